@@ -1,0 +1,156 @@
+package agent
+
+import (
+	"time"
+
+	"rein/approval"
+	"rein/internal/checkpoint"
+	"rein/internal/llm"
+	"rein/plan"
+	"rein/tools"
+)
+
+// Kind says what an [Event] reports, and so which of its fields are set.
+type Kind string
+
+// Events that are saved. A conversation is nothing but their sequence.
+const (
+	Prompted  Kind = "prompt"      // the user said Text
+	Noted     Kind = "note"        // rein told the model Text, such as that files were restored
+	Replied   Kind = "reply"       // Message is the whole reply begun at Step; its calls are numbered Steps
+	Acted     Kind = "action"      // Step's Action was judged; sent again if the user edits it
+	Observed  Kind = "observation" // Step ended with Text and Outcome
+	Planned   Kind = "plan"        // plan mode or the checklist is now Plan
+	Counted   Kind = "usage"       // the counter now reads Usage
+	Noticed   Kind = "notice"      // Text is for the user; Warning marks a problem
+	Trimmed   Kind = "trim"        // the model sees stubs for the output of steps before Step
+	Compacted Kind = "compact"     // the model sees Text in place of everything before Step
+	Rewound   Kind = "rewind"      // Step and all after it are taken back; readers get a Loaded event instead
+	Finished  Kind = "done"        // the turn ended for Reason, which Text explains; Changes are its net changes
+)
+
+// Events that are only shown.
+const (
+	Started  Kind = "start"    // a turn or a compaction began; Finished ends it
+	Thinking Kind = "thinking" // Text continues Step's reasoning
+	Saying   Kind = "saying"   // Text continues Step's answer, or its Thought if calls follow
+	Calling  Kind = "calling"  // Size bytes of a call to the tool named in Text have arrived
+	Retrying Kind = "retry"    // drop what Step streamed: it failed for the reason in Text and is tried again after Wait
+	Asking   Kind = "review"   // Review waits for the user; one at a time; withdrawn by Step's Observed
+	Printing Kind = "output"   // Text continues Step's live output
+	Queued   Kind = "queue"    // Queue now holds the messages that wait for the next step
+	Loaded   Kind = "load"     // forget everything: the conversation, whose id is Text, is now Past
+)
+
+// Event is one thing that happened. Its JSON form is a line of a saved conversation.
+type Event struct {
+	Kind Kind      `json:"kind"`
+	Time time.Time `json:"time"`
+	// Step numbers calls and answers through the whole conversation. Numbers are never used twice.
+	Step int `json:"step,omitempty"`
+	// Parent is the delegate step under which a sub-agent's event belongs.
+	Parent int    `json:"parent,omitempty"`
+	Text   string `json:"text,omitempty"`
+
+	Message *llm.Message        `json:"message,omitempty"`
+	Steps   []int               `json:"steps,omitempty"`
+	Action  *Action             `json:"action,omitempty"`
+	Outcome *Outcome            `json:"outcome,omitempty"`
+	Changes []checkpoint.Change `json:"changes,omitempty"` // Observed, Finished
+	Plan    *plan.State         `json:"plan,omitempty"`
+	Usage   *Usage              `json:"usage,omitempty"`
+	Reason  Reason              `json:"reason,omitempty"`
+	Warning bool                `json:"warning,omitempty"`
+
+	Size   int           `json:"-"`
+	Wait   time.Duration `json:"-"`
+	Review *Review       `json:"-"`
+	Queue  []string      `json:"-"`
+	Past   []Event       `json:"-"`
+}
+
+// Action is a call and the gate's verdict on it. A call that could not be prepared has no Kind and no Verdict.
+type Action struct {
+	Tool    string          `json:"tool"`
+	Args    string          `json:"args"`
+	Kind    tools.Kind      `json:"kind,omitempty"`
+	Title   string          `json:"title,omitempty"`
+	Verdict approval.Effect `json:"verdict,omitempty"`
+	Why     string          `json:"why,omitempty"`
+	// ByUser marks a call that the user made: an attachment, a skill or a command of their own.
+	ByUser bool `json:"by_user,omitempty"`
+}
+
+// Status is how a step ended.
+type Status string
+
+// The ways in which a step can end.
+const (
+	Succeeded Status = "ok"
+	Failed    Status = "failed"
+	Denied    Status = "denied"   // by the gate
+	Rejected  Status = "rejected" // by the user
+	Unasked   Status = "unasked"  // it needed approval, and nobody was there
+	Cancelled Status = "interrupted"
+)
+
+// Outcome is the end of a step.
+type Outcome struct {
+	Status  Status        `json:"status"`
+	Summary string        `json:"summary,omitempty"`
+	Elapsed time.Duration `json:"elapsed,omitempty"` // without the wait for the user
+	Images  []llm.Image   `json:"images,omitempty"`
+}
+
+// Usage is the token counter. The totals include sub-agents and summaries.
+type Usage struct {
+	Context   int     `json:"context"`          // what the main conversation occupies now
+	Window    int     `json:"window,omitempty"` // zero when unknown
+	Input     int     `json:"input"`
+	Cached    int     `json:"cached,omitempty"`
+	Output    int     `json:"output"`
+	Cost      float64 `json:"cost,omitempty"`      // in US dollars, of the requests whose price is known
+	Unpriced  bool    `json:"unpriced,omitempty"`  // some request had no known price
+	Estimated bool    `json:"estimated,omitempty"` // some request's tokens were estimated
+}
+
+// Reason is why a turn ended.
+type Reason string
+
+// The reasons for which a turn ends.
+const (
+	Completed   Reason = "completed"
+	Errored     Reason = "error"
+	Interrupted Reason = "interrupted"
+	StepLimit   Reason = "step_limit"
+	OutputLimit Reason = "output_limit"
+	Looping     Reason = "loop"
+	Unapproved  Reason = "unapproved" // something needed approval, and nobody was there
+)
+
+// Review is a question to the user. Exactly one Decision goes to Answer, which never blocks.
+type Review struct {
+	Kind  tools.Kind
+	Title string
+	// Before and Text are a file's old and new text. For the other kinds Text is the command, the plan or the arguments.
+	Before, Text string
+	NewFile      bool
+	Verdict      approval.Verdict
+	Asker        string // the task of the sub-agent that asks; empty for the main agent
+	Answer       chan<- Decision
+}
+
+// Decision is the user's answer to a [Review].
+type Decision struct {
+	Accept  bool
+	Text    string   // what is accepted: Review.Text after dropped hunks or steps, and edits
+	Comment string   // why it is rejected
+	Rules   []string // allow rules to keep for this workspace
+}
+
+// Prompt is a message from the user.
+type Prompt struct {
+	Text string // empty for a command of the user's own, which calls no model
+	// Calls run first, as steps, and their results join the message.
+	Calls []llm.Call
+}

@@ -1,0 +1,67 @@
+package tools
+
+import (
+	"context"
+
+	"rein/internal/llm"
+	"rein/internal/shell"
+)
+
+// Kind is what an action does, as far as the gate cares.
+type Kind string
+
+// The kinds of action.
+const (
+	Read     Kind = "read"     // reads Path, a file or a folder
+	Write    Kind = "write"    // replaces the text of Path with Text
+	Run      Kind = "run"      // runs the shell command in Text
+	Fetch    Kind = "fetch"    // requests the URL in Title from Host
+	MCP      Kind = "mcp"      // calls Title, "server/tool", with the arguments in Text
+	Proposal Kind = "proposal" // proposes the plan in Text, one step a line
+	Internal Kind = "internal" // touches nothing outside rein, or only through further actions
+)
+
+// Changes reports whether an action of this kind can change files.
+func (k Kind) Changes() bool { return k == Write || k == Run || k == MCP }
+
+// Action says what a call would do. Preparing one reads no content and changes nothing.
+type Action struct {
+	Kind  Kind
+	Title string // the target in a few words: a path, a command, a URL
+	// Text is what the user reviews and may edit. Run gets the approved form of it.
+	Text string
+
+	Path        Path   // Read, Write
+	Unsandboxed bool   // Run
+	Host        string // Fetch
+	Private     bool   // Fetch: Host is a loopback or private address
+
+	// Draft, for a Write, reads the file and works out its new text. It is called only once the path is judged.
+	Draft func() (Draft, error)
+	Run   func(context.Context, Grant) (Result, error)
+}
+
+// Draft is a file's text before and after a write, with its line endings as they are on disk.
+type Draft struct {
+	Before, After string
+	New           bool // the file does not exist yet
+}
+
+// Grant is the permission to run an action.
+type Grant struct {
+	Text     string // exactly what was approved: the file's new text, the command or the plan
+	Confine  shell.Confinement
+	ByUser   bool // the user accepted it by key, or typed it
+	Step     int
+	Progress func(output string) // shows live output; it never blocks for long
+}
+
+// Result is what the model observes. An error from Run becomes a failed Result.
+type Result struct {
+	Text    string
+	Summary string // a few words for the step's line, such as "84 lines" or "exit 1"
+	Failed  bool
+	Images  []llm.Image
+	// Next continues the work with an action that needs a verdict of its own, such as a redirect to another host.
+	Next *Action
+}
