@@ -1,0 +1,150 @@
+// Package ignore tells a walker of folders which entries .gitignore files leave out.
+//
+// A walker starts with [For], asks [Rules.Ignores] about each entry, stays out of ignored folders
+// and calls [Rules.Enter] for the others. All paths are absolute and clean.
+package ignore
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+)
+
+// FileName is the name of the file that holds a folder's rules.
+const FileName = ".gitignore"
+
+// maxFileSize is far above any real list of rules.
+const maxFileSize = 4 << 20
+
+// Rules are the patterns in force in one folder. They never change, so walkers can share them. Nil ignores nothing.
+type Rules struct {
+	outer    *Rules
+	prefix   int       // the length of the folder's path with its last separator
+	patterns []pattern // the last in the file first, because the last match decides
+}
+
+// For returns the rules in force in dir: its own and, inside a repository, those of the folders above it and of .git/info/exclude.
+func For(dir string) *Rules {
+	rules, _ := inherited(dir)
+	return rules.Enter(dir)
+}
+
+// inherited returns the rules that dir gets from elsewhere, and whether it lies in a repository.
+func inherited(dir string) (*Rules, bool) {
+	if _, err := os.Lstat(filepath.Join(dir, ".git")); err == nil {
+		return (*Rules)(nil).read(dir, filepath.Join(dir, ".git", "info", "exclude")), true
+	}
+	if parent := filepath.Dir(dir); parent != dir {
+		if rules, ok := inherited(parent); ok {
+			return rules.Enter(parent), true
+		}
+	}
+	return nil, false
+}
+
+// Enter returns the rules in force in dir, a subfolder of r's folder.
+// A walker that saw no [FileName] in dir can skip the call and keep r.
+func (r *Rules) Enter(dir string) *Rules { return r.read(dir, filepath.Join(dir, FileName)) }
+
+// read adds the patterns of a file. As git does, it follows no link and passes over a file that it cannot read.
+func (r *Rules) read(dir, file string) *Rules {
+	if info, err := os.Lstat(file); err != nil || !info.Mode().IsRegular() || info.Size() > maxFileSize {
+		return r
+	}
+	data, err := os.ReadFile(file)
+	if err != nil {
+		return r
+	}
+	return r.With(dir, string(data))
+}
+
+// With returns r with the patterns of text added, as if a .gitignore in dir held them.
+func (r *Rules) With(dir, text string) *Rules {
+	var patterns []pattern
+	for line := range strings.Lines(strings.TrimPrefix(text, "\uFEFF")) {
+		if p, ok := parse(strings.TrimRight(line, "\r\n")); ok {
+			patterns = append(patterns, p)
+		}
+	}
+	if len(patterns) == 0 {
+		return r
+	}
+	slices.Reverse(patterns)
+	return &Rules{outer: r, prefix: len(strings.TrimSuffix(dir, string(filepath.Separator))) + 1, patterns: patterns}
+}
+
+// Ignores reports whether an entry of r's folder is left out. It does not look at the folders above the entry.
+func (r *Rules) Ignores(path string, isDir bool) bool {
+	path = filepath.ToSlash(path)
+	name := path[strings.LastIndexByte(path, '/')+1:]
+	for ; r != nil; r = r.outer {
+		for i := range r.patterns {
+			p := &r.patterns[i]
+			subject := name
+			if p.anchored {
+				subject = path[min(r.prefix, len(path)):]
+			}
+			if (isDir || !p.foldersOnly) && p.matches(subject) {
+				return !p.negated
+			}
+		}
+	}
+	return false
+}
+
+// pattern is one line of a .gitignore.
+type pattern struct {
+	head, tail  string // the plain text that a match starts and ends with, which rules out most entries at once
+	glob        string // empty if head is the whole pattern
+	anchored    bool   // matches the path from the rules' folder, not just the last name
+	foldersOnly bool
+	negated     bool
+}
+
+func (p *pattern) matches(subject string) bool {
+	if p.glob == "" {
+		return subject == p.head
+	}
+	return strings.HasSuffix(subject, p.tail) && strings.HasPrefix(subject, p.head) && doublestar.MatchUnvalidated(p.glob, subject)
+}
+
+func parse(line string) (p pattern, ok bool) {
+	text := strings.TrimRight(line, " ")
+	if escapes := len(text) - len(strings.TrimRight(text, `\`)); escapes%2 == 1 && text != line {
+		text += " "
+	}
+	if strings.HasPrefix(text, "#") {
+		return p, false
+	}
+	text, p.negated = strings.CutPrefix(text, "!")
+	text, p.foldersOnly = strings.CutSuffix(text, "/")
+	p.anchored = strings.Contains(text, "/")
+	text = strings.TrimPrefix(text, "/")
+	first := strings.IndexAny(text, `*?[\`)
+	if first < 0 {
+		p.head = text
+		return p, text != ""
+	}
+	p.head = text[:first]
+	p.tail = strings.TrimPrefix(text[strings.LastIndexAny(text, `*?]\`)+1:], "/") // "**/" can match nothing
+	p.glob = toGlob(text)
+	return p, doublestar.ValidatePattern(p.glob)
+}
+
+// toGlob writes one of git's patterns in the syntax of doublestar.
+func toGlob(text string) string {
+	for strings.Contains(text, "***") {
+		text = strings.ReplaceAll(text, "***", "**")
+	}
+	if strings.HasSuffix(text, "/**") { // all that is inside a folder, but not the folder
+		text += "/*"
+	}
+	return globSyntax.Replace(text)
+}
+
+var globSyntax = strings.NewReplacer(`\\`, `\\`, `\{`, `\{`, `\}`, `\}`, "{", `\{`, "}", `\}`,
+	"[:digit:]", "0-9", "[:lower:]", "a-z", "[:upper:]", "A-Z", "[:alpha:]", "a-zA-Z", "[:alnum:]", "a-zA-Z0-9",
+	"[:xdigit:]", "0-9a-fA-F", "[:space:]", " \t-\r", "[:blank:]", " \t")
