@@ -1,0 +1,129 @@
+package theme
+
+import (
+	"strings"
+	"sync/atomic"
+	"unicode/utf8"
+
+	"github.com/charmbracelet/x/ansi"
+)
+
+// TabWidth is the distance between tab stops.
+const TabWidth = 4
+
+var graphemes atomic.Bool
+
+// UseGraphemes says how the terminal measures emoji sequences. Bubble Tea adds up the widths of code points
+// until the terminal reports Unicode core mode (2027), and from then on measures whole clusters.
+func UseGraphemes(on bool) { graphemes.Store(on) }
+
+// Width returns the cells that one line of styled text takes.
+func Width(text string) (width int) {
+	for text != "" {
+		size, cells := next(text, width)
+		text, width = text[size:], width+cells
+	}
+	return width
+}
+
+// Fit pads styled text with spaces, or cuts it with an ellipsis, to one line of exactly width cells.
+func Fit(text string, width int) string {
+	text, used := clip(text, width)
+	return text + Spaces(width-used)
+}
+
+// Cut is Fit without the padding.
+func Cut(text string, width int) string {
+	text, _ = clip(text, width)
+	return text
+}
+
+// Spaces returns n spaces, and none for a negative n.
+func Spaces(n int) string { return strings.Repeat(" ", max(n, 0)) }
+
+func clip(text string, width int) (line string, used int) {
+	if width <= 0 {
+		return "", 0
+	}
+	end, endUsed := 0, 0 // the longest start that leaves a cell for the ellipsis
+	for i := 0; i < len(text); {
+		size, cells := next(text[i:], used)
+		if used+cells > width {
+			line, style := finish("", text[:end])
+			return line + style.Render("…"), endUsed + 1
+		}
+		if i, used = i+size, used+cells; used < width {
+			end, endUsed = i, used
+		}
+	}
+	line, _ = finish("", text)
+	return line, used
+}
+
+// next measures what opens text at a column: a style's escape sequence, a tab or a grapheme cluster.
+func next(text string, column int) (size, cells int) {
+	switch b := text[0]; {
+	case b == '\x1b':
+		return escapeLength(text), 0
+	case b == '\t':
+		return 1, TabWidth - column%TabWidth
+	case b < ' ', b < utf8.RuneSelf && (len(text) == 1 || text[1] < utf8.RuneSelf):
+		return 1, 1
+	}
+	if r, size := utf8.DecodeRuneInString(text); han(r) {
+		if after, _ := utf8.DecodeRuneInString(text[size:]); han(after) || after < utf8.RuneSelf {
+			return size, 2
+		}
+	}
+	method := ansi.WcWidth
+	if graphemes.Load() {
+		method = ansi.GraphemeWidth
+	}
+	cluster, cells := ansi.FirstGraphemeCluster(text, method)
+	return len(cluster), cells
+}
+
+func han(r rune) bool { return '\u4e00' <= r && r <= '\u9fff' }
+
+func escapeLength(text string) int { return max(strings.IndexByte(text, 'm')+1, 1) }
+
+// finish makes a line that can be drawn alone out of text that starts in a style: it opens and closes its
+// styles and has spaces for tabs and line breaks. It also returns the style in force at its end.
+func finish(style Style, text string) (string, Style) {
+	if strings.ContainsAny(text, "\t\n") {
+		text = flatten(text)
+	}
+	line := string(style) + text
+	if style = styleAfter(style, text); style != "" {
+		line += reset
+	}
+	return line, style
+}
+
+func styleAfter(style Style, text string) Style {
+	if last := strings.LastIndex(text, reset); last >= 0 {
+		style, text = "", text[last+len(reset):]
+	}
+	for {
+		start := strings.IndexByte(text, '\x1b')
+		if start < 0 {
+			return style
+		}
+		end := start + escapeLength(text[start:])
+		style, text = style+Style(text[start:end]), text[end:]
+	}
+}
+
+func flatten(text string) string {
+	var flat strings.Builder
+	for column := 0; text != ""; {
+		size, cells := next(text, column)
+		if text[0] == '\t' || text[0] == '\n' {
+			flat.WriteString(Spaces(cells))
+		} else {
+			flat.WriteString(text[:size])
+		}
+		text, column = text[size:], column+cells
+	}
+	return flat.String()
+}

@@ -1,0 +1,97 @@
+package theme
+
+import (
+	"strings"
+	"unicode/utf8"
+)
+
+// Wrap breaks styled prose into lines of at most width cells, each of which can be drawn alone.
+// Words stay whole if they can; Chinese and Japanese break between characters. Spaces at a break are dropped.
+// Text from outside must have gone through safetext.
+func Wrap(text string, width int) []string { return split(text, width, ProseRow) }
+
+// Break is Wrap for code: it fills each line to the edge and drops nothing.
+func Break(text string, width int) []string { return split(text, width, CodeRow) }
+
+func split(text string, width int, row func(string, int) (end, rest int)) (lines []string) {
+	width = max(width, 1)
+	var style Style
+	for line := range strings.SplitSeq(text, "\n") {
+		for {
+			end, rest := row(line, width)
+			drawn, _ := finish(style, line[:end])
+			if width < widestCluster {
+				drawn = Cut(drawn, width)
+			}
+			lines = append(lines, drawn)
+			style = styleAfter(style, line[:rest])
+			if line = line[rest:]; line == "" {
+				break
+			}
+		}
+	}
+	return lines
+}
+
+// widestCluster is more than any real character takes; a family emoji can take eight cells.
+const widestCluster = 12
+
+// CodeRow finds the first row that Break makes of a line: it is line[:end], and the next starts at rest.
+func CodeRow(line string, width int) (end, rest int) {
+	for used := 0; end < len(line); {
+		size, cells := next(line[end:], used)
+		if cells > 0 && used+cells > width {
+			if used > 0 {
+				break
+			}
+			if cells > widestCluster { // an endless chain of joined characters is taken apart
+				_, size = utf8.DecodeRuneInString(line[end:])
+				return end + size, end + size
+			}
+		}
+		end, used = end+size, used+cells
+	}
+	return end, end
+}
+
+// ProseRow is CodeRow for Wrap.
+func ProseRow(line string, width int) (end, rest int) {
+	var before rune // the last character; 0 while in the indent
+	beforeWide, inkEnd := false, 0
+	for i, used := 0, 0; i < len(line); {
+		size, cells := next(line[i:], used)
+		r, _ := utf8.DecodeRuneInString(line[i:])
+		switch r {
+		case '\x1b':
+		case ' ', '\t':
+			if before != 0 {
+				before = ' '
+			}
+		default:
+			wide := cells > 1
+			if before == ' ' && (!wide || !closes(r)) || before != 0 && (wide || beforeWide) && !closes(r) && !opens(before) {
+				end, rest = inkEnd, i
+			}
+			if used+cells > width {
+				if end == 0 {
+					return CodeRow(line, width)
+				}
+				return end, rest
+			}
+			before, beforeWide, inkEnd = r, wide, i+size
+		}
+		if i, used = i+size, used+cells; i == len(line) && used > width {
+			return inkEnd, i
+		}
+	}
+	return len(line), len(line)
+}
+
+// closes reports whether r may not start a line, and opens whether it may not end one.
+func closes(r rune) bool {
+	return !han(r) && strings.ContainsRune(",.;:!?)]}%，。、；：！？）］｝】》〉」』〕〗”’…～·ー々％", r)
+}
+
+func opens(r rune) bool {
+	return !han(r) && strings.ContainsRune("([{（［｛【《〈「『〔〖“‘￥", r)
+}
