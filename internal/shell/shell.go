@@ -1,0 +1,196 @@
+package shell
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"os/exec"
+	"slices"
+	"strings"
+	"sync"
+	"syscall"
+	"time"
+)
+
+// MaxCommand is the most bytes that a command may have.
+const MaxCommand = 1 << 20
+
+// progressEvery is how often live output is passed on.
+const progressEvery = 30 * time.Millisecond
+
+// unattended keeps programs from waiting for a person.
+var unattended = []string{
+	"TERM=dumb", "NO_COLOR=1", "PAGER=cat", "GIT_PAGER=cat", "GH_PAGER=cat", "MANPAGER=cat", "AWS_PAGER=",
+	"EDITOR=false", "VISUAL=false", "GIT_EDITOR=true", "GIT_SEQUENCE_EDITOR=true", "GIT_TERMINAL_PROMPT=0", "GCM_INTERACTIVE=never",
+	"SSH_ASKPASS_REQUIRE=never", "DEBIAN_FRONTEND=noninteractive", "PIP_NO_INPUT=1", "PYTHONUNBUFFERED=1",
+	"GIT_OPTIONAL_LOCKS=0", // `git status` leaves the index alone
+	"CDPATH=",              // cd goes where the gate thinks it goes
+}
+
+// Options say where and with what commands run.
+type Options struct {
+	Dir string
+	Env []string // the whole environment
+}
+
+// Shell runs commands, each in a new bash. It is safe for concurrent use.
+type Shell struct {
+	dir      string
+	env      []string
+	bash     func() (string, error)
+	writable func() []folder
+	release  func()
+	changed  chan struct{}
+
+	mu      sync.Mutex
+	running map[*Job]bool // nil once closed
+	jobs    []*Job
+}
+
+// New returns a shell. It starts nothing.
+func New(options Options) *Shell {
+	// A repository's own config can name a program as its monitor, and `git status` would run it.
+	git := strings.TrimSpace(lookup(options.Env, "GIT_CONFIG_PARAMETERS") + " 'core.fsmonitor=false'")
+	return &Shell{
+		dir:      options.Dir,
+		env:      slices.Concat(options.Env, unattended, []string{"PWD=" + options.Dir, "GIT_CONFIG_PARAMETERS=" + git}),
+		bash:     sync.OnceValues(findBash),
+		writable: sync.OnceValue(func() []folder { return writableFolders(options) }),
+		release:  holdWatchdog(),
+		changed:  make(chan struct{}, 1),
+		running:  map[*Job]bool{},
+	}
+}
+
+// Name is the shell's name, for the model.
+func (*Shell) Name() string { return "bash" }
+
+// Check reports why commands cannot run on this system, and how to mend that.
+func (s *Shell) Check() error {
+	_, err := s.bash()
+	return err
+}
+
+// Close ends all that the shell started.
+func (s *Shell) Close() {
+	s.mu.Lock()
+	running := slices.Collect(maps.Keys(s.running))
+	s.running = nil
+	s.mu.Unlock()
+	var all sync.WaitGroup
+	for _, job := range running {
+		all.Go(job.Stop)
+	}
+	all.Wait()
+	s.release()
+}
+
+// Validate reports why text cannot be run as a command.
+func Validate(text string) error {
+	switch {
+	case strings.TrimSpace(text) == "":
+		return errors.New("the command is empty")
+	case len(text) > MaxCommand:
+		return fmt.Errorf("the command has %d bytes and the limit is %d: put long text in a file", len(text), MaxCommand)
+	case strings.Contains(text, "\x00"):
+		return errors.New(`the command holds a NUL byte: write it as printf '\0'`)
+	}
+	return nil
+}
+
+// Run runs a command until it exits or ctx ends, and returns it finished. progress, if not nil, is given the output as it comes.
+func (s *Shell) Run(ctx context.Context, text string, confine Confinement, progress func(string)) (*Job, error) {
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	job, err := s.start(text, confine)
+	if err != nil {
+		return nil, err
+	}
+	ticker := time.NewTicker(progressEvery)
+	defer ticker.Stop()
+	for more := true; more; {
+		select {
+		case <-ticker.C:
+		case <-ctx.Done():
+			job.Stop()
+		case <-job.done:
+		}
+		more = job.Running()
+		if out := job.live.take(more); out.Tail != "" && progress != nil {
+			progress(out.Tail)
+		}
+	}
+	return job, nil
+}
+
+func (s *Shell) start(text string, confine Confinement) (*Job, error) {
+	if err := errors.Join(Validate(text), s.Check()); err != nil {
+		return nil, err
+	}
+	bash, _ := s.bash()
+	cmd := exec.Command(bash, "--norc", "-c", text)
+	if len(text) > maxArgument {
+		cmd.Args[3], cmd.Stdin = `eval "$(cat)"`, strings.NewReader(text)
+	}
+	reader, writer, err := os.Pipe()
+	if err != nil {
+		return nil, err
+	}
+	defer writer.Close()
+	cmd.Args[0], cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = "bash", s.dir, s.env, writer, writer
+
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	process, err := start(cmd, func() error {
+		switch {
+		case s.running == nil:
+			return errors.New("rein is closing")
+		case confine == Unconfined:
+			return cmd.Start()
+		case confine == ReadOnly:
+			return startConfined(cmd, nil, false)
+		}
+		return startConfined(cmd, s.writable(), true)
+	})
+	if err != nil {
+		reader.Close()
+		return nil, fmt.Errorf("cannot start the command: %w", err)
+	}
+	job := &Job{Command: text, Confine: confine, Started: time.Now(), process: process, done: make(chan struct{})}
+	s.running[job] = true
+	go func() {
+		job.collect(reader)
+		job.status = exitStatus(cmd.ProcessState)
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		delete(s.running, job)
+		close(job.done)
+		if job.ID != 0 {
+			s.announce()
+		}
+	}()
+	return job, nil
+}
+
+// exitStatus is what a shell would report.
+func exitStatus(state *os.ProcessState) int {
+	if state != nil {
+		if status, ok := state.Sys().(syscall.WaitStatus); ok && status.Signaled() {
+			return 128 + int(status.Signal())
+		}
+	}
+	return state.ExitCode()
+}
+
+// lookup returns a variable's value; as in a process, the last one counts.
+func lookup(env []string, name string) string {
+	for _, entry := range slices.Backward(env) {
+		if value, ok := strings.CutPrefix(entry, name+"="); ok {
+			return value
+		}
+	}
+	return ""
+}

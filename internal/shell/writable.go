@@ -1,0 +1,134 @@
+package shell
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// folder is a place that a command confined to the workspace may write to.
+type folder struct {
+	path string
+	make bool // rein makes it if it is missing, since the command could not
+}
+
+// caches are the folders that build tools fill, by the programs that use them and the variable that moves them.
+// Never a tool's whole home: that also holds its settings and the programs it installs.
+var caches = []struct{ programs, variable, path string }{
+	{"go", "GOCACHE", "$XDG_CACHE_HOME/go-build"},
+	{"go", "GOMODCACHE", "$GOPATH/pkg/mod"},
+	{"go", "", "$GOPATH/pkg/sumdb"},
+	{"golangci-lint", "GOLANGCI_LINT_CACHE", "$XDG_CACHE_HOME/golangci-lint"},
+	{"staticcheck", "STATICCHECK_CACHE", "$XDG_CACHE_HOME/staticcheck"},
+	{"npm", "npm_config_cache", "$HOME/.npm"},
+	{"npm", "", "$XDG_CACHE_HOME/node-gyp"},
+	{"corepack", "COREPACK_HOME", "$XDG_CACHE_HOME/node/corepack"},
+	{"pnpm", "", "$XDG_DATA_HOME/pnpm/store"},
+	{"pnpm", "", "$XDG_CACHE_HOME/pnpm"},
+	{"yarn", "YARN_CACHE_FOLDER", "$XDG_CACHE_HOME/yarn"},
+	{"yarn", "", "$HOME/.yarn/berry"},
+	{"bun", "BUN_INSTALL_CACHE_DIR", "$HOME/.bun/install/cache"},
+	{"deno", "DENO_DIR", "$XDG_CACHE_HOME/deno"},
+	{"pip pip3", "PIP_CACHE_DIR", "$XDG_CACHE_HOME/pip"},
+	{"uv", "UV_CACHE_DIR", "$XDG_CACHE_HOME/uv"},
+	{"poetry", "POETRY_CACHE_DIR", "$XDG_CACHE_HOME/pypoetry"},
+	{"cargo", "", "$CARGO_HOME/registry"},
+	{"cargo", "", "$CARGO_HOME/git"},
+	{"mvn", "", "$HOME/.m2/repository"},
+	{"gradle", "", "$HOME/.gradle/caches"},
+	{"gradle", "", "$HOME/.gradle/wrapper"},
+	{"gradle", "", "$HOME/.gradle/daemon"},
+	{"gradle", "", "$HOME/.gradle/native"},
+	{"gradle", "", "$HOME/.gradle/.tmp"},
+	{"dotnet", "NUGET_PACKAGES", "$HOME/.nuget/packages"},
+	{"composer", "COMPOSER_CACHE_DIR", "$XDG_CACHE_HOME/composer"},
+	{"ccache", "CCACHE_DIR", "$XDG_CACHE_HOME/ccache"},
+	{"zig", "ZIG_GLOBAL_CACHE_DIR", "$XDG_CACHE_HOME/zig"},
+}
+
+// writableFolders lists the workspace, its repository, the temporary folders and the build caches.
+func writableFolders(options Options) []folder {
+	home := lookup(options.Env, "HOME")
+	programs := filepath.SplitList(lookup(options.Env, "PATH"))
+	temp := cmp.Or(lookup(options.Env, "TMPDIR"), "/tmp")
+	folders := []folder{{path: options.Dir}, {path: temp}}
+	if git := repository(options.Dir); git != "" {
+		folders = append(folders, folder{path: git})
+	}
+	for _, path := range []string{"/tmp", "/var/tmp", "/dev/shm"} {
+		if path != temp && !holds(path, home) {
+			folders = append(folders, folder{path: path})
+		}
+	}
+	if home == "" {
+		return folders
+	}
+	defaults := map[string]string{"XDG_CACHE_HOME": ".cache", "XDG_DATA_HOME": ".local/share", "GOPATH": "go", "CARGO_HOME": ".cargo"}
+	// `go env -w` keeps its settings in a file.
+	goEnv, _ := os.ReadFile(filepath.Join(cmp.Or(lookup(options.Env, "XDG_CONFIG_HOME"), filepath.Join(home, ".config")), "go", "env"))
+	env := append(strings.Split(string(goEnv), "\n"), options.Env...)
+	for _, cache := range caches {
+		path := cmp.Or(lookup(env, cache.variable), lookup(env, strings.ToUpper(cache.variable)), os.Expand(cache.path, func(name string) string {
+			first, _, _ := strings.Cut(lookup(env, name), string(filepath.ListSeparator))
+			return cmp.Or(first, filepath.Join(home, defaults[name]))
+		}))
+		_, err := os.Stat(path)
+		if !filepath.IsAbs(path) || err != nil && !installed(cache.programs, programs) {
+			continue
+		}
+		if !holds(path, home) && !slices.ContainsFunc(programs, func(dir string) bool { return holds(path, dir) }) {
+			folders = append(folders, folder{path: path, make: true})
+		}
+	}
+	return folders
+}
+
+func installed(names string, dirs []string) bool {
+	for name := range strings.FieldsSeq(names) {
+		for _, dir := range dirs {
+			if _, err := os.Stat(filepath.Join(dir, name)); err == nil {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func holds(dir, path string) bool {
+	rel, err := filepath.Rel(dir, path)
+	return err == nil && filepath.IsLocal(rel)
+}
+
+// repository returns the git folder that a commit in dir writes to, or "".
+// A .git file may point anywhere, so it counts only if its target points back. A submodule's does not, and its
+// data is then found in the repository above.
+func repository(dir string) string {
+	for ; ; dir = filepath.Dir(dir) {
+		git := filepath.Join(dir, ".git")
+		if info, err := os.Lstat(git); err == nil && info.IsDir() {
+			return git
+		}
+		if own := pointer(git); own != "" && filepath.Base(filepath.Dir(own)) == "worktrees" && pointer(filepath.Join(own, "gitdir")) == git {
+			return filepath.Dir(filepath.Dir(own))
+		}
+		if dir == filepath.Dir(dir) {
+			return ""
+		}
+	}
+}
+
+// pointer returns the path that one of git's one-line files names, or "".
+func pointer(file string) string {
+	if info, err := os.Lstat(file); err != nil || !info.Mode().IsRegular() {
+		return ""
+	}
+	data, _ := os.ReadFile(file)
+	target := strings.TrimSpace(strings.TrimPrefix(string(data), "gitdir:"))
+	if !filepath.IsAbs(target) {
+		target = filepath.Join(filepath.Dir(file), target)
+	}
+	target, _ = filepath.EvalSymlinks(target)
+	return target
+}

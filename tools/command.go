@@ -1,0 +1,134 @@
+package tools
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"rein/internal/safetext"
+	"rein/internal/shell"
+)
+
+const (
+	defaultCommandTimeout = 180 * time.Second
+	maxCommandTimeout     = time.Hour // that the model can ask for
+)
+
+type commandArgs struct {
+	Command     string  `json:"command"`
+	Timeout     float64 `json:"timeout,omitempty" jsonschema:"seconds"`
+	Background  bool    `json:"background,omitempty" jsonschema:"for servers and watchers; see job"`
+	Unsandboxed bool    `json:"unsandboxed,omitempty" jsonschema:"only after the sandbox blocked it; asks the user"`
+}
+
+// Commands returns run_cmd and job. A command ends after timeout unless its call gives another.
+func Commands(sh *shell.Shell, timeout time.Duration) []Tool {
+	const description = "Run a bash command. Each call starts anew in the workspace, with no terminal or input: pass flags that skip prompts."
+	run := Define("run_cmd", description, func(args commandArgs) (*Action, error) {
+		if err := errors.Join(shell.Validate(args.Command), sh.Check()); err != nil {
+			return nil, err
+		}
+		limit := cmp.Or(timeout, defaultCommandTimeout)
+		if args.Timeout > 0 {
+			limit = time.Duration(min(args.Timeout, max(limit, maxCommandTimeout).Seconds()) * float64(time.Second))
+		}
+		return &Action{
+			Kind: Run, Title: args.Command, Text: args.Command, Unsandboxed: args.Unsandboxed,
+			Run: func(ctx context.Context, grant Grant) (Result, error) {
+				if args.Background {
+					return startJob(ctx, sh, grant)
+				}
+				return runCommand(ctx, sh, grant, limit)
+			},
+		}, nil
+	})
+	return []Tool{run, jobTool(sh)}
+}
+
+func runCommand(ctx context.Context, sh *shell.Shell, grant Grant, limit time.Duration) (Result, error) {
+	timed, cancel := context.WithTimeout(ctx, limit)
+	defer cancel()
+	job, err := sh.Run(timed, grant.Text, grant.Confine, grant.Progress)
+	if err != nil {
+		return Result{}, err
+	}
+	report := job.Report()
+	result := observeCommand(job, report)
+	switch {
+	case !report.Stopped:
+	case ctx.Err() == nil && timed.Err() != nil:
+		result.Summary, result.Failed = "timed out", true
+		result.Text += fmt.Sprintf("\n[Timed out after %s. Give a longer timeout, or set background for a server or watcher.]", limit)
+	default:
+		result.Summary, result.Failed = "interrupted", true
+		result.Text += "\n[Interrupted before it finished.]"
+	}
+	return result, nil
+}
+
+// observeCommand words a report for the model: the output, then how the command stands.
+func observeCommand(job *shell.Job, report shell.Report) Result {
+	output := commandOutput(report.Output)
+	result := Result{Summary: fmt.Sprint("exit ", report.Status), Failed: report.Status != 0 && !report.Stopped}
+	switch {
+	case report.Running:
+		result.Summary = "running for " + time.Since(job.Started).Round(time.Second).String()
+	case report.Stopped:
+		result.Summary = "stopped"
+	}
+	if job.ID != 0 {
+		result.Summary = fmt.Sprintf("job %d: %s", job.ID, result.Summary)
+	}
+	result.Text = cmp.Or(output, "[no output]") + "\n[" + result.Summary + "]"
+	if report.Leftovers {
+		result.Text += "\n[Processes that it left running were ended. To keep one running, set background and leave out the &.]"
+	}
+	switch {
+	case job.Confine == shell.InWorkspace && looksBlocked(output):
+		result.Text += "\n[The sandbox may have blocked this: it lets a command write only to the workspace, temporary folders and build caches. " + leaveSandbox
+	case job.Confine == shell.ReadOnly && result.Failed && looksBlocked(output):
+		result.Text += "\n[The sandbox may have blocked this: it ran as a read-only command, which cannot write or connect. " + leaveSandbox
+	}
+	return result
+}
+
+const leaveSandbox = "If more is needed, run it again with unsandboxed, which asks the user.]"
+
+// looksBlocked finds the words of a refusal, which is the only trace that the sandbox leaves.
+func looksBlocked(output string) bool {
+	output = strings.ToLower(output)
+	return slices.ContainsFunc([]string{"permission denied", "eacces", "no new privileges", "cross-device link", "权限不够", "拒絕不符權限"},
+		func(sign string) bool { return strings.Contains(output, sign) })
+}
+
+// commandOutput turns raw output into text that leaves room in a result for the notes.
+func commandOutput(raw shell.Output) string {
+	const headRoom, tailRoom = 8 << 10, MaxResult - 9<<10
+	clean := func(text string) string {
+		text = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text)
+		return safetext.Clean(strings.ToValidUTF8(text, "\uFFFD"))
+	}
+	head, tail := clean(raw.Head), strings.TrimRight(clean(raw.Tail), "\n")
+	omitted := raw.Omitted + int64(len(head)+len(tail))
+	if raw.Omitted == 0 {
+		if len(tail) <= headRoom+tailRoom {
+			return tail
+		}
+		head = tail // bytes that are not text have made it grow
+	}
+	head, tail = head[:min(len(head), headRoom)], tail[max(0, len(tail)-tailRoom):]
+	// Cut between words, so that no part of a key slips past masking.
+	if end := strings.LastIndexAny(head, "\n "); end > len(head)/2 {
+		head = head[:end]
+	}
+	if start := strings.IndexAny(tail, "\n "); start < len(tail)/2 {
+		tail = tail[start+1:]
+	}
+	head, tail = strings.ToValidUTF8(head, ""), strings.ToValidUTF8(tail, "")
+	omitted -= int64(len(head) + len(tail))
+	return fmt.Sprintf("%s\n[%d bytes left out. To see them, filter the output with grep, or send it to a file and read that.]\n%s", head, omitted, tail)
+}

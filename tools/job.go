@@ -1,0 +1,54 @@
+package tools
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"rein/internal/shell"
+)
+
+// A look at a job waits for its next burst of output, which saves the model a step.
+const (
+	jobPause = 200 * time.Millisecond
+	jobWait  = 2 * time.Second
+)
+
+type jobArgs struct {
+	ID   int  `json:"id"`
+	Stop bool `json:"stop,omitempty"`
+}
+
+func jobTool(sh *shell.Shell) Tool {
+	return Define("job", "Read a background command's new output, or stop it.", func(args jobArgs) (*Action, error) {
+		job := sh.Job(args.ID)
+		if job == nil {
+			return nil, fmt.Errorf("there is no job %d: %d started since rein was opened, numbered from 1", args.ID, len(sh.Jobs()))
+		}
+		title := fmt.Sprint(args.ID)
+		if args.Stop {
+			title = "stop " + title
+		}
+		return &Action{Kind: Internal, Title: title, Run: func(ctx context.Context, _ Grant) (Result, error) {
+			if args.Stop {
+				job.Stop()
+			}
+			return awaitJob(ctx, job), nil
+		}}, nil
+	})
+}
+
+func startJob(ctx context.Context, sh *shell.Shell, grant Grant) (Result, error) {
+	job, err := sh.Background(grant.Text, grant.Confine)
+	if err != nil {
+		return Result{}, err
+	}
+	return awaitJob(ctx, job), nil
+}
+
+func awaitJob(ctx context.Context, job *shell.Job) Result {
+	ctx, cancel := context.WithTimeout(ctx, jobWait)
+	defer cancel()
+	job.Await(ctx, jobPause)
+	return observeCommand(job, job.Report())
+}
