@@ -1,0 +1,130 @@
+//go:build unix
+
+package termtest
+
+import (
+	"fmt"
+	"image"
+	"image/color"
+	"image/png"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"testing"
+
+	"go.uber.org/goleak"
+)
+
+func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
+
+func script(text string) *exec.Cmd { return exec.Command("sh", "-c", text) }
+
+// echoing sets the terminal up with a sequence, then shows what it reads with control characters spelt out.
+func echoing(t *testing.T, scheme Scheme, setup string) *Terminal {
+	term := scheme.Start(t, script(`stty raw -echo; printf '`+setup+`ready'; exec cat -uv`), 200, 5)
+	term.WaitFor("ready")
+	return term
+}
+
+func TestInputReachesTheProgram(t *testing.T) {
+	term := echoing(t, Dark, `\033[?2004h\033[?1002h\033[?1006h\033[?1004h`)
+	term.Press("y", "ctrl+c", "alt+b", "shift+tab", "up", "enter")
+	term.Paste("text")
+	term.Click(2, 3)
+	term.Wheel(0, 0, -1)
+	term.Blur()
+	term.Focus()
+	term.WaitFor("readyy^C^[b^[[Z^[[A^M^[[200~text^[[201~^[[<0;3;4M^[[<0;3;4m^[[<64;1;1M^[[O^[[I")
+	if !term.RawMode() {
+		t.Error("raw mode is not seen")
+	}
+}
+
+func TestQueriesAreAnswered(t *testing.T) {
+	echoing(t, Dark, `\033]11;?\007`).WaitFor("rgb:1616/1818/1d1d")
+	echoing(t, Light, `\033]11;?\007`).WaitFor("rgb:fcfc/fcfc/fafa")
+}
+
+func TestStateOfTheTerminal(t *testing.T) {
+	term := Start(t, script(`printf '\033[?1049h\n中文 here'; read x; stty size; read x; printf '\033[?1049l\033[?25lbye'; exit 3`), 40, 10)
+	if x, y := term.Find("here"); x != 5 || y != 1 {
+		t.Errorf("found at %d,%d", x, y)
+	}
+	if x, y, visible := term.Cursor(); x != 9 || y != 1 || !visible || !term.AltScreen() {
+		t.Errorf("cursor %d,%d visible %v, alternate screen %v", x, y, visible, term.AltScreen())
+	}
+	term.Resize(50, 12)
+	term.Press("enter")
+	term.WaitFor("12 50")
+	term.Press("enter")
+	term.WaitGone("here")
+	if status := term.Wait(); status != 3 {
+		t.Errorf("status %d", status)
+	}
+	if _, _, visible := term.Cursor(); visible || term.AltScreen() || term.RawMode() || !strings.HasSuffix(term.Raw(), "\x1b[?25lbye") {
+		t.Errorf("wrong state after %q", term.Raw())
+	}
+}
+
+// failing records a fatal failure in place of reporting it.
+type failing struct {
+	testing.TB
+	message chan string
+}
+
+func (f failing) Fatalf(format string, args ...any) {
+	f.message <- fmt.Sprintf(format, args...)
+	runtime.Goexit()
+}
+
+func TestAFailedWaitShowsTheScreen(t *testing.T) {
+	f := failing{t, make(chan string)}
+	go Start(f, script("echo last words; exit 2"), 40, 5).WaitFor("never")
+	if message := <-f.message; !strings.Contains(message, "exit status 2") || !strings.Contains(message, "last words") {
+		t.Errorf("message: %s", message)
+	}
+}
+
+func TestPicture(t *testing.T) {
+	if _, err := exec.LookPath("fc-match"); err != nil {
+		t.Skip("pictures need fontconfig")
+	}
+	path := filepath.Join(t.TempDir(), "screen.png")
+	term := Start(t, script(`printf '╭──╮\n\033[41m \033[0;7m \033[0;32mM\033[0m'`), 6, 2)
+	term.Wait()
+	term.PNG(path)
+	file, err := os.Open(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer file.Close()
+	picture, err := png.Decode(file)
+	if err != nil {
+		t.Fatal(err)
+	}
+	count := func(box image.Rectangle, want uint32) (n int) {
+		for y := box.Min.Y; y < box.Max.Y; y++ {
+			for x := box.Min.X; x < box.Max.X; x++ {
+				if color.RGBAModel.Convert(picture.At(x, y)) == rgb(want) {
+					n++
+				}
+			}
+		}
+		return n
+	}
+	const whole = cellWidth * cellHeight
+	for name, ok := range map[string]bool{
+		"an unbroken line": count(cellBox(1, 0, 2), Dark.foreground) == 2*cellWidth*stroke,
+		"a red background": count(cellBox(0, 1, 1), Dark.palette[1]) == whole,
+		"a reversed cell":  count(cellBox(1, 1, 1), Dark.foreground) == whole,
+		"a green letter":   count(cellBox(2, 1, 1), Dark.palette[2]) > 10,
+		"the cursor":       count(cellBox(3, 1, 1), Dark.foreground) == whole,
+		"an empty cell":    count(cellBox(4, 1, 1), Dark.background) == whole,
+	} {
+		if !ok {
+			t.Errorf("the picture lacks %s", name)
+		}
+	}
+}
