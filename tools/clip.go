@@ -1,0 +1,23 @@
+package tools
+
+import (
+	"strings"
+	"unicode/utf8"
+)
+
+// Clip returns the start of text, in at most room bytes. Where it can, it cuts after a line or
+// a word, so that no part of a key slips past masking.
+func Clip(text string, room int) string {
+	if len(text) <= room {
+		return text
+	}
+	for _, breaks := range []string{"\n", " \"'"} {
+		if end := strings.LastIndexAny(text[:room], breaks); end > room*3/4 {
+			return text[:end+1]
+		}
+	}
+	for room > 0 && !utf8.RuneStart(text[room]) {
+		room--
+	}
+	return text[:room]
+}
