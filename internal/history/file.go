@@ -1,0 +1,131 @@
+// Package history keeps each conversation in one versioned, append-only JSON Lines file.
+package history
+
+import (
+	"bytes"
+	"crypto/rand"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/gofrs/flock"
+)
+
+const (
+	format    = "rein-conversation"
+	version   = 1
+	extension = ".jsonl"
+	maxTitle  = 200 // characters
+)
+
+// header is a file's first line.
+type header struct {
+	Format  string `json:"format"`
+	Version int    `json:"version"`
+	Title   string `json:"title"`
+}
+
+// File is a conversation that is open for writing, in this process alone.
+// It reaches the disk once it has a title, so a conversation in which nothing was said leaves no file.
+type File struct {
+	ID      string
+	Path    string
+	titled  bool
+	unsaved []byte // kept through a failed write, so that a disk with room again loses nothing
+	file    *os.File
+	lock    *flock.Flock
+}
+
+// New names a new conversation in dir.
+func New(dir string) *File {
+	id := time.Now().Format("20060102-1504-") + strings.ToLower(rand.Text()[:6])
+	return &File{ID: id, Path: filepath.Join(dir, id+extension)}
+}
+
+// Resume opens the conversation at path to add to it, and returns what it holds.
+func Resume[R Record](path string) (*File, Contents[R], error) {
+	f := &File{ID: idOf(path), Path: path, titled: true}
+	var contents Contents[R]
+	err := f.open()
+	if err == nil {
+		contents, err = Read[R](path)
+	}
+	if err == nil {
+		err = os.Truncate(path, contents.whole) // drops a torn last line
+	}
+	if err != nil {
+		return nil, contents, errors.Join(err, f.Close())
+	}
+	if contents.unterminated {
+		f.unsaved = []byte{'\n'}
+	}
+	return f, contents, nil
+}
+
+func (f *File) open() (err error) {
+	if err := os.MkdirAll(filepath.Dir(f.Path), 0o700); err != nil {
+		return err
+	}
+	// The lock has a file of its own, because on Windows a locked file cannot be read.
+	f.lock = flock.New(strings.TrimSuffix(f.Path, extension) + ".lock")
+	if locked, err := f.lock.TryLock(); err != nil {
+		return err
+	} else if !locked {
+		return fmt.Errorf("conversation %s is open in another rein: close it there, or start a new conversation", f.ID)
+	}
+	f.file, err = os.OpenFile(f.Path, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600)
+	return err
+}
+
+// Entitle gives the conversation its title, unless it has one.
+func (f *File) Entitle(text string) {
+	if f.titled {
+		return
+	}
+	title := fmt.Sprintf("%.*s", maxTitle, text)
+	line, _ := json.Marshal(header{format, version, strings.Join(strings.Fields(title), " ")}) // cannot fail
+	f.unsaved, f.titled = bytes.Join([][]byte{line, f.unsaved}, []byte{'\n'}), true
+}
+
+// Saved reports whether the conversation has a file.
+func (f *File) Saved() bool { return f.file != nil }
+
+// Append adds one line of JSON.
+func (f *File) Append(line []byte) error {
+	f.unsaved = append(append(f.unsaved, line...), '\n')
+	return f.flush()
+}
+
+func (f *File) flush() error {
+	if !f.titled {
+		return nil
+	}
+	if f.file == nil {
+		if err := f.open(); err != nil {
+			return err
+		}
+	}
+	written, err := f.file.Write(f.unsaved)
+	f.unsaved = bytes.Clone(f.unsaved[written:])
+	return err
+}
+
+// Close saves what it still can and lets another process open the conversation.
+func (f *File) Close() (err error) {
+	if len(f.unsaved) > 0 {
+		err = f.flush()
+	}
+	if f.file != nil {
+		err = errors.Join(err, f.file.Close())
+	}
+	if f.lock != nil {
+		err = errors.Join(err, f.lock.Close())
+	}
+	return err
+}
+
+func idOf(path string) string { return strings.TrimSuffix(filepath.Base(path), extension) }
