@@ -69,6 +69,24 @@ type Event struct {
 	Past   []Event       `json:"-"`
 }
 
+// Whole reports whether a saved event has the parts that its kind promises.
+func (e Event) Whole() bool {
+	switch e.Kind {
+	case Replied:
+		return e.Message != nil && len(e.Message.Calls) == len(e.Steps)
+	case Acted:
+		return e.Action != nil
+	case Observed:
+		return e.Outcome != nil
+	case Planned:
+		return e.Plan != nil
+	case Counted:
+		return e.Usage != nil
+	default:
+		return e.Kind != "" && e.Kind != Asking && e.Kind != Loaded
+	}
+}
+
 // Action is a call and the gate's verdict on it. A call that could not be prepared has no Kind and no Verdict.
 type Action struct {
 	Tool    string          `json:"tool"`
@@ -151,6 +169,8 @@ type Decision struct {
 // Prompt is a message from the user.
 type Prompt struct {
 	Text string // empty for a command of the user's own, which calls no model
+	// Label, if set, stands for the prompt in the queue: what the user typed, such as "!ls" or "/init".
+	Label string
 	// Calls run first, as steps, and their results join the message.
 	Calls []llm.Call
 }

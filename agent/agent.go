@@ -1,0 +1,245 @@
+// Package agent runs the loop between the model, the gate and the tools, and reports it as events.
+package agent
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"sync"
+	"time"
+
+	"rein/approval"
+	"rein/internal/checkpoint"
+	"rein/tools"
+)
+
+// Options is all that an agent works with.
+type Options struct {
+	Model  Model
+	System string
+	// Tools builds the tools of one loop; each loop remembers for itself which files it has read.
+	Tools func() []tools.Tool
+	// LateTools, if set, is asked before each turn for tools that come and go.
+	LateTools func(context.Context) []tools.Tool
+	Disabled  []string // names of tools to leave out
+
+	Gate          *approval.Gate
+	SaveRules     func([]string) error
+	Checkpoints   *checkpoint.Store
+	Conversations string // the folder of saved conversations
+	Mask          func(string) string
+
+	MaxSteps int
+	Subagent Subagent
+	// Unattended means that nobody can be asked, so whatever would ask is refused.
+	Unattended bool
+}
+
+// Subagent is how delegated work runs.
+type Subagent struct {
+	Model       Model // nil for the main model
+	MaxSteps    int
+	MaxParallel int
+	Timeout     time.Duration
+}
+
+// ErrBusy refuses what cannot happen in the middle of a turn.
+var ErrBusy = errors.New("rein is still working: wait for the turn to end, or interrupt it with Esc")
+
+// Agent holds one conversation at a time. Its methods are safe for concurrent use.
+type Agent struct {
+	options Options
+	outbox  *outbox
+	life    context.Context // ends with Close
+	end     context.CancelFunc
+	working sync.WaitGroup
+
+	subModel *model // nil when sub-agents use the main model
+
+	// These queue the loops that run side by side.
+	reviewing, writing, delegating semaphore
+
+	// switching is held while a conversation is opened or files are restored. A turn waits for it.
+	switching sync.Mutex
+
+	mu           sync.Mutex
+	conversation *conversation
+	model        *model
+	queue        []Prompt
+	interrupt    context.CancelFunc // set while a turn runs
+}
+
+// New returns an agent. [Agent.Open] gives it its first conversation.
+func New(options Options) *Agent {
+	a := &Agent{
+		options:    options,
+		outbox:     newOutbox(),
+		reviewing:  make(semaphore, 1),
+		writing:    make(semaphore, 1),
+		delegating: make(semaphore, options.Subagent.MaxParallel),
+		model:      newModel(options.Model),
+	}
+	if options.Subagent.Model != nil {
+		a.subModel = newModel(options.Subagent.Model)
+	}
+	a.life, a.end = context.WithCancel(context.Background())
+	return a
+}
+
+// Events delivers all that happens, in batches. A slow reader never holds the agent up.
+func (a *Agent) Events() <-chan []Event { return a.outbox.batches }
+
+// Send starts a turn or, during one, queues the prompt for its next step.
+func (a *Agent) Send(prompt Prompt) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if a.interrupt != nil {
+		a.setQueue(append(a.queue, prompt))
+		return
+	}
+	a.start(func(ctx context.Context, l *loop) ending { return l.converse(ctx, []Prompt{prompt}) })
+}
+
+// Compact summarises the conversation so far, to free the context.
+func (a *Agent) Compact() {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if a.interrupt != nil {
+		a.outbox.put(Event{Kind: Noticed, Text: ErrBusy.Error(), Warning: true})
+		return
+	}
+	a.start(func(ctx context.Context, l *loop) ending { return endedBy(ctx, l.compact(ctx)) })
+}
+
+// start runs work as a turn, and then whatever is still queued. It needs a.mu.
+func (a *Agent) start(work func(context.Context, *loop) ending) {
+	ctx, cancel := context.WithCancel(a.life)
+	a.interrupt = cancel
+	a.working.Go(func() {
+		defer cancel()
+		a.switching.Lock()
+		c := a.current()
+		a.switching.Unlock()
+
+		l := c.startTurn()
+		end := guarded(func() ending { return work(ctx, l) }, func(err error) ending { return endedBy(ctx, err) })
+
+		a.mu.Lock()
+		defer a.mu.Unlock()
+		l.emit(l.turn.finish(end))
+		a.interrupt = nil
+		if prompts := a.queue; len(prompts) > 0 && a.life.Err() == nil {
+			a.setQueue(nil)
+			a.start(func(ctx context.Context, l *loop) ending { return l.converse(ctx, prompts) })
+		}
+	})
+}
+
+// Retract takes back the newest queued prompt.
+func (a *Agent) Retract() (Prompt, bool) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	last := len(a.queue) - 1
+	if last < 0 {
+		return Prompt{}, false
+	}
+	prompt := a.queue[last]
+	a.setQueue(a.queue[:last])
+	return prompt, true
+}
+
+// Interrupt stops the turn, and hands back the prompts that were queued.
+func (a *Agent) Interrupt() []Prompt {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if a.interrupt != nil {
+		a.interrupt()
+	}
+	return a.setQueue(nil)
+}
+
+// dequeue takes the queued prompts, unless the turn was interrupted: then they belong to the next.
+func (a *Agent) dequeue(ctx context.Context) []Prompt {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if ctx.Err() != nil {
+		return nil
+	}
+	return a.setQueue(nil)
+}
+
+// setQueue returns the queue that it replaces. It needs a.mu.
+func (a *Agent) setQueue(queue []Prompt) (old []Prompt) {
+	old, a.queue = a.queue, queue
+	if len(old)+len(queue) > 0 {
+		texts := make([]string, len(queue))
+		for i, prompt := range queue {
+			texts[i] = cmp.Or(prompt.Label, prompt.Text)
+		}
+		a.outbox.put(Event{Kind: Queued, Queue: texts})
+	}
+	return old
+}
+
+// SetPlanning switches plan mode, in the middle of a turn too.
+func (a *Agent) SetPlanning(on bool) { a.current().board.SetPlanning(on) }
+
+// SetModel makes client answer from the next step on, with the history intact.
+func (a *Agent) SetModel(client Model) {
+	a.mu.Lock()
+	a.model = newModel(client)
+	a.mu.Unlock()
+	a.measureWindow()
+}
+
+// Notify shows text to the user without saving it in the conversation.
+func (a *Agent) Notify(text string, warning bool) {
+	a.outbox.put(Event{Kind: Noticed, Text: a.options.Mask(text), Warning: warning})
+}
+
+// Close interrupts the turn, saves the conversation and ends the events.
+func (a *Agent) Close() error {
+	a.end()
+	a.working.Wait()
+	defer a.outbox.close()
+	return a.current().close()
+}
+
+func (a *Agent) current() *conversation {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	return a.conversation
+}
+
+func (a *Agent) mainModel() *model {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	return a.model
+}
+
+// whileIdle does something that a turn must not overlap.
+func (a *Agent) whileIdle(do func() error) error {
+	a.switching.Lock()
+	defer a.switching.Unlock()
+	a.mu.Lock()
+	busy := a.interrupt != nil
+	a.mu.Unlock()
+	if busy {
+		return ErrBusy
+	}
+	return do()
+}
+
+// semaphore is a lock whose wait can be interrupted.
+type semaphore chan struct{}
+
+func (s semaphore) acquire(ctx context.Context) error {
+	select {
+	case s <- struct{}{}:
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+func (s semaphore) release() { <-s }

@@ -1,0 +1,174 @@
+package agent
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"rein/internal/llm"
+	"rein/plan"
+)
+
+// Shares, in percent, of the room that the window leaves beside the system prompt and the tools.
+const (
+	fullShare    = 80 // the history is shortened when it passes this
+	roomyShare   = 50 // stubs are enough if they bring it under this
+	recentShare  = 25 // is kept word for word
+	summaryShare = 10
+	promptsShare = 10 // for the user's earlier messages
+)
+
+const summarySystem = `You summarise the earlier part of a coding assistant's work, so that it can go on without it.
+Keep the goal, the user's wishes and refusals, decisions, files changed, commands and their outcome, what failed, and what is left.
+Keep exact names and paths. Write in the user's language, in at most %d words. Reply with the summary alone.`
+
+func (l *loop) fixedTokens() int {
+	return llm.Estimate(llm.Request{System: l.system, Tools: l.tools.Definitions()})
+}
+
+// estimate is rein's own count of the next request.
+func (l *loop) estimate() int { return l.fixedTokens() + l.thread.tokens }
+
+// share returns a percentage of the room for history, in tokens.
+func (l *loop) share(percent int) int {
+	limit := l.model().limit()
+	return max(limit-l.fixedTokens(), limit/4) * percent / 100
+}
+
+// exceeds goes by the larger of the server's count and rein's estimate.
+func (l *loop) exceeds(percent int) bool {
+	return l.thread.tokens+max(l.thread.reported, 0) > l.share(percent)
+}
+
+// fit shortens a history that is near the limit, giving up the least first: old output,
+// then old turns, and only then the newest step's output and the step itself.
+func (l *loop) fit(ctx context.Context) error {
+	if !l.exceeds(fullShare) {
+		return nil
+	}
+	undercount := max(l.thread.reported, 0) // the server will count the shorter history higher too
+	for _, step := range []int{l.thread.recent(l.share(recentShare)), l.upcoming()} {
+		trimmed := slices.ContainsFunc(l.thread.entries, func(e entry) bool { return e.trimmable(step) })
+		if trimmed {
+			l.emit(Event{Kind: Trimmed, Step: step})
+			l.notice("The context is nearly full, so the model now sees only stubs of older output.", false)
+		}
+		if trimmed && l.thread.tokens+undercount <= l.share(roomyShare) {
+			return nil
+		}
+		if err := l.summarise(ctx, step); err != nil || !l.exceeds(fullShare) {
+			return err
+		}
+	}
+	return nil
+}
+
+// makeRoom shortens a history that the server found too long, and keeps later requests under that size.
+func (l *loop) makeRoom(ctx context.Context) error {
+	if l.thread.cut(l.upcoming()) > 0 { // with nothing to shorten, it is the prompt that is too long
+		l.model().overflow.Store(int64(l.estimate()))
+	}
+	l.notice("The model's context is full. Shortening the history and sending it again.", false)
+	return l.fit(ctx)
+}
+
+// compact summarises the whole history.
+func (l *loop) compact(ctx context.Context) error {
+	if l.thread.cut(l.upcoming()) == 0 {
+		l.notice("There is nothing to compact yet.", false)
+		return nil
+	}
+	return l.summarise(ctx, l.upcoming())
+}
+
+// upcoming is a step number past all in the history.
+func (l *loop) upcoming() int { return int(l.conversation.lastStep.Load()) + 1 }
+
+// summarise replaces the history before step with a summary, and with what must never be lost.
+func (l *loop) summarise(ctx context.Context, step int) error {
+	cut := l.thread.cut(step)
+	if cut == 0 {
+		return nil
+	}
+	before := l.estimate()
+	reply, sent, err := l.askForSummary(ctx, l.thread.entries[:cut])
+	if err != nil {
+		return fmt.Errorf("the conversation could not be summarised, and is unchanged: %w", err)
+	}
+	text := "The earlier conversation was summarised to fit the context.\n\n" + clip(reply.Message.Text, 4*l.share(summaryShare))
+	if prompts := l.promptsBefore(cut); len(prompts) > 0 {
+		text += "\n\nThe user's own words, oldest first:\n\n" + strings.Join(prompts, "\n---\n")
+	}
+	event := Event{Kind: Compacted, Step: step}
+	if state := l.conversation.board.State(); l.sub == nil {
+		text += planReminder(state)
+		event.Plan = &plan.State{Planning: state.Planning}
+	}
+	event.Text = text
+	l.emit(event)
+	l.spend(step, sent, reply)
+	l.notice(fmt.Sprintf("Compacted the context from about %d to %d tokens. The screen and the saved file keep everything.", before, l.estimate()), false)
+	return nil
+}
+
+// askForSummary sends old as plain text, and less of it each time that the server finds it too long.
+func (l *loop) askForSummary(ctx context.Context, old []entry) (reply llm.Reply, sent int, err error) {
+	text := account(old, 1000)
+	system := fmt.Sprintf(summarySystem, min(l.share(summaryShare)/2, 800))
+	size := min(len(text), 3*l.share(fullShare)) // a token has about three bytes or more
+	for range 4 {
+		request := llm.Request{System: system, Messages: []llm.Message{{Role: llm.User, Text: clip(text, size)}}}
+		reply, err = l.model().client.Stream(ctx, request, func(delta llm.Delta) {
+			if delta.Kind == llm.RetryDelta {
+				l.show(Event{Kind: Retrying, Text: delta.Text, Wait: delta.Wait})
+			}
+		})
+		if sent = llm.Estimate(request); !errors.Is(err, llm.ErrOverflow) {
+			break
+		}
+		size /= 2
+	}
+	if err == nil && strings.TrimSpace(reply.Message.Text) == "" {
+		err = errors.New("the model wrote no summary")
+	}
+	return reply, sent, err
+}
+
+// promptsBefore returns the user's messages that a cut would lose: always the first and the
+// latest, and of the others the newest that fit.
+func (l *loop) promptsBefore(cut int) []string {
+	lost := l.thread.prompts
+	for _, e := range l.thread.entries[cut:] {
+		if e.prompt {
+			lost = lost[:len(lost)-1]
+		}
+	}
+	var kept []string
+	budget := l.share(promptsShare)
+	for i, text := range slices.Backward(lost) {
+		if i < len(l.thread.prompts)-1 {
+			text = clip(text, 2*l.share(promptsShare))
+			if budget -= (llm.Message{Text: text}).Tokens(); budget < 0 && i > 0 {
+				continue
+			}
+		}
+		kept = append(kept, text)
+	}
+	slices.Reverse(kept)
+	return kept
+}
+
+func planReminder(state plan.State) (text string) {
+	switch {
+	case state.Approved:
+		text = "\n\nThe plan that the user approved:\n" + plan.Format(state.Steps)
+	case len(state.Steps) > 0:
+		text = "\n\nYour checklist:\n" + plan.Format(state.Steps)
+	}
+	if state.Planning {
+		text += "\n\n" + plan.OnNote
+	}
+	return text
+}

@@ -1,0 +1,193 @@
+package agent
+
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"rein/internal/history"
+	"rein/plan"
+	"rein/tools"
+)
+
+// conversation is what lasts from turn to turn. All of it follows from the saved events.
+type conversation struct {
+	agent    *Agent
+	board    *plan.Board
+	tools    []tools.Tool
+	lastStep atomic.Int64
+
+	mu     sync.Mutex // keeps the file, the threads and the reader in one order
+	file   *history.File
+	thread *thread
+	usage  Usage
+	unsafe bool // the last write failed, and the user knows
+}
+
+// Open continues the saved conversation with this id, or starts a new one if id is empty.
+func (a *Agent) Open(id string) error {
+	return a.whileIdle(func() error {
+		if id == "" {
+			return a.adopt(history.New(a.options.Conversations), history.Contents[Event]{})
+		}
+		path, err := history.Find(a.options.Conversations, id)
+		if err != nil {
+			return err
+		}
+		if old := a.current(); old != nil && old.file.Path == path {
+			return nil
+		}
+		file, contents, err := history.Resume[Event](path)
+		if err != nil {
+			return err
+		}
+		return a.adopt(file, contents)
+	})
+}
+
+// Conversation returns the id and the file of the open conversation, or nothing while it is empty.
+func (a *Agent) Conversation() (id, path string) {
+	c := a.current()
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if !c.file.Saved() {
+		return "", ""
+	}
+	return c.file.ID, c.file.Path
+}
+
+// adopt makes the conversation in file the open one.
+func (a *Agent) adopt(file *history.File, contents history.Contents[Event]) error {
+	c := &conversation{agent: a, file: file, thread: newThread()}
+	for _, event := range contents.Records { // rewound events count here: their numbers and tokens are spent
+		c.lastStep.Store(max(c.lastStep.Load(), int64(slices.Max(append(event.Steps, event.Step)))))
+		if event.Usage != nil {
+			c.usage = *event.Usage
+		}
+	}
+	past := pastOf(contents)
+	var state plan.State
+	for _, event := range past {
+		if event.Kind == Planned {
+			state = *event.Plan
+		}
+		if event.Usage != nil {
+			c.usage.Context = event.Usage.Context
+		}
+		if event.Parent == 0 {
+			c.thread.apply(event)
+		}
+	}
+	c.board = plan.NewBoard(state, func(state plan.State, step int) {
+		c.record(c.thread, Event{Kind: Planned, Step: step, Plan: &state})
+	})
+	c.tools = append(a.options.Tools(), c.board.Tool())
+
+	a.mu.Lock()
+	old := a.conversation
+	a.conversation = c
+	a.outbox.put(Event{Kind: Loaded, Text: file.ID, Past: past})
+	a.mu.Unlock()
+
+	for _, event := range unfinished(past) {
+		c.record(c.thread, event)
+	}
+	a.measureWindow()
+	if old == nil || old.file == file {
+		return nil
+	}
+	return old.close()
+}
+
+// ReadConversation returns the events saved at path, without those that a rewind took back.
+func ReadConversation(path string) ([]Event, error) {
+	contents, err := history.Read[Event](path)
+	return pastOf(contents), err
+}
+
+func pastOf(contents history.Contents[Event]) []Event {
+	past := withoutRewound(contents.Records)
+	if damaged := contents.Damaged; len(damaged) > 0 {
+		text := fmt.Sprintf("The saved conversation is damaged at line %d; lines left out: %d.", damaged[0], len(damaged))
+		past = append(past, Event{Kind: Noticed, Text: text, Warning: true})
+	}
+	return past
+}
+
+// unfinished returns the events that close a turn which a crash left open.
+func unfinished(past []Event) (closing []Event) {
+	start := len(past)
+	for start > 0 && past[start-1].Kind != Finished {
+		start--
+	}
+	began := false
+	for _, event := range past[start:] {
+		began = began || event.Kind == Prompted || event.Kind == Acted
+		steps := event.Steps
+		if event.Kind == Acted || event.Kind == Observed {
+			steps = []int{event.Step}
+		}
+		for _, step := range steps {
+			closing = slices.DeleteFunc(closing, func(open Event) bool { return open.Step == step })
+			if event.Kind != Observed {
+				closing = append(closing, Event{Kind: Observed, Step: step, Parent: event.Parent, Text: interruptedResult, Outcome: &Outcome{Status: Cancelled}})
+			}
+		}
+	}
+	if !began {
+		return nil
+	}
+	return append(closing, Event{Kind: Finished, Reason: Interrupted, Text: "This turn did not finish. Send a message to go on."})
+}
+
+func (c *conversation) nextStep() int { return int(c.lastStep.Add(1)) }
+
+// record saves an event, applies it to the thread that it belongs to, and sends it to the reader.
+func (c *conversation) record(to *thread, event Event) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.recordLocked(to, event)
+}
+
+func (c *conversation) recordLocked(to *thread, event Event) {
+	a := c.agent
+	event.Time, event.Text = time.Now(), a.options.Mask(event.Text)
+	err := c.save(event)
+	if event.Parent == to.parent {
+		to.apply(event)
+	}
+	a.outbox.put(event)
+	if err != nil && !c.unsafe {
+		a.Notify(fmt.Sprintf("The conversation cannot be saved: %v. rein holds it in memory and saves it as soon as it can.", err), true)
+	}
+	c.unsafe = err != nil
+}
+
+func (c *conversation) save(event Event) error {
+	line, err := json.Marshal(event)
+	if err != nil {
+		return err
+	}
+	mask := c.agent.options.Mask
+	if event.Kind == Prompted {
+		c.file.Entitle(event.Text)
+	} else if event.Kind == Acted {
+		c.file.Entitle(mask(event.Action.Title))
+	}
+	return c.file.Append([]byte(mask(string(line))))
+}
+
+func (c *conversation) close() error {
+	if c == nil {
+		return nil
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if err := c.file.Close(); err != nil {
+		return fmt.Errorf("conversation %s is not fully saved: %w", c.file.ID, err)
+	}
+	return nil
+}

@@ -1,0 +1,193 @@
+package agent
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"rein/internal/checkpoint"
+	"rein/internal/history"
+)
+
+// maxNamed is how many files a message names.
+const maxNamed = 20
+
+// Restore is an undo, a redo or a rewind, planned so that the user can see it first.
+type Restore struct {
+	Changes   []checkpoint.Change // Before is now, After is what it will be
+	Conflicts []string            // files that the user has changed since
+	Notes     []string            // what stays as it is, and why
+	// Step is where a rewind goes back to: for a sub-agent's step, the step that delegated.
+	Step int
+
+	agent *Agent
+	verb  string
+	files *checkpoint.Restore // nil for a rewind past no changes
+}
+
+// Undo plans to take back the file changes of the workspace's last turn.
+func (a *Agent) Undo() (*Restore, error) { return a.plan("Undid", a.options.Checkpoints.Undo) }
+
+// Redo plans to apply again what was last undone.
+func (a *Agent) Redo() (*Restore, error) { return a.plan("Redid", a.options.Checkpoints.Redo) }
+
+// Rewind plans to take files and conversation back to before step.
+func (a *Agent) Rewind(step int) (*Restore, error) {
+	c := a.current()
+	restore, err := a.plan("Rewound", func() (*checkpoint.Restore, error) {
+		past, err := ReadConversation(c.file.Path)
+		if err != nil {
+			return nil, err
+		}
+		at := slices.IndexFunc(past, func(event Event) bool { return event.Step == step && event.begins() })
+		if at < 0 {
+			return nil, fmt.Errorf("step %d left nothing to rewind", step)
+		}
+		step = cmp.Or(past[at].Parent, step)
+		files, err := a.options.Checkpoints.Rewind(c.file.ID, step)
+		if errors.Is(err, checkpoint.ErrNothing) {
+			return nil, nil
+		}
+		return files, err
+	})
+	if err == nil {
+		restore.Step = step
+	}
+	return restore, err
+}
+
+func (a *Agent) plan(verb string, files func() (*checkpoint.Restore, error)) (*Restore, error) {
+	restore := &Restore{agent: a, verb: verb}
+	err := a.whileIdle(func() (err error) {
+		restore.files, err = files()
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	if files := restore.files; files != nil {
+		restore.Changes, restore.Conflicts, restore.Notes = files.Changes, files.Conflicts, files.Notes
+	}
+	return restore, nil
+}
+
+// Apply does it. With conflicts it changes nothing, unless told to skip them.
+func (r *Restore) Apply(skipConflicts bool) error {
+	return r.agent.whileIdle(func() error {
+		if r.files != nil {
+			if err := r.files.Apply(skipConflicts); err != nil {
+				return err
+			}
+		}
+		if r.Step > 0 {
+			if err := r.agent.rewindConversation(r.Step); err != nil {
+				return err
+			}
+		}
+		if r.files != nil {
+			c := r.agent.current()
+			c.record(c.thread, Event{Kind: Noticed, Text: Describe(r.verb, r.files)})
+		}
+		return nil
+	})
+}
+
+// Describe says in words what an applied restore did.
+func Describe(verb string, restore *checkpoint.Restore) string {
+	paths := make([]string, len(restore.Changes))
+	for i, change := range restore.Changes {
+		paths[i] = change.Path
+	}
+	sentences := []string{"No file needed to change."}
+	if len(paths) > 0 {
+		sentences[0] = fmt.Sprintf("%s the changes to %s.", verb, name(paths))
+	}
+	if len(restore.Conflicts) > 0 {
+		sentences = append(sentences, fmt.Sprintf("Left as you changed them: %s.", name(restore.Conflicts)))
+	}
+	return strings.Join(append(sentences, restore.Notes...), " ")
+}
+
+func name(paths []string) string {
+	if len(paths) > maxNamed {
+		return fmt.Sprintf("%s and %d more", strings.Join(paths[:maxNamed], ", "), len(paths)-maxNamed)
+	}
+	return strings.Join(paths, ", ")
+}
+
+// Changes returns all that the conversation has changed, without what was undone.
+func (a *Agent) Changes() ([]checkpoint.Change, error) {
+	return a.options.Checkpoints.Changes(a.current().file.ID)
+}
+
+// tellRestores tells the model of each undo and redo since the last prompt, another process's too.
+func (l *loop) tellRestores() {
+	if l.thread.told.IsZero() {
+		return
+	}
+	restores, err := l.agent.options.Checkpoints.Restores(l.conversation.file.ID)
+	if err != nil {
+		l.notice("Cannot read the undo data: "+err.Error(), true)
+	}
+	since := l.thread.told
+	for _, restored := range restores {
+		if restored.Time.After(since) && restored.Kind != "rewind" { // a rewind takes the model's memory back too
+			text := fmt.Sprintf("The user ran %s on a turn's file changes. Read these again before you rely on them: %s", restored.Kind, name(restored.Paths))
+			l.emit(Event{Kind: Noted, Text: text})
+		}
+	}
+}
+
+func (a *Agent) rewindConversation(step int) error {
+	old := a.current()
+	old.mu.Lock()
+	err := old.save(Event{Kind: Rewound, Step: step})
+	old.mu.Unlock()
+	if err != nil {
+		return fmt.Errorf("the conversation cannot be rewound until it can be saved: %w", err)
+	}
+	contents, err := history.Read[Event](old.file.Path)
+	if err == nil {
+		err = a.adopt(old.file, contents)
+	}
+	if err == nil && old.board.State().Planning { // going back never lifts a guard
+		a.SetPlanning(true)
+	}
+	return err
+}
+
+// begins reports whether an event can be the first of its step.
+func (e Event) begins() bool { return e.Kind == Replied || e.Kind == Acted }
+
+// withoutRewound applies the rewinds among events, in place.
+func withoutRewound(events []Event) []Event {
+	kept := events[:0]
+	for _, event := range events {
+		if event.Kind == Rewound {
+			kept = before(kept, event.Step)
+			event = Event{Kind: Finished, Time: event.Time, Reason: Interrupted, Text: fmt.Sprintf("Rewound to before step %d.", event.Step)}
+		}
+		kept = append(kept, event)
+	}
+	return kept
+}
+
+// before returns what happened before a step of the main agent. If the step is not the first call of
+// its reply, the earlier calls stay, with their results.
+func before(events []Event, step int) []Event {
+	start := slices.IndexFunc(events, func(e Event) bool {
+		return e.Parent == 0 && e.begins() && (e.Step == step || slices.Contains(e.Steps, step))
+	})
+	if start < 0 {
+		return events
+	}
+	reply, calls := &events[start], slices.Index(events[start].Steps, step)
+	if calls <= 0 {
+		return events[:start]
+	}
+	reply.Steps, reply.Message.Calls, reply.Message.Native = reply.Steps[:calls], reply.Message.Calls[:calls], nil
+	earlier := slices.DeleteFunc(events[start+1:], func(e Event) bool { return !slices.Contains(reply.Steps, cmp.Or(e.Parent, e.Step)) })
+	return events[:start+1+len(earlier)]
+}

@@ -1,0 +1,120 @@
+package agent
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"rein/approval"
+	"rein/plan"
+	"rein/tools"
+)
+
+// refuse returns why an action with this verdict can go no further, or nil.
+func (s *step) refuse(action *tools.Action, verdict approval.Verdict) error {
+	switch {
+	case verdict.Effect == approval.Deny:
+		return refusal{Denied, "Denied: " + verdict.Reason + ". Do not try to get around this."}
+	case verdict.Effect == approval.Allow || !s.agent.options.Unattended:
+		return nil
+	case action.Kind == tools.Proposal:
+		s.turn.proposed.Store(true)
+		s.emit(Event{Kind: Planned, Step: s.number, Plan: &plan.State{Planning: true, Steps: plan.Parse(action.Text)}})
+		return refusal{Unasked, "The plan was shown to the user, and is not approved yet."}
+	default:
+		s.turn.refused.Store(true)
+		s.notice(fmt.Sprintf("Refused %s %s: %s. %s", s.call.Name, action.Title, verdict.Reason, verdict.Remedy()), true)
+		return refusal{Unasked, "Not run: this needs the user's approval (" + verdict.Reason + "), and nobody is there to give it. Go on without it."}
+	}
+}
+
+// permit returns the grant for an action, asking the user if the gate says so. It judges again after
+// each wait, because the mode, the rules, plan mode and the action itself may have changed meanwhile.
+func (s *step) permit(ctx context.Context, action *tools.Action, verdict approval.Verdict, draft tools.Draft) (tools.Grant, error) {
+	if verdict.Effect == approval.Ask {
+		if err := s.wait(func() error { return s.agent.reviewing.acquire(ctx) }); err != nil {
+			return tools.Grant{}, err
+		}
+		defer s.agent.reviewing.release()
+	}
+	if verdict.Effect == approval.Ask || action.Draft != nil {
+		verdict = s.judge(action)
+	}
+	if verdict.Effect != approval.Ask {
+		return tools.Grant{Text: action.Text, Confine: verdict.Confine}, s.refuse(action, verdict)
+	}
+
+	decision, err := s.ask(ctx, action, verdict, draft)
+	if err != nil {
+		return tools.Grant{}, err
+	}
+	if action.Kind == tools.Run && decision.Text != action.Text {
+		action.Text, action.Title = decision.Text, decision.Text
+		s.announce(action, s.judge(action))
+	}
+	if verdict := s.judge(action); verdict.Effect == approval.Deny {
+		return tools.Grant{}, s.refuse(action, verdict)
+	}
+	s.keep(decision.Rules)
+	return tools.Grant{Text: decision.Text, ByUser: true}, nil
+}
+
+// ask waits for the user. Anything but acceptance is an error.
+func (s *step) ask(ctx context.Context, action *tools.Action, verdict approval.Verdict, draft tools.Draft) (Decision, error) {
+	answer := make(chan Decision, 1)
+	review := &Review{
+		Kind: action.Kind, Title: action.Title, Before: draft.Before, Text: action.Text, NewFile: draft.New,
+		Verdict: verdict, Answer: answer,
+	}
+	if s.sub != nil {
+		review.Asker = s.sub.task
+	}
+	s.tellGaps()
+	s.show(Event{Kind: Asking, Step: s.number, Review: review})
+
+	var decision Decision
+	err := s.wait(func() error {
+		select {
+		case decision = <-answer:
+		case <-ctx.Done():
+		}
+		return ctx.Err()
+	})
+	nothingKept := action.Kind == tools.Write && decision.Text == draft.Before && decision.Text != action.Text
+	switch {
+	case err != nil:
+		return decision, refusal{Cancelled, "Not run: the user interrupted before approving it."}
+	case decision.Accept && !nothingKept:
+		return decision, nil
+	}
+	text := "The user rejected this, and nothing was changed."
+	if action.Kind == tools.Proposal {
+		text = "The user rejected this plan. Plan mode is still on: propose a new one."
+	}
+	if decision.Comment != "" {
+		text += " They said: " + decision.Comment
+	}
+	return decision, refusal{Rejected, text}
+}
+
+// keep allows rules from now on, and in later conversations.
+func (s *step) keep(texts []string) {
+	if len(texts) == 0 {
+		return
+	}
+	rules, failures := make([]approval.Rule, len(texts)), make([]error, len(texts))
+	for i, text := range texts {
+		rules[i], failures[i] = approval.ParseRule(text, "saved rules")
+	}
+	err := errors.Join(failures...)
+	if err == nil {
+		s.agent.options.Gate.Allow(rules...)
+		err = s.agent.options.SaveRules(texts)
+	}
+	if err != nil {
+		s.notice("The rule was not saved: "+err.Error(), true)
+		return
+	}
+	s.notice("Always allowed in this workspace: "+strings.Join(texts, ", "), false)
+}

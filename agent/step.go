@@ -1,0 +1,195 @@
+package agent
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"rein/approval"
+	"rein/internal/checkpoint"
+	"rein/internal/diff"
+	"rein/internal/llm"
+	"rein/internal/shell"
+	"rein/tools"
+)
+
+// step is one call on the road that all take: prepare, judge, ask, checkpoint, run.
+type step struct {
+	*loop
+	number int
+	call   llm.Call
+	byUser bool
+
+	announced bool
+	elapsed   time.Duration
+	changes   []checkpoint.Change
+}
+
+// refusal is why an action did not run.
+type refusal struct {
+	status Status
+	text   string
+}
+
+func (r refusal) Error() string { return r.text }
+
+// perform gives a call its one result, whatever happens.
+func (l *loop) perform(ctx context.Context, s *step) Event {
+	var result tools.Result
+	err := guarded(func() (err error) {
+		result, err = s.prepareAndRun(ctx)
+		return err
+	}, func(err error) error { return err })
+	if !s.announced {
+		s.announce(&tools.Action{}, approval.Verdict{})
+	}
+
+	status, text := Succeeded, result.Text
+	var refused refusal
+	switch failed := err != nil || result.Failed; {
+	case errors.As(err, &refused):
+		status, text = refused.status, refused.text
+	case failed && ctx.Err() != nil:
+		status, text = Cancelled, strings.TrimSpace(text+"\n"+interruptedResult)
+	case err != nil:
+		status, text = Failed, strings.TrimSpace(text+"\nError: "+err.Error())
+	case failed:
+		status = Failed
+	}
+	observation := Event{
+		Kind: Observed, Step: s.number, Changes: s.changes,
+		Text:    clip(strings.ToValidUTF8(text, "\ufffd"), tools.MaxResult+1000), // a tool that keeps its own limit is left whole
+		Outcome: &Outcome{Status: status, Summary: result.Summary, Elapsed: s.elapsed, Images: result.Images},
+	}
+	l.emit(observation)
+	return observation
+}
+
+func (s *step) prepareAndRun(ctx context.Context) (tools.Result, error) {
+	if s.call.Fault != "" {
+		return tools.Result{}, errors.New(s.call.Fault)
+	}
+	tool, err := s.tools.Find(s.call.Name)
+	if err != nil {
+		return tools.Result{}, err
+	}
+	action, err := tool.Prepare(s.call.Args)
+	result := tools.Result{Next: action}
+	for err == nil && result.Next != nil {
+		result, err = s.carryOut(ctx, result.Next)
+	}
+	return result, err
+}
+
+// carryOut is the only place where an action runs.
+func (s *step) carryOut(ctx context.Context, action *tools.Action) (tools.Result, error) {
+	verdict := s.judge(action)
+	s.announce(action, verdict)
+	if err := cmp.Or(ctx.Err(), s.refuse(action, verdict)); err != nil {
+		return tools.Result{}, err
+	}
+
+	var draft tools.Draft
+	if action.Draft != nil {
+		// One write at a time from draft to disk, so that no loop drafts over another's pending change.
+		err := s.wait(func() error { return s.agent.writing.acquire(ctx) })
+		if err != nil {
+			return tools.Result{}, err
+		}
+		defer s.agent.writing.release()
+		if draft, err = action.Draft(); err != nil {
+			return tools.Result{}, err
+		}
+		action.Text = draft.After
+	}
+
+	proposed := action.Text
+	grant, err := s.permit(ctx, action, verdict, draft)
+	if err != nil {
+		return tools.Result{}, err
+	}
+	result, err := s.run(ctx, action, grant)
+	if err == nil && grant.Text != proposed {
+		result.Text = revision(action.Kind, draft.Before, grant.Text) + result.Text
+	}
+	return result, err
+}
+
+// judge asks the gate. The user's own command needs no second key, and plan mode holds back only the model.
+func (s *step) judge(action *tools.Action) approval.Verdict {
+	typed := s.byUser && action.Kind == tools.Run
+	verdict := s.agent.options.Gate.Judge(action, s.conversation.board.State().Planning && !typed)
+	if typed && verdict.Effect != approval.Deny {
+		return approval.Verdict{Effect: approval.Allow, Reason: "you typed it", Confine: shell.Unconfined}
+	}
+	return verdict
+}
+
+func (s *step) announce(action *tools.Action, verdict approval.Verdict) {
+	s.announced = true
+	s.emit(Event{Kind: Acted, Step: s.number, Action: &Action{
+		Tool: s.call.Name, Args: s.call.Args, ByUser: s.byUser,
+		Kind: action.Kind, Title: action.Title, Verdict: verdict.Effect, Why: verdict.Reason,
+	}})
+}
+
+// run runs a granted action, inside a checkpoint if it can change files.
+func (s *step) run(ctx context.Context, action *tools.Action, grant tools.Grant) (tools.Result, error) {
+	grant.Step = s.number
+	grant.Progress = func(output string) { s.show(Event{Kind: Printing, Step: s.number, Text: output}) }
+	if action.Kind.Changes() && grant.Confine != shell.ReadOnly {
+		end, err := s.checkpoint(ctx, action)
+		if err != nil {
+			return tools.Result{}, fmt.Errorf("not run, because it could not be undone: %w", err)
+		}
+		defer end()
+	}
+	defer func(start time.Time) { s.elapsed += time.Since(start) }(time.Now())
+	return action.Run(ctx, grant)
+}
+
+func (s *step) checkpoint(ctx context.Context, action *tools.Action) (end func(), err error) {
+	// A sub-agent's changes belong to the step that delegated, since only that can be rewound.
+	mark := checkpoint.Mark{Conversation: s.conversation.file.ID, Turn: s.turn.number, Step: cmp.Or(s.thread.parent, s.number)}
+	var paths []string
+	if action.Kind == tools.Write {
+		paths = []string{action.Path.Real}
+	}
+	open, err := s.agent.options.Checkpoints.Begin(ctx, mark, paths...)
+	if err != nil {
+		return nil, err
+	}
+	s.tellGaps()
+	return func() {
+		changes, err := open.End()
+		if err != nil {
+			s.notice(fmt.Sprintf("Step %d may not be undoable: %v", s.number, err), true)
+		}
+		s.changes = append(s.changes, changes...)
+		s.turn.changed(changes)
+		s.tellGaps()
+	}, nil
+}
+
+// tellGaps says what undo cannot cover, before the user relies on it.
+func (l *loop) tellGaps() {
+	for _, gap := range l.agent.options.Checkpoints.Gaps() {
+		l.notice(gap, false)
+	}
+}
+
+// revision tells the model what really happened when the user changed its proposal.
+func revision(kind tools.Kind, before, approved string) string {
+	switch kind {
+	case tools.Write:
+		return "The user dropped or edited part of your change. Only this was written; do not put the rest back unasked:\n" +
+			clip(diff.Unified(before, approved), tools.MaxResult/2) + "\n"
+	case tools.Proposal: // its result gives the approved steps
+		return ""
+	default:
+		return "The user edited this before it ran, to:\n" + approved + "\n\n"
+	}
+}

@@ -1,0 +1,164 @@
+package agent
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"rein/internal/llm"
+)
+
+const (
+	interruptedResult = "Interrupted before it finished. It may have run in part: check before you try again."
+	notePrefix        = "[rein] "
+	stubSize          = 160 // bytes of old output that the model still sees
+	stubNotice        = "\n[Output removed to fit the context. If you need it, ask again for a smaller part.]"
+)
+
+// thread is the history as one model sees it. It is a fold over events, live or saved, and is
+// valid after each of them: a reply brings an "interrupted" result for every call, until the real one takes its place.
+type thread struct {
+	parent  int // the delegate step of a sub-agent's thread
+	entries []entry
+	tokens  int // rein's estimate for all entries
+	// reported is by how much the server's last count differed from rein's estimate.
+	reported int
+
+	prompts    []string       // all that the user said, which outlasts compaction
+	told       time.Time      // when the user last spoke; the model knows of restores before that
+	planning   bool           // the model was told that plan mode is on
+	attachment map[int]string // what the user's own running calls are, by step
+}
+
+type entry struct {
+	message llm.Message
+	step    int // of a reply, or of a result's call
+	tokens  int
+	prompt  bool
+}
+
+func newThread() *thread { return &thread{attachment: map[int]string{}} }
+
+func (t *thread) apply(event Event) {
+	switch event.Kind {
+	case Prompted:
+		t.prompts, t.told = append(t.prompts, event.Text), event.Time
+		t.add(entry{message: llm.Message{Role: llm.User, Text: event.Text}, prompt: true})
+	case Noted:
+		t.add(note(event.Text))
+	case Replied:
+		t.reply(event)
+	case Acted:
+		if event.Action.ByUser {
+			t.attachment[event.Step] = event.Action.Tool + " " + event.Action.Args
+		}
+	case Observed:
+		t.observe(event)
+	case Trimmed:
+		t.trim(event.Step)
+	case Compacted:
+		t.entries = slices.Replace(t.entries, 0, t.cut(event.Step), note(event.Text))
+		t.rewritten()
+	}
+	// The model knows of a plan that a note or its own step brought about.
+	if event.Plan != nil && (event.Kind != Planned || event.Step != 0) {
+		t.planning = event.Plan.Planning
+	}
+}
+
+func note(text string) entry {
+	return entry{message: llm.Message{Role: llm.User, Text: notePrefix + text}}
+}
+
+func (t *thread) add(e entry) {
+	t.entries = append(t.entries, entry{})
+	t.set(len(t.entries)-1, e)
+}
+
+func (t *thread) set(at int, e entry) {
+	e.tokens = e.message.Tokens()
+	t.tokens += e.tokens - t.entries[at].tokens
+	t.entries[at] = e
+}
+
+func (t *thread) reply(event Event) {
+	t.add(entry{message: *event.Message, step: event.Step})
+	for i, call := range event.Message.Calls {
+		result := llm.Message{Role: llm.ToolResult, CallID: call.ID, Text: interruptedResult, Failed: true}
+		t.add(entry{message: result, step: event.Steps[i]})
+	}
+}
+
+func (t *thread) observe(event Event) {
+	outcome := event.Outcome
+	if call, byUser := t.attachment[event.Step]; byUser {
+		delete(t.attachment, event.Step)
+		attached := note(fmt.Sprintf("The user ran %s:\n%s", call, event.Text))
+		attached.message.Images, attached.step = outcome.Images, event.Step
+		t.add(attached)
+		return
+	}
+	for at, e := range slices.Backward(t.entries) {
+		if e.message.Role == llm.ToolResult && e.step == event.Step {
+			e.message.Text, e.message.Images, e.message.Failed = event.Text, outcome.Images, outcome.Status != Succeeded
+			t.set(at, e)
+			return
+		}
+	}
+}
+
+// trimmable reports whether e is output, from before step, that a stub would shorten.
+func (e entry) trimmable(step int) bool {
+	long := len(e.message.Text) > 2*stubSize+len(stubNotice) || len(e.message.Images) > 0
+	return long && e.message.Role != llm.Assistant && e.step > 0 && e.step < step
+}
+
+func (t *thread) trim(step int) {
+	for i, e := range t.entries {
+		if e.trimmable(step) {
+			t.entries[i].message.Text, t.entries[i].message.Images = clip(e.message.Text, stubSize)+stubNotice, nil
+		}
+	}
+	t.rewritten()
+}
+
+// rewritten drops signed reasoning, which is tied to the exact history before it, and counts again.
+func (t *thread) rewritten() {
+	t.tokens, t.reported = 0, 0
+	for at, e := range t.entries {
+		e.message.Native, t.entries[at].tokens = nil, 0
+		t.set(at, e)
+	}
+}
+
+// cut returns where the part that is kept from step on begins: at a reply, so that no call loses
+// its result, and with what the user said just before it.
+func (t *thread) cut(step int) int {
+	at := slices.IndexFunc(t.entries, func(e entry) bool { return e.message.Role == llm.Assistant && e.step >= step })
+	if at < 0 {
+		at = len(t.entries)
+	}
+	for at > 0 && t.entries[at-1].message.Role == llm.User {
+		at--
+	}
+	return at
+}
+
+// recent returns the step of the oldest reply that fits in budget with all after it, or else of the newest.
+func (t *thread) recent(budget int) (step int) {
+	for _, e := range slices.Backward(t.entries) {
+		budget -= e.tokens
+		if e.message.Role == llm.Assistant && (budget >= 0 || step == 0) {
+			step = e.step
+		}
+	}
+	return step
+}
+
+func (t *thread) messages() []llm.Message {
+	messages := make([]llm.Message, len(t.entries))
+	for i, e := range t.entries {
+		messages[i] = e.message
+	}
+	return messages
+}
