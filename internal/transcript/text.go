@@ -1,0 +1,125 @@
+// Package transcript writes a conversation's events as plain text, JSON lines or Markdown.
+package transcript
+
+import (
+	"fmt"
+	"io"
+	"strings"
+	"time"
+
+	"rein/agent"
+	"rein/internal/safetext"
+	"rein/plan"
+)
+
+// Text writes the Thought/Action/Observation trajectory for a terminal.
+type Text struct {
+	Out io.Writer
+	// Brief keeps each part of a step to one line, and leaves out what the user already has: prompts and answers.
+	Brief bool
+}
+
+// Write writes one event, if it is of a kind that shows.
+func (t Text) Write(event agent.Event) {
+	switch event.Kind {
+	case agent.Replied:
+		t.part(event, "Thought", thought(event))
+		if !t.Brief {
+			t.part(event, "Answer", Answer(event))
+		}
+	case agent.Prompted:
+		if !t.Brief {
+			t.part(event, "You", event.Text)
+		}
+	case agent.Acted:
+		target := event.Action.Args
+		if t.Brief && event.Action.Title != "" {
+			target = event.Action.Title
+		}
+		t.part(event, "Action", safetext.Visible(event.Action.Tool+" "+target))
+	case agent.Observed:
+		text := outcome(event)
+		if !t.Brief {
+			text += "\n" + event.Text
+		} else if event.Outcome.Summary == "" {
+			text += " · " + event.Text
+		}
+		t.part(event, "Observation", text)
+	case agent.Planned:
+		if !t.Brief {
+			t.part(event, "Plan", plan.Format(event.Plan.Steps))
+		}
+	default:
+		t.Remark(event)
+	}
+}
+
+// Remark writes only what rein itself has to say: notices, retries, and why a turn stopped.
+func (t Text) Remark(event agent.Event) {
+	text := event.Text
+	if event.Kind == agent.Retrying {
+		text = fmt.Sprintf("%s\nTrying again in %s.", text, event.Wait.Round(100*time.Millisecond))
+	}
+	if text != "" && (event.Kind == agent.Noticed || event.Kind == agent.Retrying || event.Kind == agent.Finished) {
+		fmt.Fprintf(t.Out, "rein: %s\n", strings.ReplaceAll(safetext.Clean(text), "\n", "\n      "))
+	}
+}
+
+func (t Text) part(event agent.Event, label, text string) {
+	if text = strings.TrimSpace(text); text == "" {
+		return
+	}
+	if t.Brief {
+		first, _, _ := strings.Cut(text, "\n")
+		if short := fmt.Sprintf("%.160s", first); short != text {
+			text = short + " …"
+		}
+	}
+	head := fmt.Sprintf("%4s %-12s ", number(event), label)
+	fmt.Fprintln(t.Out, head+strings.ReplaceAll(safetext.Clean(text), "\n", "\n"+strings.Repeat(" ", len(head))))
+}
+
+// number is an event's step, under its parent's for a sub-agent.
+func number(event agent.Event) string {
+	switch {
+	case event.Parent != 0:
+		return fmt.Sprintf("%d.%d", event.Parent, event.Step)
+	case event.Step != 0:
+		return fmt.Sprint(event.Step)
+	}
+	return ""
+}
+
+// thought is a reply's reasoning, and the text that comes before its calls.
+func thought(reply agent.Event) string {
+	text := strings.TrimSpace(reply.Message.Thought)
+	if len(reply.Message.Calls) > 0 {
+		text += "\n\n" + strings.TrimSpace(reply.Message.Text)
+	}
+	return strings.TrimSpace(text)
+}
+
+// Answer returns what the main agent says to the user in this event, if anything.
+func Answer(event agent.Event) string {
+	if event.Kind != agent.Replied || event.Parent != 0 || len(event.Message.Calls) > 0 {
+		return ""
+	}
+	return event.Message.Text
+}
+
+// outcome is an observation at a glance.
+func outcome(event agent.Event) string {
+	parts := []string{string(event.Outcome.Status)}
+	if event.Outcome.Summary != "" {
+		parts = append(parts, event.Outcome.Summary)
+	}
+	if elapsed := event.Outcome.Elapsed.Round(time.Millisecond); elapsed > 0 {
+		parts = append(parts, elapsed.String())
+	}
+	if len(event.Changes) == 1 {
+		parts = append(parts, "changed "+event.Changes[0].Path)
+	} else if len(event.Changes) > 1 {
+		parts = append(parts, fmt.Sprintf("changed %d paths", len(event.Changes)))
+	}
+	return strings.Join(parts, " · ")
+}
