@@ -1,0 +1,117 @@
+package knowledge
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"rein/tools"
+)
+
+const (
+	maxSkills      = 200
+	maxName        = 200
+	maxDescription = 3 << 10 // 1,024 Chinese characters
+)
+
+// Skill is a folder of instructions for one kind of task.
+type Skill struct {
+	Name, Description string
+
+	manual bool // only the user calls it, so the prompt does not list it
+	path   string
+	source source
+}
+
+func (l *loader) addSkills(from source, dir string) {
+	entries, _ := os.ReadDir(dir) // most of these folders do not exist
+	for _, entry := range entries {
+		path, text := l.readFirst(from, filepath.Join(dir, entry.Name()), []string{"SKILL.md", "skill.md"})
+		if text == "" {
+			continue
+		}
+		matter, body, err := splitFrontMatter(text)
+		if err != nil {
+			l.notice("%s is not loaded: %v.", from.show(path), err)
+			continue
+		}
+		name := strings.Join(strings.Fields(cmp.Or(matter.get("name"), entry.Name())), "-")
+		if _, taken := l.skill(name); taken {
+			continue
+		}
+		if len(l.Skills) == maxSkills {
+			l.notice("Only %d skills are loaded: %s and those after it in its folder are left out.", maxSkills, from.show(path))
+			return
+		}
+		firstLine, _, _ := strings.Cut(body, "\n")
+		description := cmp.Or(matter.get("description"), strings.Trim(firstLine, "# \t"))
+		l.Skills = append(l.Skills, Skill{
+			Name: tools.Clip(name, maxName), Description: tools.Clip(description, maxDescription),
+			manual: strings.EqualFold(matter.get("disable-model-invocation"), "true"), path: path, source: from,
+		})
+	}
+}
+
+func listSkills(skills []Skill) string {
+	var list strings.Builder
+	for _, skill := range skills {
+		if !skill.manual {
+			fmt.Fprintf(&list, "- %s: %s\n", skill.Name, skill.Description)
+		}
+	}
+	if list.Len() == 0 {
+		return ""
+	}
+	return "When a task matches one of these skills, load it with the skill tool first.\n" + list.String()
+}
+
+func (k Knowledge) skill(name string) (Skill, bool) {
+	i := slices.IndexFunc(k.Skills, func(s Skill) bool { return strings.EqualFold(s.Name, strings.Trim(name, " /")) })
+	if i < 0 {
+		return Skill{}, false
+	}
+	return k.Skills[i], true
+}
+
+type skillArgs struct {
+	Name string `json:"name"`
+}
+
+// Tools returns the skill tool, or nothing when there are no skills.
+func (k Knowledge) Tools() []tools.Tool {
+	if len(k.Skills) == 0 {
+		return nil
+	}
+	return []tools.Tool{tools.Define("skill", "Load a skill's instructions by its name.", func(args skillArgs) (*tools.Action, error) {
+		skill, ok := k.skill(args.Name)
+		if !ok {
+			return nil, fmt.Errorf("there is no skill named %q; the system prompt lists the skills", args.Name)
+		}
+		return &tools.Action{Kind: tools.Internal, Title: skill.Name, Run: func(context.Context, tools.Grant) (tools.Result, error) {
+			text, err := skill.Instructions()
+			return tools.Result{Text: text, Summary: skill.source.show(skill.path)}, err
+		}}, nil
+	}).SideBySide()}
+}
+
+// Instructions reads the skill's body as it is now, and says where its other files are.
+func (s Skill) Instructions() (string, error) {
+	file := s.source.show(s.path)
+	body, _, err := s.source.read(s.path)
+	if err == nil {
+		_, body, err = splitFrontMatter(body)
+	}
+	if err != nil {
+		return "", fmt.Errorf("cannot load %s: %w", file, err)
+	}
+	head := fmt.Sprintf("Skill %s. The files that it names are in %s/\n\n", s.Name, s.source.show(filepath.Dir(s.path)))
+	rest := fmt.Sprintf("\n[Cut here. Read the rest in %s]", file)
+	if text := head + body; len(text) <= tools.MaxResult {
+		return text, nil
+	}
+	return tools.Clip(head+body, tools.MaxResult-len(rest)) + rest, nil
+}

@@ -1,0 +1,84 @@
+package knowledge
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"rein/tools"
+)
+
+// maxFile is the size past which a file is not read at all.
+const maxFile = 1 << 20
+
+// source reads the files of one author: the project, or the user.
+type source struct {
+	Options
+	root string // the repository that the project's links must stay in; empty for the user, whose links may lead to their dotfiles
+}
+
+// read returns the text of the file at path, with plain line ends, and where its links lead.
+func (s source) read(path string) (text, target string, err error) {
+	target = s.Workspace.Resolve(path).Real
+	if err := s.permit(path, target); err != nil {
+		return "", "", err
+	}
+	info, err := os.Stat(target)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return "", "", fmt.Errorf("%s does not exist", s.show(target))
+	case err != nil:
+		return "", "", err
+	case !info.Mode().IsRegular():
+		return "", "", errors.New("it is not a regular file")
+	case info.Size() > maxFile:
+		return "", "", fmt.Errorf("it is larger than %d MB", maxFile>>20)
+	}
+	data, err := os.ReadFile(target)
+	if err != nil {
+		return "", "", err
+	}
+	text, _, err = transform.String(unicode.BOMOverride(transform.Nop), string(data))
+	if err != nil || strings.ContainsRune(text, 0) || !utf8.ValidString(text) {
+		return "", "", errors.New("it is not Unicode text; save it as UTF-8")
+	}
+	text = strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\r", "\n")
+	return strings.TrimSpace(text), target, nil
+}
+
+// permit says why the file at path, which is really target, must not be read.
+func (s source) permit(path, target string) error {
+	if s.root == "" && strings.EqualFold(filepath.Ext(target), ".md") {
+		return nil // the settings folder is hidden as a whole, for the keys in it
+	}
+	inRepository, inside := tools.Workspace{Root: s.root}.Rel(target)
+	if s.root != "" && !inside {
+		return errors.New("it links to a place outside the repository")
+	}
+	inGit := slices.Contains(strings.Split(strings.ToLower(inRepository), "/"), ".git") // a remote's URL may hold a token
+	if inGit || s.Hidden != nil && (s.Hidden(target) || path != target && s.Hidden(path)) {
+		return errors.New("it is a secret, links to one, or falls under a read rule")
+	}
+	return nil
+}
+
+// show names a path as the user would, in a form that the file tools accept.
+func (s source) show(path string) string {
+	if _, inside := (tools.Workspace{Root: s.root}).Rel(path); inside {
+		relative, _ := filepath.Rel(s.Workspace.Root, path)
+		return filepath.ToSlash(relative)
+	}
+	name, inside := tools.Workspace{Root: s.Workspace.Home}.Rel(path)
+	if inside {
+		return "~/" + name
+	}
+	return name
+}
