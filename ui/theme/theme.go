@@ -41,6 +41,8 @@ type Theme struct {
 	Hidden                            Style
 	// Tinted tells that the Line styles are backgrounds, which leave room for syntax colour.
 	Tinted bool
+	// Colorless tells that the terminal shows no colour, so a look that is only a colour needs a sign too.
+	Colorless bool
 
 	Keyword, Type, Function, String, Number, Comment Style
 
@@ -93,6 +95,7 @@ func ForProfile(dark bool, profile colorprofile.Profile) *Theme {
 		Removed: fg(red), RemovedLine: fg(red), RemovedWord: reverse,
 		Keyword: fg(magenta), Type: fg(cyan), Function: fg(blue), String: fg(green), Number: fg(yellow), Comment: fg(grey),
 	}
+	t.Colorless = profile < colorprofile.ANSI
 	t.Link = t.Accent + t.Underline
 	t.Colors.Muted, t.Colors.Accent, t.Colors.Border = grey, blue, faint
 	t.Colors.Good, t.Colors.Warn, t.Colors.Bad = green, yellow, red

@@ -1,0 +1,111 @@
+// Package highlight colours source code one line at a time, so that a line costs the same wherever it stands.
+package highlight
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/alecthomas/chroma/v3"
+
+	"rein/ui/theme"
+)
+
+const (
+	// longestLine is the most bytes of a line that are coloured; beyond it code is minified or data.
+	longestLine = 1000
+	// Lexers backtrack, so hostile code can make them crawl. They get patience and perLine more with each
+	// line; once that is used up, the rest stays plain.
+	patience = time.Second
+	perLine  = 2 * time.Millisecond
+)
+
+// Lexer colours the lines of one text in order. A copy carries on from the same place without disturbing
+// the original. The zero Lexer colours nothing.
+type Lexer struct {
+	theme    *theme.Theme
+	language *language
+	stack    []string
+	inside   *enclosure
+	overtime time.Duration
+}
+
+// ForLanguage returns a Lexer for a name such as a code fence gives: "go", "py", "shell".
+func ForLanguage(th *theme.Theme, name string) Lexer { return Lexer{theme: th, language: byName(name)} }
+
+// ForFile returns a Lexer for the file at path.
+func ForFile(th *theme.Theme, path string) Lexer { return Lexer{theme: th, language: byPath(path)} }
+
+// Restart forgets the lines read so far.
+func (l *Lexer) Restart() { l.stack, l.inside = nil, nil }
+
+// Line returns the colours of the next line, which has no line ending.
+func (l *Lexer) Line(line string) (marks []theme.Mark) {
+	if l.language == nil || len(line) > longestLine || l.overtime > patience {
+		return nil
+	}
+	start := time.Now()
+	defer func() {
+		l.overtime = max(l.overtime+time.Since(start)-perLine, 0)
+		if recover() != nil { // chroma reports a pattern's timeout by panicking
+			marks, l.language = nil, nil
+		}
+	}()
+	mark := func(from, to int, kind chroma.TokenType) {
+		style := l.style(kind)
+		if last := len(marks) - 1; last >= 0 && marks[last].End == from && marks[last].Style == style {
+			marks[last].End = to
+		} else if style != "" && from < to {
+			marks = append(marks, theme.Mark{Start: from, End: to, Style: style})
+		}
+	}
+	at := 0
+	if l.inside != nil {
+		end := strings.Index(line, l.inside.closer)
+		if end < 0 {
+			mark(0, len(line), l.inside.kind)
+			return marks
+		}
+		at = end + len(l.inside.closer)
+		mark(0, at, l.inside.kind)
+		l.inside = nil
+	}
+	if at == len(line) {
+		return marks
+	}
+	tokens, stack := l.language.tokens(line[at:]+"\n", l.stack)
+	for _, token := range tokens {
+		if l.inside = l.language.leftOpen(line[at:], token.Type); l.inside != nil {
+			mark(at, len(line), l.inside.kind)
+			return marks
+		}
+		end := min(at+len(token.Value), len(line))
+		mark(at, end, token.Type)
+		at = end
+	}
+	l.stack = stack
+	return marks
+}
+
+func (l *Lexer) style(kind chroma.TokenType) theme.Style {
+	is := func(kinds ...chroma.TokenType) bool { return slices.Contains(kinds, kind) }
+	switch {
+	case is(chroma.KeywordType, chroma.NameClass, chroma.NameBuiltin, chroma.NameAttribute, chroma.NameVariable, chroma.NameException):
+		return l.theme.Type
+	case is(chroma.NameFunction, chroma.NameFunctionMagic, chroma.NameTag, chroma.NameDecorator, chroma.GenericHeading, chroma.GenericSubheading):
+		return l.theme.Function
+	case is(chroma.KeywordConstant, chroma.NameConstant, chroma.LiteralStringEscape), kind.InSubCategory(chroma.LiteralNumber):
+		return l.theme.Number
+	case is(chroma.OperatorWord, chroma.CommentPreproc), kind.InCategory(chroma.Keyword):
+		return l.theme.Keyword
+	case is(chroma.CommentPreprocFile), kind.InSubCategory(chroma.LiteralString):
+		return l.theme.String
+	case is(chroma.GenericPrompt), kind.InCategory(chroma.Comment):
+		return l.theme.Comment
+	case is(chroma.GenericInserted):
+		return l.theme.Added
+	case is(chroma.GenericDeleted):
+		return l.theme.Removed
+	}
+	return ""
+}

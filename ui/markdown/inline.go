@@ -1,0 +1,187 @@
+package markdown
+
+import (
+	"bufio"
+	"html"
+	"strings"
+	"sync"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/yuin/goldmark/ast"
+	"github.com/yuin/goldmark/parser"
+	markup "github.com/yuin/goldmark/renderer/html"
+	"github.com/yuin/goldmark/text"
+	"github.com/yuin/goldmark/util"
+
+	"rein/internal/safetext"
+	"rein/ui/theme"
+)
+
+// inlineParser knows no HTML, so tags stay text.
+var inlineParser = sync.OnceValue(func() parser.Parser {
+	return parser.NewParser(
+		parser.WithBlockParsers(util.Prioritized(parser.NewParagraphParser(), 0)),
+		parser.WithInlineParsers(
+			util.Prioritized(parser.NewCodeSpanParser(), 1),
+			util.Prioritized(parser.NewLinkParser(), 2),
+			util.Prioritized(parser.NewAutoLinkParser(), 3),
+			util.Prioritized(emphasis(0), 4),
+		))
+})
+
+// inline styles the text of a paragraph, heading or cell. Its line breaks stay.
+func inline(th *theme.Theme, source string, style theme.Style) string {
+	source = strings.Trim(source, " \t")
+	if !strings.ContainsAny(source, "*_~`[<&\\\n") {
+		return style.Render(source)
+	}
+	w := inlineWriter{theme: th, source: []byte(source)}
+	return w.children(inlineParser().Parse(text.NewReader(w.source)), style)
+}
+
+type inlineWriter struct {
+	theme  *theme.Theme
+	source []byte
+}
+
+func (w inlineWriter) children(parent ast.Node, style theme.Style) string {
+	var styled strings.Builder
+	for node := parent.FirstChild(); node != nil; node = node.NextSibling() {
+		styled.WriteString(w.node(node, style))
+	}
+	return styled.String()
+}
+
+func (w inlineWriter) node(node ast.Node, style theme.Style) string {
+	add := func(more theme.Style) theme.Style {
+		return theme.Style(strings.ReplaceAll(string(style), string(more), "")) + more
+	}
+	switch node := node.(type) {
+	case *ast.Text:
+		if node.IsRaw() {
+			return style.Render(strings.ReplaceAll(string(node.Value(w.source)), "\n", " "))
+		}
+		styled := style.Render(unescape(node.Value(w.source)))
+		if node.SoftLineBreak() || node.HardLineBreak() {
+			styled += "\n"
+		}
+		return styled
+	case *ast.CodeSpan:
+		if w.theme.Colorless {
+			return style.Render("`" + w.children(node, "") + "`")
+		}
+		return w.children(node, add(w.theme.Code))
+	case *ast.Emphasis:
+		return w.children(node, add([]theme.Style{struck: w.theme.Struck, 1: w.theme.Italic, 2: w.theme.Bold}[node.Level]))
+	case *ast.AutoLink:
+		return add(w.theme.Link).Render(string(node.Label(w.source)))
+	case *ast.Link:
+		return w.link(node, unescape(node.Destination), add(w.theme.Link))
+	case *ast.Image:
+		return w.theme.Muted.Render("image: ") + w.link(node, unescape(node.Destination), add(w.theme.Link))
+	}
+	return w.children(node, style)
+}
+
+// link shows the target beside the label, so that a label cannot pass for another address.
+func (w inlineWriter) link(node ast.Node, target string, style theme.Style) string {
+	label := w.children(node, style)
+	if label == "" || label == style.Render(target) {
+		return style.Render(target)
+	}
+	return label + w.theme.Muted.Render(" ("+target+")")
+}
+
+// unescape resolves backslashes and entities. An entity can stand for a control character.
+func unescape(source []byte) string {
+	if !strings.ContainsAny(string(source), `\&`) {
+		return string(source)
+	}
+	var escaped strings.Builder
+	buffer := bufio.NewWriterSize(&escaped, len(source))
+	markup.DefaultWriter.Write(buffer, source)
+	_ = buffer.Flush() // a Builder never fails
+	return safetext.Clean(html.UnescapeString(escaped.String()))
+}
+
+// struck is the level of emphasis that stands for ~~.
+const struck = 0
+
+// emphasis parses runs of one of * _ and ~. It departs from CommonMark where answers about code, or in
+// Chinese, would come out wrong: __init__, 2*3*4 and 1~3 stay as written, and **注意：**这里 is bold.
+type emphasis byte
+
+func (emphasis) Trigger() []byte { return []byte("*_~") }
+
+func (e emphasis) IsDelimiter(b byte) bool { return b == byte(e) }
+
+func (emphasis) CanOpenCloser(opener, closer *parser.Delimiter) bool {
+	return opener.Char == closer.Char
+}
+
+func (e emphasis) OnMatch(length int) ast.Node {
+	if e == '~' {
+		return ast.NewEmphasis(struck)
+	}
+	return ast.NewEmphasis(length)
+}
+
+func (emphasis) Parse(_ ast.Node, block text.Reader, context parser.Context) ast.Node {
+	before := block.PrecendingCharacter()
+	line, segment := block.PeekLine()
+	run := parser.ScanDelimiter(line, before, 1, emphasis(line[0]))
+	after, _ := utf8.DecodeRune(line[run.Length:])
+	switch {
+	case run.Char == '~' && run.Length != 2, run.Char == '_' && run.Length > 1,
+		run.Length == 1 && (alphanumeric(before) && alphanumeric(after) || before == '/' || after == '/'):
+		run.CanOpen, run.CanClose = false, false
+	case run.Char != '_' && (ideographic(before) || ideographic(after)):
+		run.CanOpen, run.CanClose = run.Length < len(line) && !unicode.IsSpace(after), !unicode.IsSpace(before)
+	}
+	run.Segment = segment.WithStop(segment.Start + run.Length)
+	block.Advance(run.Length)
+	context.PushDelimiter(run)
+	return run
+}
+
+func alphanumeric(r rune) bool {
+	return r < utf8.RuneSelf && (unicode.IsLetter(r) || unicode.IsDigit(r))
+}
+
+func ideographic(r rune) bool {
+	return r != utf8.RuneError && util.IsEastAsianWideRune(r) || '！' <= r && r <= '～'
+}
+
+// heal closes what is open in a line that is still arriving, so that it is drawn now as it will be later.
+func heal(line string) string {
+	var open []string // the closers that are owed, innermost last
+	for i := 0; i < len(line); {
+		marker := line[i : i+1]
+		if strings.Contains("*~`", marker) {
+			marker = line[i : len(line)-len(strings.TrimLeft(line[i:], marker))]
+		}
+		innermost, end := "", i+len(marker)
+		if len(open) > 0 {
+			innermost = open[len(open)-1]
+		}
+		switch {
+		case marker == innermost:
+			open = open[:len(open)-1]
+		case end == len(line) && strings.Contains("*~`", marker[:1]):
+			line = line[:i]
+		case strings.HasPrefix(innermost, "`"), innermost == ")":
+		case marker == `\`:
+			end++
+		case marker == "(" && strings.HasSuffix(line[:i], "]"):
+			open = append(open, ")")
+		case marker[0] == '`', (marker == "**" || marker == "***" || marker == "~~") && line[end] != ' ':
+			open = append(open, marker)
+		}
+		i = end
+	}
+	for i := len(open) - 1; i >= 0; i-- {
+		line = strings.TrimRight(line, " ") + open[i]
+	}
+	return line
+}

@@ -1,0 +1,154 @@
+package review
+
+import (
+	"strings"
+
+	"rein/internal/diff"
+	"rein/internal/safetext"
+	"rein/ui/highlight"
+	"rein/ui/theme"
+)
+
+// lookBack is how many lines above one in view are read to learn whether it lies in a comment or string.
+const lookBack = 60
+
+// text is one side of a review. Its lines are prepared when they first come into view.
+type text struct {
+	lines []string // with their endings
+	crlf  bool     // CRLF is the plain line ending, and is not shown
+	room  int
+	prose bool
+
+	breaks map[int32][]int // where the rows of a wrapped line start
+
+	lexer    highlight.Lexer
+	lexed    int32 // the line that lexer reads next
+	syntax   map[int32][]theme.Mark
+	prepared map[int32]*line
+}
+
+// line is a line ready to draw. Marks count the bytes of shown.
+type line struct {
+	shown         string
+	hidden, words []theme.Mark
+	compared      bool // words has been worked out
+}
+
+func (t *text) rewrap(room int, prose bool) {
+	t.room, t.prose, t.breaks = room, prose, map[int32][]int{}
+}
+
+// body returns a line without its plain ending.
+func (t *text) body(index int32) string {
+	body, ended := strings.CutSuffix(t.lines[index], "\n")
+	if t.crlf && ended {
+		return strings.TrimSuffix(body, "\r")
+	}
+	return body
+}
+
+// unterminated returns the last of some lines if it has no line break, else none.
+func (t *text) unterminated(lines diff.Span) int {
+	if lines.Len() == 0 || strings.HasSuffix(t.lines[lines.End-1], "\n") {
+		return none
+	}
+	return lines.End - 1
+}
+
+// height counts the rows of a line.
+func (t *text) height(index int32) int {
+	if index == none {
+		return 0
+	}
+	shown := safetext.Visible(t.body(index))
+	if len(shown)+strings.Count(shown, "\t")*(theme.TabWidth-1) <= t.room { // no character has more cells than bytes
+		return 1
+	}
+	row := theme.CodeRow
+	if t.prose {
+		row = theme.ProseRow
+	}
+	var breaks []int
+	for at := 0; ; breaks = append(breaks, at) {
+		_, rest := row(shown[at:], t.room)
+		if at += rest; at == len(shown) {
+			break
+		}
+	}
+	t.breaks[index] = breaks
+	return len(breaks) + 1
+}
+
+// row returns the bytes of a line that make up one of its rows; ok is false past the last.
+func (t *text) row(index int32, n int, l *line) (from, to int, ok bool) {
+	breaks := t.breaks[index]
+	if n > len(breaks) {
+		return 0, 0, false
+	}
+	if to = len(l.shown); n < len(breaks) {
+		to = breaks[n]
+	}
+	if n > 0 {
+		from = breaks[n-1]
+	}
+	if t.prose {
+		to = from + len(strings.TrimRight(l.shown[from:to], " "))
+	}
+	return from, to, true
+}
+
+func (t *text) line(index int32, th *theme.Theme) *line {
+	if l := t.prepared[index]; l != nil {
+		return l
+	}
+	if t.prepared == nil {
+		t.prepared = map[int32]*line{}
+	}
+	l := new(line)
+	var shown strings.Builder
+	for part, spelt := range safetext.Parts(t.body(index)) {
+		end := shown.Len() + len(part)
+		if last := len(l.hidden) - 1; spelt && last >= 0 && l.hidden[last].End == shown.Len() {
+			l.hidden[last].End = end
+		} else if spelt {
+			l.hidden = append(l.hidden, theme.Mark{Start: shown.Len(), End: end, Style: th.Hidden})
+		}
+		shown.WriteString(part)
+	}
+	l.shown, t.prepared[index] = shown.String(), l
+	return l
+}
+
+// colours returns the syntax colour of a line.
+func (t *text) colours(index int32) []theme.Mark {
+	if marks, known := t.syntax[index]; known {
+		return marks
+	}
+	if t.syntax == nil {
+		t.syntax = map[int32][]theme.Mark{}
+	}
+	if index < t.lexed || index-t.lexed > lookBack {
+		t.lexer.Restart()
+		t.lexed = t.topLevel(index)
+	}
+	for ; t.lexed <= index; t.lexed++ {
+		marks := t.lexer.Line(safetext.Visible(t.body(t.lexed)))
+		if _, known := t.syntax[t.lexed]; !known {
+			t.syntax[t.lexed] = marks
+		}
+	}
+	return t.syntax[index]
+}
+
+// topLevel finds a line at or above index that is likely to start outside any comment or string.
+func (t *text) topLevel(index int32) int32 {
+	if index <= lookBack {
+		return 0
+	}
+	for i := index; i > index-lookBack; i-- {
+		if t.lines[i][0] > ' ' && strings.TrimSpace(t.lines[i-1]) == "" {
+			return i
+		}
+	}
+	return index
+}

@@ -1,0 +1,87 @@
+package review
+
+import (
+	"slices"
+	"sort"
+	"strings"
+
+	"rein/internal/diff"
+	"rein/ui/theme"
+)
+
+const (
+	// mostPaired is the most pairs of lines in an edit that are tried for likeness. Past it lines pair by place.
+	mostPaired = 1024
+	// alike is the share of two lines that must be the same for their changed words to be worth marking.
+	alike = 0.4
+	// sample is how much of a line is read to find its partner.
+	sample = 400
+)
+
+// markWords finds the changed words of a removed or added line, and of the line that it pairs with.
+func (v *View) markWords(e entry) {
+	hunk := v.diff.Hunks[e.part]
+	edit := hunk[sort.Search(len(hunk), func(i int) bool { return int(e.old) < hunk[i].Old.End && int(e.new) < hunk[i].New.End })]
+	partners := v.pair(edit)
+	at := int(e.old) - edit.Old.Start
+	if e.old == none {
+		at = slices.Index(partners, int(e.new))
+	}
+	if at == none || partners[at] == none {
+		return
+	}
+	before, after := v.old.line(int32(edit.Old.Start+at), v.theme), v.new.line(int32(partners[at]), v.theme)
+	before.compared, after.compared = true, true
+	words := diff.Words(before.shown, after.shown)
+	if likeness(before.shown, after.shown, words) < alike {
+		return
+	}
+	for _, word := range words {
+		before.words = append(before.words, theme.Mark{Start: word.Old.Start, End: word.Old.End, Style: v.theme.RemovedWord})
+		after.words = append(after.words, theme.Mark{Start: word.New.Start, End: word.New.End, Style: v.theme.AddedWord})
+	}
+}
+
+// pair gives, for each old line of an edit, the new line that it most likely became, or none.
+func (v *View) pair(edit diff.Edit) []int {
+	if partners, known := v.partners[edit]; known {
+		return partners
+	}
+	partners, next := make([]int, edit.Old.Len()), edit.New.Start
+	for i := range partners {
+		if edit.Old.Len()*edit.New.Len() > mostPaired {
+			partners[i] = nth(edit.New, i)
+			continue
+		}
+		partners[i] = none
+		before, best := head(v.old.lines[edit.Old.Start+i]), 0.0
+		for j := next; j < edit.New.End; j++ {
+			after := head(v.new.lines[j])
+			if score := likeness(before, after, diff.Words(before, after)); score >= alike && score > best {
+				partners[i], best = j, score
+			}
+		}
+		next = max(next, partners[i]+1)
+	}
+	v.partners[edit] = partners
+	return partners
+}
+
+func head(line string) string { return line[:min(len(line), sample)] }
+
+// likeness is the share of two lines that the edits leave alone, white space aside.
+func likeness(before, after string, words []diff.Edit) float64 {
+	total, edited := ink(before)+ink(after), 0
+	for _, word := range words {
+		edited += ink(before[word.Old.Start:word.Old.End]) + ink(after[word.New.Start:word.New.End])
+	}
+	return 1 - float64(edited)/float64(max(total, 1))
+}
+
+func ink(text string) int {
+	size := len(text)
+	for _, space := range []string{" ", "\t", "\r", "\n", "␍"} {
+		size -= strings.Count(text, space) * len(space)
+	}
+	return size
+}
