@@ -1,0 +1,283 @@
+package llm_test
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"net/http"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"rein/internal/llm"
+	"rein/internal/llm/llmtest"
+)
+
+var readTwo = llmtest.Reply{Thought: "先看看 both files.", Text: "Reading.", Calls: []llmtest.Call{
+	llmtest.Tool("read_file", llmtest.Args{"path": "中文.txt"}), llmtest.Tool("list_dir", nil),
+}}
+
+func TestATurnWithCalls(t *testing.T) {
+	for name, shape := range map[string]llmtest.Reply{"at once": {}, "bytewise": {Piece: 1}, "not streamed": {Whole: true}} {
+		t.Run(name, func(t *testing.T) {
+			eachMode(t, func(t *testing.T, m mode) {
+				first, second := readTwo, shape
+				first.Piece, first.Whole = shape.Piece, shape.Whole
+				first.Usage = llm.Usage{Input: 100, Cached: 60, CacheWrite: 10, Output: 7}
+				second.Text = "Done:\n\n```go\nx := 1\n```\n"
+				server, client := m.start(t, first, second)
+
+				step := ask(t, client)
+				equal(t, calls(step.Message), []string{`read_file {"path":"中文.txt"}`, "list_dir {}"})
+				equal(t, []string{step.Message.Thought, step.thought, step.Message.Text, step.text}, []string{first.Thought, first.Thought, first.Text, first.Text})
+				equal(t, step.Usage, first.Usage)
+				equal(t, step.callDeltas[0].Text, "read_file")
+
+				end := ask(t, client, answered(step.Message)...)
+				equal(t, []string{end.Message.Text, end.text}, []string{second.Text, second.Text})
+				sent := server.Last()
+				equal(t, sent.ToolNames(), []string{"read_file", "list_dir"})
+				equal(t, calls(sent.Messages[1]), calls(step.Message))
+				equal(t, sent.Results(), []string{`result of {"path":"中文.txt"}`, "result of {}"})
+				equal(t, sent.Header.Get("Authorization"), "Bearer "+key)
+				contains(t, sent.Messages[1].Thought, first.Thought)
+				contains(t, sent.System, "Be brief.")
+			})
+		})
+	}
+}
+
+func TestHistoryMovesBetweenModesAndReasoningDoesNot(t *testing.T) {
+	eachMode(t, func(t *testing.T, from mode) {
+		for _, to := range modes {
+			server, client := from.start(t, readTwo, llmtest.Say("ok"))
+			var saved llm.Message
+			data, _ := json.Marshal(ask(t, client).Message)
+			equal(t, json.Unmarshal(data, &saved), nil)
+			ask(t, to.client(t, server.URL, func(o *llm.Options) { o.Model = "other" }), answered(saved)...)
+			equal(t, calls(server.Last().Messages[1]), calls(saved))
+			lacks(t, server.Last().Body, "both files")
+		}
+	})
+}
+
+func TestAwkwardHistoryIsAccepted(t *testing.T) {
+	history := slices.Concat(
+		[]llm.Message{user("And this."), {Role: llm.Assistant}, user("bad \xff\xfe bytes")},
+		called("functions.read_file:0", strings.Repeat("x", 70)), called("call_0"), called("call_0"),
+		[]llm.Message{
+			{Role: llm.Assistant, Text: "Interrupted."},
+			{Role: llm.Assistant, Text: "\n", Calls: []llm.Call{{ID: "a", Name: "no such.tool", Args: "{\"x\":\"\xff\"}"}}},
+			{Role: llm.ToolResult, CallID: "a"},
+			user("Stop."), user("Really."),
+		})
+	eachMode(t, func(t *testing.T, m mode) {
+		server, client := m.start(t, llmtest.Say("ok"), llmtest.Say("ok"))
+		before, _ := json.Marshal(history)
+		ask(t, client, history...)
+		ask(t, client, history...)
+		after, _ := json.Marshal(history)
+		equal(t, string(after), string(before))
+		sent := server.Requests()
+		equal(t, string(sent[1].Body), string(sent[0].Body))
+		equal(t, len(sent[0].Results()), 5)
+		equal(t, sent[0].LastUser(), "Stop.\n\nReally.")
+		contains(t, sent[0].Messages[0].Text, "Go.", "And this.", "bad \uFFFD")
+		lacks(t, sent[0].Body, `id":"functions.`, `id":"xxxxxxxxxx`)
+	})
+}
+
+func TestArguments(t *testing.T) {
+	eachMode(t, func(t *testing.T, m mode) {
+		for args, want := range map[string]string{
+			"```json\n{\"path\":\"a\"}\n```": `read_file {"path":"a"}`,
+			" {\"path\":\"a\"}\n":            `read_file {"path":"a"}`,
+			"":                               "read_file {}",
+			`{"path":"a`:                     "read_file {}!",
+			"{<list files>}":                 "read_file {}!",
+			`["a"]`:                          "read_file {}!",
+		} {
+			_, client := m.start(t, llmtest.Use("read_file", args), llmtest.Say("ok"))
+			step := ask(t, client)
+			equal(t, calls(step.Message), []string{want})
+			ask(t, client, answered(step.Message)...)
+		}
+	})
+}
+
+func TestNoCallRunsAfterTheOutputLimit(t *testing.T) {
+	eachMode(t, func(t *testing.T, m mode) {
+		cut := readTwo
+		cut.Cut = true
+		_, client := m.start(t, cut, llmtest.Reply{Text: "Half an ans", Cut: true})
+		equal(t, calls(ask(t, client).Message), []string{"read_file {}!", "list_dir {}!"})
+		half := ask(t, client)
+		equal(t, half.Cut && half.Message.Text == "Half an ans", true)
+	})
+}
+
+func TestThinkTags(t *testing.T) {
+	eachMode(t, func(t *testing.T, m mode) {
+		for text, want := range map[string][2]string{
+			"\n<think>a < b</think>\n\nYes.": {"a < b", "Yes."},
+			"Use <think>x</think> tags.":     {"", "Use <think>x</think> tags."},
+			"<thing>":                        {"", "<thing>"},
+			"<th":                            {"", "<th"},
+			"Hmm.\n</think>\n\nYes.":         {"Hmm.", "Yes."},
+		} {
+			_, client := m.start(t, llmtest.Reply{Text: text, Piece: 1})
+			got := ask(t, client).Message
+			equal(t, [2]string{got.Thought, got.Text}, want)
+		}
+	})
+}
+
+func TestIncompleteAnswersAreRetried(t *testing.T) {
+	broken := readTwo
+	broken.Broken = true
+	eachMode(t, func(t *testing.T, m mode) {
+		for _, first := range []llmtest.Reply{
+			broken, {}, {Status: 200}, {Raw: `data: {"choices":[{"del`}, {Raw: `{"error":{"message":"busy"}}`},
+			events(`{"type":"error","error":{"type":"overloaded_error"}}`), llmtest.Fail(500, "oops"), llmtest.Fail(429, "slow down"), llmtest.Fail(408, "late"),
+		} {
+			_, client := m.start(t, first, llmtest.Say("Whole."))
+			got := ask(t, client)
+			equal(t, []any{got.text, got.Message.Text, len(got.Message.Calls), len(got.retries)}, []any{"Whole.", "Whole.", 0, 1})
+		}
+	})
+}
+
+func TestOverflow(t *testing.T) {
+	eachMode(t, func(t *testing.T, m mode) {
+		server, client := m.start(t, llmtest.Say("ok"))
+		server.SetWindow(1000, true)
+		got := try(t, client, request(user(strings.Repeat("word ", 2000))))
+		equal(t, errors.Is(got.err, llm.ErrOverflow), true)
+		equal(t, len(server.Requests()), 1)
+		equal(t, client.Window(t.Context()), 1000)
+		ask(t, client)
+	})
+}
+
+func TestCancelEndsAStreamAndAWait(t *testing.T) {
+	eachMode(t, func(t *testing.T, m mode) {
+		for _, reply := range []llmtest.Reply{
+			{Text: "One two", Piece: 4, Hold: make(chan struct{}), HoldAfter: 1},
+			{Status: 429, Header: map[string]string{"Retry-After": "280"}},
+		} {
+			_, client := m.start(t, reply)
+			ctx, cancel := context.WithCancel(t.Context())
+			_, err := client.Stream(ctx, request(), func(llm.Delta) { cancel() })
+			equal(t, err, context.Canceled)
+		}
+	})
+}
+
+func TestSilence(t *testing.T) {
+	eachMode(t, func(t *testing.T, m mode) {
+		for _, reply := range []llmtest.Reply{llmtest.Hang(), {Text: "One two", Piece: 4, Hold: make(chan struct{}), HoldAfter: 1}} {
+			client := m.client(t, llmtest.Start(t, reply).URL, func(o *llm.Options) { o.Timeout = 20 * time.Millisecond })
+			fail(t, client, "silent for 20ms", "timeout")
+		}
+	})
+}
+
+func pictures(r llmtest.Request) (images []llm.Image) {
+	for _, m := range r.Messages {
+		images = append(images, m.Images...)
+	}
+	return images
+}
+
+func TestImages(t *testing.T) {
+	first, second := llm.Image{MediaType: "image/png", Data: []byte("\x89PNG")}, llm.Image{MediaType: "image/jpeg", Data: []byte("\xff\xd8")}
+	history := append([]llm.Message{{Role: llm.User, Images: []llm.Image{first}}}, called("a", "b")...)
+	history[2].Images = []llm.Image{second}
+	eachMode(t, func(t *testing.T, m mode) {
+		server, client := m.start(t, llmtest.Say("ok"))
+		ask(t, client, history...)
+		equal(t, pictures(server.Last()), []llm.Image{first, second})
+
+		for _, refusal := range []llmtest.Reply{llmtest.Fail(400, "content must be a string"), llmtest.Fail(500, "image input is not supported"), llmtest.Fail(413, "too large")} {
+			server, client := m.start(t, refusal, llmtest.Say("ok"), llmtest.Say("ok"))
+			equal(t, len(ask(t, client, history...).notices), 1)
+			equal(t, len(ask(t, client, history...).notices), 0)
+			equal(t, pictures(server.Last()), nil)
+			equal(t, server.Last().Contains("image was left out"), true)
+		}
+	})
+}
+
+func TestKeepAlivesAndLineEndings(t *testing.T) {
+	eachMode(t, func(t *testing.T, m mode) {
+		body := record(t, m, readTwo)
+		for _, raw := range []string{
+			strings.Repeat(": keep-alive\n\n", 1000) + body,
+			"\uFEFF" + strings.ReplaceAll(body, "\n", "\r\n"),
+			strings.ReplaceAll(strings.ReplaceAll(body, "\n\n", "\n"), "data: ", "data:"),
+			strings.ReplaceAll(body, "event: ", ": "),
+			strings.TrimSpace(strings.TrimSuffix(body, "data: [DONE]\n\n")),
+		} {
+			_, client := m.start(t, llmtest.Reply{Raw: raw})
+			equal(t, len(ask(t, client).Message.Calls), 2)
+		}
+	})
+}
+
+// tap copies what a handler writes.
+type tap struct {
+	http.ResponseWriter
+	copied *strings.Builder
+}
+
+func (w tap) Write(p []byte) (int, error) {
+	w.copied.Write(p)
+	return w.ResponseWriter.Write(p)
+}
+
+// record returns a reply as it goes over the wire.
+func record(t testing.TB, m mode, reply llmtest.Reply) string {
+	model, body := llmtest.Start(t, reply), make(chan string, 1)
+	url := serve(t, func(w http.ResponseWriter, r *http.Request) {
+		var copied strings.Builder
+		model.ServeHTTP(tap{w, &copied}, r)
+		body <- copied.String()
+	})
+	if _, err := m.client(t, url).Stream(t.Context(), request(), nil); err != nil {
+		t.Fatal(err)
+	}
+	return <-body
+}
+
+func TestOneConnectionServesManySteps(t *testing.T) {
+	eachMode(t, func(t *testing.T, m mode) {
+		var peers sync.Map
+		long := llmtest.Reply{Text: strings.Repeat("word ", 200), Piece: 4}
+		model := llmtest.Start(t, long, llmtest.Fail(500, "oops"), long, long)
+		client := m.client(t, serve(t, func(w http.ResponseWriter, r *http.Request) {
+			peers.Store(r.RemoteAddr, true)
+			model.ServeHTTP(w, r)
+		}))
+		for range 3 {
+			ask(t, client)
+		}
+		count := 0
+		for range peers.Range {
+			count++
+		}
+		equal(t, count, 1)
+	})
+}
+
+func TestConcurrentUse(t *testing.T) {
+	eachMode(t, func(t *testing.T, m mode) {
+		client := m.client(t, llmtest.Serve(t, func(r llmtest.Request) llmtest.Reply { return llmtest.Say(r.LastUser()) }).URL)
+		var group sync.WaitGroup
+		for _, name := range []string{"a", "b", "c", "d"} {
+			group.Go(func() { equal(t, try(t, client, request(user(name))).text, "Go.\n\n"+name) })
+		}
+		group.Wait()
+	})
+}

@@ -1,0 +1,130 @@
+package llm
+
+import (
+	"maps"
+	"net/http"
+	"net/url"
+)
+
+// dialect is the way in which a server wants to be asked. Servers are told apart by what they refuse,
+// not by their names, since a relay can stand in front of any of them.
+type dialect struct {
+	base      url.URL
+	protocol  Protocol
+	textCalls bool
+
+	noExtras         bool // no stream_options, include or cache_control
+	noTemperature    bool
+	completionTokens bool // max_completion_tokens in place of max_tokens
+	smallerOutput    int  // how often the default output limit of Messages was halved
+	padReasoning     bool // every assistant message has reasoning_content
+	noReasoning      bool // none has
+	signCalls        bool // every call has a thought signature
+	shortIDs         bool // call ids are nine letters and digits
+	alternate        bool // an assistant message stands between tool results and the user
+
+	// What the server refused is left out from then on. The maps are replaced, never changed.
+	staleNatives  map[*Native]bool
+	refusedImages map[*Image]bool
+}
+
+// origin names who may be given this model's reasoning.
+func (d *dialect) origin(model string) string {
+	kind := string(d.protocol)
+	if d.textCalls {
+		kind = "text"
+	}
+	return kind + " " + d.base.Host + " " + model
+}
+
+// adapt changes the dialect to avoid a fault, if it can. No change is made twice, so adapting ends.
+func (d *dialect) adapt(fault *Error, request Request) (notice string, ok bool) {
+	if fault.body == "" && !fault.wrongPath || fault.final {
+		return "", false
+	}
+	turnOn := func(flag *bool, fragments ...string) bool {
+		if *flag || !fault.says(fragments...) {
+			return false
+		}
+		*flag = true
+		return true
+	}
+	invalid := fault.Status == http.StatusBadRequest || fault.Status == http.StatusUnprocessableEntity
+	switch {
+	case d.protocol == Chat && !fault.wrongPath && fault.says("v1/responses"):
+		d.protocol = Responses
+		return "This model needs the Responses protocol, so rein has switched to it.", true
+	case len(request.Tools) > 0 && turnOn(&d.textCalls, noToolsWords...):
+		return "The server has no tool calling for this model, so rein now asks for calls as text.", true
+	case invalid && turnOn(&d.noExtras, "stream_options", "include_usage", "cache_control", "encrypted content is not supported"),
+		invalid && turnOn(&d.completionTokens, "max_completion_tokens"),
+		fault.says("missing", "passed back", "required") && turnOn(&d.padReasoning, "reasoning_content"),
+		turnOn(&d.signCalls, "thought_signature"),
+		invalid && turnOn(&d.shortIDs, "tool call id"),
+		turnOn(&d.alternate, "after role 'tool'", "must alternate"),
+		fault.says(staleReasoningWords...) && d.dropNatives(request),
+		invalid && d.protocol == Chat && turnOn(&d.noReasoning, "reasoning_content", "'reasoning'", `"reasoning"`, "reasoning_details"):
+		return "", true
+	case invalid && fault.says("max_tokens") && d.protocol == Messages && d.smallerOutput < 3:
+		d.smallerOutput++
+		return "", true
+	case invalid && turnOn(&d.noTemperature, "temperature"):
+		return "The model refused the temperature setting, so rein leaves it out.", true
+	// Servers without vision refuse images in too many ways to list.
+	case (invalid || fault.Status == http.StatusRequestEntityTooLarge || fault.says("image", "vision", "multimodal") && !fault.html) && d.dropImages(request):
+		return "The server refused a request with images, so rein sends it without them: " + fault.Words, true
+	case fault.wrongPath && d.protocol != Messages && !hasVersion(d.base.Path):
+		d.base.Path += "/v1"
+		return "", true
+	}
+	return "", false
+}
+
+var (
+	noToolsWords = []string{
+		"not support tool", "not support function", "n't support tool", "support tool use", "tools is not supported", "tools are not supported",
+		"tool use is not supported", "tool calling is not supported", "tool calling` is not supported", "function calling is not", "function call is not supported",
+		"enable-auto-tool-choice", "requires --jinja", "unsupported param: tools", "unsupported parameter: 'tools'", "不支持工具", "不支持函数", "不支持function", "不支持 function",
+	}
+	staleReasoningWords = []string{
+		"signature", "bound to a different conversation", "encrypted_content", "encrypted content", "items are not persisted", "required following item",
+	}
+)
+
+func (d *dialect) dropNatives(request Request) bool {
+	var natives []*Native
+	for _, message := range request.Messages {
+		if message.Native != nil {
+			natives = append(natives, message.Native)
+		}
+	}
+	return extend(&d.staleNatives, natives)
+}
+
+func (d *dialect) dropImages(request Request) bool {
+	var images []*Image
+	for _, message := range request.Messages {
+		for i := range message.Images {
+			images = append(images, &message.Images[i])
+		}
+	}
+	return extend(&d.refusedImages, images)
+}
+
+// extend replaces a set by a copy that has the members too, and reports whether it grew.
+func extend[T comparable](set *map[T]bool, members []T) bool {
+	before, grown := len(*set), map[T]bool{}
+	maps.Copy(grown, *set)
+	for _, member := range members {
+		grown[member] = true
+	}
+	*set = grown
+	return len(grown) > before
+}
+
+func (d *dialect) temperature(options Options) *float64 {
+	if d.noTemperature {
+		return nil
+	}
+	return options.Temperature
+}

@@ -1,0 +1,185 @@
+package llm
+
+import (
+	"cmp"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"strings"
+)
+
+const (
+	// maxReply bounds the text, reasoning and arguments of one reply together.
+	maxReply = 8 << 20
+	maxParts = 1000 // calls, or blocks of reasoning
+)
+
+// draft is a reply in progress. The codecs add pieces; it shows them and assembles the message.
+type draft struct {
+	emit          func(Delta)
+	think         thinkSplitter
+	step          *stepReader // set when calls come as text
+	text, thought strings.Builder
+	calls         []*draftCall
+	usage         Usage
+	events        int
+	size, parts   int
+	ended, cut    bool
+}
+
+type draftCall struct {
+	id, name string
+	args     strings.Builder
+	fault    string
+}
+
+func newDraft(emit func(Delta), d dialect, request Request) *draft {
+	answer := &draft{emit: emit}
+	answer.think = thinkSplitter{thought: answer.showThought, text: answer.showText}
+	if d.textCalls && len(request.Tools) > 0 {
+		answer.step = &stepReader{draft: answer, request: request}
+		answer.think.text = answer.step.write
+	}
+	return answer
+}
+
+func (d *draft) addText(piece string) {
+	d.size += len(piece)
+	d.think.write(piece)
+}
+
+func (d *draft) addThought(piece string) {
+	d.size += len(piece)
+	d.showThought(piece)
+}
+
+func (d *draft) showText(piece string) {
+	if piece != "" {
+		d.text.WriteString(piece)
+		d.emit(Delta{Kind: TextDelta, Text: piece})
+	}
+}
+
+func (d *draft) showThought(piece string) {
+	if piece != "" {
+		d.thought.WriteString(piece)
+		d.emit(Delta{Kind: ThoughtDelta, Text: piece})
+	}
+}
+
+func (d *draft) openCall(id, name string) *draftCall {
+	call := &draftCall{id: id, name: name}
+	d.calls, d.parts, d.size = append(d.calls, call), d.parts+1, d.size+len(id)+len(name)
+	return call
+}
+
+func (d *draft) addArgs(call *draftCall, piece string) {
+	d.size += len(piece)
+	call.args.WriteString(piece)
+	d.emit(Delta{Kind: CallDelta, Text: call.name, Size: call.args.Len()})
+}
+
+// end takes the server's reason for stopping, in the words of any protocol.
+func (d *draft) end(reason string) error {
+	switch strings.ToLower(reason) {
+	case "":
+		return nil
+	case "length", "max_tokens", "max_output_tokens", "model_length":
+		d.cut = true
+	case "error", "network_error", "insufficient_system_resource", "model_context_window_exceeded", "abort":
+		return &refusal{body: []byte("the answer ended with " + reason)}
+	case "content_filter", "sensitive", "refusal":
+		return &Error{Cause: "the service's content filter stopped the answer", Words: reason, Fix: "reword the request, or choose another model"}
+	}
+	d.ended = true
+	return nil
+}
+
+var errEnough = errors.New("the rest of the answer is of no use")
+
+// check reports why reading must stop.
+func (d *draft) check() error {
+	switch {
+	case d.size > maxReply:
+		return tooLarge("the model's reply", maxReply)
+	case d.parts > maxParts:
+		return &Error{Cause: fmt.Sprintf("the model's reply has more than %d calls or parts", maxParts), Fix: "try again, or choose another model"}
+	case d.step != nil && d.step.invented > maxInvented:
+		d.ended = true
+		return errEnough
+	}
+	return nil
+}
+
+// finish builds the reply, given the error that ended the stream. Only the server's own end marker makes a reply
+// complete, and after it a broken connection no longer matters.
+func (d *draft) finish(err error) (Reply, error) {
+	_, failed := errors.AsType[*Error](err)
+	_, refused := errors.AsType[*refusal](err)
+	if failed || refused || !d.ended {
+		return Reply{}, err
+	}
+	d.think.flush()
+	if d.step != nil {
+		d.step.finish()
+	}
+	message := Message{Role: Assistant, Text: d.text.String(), Thought: d.thought.String()}
+	if message.Thought == "" {
+		message.Thought, message.Text = splitUnopenedThink(message.Text)
+	}
+	seen := map[string]bool{"": true}
+	for _, call := range d.calls {
+		if seen[call.id] {
+			call.id = rand.Text()[:9]
+		}
+		seen[call.id] = true
+		message.Calls = append(message.Calls, call.finish(d.cut))
+	}
+	if isBlank(message.Text) && len(message.Calls) == 0 && !d.cut {
+		return Reply{}, &Error{Cause: "the model gave an empty answer", Fix: "try again, or choose another model", retries: 2}
+	}
+	return Reply{Message: message, Usage: d.usage, Cut: d.cut}, nil
+}
+
+func (d *draft) native(wire codec) []byte {
+	if d.step != nil {
+		return d.step.native()
+	}
+	return wire.native()
+}
+
+func (c *draftCall) finish(cut bool) Call {
+	call := Call{ID: c.id, Name: strings.TrimSpace(c.name), Args: "{}", Fault: c.fault}
+	args, err := parseArgs(c.args.String())
+	switch {
+	case cut:
+		call.Fault = "The output limit cut this reply off, so the call did not run. Send less at a time, such as a large file in several edits."
+	case call.Fault != "":
+	case call.Name == "":
+		call.Fault = "The call names no tool. Call again with the name of one."
+	case err != nil:
+		call.Fault = fmt.Sprintf("The arguments are not one JSON object (%v), so the call did not run. Call again with valid JSON. They began: %.200s", err, c.args.String())
+	default:
+		call.Args = args
+	}
+	call.Name = cmp.Or(call.Name, malformedStep)
+	return call
+}
+
+// parseArgs returns the JSON object in a call's arguments, which may be empty, in a code fence or quoted once more.
+func parseArgs(text string) (string, error) {
+	text = strings.TrimSpace(strings.ToValidUTF8(text, "\uFFFD"))
+	if inner, fenced := strings.CutPrefix(text, "```"); fenced {
+		text = strings.TrimSpace(strings.TrimLeft(strings.TrimSuffix(inner, "```"), "jsonJSON"))
+	}
+	if strings.HasPrefix(text, `"{`) {
+		_ = unmarshal([]byte(text), &text) // if it fails, so does the check below
+	}
+	if text == "" || text == "null" {
+		return "{}", nil
+	}
+	if text[0] != '{' {
+		return "", errors.New("no opening brace")
+	}
+	return text, unmarshal([]byte(text), &struct{}{})
+}
