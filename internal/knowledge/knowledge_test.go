@@ -150,7 +150,7 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 	crlf := strings.ReplaceAll(clean, "\n", "\r\n")
 	wide, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(crlf)
 	want := see(clean)
-	for _, text := range []string{"\ufeff" + clean, crlf, wide, "\n\n" + clean + "\n\n", strings.ReplaceAll(clean, "\n", "\r")} {
+	for _, text := range []string{"\ufeff" + clean, crlf, wide, "\n\n" + clean + "\n\n", strings.ReplaceAll(clean, "\n", "\r"), strings.Replace(clean, "description", "\x1b[1mdescription", 1)} {
 		if got := see(text); got != want {
 			t.Errorf("%q gives\n%s", text, got)
 		}

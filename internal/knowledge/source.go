@@ -13,6 +13,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"rein/internal/safetext"
 	"rein/tools"
 )
 
@@ -51,7 +52,7 @@ func (s source) read(path string) (text, target string, err error) {
 		return "", "", errors.New("it is not Unicode text; save it as UTF-8")
 	}
 	text = strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\r", "\n")
-	return strings.TrimSpace(text), target, nil
+	return strings.TrimSpace(safetext.Clean(text)), target, nil
 }
 
 // permit says why the file at path, which is really target, must not be read.

@@ -1,0 +1,227 @@
+package mcp
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net/url"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+)
+
+const (
+	// protocolVersion is the last one whose handshake does not open with server/discover, on which some servers hang or exit.
+	protocolVersion = "2025-11-25"
+	maxTools        = 1000
+	// farewell is how long a server gets to end in good order.
+	farewell = 150 * time.Millisecond
+)
+
+var errHungUp = errors.New("it closed the connection")
+
+// link is one connection to a server, from its start to its end.
+type link struct {
+	server *server
+	ctx    context.Context
+	end    context.CancelCauseFunc
+
+	ready   chan struct{} // closed once the tools are listed; session is set by then
+	overdue chan struct{} // closed when the start is no longer waited for
+	ended   chan struct{} // closed when nothing of it is left; cause is set by then
+	session *sdk.ClientSession
+	cause   error
+
+	output    tail          // stderr, and what on stdout is no message
+	traffic   meter         // all that the server sends
+	junk      chan struct{} // signals a line on stdout that is no message
+	changed   chan struct{} // signals a new list of tools
+	listeners sync.Map      // progress token → func(string)
+}
+
+// connect starts a link in the background, once the one before it is gone.
+func (s *server) connect(before *link) *link {
+	l := &link{
+		server: s, ready: make(chan struct{}), overdue: make(chan struct{}), ended: make(chan struct{}),
+		junk: make(chan struct{}, 1), changed: make(chan struct{}, 1),
+	}
+	l.ctx, l.end = context.WithCancelCause(s.ctx)
+	l.traffic.limit, l.traffic.flooded = cmp.Or(s.rate, defaultRate), l.end
+	go func() {
+		defer close(l.ended)
+		if before != nil {
+			<-before.ended
+		}
+		l.cause = l.run()
+		if s.ctx.Err() == nil && !errors.Is(l.cause, errReplaced) {
+			l.notify(fmt.Sprintf("failed: %v. Check its settings, then reconnect it with /mcp", l.cause))
+		}
+	}()
+	return l
+}
+
+// run lasts as long as the connection, and says why that ended.
+func (l *link) run() error {
+	open := l.openStdio
+	if l.server.config.URL != "" {
+		open = l.openHTTP
+	}
+	transport, release, err := open()
+	if err != nil {
+		l.end(err)
+		return err
+	}
+	var work sync.WaitGroup
+	work.Go(func() { l.end(l.serve(transport, &work)) })
+	select {
+	case <-l.ready:
+	case <-l.ctx.Done():
+	case <-time.After(l.server.patience):
+		l.notify(fmt.Sprintf("has not answered in %s. Its tools will join when it does", l.server.patience))
+		close(l.overdue)
+	}
+	<-l.ctx.Done()
+	cause := release(context.Cause(l.ctx))
+	work.Wait()
+	return cause
+}
+
+func (l *link) serve(transport sdk.Transport, work *sync.WaitGroup) error {
+	client := sdk.NewClient(&sdk.Implementation{Name: "rein", Version: l.server.Version}, &sdk.ClientOptions{
+		// With roots on offer, the filesystem server would drop the folders that the user gave it.
+		Capabilities:                &sdk.ClientCapabilities{},
+		ToolListChangedHandler:      func(context.Context, *sdk.ToolListChangedRequest) { signal(l.changed) },
+		ProgressNotificationHandler: l.showProgress,
+	})
+	session, err := client.Connect(l.ctx, transport, &sdk.ClientSessionOptions{ProtocolVersion: protocolVersion})
+	if err != nil {
+		return plain(err)
+	}
+	l.session = session
+	work.Go(func() {
+		if err := session.Wait(); err != nil {
+			l.end(plain(err))
+		}
+		l.end(errHungUp)
+	})
+	work.Go(func() {
+		<-l.ctx.Done()
+		_ = session.Close()
+	})
+	if err := l.listTools(); err != nil {
+		return err
+	}
+	close(l.ready)
+	for junk := l.junk; ; {
+		select {
+		case <-l.changed:
+			_ = l.listTools() // the old list stands, and a broken connection shows by itself
+		case <-junk:
+			junk = nil
+			l.notify("prints text on stdout that is not MCP. The text is skipped and the server works")
+		case <-l.ctx.Done():
+			return nil
+		}
+	}
+}
+
+func (l *link) listTools() error {
+	var list []tool
+	if offers := l.session.InitializeResult().Capabilities; offers != nil && offers.Tools == nil {
+		return nil
+	}
+	for listed, err := range l.session.Tools(l.ctx, nil) {
+		if err != nil {
+			return plain(err)
+		}
+		if len(list) == maxTools {
+			return fmt.Errorf("it lists more than %d tools", maxTools)
+		}
+		if listed != nil {
+			list = append(list, l.server.adapt(listed))
+		}
+	}
+	slices.SortStableFunc(list, func(a, b tool) int { return strings.Compare(a.Name, b.Name) })
+	l.server.offer(slices.CompactFunc(list, func(a, b tool) bool { return a.Name == b.Name }))
+	return nil
+}
+
+// await waits until the link is ready, has failed or is overdue.
+func (l *link) await(ctx context.Context) error {
+	select {
+	case <-l.ready:
+	case <-l.overdue:
+	case <-l.ended:
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+	return l.fault()
+}
+
+func (l *link) state() State {
+	switch {
+	case closed(l.ctx.Done()):
+		return Failed
+	case closed(l.ready):
+		return Ready
+	}
+	return Starting
+}
+
+// fault says why the link takes no calls, or nil if it does.
+func (l *link) fault() error {
+	switch l.state() {
+	case Starting:
+		return errors.New("it has not answered yet")
+	case Failed:
+		select {
+		case <-l.ended:
+			return l.cause
+		default:
+			return context.Cause(l.ctx)
+		}
+	}
+	return nil
+}
+
+func (l *link) notify(what string) {
+	if l.server.Notice != nil {
+		l.server.Notice(l.withOutput(fmt.Sprintf("MCP server %s %s.", l.server.name, what)))
+	}
+}
+
+// withOutput adds the last of what the server printed to a message for the user.
+func (l *link) withOutput(message string) string {
+	if output := l.output.lastLines(l.server.config.Env); output != "" {
+		return message + "\n" + output
+	}
+	return message
+}
+
+// plain drops the URL from an error, because many servers take their key in it.
+func plain(err error) error {
+	if request, ok := errors.AsType[*url.Error](err); ok {
+		return request.Err
+	}
+	return err
+}
+
+func signal(c chan<- struct{}) {
+	select {
+	case c <- struct{}{}:
+	default:
+	}
+}
+
+func closed(c <-chan struct{}) bool {
+	select {
+	case <-c:
+		return true
+	default:
+		return false
+	}
+}

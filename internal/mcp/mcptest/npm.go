@@ -1,0 +1,49 @@
+// Package mcptest installs the reference MCP servers from npm, for tests behind the npm build tag.
+package mcptest
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"testing"
+
+	"github.com/gofrs/flock"
+
+	"rein/internal/config"
+)
+
+const version = "2026.8.31"
+
+// Filesystem returns the settings that run @modelcontextprotocol/server-filesystem on the given folders.
+func Filesystem(t testing.TB, folders ...string) config.MCPServer {
+	t.Helper()
+	return install(t, "server-filesystem", folders)
+}
+
+// Everything returns the settings that run @modelcontextprotocol/server-everything with the given arguments.
+func Everything(t testing.TB, args ...string) config.MCPServer {
+	t.Helper()
+	return install(t, "server-everything", args)
+}
+
+// install fetches a server into the temporary folder, where later runs find it.
+func install(t testing.TB, name string, args []string) config.MCPServer {
+	t.Helper()
+	dir := filepath.Join(os.TempDir(), fmt.Sprintf("rein-test-%d-%s-%s", os.Getuid(), name, version))
+	lock := flock.New(dir + ".lock") // packages are tested side by side
+	if err := lock.Lock(); err != nil {
+		t.Fatal(err)
+	}
+	defer lock.Close()
+	complete := filepath.Join(dir, "package-lock.json") // npm writes it last
+	if _, err := os.Stat(complete); err != nil {
+		npm := exec.Command("npm", "install", "--prefix", dir, "--cache", filepath.Join(dir, "cache"),
+			"--ignore-scripts", "--no-audit", "--no-fund", "@modelcontextprotocol/"+name+"@"+version)
+		if output, err := npm.CombinedOutput(); err != nil {
+			t.Fatalf("cannot install %s: %v\n%s", name, err, output)
+		}
+	}
+	script := filepath.Join(dir, "node_modules", "@modelcontextprotocol", name, "dist", "index.js")
+	return config.MCPServer{Command: "node", Args: append([]string{script}, args...)}
+}

@@ -1,0 +1,181 @@
+// Package mcp offers the tools of MCP servers, over stdio and streamable HTTP, as tools like any other.
+package mcp
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"rein/internal/config"
+	"rein/tools"
+)
+
+const (
+	defaultTimeout  = 180 * time.Second
+	defaultPatience = 10 * time.Second
+)
+
+// Options is what all servers share.
+type Options struct {
+	Dir     string        // where servers start
+	Env     []string      // their environment, before their own settings; nil means rein's
+	Version string        // rein's
+	Timeout time.Duration // for one call; 0 means 180 s
+	Notice  func(string)  // tells the user of a fault, from any goroutine; it must not block
+
+	patience time.Duration // how long a start is waited for
+	rate     rate
+}
+
+// State is how a server stands.
+type State string
+
+// The states of a server.
+const (
+	Starting State = "starting"
+	Ready    State = "ready"
+	Failed   State = "failed"
+)
+
+// Status describes one server.
+type Status struct {
+	Name    string
+	State   State
+	Tools   []string // by the server's own names, as rules spell them
+	Problem string   // unless Ready: what is wrong, then the last of what the server printed
+}
+
+// String describes the server for the user.
+func (s Status) String() string {
+	if s.State == Ready {
+		return fmt.Sprintf("%s: ready; tools: %s", s.Name, cmp.Or(strings.Join(s.Tools, ", "), "none"))
+	}
+	return fmt.Sprintf("%s: %s: %s", s.Name, s.State, s.Problem)
+}
+
+// Servers is the configured servers. It is safe for concurrent use.
+type Servers struct {
+	servers   []*server // by name
+	firstTurn sync.Once
+	stop      context.CancelFunc
+}
+
+// Start starts the servers side by side and returns at once. They end with ctx, or with [Servers.Close].
+func Start(ctx context.Context, servers map[string]config.MCPServer, options Options) *Servers {
+	options.Timeout, options.patience = cmp.Or(options.Timeout, defaultTimeout), cmp.Or(options.patience, defaultPatience)
+	ctx, stop := context.WithCancel(ctx)
+	all := &Servers{stop: stop}
+	for _, name := range slices.Sorted(maps.Keys(servers)) {
+		s := &server{Options: options, ctx: ctx, name: name, config: servers[name]}
+		s.link = s.connect(nil)
+		all.servers = append(all.servers, s)
+	}
+	return all
+}
+
+// Tools returns the tools for the next turn, in a stable order. Only the first call waits for servers that are
+// starting. A server that has failed keeps its tools, so that the prompt stays the same; calling one says what is wrong.
+func (all *Servers) Tools(ctx context.Context) []tools.Tool {
+	all.firstTurn.Do(func() {
+		for _, s := range all.servers {
+			_ = s.current().await(ctx) // a fault has had its notice
+		}
+	})
+	var list []tools.Tool
+	for _, s := range all.servers {
+		for _, tool := range s.offered() {
+			list = append(list, tool.Tool)
+		}
+	}
+	return list
+}
+
+// Status describes each server, in the order of their names.
+func (all *Servers) Status() []Status {
+	var list []Status
+	for _, s := range all.servers {
+		l := s.current()
+		status := Status{Name: s.name, State: l.state()}
+		if err := l.fault(); err != nil {
+			status.Problem = l.withOutput(err.Error())
+		}
+		for _, tool := range s.offered() {
+			status.Tools = append(status.Tools, tool.ownName)
+		}
+		list = append(list, status)
+	}
+	return list
+}
+
+// Reconnect starts the named server anew and waits, 10 s at most, until it is ready.
+func (all *Servers) Reconnect(ctx context.Context, name string) error {
+	var names []string
+	for _, s := range all.servers {
+		if s.name == name {
+			if err := s.replace(s.current()).await(ctx); err != nil {
+				return fmt.Errorf("MCP server %s: %w", name, err)
+			}
+			return nil
+		}
+		names = append(names, s.name)
+	}
+	return fmt.Errorf("no MCP server is named %q; there are: %s", name, cmp.Or(strings.Join(names, ", "), "none"))
+}
+
+// Close ends every server and waits for that.
+func (all *Servers) Close() {
+	all.stop()
+	for _, s := range all.servers {
+		<-s.current().ended
+	}
+}
+
+// errReplaced ends a link that a newer one takes over from.
+var errReplaced = errors.New("it was reconnected")
+
+// server is one entry of the settings. It outlasts its links.
+type server struct {
+	Options
+	ctx    context.Context
+	name   string
+	config config.MCPServer
+
+	mu    sync.Mutex
+	link  *link
+	tools []tool
+}
+
+func (s *server) current() *link {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.link
+}
+
+// replace ends old and returns its successor, which several callers may ask for at once.
+func (s *server) replace(old *link) *link {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.link == old && s.ctx.Err() == nil {
+		old.end(errReplaced)
+		s.link = s.connect(old)
+	}
+	return s.link
+}
+
+func (s *server) offered() []tool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.tools
+}
+
+func (s *server) offer(list []tool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.tools = list
+}
