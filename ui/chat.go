@@ -1,0 +1,249 @@
+package ui
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"rein/agent"
+	"rein/internal/checkpoint"
+	"rein/internal/safetext"
+	"rein/ui/list"
+	"rein/ui/markdown"
+	"rein/ui/theme"
+	"rein/ui/timeline"
+)
+
+const (
+	promptRows  = 20 // of a long prompt, such as one with a pasted file
+	commandRows = 40 // of the output of the user's own command
+	namedFiles  = 8
+)
+
+// chat is the pane with what was said. Its list starts with the welcome; then each entry is two items,
+// the gap above it and the entry, so that an answer's lines are never copied.
+type chat struct {
+	list.List
+	m     *model
+	width int
+	alone bool   // the steps pane is not beside it, so each call gets a line here
+	match string // what a search found, in lower case
+	drawn map[*timeline.Entry]*drawing
+}
+
+// drawing is an entry at one width.
+type drawing struct {
+	lines []string
+	width int
+
+	doc            *markdown.Doc
+	size, rewrites int // of the answer in doc
+	ended          bool
+}
+
+func newChat(m *model) *chat {
+	c := &chat{m: m, drawn: map[*timeline.Entry]*drawing{}}
+	c.List = list.List{Tail: true, Count: func() int { return 1 + 2*len(m.line.Entries) }, Lines: c.item}
+	return c
+}
+
+func (c *chat) view(width, height int) []string {
+	c.width = width
+	lines := make([]string, height)
+	for i, row := range c.Rows(height) {
+		lines[i] = marked(row.Text, c.match, c.m.theme.Match)
+	}
+	if c.More() && height > 0 {
+		lines[height-1] = spread(lines[height-1], c.m.theme.Warn.Render("↓ more below"), width)
+	}
+	return lines
+}
+
+func (c *chat) item(index int) []string {
+	if index == 0 {
+		return c.m.welcome(c.width)
+	}
+	at := (index - 1) / 2
+	entry := c.m.line.Entries[at]
+	switch gap := index%2 == 1; {
+	case entry.Kind == timeline.Call && !c.alone && !entry.Step.Action.ByUser:
+		return nil
+	case !gap:
+		return c.entry(entry)
+	case entry.Kind == timeline.Call && !ownCommand(entry.Step) && at > 0 && (entry.Step.Action.ByUser || c.m.line.Entries[at-1].Kind == timeline.Call):
+		return nil
+	}
+	return []string{""}
+}
+
+// show scrolls to the first line of an entry that holds a query, and marks it.
+func (c *chat) show(at int, query string) {
+	c.match = query
+	to := list.Position{Item: 2 + 2*at}
+	for i, line := range c.item(to.Item) {
+		if marked(line, query, c.m.theme.Match) != line {
+			to.Line = i
+			break
+		}
+	}
+	c.Jump(to)
+	if !c.Following() {
+		c.Scroll(-2)
+	}
+}
+
+func (c *chat) entry(entry *timeline.Entry) []string {
+	if entry.Kind == timeline.Call && entry.Step.Phase != timeline.Ended {
+		return c.call(entry.Step)
+	}
+	d := c.drawn[entry]
+	if d == nil {
+		d = &drawing{}
+		c.drawn[entry] = d
+	}
+	if entry.Kind == timeline.Answer {
+		said := entry.Step.Said()
+		if d.doc == nil || d.rewrites != entry.Step.Rewrites {
+			*d = drawing{doc: markdown.New(c.m.theme), rewrites: entry.Step.Rewrites}
+		}
+		if d.size < len(said) {
+			d.doc.Append(said[d.size:])
+			d.size, d.lines = len(said), nil
+		}
+		if !d.ended && entry.Step.Phase != timeline.Streaming {
+			d.doc.End()
+			d.ended, d.lines = true, nil
+		}
+	}
+	if d.lines == nil || d.width != c.width {
+		d.lines, d.width = c.draw(entry, d.doc), c.width
+	}
+	return d.lines
+}
+
+func (c *chat) draw(entry *timeline.Entry, doc *markdown.Doc) []string {
+	th := c.m.theme
+	prose := func(mark string, style theme.Style) []string {
+		return hang(style.Render(mark), theme.Wrap(style.Render(safetext.Clean(entry.Text)), c.width-2))
+	}
+	switch entry.Kind {
+	case timeline.Prompt:
+		return c.prompt(entry.Text)
+	case timeline.Answer:
+		return doc.Lines(c.width)
+	case timeline.Call:
+		return c.call(entry.Step)
+	case timeline.Notice:
+		return prose("• ", th.Muted)
+	case timeline.Warning:
+		return prose("! ", th.Warn)
+	}
+	var lines []string
+	switch entry.Turn.Reason {
+	case agent.Completed:
+	case agent.Errored:
+		lines = prose("✗ ", th.Bad)
+	default:
+		lines = prose("■ ", th.Warn)
+	}
+	return append(lines, c.summary(entry.Turn)...)
+}
+
+func (c *chat) prompt(text string) []string {
+	th := c.m.theme
+	lines := theme.Wrap(th.Bold.Render(safetext.Clean(head(text))), c.width-2)
+	if len(lines) > promptRows || len(text) > glance {
+		whole := fmt.Sprintf("… %s, %s bytes in all", plural(strings.Count(text, "\n")+1, "line"), short(len(text)))
+		lines = append(lines[:min(len(lines), promptRows/2)], th.Muted.Render(whole))
+	}
+	return hangAll(th.Accent.Render("┃ "), lines)
+}
+
+func ownCommand(step *timeline.Step) bool { return step.Action.ByUser && step.Action.Tool == "run_cmd" }
+
+func (c *chat) call(step *timeline.Step) []string {
+	m, th := c.m, c.m.theme
+	mark, result := m.result(step)
+	if !ownCommand(step) {
+		result = theme.Cut(result, c.width/2)
+		return []string{m.dotted(theme.Cut(mark+" "+m.action(step), c.width-theme.Width(result)-3), result)}
+	}
+	lines := c.prompt("!" + cmp.Or(step.Action.Title, step.Action.Args))
+	if step.Output != "" {
+		output := printed(step.Output)
+		if hidden := len(output) - commandRows; hidden > 0 {
+			output = output[hidden:]
+			lines = append(lines, th.Muted.Render(fmt.Sprintf("  … %s in step %d", plural(hidden, "earlier line"), step.Number)))
+		}
+		lines = append(lines, hang("  ", theme.Break(strings.Join(output, "\n"), c.width-2))...)
+	}
+	return append(lines, mark+" "+result)
+}
+
+// summary says what a turn changed and what it cost.
+func (c *chat) summary(turn *timeline.Turn) []string {
+	m, muted := c.m, c.m.theme.Muted
+	changed, tokens := "", ""
+	if files := changedFiles(turn.Changes); len(files) > 0 {
+		changed = m.theme.Good.Render(plural(len(files), "file")+" changed") + muted.Render(": "+named(files))
+	}
+	if usage := turn.Usage; usage.Input > 0 {
+		tokens = muted.Render(fmt.Sprintf("in %s · out %s", counted(usage.Input, usage), counted(usage.Output, usage)))
+	}
+	mark := "  "
+	if turn.Reason == agent.Completed {
+		mark = m.theme.Good.Render("✓ ")
+	} else if changed+tokens == "" {
+		return nil
+	}
+	text := m.dotted(muted.Render(took(turn.Elapsed)), tokens, muted.Render(cost(turn.Usage)))
+	if changed != "" {
+		text = changed + "\n" + text
+	}
+	return hang(mark, theme.Wrap(text, c.width-2))
+}
+
+// changedFiles leaves out the folders that came or went with their files.
+func changedFiles(changes []checkpoint.Change) (paths []string) {
+	for _, change := range changes {
+		if !isFolder(change) {
+			paths = append(paths, change.Path)
+		}
+	}
+	return paths
+}
+
+func isFolder(change checkpoint.Change) bool {
+	before, after := change.Before, change.After
+	return (before.Mode.IsDir() || !before.Exists()) && (after.Mode.IsDir() || !after.Exists())
+}
+
+func named(paths []string) string {
+	text := oneLine(strings.Join(paths[:min(len(paths), namedFiles)], ", "))
+	if len(paths) > namedFiles {
+		text += fmt.Sprintf(" and %d more", len(paths)-namedFiles)
+	}
+	return text
+}
+
+// welcome is the empty screen, which teaches the first things to try.
+func (m *model) welcome(width int) []string {
+	if m.line.Begun || m.replay() {
+		return nil
+	}
+	th := m.theme
+	lines := append([]string{""}, theme.Wrap(th.Bold.Render("See every step. Approve every change. Undo anything."), width)...)
+	lines = append(lines, "")
+	tips := [][2]string{
+		{"Enter", "Ask for a change in your own words; @ attaches a file"},
+		{"Shift+Tab", "Plan first: nothing changes until you approve"},
+		{"/undo", "Take back a turn, even what a command did"},
+	}
+	if m.Suggestion != "" {
+		tips[0][1] = "Send the suggested prompt below"
+	}
+	for _, tip := range tips {
+		lines = append(lines, hang(theme.Fit(th.Accent.Render(tip[0]), 11), theme.Wrap(th.Muted.Render(tip[1]), width-11))...)
+	}
+	return lines
+}

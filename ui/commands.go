@@ -1,0 +1,223 @@
+package ui
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	tea "charm.land/bubbletea/v2"
+
+	"rein/agent"
+	"rein/approval"
+	"rein/ui/theme"
+)
+
+// command is a slash command. One with no argument takes none.
+type command struct {
+	name, argument, does string
+	run                  func(m *model, argument string) tea.Cmd
+}
+
+func commands() []command {
+	return []command{
+		{"help", "", "Show the keys and commands", (*model).showHelp},
+		{"plan", "[TASK]", "Turn plan mode on or off, or plan a task", (*model).plan},
+		{"model", "[NAME]", "Switch the model or the provider", (*model).pickModel},
+		{"approve", "[MODE]", "Choose what runs without asking: ask, edits or all", (*model).pickMode},
+		{"diff", "", "Show all that this conversation changed", (*model).showChanges},
+		{"undo", "", "Take back the file changes of the last turn", func(m *model, _ string) tea.Cmd { return m.restore("undo", m.Agent.Undo) }},
+		{"redo", "", "Apply again what was undone", func(m *model, _ string) tea.Cmd { return m.restore("redo", m.Agent.Redo) }},
+		{"compact", "", "Summarise the conversation to free the context", (*model).compact},
+		{"new", "", "Start a new conversation", (*model).open},
+		{"resume", "[ID]", "Find an earlier conversation and go on with it", (*model).resume},
+		{"copy", "", "Copy an answer or one of its code blocks", (*model).pickCopy},
+		{"export", "[FILE]", "Write the conversation to a new Markdown file", (*model).export},
+		{"mcp", "", "Show the MCP servers and their tools, or reconnect one", (*model).pickServer},
+		{"jobs", "", "List the background jobs", (*model).listJobs},
+		{"init", "", "Draft an AGENTS.md for this project", func(m *model, _ string) tea.Cmd {
+			return m.send(agent.Prompt{Text: m.InitPrompt, Label: "/init"}, "")
+		}},
+		{"mouse", "", "Turn the mouse off, to select text, or on again", (*model).toggleMouse},
+		{"quit", "", "Leave rein; so do exit and quit", func(m *model, _ string) tea.Cmd {
+			return m.inOrder(func() then { return func() tea.Cmd { return tea.Quit } })
+		}},
+	}
+}
+
+func findCommand(name string) (command, bool) {
+	for _, command := range commands() {
+		if strings.EqualFold(command.name, name) {
+			return command, true
+		}
+	}
+	return command{}, false
+}
+
+func (m *model) plan(task string) tea.Cmd {
+	if task == "" || !m.line.Plan.Planning {
+		m.togglePlan()
+	}
+	if task == "" {
+		return nil
+	}
+	return m.send(agent.Prompt{Text: task, Label: task}, task)
+}
+
+func (m *model) compact(string) tea.Cmd {
+	return m.inOrder(func() then { m.Agent.Compact(); return nil })
+}
+
+func (m *model) toggleMouse(string) tea.Cmd {
+	if m.noMice = !m.noMice; m.noMice {
+		return m.flash("The mouse is off: the terminal selects text")
+	}
+	return m.flash("The mouse is on")
+}
+
+func (m *model) pickMode(name string) tea.Cmd {
+	if name != "" {
+		mode, err := approval.ParseMode(name)
+		if err != nil {
+			return m.failed("change the mode", err)()
+		}
+		m.Host.SetMode(mode)
+		return nil
+	}
+	var choices []choice
+	modes := []approval.Mode{approval.ModeAsk, approval.ModeEdits, approval.ModeAll}
+	for i, about := range []string{"asks before every change", "edits files unasked, asks for commands", "asks only for sensitive things"} {
+		choices = append(choices, choice{label: string(modes[i]), aside: about, pick: func() tea.Cmd { return m.pickMode(string(modes[i])) }})
+	}
+	m.pick("What may run without asking?", choices).selected = max(slices.Index(modes, m.Host.Mode()), 0)
+	return nil
+}
+
+func (m *model) pickModel(name string) tea.Cmd {
+	if name != "" {
+		return m.useModel("", name)
+	}
+	return m.listModels("")
+}
+
+// listModels opens the picker at once and fills it when the provider has answered.
+func (m *model) listModels(provider string) tea.Cmd {
+	var providers []choice
+	for _, name := range m.Host.Providers() {
+		providers = append(providers, choice{label: name, aside: "provider ›", pick: func() tea.Cmd { return m.listModels(name) }})
+	}
+	p := m.pick("Models of "+cmp.Or(provider, "this provider"), nil)
+	p.note, p.other = "Asking for the list…", func(name string) tea.Cmd { return m.useModel(provider, name) }
+	return func() tea.Msg {
+		names, err := m.Host.Models(m.ctx, provider)
+		return then(func() tea.Cmd {
+			if p.note = ""; err != nil {
+				p.note = "Type a model's name, since the list is not to be had: " + err.Error()
+			}
+			var choices []choice
+			for _, name := range names {
+				c := choice{label: name, pick: func() tea.Cmd { return m.useModel(provider, name) }}
+				if name == m.Model && provider == "" {
+					c.aside = "in use"
+				}
+				choices = append(choices, c)
+			}
+			p.offer(append(choices, providers...))
+			return nil
+		})
+	}
+}
+
+func (m *model) useModel(provider, name string) tea.Cmd {
+	return m.inOrder(func() then {
+		if err := m.Host.UseModel(provider, name); err != nil {
+			return m.failed("switch the model", err)
+		}
+		return func() tea.Cmd {
+			m.Model = name
+			return m.told("The model is now "+name+".", false)()
+		}
+	})
+}
+
+func (m *model) open(id string) tea.Cmd {
+	return m.inOrder(func() then { return m.failed("open the conversation", m.Agent.Open(id)) })
+}
+
+func (m *model) resume(id string) tea.Cmd {
+	if id != "" {
+		return m.open(id)
+	}
+	current := m.line.ID
+	return m.inOrder(func() then {
+		saved, err := m.Host.Conversations()
+		if err != nil {
+			return m.failed("list the conversations", err)
+		}
+		var choices []choice
+		for _, c := range saved {
+			if c.ID != current {
+				choices = append(choices, choice{label: c.Title, aside: c.When, more: []string{c.ID}, pick: func() tea.Cmd { return m.open(c.ID) }})
+			}
+		}
+		return func() tea.Cmd { m.pick("Resume a conversation", choices); return nil }
+	})
+}
+
+func (m *model) export(path string) tea.Cmd {
+	if !m.line.Begun {
+		return m.flash("There is nothing to export yet")
+	}
+	id := m.line.ID
+	return m.inOrder(func() then {
+		written, err := m.Host.Export(id, path)
+		if err != nil {
+			return m.failed("export", err)
+		}
+		return m.told("Exported to "+written, false)
+	})
+}
+
+func (m *model) pickServer(string) tea.Cmd {
+	return m.inOrder(func() then {
+		servers := m.Host.Servers()
+		if len(servers) == 0 {
+			return m.told("No MCP server is set up. Add one under [mcp.NAME] in config.toml, or in .mcp.json.", false)
+		}
+		var choices []choice
+		for _, server := range servers {
+			choices = append(choices,
+				choice{label: server.Name, aside: server.State + " · " + plural(len(server.Tools), "tool"), more: server.Tools, pick: func() tea.Cmd {
+					text := strings.TrimSpace(server.Problem + "\n\n" + strings.Join(server.Tools, "\n"))
+					m.show(server.Name+": "+server.State, paragraphs(text, theme.Wrap))
+					return nil
+				}},
+				choice{label: "↻ reconnect " + server.Name, pick: func() tea.Cmd { return m.reconnect(server.Name) }})
+		}
+		return func() tea.Cmd { m.pick("MCP servers", choices); return nil }
+	})
+}
+
+func (m *model) reconnect(server string) tea.Cmd {
+	return tea.Batch(m.flash("Connecting to "+server+"…"), func() tea.Msg {
+		if err := m.Host.Reconnect(m.ctx, server); err != nil {
+			return m.failed("connect to "+server, err)
+		}
+		return m.told("Connected to "+server+".", false)
+	})
+}
+
+func (m *model) listJobs(string) tea.Cmd {
+	lines := []string{"Background jobs:"}
+	for _, job := range m.jobs {
+		state := "ended"
+		if job.Running {
+			state = "running"
+		}
+		lines = append(lines, fmt.Sprintf("%d  %-7s  %s", job.ID, state, oneLine(job.Command)))
+	}
+	if len(m.jobs) == 0 {
+		lines[0] = "There are no background jobs."
+	}
+	return m.told(strings.Join(lines, "\n"), false)()
+}

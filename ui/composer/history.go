@@ -1,0 +1,117 @@
+package composer
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+const (
+	historyVersion = 1
+	keptPrompts    = 1000
+	largestPrompt  = 64 << 10 // a larger one is a pasted file, and the conversation has it
+)
+
+// HistoryFile keeps earlier prompts, one JSON object a line. With no Path it keeps nothing.
+type HistoryFile struct {
+	Path    string
+	Secrets []string // masked before a prompt is written
+}
+
+type savedPrompt struct {
+	Version int    `json:"version"`
+	Text    string `json:"text"`
+}
+
+// Load returns the prompts, oldest first, and shortens a file that has grown to twice what is kept.
+func (h HistoryFile) Load() (prompts []string, err error) {
+	data, err := os.ReadFile(h.Path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	var lines [][]byte
+	for line := range bytes.Lines(data) {
+		var saved savedPrompt
+		err := json.Unmarshal(line, &saved)
+		if saved.Version > historyVersion {
+			return nil, fmt.Errorf("%s has format %d, from a newer rein; upgrade rein to use it", h.Path, saved.Version)
+		}
+		if err == nil && saved.Text != "" { // a line torn by a crash is skipped
+			prompts, lines = append(prompts, saved.Text), append(lines, line)
+		}
+	}
+	first := max(len(prompts)-keptPrompts, 0)
+	if first > keptPrompts {
+		temporary := fmt.Sprintf("%s.%d", h.Path, os.Getpid())
+		if err = os.WriteFile(temporary, slices.Concat(lines[first:]...), 0o600); err == nil {
+			err = os.Rename(temporary, h.Path)
+		}
+	}
+	return prompts[first:], err
+}
+
+// Append saves a prompt.
+func (h HistoryFile) Append(text string) error {
+	if h.Path == "" || len(text) > largestPrompt {
+		return nil
+	}
+	for _, secret := range h.Secrets {
+		if secret != "" {
+			text = strings.ReplaceAll(text, secret, "[key]")
+		}
+	}
+	line, err := json.Marshal(savedPrompt{historyVersion, text})
+	if err != nil {
+		return err
+	}
+	if err := os.MkdirAll(filepath.Dir(h.Path), 0o700); err != nil {
+		return err
+	}
+	file, err := os.OpenFile(h.Path, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600)
+	if err != nil {
+		return err
+	}
+	_, err = fmt.Fprintf(file, "\n%s", line) // the break comes first, so a torn line spoils no other
+	return errors.Join(err, file.Close())
+}
+
+// Recall walks through earlier prompts and back to the draft that was being written.
+type Recall struct {
+	Prompts []string // oldest first
+	back    int      // how far from the draft
+	draft   string
+}
+
+// Add appends a prompt and reports whether it differs from the last.
+func (r *Recall) Add(text string) bool {
+	r.back = 0
+	if len(r.Prompts) > 0 && r.Prompts[len(r.Prompts)-1] == text {
+		return false
+	}
+	r.Prompts = append(r.Prompts, text)
+	return true
+}
+
+// Move shows the prompt that is a number of places earlier, or later if negative.
+func (r *Recall) Move(in *Input, places int) {
+	back := r.back + places
+	if back < 0 || back > len(r.Prompts) {
+		return
+	}
+	if r.back == 0 {
+		r.draft = in.Text()
+	}
+	if r.back = back; back == 0 {
+		in.Set(r.draft)
+	} else {
+		in.Set(r.Prompts[len(r.Prompts)-back])
+	}
+}

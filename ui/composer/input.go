@@ -1,0 +1,128 @@
+// Package composer is where the user writes: the text, folded pastes, earlier prompts and completion.
+package composer
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"charm.land/bubbles/v2/textarea"
+	tea "charm.land/bubbletea/v2"
+
+	"rein/internal/safetext"
+)
+
+const (
+	// Text beyond either size is shown folded.
+	foldLines, foldBytes = 12, 2000
+	// tabSign stands for a tab, which the text area would turn into spaces.
+	tabSign = "␉"
+)
+
+// Input is a text field that grows with its text and has the terminal's real cursor.
+type Input struct {
+	area        textarea.Model
+	folds       []string // pairs of a label and the text that it stands for
+	lines       []string // nil when stale
+	width, most int
+}
+
+// NewInput returns an empty field.
+func NewInput() *Input {
+	area := textarea.New()
+	area.Prompt, area.ShowLineNumbers, area.DynamicHeight, area.MaxWidth = "", false, true, 0
+	area.KeyMap.Paste.SetEnabled(false) // these two would run a clipboard program
+	area.KeyMap.CopySelection.SetEnabled(false)
+	area.KeyMap.InsertNewline.SetEnabled(false)
+	var plain textarea.Styles
+	plain.Cursor.Blink = true // with a block, this leaves the terminal's cursor as the user set it
+	plain.Focused.Selection = plain.Focused.Selection.Reverse(true)
+	area.SetStyles(plain)
+	area.SetVirtualCursor(false)
+	area.Focus()
+	return &Input{area: area}
+}
+
+// Empty reports whether nothing is written.
+func (in *Input) Empty() bool { return in.area.LineCount() == 1 && in.area.Length() == 0 }
+
+// Text returns what is written, with pastes unfolded.
+func (in *Input) Text() string {
+	return strings.NewReplacer(append(slices.Clip(in.folds), tabSign, "\t")...).Replace(in.area.Value())
+}
+
+// Typed returns what is written, with pastes left folded.
+func (in *Input) Typed() string { return in.area.Value() }
+
+// Set replaces the text.
+func (in *Input) Set(text string) {
+	in.area.Reset()
+	in.folds = nil
+	in.Insert(text)
+}
+
+// Insert puts text at the cursor. Text that is large, or that the field could not hold as it is, is folded.
+func (in *Input) Insert(text string) {
+	text = strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\r", "\n")
+	lines := strings.Count(strings.TrimSuffix(text, "\n"), "\n") + 1
+	if lines > foldLines || len(text) > foldBytes || strings.ContainsAny(text, tabSign+"\ufffd") || safetext.Clean(text) != text {
+		size := fmt.Sprintf("%d lines", lines)
+		if lines == 1 {
+			size = fmt.Sprintf("%d bytes", len(text))
+		}
+		label := fmt.Sprintf("[paste %d: %s]", len(in.folds)/2+1, size)
+		in.folds, text = append(in.folds, label, text), label
+	}
+	in.update(tea.PasteMsg{Content: strings.ReplaceAll(text, "\t", tabSign)})
+}
+
+// Key edits the text. Backspace takes a folded paste away whole.
+func (in *Input) Key(key tea.KeyPressMsg) {
+	if key.String() == "backspace" {
+		for fold := range slices.Chunk(in.folds, 2) {
+			if strings.HasSuffix(in.BeforeCursor(), fold[0]) {
+				in.Replace(fold[0], "")
+				return
+			}
+		}
+	}
+	in.update(key)
+}
+
+// BeforeCursor returns the cursor's line up to the cursor.
+func (in *Input) BeforeCursor() string {
+	line := []rune(strings.Split(in.area.Value(), "\n")[in.area.Line()])
+	return string(line[:min(in.area.Column(), len(line))])
+}
+
+// Replace swaps the text that ends at the cursor for another.
+func (in *Input) Replace(old, text string) {
+	for range []rune(old) {
+		in.update(tea.KeyPressMsg{Code: tea.KeyBackspace})
+	}
+	in.Insert(text)
+}
+
+// AtEdge reports whether the cursor is on the first and on the last row.
+func (in *Input) AtEdge() (first, last bool) {
+	row := in.area.LineInfo()
+	return in.area.Line() == 0 && row.RowOffset == 0, in.area.Line() == in.area.LineCount()-1 && row.RowOffset >= row.Height-1
+}
+
+// View returns at most the given number of rows, and the cursor's place among them.
+func (in *Input) View(width, most int) ([]string, *tea.Cursor) {
+	if width != in.width || most != in.most {
+		in.width, in.most, in.area.MaxHeight = width, most, max(most, 1)
+		in.area.SetWidth(max(width, 2))
+		in.update(nil)
+	}
+	if in.lines == nil {
+		in.lines = strings.Split(in.area.View(), "\n")
+	}
+	return in.lines, in.area.Cursor()
+}
+
+func (in *Input) update(msg tea.Msg) {
+	in.area, _ = in.area.Update(msg)
+	in.lines = nil
+}

@@ -1,0 +1,142 @@
+// Package editor lets the user change a text in their own editor, and keeps the editor from changing more.
+package editor
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"strings"
+
+	"mvdan.cc/sh/v3/shell"
+)
+
+// Draft is a text to edit. It is a command for Bubble Tea's Exec.
+type Draft struct {
+	Name string // of the temporary file
+	Text string // replaced by a Run that succeeds
+
+	in          io.Reader
+	out, errors io.Writer
+}
+
+// SetStdin gives the editor the terminal's input.
+func (d *Draft) SetStdin(in io.Reader) { d.in = in }
+
+// SetStdout gives the editor the terminal's output.
+func (d *Draft) SetStdout(out io.Writer) { d.out = out }
+
+// SetStderr gives the editor a place for its errors.
+func (d *Draft) SetStderr(out io.Writer) { d.errors = out }
+
+// Run opens $VISUAL or $EDITOR on a private copy of the text and waits for it.
+func (d *Draft) Run() error {
+	words, err := command()
+	if err != nil {
+		return err
+	}
+	dir, err := os.MkdirTemp("", "rein-edit-")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(dir)
+	path := filepath.Join(dir, d.Name)
+	if err := os.WriteFile(path, []byte(d.Text), 0o600); err != nil {
+		return err
+	}
+	cmd := exec.Command(words[0], append(words[1:], path)...)
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = d.in, d.out, d.errors
+	if err := cmd.Run(); err != nil {
+		return fmt.Errorf("%s: %w; the text is as it was, and $VISUAL or $EDITOR names the editor", words[0], err)
+	}
+	edited, err := os.ReadFile(path)
+	if err != nil {
+		return err
+	}
+	const lost = "\ufffd"
+	if strings.Count(string(edited), lost) > strings.Count(d.Text, lost) {
+		return errors.New("the editor replaced bytes that are not UTF-8, so the edit was not taken")
+	}
+	d.Text = asBefore(d.Text, string(edited))
+	return nil
+}
+
+func command() ([]string, error) {
+	fallback := "vi"
+	if runtime.GOOS == "windows" {
+		fallback = "notepad"
+	}
+	line := cmp.Or(strings.TrimSpace(os.Getenv("VISUAL")), strings.TrimSpace(os.Getenv("EDITOR")), fallback)
+	if _, err := exec.LookPath(line); err == nil { // a bare path may hold spaces or backslashes
+		return []string{line}, nil
+	}
+	words, err := shell.Fields(line, nil)
+	if err != nil || len(words) == 0 {
+		return nil, fmt.Errorf("%q in $VISUAL or $EDITOR is not a command", line)
+	}
+	return words, nil
+}
+
+// asBefore takes back what editors do unasked: converting line endings, and adding or dropping
+// a byte order mark or the last line break.
+func asBefore(original, edited string) string {
+	const mark = "\ufeff"
+	original, marked := strings.CutPrefix(original, mark)
+	edited = strings.TrimPrefix(edited, mark)
+	crlf, lf := endings(original)
+	usual := "\n"
+	if crlf > lf {
+		usual = "\r\n"
+	}
+	if nowCRLF, nowLF := endings(edited); (nowCRLF > 0) != (crlf > 0) || (nowLF > 0) != (lf > 0) {
+		edited = withEndings(original, edited, usual)
+	}
+	switch ended := strings.HasSuffix(original, "\n"); {
+	case !ended:
+		edited, _ = cutEnding(edited)
+	case edited != "" && !strings.HasSuffix(edited, "\n"):
+		_, last := cutEnding(original)
+		edited += last
+	}
+	if marked {
+		return mark + edited
+	}
+	return edited
+}
+
+// withEndings gives each line the ending that it had in the original, and a new line the usual one.
+func withEndings(original, edited, usual string) string {
+	had := map[string][]string{}
+	for line := range strings.Lines(original) {
+		text, ending := cutEnding(line)
+		had[text] = append(had[text], ending)
+	}
+	var result strings.Builder
+	for line := range strings.Lines(edited) {
+		text, ending := cutEnding(line)
+		if ending != "" {
+			if ending = usual; len(had[text]) > 0 {
+				ending, had[text] = cmp.Or(had[text][0], usual), had[text][1:]
+			}
+		}
+		result.WriteString(text + ending)
+	}
+	return result.String()
+}
+
+func endings(text string) (crlf, lf int) {
+	crlf = strings.Count(text, "\r\n")
+	return crlf, strings.Count(text, "\n") - crlf
+}
+
+func cutEnding(line string) (text, ending string) {
+	text, ended := strings.CutSuffix(line, "\n")
+	if ended {
+		text = strings.TrimSuffix(text, "\r")
+	}
+	return text, line[len(text):]
+}

@@ -1,0 +1,123 @@
+package ui
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	tea "charm.land/bubbletea/v2"
+
+	"rein/ui/keys"
+)
+
+const (
+	// burstGap is shorter than the time between two keys of any typist. Keys that come closer together
+	// are a paste in a terminal that does not mark pastes.
+	burstGap = 15 * time.Millisecond
+	// A question ignores its keys for newDelay when it appears, and for returnDelay when the user turns to it.
+	newDelay    = 300 * time.Millisecond
+	returnDelay = 50 * time.Millisecond
+)
+
+// guard keeps typing and pasting from answering a question. While one has the keyboard, each key is held
+// until it is clear that it came alone.
+type guard struct {
+	held    []tea.KeyPressMsg
+	early   bool   // the first held key came before the question was armed
+	ignored string // what was typed before that; it joins the message if the typing goes on
+	last    time.Time
+	presses int
+	armed   bool
+	armings int
+}
+
+// deciding returns the scope of the question that has the keyboard, if any.
+func (m *model) deciding() (keys.Scope, bool) {
+	scope := m.scopes()[0]
+	return scope, scope == keys.Review || scope == keys.Confirm
+}
+
+// arm makes the question ignore its keys for a while.
+func (m *model) arm(delay time.Duration) tea.Cmd {
+	g := &m.guard
+	g.armed, g.early, g.ignored = false, true, ""
+	g.armings++
+	count := g.armings
+	return after(delay, func() tea.Cmd {
+		if g.armings == count {
+			g.armed, g.ignored = true, ""
+		}
+		return nil
+	})
+}
+
+func (m *model) press(key tea.KeyPressMsg) tea.Cmd {
+	g := &m.guard
+	crowded := time.Since(g.last) < burstGap
+	g.last = time.Now()
+	scope, deciding := m.deciding()
+	// Enter in the middle of a burst is a line break of the paste, which shows by what follows it.
+	if !deciding && len(g.held) == 0 && (!crowded || scope != keys.Composer || key.String() != "enter") {
+		return m.dispatch(key)
+	}
+	if len(g.held) == 0 {
+		g.early = !g.armed
+	}
+	g.held = append(g.held, key)
+	g.presses++
+	count := g.presses
+	return after(burstGap, func() tea.Cmd {
+		if g.presses != count {
+			return nil
+		}
+		return m.release()
+	})
+}
+
+// release acts on the held keys, as keys or as text.
+func (m *model) release() tea.Cmd {
+	g := &m.guard
+	held := g.held
+	g.held = nil
+	scope, deciding := m.deciding()
+	isText := func(key tea.KeyPressMsg) bool {
+		action := keys.Find(key.String(), m.scopes()...)
+		return key.Text != "" && (!deciding || action == keys.None || len(held) > 1 && !moves(action))
+	}
+	if slices.ContainsFunc(held, isText) {
+		return m.paste(g.ignored + textOf(held))
+	}
+	var cmds []tea.Cmd
+	for _, key := range held {
+		if deciding && g.early && keys.Find(key.String(), scope) != keys.None {
+			ignored := g.ignored + key.Text
+			cmds = append(cmds, m.arm(newDelay)) // so a key that is held down never gets through
+			g.ignored = ignored
+		} else {
+			cmds = append(cmds, m.dispatch(key))
+		}
+	}
+	return tea.Batch(cmds...)
+}
+
+// moves reports whether an action of a question leaves it open and in sight.
+func moves(action keys.Action) bool {
+	return slices.Contains([]keys.Action{keys.NextPart, keys.PreviousPart, keys.Toggle, keys.SideBySide, keys.Up, keys.Down}, action)
+}
+
+func textOf(pressed []tea.KeyPressMsg) string {
+	var text strings.Builder
+	for _, key := range pressed {
+		switch key.String() {
+		case "enter":
+			text.WriteByte('\r')
+		case "ctrl+j":
+			text.WriteByte('\n')
+		case "tab":
+			text.WriteByte('\t')
+		default:
+			text.WriteString(key.Text)
+		}
+	}
+	return text.String()
+}

@@ -1,0 +1,176 @@
+// Package keys is the one table of keys. The bindings, the hints, the help and the manual all read it.
+package keys
+
+import (
+	"slices"
+	"strings"
+)
+
+// Scope is where a key works.
+type Scope string
+
+// The scopes. A key of a narrower scope wins over one that works anywhere.
+const (
+	Anywhere Scope = "Anywhere"
+	Composer Scope = "Composer"
+	Review   Scope = "Review"
+	Steps    Scope = "Steps"
+	Details  Scope = "Details"
+	Confirm  Scope = "Undo and rewind"
+	Picker   Scope = "Lists"
+)
+
+// Action is what a key does.
+type Action int
+
+// The actions; None is that of an unbound key.
+const (
+	None Action = iota
+	TogglePlan
+	NextPane
+	PageUp
+	PageDown
+	Escape
+	Cancel
+	Suspend
+	Search
+	Copy
+	Enter
+	NewLine
+	Up
+	Down
+	Top
+	Bottom
+	History
+	Edit
+	Typed // the character is typed, and what it starts follows from the text
+	Help
+	Accept
+	Reject
+	Explain
+	Always
+	NextPart
+	PreviousPart
+	Toggle
+	SideBySide
+	Rewind
+	Close
+)
+
+// Binding is one row of the table.
+type Binding struct {
+	Scope  Scope
+	Keys   []string // as Bubble Tea names them
+	Action Action
+	Hint   string // a word or two for the edge of a pane; empty for none
+	Does   string
+}
+
+func bind(scope Scope, keys string, action Action, hint, does string) Binding {
+	return Binding{scope, strings.Fields(keys), action, hint, does}
+}
+
+// Table lists every key. Within a scope, the hints that matter most come first.
+var Table = []Binding{
+	bind(Anywhere, "shift+tab", TogglePlan, "plan", "Turn plan mode on or off"),
+	bind(Anywhere, "tab", NextPane, "steps", "Take the open completion, else go to the next pane"),
+	bind(Anywhere, "pgup", PageUp, "", "Scroll up a page; the wheel scrolls too"),
+	bind(Anywhere, "pgdown", PageDown, "", "Scroll down a page"),
+	bind(Anywhere, "esc", Escape, "", "Close what is open, else interrupt the turn"),
+	bind(Anywhere, "ctrl+c", Cancel, "", "Clear the composer, else interrupt; twice quits"),
+	bind(Anywhere, "ctrl+f", Search, "", "Search the chat and every step"),
+	bind(Anywhere, "ctrl+y", Copy, "", "Copy an answer or one of its code blocks"),
+	bind(Anywhere, "ctrl+z", Suspend, "", "Suspend rein; fg brings it back"),
+
+	bind(Composer, "enter", Enter, "", "Send, or queue while the agent works"),
+	bind(Composer, "shift+enter ctrl+j", NewLine, "", "Start a new line"),
+	bind(Composer, "up", Up, "", "Take back a queued message, else recall an earlier prompt"),
+	bind(Composer, "down", Down, "", "Recall a later prompt"),
+	bind(Composer, "ctrl+r", History, "", "Search earlier prompts"),
+	bind(Composer, "ctrl+g", Edit, "", "Write the message in your editor"),
+	bind(Composer, "?", Help, "help", "Show the help, when the composer is empty"),
+	bind(Composer, "/", Typed, "commands", "Start a command or a skill"),
+	bind(Composer, "@", Typed, "files", "Attach a file, folder or image"),
+	bind(Composer, "!", Typed, "", "Start a shell command of your own"),
+
+	bind(Review, "y", Accept, "accept", "Accept what is kept"),
+	bind(Review, "n", Reject, "reject", "Reject"),
+	bind(Review, "space", Toggle, "drop", "Drop or keep the hunk or plan step"),
+	bind(Review, "e", Edit, "edit", "Edit in your editor, then review the result"),
+	bind(Review, "a", Always, "always", "Edit a rule that allows this from now on; y then saves it"),
+	bind(Review, "f", Explain, "say why", "Reject and say why"),
+	bind(Review, "j", NextPart, "next", "Go to the next hunk or plan step"),
+	bind(Review, "k", PreviousPart, "", "Go to the previous hunk or plan step"),
+	bind(Review, "s", SideBySide, "side by side", "Switch between unified and side by side"),
+	bind(Review, "down", Down, "", "Scroll down a row"),
+	bind(Review, "up", Up, "", "Scroll up a row"),
+	bind(Review, "?", Help, "", "Show the help"),
+
+	bind(Steps, "enter", Enter, "open", "Open the arguments, output and diff"),
+	bind(Steps, "/", Search, "search", "Search the chat and every step"),
+	bind(Steps, "c", Copy, "copy", "Copy the step"),
+	bind(Steps, "r", Rewind, "rewind", "Rewind files and conversation to before this step"),
+	bind(Steps, "j down", Down, "", "Select the next step"),
+	bind(Steps, "k up", Up, "", "Select the previous step"),
+	bind(Steps, "g home", Top, "", "Select the first step"),
+	bind(Steps, "G end", Bottom, "", "Select the last step and follow new ones"),
+	bind(Steps, "?", Help, "help", "Show the help"),
+
+	bind(Details, "q", Close, "close", "Close"),
+	bind(Details, "c", Copy, "copy", "Copy the step that is open"),
+	bind(Details, "j down", Down, "", "Scroll down a row"),
+	bind(Details, "k up", Up, "", "Scroll up a row"),
+	bind(Details, "g home", Top, "", "Go to the top"),
+	bind(Details, "G end", Bottom, "", "Go to the end"),
+
+	bind(Confirm, "y", Accept, "go ahead", "Restore what is shown"),
+	bind(Confirm, "n", Close, "cancel", "Change nothing"),
+
+	bind(Picker, "enter", Enter, "choose", "Choose; typing narrows the list"),
+	bind(Picker, "down", Down, "", "Select the next entry"),
+	bind(Picker, "up", Up, "", "Select the previous entry"),
+}
+
+// Find returns what a key does in the first of the scopes that binds it.
+func Find(key string, scopes ...Scope) Action {
+	for _, scope := range scopes {
+		for _, binding := range Table {
+			if binding.Scope == scope && slices.Contains(binding.Keys, key) {
+				return binding.Action
+			}
+		}
+	}
+	return None
+}
+
+// Hints returns the bindings of a scope that have a hint, but for the given actions.
+func Hints(scope Scope, without ...Action) (hints []Binding) {
+	for _, binding := range Table {
+		if binding.Scope == scope && binding.Hint != "" && !slices.Contains(without, binding.Action) {
+			hints = append(hints, binding)
+		}
+	}
+	return hints
+}
+
+// Labels returns the keys as they are printed on a keyboard.
+func (b Binding) Labels() (labels []string) {
+	for _, key := range b.Keys {
+		labels = append(labels, label(key))
+	}
+	return labels
+}
+
+func label(key string) string {
+	if special, ok := map[string]string{"up": "↑", "down": "↓", "pgup": "PgUp", "pgdown": "PgDn"}[key]; ok {
+		return special
+	}
+	if len(key) == 1 {
+		return key
+	}
+	parts := strings.Split(key, "+")
+	for i, part := range parts {
+		parts[i] = strings.ToUpper(part[:1]) + part[1:]
+	}
+	return strings.Join(parts, "+")
+}

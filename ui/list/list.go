@@ -1,0 +1,108 @@
+// Package list scrolls through items of any height and asks only for those that are visible.
+package list
+
+// Position is a line of an item.
+type Position struct{ Item, Line int }
+
+func (p Position) before(other Position) bool {
+	return p.Item < other.Item || p.Item == other.Item && p.Line < other.Line
+}
+
+// List is a window on some items. Its top is held by item, so it stays still while items grow or are added.
+type List struct {
+	Count func() int
+	Lines func(item int) []string // may be empty
+	// Tail makes the window follow the end whenever it gets there.
+	Tail bool
+
+	top    Position
+	held   bool // the user has left the end
+	height int
+}
+
+// Row is a visible line.
+type Row struct {
+	Position
+	Text string
+}
+
+// Rows returns what a window of this height shows.
+func (l *List) Rows(height int) []Row {
+	l.height = height
+	if l.Following() {
+		l.top = l.end()
+	}
+	rows := l.from(l.top, height)
+	if len(rows) < height && l.top != (Position{}) { // the items shrank or the window grew
+		l.top, l.held = l.end(), false
+		rows = l.from(l.top, height)
+	}
+	return rows
+}
+
+// Following reports whether the window moves with the end.
+func (l *List) Following() bool { return l.Tail && !l.held }
+
+// More reports whether there are lines below the window.
+func (l *List) More() bool { return !l.Following() && len(l.from(l.top, l.height+1)) > l.height }
+
+// Scroll moves the window down by n lines, or up for a negative n.
+func (l *List) Scroll(n int) {
+	if n < 0 {
+		l.Jump(l.back(l.top, -n))
+	} else if rows := l.from(l.top, n+1); len(rows) > 0 {
+		l.Jump(rows[len(rows)-1].Position)
+	}
+}
+
+// Page scrolls by whole windows, less a line that stays in sight.
+func (l *List) Page(n int) { l.Scroll(n * max(l.height-1, 1)) }
+
+// Jump puts a line at the top, or as near to it as the end allows.
+func (l *List) Jump(to Position) {
+	l.top, l.held = to, true
+	if len(l.from(to, l.height+1)) <= l.height {
+		l.End()
+	}
+}
+
+// End goes to the end.
+func (l *List) End() { l.top, l.held = l.end(), false }
+
+// Show scrolls as little as it takes to bring an item into the window.
+func (l *List) Show(item int) {
+	start := Position{Item: item}
+	lowest := l.back(Position{Item: item + 1}, l.height)
+	switch {
+	case start.before(l.top), start.before(lowest):
+		l.Jump(start)
+	case l.top.before(lowest):
+		l.Jump(lowest)
+	}
+}
+
+// Inserted keeps the window still after an item was put in at an index.
+func (l *List) Inserted(item int) {
+	if item <= l.top.Item && l.held {
+		l.top.Item++
+	}
+}
+
+func (l *List) end() Position { return l.back(Position{Item: l.Count()}, l.height) }
+
+func (l *List) back(at Position, n int) Position {
+	for at.Item = min(at.Item, l.Count()); n > at.Line && at.Item > 0; {
+		n -= at.Line
+		at = Position{at.Item - 1, len(l.Lines(at.Item - 1))}
+	}
+	return Position{at.Item, max(at.Line-n, 0)}
+}
+
+func (l *List) from(at Position, most int) (rows []Row) {
+	for count := l.Count(); at.Item < count && len(rows) < most; at = (Position{Item: at.Item + 1}) {
+		for lines := l.Lines(at.Item); at.Line < len(lines) && len(rows) < most; at.Line++ {
+			rows = append(rows, Row{at, lines[at.Line]})
+		}
+	}
+	return rows
+}

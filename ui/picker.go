@@ -1,0 +1,158 @@
+package ui
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	tea "charm.land/bubbletea/v2"
+
+	"rein/ui/composer"
+	"rein/ui/keys"
+	"rein/ui/theme"
+)
+
+const pickerRows = 12
+
+// choice is an entry of a picker.
+type choice struct {
+	tag, label, aside string
+	// more is further text in which the entry can be found.
+	more []string
+	pick func() tea.Cmd
+
+	lower []string // label and more, made at the first search
+}
+
+// picker is a list to choose from, which typing narrows.
+type picker struct {
+	title, note string
+	choices     []choice
+	// other, if set, takes text that matches no choice.
+	other func(text string) tea.Cmd
+
+	filter   *composer.Input
+	query    string
+	shown    []int
+	selected int
+}
+
+func (m *model) pick(title string, choices []choice) *picker {
+	m.pager, m.picker = nil, &picker{title: title, filter: composer.NewInput()}
+	m.picker.offer(choices)
+	return m.picker
+}
+
+func (p *picker) offer(choices []choice) {
+	p.choices, p.shown = choices, nil
+	p.narrow()
+}
+
+func (p *picker) narrow() {
+	query := strings.ToLower(strings.TrimSpace(p.filter.Text()))
+	if p.shown != nil && query == p.query {
+		return
+	}
+	if p.shown == nil || !strings.Contains(query, p.query) { // a longer query only needs what the last one left
+		p.shown = make([]int, len(p.choices))
+		for i := range p.shown {
+			p.shown[i] = i
+		}
+	}
+	p.query, p.selected = query, 0
+	if query != "" {
+		p.shown = slices.DeleteFunc(p.shown, func(i int) bool { return p.choices[i].find(query) < 0 })
+	}
+}
+
+// find returns which of the entry's texts holds the query, 0 being its label, or -1.
+func (c *choice) find(query string) int {
+	for i := range 1 + len(c.more) {
+		if i == len(c.lower) {
+			c.lower = append(c.lower, strings.ToLower(c.text(i)))
+		}
+		if strings.Contains(c.lower[i], query) {
+			return i
+		}
+	}
+	return -1
+}
+
+func (c *choice) text(i int) string {
+	if i == 0 {
+		return c.label
+	}
+	return c.more[i-1]
+}
+
+// excerpt returns the label or, if the query would not show in that, the text around the query.
+func (c *choice) excerpt(query string, width int) string {
+	label := theme.Cut(oneLine(c.label), width)
+	if query == "" || strings.Contains(strings.ToLower(label), query) {
+		return label
+	}
+	i := c.find(query)
+	text, at := c.text(i), strings.Index(c.lower[i], query)
+	if len(text) != len(c.lower[i]) { // lower case took other bytes, so the place holds only there
+		text = c.lower[i]
+	}
+	start := max(strings.LastIndexByte(text[:at], '\n')+1, at-width/4)
+	around := "… " + oneLine(strings.ToValidUTF8(head(text[start:]), ""))
+	if i == 0 || label == "" {
+		return around
+	}
+	return theme.Cut(label, width/3) + " " + around
+}
+
+func (p *picker) move(by int) { p.selected = max(min(p.selected+by, len(p.shown)-1), 0) }
+
+func (m *model) pickerKey(action keys.Action, key tea.KeyPressMsg) tea.Cmd {
+	p := m.picker
+	switch {
+	case action == keys.Up:
+		p.move(-1)
+	case action == keys.Down:
+		p.move(1)
+	case action != keys.Enter:
+		p.filter.Key(key)
+		p.narrow()
+	case len(p.shown) > 0:
+		_, closed := m.closeTop()
+		return tea.Batch(closed, p.choices[p.shown[p.selected]].pick())
+	case p.other != nil && p.query != "":
+		_, closed := m.closeTop()
+		return tea.Batch(closed, p.other(strings.TrimSpace(p.filter.Text())))
+	}
+	return nil
+}
+
+func (m *model) pickerView(most int) ([]string, *tea.Cursor) {
+	p, th, room := m.picker, m.theme, max(m.width-boxEdges, 1)
+	field, cursor := p.filter.View(room-2, 1)
+	cursor.X, cursor.Y = cursor.X+4, 1
+	rows := []string{th.Accent.Render("› ") + field[0]}
+	if p.note != "" {
+		rows = append(rows, clamp(th.Muted.Render(oneLine(p.note)), room, 3)...)
+	}
+	height := len(rows) + max(min(len(p.choices), pickerRows, most-2-len(rows)), 1) // the same however few match
+	first, end := window(p.selected, len(p.shown), height-len(rows))
+	for i, index := range p.shown[first:end] {
+		c := &p.choices[index]
+		aside := theme.Cut(oneLine(c.aside), room*2/3)
+		label := marked(c.excerpt(p.query, room-3-theme.Width(c.tag+aside)), p.query, th.Warn+th.Bold)
+		rows = append(rows, m.option(spread(th.Muted.Render(c.tag)+label, th.Muted.Render(aside), room-2), first+i == p.selected, room))
+	}
+	switch {
+	case len(p.shown) > 0:
+	case p.other != nil && p.query != "":
+		rows = append(rows, m.option("Use "+oneLine(p.filter.Text()), true, room))
+	case p.note == "":
+		rows = append(rows, th.Muted.Render("  Nothing found"))
+	}
+	rows = append(rows, make([]string, max(height-len(rows), 0))...)
+	return box{
+		style: th.Accent, title: th.Heading.Render(oneLine(p.title)),
+		aside: th.Muted.Render(fmt.Sprintf("%d of %d", len(p.shown), len(p.choices))),
+		hints: m.dotted(append(m.hints(keys.Picker), m.hint("esc", "close"))...),
+	}.around(rows, m.width), cursor
+}

@@ -1,0 +1,105 @@
+package timeline
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+	"time"
+
+	"rein/agent"
+	"rein/internal/checkpoint"
+)
+
+// liveOutput is how much of a running command's output is kept, from its end.
+const liveOutput = 32 << 10
+
+// Phase is how far a step has come.
+type Phase int
+
+// The phases, in order.
+const (
+	Streaming Phase = iota // the model is writing it
+	Pending                // it waits for the calls before it
+	Running
+	Asking
+	Ended
+)
+
+// Step is a call, or an answer, with the thought before it and the observation after it.
+type Step struct {
+	Number int
+	Index  int   // in Timeline.Steps
+	Parent *Step // the step that started this sub-agent
+	Lead   *Step // the first step of the same reply, which holds the thought
+
+	Phase    Phase
+	Began    time.Time
+	Received int // bytes of the call so far
+	Action   agent.Action
+	Output   string
+	Outcome  agent.Outcome
+	Changes  []checkpoint.Change
+	// Rewrites counts the times that Said was replaced rather than continued.
+	Rewrites int
+
+	reasoning, said strings.Builder
+	inChat          bool
+}
+
+// Said returns the text that the model wrote for the user.
+func (s *Step) Said() string { return s.said.String() }
+
+// Reasoning returns the text that the model wrote for itself.
+func (s *Step) Reasoning() string { return s.reasoning.String() }
+
+// IsCall tells a call from an answer.
+func (s *Step) IsCall() bool { return s.Action.Tool != "" }
+
+// Thought returns the reasoning and, before a call, what was said.
+func (s *Step) Thought() string {
+	if !s.IsCall() {
+		return strings.TrimSpace(s.Reasoning())
+	}
+	return strings.TrimSpace(strings.TrimSpace(s.Reasoning()) + "\n\n" + s.Said())
+}
+
+// Reason returns the shortest account that the model gave of why it makes this call.
+func (s *Step) Reason() string {
+	lead := cmp.Or(s.Lead, s)
+	return cmp.Or(strings.TrimSpace(lead.Said()), strings.TrimSpace(lead.Reasoning()))
+}
+
+// Source returns the whole step as plain text.
+func (s *Step) Source() string {
+	var text strings.Builder
+	part := func(label, body string) {
+		if body != "" {
+			fmt.Fprintf(&text, "%s: %s\n", label, strings.TrimSuffix(body, "\n"))
+		}
+	}
+	part("Thought", s.Thought())
+	if s.IsCall() {
+		part("Action", s.Action.Tool+" "+s.Action.Args)
+	} else {
+		part("Answer", s.Said())
+	}
+	part("Observation", s.Output)
+	return text.String()
+}
+
+func (s *Step) rewrite(reasoning, said string) {
+	if reasoning != s.Reasoning() {
+		s.reasoning.Reset()
+		s.reasoning.WriteString(reasoning)
+	}
+	if said != s.Said() {
+		s.Rewrites++
+		s.said.Reset()
+		s.said.WriteString(said)
+	}
+}
+
+func (s *Step) print(text string) {
+	s.Output += text
+	s.Output = s.Output[max(len(s.Output)-liveOutput, 0):]
+}

@@ -1,0 +1,255 @@
+// Package timeline folds the agent's events into what the screen shows: the chat, the steps and the counters.
+// Live, resumed and replayed conversations all take this one road.
+package timeline
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"rein/agent"
+	"rein/internal/checkpoint"
+	"rein/plan"
+)
+
+// Kind is the kind of a chat entry.
+type Kind int
+
+// What the chat holds.
+const (
+	Prompt  Kind = iota // the user's Text
+	Answer              // what Step said
+	Call                // Step's action
+	Notice              // Text
+	Warning             // Text
+	Summary             // how Turn ended
+)
+
+// Entry is one part of the chat.
+type Entry struct {
+	Kind Kind
+	Text string
+	Step *Step
+	Turn *Turn
+}
+
+// Turn is how a turn ended and what it took.
+type Turn struct {
+	Reason  agent.Reason
+	Elapsed time.Duration
+	Changes []checkpoint.Change
+	Usage   agent.Usage // of this turn alone
+}
+
+// Retry is a failed request that is tried again.
+type Retry struct {
+	Why string
+	At  time.Time
+}
+
+// Timeline is a conversation as the screen knows it. The zero value is an empty one.
+type Timeline struct {
+	ID      string
+	Entries []*Entry
+	Steps   []*Step // each sub-agent's steps follow the step that started it
+	Highest int     // of the steps' numbers
+	Plan    plan.State
+	Usage   agent.Usage
+	Queue   []string
+	Begun   bool // the user has said or run something
+
+	Busy  bool
+	Since time.Time // when the turn began
+	Retry *Retry
+
+	// Inserted, if set, hears of each step that is put in before others.
+	Inserted func(index int)
+
+	numbered map[int]*Step
+	open     []*Step     // not ended yet
+	billed   agent.Usage // the counter when the last turn ended
+}
+
+// Apply folds in one event.
+func (t *Timeline) Apply(event agent.Event) {
+	if t.Retry != nil && (event.Time.After(t.Retry.At) || event.Kind == agent.Finished) {
+		t.Retry = nil
+	}
+	switch event.Kind {
+	case agent.Loaded:
+		*t = Timeline{ID: event.Text, Inserted: t.Inserted}
+		for _, past := range event.Past {
+			t.Apply(past)
+		}
+		t.settle()
+	case agent.Started:
+		t.Busy, t.Since, t.billed = true, event.Time, t.Usage
+	case agent.Prompted:
+		if t.Since.IsZero() {
+			t.Since = event.Time
+		}
+		if event.Parent == 0 {
+			t.Begun = true
+			t.add(Entry{Kind: Prompt, Text: event.Text})
+		}
+	case agent.Retrying:
+		t.retry(event)
+	case agent.Thinking, agent.Saying, agent.Calling, agent.Replied:
+		t.reply(event)
+	case agent.Acted, agent.Asking, agent.Printing, agent.Observed:
+		t.act(event)
+	case agent.Planned:
+		if event.Plan != nil && event.Parent == 0 {
+			t.Plan = *event.Plan
+		}
+	case agent.Counted:
+		if event.Usage != nil {
+			t.Usage = *event.Usage
+		}
+	case agent.Queued:
+		t.Queue = event.Queue
+	case agent.Noticed:
+		t.Tell(event.Text, event.Warning)
+	case agent.Compacted:
+		if event.Parent == 0 {
+			t.Tell("The model now sees a summary in place of the earlier steps. The screen keeps everything.", false)
+		}
+	case agent.Finished:
+		if event.Parent == 0 {
+			t.finish(event)
+		}
+	}
+}
+
+// Tell adds a notice to the chat.
+func (t *Timeline) Tell(text string, warning bool) {
+	kind := Notice
+	if warning {
+		kind = Warning
+	}
+	t.add(Entry{Kind: kind, Text: text})
+}
+
+// Step returns the step with a number, or nil.
+func (t *Timeline) Step(number int) *Step { return t.numbered[number] }
+
+// Open returns the steps that have not ended, oldest first.
+func (t *Timeline) Open() []*Step { return t.open }
+
+func (t *Timeline) add(entry Entry) { t.Entries = append(t.Entries, &entry) }
+
+func (t *Timeline) retry(event agent.Event) {
+	if step := t.numbered[event.Step]; step != nil {
+		step.rewrite("", "")
+		step.Action.Tool, step.Received = "", 0
+	}
+	t.Retry = &Retry{Why: event.Text, At: event.Time.Add(event.Wait)}
+}
+
+func (t *Timeline) reply(event agent.Event) {
+	step := t.step(event.Step, event)
+	switch event.Kind {
+	case agent.Thinking:
+		step.reasoning.WriteString(event.Text)
+	case agent.Saying:
+		step.said.WriteString(event.Text)
+	case agent.Calling:
+		step.Action.Tool, step.Received = event.Text, event.Size
+	case agent.Replied:
+		if event.Message == nil {
+			return
+		}
+		step.rewrite(event.Message.Thought, event.Message.Text)
+		if len(event.Steps) == 0 {
+			step.Action = agent.Action{}
+			t.end(step, agent.Outcome{Status: agent.Succeeded})
+		}
+		for i, call := range event.Message.Calls[:min(len(event.Steps), len(event.Message.Calls))] {
+			called := t.step(event.Steps[i], event)
+			called.Phase, called.Lead, called.Action = Pending, step, agent.Action{Tool: call.Name, Args: call.Args}
+		}
+	}
+	if !step.inChat && step.Parent == nil && strings.TrimSpace(step.Said()) != "" {
+		step.inChat = true
+		t.add(Entry{Kind: Answer, Step: step})
+	}
+}
+
+func (t *Timeline) act(event agent.Event) {
+	step := t.step(event.Step, event)
+	switch {
+	case event.Kind == agent.Acted && event.Action != nil:
+		if step.Phase < Running && step.Parent == nil {
+			t.add(Entry{Kind: Call, Step: step})
+		}
+		step.Phase, step.Action, step.Began = Running, *event.Action, event.Time
+		t.Begun = true
+	case event.Kind == agent.Asking:
+		step.Phase = Asking
+	case event.Kind == agent.Printing:
+		step.print(event.Text)
+	case event.Kind == agent.Observed && event.Outcome != nil:
+		step.Output, step.Changes = event.Text, event.Changes
+		t.end(step, *event.Outcome)
+		for _, child := range slices.Clone(t.open) {
+			if child.Parent == step {
+				t.end(child, agent.Outcome{Status: agent.Cancelled})
+			}
+		}
+	}
+}
+
+// step finds a step, or makes it.
+func (t *Timeline) step(number int, event agent.Event) *Step {
+	if step := t.numbered[number]; step != nil {
+		return step
+	}
+	if t.numbered == nil {
+		t.numbered = map[int]*Step{}
+	}
+	step := &Step{Number: number, Index: len(t.Steps), Began: event.Time}
+	if event.Parent != 0 {
+		step.Parent = t.numbered[event.Parent]
+	}
+	if step.Parent != nil {
+		for step.Index = step.Parent.Index + 1; step.Index < len(t.Steps) && t.Steps[step.Index].Parent == step.Parent; {
+			step.Index++
+		}
+	}
+	t.numbered[number], t.open, t.Highest = step, append(t.open, step), max(t.Highest, number)
+	t.Steps = slices.Insert(t.Steps, step.Index, step)
+	for _, later := range t.Steps[step.Index+1:] {
+		later.Index++
+	}
+	if step.Index < len(t.Steps)-1 && t.Inserted != nil {
+		t.Inserted(step.Index)
+	}
+	return step
+}
+
+func (t *Timeline) end(step *Step, outcome agent.Outcome) {
+	step.Phase, step.Outcome = Ended, outcome
+	t.open = slices.DeleteFunc(t.open, func(open *Step) bool { return open == step })
+}
+
+// settle marks whatever did not end as interrupted.
+func (t *Timeline) settle() {
+	for _, step := range t.open {
+		step.Phase, step.Outcome = Ended, agent.Outcome{Status: agent.Cancelled}
+	}
+	t.open, t.Busy, t.Since, t.billed = nil, false, time.Time{}, t.Usage
+}
+
+func (t *Timeline) finish(event agent.Event) {
+	turn := &Turn{Reason: event.Reason, Changes: event.Changes, Usage: t.Usage}
+	turn.Usage.Input -= t.billed.Input
+	turn.Usage.Output -= t.billed.Output
+	turn.Usage.Cost -= t.billed.Cost
+	if !t.Since.IsZero() {
+		turn.Elapsed = event.Time.Sub(t.Since)
+	}
+	if turn.Reason != agent.Completed || len(turn.Changes) > 0 || turn.Usage.Input > 0 {
+		t.add(Entry{Kind: Summary, Text: event.Text, Turn: turn})
+	}
+	t.settle()
+}
