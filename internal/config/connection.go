@@ -1,0 +1,110 @@
+package config
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"rein/internal/llm"
+)
+
+// Connection returns what it takes to reach a model. An empty provider or model means the configured one.
+// The error is ErrNoModel if the settings leave either open.
+func (s *Settings) Connection(provider, model string) (llm.Options, error) {
+	options, err := s.Endpoint(provider)
+	if options.Model = cmp.Or(strings.TrimSpace(model), options.Model); err == nil && options.Model == "" {
+		err = fmt.Errorf("%w for %s: name one with --model or REIN_MODEL (`rein models` lists them), or run `rein` to choose", ErrNoModel, cmp.Or(provider, s.Provider()))
+	}
+	return options, err
+}
+
+// Endpoint is Connection for listing a provider's models: it does not insist on a model.
+func (s *Settings) Endpoint(provider string) (llm.Options, error) {
+	c, err := s.chosen()
+	if provider != "" && !strings.EqualFold(provider, c.name()) {
+		var name string
+		if name, err = s.spelling(provider); name != c.provider {
+			c = choice{provider: name, rank: named}
+		}
+	}
+	if err != nil {
+		return llm.Options{}, err
+	}
+	return s.options(c)
+}
+
+func (s *Settings) options(c choice) (o llm.Options, err error) {
+	if o.BaseURL, err = s.urlOf(c); err != nil {
+		return o, err
+	}
+	p := preset(c.provider)
+	atHome := isHome(p, o.BaseURL)
+	// A relay in front of OpenAI is sure to speak only Chat Completions.
+	if atHome || p.Protocol == llm.Messages {
+		o.Protocol = p.Protocol
+	}
+	for rank, l := range slices.Backward(s.layers) {
+		entries := s.table(l, c.provider)
+		if c.rank != named {
+			entries = append(entries, l.under("protocol", "tool_calls")...)
+		}
+		for _, e := range entries {
+			switch strings.TrimPrefix(e.setting.name, "providers.*.") {
+			case "base_url", "api_key":
+				continue
+			case "headers.*": // they carry keys too
+				if !s.meantFor(o.BaseURL, rank, c.provider) {
+					continue
+				}
+			}
+			if err := s.apply(e, target{options: &o}); err != nil {
+				return o, err
+			}
+		}
+	}
+	if o.Model, err = s.model(c, o.Model); err != nil {
+		return o, err
+	}
+	key, err := s.key(c, o.BaseURL)
+	if o.APIKey, o.KeySource = key.text, key.where; err != nil || o.APIKey != "" {
+		return o, err
+	}
+	o.KeySource = s.placeForKey(c, o.BaseURL)
+	if key.where != "" {
+		o.KeySource += " (" + key.where + " was given for another URL)"
+	}
+	if atHome && !p.Local && len(o.Headers) == 0 {
+		err = fmt.Errorf("%s has no key: set %s", c.provider, o.KeySource)
+		if i := slices.IndexFunc(p.KeyVars, s.files.dotenv.has); i >= 0 && !s.trusts(s.files.dotenv) {
+			err = fmt.Errorf("%s has no key: %s %w", c.provider, p.KeyVars[i], errWaiting)
+		}
+	}
+	return o, err
+}
+
+// model prefers a provider's own model to one that was set for another provider in a weaker layer.
+func (s *Settings) model(c choice, own string) (string, error) {
+	for rank, l := range s.layers {
+		if own != "" && rank > c.rank && c.rank != inferred {
+			break
+		}
+		if model, err := s.top(l, "model"); err != nil || model.text != "" {
+			return model.text, err
+		}
+	}
+	return own, nil
+}
+
+// placeForKey says what to set so that a URL gets a key.
+func (s *Settings) placeForKey(c choice, address string) string {
+	p := preset(c.provider)
+	own, _ := s.urlFrom(projectLayer, c.provider)
+	switch {
+	case c.url != "" && !sameURL(own, address):
+		return "REIN_API_KEY, with this URL as REIN_BASE_URL"
+	case len(p.KeyVars) > 0 && (isHome(p, address) || !sameURL(own, address)):
+		return strings.Join(p.KeyVars, " or ")
+	}
+	return fmt.Sprintf("api_key under [providers.%s] in %s", c.provider, s.UserFile())
+}

@@ -1,0 +1,200 @@
+package config
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"rein/internal/llm"
+)
+
+// ErrNoModel reports that the settings do not say which model to use, or where.
+var ErrNoModel = errors.New("no model is set up")
+
+const howToSetUp = "run `rein` to set one up, or set REIN_BASE_URL, REIN_API_KEY and REIN_MODEL"
+
+// A choice is a provider, a URL or both, and the place of the layer that chose them.
+type choice struct {
+	provider, url string
+	rank          int
+}
+
+// The ranks of choices that no layer made.
+const (
+	inferred = -1 // from what there is
+	named    = -2 // by the caller, other than the configured one
+)
+
+func (c choice) name() string { return cmp.Or(c.provider, host(c.url)) }
+
+// Provider names the configured provider, or the host of a URL given alone. It is empty if there is none.
+func (s *Settings) Provider() string {
+	c, _ := s.chosen()
+	return c.name()
+}
+
+// Providers lists the names that Connection takes and that are ready for use, the configured one first.
+func (s *Settings) Providers() []string {
+	names := slices.Concat([]string{s.Provider()}, s.defined())
+	for _, l := range s.layers {
+		for _, p := range presets() {
+			if slices.ContainsFunc(presetVars(p), l.has) {
+				names = append(names, p.Name)
+			}
+		}
+	}
+	return distinct(names)
+}
+
+func (l layer) has(variable string) bool { return l.vars[variable].text != "" }
+
+// defined lists the providers that have a table.
+func (s *Settings) defined() []string {
+	var names []string
+	for _, l := range s.layers {
+		found, _ := l.tables("providers")
+		names = append(names, found...)
+	}
+	return distinct(names)
+}
+
+func distinct(names []string) []string {
+	seen := map[string]bool{"": true}
+	return slices.DeleteFunc(names, func(name string) bool {
+		again := seen[name]
+		seen[name] = true
+		return again
+	})
+}
+
+// spelling returns a provider's name as its table or else its preset has it.
+func (s *Settings) spelling(name string) (string, error) {
+	name = strings.ToLower(strings.TrimSpace(name))
+	known, p := s.defined(), preset(name)
+	switch alias := slices.IndexFunc(known, func(other string) bool { return p.Name != "" && preset(other).Name == p.Name }); {
+	case name == "" || slices.Contains(known, name):
+		return name, nil
+	case alias >= 0:
+		return known[alias], nil
+	case p.Name != "":
+		return p.Name, nil
+	}
+	if _, waiting := s.files.project.tables("providers"); waiting[name] != nil {
+		return "", fmt.Errorf("provider %q is defined in %s, which is not trusted yet; run `rein trust`", name, projectFile)
+	}
+	for _, p := range presets() {
+		known = append(append(known, p.Name), p.Aliases...)
+	}
+	return "", fmt.Errorf("unknown provider %q; did you mean %s? Any other needs a [providers.NAME] table with its base_url", name, nearest(name, known))
+}
+
+// table returns a layer's settings for a provider.
+func (s *Settings) table(l layer, provider string) []entry {
+	return slices.DeleteFunc(l.under("providers"), func(e entry) bool { return e.table || e.path[1] != provider })
+}
+
+// text expands the single value that ends in name, if the entries have one.
+func (s *Settings) text(entries []entry, name string) (v value, err error) {
+	for _, e := range entries {
+		if e.path[len(e.path)-1] == name && !strings.HasSuffix(e.setting.name, "*") {
+			v = e.values[0]
+			v.text, err = s.expand(v)
+			v.text = strings.TrimSpace(v.text)
+		}
+	}
+	return v, err
+}
+
+// top expands one of the settings outside any table.
+func (s *Settings) top(l layer, name string) (value, error) { return s.text(l.under(name), name) }
+
+// chosen is the choice of the strongest layer that makes one. A weaker layer's provider adds nothing to a URL.
+func (s *Settings) chosen() (choice, error) {
+	for rank := range s.layers {
+		if c, err := s.chosenIn(rank); err != nil || c.provider != "" || c.url != "" {
+			return c, err
+		}
+	}
+	return s.infer()
+}
+
+func (s *Settings) chosenIn(rank int) (c choice, err error) {
+	provider, err1 := s.top(s.layers[rank], "provider")
+	address, err2 := s.top(s.layers[rank], "base_url")
+	if err = cmp.Or(err1, err2); err != nil {
+		return c, err
+	}
+	c = choice{url: address.text, rank: rank}
+	if c.provider, err = s.spelling(provider.text); err != nil {
+		return c, fmt.Errorf("%s: %w", provider.where, err)
+	}
+	if c.provider == "" && c.url != "" {
+		for _, name := range s.defined() {
+			if own, err := s.urlFrom(projectLayer, name); err == nil && sameURL(own, c.url) {
+				c.provider = name
+				break
+			}
+		}
+	}
+	return c, nil
+}
+
+// infer takes the only candidate of the first kind that has any: a moved preset, a table, a key.
+// Between several it does not guess, since the user's code goes there.
+func (s *Settings) infer() (choice, error) {
+	presetsWith := func(rank int, vars func(llm.Preset) []string) (names []string) {
+		for _, p := range presets() {
+			if !p.Local && slices.ContainsFunc(vars(p), s.layers[rank].has) {
+				names = append(names, p.Name)
+			}
+		}
+		return names
+	}
+	moved := func(p llm.Preset) []string { return []string{urlVars[p.Name]} }
+	keyed := func(p llm.Preset) []string { return p.KeyVars }
+	kinds := [][]string{presetsWith(envLayer, moved), presetsWith(dotenvLayer, moved), s.defined()}
+	advice := howToSetUp
+	if slices.ContainsFunc(s.layers, func(l layer) bool { return l.has("REIN_API_KEY") }) {
+		advice = "REIN_API_KEY is set, but not where it goes; set REIN_BASE_URL or REIN_PROVIDER"
+	} else {
+		kinds = append(kinds, presetsWith(envLayer, keyed), presetsWith(dotenvLayer, keyed))
+	}
+	for _, names := range kinds {
+		if len(names) == 1 {
+			name, err := s.spelling(names[0])
+			return choice{provider: name, rank: inferred}, err
+		}
+		if len(names) > 1 {
+			advice = "choose one of " + strings.Join(names, ", ") + " with --provider or REIN_PROVIDER"
+			break
+		}
+	}
+	return choice{}, fmt.Errorf("%w: %s", ErrNoModel, advice)
+}
+
+// urlFrom is a provider's URL according to the layer at rank and the weaker ones. It is empty if they give none.
+func (s *Settings) urlFrom(rank int, provider string) (string, error) {
+	p := preset(provider)
+	for _, l := range s.layers[rank:] {
+		if address, err := s.movedURL(l, p); err != nil || address != "" {
+			return address, err
+		}
+		if address, err := s.text(s.table(l, provider), "base_url"); err != nil || address.text != "" {
+			return address.text, err
+		}
+	}
+	return p.BaseURL, nil
+}
+
+func (s *Settings) urlOf(c choice) (string, error) {
+	if c.url != "" {
+		return c.url, nil
+	}
+	address, err := s.urlFrom(flagLayer, c.provider)
+	if err == nil && address == "" {
+		err = fmt.Errorf("provider %q has no URL; add base_url under [providers.%[1]s]", c.provider)
+	}
+	return address, err
+}

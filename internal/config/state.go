@@ -1,0 +1,136 @@
+package config
+
+import (
+	"bytes"
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/gofrs/flock"
+	"github.com/pelletier/go-toml/v2"
+)
+
+const stateVersion = 1
+
+// A store is a file in the state folder that holds a version and one list.
+type store struct{ file, list, comment string }
+
+var (
+	trustStore = store{"trust.toml", "digests", "The settings files that are trusted in this workspace. Delete this file to withdraw trust."}
+	ruleStore  = store{"rules.toml", "allow", "Rules saved with `a` in a review. Delete a line to be asked again."}
+)
+
+// stateName is readable, and differs between workspaces of the same name.
+func stateName(workspace string) string {
+	name := []rune(filepath.Base(workspace))
+	if filepath.Dir(workspace) == workspace {
+		name = []rune("root")
+	}
+	return fmt.Sprintf("%s-%.8x", string(name[:min(len(name), 40)]), sha256.Sum256([]byte(workspace)))
+}
+
+func (s *Settings) readState() error {
+	digests, err := trustStore.read(s.StateDir)
+	if err != nil {
+		return err
+	}
+	s.trusted = texts(digests)
+	saved, err := ruleStore.read(s.StateDir)
+	if len(saved) > 0 {
+		s.files.saved, err = checked([]entry{{path: []string{"rules", "allow"}, values: saved}})
+		s.files.saved.file = filepath.Join(s.StateDir, ruleStore.file)
+	}
+	return err
+}
+
+// SaveRules adds allow rules to those that every later Load of this workspace returns.
+func (s *Settings) SaveRules(added []string) error {
+	return ruleStore.update(s.StateDir, func(saved []string) []string {
+		for _, rule := range added {
+			if !slices.Contains(saved, rule) {
+				saved = append(saved, rule)
+			}
+		}
+		return saved
+	})
+}
+
+func (st store) read(dir string) (items []value, err error) {
+	path := filepath.Join(dir, st.file)
+	l, err := readLayer(path, path, parseTOML)
+	if err != nil || len(l.entries) == 0 {
+		return nil, err
+	}
+	first := l.entries[0]
+	if first.name() != "version" || len(first.values) != 1 {
+		return nil, fmt.Errorf("%s: the file must start with its version; mend or delete it", first.where)
+	}
+	if first.text() != strconv.Itoa(stateVersion) {
+		return nil, fmt.Errorf("%s has format version %q, and this rein reads version %d; upgrade rein or delete the file", path, first.text(), stateVersion)
+	}
+	for _, e := range l.entries[1:] {
+		if e.name() != st.list {
+			return nil, fmt.Errorf("%s: this file holds only %s, not %s; settings belong in config.toml", e.where, st.list, e.name())
+		}
+		items = append(items, e.values...)
+	}
+	return items, nil
+}
+
+func (st store) update(dir string, change func([]string) []string) error {
+	return rewrite(filepath.Join(dir, st.file), func() ([]byte, error) {
+		items, err := st.read(dir)
+		if err != nil {
+			return nil, err
+		}
+		out := bytes.NewBufferString(fmt.Sprintf("# %s\nversion = %d\n", st.comment, stateVersion))
+		err = toml.NewEncoder(out).SetArraysMultiline(true).Encode(map[string][]string{st.list: change(texts(items))})
+		return out.Bytes(), err
+	})
+}
+
+func texts(values []value) []string {
+	var all []string
+	for _, v := range values {
+		all = append(all, v.text)
+	}
+	return all
+}
+
+// rewrite replaces a private file in one step. It holds a lock from before content reads the old file,
+// so that two reins lose nothing of each other's.
+func rewrite(path string, content func() ([]byte, error)) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return err
+	}
+	lock := flock.New(filepath.Join(filepath.Dir(path), ".settings.lock"))
+	ctx, cancel := context.WithTimeout(context.Background(), 30*time.Second)
+	defer cancel()
+	if _, err := lock.TryLockContext(ctx, 5*time.Millisecond); err != nil {
+		return fmt.Errorf("cannot lock %s: %w", path, err)
+	}
+	defer lock.Close()
+	data, err := content()
+	if err != nil {
+		return err
+	}
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		path = target
+	}
+	file, err := os.CreateTemp(filepath.Dir(path), ".settings-*")
+	if err != nil {
+		return err
+	}
+	defer os.Remove(file.Name())
+	_, err = file.Write(data)
+	if err = errors.Join(err, file.Sync(), file.Close()); err != nil {
+		return err
+	}
+	return os.Rename(file.Name(), path)
+}

@@ -1,0 +1,108 @@
+package config
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/pelletier/go-toml/v2/unstable"
+)
+
+// parseSettings reads a config.toml and checks every name and value in it.
+func parseSettings(name string, text []byte) (layer, error) {
+	l, err := parseTOML(name, text)
+	if err != nil {
+		return l, err
+	}
+	return checked(l.entries)
+}
+
+// parseTOML flattens a document. It walks the syntax tree because decoding would lose the lines.
+func parseTOML(name string, text []byte) (layer, error) {
+	var parser unstable.Parser
+	parser.Reset(text)
+	f := flattener{places: places{file: name, text: text}}
+	var table []string
+	for parser.NextExpression() {
+		node := parser.Expression()
+		switch node.Kind {
+		case unstable.KeyValue:
+			if err := f.keyValue(table, node); err != nil {
+				return layer{}, err
+			}
+		case unstable.Table:
+			header := f.key(nil, node)
+			header.table, table = true, header.path
+			f.entries = append(f.entries, header)
+		default:
+			header := f.key(nil, node)
+			return layer{}, fmt.Errorf("%s: rein has no lists of tables; write [%s] with single brackets", header.where, header.name())
+		}
+	}
+	if fault, ok := errors.AsType[*unstable.ParserError](parser.Error()); ok {
+		offset := len(text)
+		if len(fault.Highlight) > 0 {
+			offset = int(parser.Range(fault.Highlight).Offset)
+		}
+		return layer{}, fmt.Errorf("%s: %s; %s", f.at(offset), fault.Message, syntaxFix(fault.Message))
+	}
+	return layer{entries: f.entries}, parser.Error()
+}
+
+func syntaxFix(message string) string {
+	switch {
+	case strings.Contains(message, "UTF-8"):
+		return "save the file as UTF-8"
+	case strings.Contains(message, "escape"), strings.Contains(message, "hex"):
+		return `put text with backslashes in single quotes, as in 'C:\tools'`
+	}
+	return `a setting is written name = "text", with straight quotes`
+}
+
+type flattener struct {
+	places
+	entries []entry
+}
+
+func (f *flattener) key(table []string, node *unstable.Node) entry {
+	e := entry{path: slices.Clone(table)}
+	for parts := node.Key(); parts.Next(); {
+		e.path = append(e.path, string(parts.Node().Data))
+		e.where = f.at(int(parts.Node().Raw.Offset))
+	}
+	return e
+}
+
+func (f *flattener) keyValue(table []string, node *unstable.Node) error {
+	e := f.key(table, node)
+	if len(e.path) > maxDepth {
+		return fmt.Errorf("%s: no setting is nested this deep", e.where)
+	}
+	items := []*unstable.Node{node.Value()}
+	switch node.Value().Kind {
+	case unstable.InlineTable:
+		e.table = true
+		f.entries = append(f.entries, e)
+		for children := node.Value().Children(); children.Next(); {
+			if err := f.keyValue(e.path, children.Node()); err != nil {
+				return err
+			}
+		}
+		return nil
+	case unstable.Array:
+		e.list, items = true, nil
+		for children := node.Value().Children(); children.Next(); {
+			items = append(items, children.Node())
+		}
+	}
+	for _, item := range items {
+		if item.Kind == unstable.Array || item.Kind == unstable.InlineTable {
+			return fmt.Errorf("%s: %s may list only text in quotes", e.where, e.name())
+		}
+		start := int(item.Raw.Offset)
+		e.values = append(e.values, value{text: string(item.Data), where: f.at(start), start: start, end: start + int(item.Raw.Length)})
+	}
+	f.entries = append(f.entries, e)
+	return nil
+}
