@@ -20,8 +20,10 @@ import (
 	"golang.org/x/net/html/charset"
 )
 
-// maxIndent is the deepest nesting of lists and quotes that is kept. Each level copies all that it holds.
-const maxIndent = 8
+const (
+	maxIndent = 8 // the deepest nesting of lists and quotes that is kept; each level copies all that it holds
+	maxRun    = 256
+)
 
 // Text returns the text of a response's body. Links are made absolute against address.
 func Text(ctx context.Context, body []byte, contentType string, address *url.URL) (string, error) {
@@ -77,8 +79,16 @@ func tidy(node *html.Node, indent int) {
 			node.Data = "div"
 		}
 	}
+	texts := 0
 	for child := range node.ChildNodes() {
 		tidy(child, indent)
+		if child.Type != html.TextNode {
+			continue
+		}
+		// The library joins neighbouring texts in quadratic time, and an empty element ends such a run.
+		if texts++; texts%maxRun == 0 {
+			node.InsertBefore(&html.Node{Type: html.ElementNode, Data: "span"}, child)
+		}
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"net/url"
+	"runtime"
 	"strings"
 	"testing"
 )
@@ -34,6 +35,24 @@ func TestText(t *testing.T) {
 		if got, err := Text(t.Context(), []byte(c.body), c.contentType, address); got != c.want || err != nil {
 			t.Errorf("%s: got %q, %v; want %q", name, got, err, c.want)
 		}
+	}
+}
+
+func TestMemoryGrowsWithThePage(t *testing.T) {
+	const count = 20_000
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	got, err := Text(t.Context(), []byte(strings.Repeat("a word <!---->", count)), "text/html", address)
+	runtime.ReadMemStats(&after)
+	if used := after.TotalAlloc - before.TotalAlloc; err != nil || got+" " != strings.Repeat("a word ", count) || used > 100<<20 {
+		t.Errorf("%d bytes of text for %d MB, %v", len(got), used>>20, err)
+	}
+}
+
+func TestLongListsStayWhole(t *testing.T) {
+	got, _ := Text(t.Context(), []byte("<ul>"+strings.Repeat("\n<li>x</li>", 1000)), "text/html", address)
+	if got+"\n" != strings.Repeat("- x\n", 1000) {
+		t.Errorf("%d bytes", len(got))
 	}
 }
 
