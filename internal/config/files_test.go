@@ -134,8 +134,8 @@ func TestMistakesNameTheLineAndTheFix(t *testing.T) {
 		"providers.unused.temperature = 'hot'": "from 0 to 2",
 		"[mcp.a]\nargs = ['x']":                `:1: MCP server "a" needs either command or url`,
 		"[mcp.a]\nargs = '-y x'":               "takes a list",
-		"\n\nmodel = “m”":                      ":3:",
-		"model = m":                            "straight quotes",
+		"\n\nmodel = “m”":                      ":3: U+201C",
+		"model = m":                            `name = "text"`,
 		"model = 'm":                           ":1:",
 		`mcp.a.command = "C:\Users\x"`:         "single quotes",
 		"# \xd6\xd0\xce\xc4\n":                 "save the file as UTF-8",
@@ -166,8 +166,8 @@ func TestDotenvAsPeopleWriteIt(t *testing.T) {
 }
 
 func TestMCPFaults(t *testing.T) {
-	s := trusted(t, sources{mcp: `{"mcpServers": {"a": {"command": "a", "env": {"T": "${NO_TOKEN}"}}, "b": {"command": "b", "args": [8080]}}}`})
-	wantText(t, strings.Join(s.Notices, "\n"), `"a" was left out`, "NO_TOKEN is not set")
+	s := trusted(t, sources{mcp: `{"mcpServers": {"a": {"command": "a", "env": {"T": "${NO_TOKEN}"}}, "b": {"command": "b", "args": [8080]}, "c": {"serverUrl": "u"}}}`})
+	wantText(t, strings.Join(s.Notices, "\n"), `"a" was left out`, "NO_TOKEN is not set", `"c" needs either command or url`)
 	if len(s.MCP) != 1 || !slices.Equal(s.MCP["b"].Args, []string{"8080"}) {
 		t.Errorf("the servers are %+v", s.MCP)
 	}

@@ -169,7 +169,11 @@ func (s *Settings) resolveServers() error {
 			case err != nil:
 				s.Notices = append(s.Notices, fmt.Sprintf("MCP server %q was left out: %v", name, err))
 			case (server.Command == "") == (server.URL == ""):
-				return fmt.Errorf("%s: MCP server %q needs either command or url", tables[name][0].where, name)
+				err = fmt.Errorf("%s: MCP server %q needs either command or url", tables[name][0].where, name)
+				if l.file != mcpFile { // there it may be meant for another program
+					return err
+				}
+				s.Notices = append(s.Notices, err.Error())
 			default:
 				s.MCP[name] = server
 			}

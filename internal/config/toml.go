@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/pelletier/go-toml/v2/unstable"
 )
@@ -45,19 +46,22 @@ func parseTOML(name string, text []byte) (layer, error) {
 		if len(fault.Highlight) > 0 {
 			offset = int(parser.Range(fault.Highlight).Offset)
 		}
-		return layer{}, fmt.Errorf("%s: %s; %s", f.at(offset), fault.Message, syntaxFix(fault.Message))
+		return layer{}, fmt.Errorf("%s: %s", f.at(offset), explainSyntax(fault.Message, text[offset:]))
 	}
 	return layer{entries: f.entries}, parser.Error()
 }
 
-func syntaxFix(message string) string {
-	switch {
-	case strings.Contains(message, "UTF-8"):
-		return "save the file as UTF-8"
+// explainSyntax adds the likely fix to the parser's message. The fault is at the start of rest.
+func explainSyntax(message string, rest []byte) string {
+	switch r, size := utf8.DecodeRune(rest); {
+	case strings.Contains(message, "UTF-8") || r == '\r':
+		return message + "; save the file as UTF-8 with LF or CRLF line endings"
+	case size > 1:
+		return fmt.Sprintf("%#U is not allowed here; use plain spaces and straight quotes, and put other text in quotes", r)
 	case strings.Contains(message, "escape"), strings.Contains(message, "hex"):
-		return `put text with backslashes in single quotes, as in 'C:\tools'`
+		return message + `; put text with backslashes in single quotes, as in 'C:\tools'`
 	}
-	return `a setting is written name = "text", with straight quotes`
+	return message + `; a setting is written name = "text"`
 }
 
 type flattener struct {

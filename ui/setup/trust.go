@@ -36,22 +36,20 @@ type question struct {
 
 	lines   []string // the whole text, laid out for the terminal
 	offset  int
-	seen    bool // its end has been on the screen
-	inputs  int  // keys and pastes so far
+	seen    bool   // its end has been on the screen
+	inputs  int    // keys and pastes so far
+	answer  string // the last of them, if it was y or n and came after a pause
 	ready   bool
 	trusted bool
 }
 
-// quiet comes a pause after an input; answer is that input if it was y or n.
-type quiet struct {
-	inputs int
-	answer string
-}
+// quiet comes a pause after the input of that number.
+type quiet int
 
 func (q *question) after(wait time.Duration, answer string) tea.Cmd {
 	q.inputs++
-	q.ready = false
-	msg := quiet{q.inputs, answer}
+	q.ready, q.answer = false, answer
+	msg := quiet(q.inputs)
 	return tea.Tick(wait, func(time.Time) tea.Msg { return msg })
 }
 
@@ -73,9 +71,9 @@ func (q *question) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 			cmd = q.press(msg.String())
 		}
 	case quiet:
-		if msg.inputs == q.inputs {
-			q.ready, q.trusted = true, msg.answer == "y"
-			if msg.answer != "" {
+		if int(msg) == q.inputs {
+			q.ready, q.trusted = true, q.answer == "y"
+			if q.answer != "" {
 				cmd = tea.Quit
 			}
 		}
@@ -87,7 +85,7 @@ func (q *question) press(key string) tea.Cmd {
 	moves := map[string]int{"up": -1, "down": 1, "pgup": -q.room(), "pgdown": q.room()}
 	switch {
 	case key == "esc":
-		q.inputs++
+		q.answer = "n"
 		return tea.Quit
 	case moves[key] != 0:
 		q.scroll(moves[key])
