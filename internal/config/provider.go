@@ -27,7 +27,12 @@ const (
 	named    = -2 // by the caller, other than the configured one
 )
 
-func (c choice) name() string { return cmp.Or(c.provider, host(c.url)) }
+func (c choice) name() string {
+	if c.provider == "" && c.url != "" {
+		return host(c.url)
+	}
+	return c.provider
+}
 
 // Provider names the configured provider, or the host of a URL given alone. It is empty if there is none.
 func (s *Settings) Provider() string {
