@@ -168,8 +168,11 @@ type chatChunk struct {
 		Message      *chatDelta      `json:"message"` // of an answer that was not streamed
 		FinishReason string          `json:"finish_reason"`
 	} `json:"choices"`
+
+	// An error may also come as one of these.
 	Message looseString `json:"message"`
 	Msg     looseString `json:"msg"`
+	Detail  looseString `json:"detail"`
 }
 
 type chatDelta struct {
@@ -223,7 +226,7 @@ func (c *chatCodec) decode(event []byte) error {
 	if err := decodeEvent(event, &chunk); err != nil {
 		return err
 	}
-	if isSet(chunk.Error) || chunk.Choices == nil && chunk.Usage == nil && chunk.Message+chunk.Msg != "" {
+	if isSet(chunk.Error) || chunk.Choices == nil && chunk.Usage == nil && chunk.Message+chunk.Msg+chunk.Detail != "" {
 		return &refusal{body: event}
 	}
 	c.count(chunk.Usage)

@@ -39,7 +39,7 @@ func (d *dialect) origin(model string) string {
 
 // adapt changes the dialect to avoid a fault, if it can. No change is made twice, so adapting ends.
 func (d *dialect) adapt(fault *Error, request Request) (notice string, ok bool) {
-	if fault.body == "" && !fault.wrongPath || fault.final {
+	if fault.body == "" || fault.final {
 		return "", false
 	}
 	turnOn := func(flag *bool, fragments ...string) bool {
@@ -50,6 +50,8 @@ func (d *dialect) adapt(fault *Error, request Request) (notice string, ok bool) 
 		return true
 	}
 	invalid := fault.Status == http.StatusBadRequest || fault.Status == http.StatusUnprocessableEntity
+	// Servers without vision refuse images in too many ways to list, so any invalid request may be their fault.
+	blamesImages := invalid || fault.Status == http.StatusRequestEntityTooLarge || fault.Status != http.StatusTooManyRequests && fault.says("image", "multimodal")
 	switch {
 	case d.protocol == Chat && !fault.wrongPath && fault.says("v1/responses"):
 		d.protocol = Responses
@@ -70,8 +72,7 @@ func (d *dialect) adapt(fault *Error, request Request) (notice string, ok bool) 
 		return "", true
 	case invalid && turnOn(&d.noTemperature, "temperature"):
 		return "The model refused the temperature setting, so rein leaves it out.", true
-	// Servers without vision refuse images in too many ways to list.
-	case (invalid || fault.Status == http.StatusRequestEntityTooLarge || fault.says("image", "vision", "multimodal") && !fault.html) && d.dropImages(request):
+	case blamesImages && d.dropImages(request):
 		return "The server refused a request with images, so rein sends it without them: " + fault.Words, true
 	case fault.wrongPath && d.protocol != Messages && !hasVersion(d.base.Path):
 		d.base.Path += "/v1"

@@ -26,8 +26,10 @@ const (
 	connectTimeout = 10 * time.Second
 	// lingerTimeout is how long a finished answer waits for its stream to close, so that the connection can be used again.
 	lingerTimeout = 250 * time.Millisecond
-	maxErrorBody  = 64 << 10
-	maxWords      = 600
+	// usageTimeout is how long it waits in Chat Completions, where the usage comes after the end.
+	usageTimeout = 5 * time.Second
+	maxErrorBody = 64 << 10
+	maxWords     = 600
 )
 
 var errSilence = errors.New("silence")
@@ -78,6 +80,7 @@ type exchange struct {
 	cancel  context.CancelCauseFunc
 	silence *time.Timer
 	timeout time.Duration
+	closing bool // the answer is over, and more bytes buy no more time
 	url     string
 	request []byte        // the body to send; nil for a GET
 	answer  io.ReadCloser // the body that came back
@@ -100,7 +103,7 @@ func (x *exchange) close() {
 
 // Read reads the answer, and counts any bytes, keep-alives too, as a sign of life.
 func (x *exchange) Read(p []byte) (int, error) {
-	if x.timeout > 0 {
+	if !x.closing {
 		x.silence.Reset(x.timeout)
 	}
 	return x.answer.Read(p)
@@ -164,9 +167,13 @@ func (x *exchange) post(body []byte, handle func(event []byte) (ended bool, err 
 			break
 		}
 		var ended bool
-		if ended, err = handle(event); ended {
-			// Usage may still follow, but a server that never hangs up must not cost the whole timeout.
-			x.stopWithin(8 * lingerTimeout)
+		if ended, err = handle(event); ended && !x.closing {
+			// A server that never hangs up must not cost the whole timeout.
+			if x.dialect.protocol == Chat {
+				x.stopWithin(usageTimeout)
+			} else {
+				x.stopWithin(lingerTimeout)
+			}
 		}
 	}
 	if errors.Is(err, io.EOF) {
@@ -177,7 +184,7 @@ func (x *exchange) post(body []byte, handle func(event []byte) (ended bool, err 
 }
 
 func (x *exchange) stopWithin(limit time.Duration) {
-	x.timeout = 0
+	x.closing = true
 	x.silence.Reset(limit)
 }
 
@@ -240,7 +247,7 @@ func (x *exchange) explain(err error) *Error {
 }
 
 func (x *exchange) explainNetwork(err error) *Error {
-	if errors.Is(context.Cause(x.ctx), errSilence) {
+	if !x.closing && errors.Is(context.Cause(x.ctx), errSilence) {
 		return &Error{Cause: fmt.Sprintf("the model was silent for %s", x.timeout), Fix: "try again, or raise timeout in the provider's settings"}
 	}
 	if wrapped, ok := errors.AsType[*url.Error](err); ok {

@@ -1,6 +1,42 @@
 package llm
 
-import "time"
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"io"
+	"net"
+	"net/http"
+	"time"
+)
 
 // Hurry shortens the pauses between retries.
 func (c *Client) Hurry() { c.backoff = time.Millisecond }
+
+// DialWith replaces the network, so that a test can use any host name and still reach only its own server.
+func (c *Client) DialWith(dial func(ctx context.Context, network, address string) (net.Conn, error)) {
+	c.http.Transport.(*http.Transport).DialContext = dial
+}
+
+// AnswerWith gives every request the same body, with no network at all.
+func (c *Client) AnswerWith(body []byte) { c.http.Transport = canned(body) }
+
+type canned []byte
+
+func (c canned) RoundTrip(*http.Request) (*http.Response, error) {
+	return &http.Response{StatusCode: http.StatusOK, Header: http.Header{}, Body: io.NopCloser(bytes.NewReader(c))}, nil
+}
+
+// AskOnce is Stream without retries.
+func (c *Client) AskOnce(ctx context.Context, request Request) (Reply, error) {
+	return c.ask(ctx, c.known(), request, func(Delta) {})
+}
+
+// ReadText assembles a reply from the pieces of a model's text.
+func ReadText(request Request, textCalls bool, pieces []string, emit func(Delta)) (Reply, error) {
+	answer := newDraft(emit, dialect{textCalls: textCalls}, request)
+	for _, piece := range pieces {
+		answer.addText(piece)
+	}
+	return answer.finish(cmp.Or(answer.end("stop"), io.EOF))
+}

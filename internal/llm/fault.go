@@ -29,7 +29,6 @@ type Error struct {
 	final     bool          // no other way of asking would help
 	overflow  bool
 	wrongPath bool
-	html      bool
 	midStream bool // part of an answer was shown
 }
 
@@ -90,8 +89,9 @@ var (
 func (r *refusal) explain(options Options) *Error {
 	said := parseErrorBody(r.body)
 	e := &Error{Status: r.status, Words: said.words(), body: strings.ToLower(string(r.body))}
-	if e.html = isHTML(r.body); e.html {
-		e.Words = pageTitle(string(r.body))
+	html := strings.HasPrefix(strings.TrimSpace(e.body), "<")
+	if html {
+		e.Words, e.body = pageTitle(string(r.body)), "" // a front page may say anything
 	} else if e.Words == "" {
 		e.Words = string(r.body)
 	}
@@ -115,12 +115,12 @@ func (r *refusal) explain(options Options) *Error {
 			e.Cause, e.Fix = "the server wants a key", "set "+cmp.Or(options.KeySource, "REIN_API_KEY")
 		}
 	case status == http.StatusForbidden:
-		e.Cause, e.Fix, e.final = "the server denied access", "check that "+options.keyName()+" may use this model from your network", true
-	case e.says(noModelWords...) || status == http.StatusNotFound && !e.html && e.namesModel(options.Model):
+		e.Cause, e.Fix = "the server denied access", "check that "+options.keyName()+" may use this model from your network"
+	case e.says(noModelWords...) || status == http.StatusNotFound && !html && e.namesModel(options.Model):
 		e.Cause, e.Fix = fmt.Sprintf("the server cannot serve the model %q", options.Model), "run `rein models` and choose one of those"
-	case status == http.StatusNotFound || status == http.StatusMethodNotAllowed || e.html && status == 0:
+	case status == http.StatusNotFound || status == http.StatusMethodNotAllowed || html && status == 0 || e.says("unexpected endpoint"):
 		e.Cause, e.Fix, e.wrongPath = "there is no API at this address", "check the base URL, which often ends in /v1, and the protocol", true
-		if e.html {
+		if html {
 			e.Cause = "the server sent a web page, not an API's answer"
 		}
 	case status == http.StatusRequestEntityTooLarge:
@@ -195,8 +195,6 @@ func parseErrorBody(body []byte) errorBody {
 func (b errorBody) words() string {
 	return strings.TrimSpace(string(cmp.Or(b.Message, b.Msg, b.Detail) + " " + b.Metadata.Raw))
 }
-
-func isHTML(body []byte) bool { return strings.HasPrefix(strings.TrimSpace(string(body)), "<") }
 
 func pageTitle(page string) string {
 	_, title, _ := strings.Cut(page, "<title>")

@@ -3,6 +3,7 @@ package llm
 import (
 	"bufio"
 	"bytes"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -52,6 +53,8 @@ func (f *frames) advance() error {
 		switch value = bytes.TrimSpace(value); {
 		case string(value) == "[DONE]":
 			return io.EOF
+		case err != nil && !json.Valid(value):
+			return io.ErrUnexpectedEOF
 		case len(value) > 0 && value[0] == '{':
 			f.emit(value)
 		case len(value) > 0 && value[0] == '[':

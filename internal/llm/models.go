@@ -10,7 +10,6 @@ import (
 	"net/http"
 	"slices"
 	"strings"
-	"sync"
 	"sync/atomic"
 	"time"
 )
@@ -116,12 +115,9 @@ func (x *exchange) get(endpoint string) ([]byte, error) {
 	return bytes.TrimPrefix(body, []byte("\uFEFF")), err
 }
 
-// windowCache holds the window that the server reports.
+// windowCache holds the window that the server reports. It has no lock, so that no request waits for another's probe.
 type windowCache struct {
-	mu      sync.Mutex
-	tokens  int
-	settled bool
-
+	tokens   atomic.Pointer[int]
 	answered atomic.Bool // the model has replied, so it is loaded
 	warned   atomic.Bool
 }
@@ -139,27 +135,26 @@ func (c *Client) Window(ctx context.Context) int {
 }
 
 func (c *Client) serverWindow(ctx context.Context) int {
-	cache := &c.window
-	cache.mu.Lock()
-	defer cache.mu.Unlock()
-	if cache.settled {
-		return cache.tokens
+	if tokens := c.window.tokens.Load(); tokens != nil {
+		return *tokens
 	}
-	loaded := !c.local || cache.answered.Load()
+	loaded := !c.local || c.window.answered.Load()
 	list, err := c.list(ctx)
-	cache.tokens = list.window(c.options.Model)
+	tokens := list.window(c.options.Model)
 	if fault, _ := errors.AsType[*Error](err); c.local && (err == nil || fault != nil && fault.Status != 0) {
 		root := c.known()
 		root.protocol, root.base.Path = Chat, strings.TrimSuffix(root.base.Path, "/v1")
 		for _, endpoint := range []string{"/api/ps", "/props", "/api/v0/models"} { // Ollama, llama.cpp, LM Studio
-			if cache.tokens == 0 {
+			if tokens == 0 {
 				list, _ = c.get(ctx, root, endpoint, probeTimeout) // each server has only its own
-				cache.tokens = list.window(c.options.Model)
+				tokens = list.window(c.options.Model)
 			}
 		}
 	}
-	cache.settled = cache.tokens > 0 || loaded && ctx.Err() == nil
-	return cache.tokens
+	if tokens > 0 || loaded && ctx.Err() == nil {
+		c.window.tokens.Store(&tokens)
+	}
+	return tokens
 }
 
 // noticeCutPrompt warns, once, if a local server counted far fewer tokens than were sent and its window explains why.

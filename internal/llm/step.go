@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"slices"
 	"strings"
+	"unicode/utf8"
 )
 
 const (
@@ -23,6 +24,7 @@ const (
 	inputSection
 	answerSection
 	inventedSection
+	shortAnswerLabel // "Answer:", which opens the answer only after a thought
 )
 
 var labels = []struct {
@@ -30,7 +32,7 @@ var labels = []struct {
 	section section
 }{
 	{"thought", thoughtSection}, {"action input", inputSection}, {"action_input", inputSection}, {"action", actionSection},
-	{"final answer", answerSection}, {"observation", inventedSection},
+	{"final answer", answerSection}, {"answer", shortAnswerLabel}, {"observation", inventedSection},
 }
 
 // stepReader reads a text step as it streams. It shows the thought and the answer, and turns the actions into calls.
@@ -62,11 +64,16 @@ type textAction struct {
 func (s *stepReader) write(piece string) {
 	for part := range strings.Lines(piece) {
 		ends := strings.HasSuffix(part, "\n")
-		if s.inLine {
-			s.take(part)
-		} else {
-			s.head += part
+		if !s.inLine {
+			n := min(len(part), maxHeld-len(s.head))
+			for n < len(part) && !utf8.RuneStart(part[n]) {
+				n++
+			}
+			s.head, part = s.head+part[:n], part[n:]
 			s.readHead(ends)
+		}
+		if part != "" {
+			s.take(part)
 		}
 		s.inLine = s.inLine && !ends
 	}
@@ -105,8 +112,8 @@ func (s *stepReader) accepts(next section) bool {
 		return false
 	case next == inventedSection:
 		return s.section == thoughtSection || s.section == inputSection || s.section == actionSection && s.isStep()
-	case next == thoughtSection:
-		return s.section != plainSection || s.draft.text.Len() < maxInvented
+	case next == shortAnswerLabel:
+		return s.section == thoughtSection
 	}
 	return true
 }
@@ -116,6 +123,12 @@ func (s *stepReader) enter(next section, label string) {
 	s.wrapped = s.wrapped || s.gapFence
 	s.gap.Reset()
 	s.gapFence, s.fresh = false, true
+	if next == answerSection && len(s.actions) == 1 && strings.EqualFold(toolName(s.actions[0].body()), "none") {
+		s.actions = nil
+	}
+	if next == shortAnswerLabel {
+		next = answerSection
+	}
 	if len(s.actions) > 0 && next == answerSection {
 		next = inventedSection // an answer that rests on results it has not seen
 	}
@@ -126,8 +139,8 @@ func (s *stepReader) enter(next section, label string) {
 	switch next {
 	case actionSection, inputSection:
 		action := s.actions[len(s.actions)-1]
-		if next == inputSection {
-			action.name, action.hasInput = toolName(action.body()), true
+		if action.hasInput = next == inputSection; s.section == actionSection && action.hasInput {
+			action.name = toolName(action.body())
 		}
 		action.text.WriteString(gap + label)
 		action.input = action.text.Len()
@@ -203,7 +216,7 @@ func cutLabel(head string) (found section, rest string, maybe bool) {
 	return plainSection, "", false
 }
 
-func (a *textAction) body() string { return a.text.String()[min(a.start, a.text.Len()):] }
+func (a *textAction) body() string { return a.text.String()[a.start:] }
 
 // toolName is the first word of an action, without any marks around it.
 func toolName(body string) string {
@@ -229,6 +242,9 @@ func (s *stepReader) finish() {
 	if len(s.actions) == 0 && !s.wrapped && s.section != thoughtSection && s.section != inventedSection && !s.fresh {
 		d.showText(s.gap.String())
 	}
+	if len(s.actions) == 0 && s.section == thoughtSection && !isBlank(d.text.String()) {
+		d.showText("\nThought: " + s.thought.String()) // a plain answer went on
+	}
 	if len(s.actions) > 0 && !s.isStep() {
 		for _, action := range s.actions {
 			d.showText(action.text.String())
@@ -250,41 +266,58 @@ func (s *stepReader) finish() {
 }
 
 func (s *stepReader) call(action *textAction) {
-	body := action.body()
-	name, args := toolName(body), ""
-	if brace := strings.IndexByte(body, '{'); brace >= 0 {
-		// Whatever follows the object is a closing fence or chatter.
-		var object json.RawMessage
-		if args = body[brace:]; json.NewDecoder(strings.NewReader(args)).Decode(&object) == nil {
-			args = string(object)
-		}
+	name, args := toolName(action.body()), action.args()
+	if action.hasInput {
+		name = action.name
 	}
-	if args == "" && action.hasInput {
-		if args = strings.TrimSpace(action.text.String()[action.input:]); strings.EqualFold(args, "none") || args == "" {
-			args = "{}"
-		}
+	if name == "finish" && s.answer(args) {
+		return
 	}
 	if name == "finish" {
-		var input struct{ Answer looseString }
-		if unmarshal([]byte(args), &input) == nil && !isBlank(string(input.Answer)) {
-			if len(s.draft.calls) == 0 {
-				if s.draft.text.Len() > 0 {
-					s.draft.showText("\n\n")
-				}
-				s.draft.showText(string(input.Answer))
-			}
-			return
-		}
 		name = ""
 	}
 	call := s.draft.openCall("", name)
 	call.args.WriteString(args)
-	if name == "" || args == "" || action.hasInput && action.name == "" {
+	if name == "" || args == "" {
 		call.fault = stepCorrection
 	}
-	if action.hasInput && action.name == "" {
-		call.name = ""
+}
+
+// args is the action's JSON object, or else whatever stands in its place.
+func (a *textAction) args() string {
+	body := a.body()
+	if brace := strings.IndexByte(body, '{'); brace >= 0 {
+		// What follows the object is a closing fence or chatter.
+		var object json.RawMessage
+		if json.NewDecoder(strings.NewReader(body[brace:])).Decode(&object) != nil {
+			return body[brace:]
+		}
+		return string(object)
 	}
+	if !a.hasInput {
+		return ""
+	}
+	if input := strings.TrimSpace(a.text.String()[a.input:]); input != "" && !strings.EqualFold(input, "none") {
+		return input
+	}
+	return "{}"
+}
+
+// answer shows the input of the action finish, and reports whether it held an answer.
+func (s *stepReader) answer(args string) bool {
+	input := struct{ Answer looseString }{}
+	if !strings.HasPrefix(args, "{") {
+		input.Answer = looseString(args)
+	} else if unmarshal([]byte(args), &input) != nil {
+		return false
+	}
+	if d := s.draft; len(d.calls) == 0 { // otherwise it rests on results that it has not seen
+		if d.text.Len() > 0 {
+			d.showText("\n\n")
+		}
+		d.showText(string(input.Answer))
+	}
+	return !isBlank(string(input.Answer))
 }
 
 // native keeps the written thought apart from any other reasoning, so that the step can be written out again.

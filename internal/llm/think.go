@@ -26,10 +26,11 @@ func (s *thinkSplitter) write(piece string) {
 	switch s.state {
 	case beforeThink:
 		start := strings.TrimLeft(piece, " \t\r\n")
-		if rest, ok := strings.CutPrefix(start, thinkOpen); ok {
+		near := len(piece)-len(start) < maxHeld
+		if rest, ok := strings.CutPrefix(start, thinkOpen); ok && near {
 			s.state = inThink
 			s.write(rest)
-		} else if strings.HasPrefix(thinkOpen, start) && len(piece) < maxHeld {
+		} else if strings.HasPrefix(thinkOpen, start) && near {
 			s.held = piece
 		} else {
 			s.state = inAnswer

@@ -1,0 +1,150 @@
+package llm_test
+
+import (
+	"encoding/json"
+	"strings"
+	"testing"
+	"unicode/utf8"
+
+	"rein/internal/llm"
+	"rein/internal/llm/llmtest"
+)
+
+const readA = `read_file {"path":"a"}`
+
+var steps = []struct{ name, written, thought, text, calls string }{
+	{"plain", "Thought: Look.\nAction: read_file\nAction Input: {\"path\":\"a\"}", "Look.", "", readA},
+	{"CRLF", "Action: read_file\r\nAction Input: {\"path\":\"a\"}\r\n", "", "", readA},
+	{"bold labels", "**Thought:** Look.\n\n**Action**: `read_file`\n\n**Action Input:** {\"path\":\"a\"}", "Look.", "", readA},
+	{"headings and lower case", "### thought: Look.\n### action: read_file\n### action_input: {\"path\":\"a\"}", "Look.", "", readA},
+	{"full-width colons", "Thought：先看看。\nAction：read_file\nAction Input：{\"path\":\"a\"}", "先看看。", "", readA},
+	{"fenced input", "Action: read_file\nAction Input:\n```json\n{\"path\":\"a\"}\n```\nI will wait.", "", "", readA},
+	{"fenced step", "```text\nThought: Look.\nAction: read_file\nAction Input: {\"path\":\"a\"}\n```", "Look.", "", readA},
+	{"one line", "Action: read_file Action Input: {\"path\":\"a\"}", "", "", readA},
+	{"like a function", "Action: read_file({\"path\":\"a\"})", "", "", readA},
+	{"no arguments", "Action: list_dir\nAction Input: None", "", "", "list_dir {}"},
+	{"words first", "Let me look.\n\nAction: read_file\nAction Input: {\"path\":\"a\"}", "", "Let me look.", readA},
+	{"long thought", "Thought: One.\n\nTwo.\nAction: read_file\nAction Input: {\"path\":\"a\"}", "One.\n\nTwo.", "", readA},
+	{"think tags", "<think>Action: no</think>\nThought: Look.\nAction: read_file\nAction Input: {\"path\":\"a\"}", "Action: no\nLook.", "", readA},
+	{"two actions", "Action: read_file\nAction Input: {\"path\":\"a\"}\nAction: list_dir\nAction Input: {}", "", "", readA + "|list_dir {}"},
+	{"labels in arguments", `Action: read_file` + "\n" + `Action Input: {"path":"\nObservation: }"}`, "", "", `read_file {"path":"\nObservation: }"}`},
+	{"invented observation", "Action: read_file\nAction Input: {\"path\":\"a\"}\nObservation: 42\nThought: So.\nAction: list_dir\nAction Input: {}\nFinal Answer: 42", "", "", readA},
+	{"answer before the result", "Action: read_file\nAction Input: {\"path\":\"a\"}\nFinal Answer: 42", "", "", readA},
+	{"finish before the result", "Action: read_file\nAction Input: {\"path\":\"a\"}\nAction: finish\nAction Input: {\"answer\":\"42\"}", "", "", readA},
+
+	{"finish", "Thought: Done.\nAction: finish\nAction Input: {\"answer\": \"It is\\n42.\"}", "Done.", "It is\n42.", ""},
+	{"finish with bare text", "Action: finish\nAction Input: It is 42.", "", "It is 42.", ""},
+	{"final answer", "Thought: Done.\nFinal Answer: **42**\nAction: none needed\n", "Done.", "**42**\nAction: none needed\n", ""},
+	{"short label", "Thought: Done.\nAnswer: 42", "Done.", "42", ""},
+	{"no action", "Thought: Done.\nAction: None\nFinal Answer: 42", "Done.", "42", ""},
+	{"fenced answer", "```\nThought: Done.\nFinal Answer: 42\n```", "Done.", "42", ""},
+	{"plain answer", "It is 42.\n\nAnswer: yes\nObservation: fast", "", "It is 42.\n\nAnswer: yes\nObservation: fast", ""},
+	{"label in prose", "Slow.\nAction: add an index.\nObservation: it helps", "", "Slow.\nAction: add an index.\nObservation: it helps", ""},
+	{"label in code", "Use:\n```yaml\non: push\naction: read_file\n```\nThen run.", "", "Use:\n```yaml\non: push\naction: read_file\n```\nThen run.", ""},
+	{"code first", "```yaml\naction: deploy\n```\n", "", "```yaml\naction: deploy\n```\n", ""},
+
+	{"only a thought", "Thought: I should look.", "I should look.", "", "malformed_step {}!"},
+	{"only an invention", "Thought: Look.\nObservation: 42\nFinal Answer: 42", "Look.", "", "malformed_step {}!"},
+	{"no input", "Thought: Look.\nAction: read_file", "Look.", "", "read_file {}!"},
+	{"no name", "Action Input: {\"path\":\"a\"}", "", "", "malformed_step {}!"},
+	{"broken input", "Action: read_file\nAction Input: {path: a}", "", "", "read_file {}!"},
+	{"broken finish", "Action: finish\nAction Input: {\"answer\": \"4", "", "", "malformed_step {}!"},
+}
+
+func TestTextSteps(t *testing.T) {
+	for _, step := range steps {
+		t.Run(step.name, func(t *testing.T) {
+			_, client := textMode.start(t, llmtest.Say(step.written), llmtest.Reply{Text: step.written, Piece: 1})
+			for range 2 {
+				got := ask(t, client)
+				equal(t, []string{got.Message.Thought, got.Message.Text, strings.Join(calls(got.Message), "|")}, []string{step.thought, step.text, step.calls})
+				equal(t, []string{got.thought, got.text}, []string{step.thought, step.text})
+			}
+		})
+	}
+}
+
+func TestAMalformedStepIsCorrectedOnce(t *testing.T) {
+	server, client := textMode.start(t, llmtest.Say("Thought: It is 42."), llmtest.Say("Thought: It is 42."))
+	step := ask(t, client).Message
+	end := ask(t, client, step, llm.Message{Role: llm.ToolResult, CallID: step.Calls[0].ID, Text: step.Calls[0].Fault, Failed: true})
+	contains(t, server.Last().LastResult(), "could not be read", "Action Input:")
+	lacks(t, server.Last().Body, "malformed_step")
+	equal(t, end.Message.Text, "It is 42.")
+}
+
+func TestTextModeHangsUpOnALongInvention(t *testing.T) {
+	written := "Action: read_file\nAction Input: {\"path\":\"a\"}\nObservation: " + strings.Repeat("made up ", 1000)
+	_, client := textMode.start(t, llmtest.Reply{Text: written, Piece: 8, Hold: make(chan struct{}), HoldAfter: 900})
+	equal(t, calls(ask(t, client).Message), []string{readA})
+}
+
+func TestTextModeWithoutToolsIsPlain(t *testing.T) {
+	server, client := textMode.start(t, llmtest.Say("Action: read_file\nAction Input: {}"))
+	got := try(t, client, llm.Request{System: "Summarise.", Messages: request(called("a")...).Messages})
+	equal(t, got.Message.Text, "Action: read_file\nAction Input: {}")
+	equal(t, server.Last().System, "Summarise.")
+}
+
+func checkReply(t *testing.T, m llm.Message) {
+	t.Helper()
+	ids := map[string]bool{"": true}
+	for _, call := range m.Calls {
+		if ids[call.ID] || call.Name == "" || !strings.HasPrefix(call.Args, "{") || !json.Valid([]byte(call.Args)) || !utf8.ValidString(call.Args) {
+			t.Fatalf("bad call %+v", call)
+		}
+		ids[call.ID] = true
+	}
+}
+
+// FuzzText checks that a text reads the same however it is cut into pieces.
+func FuzzText(f *testing.F) {
+	for _, step := range steps {
+		f.Add(step.written, true)
+	}
+	f.Add(" <think>a</th</think>\nb", false)
+	f.Fuzz(func(t *testing.T, written string, textCalls bool) {
+		written = strings.ToValidUTF8(written, "?")
+		read := func(pieces ...string) []string {
+			reply, err := llm.ReadText(request(), textCalls, pieces, func(d llm.Delta) { equal(t, utf8.ValidString(d.Text), true) })
+			if err != nil {
+				return []string{err.Error()}
+			}
+			checkReply(t, reply.Message)
+			if !textCalls && !strings.Contains(written, "think>") {
+				equal(t, reply.Message.Text, written)
+			}
+			return append(calls(reply.Message), reply.Message.Thought, reply.Message.Text)
+		}
+		equal(t, read(strings.Split(written, "")...), read(written))
+	})
+}
+
+// FuzzStream checks that any body gives an error, or a message that can be stored and sent back.
+func FuzzStream(f *testing.F) {
+	for i, m := range modes[:4] {
+		whole := readTwo
+		whole.Whole = true
+		f.Add(record(f, m, readTwo), uint8(i))
+		f.Add(record(f, m, whole), uint8(i))
+	}
+	f.Add(openRouterStream.Raw, uint8(0))
+	f.Add(interleavedThinking.Raw, uint8(2))
+	f.Add(`[{"error":{"code":429,"details":[{"retryDelay":"1s"}]}}]`, uint8(0))
+	f.Fuzz(func(t *testing.T, body string, pick uint8) {
+		client := modes[int(pick)%len(modes)].client(t, "http://127.0.0.1")
+		client.AnswerWith([]byte(body))
+		reply, err := client.AskOnce(t.Context(), request())
+		if err != nil {
+			equal(t, utf8.ValidString(err.Error()), true)
+			return
+		}
+		checkReply(t, reply.Message)
+		if _, err := json.Marshal(reply.Message); err != nil {
+			t.Fatal(err)
+		}
+		if _, err := client.AskOnce(t.Context(), request(answered(reply.Message)...)); err != nil {
+			t.Fatal(err)
+		}
+	})
+}
