@@ -1,0 +1,150 @@
+package composer
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"testing"
+
+	tea "charm.land/bubbletea/v2"
+	"github.com/charmbracelet/x/ansi"
+	"pgregory.net/rapid"
+)
+
+func TestPastedTextComesBackExactly(t *testing.T) {
+	piece := rapid.OneOf(rapid.String(), rapid.SampledFrom([]string{"\t", "\n", tabSign, "\xff", "\x1b[0m", "\u00a0", strings.Repeat("line\n", 20)}))
+	rapid.Check(t, func(t *rapid.T) {
+		in, want := NewInput(), ""
+		for _, text := range rapid.SliceOfN(piece, 0, 5).Draw(t, "pastes") {
+			text = strings.ReplaceAll(text, "\r", "")
+			in.Insert(text)
+			want += text
+		}
+		if in.Text() != want {
+			t.Fatalf("got %q, want %q", in.Text(), want)
+		}
+	})
+}
+
+func TestBackspaceTakesAFoldWhole(t *testing.T) {
+	in := NewInput()
+	in.Insert("see ")
+	in.Insert(strings.Repeat("line\r\n", 100))
+	if in.Typed() != "see [paste 1: 100 lines]" {
+		t.Fatal(in.Typed())
+	}
+	if in.Key(tea.KeyPressMsg{Code: tea.KeyBackspace}); in.Text() != "see " {
+		t.Fatal(in.Text())
+	}
+}
+
+func TestCursorFollowsTheTextAndNothingIsHidden(t *testing.T) {
+	word := rapid.SampledFrom([]string{"中", "文字", "か", "한", "a", "word", " ", "，"})
+	rapid.Check(t, func(t *rapid.T) {
+		in, width := NewInput(), rapid.IntRange(10, 40).Draw(t, "width")
+		in.View(width, 50)
+		text := strings.Join(rapid.SliceOfN(word, 0, 40).Draw(t, "words"), "") + "终"
+		in.Insert(text)
+		rows, cursor := in.View(width, 50)
+		shown := ansi.Strip(strings.Join(rows, ""))
+		if strings.ReplaceAll(shown, " ", "") != strings.ReplaceAll(text, " ", "") {
+			t.Fatalf("%q is shown as %q", text, rows)
+		}
+		before := ansi.Strip(ansi.Truncate(rows[cursor.Y], cursor.X, ""))
+		if !strings.HasSuffix(before, "终") && (cursor.X != 0 || !strings.Contains(rows[cursor.Y-1], "终")) {
+			t.Fatalf("the cursor is at %v in %q", cursor.Position, rows)
+		}
+	})
+}
+
+func TestMentions(t *testing.T) {
+	exists := func(path string) bool {
+		return slices.Contains([]string{"a.go", "src/", "my notes.txt", "说明.md", "example.com", "."}, path)
+	}
+	for text, want := range map[string]string{
+		"@a.go and @a.go":              "a.go",
+		"see (@a.go), then @src/.":     "a.go|src/",
+		`read @"my notes.txt" now`:     "my notes.txt",
+		"请看@a.go里的函数和@说明.md。":          "a.go|说明.md",
+		"me@example.com, @decorator @": "",
+		"@a.gopher @... @.hidden":      "",
+	} {
+		if got := strings.Join(Mentions(text, exists), "|"); got != want {
+			t.Errorf("%q names %q, want %q", text, got, want)
+		}
+	}
+}
+
+func TestBestPrefersNamesToPaths(t *testing.T) {
+	index := NewIndex(WithFolders([]string{"main/other.go", "m/a/i/n.go", "cmd/deep/Main.go", "domain.go", "main.go", "readme"}))
+	want := []string{"main/", "main.go", "cmd/deep/Main.go", "domain.go", "main/other.go", "m/a/i/n.go"}
+	if got := index.Best("MAIN", 8); !slices.Equal(got, want) {
+		t.Errorf("got %q", got)
+	}
+	if got := index.Best("main", 3); !slices.Equal(got, want[:3]) {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestHistorySurvivesATornLineAndMasksKeys(t *testing.T) {
+	dir := t.TempDir()
+	if err := os.CopyFS(dir, os.DirFS("testdata")); err != nil {
+		t.Fatal(err)
+	}
+	file := HistoryFile{Path: filepath.Join(dir, "prompts-v1.jsonl"), Secrets: []string{"sk-secret"}}
+	if err := file.Append("use sk-secret"); err != nil {
+		t.Fatal(err)
+	}
+	if got, err := file.Load(); err != nil || !slices.Equal(got, []string{"first", "two\nlines 中文", "use [key]"}) {
+		t.Errorf("got %q, %v", got, err)
+	}
+}
+
+func TestHistoryIsPrivateAndBounded(t *testing.T) {
+	file := HistoryFile{Path: filepath.Join(t.TempDir(), "state", "prompts.jsonl")}
+	for n := range 2*keptPrompts + 1 {
+		if err := file.Append(fmt.Sprint(n)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	for range 2 {
+		info, _ := os.Stat(file.Path)
+		if runtime.GOOS != "windows" && info.Mode().Perm() != 0o600 {
+			t.Errorf("mode %v", info.Mode())
+		}
+		if got, err := file.Load(); err != nil || len(got) != keptPrompts || got[len(got)-1] != fmt.Sprint(2*keptPrompts) {
+			t.Fatalf("%d prompts, %v", len(got), err)
+		}
+	}
+	if data, _ := os.ReadFile(file.Path); strings.Count(string(data), "{") != keptPrompts {
+		t.Error("the file was not shortened")
+	}
+}
+
+func TestNewerHistoryIsRefused(t *testing.T) {
+	file := HistoryFile{Path: filepath.Join(t.TempDir(), "prompts.jsonl")}
+	if err := os.WriteFile(file.Path, []byte(`{"version":2,"text":{}}`), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := file.Load(); err == nil || !strings.Contains(err.Error(), "format 2") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func BenchmarkCompleteAmong100000Files(b *testing.B) {
+	paths := make([]string, 100_000)
+	for i := range paths {
+		paths[i] = fmt.Sprintf("packages/service%d/internal/module%d/Handler%d_test.go", i%50, i%997, i)
+	}
+	index := NewIndex(WithFolders(paths))
+	for _, query := range []string{"", "h", "handler77", "svc3mod9hnd", "nowhere"} {
+		b.Run("query="+query, func(b *testing.B) {
+			for b.Loop() {
+				index.Best(query, 8)
+			}
+		})
+	}
+}

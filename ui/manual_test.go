@@ -1,0 +1,44 @@
+package ui
+
+import (
+	"flag"
+	"fmt"
+	"os"
+	"strings"
+	"testing"
+
+	"rein/ui/keys"
+)
+
+var update = flag.Bool("update", false, "write the tables of commands and keys into docs/usage.md")
+
+func TestManualListsEveryCommandAndKey(t *testing.T) {
+	const path, marker = "../docs/usage.md", "-update -->\n"
+	var tables strings.Builder
+	tables.WriteString("\n## Commands\n\n| Command | Does |\n|---|---|\n")
+	for _, command := range commands() {
+		fmt.Fprintf(&tables, "| `/%s` | %s |\n", strings.TrimSpace(command.name+" "+command.argument), command.does)
+	}
+	tables.WriteString("\n## Keys\n")
+	var scope keys.Scope
+	for _, binding := range keys.Table {
+		if binding.Scope != scope {
+			scope = binding.Scope
+			fmt.Fprintf(&tables, "\n### %s\n\n| Key | Does |\n|---|---|\n", scope)
+		}
+		fmt.Fprintf(&tables, "| `%s` | %s |\n", strings.Join(binding.Labels(), "`, `"), binding.Does)
+	}
+
+	manual, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	written, generated, _ := strings.Cut(strings.ReplaceAll(string(manual), "\r\n", "\n"), marker)
+	if *update {
+		if err := os.WriteFile(path, []byte(written+marker+tables.String()), 0o644); err != nil {
+			t.Fatal(err)
+		}
+	} else if generated != tables.String() {
+		t.Error("docs/usage.md is out of date: run go test ./ui -run TestManual -update")
+	}
+}
