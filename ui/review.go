@@ -265,7 +265,7 @@ func (m *model) reviewField(room int) (lines []string, cursor *tea.Cursor) {
 		label = "Always allow in this workspace, one rule a line:"
 	}
 	rows, cursor := q.field.View(room-2, fieldRows)
-	lines = append([]string{th.Warn.Render(label)}, hang(th.Accent.Render("› "), append([]string(nil), rows...))...)
+	lines = append([]string{th.Warn.Render(label)}, hang(th.Accent.Render("› "), rows)...)
 	if q.problem != "" {
 		lines = append(lines, clamp(th.Bad.Render(oneLine(q.problem)), room, 2)...)
 	}

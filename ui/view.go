@@ -95,7 +95,6 @@ func (m *model) bottom(room int) (lines []string, cursor *tea.Cursor) {
 func (m *model) composerView(most int) ([]string, *tea.Cursor) {
 	th := m.theme
 	rows, cursor := m.input.View(m.width-4, most)
-	rows = slices.Clone(rows)
 	cursor.X += 3
 	if m.input.Empty() {
 		rows[0] = th.Muted.Render(m.placeholder())

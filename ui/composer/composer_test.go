@@ -148,3 +148,15 @@ func BenchmarkCompleteAmong100000Files(b *testing.B) {
 		})
 	}
 }
+
+func TestArrowsMoveByTheRowsThatAreDrawn(t *testing.T) {
+	in := NewInput()
+	in.Insert("ab 一二三四五六七\nlast")
+	in.View(10, 5) // "ab 一二三", "四五六七", "last"
+	for _, key := range []tea.KeyPressMsg{{Code: tea.KeyUp}, {Text: "X"}, {Code: tea.KeyUp}, {Text: "Y"}, {Code: tea.KeyDown}, {Code: tea.KeyDown}, {Text: "Z"}} {
+		in.Key(key)
+	}
+	if want := "ab 一Y二三四五X六七\nlastZ"; in.Text() != want {
+		t.Errorf("got %q, want %q", in.Text(), want)
+	}
+}

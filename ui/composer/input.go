@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"charm.land/bubbles/v2/key"
 	"charm.land/bubbles/v2/textarea"
 	tea "charm.land/bubbletea/v2"
 
@@ -19,25 +20,29 @@ const (
 	tabSign = "␉"
 )
 
-// Input is a text field that grows with its text and has the terminal's real cursor.
+// Input is a text field that grows with its text and has the terminal's real cursor. Its text area only
+// edits: drawn by itself, it would hide a wide character at the end of a row and not break Chinese text.
 type Input struct {
-	area        textarea.Model
-	folds       []string // pairs of a label and the text that it stands for
-	lines       []string // nil when stale
-	width, most int
+	area       textarea.Model
+	folds      []string // pairs of a label and the text that it stands for
+	rows       []row    // nil when stale
+	width, top int
 }
 
 // NewInput returns an empty field.
 func NewInput() *Input {
 	area := textarea.New()
-	area.Prompt, area.ShowLineNumbers, area.DynamicHeight, area.MaxWidth = "", false, true, 0
-	area.KeyMap.Paste.SetEnabled(false) // these two would run a clipboard program
-	area.KeyMap.CopySelection.SetEnabled(false)
-	area.KeyMap.InsertNewline.SetEnabled(false)
-	var plain textarea.Styles
-	plain.Cursor.Blink = true // with a block, this leaves the terminal's cursor as the user set it
-	plain.Focused.Selection = plain.Focused.Selection.Reverse(true)
-	area.SetStyles(plain)
+	area.Prompt, area.ShowLineNumbers = "", false
+	k := &area.KeyMap
+	for _, unused := range []*key.Binding{
+		&k.Paste, &k.CopySelection, &k.InsertNewline, &k.SelectAll, &k.SelectLineUp, &k.SelectLineDown,
+		&k.SelectCharacterForward, &k.SelectCharacterBackward, &k.SelectWordForward, &k.SelectWordBackward,
+	} {
+		unused.SetEnabled(false)
+	}
+	area.SetStyles(textarea.Styles{})
+	area.SetWidth(area.MaxWidth)
+	area.SetHeight(1)
 	area.SetVirtualCursor(false)
 	area.Focus()
 	return &Input{area: area}
@@ -73,12 +78,24 @@ func (in *Input) Insert(text string) {
 		label := fmt.Sprintf("[paste %d: %s]", len(in.folds)/2+1, size)
 		in.folds, text = append(in.folds, label, text), label
 	}
-	in.update(tea.PasteMsg{Content: strings.ReplaceAll(text, "\t", tabSign)})
+	in.area.InsertString(strings.ReplaceAll(text, "\t", tabSign))
+	in.rows = nil
 }
 
 // Key edits the text. Backspace takes a folded paste away whole.
-func (in *Input) Key(key tea.KeyPressMsg) {
-	if key.String() == "backspace" {
+func (in *Input) Key(pressed tea.KeyPressMsg) {
+	switch {
+	case key.Matches(pressed, in.area.KeyMap.LinePrevious):
+		in.moveRows(-1)
+		return
+	case key.Matches(pressed, in.area.KeyMap.LineNext):
+		in.moveRows(1)
+		return
+	case pressed.Text != "":
+		in.area.InsertString(safetext.Clean(pressed.Text))
+		in.rows = nil
+		return
+	case pressed.String() == "backspace":
 		for fold := range slices.Chunk(in.folds, 2) {
 			if strings.HasSuffix(in.BeforeCursor(), fold[0]) {
 				in.Replace(fold[0], "")
@@ -86,7 +103,7 @@ func (in *Input) Key(key tea.KeyPressMsg) {
 			}
 		}
 	}
-	in.update(key)
+	in.update(pressed)
 }
 
 // BeforeCursor returns the cursor's line up to the cursor.
@@ -103,26 +120,7 @@ func (in *Input) Replace(old, text string) {
 	in.Insert(text)
 }
 
-// AtEdge reports whether the cursor is on the first and on the last row.
-func (in *Input) AtEdge() (first, last bool) {
-	row := in.area.LineInfo()
-	return in.area.Line() == 0 && row.RowOffset == 0, in.area.Line() == in.area.LineCount()-1 && row.RowOffset >= row.Height-1
-}
-
-// View returns at most the given number of rows, and the cursor's place among them.
-func (in *Input) View(width, most int) ([]string, *tea.Cursor) {
-	if width != in.width || most != in.most {
-		in.width, in.most, in.area.MaxHeight = width, most, max(most, 1)
-		in.area.SetWidth(max(width, 2))
-		in.update(nil)
-	}
-	if in.lines == nil {
-		in.lines = strings.Split(in.area.View(), "\n")
-	}
-	return in.lines, in.area.Cursor()
-}
-
 func (in *Input) update(msg tea.Msg) {
 	in.area, _ = in.area.Update(msg)
-	in.lines = nil
+	in.rows = nil
 }
