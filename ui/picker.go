@@ -96,7 +96,7 @@ func (c *choice) excerpt(query string, width int) string {
 	if len(text) != len(c.lower[i]) { // lower case took other bytes, so the place holds only there
 		text = c.lower[i]
 	}
-	start := max(strings.LastIndexByte(text[:at], '\n')+1, at-width/4)
+	start := max(strings.LastIndexByte(text[:at], '\n')+1, at-max(width, 0)/4)
 	around := "… " + oneLine(strings.ToValidUTF8(head(text[start:]), ""))
 	if i == 0 || label == "" {
 		return around
