@@ -111,7 +111,7 @@ func TestEverySettingHoweverItIsSaved(t *testing.T) {
 
 func TestMistakesNameTheLineAndTheFix(t *testing.T) {
 	for text, want := range map[string]string{
-		"\nmodle = 'm'":                        ":2: unknown setting modle; did you mean model?",
+		"\nmodell = 'm'":                       ":2: unknown setting modell; did you mean model?",
 		"[rule]":                               ":1: unknown setting rule; did you mean rules?",
 		"[rules]\ndney = ['run(x)']":           ":2: unknown setting rules.dney; did you mean deny?",
 		"[providers.a]\nkey = 'k'":             "did you mean api_key?",
@@ -123,6 +123,7 @@ func TestMistakesNameTheLineAndTheFix(t *testing.T) {
 		"[provider.a]":                         "provider takes a value, not a table; did you mean [providers",
 		"rules = 'x'":                          "rules is a table",
 		"[providers]\nbase_url = 'u'":          "providers.base_url is a table",
+		strings.Repeat("a", 257) + " = 1":      "longer than 256 bytes",
 		"[[mcp]]":                              "single brackets",
 		"[rules]\ndeny = ['a']\nDeny = ['b']":  ":3: rules.deny is already set at",
 		"rules.deny = [['a']]":                 "may list only text",
@@ -161,7 +162,7 @@ func TestDotenvAsPeopleWriteIt(t *testing.T) {
 			t.Errorf("%q gives %q and %q", line, got, s.Notices)
 		}
 	}
-	s := newWorld(t, sources{dotenv: theirs + "REIN_MODLE=m"}).load()
+	s := newWorld(t, sources{dotenv: theirs + "REIN_MODELL=m"}).load()
 	wantText(t, strings.Join(s.Notices, "\n"), ".env:8", "did you mean REIN_MODEL?")
 }
 

@@ -38,8 +38,10 @@ type target struct {
 	where    string
 }
 
-// maxDepth is the length of the longest path in the schema.
-const maxDepth = 4
+const (
+	maxDepth = 4 // the length of the longest path in the schema
+	maxName  = 256
+)
 
 var schema = []setting{
 	{"provider", single, func(target, string) error { return nil }},
@@ -138,6 +140,9 @@ func checked(entries []entry) (layer, error) {
 func (e *entry) identify() error {
 	prefix := ""
 	for i, part := range e.path {
+		if len(part) > maxName {
+			return fmt.Errorf("%s: a name is longer than %d bytes", e.where, maxName)
+		}
 		known := namesUnder(prefix)
 		switch found := slices.IndexFunc(known, func(name string) bool { return fold(name) == fold(part) }); {
 		case len(known) == 0:
