@@ -19,7 +19,7 @@ type Tools struct {
 	Disabled       []string
 }
 
-// Subagent holds the settings of delegated work. A zero value is not set.
+// Subagent holds the settings of delegated work.
 type Subagent struct {
 	Provider, Model       string
 	MaxSteps, MaxParallel int

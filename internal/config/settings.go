@@ -7,7 +7,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"time"
 
 	"rein/internal/llm"
 )
@@ -126,7 +125,8 @@ func (s *Settings) read() (err error) {
 
 // resolve computes every exported field from what was read.
 func (s *Settings) resolve() error {
-	s.Approve, s.Rules, s.Tools, s.Subagent = "ask", Rules{}, Tools{Timeout: 180 * time.Second}, Subagent{MaxParallel: 3}
+	unset := Defaults()
+	s.Approve, s.Rules, s.Tools, s.Subagent = unset.Approve, unset.Rules, unset.Tools, unset.Subagent
 	s.Notices = slices.Clone(s.files.notices)
 	f := s.files
 	s.layers = []layer{s.flags.layer(), environment(), s.believed(f.dotenv), s.believed(f.project), s.believed(f.mcp), f.user, f.saved}
