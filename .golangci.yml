@@ -29,7 +29,7 @@ linters:
             - { pkg: rein/ui, desc: only the command line knows the screen }
             - { pkg: charm.land/bubble, desc: only the screen uses Bubble Tea }
         wiring:
-          files: ["$all", "!**/main.go", "!**/internal/cli/**"]
+          files: ["$all", "!**/main.go", "!**/internal/cli/**", "!**/internal/e2e/**"]
           deny:
             - { pkg: rein/internal/cli, desc: only main knows the command line }
   exclusions:

@@ -67,9 +67,7 @@ func (l *loop) fit(ctx context.Context) error {
 
 // makeRoom shortens a history that the server found too long, and keeps later requests under that size.
 func (l *loop) makeRoom(ctx context.Context) error {
-	if l.thread.cut(l.upcoming()) > 0 { // with nothing to shorten, it is the prompt that is too long
-		l.model().overflow.Store(int64(l.estimate()))
-	}
+	l.model().overflow.Store(int64(l.estimate()))
 	l.notice("The model's context is full. Shortening the history and sending it again.", false)
 	return l.fit(ctx)
 }

@@ -132,14 +132,16 @@ func (t *thread) rewritten() {
 }
 
 // cut returns where the part that is kept from step on begins: at a reply, so that no call loses
-// its result, and with what the user said just before it.
+// its result, and with the user's message just before it.
 func (t *thread) cut(step int) int {
 	at := slices.IndexFunc(t.entries, func(e entry) bool { return e.message.Role == llm.Assistant && e.step >= step })
 	if at < 0 {
 		at = len(t.entries)
 	}
 	for at > 0 && t.entries[at-1].message.Role == llm.User {
-		at--
+		if at--; t.entries[at].prompt {
+			break
+		}
 	}
 	return at
 }

@@ -1,0 +1,168 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+
+	"rein/agent"
+	"rein/approval"
+	"rein/internal/checkpoint"
+	"rein/internal/history"
+	"rein/internal/knowledge"
+	"rein/internal/llm"
+	"rein/internal/mcp"
+	"rein/internal/shell"
+	"rein/tools"
+)
+
+const defaultMaxSteps = 100
+
+// app is a project with an agent at work in it.
+type app struct {
+	*project
+	agent     *agent.Agent
+	model     agent.Model
+	gate      *approval.Gate
+	shell     *shell.Shell
+	store     *checkpoint.Store
+	servers   *mcp.Servers
+	knowledge knowledge.Knowledge
+}
+
+// connect returns a client for a provider's model; "" means the configured one.
+func (p *project) connect(provider, model string) (*llm.Client, error) {
+	options, err := p.settings.Connection(provider, model)
+	if err != nil {
+		return nil, usageError(err)
+	}
+	client, err := llm.New(options)
+	if err != nil {
+		return nil, usageError(err)
+	}
+	return client, nil
+}
+
+// start wires everything to an agent that talks to model, and opens the conversation that the flags ask for.
+func (p *project) start(ctx context.Context, model agent.Model) (*app, error) {
+	a := &app{project: p, model: model}
+	var err error
+	if a.gate, err = p.gate(); err != nil {
+		return nil, err
+	}
+	subagent, err := p.subagent()
+	if err != nil {
+		return nil, err
+	}
+	conversation, err := p.conversationToOpen()
+	if err != nil {
+		return nil, err
+	}
+
+	root, environment := p.workspace.Root, p.environment()
+	a.shell = shell.New(shell.Options{Dir: root, Env: environment})
+	a.store = p.checkpoints()
+	a.knowledge = knowledge.Load(knowledge.Options{Workspace: p.workspace, ConfigDir: p.settings.ConfigDir, Hidden: a.gate.Hidden})
+	if err := a.checkDisabled(); err != nil {
+		return nil, err
+	}
+	a.agent = agent.New(agent.Options{
+		Model:  model,
+		System: agent.SystemPrompt(runtime.GOOS, a.shell.Name(), root) + a.knowledge.Prompt,
+
+		Tools:     a.tools,
+		LateTools: func(ctx context.Context) []tools.Tool { return a.servers.Tools(ctx) },
+		Disabled:  p.settings.Tools.Disabled,
+
+		Gate: a.gate, SaveRules: p.settings.SaveRules, Checkpoints: a.store, Conversations: p.conversations(), Mask: p.mask,
+		MaxSteps: p.flags.maxSteps, Subagent: subagent, Unattended: p.flags.print,
+	})
+	if err := a.agent.Open(conversation); err != nil {
+		return nil, err
+	}
+	if p.flags.plan {
+		a.agent.SetPlanning(true)
+	}
+
+	warn := func(text string) { a.agent.Notify(text, true) }
+	a.servers = mcp.Start(ctx, p.settings.MCP, mcp.Options{Dir: root, Env: environment, Version: currentVersion(), Notice: warn})
+	for _, text := range slices.Concat(p.settings.Notices, a.knowledge.Notices, []string{p.untrusted()}) {
+		if text != "" {
+			warn(text)
+		}
+	}
+	if err := a.shell.Check(); err != nil {
+		warn(err.Error())
+	}
+	return a, nil
+}
+
+// tools is the registry of built-in tools. A new tool is one more line here.
+func (a *app) tools() []tools.Tool {
+	all := tools.Commands(a.shell, a.settings.Tools.Timeout)
+	all = append(all, tools.FetchURL())
+	all = append(all, a.knowledge.Tools()...)
+	return all
+}
+
+// checkDisabled refuses a misspelt name, which would leave its tool on.
+func (a *app) checkDisabled() error {
+	for _, name := range a.settings.Tools.Disabled {
+		if strings.HasPrefix(name, "mcp__") || slices.Contains([]string{"plan", "delegate", "skill"}, name) { // not always in the registry
+			continue
+		}
+		if _, err := tools.Registry(a.tools()).Find(name); err != nil {
+			return usageError(fmt.Errorf("tools.disabled: %w", err))
+		}
+	}
+	return nil
+}
+
+func (p *project) backups() string { return filepath.Join(p.settings.StateDir, "backups") }
+
+func (p *project) subagent() (agent.Subagent, error) {
+	set := p.settings.Subagent
+	subagent := agent.Subagent{MaxSteps: set.MaxSteps, MaxParallel: set.MaxParallel, Timeout: set.Timeout}
+	if set.Provider == "" && set.Model == "" {
+		return subagent, nil
+	}
+	client, err := p.connect(set.Provider, set.Model)
+	if err != nil {
+		return subagent, usageError(fmt.Errorf("[subagent]: %w", err))
+	}
+	subagent.Model = client
+	return subagent, nil
+}
+
+// conversationToOpen returns the id that --continue or --resume names, or "" for a new conversation.
+func (p *project) conversationToOpen() (string, error) {
+	if p.flags.resume != "" {
+		if _, err := history.Find(p.conversations(), p.flags.resume); err != nil {
+			return "", usageError(err)
+		}
+	}
+	if !p.flags.continued {
+		return p.flags.resume, nil
+	}
+	saved, err := history.List(p.conversations())
+	if err != nil {
+		return "", err
+	}
+	if len(saved) == 0 {
+		return "", usageError(errors.New("this workspace has no conversation to continue: leave out --continue to start one"))
+	}
+	return saved[0].ID, nil
+}
+
+// close ends all that the app started.
+func (a *app) close() error {
+	err := a.agent.Close()
+	a.shell.Close()
+	a.servers.Close()
+	a.store.Close()
+	return err
+}

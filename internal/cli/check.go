@@ -1,0 +1,44 @@
+package cli
+
+import (
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"rein/approval"
+	"rein/internal/safetext"
+	"rein/tools"
+)
+
+func checkCommand(f *flags) *cobra.Command {
+	check := &cobra.Command{
+		Use:     "check COMMAND",
+		Short:   "Say whether a shell command would be allowed, asked about or denied, and why; run nothing",
+		Example: "  rein check 'git log --oneline | head'",
+		Args:    cobra.MinimumNArgs(1),
+		RunE: func(_ *cobra.Command, words []string) error {
+			p, err := openProject(f)
+			if err != nil {
+				return err
+			}
+			gate, err := p.gate()
+			if err != nil {
+				return err
+			}
+			text := strings.Join(words, " ")
+			verdict := gate.Judge(&tools.Action{Kind: tools.Run, Title: text, Text: text}, f.plan)
+			fmt.Println(verdict.Effect, safetext.Visible(verdict.Reason))
+			if verdict.Effect == approval.Ask {
+				fmt.Println(safetext.Visible(verdict.Remedy()))
+			}
+			if left := p.untrusted(); left != "" {
+				fmt.Fprintln(os.Stderr, "rein:", safetext.Clean(left))
+			}
+			return nil
+		},
+	}
+	check.Flags().BoolVar(&f.plan, "plan", false, "judge it as in plan mode")
+	return check
+}

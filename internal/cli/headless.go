@@ -1,0 +1,128 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+	"time"
+
+	"rein/agent"
+	"rein/internal/safetext"
+	"rein/internal/transcript"
+	"rein/plan"
+)
+
+// maxPipedInput is about two million tokens, more than any model takes.
+const maxPipedInput = 8 << 20
+
+// runHeadless is `rein -p`.
+func runHeadless(ctx context.Context, f *flags, prompt string) (err error) {
+	p, err := openProject(f)
+	if err != nil {
+		return err
+	}
+	client, err := p.connect("", "")
+	if err != nil {
+		if left := p.untrusted(); left != "" {
+			return usageError(fmt.Errorf("%w\n%s", err, left))
+		}
+		return err
+	}
+	a, err := p.start(ctx, client)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(a.close(), err) }()
+
+	piped, err := a.pipedInput(ctx)
+	if err != nil {
+		return err
+	}
+	if prompt = strings.TrimSpace(prompt + "\n\n" + piped); prompt == "" {
+		return usageError(errors.New("-p needs a prompt: rein -p 'what to do', or pipe one in"))
+	}
+	a.agent.Send(agent.Prompt{Text: prompt})
+	defer context.AfterFunc(ctx, func() { a.agent.Interrupt() })()
+
+	write := printer(f.json)
+	for batch := range a.agent.Events() {
+		for _, event := range batch {
+			write(event)
+			if event.Kind == agent.Finished {
+				return exitFor(event.Reason)
+			}
+		}
+	}
+	return nil
+}
+
+// printer returns what writes a live run: the answer to stdout, and the steps to stderr.
+func printer(asJSON bool) func(agent.Event) {
+	steps := transcript.Text{Out: os.Stderr, Brief: true}
+	if asJSON {
+		lines := &transcript.JSON{Out: os.Stdout}
+		return func(event agent.Event) {
+			lines.Write(event)
+			steps.Remark(event)
+		}
+	}
+	return func(event agent.Event) {
+		steps.Write(event)
+		answer := transcript.Answer(event)
+		if event.Kind == agent.Planned && event.Plan.Planning && event.Step != 0 {
+			answer = plan.Format(event.Plan.Steps)
+		}
+		if answer != "" {
+			fmt.Println(strings.TrimRight(safetext.Clean(answer), "\n"))
+		}
+	}
+}
+
+func exitFor(reason agent.Reason) error {
+	switch reason {
+	case agent.Completed:
+		return nil
+	case agent.Errored:
+		return exitError{status: statusFailed}
+	case agent.Interrupted:
+		return exitError{status: statusInterrupted}
+	default:
+		return exitError{status: statusStopped}
+	}
+}
+
+// pipedInput returns the text on stdin, unless that is a terminal.
+func (a *app) pipedInput(ctx context.Context) (string, error) {
+	if isTerminal(os.Stdin) {
+		return "", nil
+	}
+	var data []byte
+	done := make(chan error, 1)
+	go func() {
+		var err error
+		data, err = io.ReadAll(io.LimitReader(os.Stdin, maxPipedInput+1))
+		done <- err
+	}()
+	defer time.AfterFunc(3*time.Second, func() {
+		fmt.Fprintln(os.Stderr, "rein: waiting for the piped input to end; if there is none, add </dev/null")
+	}).Stop()
+	select {
+	case <-ctx.Done():
+		return "", ctx.Err()
+	case err := <-done:
+		if err != nil {
+			return "", fmt.Errorf("cannot read the piped input: %w", err)
+		}
+	}
+	if len(data) > maxPipedInput {
+		return "", usageError(errors.New("the piped input is larger than 8 MiB: save it to a file, and name the file in the prompt"))
+	}
+	text, ok := string(data), true
+	if !ok {
+		return "", usageError(errors.New("the piped input is not text"))
+	}
+	return strings.ToValidUTF8(text, "\ufffd"), nil
+}

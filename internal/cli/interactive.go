@@ -1,0 +1,88 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+
+	"github.com/charmbracelet/x/term"
+	"github.com/spf13/cobra"
+
+	"rein/agent"
+	"rein/internal/config"
+	"rein/internal/demo"
+	"rein/tools"
+)
+
+func isTerminal(file *os.File) bool { return term.IsTerminal(file.Fd()) }
+
+func needTerminal() error {
+	if isTerminal(os.Stdin) && isTerminal(os.Stdout) {
+		return nil
+	}
+	return usageError(errors.New("the screen needs a terminal; without one, use rein -p PROMPT"))
+}
+
+// runInteractive opens the screen on the workspace.
+func runInteractive(ctx context.Context, f *flags, prompt string) error {
+	p, err := openProject(f)
+	if err != nil {
+		return err
+	}
+	client, err := p.connect("", "")
+	if err != nil {
+		return err
+	}
+	if err := needTerminal(); err != nil {
+		return err
+	}
+	return p.show(ctx, client, opening{prompt: prompt})
+}
+
+// opening is how the screen starts.
+type opening struct {
+	prompt string // sent at once
+	demo   bool
+}
+
+func (p *project) show(ctx context.Context, model agent.Model, opening opening) error {
+	a, err := p.start(ctx, model)
+	if err != nil {
+		return err
+	}
+	return errors.Join(a.runScreen(ctx, opening), a.close())
+}
+
+func demoCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "demo",
+		Short: "Try rein on a sample project, with a recorded model and no key",
+		Args:  cobra.NoArgs,
+		RunE:  func(command *cobra.Command, _ []string) error { return runDemo(command.Context()) },
+	}
+}
+
+// runDemo uses none of the user's settings, and leaves nothing behind.
+func runDemo(ctx context.Context) error {
+	if err := needTerminal(); err != nil {
+		return err
+	}
+	folder, err := os.MkdirTemp("", "rein-demo-")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(folder)
+	root := filepath.Join(folder, "todo")
+	if err := demo.WriteSample(root); err != nil {
+		return err
+	}
+	workspace, err := tools.OpenWorkspace(root)
+	if err != nil {
+		return err
+	}
+	settings := config.Defaults()
+	settings.Workspace, settings.ConfigDir, settings.StateDir = workspace.Root, filepath.Join(folder, "settings"), filepath.Join(folder, "state", "todo")
+	p := &project{workspace: workspace, settings: settings, flags: &flags{plan: true, maxSteps: defaultMaxSteps}}
+	return p.show(ctx, demo.Model{}, opening{demo: true})
+}

@@ -1,0 +1,140 @@
+// Package cli is the command line: commands, flags, exit statuses, and the wiring of all other packages.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"runtime/debug"
+	"strings"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"rein/internal/config"
+	"rein/internal/safetext"
+)
+
+// version is set by the release build.
+var version string
+
+// The exit statuses.
+const (
+	statusFailed      = 1
+	statusUsage       = 2
+	statusStopped     = 3
+	statusInterrupted = 130
+)
+
+// exitError ends rein with a status. It has no cause when all has been said already.
+type exitError struct {
+	status int
+	cause  error
+}
+
+func (e exitError) Error() string { return fmt.Sprint(e.cause) }
+func (e exitError) Unwrap() error { return e.cause }
+
+// usageError marks wrong usage or settings.
+func usageError(cause error) error { return exitError{statusUsage, cause} }
+
+// flags are what the command line sets.
+type flags struct {
+	config.Flags
+	dir, resume                             string
+	print, json, plan, noSandbox, continued bool
+	maxSteps                                int
+}
+
+// Main runs rein and returns its exit status.
+func Main() int {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	defer stop()
+	root, ran := Command(), false
+	root.PersistentPreRun = func(*cobra.Command, []string) { ran = true }
+	command, err := root.ExecuteContextC(ctx)
+	if err == nil {
+		return 0
+	}
+	exit := exitError{statusFailed, err}
+	switch {
+	case !ran:
+		exit = exitError{statusUsage, fmt.Errorf("%w\nSee `%s --help`", err, command.CommandPath())}
+	case errors.As(err, &exit):
+	case ctx.Err() != nil:
+		return statusInterrupted
+	}
+	if exit.cause != nil {
+		fmt.Fprintln(os.Stderr, "rein:", safetext.Clean(exit.cause.Error()))
+	}
+	return exit.status
+}
+
+// Command returns the whole command line.
+func Command() *cobra.Command {
+	f := &flags{}
+	root := &cobra.Command{
+		Use:   "rein [PROMPT]",
+		Short: "A coding assistant for the terminal",
+		Long: "rein is a coding assistant for the terminal. You see every step, what you approved\n" +
+			"is exactly what is written, and every change can be undone.",
+		Example: "  rein\n  rein --plan 'add a filter to the list'\n  git diff | rein -p 'review this'\n  rein demo",
+		Version: currentVersion(),
+		Args:    cobra.ArbitraryArgs,
+
+		SilenceErrors: true,
+		SilenceUsage:  true,
+		RunE: func(command *cobra.Command, words []string) error {
+			prompt := strings.TrimSpace(strings.Join(words, " "))
+			switch {
+			case f.maxSteps < 1:
+				return usageError(errors.New("--max-steps must be 1 or more"))
+			case f.continued && f.resume != "":
+				return usageError(errors.New("give either --continue or --resume, not both"))
+			case f.print:
+				return runHeadless(command.Context(), f, prompt)
+			case f.json:
+				return usageError(errors.New("--json goes with -p: rein -p --json PROMPT"))
+			}
+			return runInteractive(command.Context(), f, prompt)
+		},
+	}
+	f.register(root)
+	root.AddCommand(
+		demoCommand(), checkCommand(f), undoCommand(f), redoCommand(f), logCommand(f), replayCommand(f),
+	)
+	return root
+}
+
+func (f *flags) register(root *cobra.Command) {
+	shared := root.PersistentFlags()
+	shared.StringVarP(&f.dir, "directory", "C", ".", "work in `DIR`")
+	shared.StringVar(&f.Provider, "provider", "", "a preset, or a provider from the settings, by `NAME`")
+	shared.StringVar(&f.Model, "model", "", "the model's `NAME`")
+	shared.StringVar(&f.BaseURL, "base-url", "", "the server's `URL`")
+	shared.BoolVar(&f.noSandbox, "no-sandbox", false, "do not confine commands")
+	choice := func(value *string, name, usage string, choices ...string) {
+		shared.StringVar(value, name, "", usage+": `"+strings.Join(choices, "|")+"`")
+		_ = root.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(choices, cobra.ShellCompDirectiveNoFileComp)) // the flag exists
+	}
+	choice(&f.Protocol, "protocol", "what the server speaks", "chat", "responses", "messages")
+	choice(&f.ToolCalls, "tool-calls", "how the model calls tools", "native", "text")
+	choice(&f.Approve, "approve", "what runs without asking", "ask", "edits", "all")
+
+	own := root.Flags()
+	own.BoolVarP(&f.print, "print", "p", false, "run one task with no screen, and print the answer")
+	own.BoolVar(&f.json, "json", false, "with -p, print one event a line")
+	own.BoolVar(&f.plan, "plan", false, "start in plan mode")
+	own.IntVar(&f.maxSteps, "max-steps", defaultMaxSteps, "stop a turn after `N` steps")
+	own.BoolVarP(&f.continued, "continue", "c", false, "continue the workspace's last conversation")
+	own.StringVar(&f.resume, "resume", "", "continue the conversation with this `ID`")
+}
+
+func currentVersion() string {
+	if info, ok := debug.ReadBuildInfo(); version == "" && ok {
+		return info.Main.Version
+	}
+	return version
+}

@@ -1,0 +1,55 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"rein/agent"
+	"rein/internal/checkpoint"
+	"rein/internal/safetext"
+)
+
+func undoCommand(f *flags) *cobra.Command {
+	return restoreCommand(f, "undo", "Undid", "Take back the file changes of the workspace's last turn", (*checkpoint.Store).Undo)
+}
+
+func redoCommand(f *flags) *cobra.Command {
+	return restoreCommand(f, "redo", "Redid", "Apply again the file changes that were last undone", (*checkpoint.Store).Redo)
+}
+
+func restoreCommand(f *flags, name, verb, short string, plan func(*checkpoint.Store) (*checkpoint.Restore, error)) *cobra.Command {
+	var skipConflicts bool
+	command := &cobra.Command{
+		Use:   name,
+		Short: short,
+		Args:  cobra.NoArgs,
+		RunE: func(*cobra.Command, []string) error {
+			p, err := openProject(f)
+			if err != nil {
+				return err
+			}
+			store := p.checkpoints()
+			defer store.Close()
+			restore, err := plan(store)
+			if err == nil {
+				err = restore.Apply(skipConflicts)
+			}
+			switch {
+			case errors.Is(err, checkpoint.ErrNothing):
+				return fmt.Errorf("there is nothing to %s in %s", name, p.workspace.Root)
+			case errors.Is(err, checkpoint.ErrConflict):
+				return fmt.Errorf("nothing was changed, because these have changed since:\n  %s\nTo %s only the other files, add --skip-conflicts",
+					strings.Join(restore.Conflicts, "\n  "), name)
+			case err != nil:
+				return err
+			}
+			fmt.Println(safetext.Clean(agent.Describe(verb, restore)))
+			return nil
+		},
+	}
+	command.Flags().BoolVar(&skipConflicts, "skip-conflicts", false, "leave the files that have changed since, and do the others")
+	return command
+}
