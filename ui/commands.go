@@ -10,6 +10,7 @@ import (
 
 	"rein/agent"
 	"rein/approval"
+	"rein/internal/knowledge"
 	"rein/ui/theme"
 )
 
@@ -36,7 +37,7 @@ func commands() []command {
 		{"mcp", "", "Show the MCP servers and their tools, or reconnect one", (*model).pickServer},
 		{"jobs", "", "List the background jobs", (*model).listJobs},
 		{"init", "", "Draft an AGENTS.md for this project", func(m *model, _ string) tea.Cmd {
-			return m.send(agent.Prompt{Text: m.InitPrompt, Label: "/init"}, "")
+			return m.send(agent.Prompt{Text: knowledge.InitPrompt, Label: "/init"}, "")
 		}},
 		{"mouse", "", "Turn the mouse off, to select text, or on again", (*model).toggleMouse},
 		{"quit", "", "Leave rein; so do exit and quit", func(m *model, _ string) tea.Cmd {
@@ -157,7 +158,7 @@ func (m *model) resume(id string) tea.Cmd {
 		var choices []choice
 		for _, c := range saved {
 			if c.ID != current {
-				choices = append(choices, choice{label: c.Title, aside: c.When, more: []string{c.ID}, pick: func() tea.Cmd { return m.open(c.ID) }})
+				choices = append(choices, choice{label: c.Title, aside: c.Updated.Local().Format("2006-01-02 15:04"), more: []string{c.ID}, pick: func() tea.Cmd { return m.open(c.ID) }})
 			}
 		}
 		return func() tea.Cmd { m.pick("Resume a conversation", choices); return nil }
@@ -165,12 +166,8 @@ func (m *model) resume(id string) tea.Cmd {
 }
 
 func (m *model) export(path string) tea.Cmd {
-	if !m.line.Begun {
-		return m.flash("There is nothing to export yet")
-	}
-	id := m.line.ID
 	return m.inOrder(func() then {
-		written, err := m.Host.Export(id, path)
+		written, err := m.Host.Export(path)
 		if err != nil {
 			return m.failed("export", err)
 		}
@@ -187,9 +184,9 @@ func (m *model) pickServer(string) tea.Cmd {
 		var choices []choice
 		for _, server := range servers {
 			choices = append(choices,
-				choice{label: server.Name, aside: server.State + " · " + plural(len(server.Tools), "tool"), more: server.Tools, pick: func() tea.Cmd {
+				choice{label: server.Name, aside: string(server.State) + " · " + plural(len(server.Tools), "tool"), more: server.Tools, pick: func() tea.Cmd {
 					text := strings.TrimSpace(server.Problem + "\n\n" + strings.Join(server.Tools, "\n"))
-					m.show(server.Name+": "+server.State, paragraphs(text, theme.Wrap))
+					m.show(server.Name+": "+string(server.State), paragraphs(text, theme.Wrap))
 					return nil
 				}},
 				choice{label: "↻ reconnect " + server.Name, pick: func() tea.Cmd { return m.reconnect(server.Name) }})

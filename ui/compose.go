@@ -8,6 +8,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"rein/agent"
+	"rein/internal/knowledge"
 	"rein/internal/llm"
 	"rein/ui/composer"
 	"rein/ui/keys"
@@ -84,7 +85,7 @@ func (m *model) interpret(text string) (run func() tea.Cmd, problem string) {
 			}
 			return func() tea.Cmd { return command.run(m, rest) }, ""
 		}
-		if slices.ContainsFunc(m.Skills, func(skill Skill) bool { return skill.Name == name }) {
+		if slices.ContainsFunc(m.Skills, func(skill knowledge.Skill) bool { return skill.Name == name }) {
 			return func() tea.Cmd {
 				return m.send(agent.Prompt{Text: text, Label: text, Calls: call("skill", "name", name)}, rest)
 			}, ""

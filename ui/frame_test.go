@@ -16,7 +16,9 @@ import (
 	"rein/agent"
 	"rein/approval"
 	"rein/internal/checkpoint"
+	"rein/internal/knowledge"
 	"rein/internal/llm"
+	"rein/internal/shell"
 	"rein/plan"
 	"rein/tools"
 )
@@ -74,8 +76,8 @@ func TestEveryFrameFitsAndHoldsOnlyText(t *testing.T) {
 			}
 		}
 		name, first := anyText.Draw(t, "name"), size()
-		m := newScreen(first.Width, first.Height, Options{Folder: name, Model: name, Suggestion: name, Skills: []Skill{{name, name}}})
-		m.branch, m.jobs = name, []Job{{1, name, true}}
+		m := newScreen(first.Width, first.Height, Options{Folder: name, Model: name, Suggestion: name, Skills: []knowledge.Skill{{Name: name, Description: name}}})
+		m.branch, m.jobs = name, []shell.JobInfo{{ID: 1, Command: name, Running: true}}
 		point := func() tea.Mouse {
 			return tea.Mouse{X: rapid.IntRange(0, m.width).Draw(t, "x"), Y: rapid.IntRange(0, m.height).Draw(t, "y"), Button: tea.MouseLeft}
 		}

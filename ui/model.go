@@ -10,6 +10,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"rein/agent"
+	"rein/internal/shell"
 	"rein/ui/composer"
 	"rein/ui/theme"
 	"rein/ui/timeline"
@@ -60,7 +61,7 @@ type model struct {
 	guard      guard
 
 	branch          string
-	jobs            []Job
+	jobs            []shell.JobInfo
 	flashed         string // a passing message
 	flashes         int
 	quitArmed       bool
@@ -201,7 +202,7 @@ func (m *model) apply(events []agent.Event) tea.Cmd {
 
 // reset starts the panes afresh for the conversation that was just loaded.
 func (m *model) reset() tea.Cmd {
-	m.chat, m.steps = newChat(m), newSteps(m)
+	m.chat, m.steps, m.picker = newChat(m), newSteps(m), nil // a search points into the old ones
 	if m.focus == stepsPane {
 		m.focus = composerPane
 	}

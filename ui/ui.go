@@ -5,14 +5,16 @@ package ui
 import (
 	"context"
 	"errors"
-	"os/signal"
-	"syscall"
 
 	tea "charm.land/bubbletea/v2"
 
 	"rein/agent"
 	"rein/approval"
 	"rein/internal/checkpoint"
+	"rein/internal/history"
+	"rein/internal/knowledge"
+	"rein/internal/mcp"
+	"rein/internal/shell"
 	"rein/ui/composer"
 )
 
@@ -45,34 +47,15 @@ type Host interface {
 	// Stat reports whether a path that the user typed exists, and whether it is a folder.
 	Stat(path string) (exists, folder bool)
 
-	Conversations() ([]Conversation, error)
-	// Export writes a conversation as Markdown and returns where. An empty path picks one.
-	Export(id, path string) (string, error)
+	Conversations() ([]history.Entry, error)
+	// Export writes the open conversation as Markdown and returns where. An empty path picks one.
+	Export(path string) (string, error)
 
-	Servers() []Server
+	Servers() []mcp.Status
 	Reconnect(ctx context.Context, server string) error
-	Jobs() []Job
+	Jobs() []shell.JobInfo
 	JobsChanged() <-chan struct{}
 }
-
-// Conversation is a saved conversation.
-type Conversation struct{ ID, Title, When string }
-
-// Server is an MCP server.
-type Server struct {
-	Name, State, Problem string
-	Tools                []string
-}
-
-// Job is a background command.
-type Job struct {
-	ID      int
-	Command string
-	Running bool
-}
-
-// Skill is a skill that /name calls.
-type Skill struct{ Name, Description string }
 
 // Options say what the screen shows and drives.
 type Options struct {
@@ -87,27 +70,22 @@ type Options struct {
 	Label         string // marks a screen that is not the usual one, such as the demo
 	NoSandbox     bool
 	Instructions  []string // the instruction files that were loaded
-	Skills        []Skill
-	InitPrompt    string // what /init sends
+	Skills        []knowledge.Skill
 	History       composer.HistoryFile
 
 	Prompt     string // sent at start
 	Suggestion string // offered as the first prompt
 }
 
-// Run shows the screen until the user quits. It returns the id of the conversation that was open,
-// unless nothing was said in it.
-func Run(ctx context.Context, options Options) (conversation string, err error) {
-	ctx, stop := signal.NotifyContext(ctx, syscall.SIGHUP)
+// Run shows the screen until the user quits or ctx ends.
+func Run(ctx context.Context, options Options) error {
+	ctx, stop := context.WithCancel(ctx)
 	defer stop()
-	screen := newModel(ctx, options)
-	program := tea.NewProgram(screen, tea.WithFPS(120))
+	program := tea.NewProgram(newModel(ctx, options), tea.WithFPS(120))
 	defer context.AfterFunc(ctx, func() { program.Send(tea.Quit()) })()
-	if _, err = program.Run(); errors.Is(err, tea.ErrInterrupted) {
-		err = context.Canceled
+	_, err := program.Run()
+	if errors.Is(err, tea.ErrInterrupted) {
+		return context.Canceled
 	}
-	if screen.line.Begun {
-		conversation = screen.line.ID
-	}
-	return conversation, err
+	return err
 }

@@ -94,7 +94,7 @@ func TestHistorySurvivesATornLineAndMasksKeys(t *testing.T) {
 	if err := os.CopyFS(dir, os.DirFS("testdata")); err != nil {
 		t.Fatal(err)
 	}
-	file := HistoryFile{Path: filepath.Join(dir, "prompts-v1.jsonl"), Secrets: []string{"sk-secret"}}
+	file := HistoryFile{Path: filepath.Join(dir, "prompts-v1.jsonl"), Mask: strings.NewReplacer("sk-secret", "[key]").Replace}
 	if err := file.Append("use sk-secret"); err != nil {
 		t.Fatal(err)
 	}
@@ -104,7 +104,7 @@ func TestHistorySurvivesATornLineAndMasksKeys(t *testing.T) {
 }
 
 func TestHistoryIsPrivateAndBounded(t *testing.T) {
-	file := HistoryFile{Path: filepath.Join(t.TempDir(), "state", "prompts.jsonl")}
+	file := HistoryFile{Path: filepath.Join(t.TempDir(), "state", "prompts.jsonl"), Mask: strings.Clone}
 	for n := range 2*keptPrompts + 1 {
 		if err := file.Append(fmt.Sprint(n)); err != nil {
 			t.Fatal(err)

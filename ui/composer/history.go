@@ -9,7 +9,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 )
 
 const (
@@ -20,8 +19,8 @@ const (
 
 // HistoryFile keeps earlier prompts, one JSON object a line. With no Path it keeps nothing.
 type HistoryFile struct {
-	Path    string
-	Secrets []string // masked before a prompt is written
+	Path string
+	Mask func(string) string // hides keys before a prompt is written
 }
 
 type savedPrompt struct {
@@ -63,12 +62,7 @@ func (h HistoryFile) Append(text string) error {
 	if h.Path == "" || len(text) > largestPrompt {
 		return nil
 	}
-	for _, secret := range h.Secrets {
-		if secret != "" {
-			text = strings.ReplaceAll(text, secret, "[key]")
-		}
-	}
-	line, err := json.Marshal(savedPrompt{historyVersion, text})
+	line, err := json.Marshal(savedPrompt{historyVersion, h.Mask(text)})
 	if err != nil {
 		return err
 	}
