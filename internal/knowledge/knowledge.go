@@ -39,7 +39,7 @@ type Options struct {
 
 // Knowledge is what was found.
 type Knowledge struct {
-	Prompt  string   // for the system prompt; empty if nothing was found
+	Prompt  string   // paragraphs to append to the system prompt; empty if nothing was found
 	Files   []string // the instruction files in Prompt, named as the user would
 	Skills  []Skill  // by name
 	Notices []string // what was left out or cut, and why
@@ -67,7 +67,7 @@ func Load(options Options) Knowledge {
 	if len(l.Files) > 0 {
 		l.Prompt = "Follow these instructions from the user and the project. Where they differ, the later one wins.\n\n" + l.Prompt
 	}
-	l.Prompt = strings.TrimSpace(l.Prompt + listSkills(l.Skills))
+	l.Prompt = strings.TrimRight("\n\n"+l.Prompt+listSkills(l.Skills), "\n")
 	return l.Knowledge
 }
 

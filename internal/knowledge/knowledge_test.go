@@ -83,7 +83,7 @@ func TestInstructionsRunFromTheUserDownToTheWorkspace(t *testing.T) {
 		t.Errorf("files %q, notices %q", k.Files, k.Notices)
 	}
 	one, two, three := strings.Index(k.Prompt, "ONE"), strings.Index(k.Prompt, "TWO"), strings.Index(k.Prompt, "THREE")
-	if one < 0 || two < one || three < two || strings.Contains(k.Prompt, "WRONG") {
+	if !strings.HasPrefix(k.Prompt, "\n\nFollow") || one < 0 || two < one || three < two || strings.Contains(k.Prompt, "WRONG") {
 		t.Error(k.Prompt)
 	}
 }

@@ -92,14 +92,14 @@ func (k Knowledge) Tools() []tools.Tool {
 			return nil, fmt.Errorf("there is no skill named %q; the system prompt lists the skills", args.Name)
 		}
 		return &tools.Action{Kind: tools.Internal, Title: skill.Name, Run: func(context.Context, tools.Grant) (tools.Result, error) {
-			text, err := skill.Instructions()
+			text, err := skill.instructions()
 			return tools.Result{Text: text, Summary: skill.source.show(skill.path)}, err
 		}}, nil
 	}).SideBySide()}
 }
 
-// Instructions reads the skill's body as it is now, and says where its other files are.
-func (s Skill) Instructions() (string, error) {
+// instructions reads the skill's body as it is now, and says where its other files are.
+func (s Skill) instructions() (string, error) {
 	file := s.source.show(s.path)
 	body, _, err := s.source.read(s.path)
 	if err == nil {
