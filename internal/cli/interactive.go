@@ -13,6 +13,7 @@ import (
 	"rein/internal/config"
 	"rein/internal/demo"
 	"rein/tools"
+	"rein/ui/setup"
 )
 
 func isTerminal(file *os.File) bool { return term.IsTerminal(file.Fd()) }
@@ -29,6 +30,11 @@ func runInteractive(ctx context.Context, f *flags, prompt string) error {
 	p, err := openProject(f)
 	if err != nil {
 		return err
+	}
+	if outcome, err := p.welcome(ctx); err != nil || outcome == setup.Quit {
+		return err
+	} else if outcome == setup.Demo {
+		return runDemo(ctx)
 	}
 	client, err := p.connect("", "")
 	if err != nil {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"os"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -151,3 +152,6 @@ func (s *Settings) needsDotenv() bool {
 	// What the workspace's own TOML waits for may use any of it.
 	return len(reach(s.files.dotenv.vars, names)) > 0 || !s.trusts(s.files.project)
 }
+
+// TrustFile is where the workspace's trust is kept.
+func (s *Settings) TrustFile() string { return filepath.Join(s.StateDir, trustStore.file) }

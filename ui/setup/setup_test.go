@@ -100,7 +100,7 @@ func TestAnAnswerAfterEscSavesNothing(t *testing.T) {
 
 func TestAFailingServerIsNotWaitedFor(t *testing.T) {
 	model := llmtest.Serve(t, func(llmtest.Request) llmtest.Reply { return llmtest.Fail(503, "no channel is free") })
-	err := greet(t.Context(), model.Client())
+	_, err := Probe(t.Context(), model.Client(), "Hello")
 	if err == nil || !strings.Contains(err.Error(), "no channel is free") || len(model.Requests()) > 3 {
 		t.Errorf("got %v after %d requests", err, len(model.Requests()))
 	}

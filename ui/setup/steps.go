@@ -18,7 +18,8 @@ import (
 	"rein/internal/llm"
 )
 
-const localTimeout = 2 * time.Second
+// patience is the longest wait for a local server, or before a retry.
+const patience = 2 * time.Second
 
 func (w *wizard) welcome() {
 	var options []option
@@ -136,7 +137,7 @@ func (w *wizard) findLocal() tea.Cmd {
 		}
 	}
 	return w.wait("Local servers", "Looking…", func(ctx context.Context) func() tea.Cmd {
-		ctx, cancel := context.WithTimeout(ctx, localTimeout)
+		ctx, cancel := context.WithTimeout(ctx, patience)
 		defer cancel()
 		found := make([]option, len(clients))
 		var group sync.WaitGroup
@@ -200,7 +201,7 @@ func (w *wizard) test(pick config.Pick) tea.Cmd {
 		return w.fail("That cannot work yet", err, nil)
 	}
 	return w.wait("Testing", "Waiting for "+pick.Model+" to answer…", func(ctx context.Context) func() tea.Cmd {
-		err := greet(ctx, client)
+		_, err := Probe(ctx, client, "Reply with OK.")
 		return func() tea.Cmd {
 			if err != nil {
 				return w.fail("The test call failed", err, func() tea.Cmd { return w.test(pick) })
@@ -213,23 +214,23 @@ func (w *wizard) test(pick config.Pick) tea.Cmd {
 	})
 }
 
-// greet gives up at the second passing fault, since someone is waiting who can try again.
-func greet(ctx context.Context, client *llm.Client) error {
+// Probe makes a test call. It gives up at the second passing fault, since someone is waiting who can try again.
+func Probe(ctx context.Context, client *llm.Client, prompt string, tools ...llm.Tool) (llm.Reply, error) {
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	retries := 0
-	_, err := client.Stream(ctx, llm.Request{Messages: []llm.Message{{Role: llm.User, Text: "Reply with OK."}}}, func(d llm.Delta) {
+	reply, err := client.Stream(ctx, llm.Request{Tools: tools, Messages: []llm.Message{{Role: llm.User, Text: prompt}}}, func(d llm.Delta) {
 		if d.Kind != llm.RetryDelta {
 			return
 		}
-		if retries++; retries > 1 || d.Wait > localTimeout {
+		if retries++; retries > 1 || d.Wait > patience {
 			cancel(fmt.Errorf("%s\nURL: %s\nFix: check the URL and the network, try again later, or choose another model", d.Text, Address(client.Options())))
 		}
 	})
 	if errors.Is(err, context.Canceled) {
-		return context.Cause(ctx)
+		err = context.Cause(ctx)
 	}
-	return err
+	return reply, err
 }
 
 func (w *wizard) save(pick config.Pick) tea.Cmd {

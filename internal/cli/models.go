@@ -1,0 +1,54 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"rein/internal/llm"
+	"rein/internal/safetext"
+)
+
+func modelsCommand(f *flags) *cobra.Command {
+	return &cobra.Command{
+		Use:   "models",
+		Short: "List the provider's models",
+		Args:  cobra.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) error {
+			p, err := openProject(f)
+			if err != nil {
+				return err
+			}
+			if left := p.untrusted(); left != "" {
+				fmt.Fprintln(os.Stderr, "rein:", safetext.Clean(left))
+			}
+			client, err := p.endpoint("")
+			if err != nil {
+				return err
+			}
+			models, err := client.Models(command.Context())
+			if err == nil && len(models) == 0 {
+				err = errors.New("the server lists no models; install one there, or take a name from its documentation")
+			}
+			for _, model := range models {
+				fmt.Println(safetext.Visible(model))
+			}
+			return err
+		},
+	}
+}
+
+// endpoint returns a client that may have no model, for listing a provider's models; "" means the configured one.
+func (p *project) endpoint(provider string) (*llm.Client, error) {
+	options, err := p.settings.Endpoint(provider)
+	if err != nil {
+		return nil, usageError(err)
+	}
+	client, err := llm.New(options)
+	if err != nil {
+		return nil, usageError(err)
+	}
+	return client, nil
+}

@@ -1,0 +1,205 @@
+//go:build unix
+
+package e2e
+
+import (
+	"net/http"
+	"net/http/httptest"
+	"strings"
+	"testing"
+
+	"rein/internal/llm"
+	"rein/internal/llm/llmtest"
+	"rein/internal/termtest"
+)
+
+const userSettings = "../.config/rein/config.toml"
+
+// waitForSettings waits until the set-up has saved its file, and then ends rein.
+func (f *fixture) waitForSettings(term *termtest.Terminal, part string) {
+	f.t.Helper()
+	term.WaitUntil(func(string) bool { return strings.Contains(f.read(userSettings), part) })
+	term.Close()
+}
+
+// keyedModel is a model that insists on apiKey.
+func keyedModel(t *testing.T, script ...llmtest.Reply) (model *llmtest.Server, url string) {
+	model = llmtest.Start(t, script...)
+	front := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.Header.Get("Authorization") != "Bearer "+apiKey {
+			http.Error(w, `{"error":{"message":"无效的令牌"}}`, http.StatusUnauthorized)
+			return
+		}
+		model.ServeHTTP(w, r)
+	}))
+	t.Cleanup(front.Close)
+	return model, front.URL
+}
+
+func TestSetUpARelayAfterAWrongKey(t *testing.T) {
+	t.Parallel()
+	f := bareFixture(t)
+	f.configure("# mine\n[rules]\ndeny = ['run(git push *)']\n")
+	model, url := keyedModel(t, llmtest.Say("OK"), llmtest.Say("It works."))
+	model.SetModels("alpha", "beta-chat", "gamma")
+	term := f.open(60, 18)
+	term.WaitFor("Set up a model", "REIN_BASE_URL", "REIN_API_KEY", "REIN_MODEL")
+	term.Press("down", "enter")
+	term.Paste(" " + url + "/v1/chat/completions\n")
+	term.Press("enter")
+	term.Paste("sk-wrong")
+	term.Press("enter", "enter")
+	term.WaitFor("rejected the key", "无效的令牌", "Fix:")
+	term.Press("esc")
+	term.WaitFor("Which protocol?")
+	term.Press("esc")
+	term.WaitFor("API key")
+	term.Press("ctrl+u")
+	term.Paste("Bearer " + apiKey + " ")
+	term.Press("enter", "enter")
+	term.WaitFor("alpha", "gamma")
+	term.Type("chat")
+	term.WaitGone("gamma")
+	term.Press("enter")
+	f.waitForSettings(term, "beta-chat")
+	if strings.Contains(term.Raw(), apiKey[3:]) {
+		t.Error("the key was on the screen")
+	}
+	contains(t, f.read(userSettings), "# mine\n[rules]\ndeny = ['run(git push *)']\n")
+	contains(t, f.run(0, "-p", "hello").stdout, "It works.")
+	if got := model.Last().Model; got != "beta-chat" {
+		t.Errorf("the model is %q", got)
+	}
+}
+
+func TestSetUpOffersAKeyFromTheEnvironment(t *testing.T) {
+	t.Parallel()
+	f := bareFixture(t)
+	model, url := keyedModel(t, llmtest.Fail(404, "no such model"), llmtest.Say("OK"))
+	f.env = append(f.env, "ANTHROPIC_BASE_URL="+url, "ANTHROPIC_AUTH_TOKEN="+apiKey)
+	term := f.open(100, 30)
+	term.WaitFor("anthropic", "key from ANTHROPIC_AUTH_TOKEN")
+	term.Press("enter")
+	term.WaitFor(llmtest.Model)
+	term.Type("unlisted")
+	term.Press("enter")
+	term.WaitFor("The test call failed", "no such model")
+	f.expect(userSettings, absent)
+	term.Press("down", "enter")
+	f.waitForSettings(term, "unlisted")
+	f.expect(userSettings, "provider = 'anthropic'\nmodel = 'unlisted'\n")
+	if got := model.Last().Protocol; got != llm.Messages {
+		t.Errorf("the protocol is %q", got)
+	}
+}
+
+func TestLeavingTheSetUpSavesNothing(t *testing.T) {
+	t.Parallel()
+	f := bareFixture(t)
+	for key, status := range map[string]int{"esc": 0, "ctrl+c": 130} {
+		term := f.open(80, 24)
+		term.WaitFor("Try the demo")
+		if term.Press(key); term.Wait() != status || term.AltScreen() || term.RawMode() {
+			t.Errorf("%s does not leave cleanly with status %d", key, status)
+		}
+	}
+	f.expect(userSettings, absent)
+	contains(t, f.run(2).stderr, "REIN_BASE_URL, REIN_API_KEY and REIN_MODEL")
+}
+
+func TestTrustOnTheScreen(t *testing.T) {
+	t.Parallel()
+	f := bareFixture(t)
+	f.write(".rein/config.toml", "rules.allow = ['run(make *)']")
+	answer := func(key string) {
+		term := f.open(80, 24)
+		term.WaitFor(`rules.allow = ["run(make *)"]`)
+		term.Type("you may try\r")
+		term.WaitFor("one moment")
+		term.WaitFor("y trust them")
+		term.Press(key)
+		term.WaitFor("Set up a model")
+		term.Close()
+	}
+	answer("n")
+	contains(t, f.run(0, "check", "make all").stderr, "rein trust")
+	answer("y")
+	contains(t, f.run(0, "check", "make all").stdout, "allow", ".rein/config.toml:1")
+}
+
+func TestTrustCommand(t *testing.T) {
+	t.Parallel()
+	f := bareFixture(t)
+	model, url := keyedModel(t, llmtest.Say("Hello."))
+	f.write(".env", "\ufeffPORT=1\r\nREIN_BASE_URL="+url+"\r\nREIN_API_KEY="+apiKey+"\r\nREIN_MODEL=m\r\n")
+	contains(t, f.run(2, "-p", "hi").stderr, "rein trust", url)
+	if out := f.run(0, "trust").stdout; len(model.Requests()) > 0 || strings.Contains(out, apiKey) || strings.Contains(out, "PORT") || !strings.Contains(out, url) {
+		t.Errorf("after %d requests, rein trust says:\n%s", len(model.Requests()), out)
+	}
+	contains(t, f.run(0, "-p", "hi").stdout, "Hello.")
+	contains(t, f.run(0, "trust").stdout, "No settings")
+}
+
+func TestModelsCommand(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t)
+	f.env = append(f.env, "REIN_MODEL=")
+	f.model.SetModels("b", "a\x1b[2J")
+	if out := f.run(0, "models").stdout; out != "a␛[2J\nb\n" {
+		t.Errorf("the list is %q", out)
+	}
+	_, url := keyedModel(t)
+	contains(t, f.run(1, "models", "--base-url", url).stderr, "wants a key", "REIN_API_KEY was given for another URL")
+	bareFixture(t).run(2, "models")
+}
+
+func TestDoctorPasses(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t, llmtest.Use("ping", llmtest.Args{"text": "hello"}))
+	f.model.SetWindow(32000, true)
+	out := f.run(0, "doctor").stdout
+	contains(t, out, "ok    settings", "ok    proxy", "ok    URL", "from REIN_API_KEY", "32000 tokens", "ok    tool calling  native", "ok    MCP", "sandbox")
+	if strings.Contains(out, apiKey) || strings.Contains(out, "\x1b") {
+		t.Errorf("a key or a colour is in %q", out)
+	}
+}
+
+func TestDoctorNamesTheFailure(t *testing.T) {
+	t.Parallel()
+	serve := func(handler http.HandlerFunc) string {
+		server := httptest.NewServer(handler)
+		t.Cleanup(server.Close)
+		return server.URL
+	}
+	website := serve(func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write([]byte("<html><title>Relay</title>")) })
+	hangsUp := serve(func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) })
+	proxy := serve(func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusProxyAuthRequired) })
+	ping := llmtest.Use("ping", llmtest.Args{})
+	for name, c := range map[string]struct {
+		env, settings string
+		reply         llmtest.Reply
+		want          []string
+	}{
+		"a misspelt setting": {"", "aprove = 'all'", ping, []string{"FAIL  settings", "config.toml:1", "approve?"}},
+		"a broken rule":      {"", "rules.deny = ['rn(x)']", ping, []string{"FAIL  settings", "config.toml:1", "ok    tool calling"}},
+		"no URL":             {"REIN_BASE_URL=", "", ping, []string{"FAIL  provider", "REIN_BASE_URL"}},
+		"a proxy":            {"REIN_BASE_URL=http://relay.test HTTP_PROXY=" + proxy, "", ping, []string{"FAIL  proxy", "Fix:", "skip  URL"}},
+		"a web page":         {"REIN_BASE_URL=" + website, "", ping, []string{"FAIL  URL", "web page", "Fix:", "skip  key"}},
+		"no answer":          {"REIN_BASE_URL=" + hangsUp, "", ping, []string{"FAIL  URL", "Fix:"}},
+		"a bad key":          {"", "", llmtest.Fail(401, "expired"), []string{"ok    URL", "FAIL  key", "expired", "REIN_API_KEY"}},
+		"no credit":          {"", "", llmtest.Fail(402, "empty"), []string{"FAIL  key", "top up"}},
+		"no model":           {"REIN_MODEL=", "", ping, []string{"FAIL  model", "REIN_MODEL", "lists scripted"}},
+		"a wrong model":      {"REIN_MODEL=scriptd", "", llmtest.Fail(404, "no such model"), []string{"ok    key", "FAIL  model", "lists scripted"}},
+		"a failing model":    {"", "", llmtest.Fail(503, "overloaded"), []string{"FAIL  model", "overloaded", "Fix:"}},
+		"no tool call":       {"", "", llmtest.Say("hello"), []string{"ok    model", "FAIL  tool calling", "--tool-calls text"}},
+		"an MCP server":      {"", "mcp.files.command = 'no-such-program'", ping, []string{"FAIL  MCP", "files", "no-such-program", "Fix:"}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			f := bareFixture(t).talkTo(llmtest.Serve(t, func(llmtest.Request) llmtest.Reply { return c.reply }))
+			f.env = append(f.env, strings.Fields(c.env)...)
+			f.configure(c.settings)
+			contains(t, f.run(1, "doctor").stdout, c.want...)
+		})
+	}
+}
