@@ -185,7 +185,7 @@ func (f fetch) read(ctx context.Context, response *http.Response) (Result, error
 	if end := f.offset + len(part); end < len(page) {
 		text += fmt.Sprintf("\n[%d more bytes: fetch again with offset %d]", len(page)-end, end)
 	}
-	return Result{Text: text, Summary: fmt.Sprintf("%.1f KB", float64(len(part))/1000)}, nil
+	return Result{Text: text, Summary: fmt.Sprintf("%d KB", (len(part)+999)/1000)}, nil
 }
 
 // hostOf returns the host as it is looked up, so that no other spelling dodges a rule.
