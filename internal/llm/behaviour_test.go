@@ -92,12 +92,13 @@ func TestAwkwardHistoryIsAccepted(t *testing.T) {
 func TestArguments(t *testing.T) {
 	eachMode(t, func(t *testing.T, m mode) {
 		for args, want := range map[string]string{
-			"```json\n{\"path\":\"a\"}\n```": `read_file {"path":"a"}`,
-			" {\"path\":\"a\"}\n":            `read_file {"path":"a"}`,
-			"":                               "read_file {}",
-			`{"path":"a`:                     "read_file {}!",
-			"{<list files>}":                 "read_file {}!",
-			`["a"]`:                          "read_file {}!",
+			"```json\n{\"path\":\"a\"}\n```":      `read_file {"path":"a"}`,
+			" {\"path\":\"a\"}\n":                 `read_file {"path":"a"}`,
+			"":                                    "read_file {}",
+			`{"path":"a`:                          "read_file {}!",
+			"{<list files>}":                      "read_file {}!",
+			`{"a":"\ud83d \\ud83d \uD83D\ude00"}`: `read_file {"a":"` + "\uFFFD" + ` \\ud83d \uD83D\ude00"}`,
+			`["a"]`:                               "read_file {}!",
 		} {
 			_, client := m.start(t, llmtest.Use("read_file", args), llmtest.Say("ok"))
 			step := ask(t, client)

@@ -72,7 +72,7 @@ type chatTool struct {
 }
 
 func (*chatCodec) encode(options Options, d dialect, request Request) ([]byte, error) {
-	body := chatRequest{Model: options.Model, Messages: chatMessages(d, request), Stream: true, Temperature: d.temperature(options), ReasoningEffort: options.Reasoning}
+	body := chatRequest{Model: options.Model, Messages: chatMessages(d, request), Stream: true, Temperature: d.temperature, ReasoningEffort: options.Reasoning}
 	if !d.noExtras {
 		body.StreamOptions = json.RawMessage(`{"include_usage":true}`)
 	}

@@ -59,7 +59,7 @@ func New(options Options) (*Client, error) {
 		proxy:   proxy,
 		backoff: 500 * time.Millisecond,
 		listing: sync.OnceValue(func() listing { return lookUp(base, options.Model) }),
-		dialect: dialect{base: base, protocol: protocol, textCalls: options.TextCalls, completionTokens: base.Host == "api.openai.com"},
+		dialect: newDialect(base, protocol, options),
 	}, nil
 }
 
@@ -122,7 +122,8 @@ func (c *Client) persist(ctx context.Context, request Request, emit func(Delta),
 			return cmp.Or(ctx.Err(), err)
 		}
 		if notice, ok := d.adapt(fault, request); ok {
-			if adapted = true; fault.wrongPath {
+			adapted = true
+			if fault.wrongPath {
 				wrongPath = fault
 			}
 			if fault.midStream {

@@ -154,7 +154,7 @@ func TestProxyVariables(t *testing.T) {
 		contains(t, model.Last().Header.Get("Proxy-Authorization"), "Basic ")
 
 		dead := named(t, chat, "http://model.test", "m", refusing(t), nil)
-		lacks(t, fail(t, dead, "proxy http://proxy.test:3128", "HTTPS_PROXY").Error(), "hidden")
+		lacks(t, failure(t, dead, "proxy http://proxy.test:3128", "HTTPS_PROXY").Error(), "hidden")
 		equal(t, chat.client(t, model.URL).Proxy(), "")
 
 		t.Setenv("NO_PROXY", "model.test")

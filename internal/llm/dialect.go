@@ -6,17 +6,21 @@ import (
 	"net/url"
 )
 
+// The default output limit starts large and is halved for a model that refuses it.
+const largestOutput, smallestOutput = 32000, 4000
+
 // dialect is the way in which a server wants to be asked. Servers are told apart by what they refuse,
 // not by their names, since a relay can stand in front of any of them.
 type dialect struct {
-	base      url.URL
-	protocol  Protocol
-	textCalls bool
+	base        url.URL
+	protocol    Protocol
+	textCalls   bool
+	temperature *float64
+	// defaultOutput is the output limit that Messages requires, when the options give none.
+	defaultOutput int
 
 	noExtras         bool // no stream_options, include or cache_control
-	noTemperature    bool
 	completionTokens bool // max_completion_tokens in place of max_tokens
-	smallerOutput    int  // how often the default output limit of Messages was halved
 	padReasoning     bool // every assistant message has reasoning_content
 	noReasoning      bool // none has
 	signCalls        bool // every call has a thought signature
@@ -28,6 +32,14 @@ type dialect struct {
 	refusedImages map[*Image]bool
 }
 
+func newDialect(base url.URL, protocol Protocol, options Options) dialect {
+	d := dialect{base: base, protocol: protocol, textCalls: options.TextCalls, temperature: options.Temperature, completionTokens: base.Host == "api.openai.com"}
+	if options.MaxTokens == 0 {
+		d.defaultOutput = largestOutput
+	}
+	return d
+}
+
 // origin names who may be given this model's reasoning.
 func (d *dialect) origin(model string) string {
 	kind := string(d.protocol)
@@ -37,7 +49,7 @@ func (d *dialect) origin(model string) string {
 	return kind + " " + d.base.Host + " " + model
 }
 
-// adapt changes the dialect to avoid a fault, if it can. No change is made twice, so adapting ends.
+// adapt changes the dialect to avoid a fault, if it can. No change is ever undone, so adapting ends.
 func (d *dialect) adapt(fault *Error, request Request) (notice string, ok bool) {
 	if fault.body == "" || fault.final {
 		return "", false
@@ -67,10 +79,11 @@ func (d *dialect) adapt(fault *Error, request Request) (notice string, ok bool) 
 		fault.says(staleReasoningWords...) && d.dropNatives(request),
 		invalid && d.protocol == Chat && turnOn(&d.noReasoning, "reasoning_content", "'reasoning'", `"reasoning"`, "reasoning_details"):
 		return "", true
-	case invalid && fault.says("max_tokens") && d.protocol == Messages && d.smallerOutput < 3:
-		d.smallerOutput++
+	case invalid && fault.says("max_tokens") && d.protocol == Messages && d.defaultOutput > smallestOutput:
+		d.defaultOutput /= 2
 		return "", true
-	case invalid && turnOn(&d.noTemperature, "temperature"):
+	case invalid && fault.says("temperature") && d.temperature != nil:
+		d.temperature = nil
 		return "The model refused the temperature setting, so rein leaves it out.", true
 	case blamesImages && d.dropImages(request):
 		return "The server refused a request with images, so rein sends it without them: " + fault.Words, true
@@ -121,11 +134,4 @@ func extend[T comparable](set *map[T]bool, members []T) bool {
 	}
 	*set = grown
 	return len(grown) > before
-}
-
-func (d *dialect) temperature(options Options) *float64 {
-	if d.noTemperature {
-		return nil
-	}
-	return options.Temperature
 }

@@ -5,7 +5,9 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"regexp"
 	"strings"
+	"sync"
 )
 
 const (
@@ -24,6 +26,7 @@ type draft struct {
 	usage         Usage
 	events        int
 	size, parts   int
+	wrote         bool // some text has arrived
 	ended, cut    bool
 }
 
@@ -44,7 +47,7 @@ func newDraft(emit func(Delta), d dialect, request Request) *draft {
 }
 
 func (d *draft) addText(piece string) {
-	d.size += len(piece)
+	d.size, d.wrote = d.size+len(piece), d.wrote || piece != ""
 	d.think.write(piece)
 }
 
@@ -181,5 +184,26 @@ func parseArgs(text string) (string, error) {
 	if text[0] != '{' {
 		return "", errors.New("no opening brace")
 	}
-	return text, unmarshal([]byte(text), &struct{}{})
+	if err := unmarshal([]byte(text), &struct{}{}); err != nil {
+		return "", err
+	}
+	return withWholeCharacters(text), nil
+}
+
+// escapes matches JSON's escapes so that only half a surrogate pair is six bytes long.
+var escapes = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)\\(ud[89ab]..\\ud[c-f]..|ud[89a-f][0-9a-f]{2}|\\)`)
+})
+
+// withWholeCharacters replaces the halves of surrogate pairs, which Anthropic would refuse in every later request.
+func withWholeCharacters(text string) string {
+	if !strings.Contains(text, `\ud`) && !strings.Contains(text, `\uD`) {
+		return text
+	}
+	return escapes().ReplaceAllStringFunc(text, func(escape string) string {
+		if len(escape) == len(`\ud800`) {
+			return "\uFFFD"
+		}
+		return escape
+	})
 }

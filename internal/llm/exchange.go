@@ -137,10 +137,7 @@ func (x *exchange) Do(request *http.Request) (*http.Response, error) {
 		body, _ := io.ReadAll(io.LimitReader(x, maxErrorBody))
 		return nil, &refusal{response.StatusCode, response.Header, body}
 	}
-	response.Body = io.NopCloser(x)
-	if x.request != nil {
-		response.Body = io.NopCloser(newFrames(x))
-	}
+	response.Body = io.NopCloser(newFrames(x))
 	return response, nil
 }
 

@@ -38,6 +38,8 @@ func TestFaults(t *testing.T) {
 		"Gemini, none":      {llmtest.Fail(429, "You exceeded your current quota. limit: 0, model: x"), once, []string{"allowance"}},
 		"Gemini, a minute":  {llmtest.Fail(429, "You exceeded your current quota. limit: 10, model: x"), often, []string{"limiting"}},
 		"DashScope, minute": {llmtest.Fail(429, "insufficient_quota: Allocated quota exceeded, see #token-limit"), often, []string{"limiting"}},
+		"proxy password":    {raw(407, "who are you"), once, []string{"HTTPS_PROXY"}},
+		"array after a 200": {events(`[{"error":{"code":403,"message":"Not for you"}}]`), once, []string{"Not for you"}},
 		"unknown model":     {llmtest.Fail(404, "model 'scripted' not found"), once, []string{`"scripted"`, "rein models"}},
 		"relay's model":     {raw(503, `{"error":{"code":"model_not_found","message":"no channel"}}`), once, []string{"no channel", "rein models"}},
 		"router":            {raw(400, `{"error":{"message":"Provider returned error","metadata":{"raw":"the real cause"}}}`), once, []string{"Provider returned error the real cause"}},
@@ -58,7 +60,7 @@ func TestFaults(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			for _, m := range modes[:3] {
 				server := always(t, test.reply)
-				fault := fail(t, m.client(t, server.URL), append(test.words, "URL: "+server.URL+"/v1/", "Fix: ")...)
+				fault := failure(t, m.client(t, server.URL), append(test.words, "URL: "+server.URL+"/v1/", "Fix: ")...)
 				equal(t, len(server.Requests()), test.requests)
 				equal(t, errors.Is(fault, llm.ErrOverflow) || len(fault.Error()) > 1000, false)
 			}
@@ -102,7 +104,7 @@ func TestEveryServicesOverflow(t *testing.T) {
 		"Range of input length should be [1, 8]", "Your request exceeded model token limit", "Prompt exceeds max length", "input length and `max_tokens` exceed context limit",
 	} {
 		_, client := chat.start(t, llmtest.Fail(500, words))
-		equal(t, errors.Is(fail(t, client, words), llm.ErrOverflow), true)
+		equal(t, errors.Is(failure(t, client, words), llm.ErrOverflow), true)
 	}
 }
 
@@ -147,7 +149,7 @@ func TestNoSecretIsInAnError(t *testing.T) {
 		client := m.client(t, strings.Replace(url, "://", "://me:hidden-password@", 1)+"/v1?token=hidden-query", func(o *llm.Options) {
 			o.Headers = map[string]string{"X-Token": "hidden-header"}
 		})
-		lacks(t, fail(t, client, "?***").Error(), "hidden")
+		lacks(t, failure(t, client, "?***").Error(), "hidden")
 	})
 }
 
@@ -183,4 +185,9 @@ func TestAStreamThatStaysOpenAfterItsEnd(t *testing.T) {
 		}))
 		equal(t, ask(t, client).Message.Text, "Hi.")
 	}
+}
+
+func TestAMissingKeyIsNamed(t *testing.T) {
+	client := chat.client(t, always(t, llmtest.Fail(401, "No key")).URL, func(o *llm.Options) { o.APIKey = "" })
+	fail(t, client, "wants a key", "set TEST_API_KEY")
 }

@@ -125,7 +125,13 @@ func ask(t testing.TB, client *llm.Client, history ...llm.Message) outcome {
 	return o
 }
 
-func fail(t testing.TB, client *llm.Client, words ...string) *llm.Error {
+// fail expects an error that has the words and not the key.
+func fail(t testing.TB, client *llm.Client, words ...string) {
+	t.Helper()
+	_ = failure(t, client, words...)
+}
+
+func failure(t testing.TB, client *llm.Client, words ...string) *llm.Error {
 	t.Helper()
 	o := try(t, client, request())
 	fault, ok := errors.AsType[*llm.Error](o.err)

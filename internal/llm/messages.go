@@ -8,9 +8,6 @@ import (
 	"github.com/segmentio/encoding/json"
 )
 
-// defaultOutput is the output limit that Messages requires. It is halved for a model that refuses it.
-const defaultOutput = 32000
-
 // messagesCodec speaks Anthropic's Messages protocol.
 type messagesCodec struct {
 	layout
@@ -76,7 +73,7 @@ type imageSource struct {
 }
 
 func (*messagesCodec) encode(options Options, d dialect, request Request) ([]byte, error) {
-	body := messagesRequest{Model: options.Model, Messages: messagesTurns(request.Messages), Stream: true, Temperature: d.temperature(options)}
+	body := messagesRequest{Model: options.Model, Messages: messagesTurns(request.Messages), Stream: true, Temperature: d.temperature}
 	budget, err := strconv.Atoi(options.Reasoning)
 	switch {
 	case err == nil && budget > 0:
@@ -84,7 +81,7 @@ func (*messagesCodec) encode(options Options, d dialect, request Request) ([]byt
 	case err != nil && options.Reasoning != "" && options.Reasoning != "none":
 		body.Thinking, body.OutputConfig = &messagesThinking{Type: "adaptive"}, map[string]string{"effort": options.Reasoning}
 	}
-	body.MaxTokens = cmp.Or(options.MaxTokens, max(budget, 0)+defaultOutput>>d.smallerOutput)
+	body.MaxTokens = cmp.Or(options.MaxTokens, max(budget, 0)+d.defaultOutput)
 	for _, tool := range request.Tools {
 		body.Tools = append(body.Tools, messagesTool{tool.Name, tool.Description, tool.schema()})
 	}

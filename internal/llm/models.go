@@ -94,21 +94,19 @@ func (c *Client) get(ctx context.Context, d dialect, endpoint string, timeout ti
 }
 
 func (x *exchange) get(endpoint string) ([]byte, error) {
-	var response *http.Response
 	var err error
 	if x.dialect.protocol == Messages {
-		err = x.anthropic().Get(x.ctx, "v1"+endpoint+"?limit=1000", nil, &response)
+		err = x.anthropic().Get(x.ctx, "v1"+endpoint+"?limit=1000", nil, new(*http.Response))
 	} else {
 		var request *http.Request
 		if request, err = http.NewRequestWithContext(x.ctx, http.MethodGet, x.baseURL()+endpoint, nil); err == nil {
-			response, err = x.Do(request)
+			_, err = x.Do(request) //nolint:bodyclose // the exchange closes it
 		}
 	}
 	if err != nil {
 		return nil, err
 	}
-	defer response.Body.Close()
-	body, err := io.ReadAll(io.LimitReader(response.Body, maxEvent+1))
+	body, err := io.ReadAll(io.LimitReader(x, maxEvent+1))
 	if len(body) > maxEvent {
 		return nil, tooLarge("the list of models", maxEvent)
 	}

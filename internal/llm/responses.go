@@ -15,8 +15,8 @@ type responsesCodec struct {
 
 // itemState is how much of an output item has been taken in. Deltas, the item's end and the response's end each repeat it.
 type itemState struct {
-	call           *draftCall
-	streamed, done bool
+	call     *draftCall
+	streamed bool
 }
 
 type responsesRequest struct {
@@ -59,7 +59,7 @@ type responsesPart struct {
 }
 
 func (*responsesCodec) encode(options Options, d dialect, request Request) ([]byte, error) {
-	body := responsesRequest{Model: options.Model, Instructions: request.System, Stream: true, MaxOutputTokens: options.MaxTokens, Temperature: d.temperature(options)}
+	body := responsesRequest{Model: options.Model, Instructions: request.System, Stream: true, MaxOutputTokens: options.MaxTokens, Temperature: d.temperature}
 	if !d.noExtras {
 		body.Include = []string{"reasoning.encrypted_content"}
 	}
@@ -182,6 +182,7 @@ func (c *responsesCodec) decode(data []byte) error {
 	case "response.output_item.done":
 		if event.Item != nil {
 			c.closeItem(c.item(event.OutputIndex), *event.Item)
+			delete(c.items, event.OutputIndex) // some relays give every item the same index
 		}
 	case "response.completed", "response.incomplete", "response.failed", "":
 		if event.Type != "" || event.Output != nil {
@@ -203,10 +204,6 @@ func (c *responsesCodec) item(index int) *itemState {
 }
 
 func (c *responsesCodec) closeItem(state *itemState, item responsesItem) {
-	if state.done {
-		return
-	}
-	state.done = true
 	switch item.Type {
 	case "message":
 		if !state.streamed {
@@ -246,9 +243,10 @@ func (c *responsesCodec) close(r *response, ending string) error {
 	if isSet(r.Error) {
 		return &refusal{body: r.Error}
 	}
-	// Relays renumber the final list, so it is read only when the events gave nothing.
-	if c.size == 0 {
-		for _, item := range r.Output {
+	// Relays renumber the final list, so it supplies only the kinds of item that the events did not.
+	missing := map[string]bool{"reasoning": c.size == 0, "message": !c.wrote, "function_call": len(c.calls) == 0}
+	for _, item := range r.Output {
+		if missing[item.Type] {
 			c.closeItem(&itemState{}, item)
 		}
 	}

@@ -280,3 +280,26 @@ func TestStoredReasoningIsStillRead(t *testing.T) {
 		contains(t, server.Last().Body, test[1])
 	}
 }
+
+func TestResponsesFromSloppyRelays(t *testing.T) {
+	const (
+		text = `"type":"message","content":[{"type":"output_text","text":"Hi."}]`
+		call = `"type":"function_call","call_id":"1","name":"f","arguments":"{}"`
+		end  = `{"type":"response.completed","response":{"output":[{` + text + `},{` + call + `}]}}`
+	)
+	for _, reply := range []llmtest.Reply{
+		events(end),
+		events(`{"type":"response.output_text.delta","output_index":7,"delta":"Hi."}`, end),
+		events(item(0, text), item(0, call), `{"type":"response.completed"}`),
+		events(item(0, text), item(1, call), end),
+	} {
+		_, client := responses.start(t, reply)
+		got := ask(t, client).Message
+		equal(t, append(calls(got), got.Text), []string{"f {}", "Hi."})
+	}
+}
+
+func TestWhatARefusedAttemptShowedIsTakenBack(t *testing.T) {
+	_, client := chat.start(t, events(delta(`"content":"Hal"`), `{"error":{"message":"does not support tools"}}`), llmtest.Say("Whole."))
+	equal(t, ask(t, client).text, "Whole.")
+}

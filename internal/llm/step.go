@@ -85,7 +85,7 @@ func (s *stepReader) readHead(complete bool) {
 	next, rest, maybe := cutLabel(head)
 	trimmed := strings.TrimSpace(head)
 	fence := strings.HasPrefix(trimmed, "```") && strings.Count(trimmed, "```") == 1
-	if !complete && len(head) < maxHeld && (maybe || fence || strings.HasPrefix("```", trimmed)) {
+	if !complete && len(head) < maxHeld && (maybe || fence || strings.Trim(trimmed, "`") == "") {
 		return
 	}
 	s.head, s.inLine = "", true

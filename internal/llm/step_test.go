@@ -40,6 +40,9 @@ var steps = []struct{ name, written, thought, text, calls string }{
 	{"fenced answer", "```\nThought: Done.\nFinal Answer: 42\n```", "Done.", "42", ""},
 	{"plain answer", "It is 42.\n\nAnswer: yes\nObservation: fast", "", "It is 42.\n\nAnswer: yes\nObservation: fast", ""},
 	{"label in prose", "Slow.\nAction: add an index.\nObservation: it helps", "", "Slow.\nAction: add an index.\nObservation: it helps", ""},
+	{"thought in prose", "Notes\nThought: a word", "a word", "Notes\nThought: a word", ""},
+	{"long lines", strings.Repeat(" 长", 40) + "\n```" + strings.Repeat("x", 80), "", strings.Repeat(" 长", 40) + "\n```" + strings.Repeat("x", 80), ""},
+	{"words, then finish", "So.\nAction: finish\nAction Input: {\"answer\":\"42\"}", "", "So.\n\n42", ""},
 	{"label in code", "Use:\n```yaml\non: push\naction: read_file\n```\nThen run.", "", "Use:\n```yaml\non: push\naction: read_file\n```\nThen run.", ""},
 	{"code first", "```yaml\naction: deploy\n```\n", "", "```yaml\naction: deploy\n```\n", ""},
 
