@@ -8,6 +8,8 @@ import (
 	"strings"
 	"testing"
 
+	"pgregory.net/rapid"
+
 	"rein/internal/config"
 	"rein/internal/llm"
 )
@@ -89,6 +91,43 @@ func TestWhereEachKeyGoes(t *testing.T) {
 			}
 		})
 	}
+}
+
+// A key written beside a URL is named after that URL's host, so a stray one shows.
+func TestNoMixOfLayersMovesAKey(t *testing.T) {
+	rapid.Check(t, func(r *rapid.T) {
+		draw := func(forms ...string) string {
+			host := rapid.SampledFrom([]string{"a.test", "b.test", "c.test"}).Draw(r, "host")
+			return strings.NewReplacer("<url>", "https://"+host, "<key>", host).Replace(rapid.SampledFrom(append(forms, "")).Draw(r, "form"))
+		}
+		provider := func(form string) string {
+			return draw(form+"relay", form+"openai", form+"ollama")
+		}
+		variables := func() string {
+			return strings.Join([]string{
+				provider("REIN_PROVIDER="),
+				draw("REIN_BASE_URL=<url>", "REIN_BASE_URL=<url>\nREIN_API_KEY=<key>"),
+				draw("OPENAI_BASE_URL=<url>", "OPENAI_BASE_URL=<url>\nOPENAI_API_KEY=<key>"),
+			}, "\n")
+		}
+		file := func() string {
+			const moved, whole = "{base_url = '<url>'}\n", "{base_url = '<url>', api_key = '<key>', headers.X-Key = '<key>'}\n"
+			return draw("provider = 'relay'\n", "provider = 'openai'\n") +
+				draw("providers.relay = "+moved, "providers.relay = "+whole) + draw("providers.openai = "+moved, "providers.openai = "+whole)
+		}
+		s := trusted(t, sources{
+			flags: config.Flags{Provider: provider(""), BaseURL: draw("<url>")},
+			env:   variables(), dotenv: variables(), project: file(), user: file(),
+		})
+		for _, name := range []string{"", "relay", "openai", "ollama"} {
+			o, _ := s.Connection(name, "m")
+			for _, key := range []string{o.APIKey, o.Headers["X-Key"]} {
+				if key != "" && o.BaseURL != "https://"+key {
+					r.Fatalf("the key for %s goes to %s", key, o.BaseURL)
+				}
+			}
+		}
+	})
 }
 
 func TestHeadersStayWithTheirURL(t *testing.T) {

@@ -71,6 +71,7 @@ func TestLocalServersAreAskedOnlyOnRequest(t *testing.T) {
 	}))
 	defer website.Close()
 	settings := emptySettings(t)
+	t.Setenv("REIN_API_KEY", "for-the-chosen-server")
 	w := newWizard(t.Context(), settings, []config.Pick{{BaseURL: website.URL}, {BaseURL: model.URL}})
 	if send(w, down, down); len(asked) > 0 {
 		t.Error("a server was asked before the user chose to look")

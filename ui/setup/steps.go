@@ -26,7 +26,7 @@ func (w *wizard) welcome() {
 	for _, name := range w.settings.Providers() {
 		detail := "needs attention"
 		if o, err := w.settings.Endpoint(name); err == nil && o.APIKey != "" {
-			detail = "key from " + o.KeySource + " · " + Address(o)
+			detail = Address(o) + " · key from " + o.KeySource
 		} else if err == nil {
 			detail = Address(o)
 		}
@@ -132,9 +132,10 @@ func (w *wizard) findLocal() tea.Cmd {
 	clients := make([]*llm.Client, len(w.local))
 	var asked []string
 	for i, pick := range w.local {
-		if clients[i], _ = w.connect(pick); clients[i] != nil {
-			asked = append(asked, Address(clients[i].Options()))
-		}
+		// Any program may be listening on these ports, so it gets no key.
+		o, _ := w.settings.Try(pick)
+		clients[i], _ = llm.New(llm.Options{BaseURL: o.BaseURL})
+		asked = append(asked, Address(o))
 	}
 	return w.wait("Local servers", "Looking…", func(ctx context.Context) func() tea.Cmd {
 		ctx, cancel := context.WithTimeout(ctx, patience)

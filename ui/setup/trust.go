@@ -107,7 +107,7 @@ func (q *question) scroll(by int) {
 func (q *question) layOut() {
 	var claims []string
 	for _, claim := range q.claims {
-		for i, line := range theme.Break(safetext.Visible(claim), q.inner()-2) {
+		for i, line := range theme.Wrap(safetext.Visible(claim), q.inner()-2) {
 			mark := "  "
 			if i == 0 {
 				mark = q.theme.Warn.Render("• ")
