@@ -2,17 +2,13 @@ package approval
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 
+	"rein/internal/shell"
 	"rein/tools"
 )
-
-// Rule allows, asks about or denies the actions that it matches.
-type Rule struct{ Text, Source string }
-
-// ParseRule reads a rule such as run(go test *). source says where it was written.
-func ParseRule(text, source string) (Rule, error) { return Rule{text, source}, nil }
 
 // ParseMode reads a mode's name.
 func ParseMode(name string) (Mode, error) {
@@ -23,56 +19,146 @@ func ParseMode(name string) (Mode, error) {
 	return "", fmt.Errorf("unknown approval mode %q: use ask, edits or all", name)
 }
 
+func (m Mode) rank() int { return slices.Index([]Mode{ModeAsk, ModeEdits, ModeAll}, m) }
+
 // Options set up a gate.
 type Options struct {
 	Workspace        tools.Workspace
 	Mode             Mode
 	Allow, Ask, Deny []Rule
 	Sandbox          bool     // it is on and the system has one
-	Private          []string // rein's settings and state folders
+	Private          []string // rein's settings and state folders, which are secret
 }
 
 // Gate judges actions. It is safe for concurrent use.
 type Gate struct {
-	mu      sync.Mutex
-	options Options
+	mu     sync.RWMutex
+	policy policy
+}
+
+// policy is what a gate judges by. Its slices are never written to, so a copy needs no lock.
+type policy struct {
+	workspace tools.Workspace
+	mode      Mode
+	allow     []Rule
+	strict    []Rule // the deny rules, then the ask rules
+	sandbox   bool
+	private   []string // folded
 }
 
 // New returns a gate.
-func New(options Options) *Gate { return &Gate{options: options} }
-
-// Judge decides on an action without running any of it.
-func (g *Gate) Judge(action *tools.Action, planning bool) Verdict {
-	switch mode := g.Mode(); {
-	case planning && action.Kind.Changes():
-		return Verdict{Effect: Deny, Reason: "plan mode changes nothing"}
-	case action.Kind == tools.Proposal:
-	case action.Kind == tools.Read, action.Kind == tools.Internal, mode == ModeAll, mode == ModeEdits && action.Kind == tools.Write:
-		return Verdict{Effect: Allow, Reason: "allowed by the mode"}
+func New(options Options) *Gate {
+	w := options.Workspace
+	p := policy{
+		workspace: w, mode: options.Mode, sandbox: options.Sandbox,
+		allow:  bind(options.Allow, Allow, w),
+		strict: slices.Concat(bind(options.Deny, Deny, w), bind(options.Ask, Ask, w)),
 	}
-	return Verdict{Effect: Ask, Reason: "needs approval", Mode: ModeAll}
+	for _, dir := range options.Private {
+		if path := w.Resolve(dir); dir != "" {
+			p.private = append(p.private, fold(path.Given), fold(path.Real))
+		}
+	}
+	return &Gate{policy: p}
 }
 
-// Hidden reports whether searches must leave a file out.
-func (g *Gate) Hidden(path string) bool { return strings.HasSuffix(path, ".env") }
+func (g *Gate) current() policy {
+	g.mu.RLock()
+	defer g.mu.RUnlock()
+	return g.policy
+}
 
 // Allow adds allow rules.
 func (g *Gate) Allow(rules ...Rule) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	g.options.Allow = append(g.options.Allow, rules...)
+	g.policy.allow = slices.Concat(g.policy.allow, bind(rules, Allow, g.policy.workspace))
 }
 
 // Mode returns the current mode.
-func (g *Gate) Mode() Mode {
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	return g.options.Mode
-}
+func (g *Gate) Mode() Mode { return g.current().mode }
 
 // SetMode changes the mode.
 func (g *Gate) SetMode(mode Mode) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	g.options.Mode = mode
+	g.policy.mode = mode
+}
+
+// Hidden reports whether searches must leave out an absolute, clean path: it is a secret, or under a deny or ask
+// rule for reading. It goes by the name alone, so whoever follows a link asks about its target too.
+func (g *Gate) Hidden(path string) bool {
+	p := g.current()
+	return p.hidden(path)
+}
+
+// Judge decides on an action without running any of it.
+func (g *Gate) Judge(action *tools.Action, planning bool) Verdict {
+	r := &ruling{policy: g.current()}
+	switch action.Kind {
+	case tools.Internal:
+		return Verdict{Effect: Allow, Reason: "it changes nothing by itself"}
+	case tools.Proposal:
+		return Verdict{Effect: Ask, Reason: "a plan needs approval"}
+	case tools.Read:
+		r.guard(tools.Read, action.Path)
+		r.permitRead(action.Path)
+	case tools.Write:
+		r.fileEdit(action.Path)
+	case tools.Run:
+		r.run(action)
+	case tools.Fetch:
+		r.fetch(action)
+	case tools.MCP:
+		r.changes("an MCP tool could change things")
+		r.named(tools.MCP, action.Title, "MCP calls need approval")
+	default:
+		r.find(forbidden, fmt.Sprintf("unknown kind of action %q", action.Kind))
+	}
+	verdict := r.verdict(planning)
+	if action.Kind == tools.Run && verdict.Effect == Allow && r.sandbox {
+		verdict.Confine = shell.InWorkspace
+		if r.change == "" {
+			verdict.Confine = shell.ReadOnly
+		}
+	}
+	return verdict
+}
+
+func (r *ruling) fileEdit(path tools.Path) {
+	if name, inside := r.workspace.Rel(path.Real); !inside {
+		r.find(forbidden, "file tools never write outside the workspace: "+name)
+	}
+	r.changes("it edits a file")
+	r.guard(tools.Write, path)
+	r.guardRules(tools.Read, path) // a failed edit answers with lines of the file
+	r.permit(tools.Write, path, ModeEdits, "edits need approval")
+}
+
+func (r *ruling) run(action *tools.Action) {
+	if action.Unsandboxed && r.sandbox {
+		r.ask(sensitive, "it would run outside the sandbox", "", "")
+	}
+	if err := shell.Validate(action.Text); err != nil {
+		r.find(forbidden, err.Error())
+		return
+	}
+	judgeCommand(r, action.Text)
+}
+
+func (r *ruling) fetch(action *tools.Action) {
+	host := strings.TrimSuffix(strings.Replace(strings.ToLower(action.Host), ".:", ":", 1), ".")
+	if action.Private {
+		r.ask(sensitive, host+" is a local or private address", "", "")
+	}
+	r.named(tools.Fetch, host, "fetching from "+host+" needs approval")
+}
+
+// named judges an action whose target is just a name.
+func (r *ruling) named(kind tools.Kind, name, reason string) {
+	matches := func(rule *Rule) bool { return rule.matchesName(name) }
+	r.strictRule(first(r.strict, kind, matches))
+	if !r.allowRule(first(r.allow, kind, matches)) {
+		r.needs(ModeAll, reason, exactRule(kind, name))
+	}
 }

@@ -1,0 +1,105 @@
+package approval
+
+import (
+	"cmp"
+	"slices"
+)
+
+// maxSuggestions is the most rules that a verdict offers.
+const maxSuggestions = 8
+
+// stage is the part of the pipeline that a finding comes from. The highest decides.
+type stage int
+
+const (
+	readsOnly stage = iota
+	allowedByRule
+	allowedByMode
+	askedByMode
+	sensitive
+	askedByRule
+	deniedByRule
+	planMode
+	forbidden // the built-in deny-list, and the limits
+)
+
+// ruling gathers what is found about one action. Nothing found can make it milder.
+type ruling struct {
+	policy
+	stage  stage
+	reason string
+	change string // the first reason why it is not read-only
+
+	rules          []string // together they would lift every ask
+	lifts          Mode     // and so would this
+	noRule, noMode bool
+}
+
+func (r *ruling) find(s stage, reason string) {
+	if s > r.stage {
+		r.stage, r.reason = s, reason
+	}
+}
+
+func (r *ruling) changes(reason string) { r.change = cmp.Or(r.change, reason) }
+
+// ask records a reason to ask, with the rule and the mode that would each lift it, if there are any.
+func (r *ruling) ask(s stage, reason, rule string, mode Mode) {
+	r.find(s, reason)
+	if !slices.Contains(r.rules, rule) && !r.noRule {
+		r.rules = append(r.rules, rule)
+	}
+	if mode.rank() > r.lifts.rank() {
+		r.lifts = mode
+	}
+	r.noRule = r.noRule || rule == "" || len(r.rules) > maxSuggestions
+	r.noMode = r.noMode || mode == ""
+}
+
+// needs asks unless the mode is at least this one.
+func (r *ruling) needs(mode Mode, reason, rule string) {
+	if r.mode.rank() >= mode.rank() {
+		r.find(allowedByMode, "mode "+string(r.mode)+" allows it")
+	} else {
+		r.ask(askedByMode, reason, rule, mode)
+	}
+}
+
+// strictRule applies a deny or ask rule that matched, or nil.
+func (r *ruling) strictRule(rule *Rule) {
+	switch {
+	case rule == nil:
+	case rule.effect == Deny:
+		r.find(deniedByRule, rule.describe())
+	default:
+		r.ask(askedByRule, rule.describe(), "", "")
+	}
+}
+
+// allowRule applies an allow rule that matched, and reports whether there was one.
+func (r *ruling) allowRule(rule *Rule) bool {
+	if rule != nil {
+		r.find(allowedByRule, rule.describe())
+	}
+	return rule != nil
+}
+
+func (r *ruling) verdict(planning bool) Verdict {
+	if planning && r.change != "" {
+		r.find(planMode, "plan mode allows only reading: "+r.change)
+	}
+	verdict := Verdict{Effect: Allow, Reason: cmp.Or(r.reason, "it only reads inside the workspace")}
+	switch {
+	case r.stage >= deniedByRule:
+		verdict.Effect = Deny
+	case r.stage >= askedByMode:
+		verdict.Effect = Ask
+		if !r.noRule {
+			verdict.Rules = r.rules
+		}
+		if !r.noMode {
+			verdict.Mode = r.lifts
+		}
+	}
+	return verdict
+}
