@@ -1,0 +1,198 @@
+package search
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"io"
+	"runtime"
+	"sync"
+	"unicode/utf8"
+
+	"rein/internal/textfile"
+)
+
+const (
+	batchSize   = 64  // files that a worker takes at a time
+	maxWorkers  = 8   // past this, the one walker cannot keep them busy
+	excerptSize = 300 // bytes of a matching line
+)
+
+// Match is a line that a pattern matches.
+type Match struct {
+	Path string // absolute
+	Line int
+	Text string // of a long line, the part around the match
+}
+
+// Found is the outcome of a search.
+type Found struct {
+	Matches []Match // in order of file and line; the search stops at the query's limit
+	Files   int     // how many text files were searched
+	Skipped Skipped
+}
+
+// Query is a search for lines.
+type Query struct {
+	Pattern *Pattern
+	Codec   textfile.Codec
+	Limit   int
+}
+
+// batch is a run of files that one worker searches.
+type batch struct {
+	paths  []string
+	walked Skipped // by the walk, up to the last of the paths
+	found  Found
+	done   chan struct{}
+}
+
+// Tree searches the text files of a tree. Files are read side by side, and the result is the same on every run.
+func (q Query) Tree(parent context.Context, tree Tree) (Found, error) {
+	ctx, stop := context.WithCancel(parent)
+	var group sync.WaitGroup
+	workers := min(runtime.GOMAXPROCS(0), maxWorkers)
+	work, inOrder := make(chan *batch, 4*workers), make(chan *batch, 4*workers)
+	var walkErr error
+	group.Go(func() {
+		defer close(inOrder)
+		defer close(work)
+		var paths []string
+		send := func(skipped Skipped) {
+			next := &batch{paths: paths, walked: skipped, done: make(chan struct{})}
+			inOrder <- next
+			work <- next
+			paths = nil
+		}
+		var skipped Skipped
+		skipped, walkErr = tree.Walk(ctx, func(file File, skipped Skipped) bool {
+			if file.Regular {
+				if paths = append(paths, file.Path); len(paths) == batchSize {
+					send(skipped)
+				}
+			}
+			return true
+		})
+		send(skipped)
+	})
+	for range workers {
+		group.Go(func() {
+			searcher := q.searcher(ctx)
+			for next := range work {
+				searcher.searchBatch(next)
+			}
+		})
+	}
+	var all Found
+	unreadable := 0
+	for next := range inOrder {
+		if <-next.done; len(all.Matches) >= q.Limit {
+			continue
+		}
+		unreadable += next.found.Skipped.Unreadable
+		all = Found{append(all.Matches, next.found.Matches...), all.Files + next.found.Files, next.walked}
+		if len(all.Matches) >= q.Limit {
+			all.Matches = all.Matches[:q.Limit]
+			stop()
+		}
+	}
+	stop()
+	group.Wait()
+	all.Skipped.Unreadable += unreadable
+	if parent.Err() != nil || errors.Is(walkErr, context.Canceled) {
+		return all, parent.Err()
+	}
+	return all, walkErr
+}
+
+// File searches one file.
+func (q Query) File(ctx context.Context, path string) (Found, error) {
+	file, _, err := textfile.Open(path)
+	if err != nil {
+		return Found{}, err
+	}
+	defer file.Close()
+	var found Found
+	err = q.searcher(ctx).search(path, file, &found)
+	return found, errors.Join(err, ctx.Err())
+}
+
+// searcher is what one goroutine needs to search.
+type searcher struct {
+	ctx     context.Context
+	limit   int
+	scanner textfile.Scanner
+	finder  *finder
+}
+
+func (q Query) searcher(ctx context.Context) *searcher {
+	return &searcher{ctx, q.Limit, textfile.Scanner{Codec: q.Codec}, q.Pattern.finder(ctx)}
+}
+
+func (s *searcher) searchBatch(b *batch) {
+	defer close(b.done)
+	for _, path := range b.paths {
+		if s.ctx.Err() != nil || len(b.found.Matches) >= s.limit {
+			return
+		}
+		file, err := openListed(path)
+		if err == nil {
+			err = s.search(path, file, &b.found)
+			_ = file.Close()
+		}
+		if err != nil && !errors.Is(err, textfile.ErrBinary) {
+			b.found.Skipped.Unreadable++
+		}
+	}
+}
+
+func (s *searcher) search(path string, file io.Reader, found *Found) error {
+	line := 1
+	err := s.scanner.Scan(file, func(block []byte, last bool) bool {
+		counted := 0
+		for start, at := range s.finder.lines(block) {
+			line, counted = line+bytes.Count(block[counted:start], newline), start
+			found.Matches = append(found.Matches, Match{path, line, excerpt(block[start:lineEnd(block, at)], at-start)})
+			if len(found.Matches) >= s.limit {
+				return false
+			}
+		}
+		if !last {
+			line += bytes.Count(block[counted:], newline)
+		}
+		return s.ctx.Err() == nil
+	})
+	if err == nil {
+		found.Files++
+	}
+	return err
+}
+
+var newline = []byte{'\n'}
+
+// lineEnd returns where the line that holds block[at] ends, before its LF.
+func lineEnd(block []byte, at int) int {
+	if i := bytes.IndexByte(block[at:], '\n'); i >= 0 {
+		return at + i
+	}
+	return len(block)
+}
+
+// excerpt returns the line or, if it is long, the part around the place where the match ended.
+func excerpt(line []byte, at int) string {
+	line = bytes.TrimSuffix(line, []byte{'\r'})
+	start := max(0, min(at-excerptSize/2, len(line)-excerptSize))
+	end := min(start+excerptSize, len(line))
+	var before, after string
+	if start > 0 {
+		for before = "…"; start < end && !utf8.RuneStart(line[start]); {
+			start++
+		}
+	}
+	if end < len(line) {
+		for after = "…"; start < end && !utf8.RuneStart(line[end]); {
+			end--
+		}
+	}
+	return before + string(line[start:end]) + after
+}

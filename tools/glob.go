@@ -1,0 +1,60 @@
+package tools
+
+import (
+	"context"
+	"path/filepath"
+
+	"rein/internal/search"
+)
+
+type globArgs struct {
+	Pattern string `json:"pattern"`
+	Path    string `json:"path,omitempty"`
+}
+
+func (f fileTools) glob() Tool {
+	const description = "Find files by name: *.go at any depth, or src/**/*.{ts,tsx}. Skips ignored files."
+	return Define("glob", description, func(args globArgs) (*Action, error) {
+		path, glob, err := globIn(args.Path, args.Pattern)
+		if err != nil {
+			return nil, err
+		}
+		action, err := f.searchAction("search", path, glob, f.findFiles)
+		if err == nil {
+			action.Title = searchTitle(glob.String(), action.Title)
+		}
+		return action, err
+	}).SideBySide()
+}
+
+func searchTitle(pattern, place string) string {
+	if place == "." {
+		return pattern
+	}
+	return pattern + " in " + place
+}
+
+func (f fileTools) findFiles(ctx context.Context, tree search.Tree, isDir bool) (Result, error) {
+	var out listing
+	total := 0
+	visit := func(file search.File, _ search.Skipped) bool {
+		if total++; out.lines < maxEntries && !out.full {
+			out.add(oneLine(f.shown(file.Path)))
+		}
+		return true
+	}
+	var skipped search.Skipped
+	var err error
+	if isDir {
+		skipped, err = tree.Walk(ctx, visit)
+	} else if tree.Glob.Matches(filepath.Base(tree.Dir)) {
+		visit(search.File{Path: tree.Dir}, skipped)
+	}
+	if total == 0 {
+		out.note("No files match. An ignored folder is searched only when it is given as path.")
+	} else if out.lines < total {
+		out.note("The first %d of %d files. Narrow the pattern or path for the rest.", out.lines, total)
+	}
+	out.noteSkipped(skipped)
+	return out.result(quantity(total, "file", "files")), err
+}

@@ -1,0 +1,65 @@
+package tools
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"rein/internal/search"
+)
+
+// maxEntries is how many names list_dir and glob give.
+const maxEntries = 1000
+
+type listDirArgs struct {
+	Path string `json:"path,omitempty"`
+}
+
+func (f fileTools) listDir() Tool {
+	return Define("list_dir", "List one folder, by default the workspace.", func(args listDirArgs) (*Action, error) {
+		return f.searchAction("list", args.Path, search.Glob{}, listFolder)
+	}).SideBySide()
+}
+
+func listFolder(ctx context.Context, tree search.Tree, isDir bool) (Result, error) {
+	if !isDir {
+		return Result{}, errors.New("it is not a folder; use read_file")
+	}
+	entries, err := os.ReadDir(tree.Dir)
+	if err != nil {
+		return Result{}, err
+	}
+	var out listing
+	var skipped search.Skipped
+	rules := tree.Rules()
+	for _, entry := range entries {
+		path, line := filepath.Join(tree.Dir, entry.Name()), oneLine(entry.Name())
+		if ctx.Err() != nil {
+			return Result{}, ctx.Err()
+		} else if tree.Hidden(path) {
+			skipped.Hidden++
+			continue
+		} else if out.lines == maxEntries {
+			continue
+		}
+		if entry.IsDir() {
+			line += "/"
+		} else if entry.Type()&fs.ModeSymlink != 0 {
+			line += " (link)"
+		}
+		if rules.Ignores(path, entry.IsDir()) {
+			line += " (ignored)"
+		}
+		out.add(line)
+	}
+	total := len(entries) - skipped.Hidden
+	if len(entries) == 0 {
+		out.note("The folder is empty.")
+	} else if out.lines < total {
+		out.note("The first %d of %d entries. Use glob with a pattern for the rest.", out.lines, total)
+	}
+	out.noteSkipped(skipped)
+	return out.result(quantity(total, "entry", "entries")), nil
+}
