@@ -162,9 +162,10 @@ func (j *judge) parameter(b *builder, p *syntax.ParamExp) string {
 	}
 	if plain(p) {
 		switch {
-		case value != unknown:
-		case listed(name, "? # $ ! RANDOM SECONDS LINENO PPID UID EUID"):
+		case listed(name, "? # $ PPID UID EUID"):
 			value, b.next.computed = "0", true
+		case value != unknown:
+			b.next.computed = b.next.computed || listed(name, "! RANDOM")
 		case !listed(name, "PATH PWD USER LOGNAME SHELL LANG TERM OSTYPE HOSTNAME BASH_VERSION TMPDIR GOPATH GOROOT JAVA_HOME VIRTUAL_ENV"):
 			j.uncertain("$" + name + " is not known until it runs") // it may hold a secret
 		}

@@ -45,6 +45,7 @@ func judgeCommand(r *ruling, text string) {
 	j := &judge{ruling: r, functions: map[string][]*syntax.Stmt{}, state: state{variables: map[string]*string{}, folders: []string{r.workspace.Root}}}
 	j.set("HOME", filepath.ToSlash(r.workspace.Home))
 	j.set("IFS", defaultIFS)
+	j.set("RANDOM", "0")
 	j.script(text)
 	if j.readsBlind && j.mentioned != "" {
 		j.ask(sensitive, "it could read "+brief(j.mentioned)+", which may hold secrets", "", "")
@@ -113,15 +114,13 @@ var (
 func (j *judge) parse(text string) {
 	var stmts []*syntax.Stmt
 	for stmt, err := range syntax.NewParser().StmtsSeq(shallowReader{strings.NewReader(text)}) {
-		if errors.Is(err, errTooDeep) {
+		switch { // leaving the loop early makes the parser panic
+		case errors.Is(err, errTooDeep):
 			j.refuse(tooDeep)
-		}
-		if err != nil { // bash still runs the lines before it
+		case err != nil: // bash still runs the lines before it
 			j.conceals("it cannot be parsed: " + brief(err.Error()))
-			break
-		}
-		if stmts = append(stmts, stmt); !j.spend(1) {
-			break
+		case j.spend(1):
+			stmts = append(stmts, stmt)
 		}
 	}
 	j.statements(stmts)

@@ -46,6 +46,7 @@ func (j *judge) statement(stmt *syntax.Stmt) {
 		}
 		if stmt.Background {
 			j.subshell(func() { j.compound(stmt.Cmd) })
+			j.set("!", "0")
 		} else {
 			j.compound(stmt.Cmd)
 		}

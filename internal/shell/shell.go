@@ -131,9 +131,9 @@ func (s *Shell) start(text string, confine Confinement) (*Job, error) {
 		return nil, err
 	}
 	bash, _ := s.bash()
-	cmd := exec.Command(bash, "--norc", "-c", text)
+	cmd := exec.Command(bash, "--norc", "-c", "--", text)
 	if len(text) > maxArgument {
-		cmd.Args[3], cmd.Stdin = `eval "$(cat)"`, strings.NewReader(text)
+		cmd.Args[4], cmd.Stdin = `eval -- "$(cat)"`, strings.NewReader(text)
 	}
 	reader, writer, err := os.Pipe()
 	if err != nil {

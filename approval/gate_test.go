@@ -1,0 +1,184 @@
+//go:build unix
+
+package approval_test
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+
+	"rein/approval"
+	"rein/internal/shell"
+	"rein/tools"
+)
+
+func TestVerdictsForEveryKind(t *testing.T) {
+	p := newProject(t)
+	file := func(kind tools.Kind, name string) tools.Action {
+		return tools.Action{Kind: kind, Path: p.Resolve(name)}
+	}
+	for _, c := range []struct {
+		action tools.Action
+		want   string // in the modes ask, edits and all, and while planning in mode all
+	}{
+		{file(tools.Read, "app.go"), "allow allow allow allow"},
+		{file(tools.Read, "."), "allow allow allow allow"},
+		{file(tools.Read, ".env.example"), "allow allow allow allow"},
+		{file(tools.Read, "../other/notes.txt"), "ask ask allow allow"},
+		{file(tools.Read, "link-outside"), "ask ask allow allow"},
+		{file(tools.Read, ".env"), "ask ask ask ask"},
+		{file(tools.Read, "link-to-env"), "ask ask ask ask"},
+		{file(tools.Read, "~/.config/rein/config.toml"), "ask ask ask ask"},
+		{file(tools.Read, "/proc/self/environ"), "ask ask ask ask"},
+		{file(tools.Read, "vault"), "deny deny deny deny"},
+		{file(tools.Read, "Vault/plans.txt"), "deny deny deny deny"},
+		{file(tools.Read, "link-to-vault/plans.txt"), "deny deny deny deny"},
+		{file(tools.Write, "app.go"), "ask allow allow deny"},
+		{file(tools.Write, "app/[id]/{page}.tsx"), "ask allow allow deny"},
+		{file(tools.Write, "./~"), "ask allow allow deny"},
+		{file(tools.Write, ".gitignore"), "ask allow allow deny"},
+		{file(tools.Write, "docs/new/page.md"), "allow allow allow deny"},
+		{file(tools.Write, "docs/link-out-of-docs"), "ask allow allow deny"},
+		{file(tools.Write, "docs/.env"), "ask ask ask deny"},
+		{file(tools.Write, "migrations/1.sql"), "ask ask ask deny"},
+		{file(tools.Write, ".git/hooks/pre-commit"), "ask ask ask deny"},
+		{file(tools.Write, "link-to-git/config"), "ask ask ask deny"},
+		{file(tools.Write, ".Rein/config.toml"), "ask ask ask deny"},
+		{file(tools.Write, ".mcp.json"), "ask ask ask deny"},
+		{file(tools.Write, "vault/plans.txt"), "deny deny deny deny"},
+		{file(tools.Write, "src/deep/go.lock"), "deny deny deny deny"},
+		{file(tools.Write, "../other/notes.txt"), "deny deny deny deny"},
+		{file(tools.Write, "link-outside"), "deny deny deny deny"},
+		{tools.Action{Kind: tools.Run, Text: "go test", Unsandboxed: true}, "ask ask ask deny"},
+		{tools.Action{Kind: tools.Run, Text: "make"}, "ask ask allow deny"},
+		{tools.Action{Kind: tools.MCP, Title: "files/read_file"}, "allow allow allow deny"},
+		{tools.Action{Kind: tools.MCP, Title: "files/write_*"}, "ask ask allow deny"},
+		{tools.Action{Kind: tools.MCP, Title: "files/read_private"}, "ask ask ask deny"},
+		{tools.Action{Kind: tools.MCP, Title: "db/drop/all"}, "deny deny deny deny"},
+		{tools.Action{Kind: tools.Fetch, Host: "pkg.go.dev"}, "allow allow allow allow"},
+		{tools.Action{Kind: tools.Fetch, Host: "pkg.go.dev.example"}, "ask ask allow allow"},
+		{tools.Action{Kind: tools.Fetch, Host: "inner.go.dev", Private: true}, "ask ask ask ask"},
+		{tools.Action{Kind: tools.Fetch, Host: "ADS.example.:8443"}, "deny deny deny deny"},
+		{tools.Action{Kind: tools.Proposal}, "ask ask ask ask"},
+		{tools.Action{Kind: tools.Internal}, "allow allow allow allow"},
+		{tools.Action{Kind: "new"}, "deny deny deny deny"},
+	} {
+		var got []string
+		for i, mode := range []approval.Mode{approval.ModeAsk, approval.ModeEdits, approval.ModeAll, approval.ModeAll} {
+			got = append(got, string(p.gate(mode).Judge(&c.action, i == 3).Effect))
+		}
+		if strings.Join(got, " ") != c.want {
+			t.Errorf("%+v: got %s, want %s", c.action, got, c.want)
+		}
+		gate := p.gate(approval.ModeAsk)
+		verdict := gate.Judge(&c.action, false)
+		if lifting := []approval.Mode{"", approval.ModeAsk, approval.ModeEdits, approval.ModeAll}[1+slices.Index(got[:3], "allow")]; got[0] == "ask" && verdict.Mode != lifting {
+			t.Errorf("%+v offers mode %q, want %q", c.action, verdict.Mode, lifting)
+		}
+		gate.Allow(rules(t, verdict.Rules...)...)
+		if lifted := gate.Judge(&c.action, false).Effect == approval.Allow; len(verdict.Rules) > 0 && !lifted || verdict.Mode != "" && len(verdict.Rules) == 0 {
+			t.Errorf("%+v: the rules %q do not lift the ask", c.action, verdict.Rules)
+		}
+	}
+}
+
+func TestOnlyARuleThatNamesASecretLiftsIt(t *testing.T) {
+	p := newProject(t)
+	for rule, lifts := range map[string]bool{
+		"read(.env)": true, "read(./.env)": true, "read(" + p.Root + "/.env)": true,
+		"read(**)": false, "read(.*)": false, "read(./)": false, "read(.)": false, "write(.env)": false,
+	} {
+		gate := approval.New(approval.Options{Workspace: p.Workspace, Mode: approval.ModeAll, Allow: rules(t, rule)})
+		read := gate.Judge(&tools.Action{Kind: tools.Read, Path: p.Resolve(".env")}, false)
+		if (read.Effect == approval.Allow) != lifts || gate.Hidden(filepath.Join(p.Root, ".env")) == lifts {
+			t.Errorf("%s: got %s (%s)", rule, read.Effect, read.Reason)
+		}
+	}
+}
+
+func TestPathRules(t *testing.T) {
+	p := newProject(t)
+	for rule, paths := range map[string][2]string{ // one that it holds for, and one that it does not
+		"read(vault)":            {"src/vault/a", "vaults/a"},
+		"read(vault/)":           {"vault/a/b", "vault.txt"},
+		"read(./vault/*)":        {"vault/a/b", "src/vault/a"},
+		"read(**/data/*.csv)":    {"a/b/data/c.csv", "data/c.txt"},
+		"read(*.{db,sqlite})":    {"a/b.sqlite", "a/b.sql"},
+		"read(~/private/**)":     {"../home/private/a", "private/a"},
+		"read(link-to-vault/**)": {"vault/plans.txt", "app.go"},
+		"read(caf\u00e9/**)":     {"CAFE\u0301/menu", "cafe/menu"},
+		"read(机密/**)":            {"机密/计划.txt", "公开/计划.txt"},
+	} {
+		gate := approval.New(approval.Options{Workspace: p.Workspace, Ask: rules(t, rule)})
+		if !gate.Hidden(filepath.Join(p.Root, paths[0])) || gate.Hidden(filepath.Join(p.Root, paths[1])) {
+			t.Errorf("%s should hold for %s and not for %s", rule, paths[0], paths[1])
+		}
+	}
+}
+
+func TestWhatIsASecret(t *testing.T) {
+	p := newProject(t)
+	gate := p.gate(approval.ModeAll)
+	for hidden, names := range map[bool]string{
+		true: ".env .env.production .env.local.bak .envrc prod.env id_rsa id_ed25519.bak tls.key key.pem privkey.pem server.pem cert-key.pem a.p12 .netrc " +
+			".git-credentials .ssh/deploy .aws/credentials .kube/config .rein/config.toml ../home/.config/rein/anything",
+		false: ".env.example .env.sample .env.template env.go .environment environ id_rsa.pub cert.pem fullchain.pem ca.pem keys.go .ssh/config .ssh/known_hosts .git/config",
+	} {
+		for name := range strings.FieldsSeq(names) {
+			if gate.Hidden(filepath.Join(p.Root, name)) != hidden {
+				t.Errorf("%s: hidden should be %t", name, hidden)
+			}
+		}
+	}
+}
+
+func TestWithoutASandboxNothingIsConfinedOrLeft(t *testing.T) {
+	p := newProject(t)
+	p.options.Sandbox = false
+	verdict := p.gate(approval.ModeAsk).Judge(&tools.Action{Kind: tools.Run, Text: "ls", Unsandboxed: true}, false)
+	if verdict.Effect != approval.Allow || verdict.Confine != shell.Unconfined {
+		t.Errorf("got %+v", verdict)
+	}
+}
+
+func TestReasonsNameWhatDecided(t *testing.T) {
+	gate := newProject(t).gate(approval.ModeAsk)
+	for command, want := range map[string]string{
+		"ls; make; git push":    "deny rule run(git push *) in config.toml:7",
+		"ls && go test":         "allow rule run(go test *) in config.toml:7",
+		"make; cat .env":        ".env may hold secrets",
+		"npm install":           "npm install is not a known read-only command",
+		"sort -o app.go app.go": "sort -o is not known to be read-only",
+		"grep -r KEY keys":      "it could print keys/server.key, which may hold secrets",
+		"cat ~/notes.txt":       "it reads outside the workspace: ~/notes.txt",
+	} {
+		if got := gate.Judge(run(command), false).Reason; got != want {
+			t.Errorf("%s: got %q, want %q", command, got, want)
+		}
+	}
+}
+
+func TestAGateCanBeChangedWhileItJudges(t *testing.T) {
+	p := newProject(t)
+	gate, added := p.gate(approval.ModeAsk), rules(t, "run(make)")
+	var all sync.WaitGroup
+	for range 4 {
+		all.Go(func() { gate.Allow(added...); gate.SetMode(approval.ModeEdits) })
+		all.Go(func() { gate.Judge(run("make $'a'"), false); gate.Hidden(p.Root) })
+	}
+	all.Wait()
+	if gate.Mode() != approval.ModeEdits || gate.Judge(run("make"), false).Effect != approval.Allow {
+		t.Error("a change was lost")
+	}
+}
+
+func BenchmarkHidden(b *testing.B) {
+	p := newProject(b)
+	gate, path := p.gate(approval.ModeAsk), filepath.Join(p.Root, "src/components/list/ItemView.tsx")
+	b.ReportAllocs()
+	for b.Loop() {
+		gate.Hidden(path)
+	}
+}

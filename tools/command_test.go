@@ -1,0 +1,131 @@
+//go:build unix
+
+package tools_test
+
+import (
+	"context"
+	"os"
+	"strings"
+	"testing"
+	"time"
+	"unicode/utf8"
+
+	"rein/internal/shell"
+	"rein/tools"
+)
+
+// commandTools calls run_cmd and job as the loop would.
+type commandTools struct {
+	t        *testing.T
+	run, job tools.Tool
+}
+
+func newCommandTools(t *testing.T) commandTools {
+	home := t.TempDir()
+	sh := shell.New(shell.Options{Dir: t.TempDir(), Env: []string{"PATH=" + os.Getenv("PATH"), "HOME=" + home, "TMPDIR=" + t.TempDir()}})
+	t.Cleanup(sh.Close)
+	both := tools.Commands(sh, time.Minute)
+	return commandTools{t, both[0], both[1]}
+}
+
+func (c commandTools) call(ctx context.Context, tool tools.Tool, args string, grant tools.Grant) tools.Result {
+	c.t.Helper()
+	action, err := tool.Prepare(args)
+	if err != nil {
+		c.t.Fatal(err)
+	}
+	result, err := action.Run(ctx, grant)
+	if err != nil {
+		c.t.Fatal(err)
+	}
+	return result
+}
+
+// approved runs text in place of the proposed command, as after the user has edited it.
+func (c commandTools) approved(text string, confine shell.Confinement) tools.Result {
+	c.t.Helper()
+	return c.call(c.t.Context(), c.run, `{"command": "echo proposed"}`, tools.Grant{Text: text, Confine: confine})
+}
+
+func TestCommandResults(t *testing.T) {
+	c := newCommandTools(t)
+	for text, want := range map[string]string{
+		"echo edited":                        "edited\n[exit 0]",
+		"true":                               "[no output]\n[exit 0]",
+		"echo 失败 >&2; exit 2":                "失败\n[exit 2]",
+		`printf '\033[31mred\033]0;x\a\r\n'`: "red\n[exit 0]",
+		`printf 'a\377\376b\000c\344\270'`:   "a\uFFFDbc\uFFFD\n[exit 0]",
+		`printf '10%%\r20%%'`:                "10%\n20%\n[exit 0]",
+	} {
+		if got := c.approved(text, shell.Unconfined); got.Text != want || got.Failed == strings.HasSuffix(want, "[exit 0]") {
+			t.Errorf("%s: got %+v, want %q", text, got, want)
+		}
+	}
+	if got := c.approved("sleep 300 &", shell.Unconfined); got.Failed || !strings.Contains(got.Text, "set background") {
+		t.Errorf("got %+v", got)
+	}
+}
+
+func TestLongCommandOutputKeepsItsEnds(t *testing.T) {
+	c := newCommandTools(t)
+	for _, middle := range []string{"seq 200000", "yes 汉字 | head -n 99999 | tr -d '\n'", `yes $'\377' | head -c 26000`} {
+		text := c.approved("echo first; "+middle+"; echo last", shell.Unconfined).Text
+		if len(text) > tools.MaxResult || !utf8.ValidString(text) || !strings.HasPrefix(text, "first\n") ||
+			!strings.HasSuffix(text, "last\n[exit 0]") || !strings.Contains(text, "bytes left out") {
+			t.Errorf("%s: %d bytes: %.30q … %q", middle, len(text), text, text[len(text)-30:])
+		}
+	}
+}
+
+func TestCommandTimeoutAndInterrupt(t *testing.T) {
+	c := newCommandTools(t)
+	if got := c.call(t.Context(), c.run, `{"command": "x", "timeout": 0.1}`, tools.Grant{Text: "sleep 300"}); !got.Failed || !strings.Contains(got.Text, "Timed out after 100ms") {
+		t.Errorf("got %+v", got)
+	}
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	got := c.call(ctx, c.run, `{"command": "x", "timeout": 1e300}`, tools.Grant{Text: "echo so far; sleep 300", Progress: func(string) { cancel() }})
+	if !got.Failed || got.Summary != "interrupted" || !strings.HasPrefix(got.Text, "so far\n") {
+		t.Errorf("got %+v", got)
+	}
+}
+
+func TestABlockedCommandNamesTheWayOut(t *testing.T) {
+	if err := shell.Sandbox(); err != nil {
+		t.Skip(err)
+	}
+	c := newCommandTools(t)
+	for confine, says := range map[shell.Confinement]bool{shell.ReadOnly: true, shell.InWorkspace: true, shell.Unconfined: false} {
+		if got := c.approved("touch ~/file", confine); got.Failed != says || strings.Contains(got.Text, "unsandboxed") != says {
+			t.Errorf("confinement %d: got %+v", confine, got)
+		}
+	}
+}
+
+func TestBackgroundJob(t *testing.T) {
+	c := newCommandTools(t)
+	c.approved("mkfifo next", shell.Unconfined)
+	seen := c.call(t.Context(), c.run, `{"command": "x", "background": true}`, tools.Grant{Text: "echo ready; cat next; sleep 300"}).Text
+	if !strings.Contains(seen, "[job 1: running") {
+		t.Fatalf("got %q", seen)
+	}
+	c.approved("echo request > next", shell.Unconfined)
+	for !strings.Contains(seen, "request") {
+		seen += c.call(t.Context(), c.job, `{"id": 1}`, tools.Grant{}).Text
+	}
+	stopped := c.call(t.Context(), c.job, `{"id": 1, "stop": true}`, tools.Grant{})
+	if strings.Count(seen, "ready") != 1 || stopped.Failed || stopped.Text != "[no output]\n[job 1: stopped]" {
+		t.Errorf("got %q, then %+v", seen, stopped)
+	}
+	if _, err := c.job.Prepare(`{"id": 2}`); err == nil {
+		t.Error("an unknown job was accepted")
+	}
+}
+
+func TestAJobThatFailsAtOnceSaysSo(t *testing.T) {
+	c := newCommandTools(t)
+	got := c.call(t.Context(), c.run, `{"command": "x", "background": true}`, tools.Grant{Text: "echo port in use; exit 1"})
+	if !got.Failed || got.Text != "port in use\n[job 1: exit 1]" {
+		t.Errorf("got %+v", got)
+	}
+}
