@@ -2,7 +2,6 @@ package approval
 
 import (
 	"cmp"
-	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -96,10 +95,13 @@ func (j *judge) command(env, args []word) {
 	if len(args) == 0 {
 		return
 	}
-	before := maps.Clone(j.variables)
+	before := map[string]*string{}
 	var loaded []word // those that can change what the program does
 	for _, w := range env {
 		name, value, _ := strings.Cut(w.text, "=")
+		if _, seen := before[name]; !seen {
+			before[name] = j.variables[name]
+		}
 		if j.remember(name, word{text: value, computed: w.computed}); !harmless(name) {
 			loaded = append(loaded, w)
 			j.guess(word{text: value}, false)
@@ -108,10 +110,9 @@ func (j *judge) command(env, args []word) {
 	cover, wrapped := j.cover, j.wrapped
 	j.nest(func() { j.program(loaded, args) })
 	j.cover, j.wrapped = cover, wrapped
-	for _, w := range env {
-		name, _, _ := strings.Cut(w.text, "=")
-		if delete(j.variables, name); before[name] != nil && j.variables != nil {
-			j.variables[name] = before[name]
+	for name, value := range before {
+		if delete(j.variables, name); value != nil {
+			j.variables[name] = value
 		}
 	}
 }
@@ -241,7 +242,8 @@ func (j *judge) setsVariables(name string, args []word) {
 		variable, value, assigns := strings.Cut(arg.text, "=")
 		switch j.evaluates(arg); {
 		case arg.isOption() && declares && strings.ContainsAny(arg.text, "nluic"), strings.Contains(variable, unknown):
-			j.variables = nil // from here on, an assignment may not mean what it says
+			j.untracked = true
+			j.forget()
 		case arg.isOption():
 			j.forget() // its value may name a variable
 		case assigns && declares && syntax.ValidName(variable):

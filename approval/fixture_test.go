@@ -55,7 +55,7 @@ func newProject(t testing.TB) *project {
 		Workspace: p.Workspace, Sandbox: true, Private: []string{filepath.Join(p.Home, ".config", "rein")},
 		Allow: rules(t, "run(go test *)", "run(go vet *)", "run(make lint)", "write(docs/**)", "mcp(files/read_*)", "fetch(*.go.dev)"),
 		Ask:   rules(t, "run(npm publish *)", "write(migrations/**)", "mcp(files/read_private)"),
-		Deny:  rules(t, "run(git push *)", "run(docker system prune --all *)", "read(vault/**)", "write(*.lock)", "mcp(db/*)", "fetch(ads.example)"),
+		Deny:  rules(t, "run(git push *)", "run(docker system prune --all *)", "read(vault/**)", "write(*.lock)", "write(src/generated/**)", "mcp(db/*)", "fetch(ads.example)"),
 	}
 	return p
 }

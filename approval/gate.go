@@ -54,7 +54,7 @@ func New(options Options) *Gate {
 		allow:  bind(options.Allow, Allow, w),
 		strict: slices.Concat(bind(options.Deny, Deny, w), bind(options.Ask, Ask, w)),
 	}
-	for _, dir := range options.Private {
+	for _, dir := range append(slices.Clip(options.Private), "~/.npmrc") {
 		if path := w.Resolve(dir); dir != "" {
 			p.private = append(p.private, fold(path.Given), fold(path.Real))
 		}

@@ -123,7 +123,7 @@ func TestWhatIsASecret(t *testing.T) {
 	gate := p.gate(approval.ModeAll)
 	for hidden, names := range map[bool]string{
 		true: ".env .env.production .env.local.bak .envrc prod.env id_rsa id_ed25519.bak tls.key key.pem privkey.pem server.pem cert-key.pem a.p12 .netrc " +
-			".git-credentials .ssh/deploy .aws/credentials .kube/config .rein/config.toml ../home/.config/rein/anything",
+			".git-credentials .ssh/deploy .aws/credentials .kube/config .ssh ../home/.npmrc ../home/.config/rein/anything",
 		false: ".env.example .env.sample .env.template env.go .environment environ id_rsa.pub cert.pem fullchain.pem ca.pem keys.go .ssh/config .ssh/known_hosts .git/config",
 	} {
 		for name := range strings.FieldsSeq(names) {

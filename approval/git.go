@@ -124,13 +124,13 @@ func (j *judge) gitReads(name string, c call) (why string) {
 		if dir == unknown {
 			return notKnown
 		}
-		if !j.spend(200) {
-			break
+		if _, asked := j.gitPrograms[dir]; !asked && j.spend(100) {
+			j.gitPrograms[dir] = gitProgram(dir)
 		}
-		if key := gitProgram(dir); key != "" {
+		if key := j.gitPrograms[dir]; key != "" {
 			return "the repository's git config names a program in " + brief(key)
 		}
-		if prints {
+		if prints && j.spend(100) {
 			why = cmp.Or(why, j.tracked(dir, pathspecs))
 		}
 	}

@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"rein/tools"
 )
 
 // Past these limits a command is refused.
@@ -26,6 +28,9 @@ type judge struct {
 	entries     int // of folders, read so far
 	turns       int // how often the enclosing loops are judged, less one
 
+	resolved    map[string]tools.Path
+	gitPrograms map[string]string // by folder
+
 	functions map[string][]*syntax.Stmt
 	calling   []*syntax.Stmt // the bodies of the functions being judged
 	forking   bool           // in a pipe or the background
@@ -42,7 +47,10 @@ type judge struct {
 }
 
 func judgeCommand(r *ruling, text string) {
-	j := &judge{ruling: r, functions: map[string][]*syntax.Stmt{}, state: state{variables: map[string]*string{}, folders: []string{r.workspace.Root}}}
+	j := &judge{
+		ruling: r, state: state{variables: map[string]*string{}, folders: []string{r.workspace.Root}},
+		resolved: map[string]tools.Path{}, gitPrograms: map[string]string{}, functions: map[string][]*syntax.Stmt{},
+	}
 	j.set("HOME", filepath.ToSlash(r.workspace.Home))
 	j.set("IFS", defaultIFS)
 	j.set("RANDOM", "0")

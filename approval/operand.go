@@ -42,12 +42,22 @@ func (j *judge) resolve(name string) (paths []tools.Path) {
 	if runtime.GOOS == "windows" {
 		name = fromGitBash(name)
 	}
+	folders := j.folders
 	if filepath.IsAbs(name) {
-		return []tools.Path{j.workspace.Resolve(name)}
+		folders = []string{""}
 	}
-	for _, dir := range j.folders {
-		if dir != unknown && j.spend(1+strings.Count(name, "/")/4) {
-			paths = append(paths, j.workspace.Resolve(dir+"/"+name))
+	for _, dir := range folders {
+		full := name
+		if dir != "" {
+			full = dir + "/" + name
+		}
+		path, known := j.resolved[full]
+		if !known && dir != unknown && j.spend(1+strings.Count(name, "/")/4) {
+			path, known = j.workspace.Resolve(full), true
+			j.resolved[full] = path
+		}
+		if known {
+			paths = append(paths, path)
 		}
 	}
 	return paths
@@ -199,8 +209,7 @@ func (j *judge) writes(w word, all bool) []tools.Path {
 		if all && exists(path) {
 			j.strictRule(first(j.strict, tools.Write, func(rule *Rule) bool {
 				_, inside := under(fold(path.Given), rule.places[0].base)
-				_, err := os.Lstat(rule.places[0].base)
-				return inside && err == nil
+				return inside
 			}))
 		}
 	}

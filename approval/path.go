@@ -78,7 +78,7 @@ func secretName(name string) bool {
 		return strings.HasPrefix(dir, "/proc/")
 	}
 	switch ext {
-	case ".key", ".p12", ".pfx", ".ppk", ".jks", ".netrc", ".pgpass", ".pypirc", ".git-credentials":
+	case ".key", ".p12", ".pfx", ".ppk", ".jks", ".netrc", ".pgpass", ".pypirc", ".git-credentials", ".ssh", ".aws":
 		return true
 	}
 	if strings.HasPrefix(base, "ssh_host_") {
@@ -89,7 +89,7 @@ func secretName(name string) bool {
 	}
 	return strings.Contains(dir, "/.ssh/") && !containsAny(base, "config", "known_hosts", "authorized_keys") ||
 		containsAny(name+"/", "/.gnupg/", "/.aws/credentials/", "/.aws/sso/", "/.kube/config/", "/.docker/config.json/",
-			"/.config/gh/hosts.yml/", "/.config/gcloud/", "/.cargo/credentials", "/.rein/config.toml/")
+			"/.config/gh/hosts.yml/", "/.config/gcloud/", "/.cargo/credentials")
 }
 
 func (p *policy) secret(folded string) bool {

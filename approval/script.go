@@ -140,7 +140,9 @@ func (j *judge) chain(c *syntax.BinaryCmd) {
 		}
 		links, c = append(links, left), left
 	}
-	slices.Reverse(links)
+	if slices.Reverse(links); !j.spend(len(links)) {
+		return
+	}
 	if isPipe(c) {
 		j.forking = true
 		j.input = j.capture(func() { j.statement(c.X) })

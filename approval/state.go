@@ -19,6 +19,7 @@ type state struct {
 	arguments []word             // $0, $1 and so on; empty if unknown
 	folders   []string           // it is in one of these
 	stranded  []string           // or in one of these, if the last cd failed
+	untracked bool               // an assignment may no longer mean what it says
 	visited   []string
 }
 
@@ -33,7 +34,7 @@ func (s *state) variable(name string) string {
 }
 
 func (s *state) set(name, value string) {
-	if delete(s.variables, name); len(s.variables) < maxVariables && s.variables != nil {
+	if delete(s.variables, name); len(s.variables) < maxVariables && !s.untracked {
 		s.variables[name] = &value
 	}
 }

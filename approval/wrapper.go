@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+
+	"rein/tools"
 )
 
 const shells = "sh bash dash zsh ksh ash mksh fish csh tcsh"
@@ -112,6 +114,7 @@ func (j *judge) unwrap(name string, args []word) (inner func(), why string) {
 	}
 	words := c.operands[min(w.skip, len(c.operands)):]
 	own := args[:len(args)-len(words)]
+	j.couldRun(own)
 	start := slices.IndexFunc(words, func(w word) bool { return !isAssignment(w.text) })
 	if start < 0 && len(code) == 0 && !listed(name, "sudo su doas") {
 		return nil, ""
@@ -146,6 +149,13 @@ func (j *judge) unwrap(name string, args []word) (inner func(), why string) {
 		return run, why
 	}
 	return func() { j.subshell(run) }, why
+}
+
+// couldRun notes that a wrapper's own arguments may split into words that hold a command.
+func (j *judge) couldRun(args []word) {
+	if slices.ContainsFunc(args, func(w word) bool { return w.split }) {
+		j.couldMatch(j.anyRule(tools.Run))
+	}
 }
 
 func (j *judge) newShell(code string, arguments []word) {
@@ -241,6 +251,7 @@ func (j *judge) findCommand(args []word) (inner func(), why string) {
 		bare   = "( ) ! , -P -E -x -a -o -and -or -not -print -print0 -ls -prune -quit -empty -readable -writable -executable -true -false -depth -xdev -mount -daystart -nouser -nogroup"
 		valued = "-name -iname -path -ipath -wholename -regex -iregex -regextype -lname -type -xtype -maxdepth -mindepth -size -perm -user -group -links -inum -mtime -mmin -atime -amin -ctime -cmin -newer -newermt -printf"
 	)
+	j.couldRun(args)
 	roots, rest := findRoots(args)
 	var commands [][]word
 	deletes := false

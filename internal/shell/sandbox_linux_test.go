@@ -77,6 +77,12 @@ func TestAConfinedCommandWritesOnlyToItsFolders(t *testing.T) {
 	blocked(t, sh, InWorkspace, "echo x > ../outside", "echo x > link", "touch ~/.bashrc", "touch ~/go/bin/x", "touch ~/.cache/x", "touch ~/.npm/bin/x")
 }
 
+func TestALinkCannotWidenTheSandbox(t *testing.T) {
+	sh, _ := sandboxed(t, "work", "mkdir work/.git work/cache", "GOCACHE=$BASE/work/cache")
+	succeeds(t, sh, InWorkspace, "rmdir .git cache && ln -s ~ .git && ln -s ~ cache")
+	blocked(t, sh, InWorkspace, "touch ~/.bashrc")
+}
+
 func TestGoBuildsWithAFreshHome(t *testing.T) {
 	sh, _ := sandboxed(t, "work", "cd work; echo 'module a' > go.mod; echo 'package a' > a.go", "GOTOOLCHAIN=local")
 	succeeds(t, sh, Unconfined, "go telemetry off") // or go leaves a process of its own writing to the home folder

@@ -48,8 +48,16 @@ var caches = []struct{ programs, variable, path string }{
 	{"zig", "ZIG_GLOBAL_CACHE_DIR", "$XDG_CACHE_HOME/zig"},
 }
 
-// writableFolders lists the workspace, its repository, the temporary folders and the build caches.
+// writableFolders leaves out a folder that another holds: a command could swap that one for a link to anywhere.
 func writableFolders(options Options) []folder {
+	all := wantedFolders(options)
+	return slices.DeleteFunc(slices.Clone(all), func(f folder) bool {
+		return slices.ContainsFunc(all, func(other folder) bool { return holds(other.path, f.path) && !holds(f.path, other.path) })
+	})
+}
+
+// wantedFolders lists the workspace, its repository, the temporary folders and the build caches.
+func wantedFolders(options Options) []folder {
 	home := lookup(options.Env, "HOME")
 	programs := filepath.SplitList(lookup(options.Env, "PATH"))
 	temp := cmp.Or(lookup(options.Env, "TMPDIR"), "/tmp")
