@@ -8,7 +8,6 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
-	"unicode/utf8"
 
 	"rein/internal/search"
 	"rein/internal/textfile"
@@ -176,17 +175,6 @@ func oneLine(name string) string {
 		return fmt.Sprintf("%q", name)
 	}
 	return name
-}
-
-// lineHead returns at most size bytes from the start of line, in whole characters.
-func lineHead(line string, size int) string {
-	if len(line) <= size {
-		return line
-	}
-	for least := size - utf8.UTFMax; size > least && !utf8.RuneStart(line[size]); {
-		size--
-	}
-	return line[:size]
 }
 
 func quantity(n int, one, many string) string {

@@ -147,7 +147,7 @@ func (w *lineWindow) show(line []byte) bool {
 	}
 	text := strings.ToValidUTF8(string(line[:min(len(line), room+4)]), "\uFFFD")
 	if len(line) > room || len(text) > room {
-		text, w.cut = fmt.Sprintf("%s… [cut; the line has %d bytes]", lineHead(text, room), len(line)), true
+		text, w.cut = fmt.Sprintf("%s… [cut; the line has %d bytes]", Clip(text, room), len(line)), true
 	}
 	return w.out.add(strconv.Itoa(w.line) + "\t" + text)
 }

@@ -39,7 +39,10 @@ func inherited(dir string) (*Rules, bool) {
 	}
 	if parent := filepath.Dir(dir); parent != dir {
 		if rules, ok := inherited(parent); ok {
-			return rules.Enter(parent), true
+			if rules = rules.Enter(parent); rules.Ignores(dir, true) {
+				return nil, true // the repository has no say in a folder that it leaves out
+			}
+			return rules, true
 		}
 	}
 	return nil, false

@@ -13,7 +13,9 @@ func Rewrite(before, content string) string {
 	if before == "" {
 		return content
 	}
-	content = strings.TrimPrefix(content, BOM)
+	if !strings.HasPrefix(before, BOM) {
+		content = strings.TrimPrefix(content, BOM)
+	}
 	if !strings.HasSuffix(before, "\n") {
 		content = strings.TrimSuffix(content, finalEnding(content))
 	}

@@ -2,6 +2,7 @@ package textfile
 
 import (
 	"bytes"
+	"crypto/sha256"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -23,8 +24,11 @@ const (
 type note struct {
 	Version int
 	Write
+	Sum  string // of all the new content, of which New may be only the start
 	Temp string
 }
+
+func sum(data []byte) string { return fmt.Sprintf("%x", sha256.Sum256(data)) }
 
 // writersLock is shared by writes under way, so that another rein's start leaves them alone.
 func writersLock(backups string) *flock.Flock { return flock.New(filepath.Join(backups, "lock")) }
@@ -114,19 +118,27 @@ func settle(notePath string) (notice string, err error) {
 		defer file.Close()
 		switch now, err := ReadAll(file, 0); {
 		case err != nil:
-		case bytes.Equal(now, n.Old) || bytes.Equal(now, n.New):
+		case bytes.Equal(now, n.Old) || sum(now) == n.Sum:
 			return "", nil
 		case n.torn(now):
-			return fmt.Sprintf("A write to %s was interrupted; its old content is back.", n.Name), n.restore(file)
+			saved, err := setAside(notePath, now)
+			if err == nil {
+				err = n.restore(file)
+			}
+			return fmt.Sprintf("A write to %s was interrupted; its old content is back. What it held is in %s.", n.Name, saved), err
 		}
 	}
-	saved := strings.TrimSuffix(notePath, noteSuffix) + ".old"
-	return fmt.Sprintf("A write to %s was interrupted, and the file has changed since. Its old content is in %s.", n.Name, saved),
-		os.WriteFile(saved, n.Old, 0o600)
+	saved, err := setAside(notePath, n.Old)
+	return fmt.Sprintf("A write to %s was interrupted, and the file has changed since. Its old content is in %s.", n.Name, saved), err
 }
 
-// torn reports whether now is the start of the new content followed by the rest of the old, and so nobody's work.
+func setAside(notePath string, content []byte) (path string, err error) {
+	path = strings.TrimSuffix(notePath, noteSuffix) + ".saved"
+	return path, os.WriteFile(path, content, 0o600)
+}
+
+// torn reports whether now is the start of the new content followed by the rest of the old.
 func (w Write) torn(now []byte) bool {
 	written, _ := sharedEnds(string(now), string(w.New))
-	return len(now) >= len(w.Old) && bytes.Equal(now[written:], w.Old[min(written, len(w.Old)):])
+	return written == len(w.Old) || bytes.Equal(now[written:], w.Old[written:])
 }

@@ -105,7 +105,8 @@ func (w Write) swap(root *os.Root, original *os.File, backups string) error {
 
 // inPlace writes into the file itself, after saving a copy.
 func (w Write) inPlace(root *os.Root, file *os.File, backups string) error {
-	done, err := note{Write: w}.keep(backups)
+	// Past the old content's length a write overwrites nothing, so the copy needs little of the new content.
+	done, err := note{Write: Write{Root: w.Root, Name: w.Name, Old: w.Old, New: w.New[:min(len(w.New), len(w.Old))]}, Sum: sum(w.New)}.keep(backups)
 	if err != nil {
 		return fmt.Errorf("it must be written in place, and a copy could not be saved first: %s", err.Error())
 	}

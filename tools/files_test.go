@@ -1,0 +1,259 @@
+package tools
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"rein/internal/textfile"
+)
+
+// desk is a workspace with the file tools, GBK as the legacy encoding, and every path with "secret" in it hidden.
+type desk struct {
+	testing.TB
+	Workspace
+	tools []Tool
+}
+
+func newDesk(t testing.TB, files map[string]string) *desk {
+	t.Helper()
+	d := &desk{TB: t}
+	workspace, err := OpenWorkspace(t.TempDir())
+	d.must(err)
+	codec, err := textfile.NewCodec("gbk")
+	d.must(err)
+	hidden := func(path string) bool { return strings.Contains(strings.TrimPrefix(path, workspace.Root), "secret") }
+	d.Workspace, d.tools = workspace, Files(FileOptions{workspace, codec, hidden, t.TempDir()})
+	for name, text := range files {
+		d.put(name, text)
+	}
+	return d
+}
+
+func (d *desk) must(err error) {
+	d.Helper()
+	if err != nil {
+		d.Fatal(err)
+	}
+}
+
+func (d *desk) path(name string) string { return filepath.Join(d.Root, name) }
+
+func (d *desk) put(name, text string) {
+	d.must(os.MkdirAll(filepath.Dir(d.path(name)), 0o755))
+	d.must(os.WriteFile(d.path(name), []byte(text), 0o644))
+}
+
+func (d *desk) holds(name, want string) {
+	d.Helper()
+	if got, err := os.ReadFile(d.path(name)); err != nil || string(got) != want {
+		d.Errorf("%s holds %q, %v; want %q", name, got, err, want)
+	}
+}
+
+func (d *desk) prepare(tool, args string) (*Action, error) {
+	return d.tools[slices.IndexFunc(d.tools, func(t Tool) bool { return t.Name == tool })].Prepare(args)
+}
+
+// call runs a tool as the loop does. review, if given, stands for the time in which the user looks at a draft.
+func (d *desk) call(tool, args string, review ...func(*Draft)) (Result, error) {
+	action, err := d.prepare(tool, args)
+	var draft Draft
+	if err == nil && action.Draft != nil {
+		draft, err = action.Draft()
+	}
+	if err != nil {
+		return Result{}, err
+	}
+	for _, look := range review {
+		look(&draft)
+	}
+	return action.Run(d.Context(), Grant{Text: draft.After})
+}
+
+func (d *desk) says(tool, args, want string, review ...func(*Draft)) string {
+	d.Helper()
+	result, err := d.call(tool, args, review...)
+	if err != nil || !strings.Contains(result.Text, want) || len(result.Text) > MaxResult {
+		d.Errorf("%s %s: got %d bytes, %.300q, %v; want %q", tool, args, len(result.Text), result.Text, err, want)
+	}
+	return result.Text
+}
+
+func (d *desk) gives(tool, args, want string) {
+	d.Helper()
+	if got := d.says(tool, args, ""); got != want {
+		d.Errorf("%s %s: got %q, want %q", tool, args, got, want)
+	}
+}
+
+func (d *desk) refuses(tool, args, want string, review ...func(*Draft)) {
+	d.Helper()
+	if result, err := d.call(tool, args, review...); err == nil || !strings.Contains(err.Error(), want) {
+		d.Errorf("%s %s: got %.300q, %v; want the error %q", tool, args, result.Text, err, want)
+	}
+}
+
+func TestWhatWasApprovedIsWritten(t *testing.T) {
+	d := newDesk(t, map[string]string{"a": "\xD6\xD0\r\none\r\n"})
+	d.says("read_file", `{"path":"a"}`, "1\t中\n2\tone")
+	d.says("write_file", `{"path":"a","content":"中\ntwo\n"}`, "+1 −1", func(draft *Draft) {
+		if *draft != (Draft{Before: "中\r\none\r\n", After: "中\r\ntwo\r\n"}) {
+			t.Errorf("the draft is %+v", *draft)
+		}
+		d.holds("a", "\xD6\xD0\r\none\r\n")
+		draft.After = "中\r\n文\n"
+	})
+	d.holds("a", "\xD6\xD0\r\n\xCE\xC4\n")
+	d.says("write_file", `{"path":"a","content":"x"}`, "unchanged", func(draft *Draft) { draft.After = draft.Before })
+	d.refuses("write_file", `{"path":"a","content":"😀"}`, "gbk", func(*Draft) { t.Error("unencodable text was offered for review") })
+	d.refuses("write_file", `{"path":"a","content":"中\n文\n"}`, "nothing would change")
+	d.refuses("write_file", `{"path":"a","content":"key=[hidden key]"}`, MaskedKey)
+	d.says("write_file", `{"path":"new/deep/empty","content":""}`, "Created new/deep/empty")
+	d.holds("new/deep/empty", "")
+}
+
+func TestUnseenContentIsNotOverwritten(t *testing.T) {
+	d := newDesk(t, map[string]string{"a": "one\ntwo\n"})
+	const rewrite = `{"path":"a","content":"mine\n"}`
+	d.says("edit_file", `{"path":"a","old_text":"one","new_text":"1"}`, "Changed")
+	d.refuses("write_file", rewrite, "have not read")
+	d.says("read_file", `{"path":"a"}`, "two")
+	d.put("a", "1\ntwo\ntheirs\n")
+	d.refuses("write_file", rewrite, "changed since")
+	d.says("edit_file", `{"path":"a","old_text":"two","new_text":"2"}`, "Changed")
+	d.says("read_file", `{"path":"a","limit":2}`, "offset 3")
+	d.refuses("write_file", rewrite, "changed since")
+	d.says("read_file", `{"path":"a","offset":3}`, "theirs")
+	d.says("edit_file", `{"path":"a","old_text":"2","new_text":"II"}`, "Changed")
+	d.says("write_file", rewrite, "Changed")
+
+	d.refuses("edit_file", `{"path":"a","old_text":"mine","new_text":"x"}`, "changed while", func(*Draft) { d.put("a", "ours\n") })
+	d.holds("a", "ours\n")
+	d.refuses("write_file", `{"path":"b","content":"x"}`, "changed while", func(*Draft) { d.put("b", "theirs") })
+	d.holds("b", "theirs")
+	d.gives("list_dir", `{}`, "a\nb")
+}
+
+func TestAMissShowsTheClosestLinesOfAllButSecrets(t *testing.T) {
+	text := strings.Repeat("filler\n", 50) + "timeout = 30 # seconds\n" + strings.Repeat("filler\n", 50)
+	d := newDesk(t, map[string]string{"a": text, "secret": text})
+	d.refuses("edit_file", `{"path":"a","old_text":"timeout = 60","new_text":"x"}`, "50\tfiller\n51\ttimeout = 30 # seconds\n52\tfiller")
+	if _, err := d.call("edit_file", `{"path":"secret","old_text":"timeout = 60","new_text":"x"}`); err == nil || strings.Contains(err.Error(), "seconds") {
+		t.Errorf("got %v", err)
+	}
+	d.refuses("edit_file", `{"path":"a","old_text":"","new_text":"x"}`, "empty")
+	d.refuses("edit_file", `{"path":"b","old_text":"a","new_text":"x"}`, "does not exist")
+}
+
+func TestReadFile(t *testing.T) {
+	const png = "\x89PNG\r\n\x1a\n\x00\x00\x00\rIHDR"
+	d := newDesk(t, map[string]string{
+		"empty": "", "dir/a": "\xFF\xFE\x2D\x4E\r\x00\n\x00", "binary": "a\x00b", "a.png": png, "big.png": png + strings.Repeat("x", maxImageFile),
+		"many": strings.Repeat("0123456789\n", 10_000), "wide": strings.Repeat("中", 100_000) + "needle\nend",
+	})
+	d.says("read_file", `{"path":"empty"}`, "empty")
+	d.gives("read_file", `{"path":"dir/a","offset":null}`, "1\t中")
+	d.says("read_file", `{"path":"many"}`, "of 10000. Continue with offset")
+	d.gives("read_file", `{"path":"many","offset":10000}`, "10000\t0123456789")
+	d.says("read_file", `{"path":"wide"}`, "中… [cut; the line has 300006 bytes]\n2\tend")
+	d.says("read_file", `{"path":"wide","limit":1}`, strings.Repeat("中", 9000))
+	d.says("grep", `{"pattern":"needle"}`, "中中needle")
+	d.refuses("read_file", `{"path":"many","offset":10001}`, "has 10000 lines")
+	d.refuses("read_file", `{"path":"dir"}`, "list_dir")
+	d.refuses("read_file", `{"path":"nope"}`, "does not exist")
+	d.refuses("read_file", `{"path":"binary"}`, "binary")
+	d.refuses("read_file", `{"path":"big.png"}`, "3.75 MB")
+	if result, err := d.call("read_file", `{"path":"a.png"}`); err != nil || len(result.Images) != 1 || string(result.Images[0].Data) != png {
+		t.Errorf("got %+v, %v", result, err)
+	}
+}
+
+func TestAFileTooLargeToHold(t *testing.T) {
+	d := newDesk(t, map[string]string{"log": strings.Repeat(strings.Repeat("x", 999)+"\n", 34_000) + "the end"})
+	d.gives("read_file", `{"path":"log","offset":34001}`, "34001\tthe end")
+	d.gives("grep", `{"pattern":"the end"}`, "log:34001:the end")
+	d.refuses("edit_file", `{"path":"log","old_text":"the end","new_text":"x"}`, "32 MB")
+}
+
+func TestSearches(t *testing.T) {
+	d := newDesk(t, map[string]string{
+		".gitignore": "out/\n*.log\n", "out/x/a.log": "中", "a.go": "中", "src/a.log": "中", "src/gbk.go": "\n\xD6\xD0", "src/x/wide.go": "\xFE\xFF\x4E\x2D",
+		"binary": "中\x00", "src/secret.go": "中", "secrets/a.go": "中",
+	})
+	const one, two = "\n[1 path withheld: secret, or closed by a rule.]", "\n[2 paths withheld: secret, or closed by a rule.]"
+	d.gives("grep", `{"pattern":"中"}`, "a.go:1:中\nsrc/gbk.go:2:中\nsrc/x/wide.go:1:中"+two)
+	d.gives("grep", `{"pattern":"中","path":"src","glob":"!gbk.*"}`, "src/x/wide.go:1:中"+one)
+	d.gives("grep", `{"pattern":"中","path":"out"}`, "out/x/a.log:1:中")
+	d.gives("grep", `{"pattern":"中","path":"src/a.log"}`, "src/a.log:1:中")
+	d.says("grep", `{"pattern":"nothing"}`, "No matching line in 4 files")
+	d.refuses("grep", `{"pattern":"f("}`, "RE2")
+	d.gives("glob", `{"pattern":"*.go"}`, "a.go\nsrc/gbk.go\nsrc/x/wide.go"+two)
+	d.gives("glob", `{"pattern":"./*.go"}`, "a.go"+two)
+	d.gives("glob", `{"pattern":"src/*.{go,c}","path":"src"}`, "src/gbk.go"+one)
+	d.gives("glob", `{"pattern":"out/**"}`, "out/x/a.log")
+	d.gives("glob", `{"pattern":"*.go","path":"a.go"}`, "a.go")
+	d.gives("list_dir", `{}`, ".gitignore\na.go\nbinary\nout/ (ignored)\nsrc/"+one)
+	if action, err := d.prepare("glob", `{"pattern":"../*"}`); err != nil || action.Path.Real != filepath.Dir(d.Root) {
+		t.Errorf("the gate would not see where the glob leads: %+v, %v", action, err)
+	}
+}
+
+func TestLongListsSayHowToGetTheRest(t *testing.T) {
+	d := newDesk(t, nil)
+	for i := range 400 {
+		d.put(fmt.Sprintf("%0100d", i), "needle")
+	}
+	d.says("list_dir", `{}`, "of 400 entries. Use glob")
+	d.says("glob", `{"pattern":"*"}`, "of 400 files. Narrow")
+	d.says("grep", `{"pattern":"needle"}`, "Narrow")
+}
+
+func TestArgumentsAreChecked(t *testing.T) {
+	d := newDesk(t, map[string]string{"a": "x"})
+	for args, want := range map[string]string{`{}`: "path", `{"path":null}`: "path", `{"path":1}`: "string", `{"path"`: "invalid", `{"path":"a","limit":1.5}`: "integer"} {
+		d.refuses("read_file", args, want)
+	}
+	d.says("read_file", `{"path":"a","stray":true}`, "1\tx")
+}
+
+func TestFileToolsAreBriefAndOnlyReadsRunSideBySide(t *testing.T) {
+	for _, tool := range newDesk(t, nil).tools {
+		if size := len(tool.Name) + len(tool.Description) + len(tool.Schema); size > 400 || !json.Valid(tool.Schema) {
+			t.Errorf("%s takes %d bytes: %s", tool.Name, size, tool.Schema)
+		}
+		if writes := tool.Name == "write_file" || tool.Name == "edit_file"; tool.Concurrent == writes {
+			t.Errorf("%s: concurrent is %v", tool.Name, tool.Concurrent)
+		}
+	}
+}
+
+func TestListedNameFindsTheSpellingOnDisk(t *testing.T) {
+	d := newDesk(t, map[string]string{"Secrets/a": "", "other": ""})
+	for _, name := range []string{"Secrets", "SECRETS", "SECRET~1"} {
+		if got := listedName(d.Root, name, func(listed string) bool { return listed == "Secrets" }); got != "Secrets" {
+			t.Errorf("%s is spelt %s", name, got)
+		}
+	}
+}
+
+func BenchmarkReadFile(b *testing.B) {
+	d := newDesk(b, map[string]string{"src/a.go": strings.Repeat("const limit = 10 // a line of code\n", 80)})
+	for b.Loop() {
+		d.says("read_file", `{"path":"src/a.go"}`, "80\t")
+	}
+}
+
+func BenchmarkDraftAnEdit(b *testing.B) {
+	d := newDesk(b, map[string]string{"a": strings.Repeat("const limit = 10 // a line of code\r\n", 100_000) + "last"})
+	for b.Loop() {
+		action, err := d.prepare("edit_file", `{"path":"a","old_text":"last","new_text":"end"}`)
+		d.must(err)
+		_, err = action.Draft()
+		d.must(err)
+	}
+}

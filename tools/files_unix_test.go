@@ -1,0 +1,73 @@
+//go:build unix
+
+package tools
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"testing"
+)
+
+func (d *desk) link(name, target string) { d.must(os.Symlink(target, d.path(name))) }
+
+func TestResolve(t *testing.T) {
+	d := newDesk(t, map[string]string{"a/b/c": "", "secret": ""})
+	d.Home = d.path("a")
+	d.link("deep", "a/b")
+	d.link("dangling", d.path("a/new"))
+	d.link("loop", "loop")
+	d.link("here", ".")
+	d.link("alias", "secret")
+	for name, want := range map[string]string{
+		"": d.Root, "deep/c": d.path("a/b/c"), "deep/../x": d.path("a/x"), "dangling": d.path("a/new"), "~/b": d.path("a/b"),
+		"missing/../alias": d.path("secret"), "loop/../alias": nowhere, strings.Repeat("here/", maxLinks) + "alias": nowhere,
+	} {
+		if got := d.Resolve(name).Real; got != want {
+			t.Errorf("%q leads to %s, want %s", name, got, want)
+		}
+	}
+}
+
+func TestWritesKeepLinksAndStayInside(t *testing.T) {
+	d, outside := newDesk(t, map[string]string{"a": "one", "b": "two"}), t.TempDir()
+	d.link("link", d.path("a"))
+	d.link("out", outside)
+	d.must(os.Link(d.path("a"), d.path("twin")))
+	const edit = `{"path":"link","old_text":"o","new_text":"0"}`
+	d.refuses("edit_file", edit, "somewhere else", func(*Draft) {
+		d.must(os.Remove(d.path("link")))
+		d.link("link", "b")
+	})
+	d.says("edit_file", edit, "link → b")
+	d.holds("b", "tw0")
+	d.says("edit_file", `{"path":"a","old_text":"one","new_text":"1"}`, "Changed")
+	d.holds("twin", "1")
+	for _, name := range []string{"out/x", "../" + filepath.Base(outside) + "/x", outside + "/x"} {
+		d.refuses("write_file", fmt.Sprintf(`{"path":%q,"content":"x"}`, name), "outside the workspace")
+	}
+	d.must(os.Chmod(d.path("b"), 0o444))
+	d.refuses("edit_file", `{"path":"b","old_text":"t","new_text":"x"}`, "read-only")
+}
+
+func TestAFileInAReadOnlyFolderIsWritten(t *testing.T) {
+	d := newDesk(t, map[string]string{"dir/a": "one"})
+	d.must(os.Chmod(d.path("dir"), 0o555))
+	t.Cleanup(func() { d.must(os.Chmod(d.path("dir"), 0o755)) })
+	d.says("edit_file", `{"path":"dir/a","old_text":"one","new_text":"1"}`, "Changed")
+	d.holds("dir/a", "1")
+}
+
+func TestSearchesFollowNoLinksAndOpenNoPipes(t *testing.T) {
+	d, outside := newDesk(t, map[string]string{"secret": "needle"}), newDesk(t, map[string]string{"a": "needle"})
+	d.link("alias", "secret")
+	d.link("out", outside.Root)
+	d.must(syscall.Mkfifo(d.path("pipe"), 0o600))
+	d.says("grep", `{"pattern":"needle"}`, "No matching line in 0 files")
+	d.refuses("grep", `{"pattern":"x","path":"pipe"}`, "not a regular file")
+	d.refuses("read_file", `{"path":"pipe"}`, "not a regular file")
+	d.refuses("write_file", `{"path":"pipe","content":"x"}`, "not a regular file")
+	d.refuses("list_dir", `{"path":"pipe"}`, "not a folder")
+}
