@@ -17,6 +17,7 @@ import (
 	"rein/internal/llm"
 	"rein/internal/mcp"
 	"rein/internal/shell"
+	"rein/internal/textfile"
 	"rein/tools"
 )
 
@@ -32,6 +33,7 @@ type app struct {
 	store     *checkpoint.Store
 	servers   *mcp.Servers
 	knowledge knowledge.Knowledge
+	codec     textfile.Codec
 }
 
 // connect returns a client for a provider's model; "" means the configured one.
@@ -53,6 +55,9 @@ func (p *project) start(ctx context.Context, model agent.Model) (*app, error) {
 	var err error
 	if a.gate, err = p.gate(); err != nil {
 		return nil, err
+	}
+	if a.codec, err = textfile.NewCodec(p.settings.Tools.LegacyEncoding); err != nil {
+		return nil, usageError(err)
 	}
 	subagent, err := p.subagent()
 	if err != nil {
@@ -90,7 +95,7 @@ func (p *project) start(ctx context.Context, model agent.Model) (*app, error) {
 
 	warn := func(text string) { a.agent.Notify(text, true) }
 	a.servers = mcp.Start(ctx, p.settings.MCP, mcp.Options{Dir: root, Env: environment, Version: currentVersion(), Notice: warn})
-	for _, text := range slices.Concat(p.settings.Notices, a.knowledge.Notices, []string{p.untrusted()}) {
+	for _, text := range slices.Concat(textfile.Recover(a.backups()), p.settings.Notices, a.knowledge.Notices, []string{p.untrusted()}) {
 		if text != "" {
 			warn(text)
 		}
@@ -103,7 +108,8 @@ func (p *project) start(ctx context.Context, model agent.Model) (*app, error) {
 
 // tools is the registry of built-in tools. A new tool is one more line here.
 func (a *app) tools() []tools.Tool {
-	all := tools.Commands(a.shell, a.settings.Tools.Timeout)
+	all := tools.Files(tools.FileOptions{Workspace: a.workspace, Codec: a.codec, Hidden: a.gate.Hidden, Backups: a.backups()})
+	all = append(all, tools.Commands(a.shell, a.settings.Tools.Timeout)...)
 	all = append(all, tools.FetchURL())
 	all = append(all, a.knowledge.Tools()...)
 	return all

@@ -120,7 +120,7 @@ func (a *app) pipedInput(ctx context.Context) (string, error) {
 	if len(data) > maxPipedInput {
 		return "", usageError(errors.New("the piped input is larger than 8 MiB: save it to a file, and name the file in the prompt"))
 	}
-	text, ok := string(data), true
+	text, ok := a.codec.Text(data)
 	if !ok {
 		return "", usageError(errors.New("the piped input is not text"))
 	}

@@ -77,7 +77,7 @@ func (p *project) gate() (*approval.Gate, error) {
 func (p *project) mask(text string) string {
 	for _, key := range p.settings.Secrets {
 		if len(key) >= shortestKey {
-			text = strings.ReplaceAll(text, key, "[hidden key]")
+			text = strings.ReplaceAll(text, key, tools.MaskedKey)
 		}
 	}
 	return text

@@ -10,6 +10,7 @@ import (
 	"rein/agent"
 	"rein/internal/checkpoint"
 	"rein/internal/safetext"
+	"rein/internal/textfile"
 )
 
 func undoCommand(f *flags) *cobra.Command {
@@ -30,6 +31,9 @@ func restoreCommand(f *flags, name, verb, short string, plan func(*checkpoint.St
 			p, err := openProject(f)
 			if err != nil {
 				return err
+			}
+			for _, notice := range textfile.Recover(p.backups()) {
+				fmt.Println(safetext.Clean(notice))
 			}
 			store := p.checkpoints()
 			defer store.Close()
