@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"unicode/utf8"
 
 	"rein/internal/search"
 	"rein/internal/textfile"
@@ -143,7 +144,9 @@ type listing struct {
 
 // add appends a line, and reports whether there was room.
 func (l *listing) add(line string) bool {
-	line = strings.ToValidUTF8(line, "\uFFFD")
+	if !utf8.ValidString(line) {
+		line = strings.ToValidUTF8(line, "\uFFFD")
+	}
 	if l.full = l.full || l.text.Len()+len(line) >= listingRoom; !l.full {
 		l.text.WriteString(line)
 		l.text.WriteByte('\n')

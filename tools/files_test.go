@@ -203,6 +203,12 @@ func TestSearches(t *testing.T) {
 	}
 }
 
+func TestALongLineIsNotCutWithinAKey(t *testing.T) {
+	key, filler := "sk-"+strings.Repeat("k", 160), strings.Repeat("a ", 500)
+	line := key + " needle " + key
+	newDesk(t, map[string]string{"a": filler + line + " " + filler}).says("grep", `{"pattern":"needle"}`, line)
+}
+
 func TestLongListsSayHowToGetTheRest(t *testing.T) {
 	d := newDesk(t, nil)
 	for i := range 400 {
@@ -244,7 +250,9 @@ func TestListedNameFindsTheSpellingOnDisk(t *testing.T) {
 func BenchmarkReadFile(b *testing.B) {
 	d := newDesk(b, map[string]string{"src/a.go": strings.Repeat("const limit = 10 // a line of code\n", 80)})
 	for b.Loop() {
-		d.says("read_file", `{"path":"src/a.go"}`, "80\t")
+		if _, err := d.call("read_file", `{"path":"src/a.go"}`); err != nil {
+			b.Fatal(err)
+		}
 	}
 }
 

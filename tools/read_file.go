@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"rein/internal/llm"
 	"rein/internal/textfile"
@@ -112,6 +113,7 @@ type lineWindow struct {
 	inLine       bool // the last block ended within a line
 	rest         int  // the first line that was left for another call, or 0
 	cut          bool
+	scratch      []byte
 }
 
 func newLineWindow(out *listing, first, limit int) *lineWindow {
@@ -145,11 +147,16 @@ func (w *lineWindow) show(line []byte) bool {
 	if w.limit == 1 {
 		room = listingRoom - 100
 	}
-	text := strings.ToValidUTF8(string(line[:min(len(line), room+4)]), "\uFFFD")
-	if len(line) > room || len(text) > room {
+	w.scratch = append(strconv.AppendInt(w.scratch[:0], int64(w.line), 10), '\t')
+	w.scratch = append(w.scratch, line[:min(len(line), room+utf8.UTFMax)]...)
+	text := string(w.scratch)
+	if !utf8.ValidString(text) { // mended here, because that can make it longer
+		text = strings.ToValidUTF8(text, "\uFFFD")
+	}
+	if len(text) > room || len(line) > room {
 		text, w.cut = fmt.Sprintf("%s… [cut; the line has %d bytes]", Clip(text, room), len(line)), true
 	}
-	return w.out.add(strconv.Itoa(w.line) + "\t" + text)
+	return w.out.add(text)
 }
 
 // stream reads a file that is too large to hold, only as far as the window reaches.

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"regexp/syntax"
 	"runtime"
 	"sync"
 	"unicode/utf8"
@@ -16,6 +17,7 @@ const (
 	batchSize   = 64  // files that a worker takes at a time
 	maxWorkers  = 8   // past this, the one walker cannot keep them busy
 	excerptSize = 300 // bytes of a matching line
+	maxWord     = 200 // bytes by which each end of an excerpt may grow
 )
 
 // Match is a line that a pattern matches.
@@ -179,20 +181,24 @@ func lineEnd(block []byte, at int) int {
 }
 
 // excerpt returns the line or, if it is long, the part around the place where the match ended.
+// It avoids cutting a word, because half a key would slip past masking.
 func excerpt(line []byte, at int) string {
 	line = bytes.TrimSuffix(line, []byte{'\r'})
 	start := max(0, min(at-excerptSize/2, len(line)-excerptSize))
 	end := min(start+excerptSize, len(line))
-	var before, after string
+	inWord := func(b byte) bool { return !utf8.RuneStart(b) || syntax.IsWordChar(rune(b)) || b == '-' }
+	for least := max(0, start-maxWord); start > least && inWord(line[start]); {
+		start--
+	}
+	for most := min(len(line), end+maxWord); end < most && inWord(line[end]); {
+		end++
+	}
+	text := string(line[start:end])
 	if start > 0 {
-		for before = "…"; start < end && !utf8.RuneStart(line[start]); {
-			start++
-		}
+		text = "…" + text
 	}
 	if end < len(line) {
-		for after = "…"; start < end && !utf8.RuneStart(line[end]); {
-			end--
-		}
+		text += "…"
 	}
-	return before + string(line[start:end]) + after
+	return text
 }

@@ -1,13 +1,16 @@
 package textfile
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 )
 
-// maxListed is how many places of a text are named.
-const maxListed = 20
+const (
+	maxListed   = 20 // places of a text that an error names
+	maxReplaced = 1_000_000
+)
 
 // MatchError says that the text to replace is not in the file exactly once.
 type MatchError struct {
@@ -35,8 +38,10 @@ type match struct {
 // Line endings need not agree. If old is not there, whole lines that differ only in the whitespace around them count.
 func Replace(text, old, replacement string, all bool) (string, error) {
 	plain, old, replacement := toLF(text), toLF(old), toLF(replacement)
-	if all && strings.Count(plain, old)*(len(replacement)-len(old)) > MaxSize {
-		return "", ErrTooLarge
+	if all {
+		if count := strings.Count(plain, old); count > maxReplaced || count*(len(replacement)-len(old)) > MaxSize {
+			return "", fmt.Errorf("replacing all %d matches is too large a change; use a command", count)
+		}
 	}
 	matches := exactMatches(plain, old, replacement, all)
 	if matches == nil {
@@ -61,6 +66,7 @@ func Replace(text, old, replacement string, all bool) (string, error) {
 		}
 		return text[from:at]
 	}
+	lastEnding := finalEnding(text[:1+strings.LastIndexByte(text, '\n')])
 	lineEnd := 0 // just past the line in which the last match started
 	for _, m := range matches {
 		out.WriteString(advance(m.start))
@@ -70,10 +76,7 @@ func Replace(text, old, replacement string, all bool) (string, error) {
 				lineEnd++
 			}
 		}
-		usual := finalEnding(text[:lineEnd])
-		if usual == "" && strings.Contains(m.replacement, "\n") {
-			usual = finalEnding(text[:1+strings.LastIndexByte(text, '\n')])
-		}
+		usual := cmp.Or(finalEnding(text[:lineEnd]), lastEnding)
 		out.WriteString(keepEndings(advance(m.end), m.replacement, usual))
 	}
 	out.WriteString(text[at:])
