@@ -1,10 +1,17 @@
 // Package checkpoint records what each step did to the workspace's files, and takes it back.
+//
+// A [tree] knows the workspace as it last was, and a [scan] finds what differs from it. A [recorder] charges
+// those differences to the open steps and writes them to the [journal]; the contents go to the [blobs].
+// A [Restore] is planned from the journal and the disk alone, so any process can make one.
 package checkpoint
 
 import (
+	"encoding/hex"
+	"encoding/json"
 	"io/fs"
 	"slices"
 	"strings"
+	"unicode/utf8"
 )
 
 // Version is the state of one path. The zero value means that nothing was there.
@@ -14,33 +21,86 @@ type Version struct {
 	Hash string      `json:"hash,omitempty"` // names a file's content in the store
 	Size int64       `json:"size,omitempty"`
 	Link string      `json:"link,omitempty"` // a symlink's target
-}
-
-// Change is what happened to one path, which is relative to the workspace and uses slashes.
-type Change struct {
-	Path   string  `json:"path"`
-	Before Version `json:"before,omitzero"`
-	After  Version `json:"after,omitzero"`
+	// Uncovered says that the content is not in the store: a large, unreadable or special file,
+	// an ignored folder that was deleted, or a file that was then in a place that undo does not see.
+	Uncovered bool `json:"uncovered,omitempty"`
 }
 
 // Exists reports whether anything was there.
 func (v Version) Exists() bool { return v != Version{} }
 
+// stored reports whether v is a file whose content is in the store.
+func (v Version) stored() bool { return v.Hash != "" && !v.Uncovered }
+
+// same reports whether two versions look alike on disk.
+func (v Version) same(w Version) bool { return v == w || v.Mode.IsDir() && v.Mode == w.Mode }
+
+// Change is what happened to one path, which is relative to the workspace and uses slashes.
+type Change struct {
+	Path          string
+	Before, After Version
+	inPlace       bool // the file kept its inode, so its other names changed with it
+}
+
+func (c Change) reversed() Change {
+	c.Before, c.After = c.After, c.Before
+	return c
+}
+
 // Net merges changes, given oldest first, into one for each path, sorted by path. A path that ends as it began is left out.
 func Net(changes []Change) []Change {
-	byPath := make(map[string]Change, len(changes))
+	return slices.DeleteFunc(merge(changes), func(c Change) bool { return c.Before.same(c.After) })
+}
+
+// merge returns each path's first and last version, sorted by path, which puts a folder before what it holds.
+func merge(changes []Change) []Change {
+	var merged []Change
+	at := make(map[string]int, len(changes))
 	for _, c := range changes {
-		if earlier, ok := byPath[c.Path]; ok {
-			c.Before = earlier.Before
-		}
-		byPath[c.Path] = c
-	}
-	var net []Change
-	for _, c := range byPath {
-		if c.Before != c.After {
-			net = append(net, c)
+		if i, ok := at[c.Path]; ok {
+			merged[i].After, merged[i].inPlace = c.After, merged[i].inPlace && c.inPlace
+		} else {
+			at[c.Path], merged = len(merged), append(merged, c)
 		}
 	}
-	slices.SortFunc(net, func(a, b Change) int { return strings.Compare(a.Path, b.Path) })
-	return net
+	slices.SortFunc(merged, byPath)
+	return merged
+}
+
+func byPath(a, b Change) int { return strings.Compare(a.Path, b.Path) }
+
+type storedChange struct {
+	Path    string  `json:"path"`
+	Before  Version `json:"before,omitzero"`
+	After   Version `json:"after,omitzero"`
+	InPlace bool    `json:"in_place,omitempty"`
+}
+
+// MarshalJSON keeps names that are not UTF-8, which a JSON string cannot hold, as a NUL and their hex digits.
+func (c Change) MarshalJSON() ([]byte, error) {
+	for _, name := range []*string{&c.Path, &c.Before.Link, &c.After.Link} {
+		if !utf8.ValidString(*name) {
+			*name = "\x00" + hex.EncodeToString([]byte(*name))
+		}
+	}
+	return json.Marshal(storedChange{c.Path, c.Before, c.After, c.inPlace})
+}
+
+// UnmarshalJSON reads what MarshalJSON wrote.
+func (c *Change) UnmarshalJSON(data []byte) error {
+	var s storedChange
+	if err := json.Unmarshal(data, &s); err != nil {
+		return err
+	}
+	*c = Change{s.Path, s.Before, s.After, s.InPlace}
+	for _, name := range []*string{&c.Path, &c.Before.Link, &c.After.Link} {
+		if digits, ok := strings.CutPrefix(*name, "\x00"); ok {
+			raw, err := hex.DecodeString(digits)
+			if err != nil {
+				return err
+			}
+			*name = string(raw)
+		}
+	}
+	return nil
 }

@@ -1,0 +1,125 @@
+package checkpoint
+
+import (
+	"cmp"
+	"crypto/rand"
+	"encoding/json"
+	"errors"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// prune drops the oldest turns once the store has passed a limit, down to half of it. The newest turn always stays.
+// Contents move, so it waits until no other process has the store open. The caller holds the lock.
+func (s *Store) prune() error {
+	info, err := os.Stat(s.journal.name)
+	long := err == nil && info.Size() > s.limits.journal
+	if !long && s.blobs.size()-s.own.tree.bytes <= s.limits.history {
+		return nil
+	}
+	if err := s.recover(s.ctx); err != nil {
+		return err
+	}
+	if alone, err := s.eachDeadSlot(func(*recorder) error { return nil }); !alone || err != nil {
+		return err
+	}
+	keep, live := map[string]bool{}, int64(0)
+	need := func(hash string) {
+		if at, err := s.blobs.find(hash); err == nil && !keep[hash] {
+			keep[hash], live = true, live+at.size
+		}
+	}
+	for _, entries := range s.own.tree.folders {
+		for _, n := range entries {
+			if n.stored() {
+				need(n.Hash)
+			}
+		}
+	}
+	kept, err := s.newestRecords(need, &live)
+	if err != nil {
+		return err
+	}
+	if err := replaceFile(s.journal.name, kept); err != nil {
+		return err
+	}
+	if s.blobs.size()-live < s.limits.history/4 { // not worth copying the rest
+		return nil
+	}
+	return s.repack(keep)
+}
+
+// newestRecords returns the lines of the journal that fit, and calls need for their contents, which adds to live.
+func (s *Store) newestRecords(need func(hash string), live *int64) ([]byte, error) {
+	records, err := s.journal.read(true)
+	if err != nil {
+		return nil, err
+	}
+	var lines [][]byte
+	var newer *record // the step after this record
+	length, base := int64(0), *live
+	for _, r := range slices.Backward(records) {
+		if r.Kind == kindStep {
+			if newer != nil && !r.sameTurn(*newer) && (*live-base > s.limits.history/2 || length > s.limits.journal/2) {
+				break
+			}
+			newer = &r
+		}
+		changes, err := s.journal.changes(r)
+		if err != nil && !errors.Is(err, errMissing) {
+			return nil, err
+		}
+		if r.Changes != "" {
+			need(r.Changes)
+		}
+		for _, c := range changes {
+			for _, v := range []Version{c.Before, c.After} {
+				if v.stored() {
+					need(v.Hash)
+				}
+			}
+		}
+		line, err := json.Marshal(r)
+		if err != nil {
+			return nil, err
+		}
+		lines, length = append(lines, append(line, '\n')), length+int64(len(line))
+	}
+	slices.Reverse(lines)
+	return slices.Concat(lines...), nil
+}
+
+// repack copies the contents to keep into a new pack, and deletes the others only when that is safely on disk.
+func (s *Store) repack(keep map[string]bool) error {
+	fresh := &blobs{dir: s.dir, name: "kept-" + rand.Text()[:8], places: map[string]place{}, packs: map[string]*pack{}}
+	p, err := fresh.pack(fresh.name)
+	if err != nil {
+		return err
+	}
+	for hash := range keep {
+		if at, missing := s.blobs.find(hash); err == nil {
+			_, _, err = fresh.put(s.ctx, io.NewSectionReader(at.pack.data, at.offset, at.size), at.size)
+			err = cmp.Or(missing, err, s.ctx.Err())
+		}
+	}
+	if err == nil {
+		err = cmp.Or(fresh.flush(), p.data.Sync(), p.keys.Sync())
+	}
+	fresh.close()
+	s.blobs.close()
+	copied := err == nil
+	files, _ := os.ReadDir(s.dir) // sorted, so a pack's keys go before it
+	for _, file := range files {
+		if name, ending, _ := strings.Cut(file.Name(), "."); (ending == "keys" || ending == "pack") && (name == fresh.name) != copied {
+			err = errors.Join(err, os.Remove(filepath.Join(s.dir, file.Name())))
+		}
+	}
+	if failure := s.blobs.open(); failure != nil {
+		s.release()
+		return failure
+	}
+	return err
+}

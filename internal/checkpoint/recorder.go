@@ -1,0 +1,296 @@
+package checkpoint
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"io"
+	"maps"
+	"os"
+	"slices"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"rein/internal/ignore"
+)
+
+const heartbeat = time.Second
+
+// recorder charges changes to the steps that are open. Its files make up a slot, which one process holds at a time:
+// N.lock, N.index for the tree, and N.open, which lists the open steps and is touched every heartbeat while there are any.
+type recorder struct {
+	*Store
+	slot  string // the files' path without the ending
+	claim *flock.Flock
+	open  *os.File
+
+	tree    tree
+	watcher watcher
+	dirty   map[string]bool // paths for the next scan to visit
+	rejudge bool            // which folders are covered may be out of date
+	off     bool            // the workspace is too large for commands to be covered
+	scanned time.Time
+
+	steps []*Step
+	held  map[string]*node // the paths of open writes, which scans leave to them, as last recorded
+}
+
+// openSteps is the form of N.open.
+type openSteps struct {
+	Steps   []*Step   `json:"steps"`
+	Scanned time.Time `json:"scanned"`
+}
+
+// saveSteps writes the first line of N.open, in one call that a kill cannot split. A blank one means no steps.
+func (r *recorder) saveSteps() error {
+	var line []byte
+	err := r.blobs.flush()
+	if len(r.steps) > 0 && err == nil {
+		line, err = json.Marshal(openSteps{r.steps, r.scanned})
+	}
+	if err == nil {
+		_, err = r.open.WriteAt(append(line, '\n'), 0)
+	}
+	return err
+}
+
+// loadSteps takes over the steps that were open when the slot's last holder died.
+func (r *recorder) loadSteps(ctx context.Context) error {
+	info, err := r.open.Stat()
+	if err != nil {
+		return err
+	}
+	data, err := io.ReadAll(r.open)
+	line, _, _ := bytes.Cut(data, []byte("\n"))
+	var saved openSteps
+	if err != nil || json.Unmarshal(line, &saved) != nil {
+		return err
+	}
+	r.steps, r.scanned = saved.Steps, saved.Scanned
+	for _, step := range r.steps {
+		step.cut = info.ModTime()
+		for _, c := range step.Held {
+			r.held[c.Path] = &node{Version: c.Before}
+			if now, _ := r.stat(c.Path, nil, 0); now != nil && c.inPlace {
+				r.held[c.Path].inode = now.inode
+			}
+		}
+	}
+	if r.command() == nil {
+		return nil
+	}
+	return r.tree.load(ctx, r.slot+".index", r.blobs)
+}
+
+// finishCut ends the steps that a kill or an error kept from ending.
+func (r *recorder) finishCut(ctx context.Context) error {
+	for _, step := range slices.Clone(r.steps) {
+		if !step.cut.IsZero() {
+			if err := r.finish(ctx, step); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// command returns the newest open step that may change anything, if there is one.
+func (r *recorder) command() *Step {
+	for _, step := range slices.Backward(r.steps) {
+		if step.Command {
+			return step
+		}
+	}
+	return nil
+}
+
+// begin opens a step. A write names its paths.
+func (r *recorder) begin(ctx context.Context, step *Step, paths []string) error {
+	// What has changed so far belongs to a command that is still running, or else to the user.
+	if running := r.command(); running != nil || len(paths) == 0 {
+		if err := r.sync(ctx, running, nil); err != nil {
+			return err
+		}
+	}
+	step.Command = len(paths) == 0 && !r.off
+	taken := map[string]*node{}
+	for _, path := range paths {
+		// The path itself, and the folders that it lacks.
+		for at := path; at != "."; at = parent(at) {
+			n, held := r.held[at]
+			if !held {
+				var err error
+				if n, err = r.look(ctx, at, nil, anySize); err != nil {
+					return err
+				}
+			}
+			if at != path && n.version().Exists() {
+				break
+			}
+			taken[at] = n
+			step.Held = append(step.Held, Change{Path: at, Before: n.version(), inPlace: n != nil && n.linked})
+		}
+	}
+	r.steps = append(r.steps, step)
+	if err := r.saveSteps(); err != nil {
+		r.steps = r.steps[:len(r.steps)-1]
+		return err
+	}
+	maps.Copy(r.held, taken)
+	return nil
+}
+
+// finish records what a step has changed and closes it. If it fails, it can be called again.
+func (r *recorder) finish(ctx context.Context, step *Step) error {
+	owner := step
+	if !step.Command {
+		owner = r.command()
+	}
+	if owner != nil {
+		if err := r.sync(ctx, owner, nil); err != nil {
+			return err
+		}
+	}
+	var changes []Change
+	found := map[string]*node{}
+	for _, c := range step.Held {
+		now, err := r.look(ctx, c.Path, nil, anySize)
+		if err != nil {
+			return err
+		}
+		found[c.Path], changes = now, append(changes, changeOf(c.Path, r.held[c.Path], now))
+	}
+	if err := r.record(step, Net(changes)); err != nil {
+		return err
+	}
+	r.steps = slices.DeleteFunc(r.steps, func(open *Step) bool { return open == step })
+	for path, now := range found {
+		r.held[path] = now
+		if !slices.ContainsFunc(r.steps, func(open *Step) bool { return open.holds(path) }) {
+			delete(r.held, path)
+		}
+	}
+	return r.saveSteps()
+}
+
+// record writes changes to the journal as a step's.
+func (r *recorder) record(step *Step, changes []Change) error {
+	groups := map[bool][]Change{}
+	for _, c := range changes {
+		disputed := !step.cut.IsZero() && !c.After.Mode.IsDir() && r.changedAfter(c.Path, step.cut.Add(r.slack))
+		groups[disputed] = append(groups[disputed], c)
+	}
+	for disputed, group := range groups {
+		err := r.locked(func() error {
+			return r.journal.append(&record{Kind: kindStep, Mark: step.Mark, Disputed: disputed}, group)
+		})
+		if err != nil {
+			return err
+		}
+	}
+	step.changes = append(step.changes, changes...)
+	return nil
+}
+
+func (r *recorder) changedAfter(path string, t time.Time) bool {
+	info, err := os.Lstat(r.abs(path))
+	if err != nil {
+		return false
+	}
+	_, _, changed := identity(info)
+	return changed.After(t)
+}
+
+// sync brings the tree up to date and charges what has changed to a step. Without one, the changes are the user's.
+func (r *recorder) sync(ctx context.Context, step *Step, hurry <-chan struct{}) error {
+	if r.off {
+		return nil
+	}
+	started := time.Now()
+	r.watcher.drain(r.dirty)
+	s, err := r.detect(ctx, step != nil)
+	if errors.Is(err, errTooLarge) {
+		r.giveUp("Undo covers only the file tools here, not commands: the workspace holds over %d files or %d GB.", r.limits.entries, r.limits.bytes>>30)
+		return nil
+	}
+	if err == nil {
+		err = cmp.Or(s.readFiles(hurry), r.blobs.flush())
+	}
+	if err == nil && step != nil {
+		err = r.record(step, r.changesOf(s.updates))
+	}
+	if err == nil {
+		err = r.tree.commit(s.updates)
+	}
+	if err != nil {
+		return err // what was dirty stays so
+	}
+	r.gaps.publish(r.limits.file)
+	r.scanned, r.dirty = started, map[string]bool{}
+	for _, path := range s.linked {
+		r.dirty[path] = true
+	}
+	return nil
+}
+
+// detect walks the dirty paths, and everything if what it finds there has effects elsewhere.
+func (r *recorder) detect(ctx context.Context, inStep bool) (*scan, error) {
+	s := &scan{recorder: r, ctx: ctx, inStep: inStep}
+	err := s.walk(r.dirty)
+	newLink := false
+	for _, u := range s.updates {
+		_, name := split(u.path)
+		r.rejudge = r.rejudge || name == ignore.FileName
+		newLink = newLink || u.now != nil && u.now.linked && (u.old == nil || !u.old.linked || u.old.inode != u.now.inode)
+	}
+	if err == nil && !r.dirty["."] && (newLink || r.rejudge && !inStep) {
+		r.dirty["."] = true
+		return r.detect(ctx, inStep)
+	}
+	if errors.Is(err, errTooLarge) && inStep { // what the step did to the older files can still be recorded
+		s, r.rejudge = &scan{recorder: r, ctx: ctx, inStep: true, frugal: true}, true
+		return s, s.walk(r.dirty)
+	}
+	r.rejudge = r.rejudge && (inStep || err != nil)
+	return s, err
+}
+
+// changesOf leaves out the updates that only refresh a stamp or that an open write answers for.
+func (r *recorder) changesOf(updates []update) (changes []Change) {
+	covered := map[uint64]bool{}
+	for _, u := range updates {
+		if u.old.version().stored() {
+			covered[u.old.inode] = true
+		}
+	}
+	for _, u := range updates {
+		c := changeOf(u.path, u.old, u.now)
+		if _, held := r.held[u.path]; held || c.Before.same(c.After) {
+			continue
+		}
+		// A file that was moved in from an uncovered place is not new, and this may be its only copy.
+		if u.old == nil && c.After.stored() && !u.now.linked && !covered[u.now.inode] {
+			c.Before.Uncovered = bornBefore(r.abs(u.path), r.scanned.Add(-r.slack))
+		}
+		changes = append(changes, c)
+	}
+	return changes
+}
+
+// giveUp stops covering commands for the rest of this run.
+func (r *recorder) giveUp(format string, a ...any) {
+	r.gaps.say(format, a...)
+	r.off = true
+	r.watcher.close()
+	r.tree.close()
+}
+
+func (r *recorder) close() {
+	r.watcher.close()
+	r.tree.close()
+	r.open.Close()
+	r.claim.Close()
+}

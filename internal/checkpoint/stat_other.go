@@ -1,0 +1,17 @@
+//go:build !linux && !darwin
+
+package checkpoint
+
+import (
+	"io/fs"
+	"os"
+	"time"
+)
+
+const readFlags = os.O_RDONLY
+
+func identity(info fs.FileInfo) (inode uint64, linked bool, changed time.Time) {
+	return 0, false, info.ModTime()
+}
+
+func bornBefore(string, time.Time) bool { return false }

@@ -1,0 +1,12 @@
+//go:build !linux
+
+package checkpoint
+
+// watcher knows nothing on this system, so every scan walks the whole workspace.
+type watcher struct{ off bool }
+
+func (*watcher) watch(_, _ string) {}
+
+func (*watcher) drain(dirty map[string]bool) { dirty["."] = true }
+
+func (*watcher) close() {}
