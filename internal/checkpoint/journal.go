@@ -34,7 +34,9 @@ type record struct {
 	Disputed bool `json:"disputed,omitempty"`
 }
 
-func (r record) restores() bool { return r.Kind == kindUndo || r.Kind == kindRedo || r.Kind == kindRewind }
+func (r record) restores() bool {
+	return r.Kind == kindUndo || r.Kind == kindRedo || r.Kind == kindRewind
+}
 
 func (r record) sameTurn(other record) bool {
 	return r.Conversation == other.Conversation && r.Turn == other.Turn
