@@ -1,0 +1,264 @@
+//go:build unix
+
+package checkpoint
+
+import (
+	"context"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+)
+
+// failer is what a test and a property test have in common.
+type failer interface {
+	Helper()
+	Fatalf(format string, a ...any)
+	Cleanup(func())
+}
+
+// world is a workspace, its store and a conversation "c".
+type world struct {
+	failer
+	root, state string
+	store       *Store
+	mark        Mark
+	setUp       func(*Store)
+}
+
+func newWorld(t testing.TB, files ...string) *world {
+	w := worldIn(t, t.TempDir())
+	w.put(files...)
+	return w
+}
+
+func worldIn(t failer, dir string) *world {
+	dir, err := filepath.EvalSymlinks(dir)
+	w := &world{failer: t, root: filepath.Join(dir, "work"), state: filepath.Join(dir, "state"), mark: Mark{Conversation: "c", Turn: 1}}
+	w.must(err, os.MkdirAll(w.root, 0o755))
+	w.store = Open(w.state, w.root)
+	t.Cleanup(func() {
+		w.store.Close()
+		_ = filepath.WalkDir(dir, func(name string, entry fs.DirEntry, _ error) error {
+			if entry != nil && entry.IsDir() {
+				return os.Chmod(name, 0o700)
+			}
+			return nil
+		})
+	})
+	return w
+}
+
+func (w *world) must(errs ...error) {
+	w.Helper()
+	for _, err := range errs {
+		if err != nil {
+			w.Fatalf("%v", err)
+		}
+	}
+}
+
+// restart closes the store and opens it as a new process would.
+func (w *world) restart() {
+	w.store.Close()
+	w.store = Open(w.state, w.root)
+	if w.setUp != nil {
+		w.setUp(w.store)
+	}
+}
+
+func (w *world) with(setUp func(*Store)) *world {
+	w.setUp = setUp
+	w.restart()
+	return w
+}
+
+// other returns a second rein in the same workspace.
+func (w *world) other(conversation string) *world {
+	o := worldIn(w.failer, filepath.Dir(w.root))
+	o.mark.Conversation = conversation
+	return o
+}
+
+func (w *world) abs(path string) string { return filepath.Join(w.root, path) }
+
+// put writes "path=content", in place and with its folders.
+func (w *world) put(files ...string) {
+	w.Helper()
+	for _, file := range files {
+		path, content, _ := strings.Cut(file, "=")
+		w.must(os.MkdirAll(filepath.Dir(w.abs(path)), 0o755), os.WriteFile(w.abs(path), []byte(content), 0o644))
+	}
+}
+
+func (w *world) remove(paths ...string) {
+	w.Helper()
+	for _, path := range paths {
+		w.must(os.RemoveAll(w.abs(path)))
+	}
+}
+
+func (w *world) move(from, to string) { w.Helper(); w.must(os.Rename(w.abs(from), w.abs(to))) }
+
+func (w *world) begin(paths ...string) *Step {
+	w.Helper()
+	w.mark.Step++
+	var absolute []string
+	for _, path := range paths {
+		absolute = append(absolute, w.abs(path))
+	}
+	step, err := w.store.Begin(context.Background(), w.mark, absolute...)
+	w.must(err)
+	return step
+}
+
+func (w *world) end(step *Step) []Change {
+	w.Helper()
+	changes, err := step.End()
+	w.must(err)
+	return changes
+}
+
+func (w *world) command(do func()) []Change {
+	w.Helper()
+	step := w.begin()
+	do()
+	return w.end(step)
+}
+
+func (w *world) write(file string) []Change {
+	w.Helper()
+	path, _, _ := strings.Cut(file, "=")
+	step := w.begin(path)
+	w.put(file)
+	return w.end(step)
+}
+
+func (w *world) planned(r *Restore, err error) *Restore { w.Helper(); w.must(err); return r }
+
+func (w *world) undo() *Restore {
+	w.Helper()
+	r := w.planned(w.store.Undo())
+	w.must(r.Apply(false))
+	return r
+}
+
+func (w *world) redo() { w.Helper(); w.must(w.planned(w.store.Redo()).Apply(false)) }
+
+// picture is all that is in a folder, read without the package's help.
+type picture map[string]shown
+
+type shown struct {
+	mode fs.FileMode
+	text string // the content or the link's target
+}
+
+func (w *world) picture() picture {
+	w.Helper()
+	p := picture{}
+	w.must(filepath.WalkDir(w.root, func(name string, entry fs.DirEntry, err error) error {
+		if err != nil || name == w.root {
+			return err
+		}
+		if name == w.state {
+			return fs.SkipDir
+		}
+		info, err := entry.Info()
+		if err != nil {
+			return err
+		}
+		s := shown{mode: info.Mode()}
+		if s.mode.IsRegular() {
+			var content []byte
+			content, err = os.ReadFile(name)
+			s.text = string(content)
+		} else if s.mode&fs.ModeSymlink != 0 {
+			s.text, err = os.Readlink(name)
+		}
+		p[name[len(w.root)+1:]] = s
+		return err
+	}))
+	return p
+}
+
+// differences lists the paths where two pictures differ.
+func (p picture) differences(q picture) (paths []string) {
+	all := maps.Clone(p)
+	maps.Copy(all, q)
+	for _, path := range slices.Sorted(maps.Keys(all)) {
+		if p[path] != q[path] {
+			paths = append(paths, path)
+		}
+	}
+	return paths
+}
+
+func (w *world) expect(want picture) {
+	w.Helper()
+	got := w.picture()
+	for _, path := range want.differences(got) {
+		w.Fatalf("%q is %v %.60q, want %v %.60q", path, got[path].mode, got[path].text, want[path].mode, want[path].text)
+	}
+}
+
+// holds checks that the workspace has just these files, each "path=content".
+func (w *world) holds(want ...string) {
+	w.Helper()
+	var got []string
+	for path, s := range w.picture() {
+		if s.mode.IsRegular() {
+			got = append(got, path+"="+s.text)
+		}
+	}
+	w.equal("files", slices.Sorted(slices.Values(got)), slices.Sorted(slices.Values(want))...)
+}
+
+func (w *world) equal(what string, got []string, want ...string) {
+	w.Helper()
+	if !slices.Equal(got, want) {
+		w.Fatalf("%s: got %q, want %q", what, got, want)
+	}
+}
+
+func (w *world) mentions(got any, want ...string) {
+	w.Helper()
+	for _, words := range want {
+		if !strings.Contains(fmt.Sprint(got), words) {
+			w.Fatalf("%v does not mention %q", got, words)
+		}
+	}
+}
+
+func (w *world) eventually(what string, done func() bool) {
+	w.Helper()
+	for deadline := time.Now().Add(time.Minute); !done(); time.Sleep(time.Millisecond) {
+		if time.Now().After(deadline) {
+			w.Fatalf("gave up waiting for %s", what)
+		}
+	}
+}
+
+// age waits until the file system's clock has clearly passed the present.
+func (w *world) age(by time.Duration) {
+	start := time.Now()
+	w.eventually("the clock", func() bool { return time.Since(start) > by })
+}
+
+func pathsOf(changes []Change) (paths []string) {
+	for _, c := range changes {
+		paths = append(paths, c.Path)
+	}
+	return paths
+}
+
+// eachDetector runs a test with the watcher and with the walk alone.
+func eachDetector(t *testing.T, test func(t *testing.T, setUp func(*Store))) {
+	for name, unwatched := range map[string]bool{"watched": false, "walked": true} {
+		t.Run(name, func(t *testing.T) { test(t, func(s *Store) { s.unwatched = unwatched }) })
+	}
+}
