@@ -9,7 +9,7 @@ import (
 	"slices"
 )
 
-// The reasons why a path is not put back, each with a place for the paths.
+// The reasons why a path is not put back. The paths follow.
 const (
 	noteUnsaved = "Not restored, because undo had no copy from before: "
 	noteKept    = "Not deleted, because undo has no copy: "

@@ -2,6 +2,7 @@ package checkpoint
 
 import (
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 	"sync"
@@ -26,16 +27,15 @@ type gaps struct {
 }
 
 // add notes an uncovered folder or large file. A folder's name is told once, however many folders have it.
-func (g *gaps) add(path string, n *node) {
-	list, key := &g.files, path
+func (g *gaps) add(name string, n *node) {
+	list, key := &g.files, name
 	if n.opaque {
-		_, name := split(path)
-		list, key = &g.folders, name+"/"
+		list, key = &g.folders, path.Base(name)+"/"
 	}
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	if !g.seen[key] {
-		g.seen[key], *list = true, append(*list, path)
+		g.seen[key], *list = true, append(*list, name)
 	}
 }
 
@@ -53,7 +53,7 @@ func (g *gaps) publish(maxFile int64) {
 	folders, files := g.folders, g.files
 	g.folders, g.files = nil, nil
 	g.mu.Unlock()
-	if i := slices.Index(folders, ".git"); i >= 0 {
+	if i := slices.IndexFunc(folders, func(folder string) bool { return path.Base(folder) == ".git" }); i >= 0 {
 		folders = slices.Delete(folders, i, i+1)
 		g.say("Undo does not cover what commands do inside .git, such as commits.")
 	}

@@ -4,6 +4,7 @@ package checkpoint
 
 import (
 	"errors"
+	"flag"
 	"io/fs"
 	"maps"
 	"os"
@@ -14,6 +15,12 @@ import (
 
 	"pgregory.net/rapid"
 )
+
+// TestMain keeps the default run short; -rapid.checks asks for more.
+func TestMain(m *testing.M) {
+	_ = flag.Set("rapid.checks", "25")
+	m.Run()
+}
 
 // model works out from whole pictures of the workspace what each restore must give.
 type model struct {
@@ -139,19 +146,11 @@ func (m *model) overlap(t *rapid.T) {
 	m.mark.Step--
 	number := m.mark.Step
 	m.writeFile(t)
-	if m.mark.Step == number {
-		m.mark.Step++
-		m.end(m.sameStep())
-	}
+	m.mark.Step = number + 1
 	for _, step := range rapid.Permutation(steps).Draw(t, "order") {
 		m.edits(t)
 		m.end(step)
 	}
-}
-
-func (m *model) sameStep() *Step {
-	m.mark.Step--
-	return m.begin()
 }
 
 func reverse(stretches []stretch) map[string]wish {

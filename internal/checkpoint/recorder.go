@@ -41,7 +41,7 @@ type recorder struct {
 // openSteps is the form of N.open.
 type openSteps struct {
 	Steps   []*Step   `json:"steps"`
-	Scanned time.Time `json:"scanned"`
+	Scanned time.Time `json:"scanned,omitzero"`
 }
 
 // saveSteps writes the first line of N.open, in one call that a kill cannot split. A blank one means no steps.
@@ -49,7 +49,11 @@ func (r *recorder) saveSteps() error {
 	var line []byte
 	err := r.blobs.flush()
 	if len(r.steps) > 0 && err == nil {
-		line, err = json.Marshal(openSteps{r.steps, r.scanned})
+		saved := openSteps{Steps: r.steps}
+		if r.command() != nil { // otherwise a background scan may be setting it
+			saved.Scanned = r.scanned
+		}
+		line, err = json.Marshal(saved)
 	}
 	if err == nil {
 		_, err = r.open.WriteAt(append(line, '\n'), 0)

@@ -1,0 +1,204 @@
+//go:build unix
+
+package checkpoint
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+)
+
+func TestCommandsAtTheEdgeOfWhatIsCovered(t *testing.T) {
+	start := []string{".gitignore=out/\n.env", ".env=key", "out/o=built", "src/a=1", "big=" + strings.Repeat("b", 200)}
+	large := strings.Repeat("x", 200)
+	cases := map[string]struct {
+		do    func(*world)
+		extra []string // what undo leaves besides the start
+		note  string
+	}{
+		"an ignored file":    {do: func(w *world) { w.remove(".env") }},
+		"deleted rules":      {do: func(w *world) { w.remove(".gitignore") }},
+		"new rules":          {do: func(w *world) { w.put(".gitignore=src/"); w.remove("src/a") }},
+		"a file that grows":  {do: func(w *world) { w.put("src/a=" + large) }},
+		"a FIFO for a file":  {do: func(w *world) { w.remove("src/a"); w.must(syscall.Mkfifo(w.abs("src/a"), 0o600)) }},
+		"a link to outside":  {do: func(w *world) { w.remove("src"); w.must(os.Symlink(w.state, w.abs("src"))) }},
+		"a new large file":   {func(w *world) { w.put("new=" + large) }, []string{"new=" + large}, noteKept + "new"},
+		"an install":         {func(w *world) { w.put("app/p=1", "app/out/m=2") }, []string{"app/out/m=2"}, noteHolds + "app/out"},
+		"too many new files": {func(w *world) { w.remove(".env"); w.put(strings.Fields("n/1= n/2= n/3= n/4= n/5=")...) }, strings.Fields("n/1= n/2= n/3= n/4= n/5="), noteHolds + "n"},
+	}
+	eachDetector(t, func(t *testing.T, setUp func(*Store)) {
+		for name, c := range cases {
+			t.Run(name, func(t *testing.T) {
+				w := newWorld(t, start...).with(func(s *Store) { setUp(s); s.limits.file, s.limits.entries = 100, 10 })
+				w.command(func() { c.do(w) })
+				w.mentions(w.store.Gaps(), "ignored folders (out)", "(big)")
+				w.equal("gaps told twice", w.store.Gaps())
+				w.mentions(w.undo().Notes, c.note)
+				w.holds(append(c.extra, start...)...)
+			})
+		}
+	})
+}
+
+func TestAGrownFileComesBackAndGoesAgain(t *testing.T) {
+	w := newWorld(t, "log=a").with(func(s *Store) { s.limits.file = 3 })
+	w.command(func() { w.put("log=abcdef") })
+	for range 2 {
+		w.undo()
+		w.holds("log=a")
+		w.redo()
+		w.holds("log=abcdef")
+	}
+}
+
+func TestAFileMovedInIsNotDeleted(t *testing.T) {
+	w := newWorld(t, ".gitignore=out", "out/data=only copy", "a=1").with(func(s *Store) { s.slack = 50 * time.Millisecond })
+	w.age(100 * time.Millisecond)
+	if !bornBefore(w.abs("a"), time.Now()) {
+		t.Skip("this file system keeps no time of birth")
+	}
+	w.command(func() { w.move("out", "kept"); w.move("a", "b") })
+	w.mentions(w.undo().Notes, noteMovedIn+"kept/data", noteEmpty+"out")
+	w.holds(".gitignore=out", "kept/data=only copy", "a=1")
+}
+
+func TestWritesAreCoveredWhereCommandsAreNot(t *testing.T) {
+	for gap, setUp := range map[string]func(*world){
+		"ignored folders": func(*world) {},
+		"holds over":      func(w *world) { w.store.limits.entries = 1 },
+		"home folder":     func(w *world) { t.Setenv("HOME", w.root) },
+	} {
+		w := newWorld(t, ".gitignore=out", "out/a=1")
+		setUp(w)
+		before := w.picture()
+		w.command(func() {})
+		w.mentions(w.store.Gaps(), gap)
+		w.write("out/a=2")
+		w.equal("changes", pathsOf(w.write("out/x/y/b=3")), "out/x", "out/x/y", "out/x/y/b")
+		w.undo()
+		w.expect(before)
+	}
+}
+
+func TestHardLinks(t *testing.T) {
+	eachDetector(t, func(t *testing.T, setUp func(*Store)) {
+		w := newWorld(t, "a=1", "d/c=3").with(setUp)
+		w.must(os.Link(w.abs("a"), w.abs("d/b")))
+		w.command(func() { w.put("a=2"); w.remove("d/c"); w.must(os.Link(w.abs("a"), w.abs("d/c"))) })
+		w.undo()
+		w.holds("a=1", "d/b=1", "d/c=3")
+		w.put("a=4")
+		w.holds("a=4", "d/b=4", "d/c=3")
+	})
+}
+
+func TestAnotherProcessUndoesAndApplyChecksAgain(t *testing.T) {
+	w := newWorld(t, "a=1", "b=1")
+	changes := w.command(func() { w.put("a=2", "b=2") })
+	other := w.other("d")
+	old, err := other.store.Content(changes[0].Before)
+	w.must(err)
+	w.equal("content", []string{string(old)}, "1")
+	plan := w.planned(other.store.Undo())
+	w.put("b=mine")
+	w.is(plan.Apply(false), ErrConflict)
+	w.must(plan.Apply(true))
+	w.holds("a=1", "b=mine")
+	restores, err := w.store.Restores("c")
+	w.must(err)
+	w.equal("restored", append(restores[0].Paths, restores[0].Kind), "a", "undo")
+	w.write("a=3")
+	changes, err = w.store.Changes("c")
+	w.must(err)
+	w.equal("net changes", pathsOf(changes), "a")
+}
+
+func TestGitIsUntouchedAndTheStateMayLieInside(t *testing.T) {
+	w := newWorld(t, "a=1")
+	w.state = w.abs("state")
+	w.restart()
+	git := func(script string) {
+		cmd := exec.Command("sh", "-ec", script)
+		cmd.Dir, cmd.Env = w.root, []string{"PATH=" + os.Getenv("PATH"), "HOME=" + t.TempDir()}
+		w.must(cmd.Run())
+	}
+	git("git init -q; git config user.name t; git config user.email t@example.com; git add a; git commit -qm one; echo 2 >a; git stash -q; echo unsaved >a")
+	before := w.picture()
+	w.equal("changes", pathsOf(w.command(func() { git("git show HEAD:a >a") })), "a")
+	w.undo()
+	w.expect(before)
+}
+
+func TestPruningKeepsTheNewestTurns(t *testing.T) {
+	w := newWorld(t, "same=kept").with(func(s *Store) { s.limits.history = 20_000 })
+	for turn := range 40 {
+		w.mark.Turn++
+		w.store.Warm()
+		w.command(func() { w.put("a=" + strings.Repeat(string(rune('A'+turn)), 2000)) })
+	}
+	if size := w.store.blobs.size(); size > 30_000 {
+		t.Fatalf("the store holds %d bytes", size)
+	}
+	w.restart()
+	w.command(func() { w.remove("same") })
+	w.undo()
+	w.undo()
+	w.holds("same=kept", "a="+strings.Repeat(string(rune('A'+37)), 2000))
+}
+
+func TestAnEarlyCloseAndACancelledBegin(t *testing.T) {
+	w := newWorld(t, "a=1")
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	w.must(w.store.enter(t.Context())) // keeps the snapshot from starting
+	_, err := w.store.Begin(ctx, w.mark)
+	w.is(err, context.Canceled)
+	w.store.cancel()
+	w.store.leave()
+	w.store.Close()
+	_, err = os.Stat(w.state)
+	w.is(err, os.ErrNotExist)
+}
+
+func TestAWriteDuringTheFirstSnapshot(t *testing.T) {
+	w := newWorld(t)
+	for i := range 100 {
+		w.put(fmt.Sprint("f", i, "=", i))
+	}
+	before := w.picture()
+	w.store.warming(true).urge()
+	for i := range 20 {
+		w.write(fmt.Sprint("f", i, "=new"))
+	}
+	w.equal("changes", pathsOf(w.command(func() { w.remove("f0") })), "f0")
+	w.undo()
+	w.expect(before)
+}
+
+func TestTheStoredFormat(t *testing.T) {
+	w := newWorld(t, "a=new", "made=1")
+	w.must(os.Chmod(w.abs("a"), 0o644), os.Chmod(w.abs("made"), 0o644), os.CopyFS(w.store.dir, os.DirFS("testdata/format1")))
+	w.undo()
+	w.holds("a=old", "gone=2")
+	w.must(os.WriteFile(filepath.Join(w.store.dir, "format"), []byte("2\n"), 0o600))
+	w.restart()
+	_, err := w.store.Redo()
+	w.mentions(err, `format "2"`, "upgrade rein")
+}
+
+func TestTheStoreIsPrivate(t *testing.T) {
+	w := newWorld(t, "a=1")
+	w.command(func() { w.put("a=2") })
+	w.root = w.state
+	for path, s := range w.picture() {
+		if s.mode&0o077 != 0 {
+			t.Errorf("%s has mode %v", path, s.mode)
+		}
+	}
+}
