@@ -4,21 +4,14 @@ package highlight
 import (
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/alecthomas/chroma/v3"
 
 	"rein/ui/theme"
 )
 
-const (
-	// longestLine is the most bytes of a line that are coloured; beyond it code is minified or data.
-	longestLine = 1000
-	// Lexers backtrack, so hostile code can make them crawl. They get patience and perLine more with each
-	// line; once that is used up, the rest stays plain.
-	patience = time.Second
-	perLine  = 2 * time.Millisecond
-)
+// longestLine is the most bytes of a line that are coloured; beyond it code is minified or data.
+const longestLine = 1000
 
 // Lexer colours the lines of one text in order. A copy carries on from the same place without disturbing
 // the original. The zero Lexer colours nothing.
@@ -27,7 +20,6 @@ type Lexer struct {
 	language *language
 	stack    []string
 	inside   *enclosure
-	overtime time.Duration
 }
 
 // ForLanguage returns a Lexer for a name such as a code fence gives: "go", "py", "shell".
@@ -41,16 +33,9 @@ func (l *Lexer) Restart() { l.stack, l.inside = nil, nil }
 
 // Line returns the colours of the next line, which has no line ending.
 func (l *Lexer) Line(line string) (marks []theme.Mark) {
-	if l.language == nil || len(line) > longestLine || l.overtime > patience {
+	if l.language == nil || len(line) > longestLine {
 		return nil
 	}
-	start := time.Now()
-	defer func() {
-		l.overtime = max(l.overtime+time.Since(start)-perLine, 0)
-		if recover() != nil { // chroma reports a pattern's timeout by panicking
-			marks, l.language = nil, nil
-		}
-	}()
 	mark := func(from, to int, kind chroma.TokenType) {
 		style := l.style(kind)
 		if last := len(marks) - 1; last >= 0 && marks[last].End == from && marks[last].Style == style {

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/alecthomas/chroma/v3"
 	"github.com/alecthomas/chroma/v3/lexers"
@@ -16,15 +17,22 @@ const resume = "rein-resume"
 // deepest bounds the states carried from line to line, which brackets that never close would pile up.
 const deepest = 64
 
+// Lexers backtrack, so hostile code can make them crawl. A language may fall behind a pace of perLine by
+// patience; after that its lines stay plain until it has caught up.
+const (
+	perLine  = 2 * time.Millisecond
+	patience = time.Second
+)
+
 // language is one of chroma's lexers, made able to stop after a line and carry on with the next.
 type language struct {
 	lexer      chroma.Lexer
-	start      string
 	enclosures []enclosure
 
-	mu    sync.Mutex
-	stack []string           // where the line in hand starts
-	state *chroma.LexerState // of the line in hand
+	mu     sync.Mutex
+	behind time.Duration
+	stack  []string           // where the line in hand starts
+	state  *chroma.LexerState // of the line in hand
 }
 
 // enclosure is a comment or string that a lexer matches with one pattern, and so misses in a single line.
@@ -73,19 +81,25 @@ func byPath(path string) *language {
 	return load(matches[best])
 }
 
-func load(lexer chroma.Lexer) *language {
+// load takes only lexers made of patterns, which time out. One written as code can loop for ever.
+func load(candidate chroma.Lexer) *language {
+	lexer, ok := candidate.(*chroma.RegexLexer)
+	if !ok {
+		return nil
+	}
 	loaded.Lock()
 	defer loaded.Unlock()
 	if known := loaded.languages[lexer]; known != nil {
 		return known
 	}
-	l := &language{lexer: lexer, start: "root"}
-	if regex, ok := lexer.(*chroma.RegexLexer); ok {
-		l.makeResumable(regex)
+	l, err := resumable(lexer)
+	if err != nil {
+		return nil
 	}
 	for _, e := range []enclosure{{"/*", "*/", chroma.Comment}, {"`", "`", chroma.String}, {`"""`, `"""`, chroma.String}, {"<!--", "-->", chroma.Comment}} {
 		tokens, _ := l.tokens(e.opener+"a\nb"+e.closer+"\n", nil)
-		if len(tokens) > 0 && tokens[0].Type.InCategory(e.kind) && strings.Contains(tokens[0].Value, "a\nb") {
+		whole := func(t chroma.Token) bool { return t.Type.InCategory(e.kind) && strings.Contains(t.Value, "a\nb") }
+		if slices.ContainsFunc(tokens, whole) {
 			l.enclosures = append(l.enclosures, e)
 		}
 	}
@@ -93,11 +107,12 @@ func load(lexer chroma.Lexer) *language {
 	return l
 }
 
-func (l *language) makeResumable(original *chroma.RegexLexer) {
+func resumable(original *chroma.RegexLexer) (*language, error) {
 	rules, err := original.Rules()
 	if err != nil {
-		return
+		return nil, err
 	}
+	l := new(language)
 	enter := func(stack func() []string) chroma.MutatorFunc {
 		return func(state *chroma.LexerState) error {
 			l.state, state.Stack = state, stack()
@@ -109,27 +124,35 @@ func (l *language) makeResumable(original *chroma.RegexLexer) {
 		{Pattern: `\n`, Type: chroma.Text, Mutator: enter(func() []string { return []string{"root"} })},
 		{Pattern: ``, Mutator: enter(func() []string { return slices.Clone(l.stack) })},
 	}})
-	if lexer, err := chroma.NewLexer(original.Config(), func() chroma.Rules { return rules }); err == nil {
-		l.lexer, l.start = lexer.SetRegistry(lexers.GlobalLexerRegistry), resume
+	lexer, err := chroma.NewLexer(original.Config(), func() chroma.Rules { return rules })
+	if err != nil {
+		return nil, err
 	}
+	l.lexer = lexer.SetRegistry(lexers.GlobalLexerRegistry)
+	return l, nil
 }
 
 // tokens lexes text from a stack of states, and returns the stack at its end.
-func (l *language) tokens(text string, stack []string) ([]chroma.Token, []string) {
+func (l *language) tokens(text string, stack []string) (tokens []chroma.Token, after []string) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
+	defer func(start time.Time) {
+		_ = recover() // chroma reports a pattern's timeout by panicking; the line stays plain
+		// The cap keeps a pause of the whole program, as by Ctrl+Z, from being held against the lexer.
+		l.behind = max(l.behind+min(time.Since(start), patience/2)-perLine, 0)
+	}(time.Now())
+	if l.behind > patience {
+		return nil, nil
+	}
 	if len(stack) == 0 || len(stack) > deepest {
 		stack = []string{"root"}
 	}
-	l.stack, l.state = stack, nil
-	sequence, err := l.lexer.Tokenise(&chroma.TokeniseOptions{State: l.start, Nested: true}, text)
+	l.stack = stack
+	sequence, err := l.lexer.Tokenise(&chroma.TokeniseOptions{State: resume, Nested: true}, text)
 	if err != nil {
 		return nil, nil
 	}
-	tokens := slices.Collect(sequence)
-	if l.state == nil {
-		return tokens, nil
-	}
+	tokens = slices.Collect(sequence)
 	return tokens, l.state.Stack
 }
 

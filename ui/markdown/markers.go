@@ -33,7 +33,7 @@ func (s *scanner) enter(text string) (rest string, depth int) {
 // container reads the marker of a quote or list item. Within a paragraph only the number 1 starts a list.
 func (s *scanner) container(text string, depth int) (opened container, rest string, ok bool) {
 	if rest, ok := cutQuote(text); ok {
-		bar := s.theme.Muted.Render("▌") + " "
+		bar := s.theme.Muted.Render("┃") + " "
 		return container{first: bar, rest: bar}, rest, true
 	}
 	body := strings.TrimLeft(text, " \t")

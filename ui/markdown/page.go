@@ -58,7 +58,7 @@ func (p *page) preview(blocks []block) []string {
 func (p *page) draw(b block) {
 	first, rest := b.first, b.rest
 	if b.kind == codeLine {
-		first, rest = first+p.theme.Border.Render("│ "), rest+p.theme.Border.Render("┆ ")
+		first, rest = first+p.theme.Border.Render("│")+" ", rest+p.theme.Border.Render("┆")+" "
 	}
 	if excess := theme.Width(rest) - p.width/2; excess > 0 {
 		first, rest = ansi.TruncateLeft(first, excess, ""), ansi.TruncateLeft(rest, excess, "")

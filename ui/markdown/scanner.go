@@ -12,6 +12,9 @@ import (
 // longestParagraph is the size at which the lines of a paragraph so far are finished.
 const longestParagraph = 1024
 
+// mostColoured is how many lines of a code block get colour, so that a huge one that comes at once opens quickly.
+const mostColoured = 1000
+
 type kind int
 
 const (
@@ -57,6 +60,9 @@ type scanner struct {
 func (s *scanner) read(text []byte) []byte {
 	for size := nextPiece(text); size > 0; size = nextPiece(text) {
 		s.piece(string(text[:size]))
+		if s.midLine {
+			s.joins = s.finishParagraph("")
+		}
 		if text = text[size:]; len(text) < size {
 			text = slices.Clone(text) // frees a large text that came at once
 		}
@@ -105,7 +111,6 @@ func (s *scanner) piece(text string) {
 		s.joins = true
 		s.add(block{kind: codeLine, text: text})
 	case s.code == nil:
-		s.joins = s.finishParagraph("")
 		s.table, s.paragraph = nil, []string{text}
 	}
 }
@@ -225,6 +230,9 @@ func (s *scanner) continueCode(text string) bool {
 	}
 	for ; s.blanks > 0; s.blanks-- {
 		s.add(block{kind: codeLine, index: s.index})
+	}
+	if s.index == mostColoured {
+		s.lexer = highlight.Lexer{}
 	}
 	text = unindent(text, s.code.indent)
 	s.add(block{kind: codeLine, text: theme.Paint(text, 0, len(text), s.lexer.Line(text)), index: s.index})

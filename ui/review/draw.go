@@ -93,10 +93,8 @@ func (v *View) listed(e entry, n int) string {
 	case v.subject == steps && n == 0:
 		label = strings.TrimSuffix(label, " ") + ". "
 	case v.subject == steps:
-		label += " "
-	case n > 0: // a wrapped line must not pass for a second command
-		label = theme.Spaces(v.digits-1) + "┆ "
-	case len(v.new.lines) == 1:
+		label = theme.Spaces(v.gutterWidth())
+	case len(v.new.lines) == 1 && n == 0:
 		label = theme.Fit(v.prompt, v.gutterWidth())
 	}
 	if v.subject == steps && v.dropped[e.part] {
@@ -107,10 +105,13 @@ func (v *View) listed(e entry, n int) string {
 	return th.Muted.Render(label) + style.Render(cells(l.shown, from, to, nil, v.new.colours(e.new), l.hidden))
 }
 
-// number draws the number of a line on its first row.
+// number draws the number of a line on its first row, and on later rows a sign that they are the same line.
 func (v *View) number(index int32, n int) string {
-	if index == none || n > 0 {
+	if index == none {
 		return theme.Spaces(v.digits + 1)
+	}
+	if n > 0 {
+		return theme.Spaces(v.digits-1) + "┆ "
 	}
 	number := strconv.Itoa(int(index) + 1)
 	return theme.Spaces(v.digits-len(number)) + number + " "
@@ -127,7 +128,7 @@ func (v *View) column(e entry, n int) string {
 		return ""
 	}
 	if e.role == unterminated {
-		return theme.Spaces(v.gutterWidth()-signWidth) + th.Warn.Render(`\ no newline at end of file`)
+		return theme.Spaces(v.gutterWidth()-signWidth) + th.Warn.Render(`\ no final newline`)
 	}
 	l := side.line(index, th)
 	from, to, ok := side.row(index, n, l)

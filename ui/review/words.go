@@ -13,7 +13,7 @@ const (
 	// mostPaired is the most pairs of lines in an edit that are tried for likeness. Past it lines pair by place.
 	mostPaired = 1024
 	// alike is the share of two lines that must be the same for their changed words to be worth marking.
-	alike = 0.4
+	alike = 0.45
 	// sample is how much of a line is read to find its partner.
 	sample = 400
 )
@@ -69,13 +69,17 @@ func (v *View) pair(edit diff.Edit) []int {
 
 func head(line string) string { return line[:min(len(line), sample)] }
 
-// likeness is the share of two lines that the edits leave alone, white space aside.
+// likeness is the mean share of each line that the edits leave alone, white space aside.
 func likeness(before, after string, words []diff.Edit) float64 {
-	total, edited := ink(before)+ink(after), 0
-	for _, word := range words {
-		edited += ink(before[word.Old.Start:word.Old.End]) + ink(after[word.New.Start:word.New.End])
+	oldInk, newInk := ink(before), ink(after)
+	if oldInk+newInk == 0 {
+		return 1
 	}
-	return 1 - float64(edited)/float64(max(total, 1))
+	same := oldInk
+	for _, word := range words {
+		same -= ink(before[word.Old.Start:word.Old.End])
+	}
+	return (float64(same)/float64(max(oldInk, 1)) + float64(same)/float64(max(newInk, 1))) / 2
 }
 
 func ink(text string) int {

@@ -11,6 +11,9 @@ import (
 // TabWidth is the distance between tab stops.
 const TabWidth = 4
 
+// longestCluster is more bytes than any real character has. An endless chain of marks is measured in parts.
+const longestCluster = 48
+
 var graphemes atomic.Bool
 
 // UseGraphemes says how the terminal measures emoji sequences. Bubble Tea adds up the widths of code points
@@ -79,7 +82,11 @@ func next(text string, column int) (size, cells int) {
 	if graphemes.Load() {
 		method = ansi.GraphemeWidth
 	}
-	cluster, cells := ansi.FirstGraphemeCluster(text, method)
+	end := min(len(text), longestCluster)
+	for end < len(text) && end < longestCluster+utf8.UTFMax && !utf8.RuneStart(text[end]) {
+		end++
+	}
+	cluster, cells := ansi.FirstGraphemeCluster(text[:end], method)
 	return len(cluster), cells
 }
 

@@ -101,9 +101,11 @@ func ForProfile(dark bool, profile colorprofile.Profile) *Theme {
 	t.Colors.Good, t.Colors.Warn, t.Colors.Bad = green, yellow, red
 	if profile >= colorprofile.ANSI256 {
 		t.Tinted = true
+		word := fg(pick(0, 231, 16, "#f4f6fa", "#14171c")) + bold     // syntax colours fade on the stronger tints
+		t.Hidden += Style(ansi.Style{}.BackgroundColor(nil).String()) // reversed, a tint would become its ink
 		t.Selected = bg(237, 254, "#2f3646", "#dfe6f3")
-		t.AddedLine, t.AddedWord = bg(22, 194, "#1b3324", "#e2f7e4"), bg(28, 157, "#27603a", "#a9e8b4")+bold
-		t.RemovedLine, t.RemovedWord = bg(52, 224, "#3d2027", "#ffe9e8"), bg(88, 217, "#792f3a", "#ffbdba")+bold
+		t.AddedLine, t.AddedWord = bg(22, 194, "#1b3324", "#e2f7e4"), bg(28, 157, "#27603a", "#a9e8b4")+word
+		t.RemovedLine, t.RemovedWord = bg(52, 224, "#3d2027", "#ffe9e8"), bg(88, 217, "#792f3a", "#ffbdba")+word
 	} else {
 		// Some 16-colour schemes draw bright black as the background; faint text is always there.
 		t.Muted = compile(look.Faint(true))

@@ -61,11 +61,13 @@ func ProseRow(line string, width int) (end, rest int) {
 	for i, used := 0, 0; i < len(line); {
 		size, cells := next(line[i:], used)
 		r, _ := utf8.DecodeRuneInString(line[i:])
-		switch r {
-		case '\x1b':
-		case ' ', '\t':
+		switch {
+		case r == '\x1b':
+		case size == 1 && (r == ' ' || r == '\t'): // a space that carries an accent is ink
 			if before != 0 {
 				before = ' '
+			} else if used+cells > width {
+				return CodeRow(line, width)
 			}
 		default:
 			wide := cells > 1

@@ -1,0 +1,65 @@
+package highlight_test
+
+import (
+	"strings"
+	"testing"
+
+	"rein/ui/highlight"
+	"rein/ui/theme"
+)
+
+var named = &theme.Theme{Keyword: "K", Type: "T", Function: "F", String: "S", Number: "N", Comment: "C", Added: "A", Removed: "R"}
+
+// describe lists the coloured parts of each line, as in K(func).
+func describe(lexer highlight.Lexer, code string) string {
+	var parts []string
+	for line := range strings.SplitSeq(code, "\n") {
+		for _, mark := range lexer.Line(line) {
+			parts = append(parts, string(mark.Style)+"("+line[mark.Start:mark.End]+")")
+		}
+	}
+	return strings.Join(parts, " ")
+}
+
+func TestLanguages(t *testing.T) {
+	for _, c := range []struct{ language, code, want string }{
+		{"go", `func f() int { return 1 } // 注释`, "K(func) F(f) T(int) K(return) N(1) C(// 注释)"},
+		{"Go", "/* if\n\nfor */ if", "C(/* if) C(for */) K(if)"},
+		{"go", "x := `if\nfor` + 1", "S(`if) S(for`) N(1)"},
+		{"go", "x := \"/*\" // `\nif", "S(\"/*\") C(// `) K(if)"},
+		{"py", "x = \"\"\"if\nfor\n\"\"\"\nif", `S("""if) S(for) S(""") K(if)`},
+		{"js", "x = `if\nfor`\nif", "S(`if) S(for`) K(if)"},
+		{"c", "/* if\nfor */\nreturn", "C(/* if) C(for */) K(return)"},
+		{"json", "{\n\"a\": \"b\",\n\"c\": 1\n}", `F("a") S("b") F("c") N(1)`},
+		{"sh", "ls /*\nif", "K(if)"},
+		{"diff", "-a\n+b", "R(-a) A(+b)"},
+		{"rc", "/*a\nb*/ `a", ""}, // chroma's lexer for it can loop for ever
+		{"no such language", "if 1", ""},
+		{"go", "if " + strings.Repeat("x", 2000) + "\nfor", "K(for)"},
+	} {
+		if got := describe(highlight.ForLanguage(named, c.language), c.code); got != c.want {
+			t.Errorf("%s %.40q: %s, want %s", c.language, c.code, got, c.want)
+		}
+	}
+}
+
+func TestFilesAreKnownByName(t *testing.T) {
+	for path, want := range map[string]string{"src/a.py": "C(# x)", "Makefile": "C(# x)", "notes": ""} {
+		if got := describe(highlight.ForFile(named, path), "# x"); got != want {
+			t.Errorf("%s: %q, want %q", path, got, want)
+		}
+	}
+}
+
+func TestACopyLeavesTheOriginalInPlace(t *testing.T) {
+	lexer := highlight.ForLanguage(named, "python")
+	lexer.Line(`x = """`)
+	describe(lexer, `"""`)
+	if got := describe(lexer, "if"); got != "S(if)" {
+		t.Errorf("after a copy closed the string: %s", got)
+	}
+	lexer.Restart()
+	if got := describe(lexer, "if"); got != "K(if)" {
+		t.Errorf("after Restart: %s", got)
+	}
+}
