@@ -20,7 +20,9 @@ import (
 	"rein/internal/history"
 	"rein/internal/llm"
 	"rein/internal/mcp"
+	"rein/internal/search"
 	"rein/internal/shell"
+	"rein/internal/textfile"
 	"rein/internal/transcript"
 	"rein/ui"
 	"rein/ui/composer"
@@ -66,8 +68,16 @@ func (p *project) folder() string {
 // content reads versions of files from the undo data, as text with the model keys masked.
 func (p *project) content(store *checkpoint.Store) func(checkpoint.Version) (string, error) {
 	return func(version checkpoint.Version) (string, error) {
-		data, err := store.Content(version)
-		return p.mask(string(data)), err
+		data, unread := store.Content(version)
+		codec, err := textfile.NewCodec(p.settings.Tools.LegacyEncoding)
+		if err := cmp.Or(unread, err); err != nil {
+			return "", err
+		}
+		text, ok := codec.Text(data)
+		if !ok {
+			return "", errors.New("binary")
+		}
+		return p.mask(text), nil
 	}
 }
 
@@ -97,7 +107,7 @@ func (h *host) Reconnect(ctx context.Context, server string) error {
 func (h *host) Conversations() ([]history.Entry, error) { return history.List(h.conversations()) }
 
 func (h *host) Files(ctx context.Context) ([]string, error) {
-	return fs.Glob(os.DirFS(h.workspace.Root), "*")
+	return search.Files(ctx, h.workspace.Root)
 }
 
 func (h *host) Stat(path string) (exists, folder bool) {
