@@ -118,7 +118,7 @@ func (m *model) completionView(most int) (lines []string) {
 	}
 	names := 0
 	for _, choice := range c.choices {
-		names = max(names, theme.Width(oneLine(choice.text+" "+choice.argument)))
+		names = max(names, theme.Width(oneLine(choice.text))+1+len(choice.argument))
 	}
 	first, end := window(c.selected, len(c.choices), min(most, completionRows))
 	for i, choice := range c.choices[first:end] {

@@ -99,6 +99,9 @@ func (m *model) interpret(text string) (run func() tea.Cmd, problem string) {
 			return m.send(agent.Prompt{Label: text, Calls: call("run_cmd", "command", strings.TrimSpace(command))}, "")
 		}, ""
 	}
+	if strings.Contains(text, "\n") { // the first line of pasted code keeps its indent
+		text = strings.TrimLeft(strings.TrimRight(m.input.Text(), " \t\n"), "\n")
+	}
 	written := m.input.Typed() // an @ inside a folded paste attaches nothing
 	return func() tea.Cmd { return m.send(agent.Prompt{Text: text, Label: text}, written) }, ""
 }

@@ -40,7 +40,7 @@ func (m *model) edit(name, text string, done func(edited string) tea.Cmd) tea.Cm
 	draft := &editor.Draft{Name: name, Text: text}
 	return tea.Exec(draft, func(err error) tea.Msg {
 		if err != nil {
-			return then(func() tea.Cmd { return tea.Batch(m.failed("edit", err)(), m.arm(newDelay)) })
+			return then(func() tea.Cmd { return tea.Batch(m.flash("Cannot edit: "+err.Error()), m.arm(newDelay)) })
 		}
 		return then(func() tea.Cmd { return done(draft.Text) })
 	})

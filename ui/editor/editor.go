@@ -51,7 +51,7 @@ func (d *Draft) Run() error {
 	cmd := exec.Command(words[0], append(words[1:], path)...)
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = d.in, d.out, d.errors
 	if err := cmd.Run(); err != nil {
-		return fmt.Errorf("%s: %w; the text is as it was, and $VISUAL or $EDITOR names the editor", words[0], err)
+		return fmt.Errorf("the editor ($VISUAL or $EDITOR) failed: %w", err)
 	}
 	edited, err := os.ReadFile(path)
 	if err != nil {
