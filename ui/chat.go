@@ -3,6 +3,7 @@ package ui
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"rein/agent"
@@ -66,14 +67,26 @@ func (c *chat) item(index int) []string {
 	at := (index - 1) / 2
 	entry := c.m.line.Entries[at]
 	switch gap := index%2 == 1; {
-	case entry.Kind == timeline.Call && !c.alone && !entry.Step.Action.ByUser:
+	case c.hides(entry):
 		return nil
 	case !gap:
 		return c.entry(entry)
-	case entry.Kind == timeline.Call && !ownCommand(entry.Step) && at > 0 && (entry.Step.Action.ByUser || c.m.line.Entries[at-1].Kind == timeline.Call):
-		return nil
+	case entry.Kind != timeline.Call || ownCommand(entry.Step):
+		return []string{""}
 	}
-	return []string{""}
+	for _, above := range slices.Backward(c.m.line.Entries[:at]) { // calls stay together, and with their prompt
+		if above.Kind != timeline.Call && !entry.Step.Action.ByUser {
+			return []string{""}
+		} else if !c.hides(above) {
+			break
+		}
+	}
+	return nil
+}
+
+// hides reports whether an entry is left to the steps pane: the model's calls that change nothing.
+func (c *chat) hides(entry *timeline.Entry) bool {
+	return entry.Kind == timeline.Call && !c.alone && !entry.Step.Action.ByUser && !entry.Step.Action.Kind.Changes()
 }
 
 // show scrolls to the first line of an entry that holds a query, and marks it.
@@ -232,10 +245,14 @@ func (m *model) welcome(width int) []string {
 		return nil
 	}
 	th := m.theme
-	lines := append([]string{""}, theme.Wrap(th.Bold.Render("See every step. Approve every change. Undo anything."), width)...)
+	lines := []string{""}
+	if m.height >= 22 {
+		lines = append(lines, th.Accent.Render("┏━┓┏━╸╻┏┓╻"), th.Accent.Render("┣┳┛┣╸ ┃┃┗┫"), th.Accent.Render("╹┗╸┗━╸╹╹ ╹"))
+	}
+	lines = append(lines, theme.Wrap(th.Bold.Render("See every step. Approve every change. Undo anything."), width)...)
 	lines = append(lines, "")
 	tips := [][2]string{
-		{"Enter", "Ask for a change in your own words; @ attaches a file"},
+		{"Enter", "Ask in your own words; @ attaches a file"},
 		{"Shift+Tab", "Plan first: nothing changes until you approve"},
 		{"/undo", "Take back a turn, even what a command did"},
 	}

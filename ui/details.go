@@ -22,9 +22,15 @@ const (
 	diffRows             = 5000
 )
 
-// openStep shows all of a step. The diff of the files that it changed follows once they are read.
 func (m *model) openStep(step *timeline.Step, match string) tea.Cmd {
-	th := m.theme
+	page := m.show("", nil)
+	page.step, page.match = step, match
+	return m.fillStep(page)
+}
+
+// fillStep puts all of a step on its page. The diff of the files that it changed follows once they are read.
+func (m *model) fillStep(page *pager) tea.Cmd {
+	th, step := m.theme, page.step
 	var parts []part
 	section := func(style theme.Style, label, aside string, body []part) {
 		parts = append(append(append(parts, prose((style+th.Bold).Render(label)+"  "+aside)), body...), prose(""))
@@ -47,8 +53,9 @@ func (m *model) openStep(step *timeline.Step, match string) tea.Cmd {
 	} else {
 		section(th.Good, "Answer", "", paragraphs(step.Said(), theme.Wrap))
 	}
-	page := m.show(title, parts)
-	page.step, page.match = step, match
+	page.title, page.parts, page.live = title, parts, step.Phase != timeline.Ended
+	page.Tail = page.Tail || page.live
+	clear(page.drawn)
 	if len(step.Changes) == 0 {
 		return nil
 	}

@@ -197,6 +197,9 @@ func (m *model) apply(events []agent.Event) tea.Cmd {
 			m.dismiss()
 		}
 	}
+	if m.pager != nil && m.pager.live {
+		cmds = append(cmds, m.fillStep(m.pager))
+	}
 	return tea.Batch(cmds...)
 }
 

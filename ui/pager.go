@@ -22,6 +22,7 @@ type pager struct {
 	title string
 	parts []part
 	step  *timeline.Step
+	live  bool // the step is still going on
 	// accept, if set, makes the page a question.
 	accept func() tea.Cmd
 	match  string // is marked, and scrolled to when the page opens

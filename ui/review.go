@@ -276,6 +276,8 @@ func (m *model) reviewField(room int) (lines []string, cursor *tea.Cursor) {
 func (m *model) reviewHints() []string {
 	q := m.question
 	switch {
+	case m.focus == stepsPane:
+		return []string{m.hint("tab tab", "to review")}
 	case m.focus != reviewPane:
 		return []string{m.hint("tab", "to review")}
 	case q.field != nil && q.forRules:

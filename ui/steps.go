@@ -21,6 +21,7 @@ import (
 
 const (
 	thoughtRows = 2
+	airyFrom    = 36 // rows of the terminal
 	liveRows    = 4
 	labelWidth  = len("Observation ")
 )
@@ -30,6 +31,7 @@ type steps struct {
 	list.List
 	m             *model
 	width, digits int
+	airy          bool           // there is room for a gap between steps
 	chosen        *timeline.Step // nil while the newest step is the selected one
 	reveal        bool           // the selection has moved and must come into view
 	rows          []list.Row
@@ -81,8 +83,9 @@ func (s *steps) view(width, height int) []string {
 		s.rows = nil
 		return lines
 	}
-	if digits := max(len(strconv.Itoa(s.m.line.Highest)), 2); width != s.width || digits != s.digits {
-		s.width, s.digits = width, digits
+	digits, airy := max(len(strconv.Itoa(s.m.line.Highest)), 2), s.m.height >= airyFrom
+	if width != s.width || digits != s.digits || airy != s.airy {
+		s.width, s.digits, s.airy = width, digits, airy
 		clear(s.drawn)
 	}
 	if s.rows = s.Rows(height); s.reveal {
@@ -91,7 +94,7 @@ func (s *steps) view(width, height int) []string {
 	}
 	for i, row := range s.rows {
 		switch {
-		case !focused || all[row.Item] != s.selected():
+		case !focused || row.Text == "" || all[row.Item] != s.selected():
 			lines[i] = " " + row.Text
 		case th.Tinted:
 			lines[i] = th.Selected.Render(th.Accent.Render("▌") + theme.Fit(row.Text, width-1))
@@ -130,7 +133,7 @@ func (s *steps) draw(step *timeline.Step) (lines []string) {
 		rows := theme.Wrap(oneLine(tail(thought)), room)
 		add(th.Thought, "Thought", rows[max(len(rows)-liveRows, 0):]...)
 	default:
-		add(th.Thought, "Thought", clamp(oneLine(thought), room, thoughtRows)...)
+		add(th.Thought, "Thought", clamp(th.Muted.Render(oneLine(thought)), room, thoughtRows)...)
 	}
 	mark, result := m.result(step)
 	switch {
@@ -153,7 +156,10 @@ func (s *steps) draw(step *timeline.Step) (lines []string) {
 		add(th.Good, "Answer", theme.Cut(th.Muted.Render(oneLine(step.Said())), room))
 	}
 	number := th.Muted.Render(fmt.Sprintf("%*d ", s.digits, step.Number))
-	return hang(number, hangAll(nest, lines))
+	if lines = hang(number, hangAll(nest, lines)); s.airy && step.Index > 0 && step.Parent == nil {
+		return append([]string{""}, lines...)
+	}
+	return lines
 }
 
 // action names a call's tool and target.
@@ -205,7 +211,7 @@ func verdict(step *timeline.Step) string {
 		return "by you"
 	case step.Action.Verdict == approval.Allow:
 		return "allowed"
-	case step.Action.Verdict == approval.Ask && step.Phase == timeline.Ended && status == agent.Succeeded:
+	case step.Action.Verdict == approval.Ask && step.Outcome.Elapsed > 0 && step.Action.Kind != tools.Proposal:
 		return "approved"
 	}
 	return ""

@@ -160,8 +160,13 @@ func (m *model) panes(height int) []string {
 	split := m.width - min(m.width*9/20, 90)
 	m.areas.chat = image.Rect(0, 1, split, 1+height)
 	lines, right := m.chat.view(split-3, height), m.stepsColumn(split, m.width-split, height)
-	divider := m.theme.Border.Render("│")
 	for i := range lines {
+		divider := m.theme.Border.Render("│")
+		if i == 0 {
+			divider = m.theme.Border.Render("╭")
+		} else if 1+i == m.areas.steps.Min.Y-1 {
+			divider = m.theme.Border.Render("├")
+		}
 		lines[i] = " " + theme.Fit(lines[i], split-2) + divider + right[i]
 	}
 	return lines
@@ -195,7 +200,7 @@ func (m *model) stepsColumn(x, width, height int) []string {
 // checklist draws the plan in at most some rows, around the step that is next.
 func (m *model) checklist(width, most int) []string {
 	th, plan := m.theme, m.line.Plan
-	if len(plan.Steps) == 0 || most < 2 {
+	if len(plan.Steps) == 0 || most < 2 || m.chat.alone && !m.line.Busy && plan.Done() == len(plan.Steps) {
 		return nil
 	}
 	lines := []string{rule(th.Border, "─", th.Muted.Render(fmt.Sprintf("Plan %d/%d", plan.Done(), len(plan.Steps))), "", "─", width)}

@@ -221,8 +221,12 @@ func TestScreenInitCompactJobsAndServers(t *testing.T) {
 func TestScreenShowsLiveOutput(t *testing.T) {
 	t.Parallel()
 	d := newFixture(t, llmtest.Use("run_cmd", llmtest.Args{"command": `printf '10%%\r\033[31m%d%%\033]0;x\a\n' 55; sleep 600`})).sit(120, 30, "--approve", "all", "go")
-	d.WaitFor("  55%", "running 1 s")
-	d.Press("esc")
+	d.WaitFor("  55%", "running ")
+	d.Press("tab", "enter")
+	d.WaitFor("Step 1", "│ 55%")
+	opened := regexp.MustCompile(`running \d+ s`).FindString(d.Screen())
+	d.WaitGone(opened)
+	d.Press("q", "tab", "esc")
 	d.waitIdle("■ interrupted")
 }
 
