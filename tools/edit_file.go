@@ -48,6 +48,8 @@ func (args editFileArgs) apply(c *fileChange) (string, error) {
 		return "", err
 	case strings.Contains(args.OldText, MaskedKey):
 		return "", fmt.Errorf("%w: %s only stands for a key, so match the text beside it", err, MaskedKey)
+	case strings.Contains(c.doc.Text, "\r") && !strings.Contains(c.doc.Text, "\n"):
+		return "", fmt.Errorf(`%w. The file's lines end in CR alone, so write \r between them`, err)
 	}
 	var out listing
 	if first, last := textfile.Closest(c.doc.Text, args.OldText); first > 0 {

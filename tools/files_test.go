@@ -141,7 +141,8 @@ func TestUnseenContentIsNotOverwritten(t *testing.T) {
 
 func TestAMissShowsTheClosestLinesOfAllButSecrets(t *testing.T) {
 	text := strings.Repeat("filler\n", 50) + "timeout = 30 # seconds\n" + strings.Repeat("filler\n", 50)
-	d := newDesk(t, map[string]string{"a": text, "secret": text})
+	d := newDesk(t, map[string]string{"a": text, "secret": text, "cr": "a\rb\r"})
+	d.refuses("edit_file", `{"path":"cr","old_text":"a\nb","new_text":"x"}`, "CR alone")
 	d.refuses("edit_file", `{"path":"a","old_text":"timeout = 60","new_text":"x"}`, "50\tfiller\n51\ttimeout = 30 # seconds\n52\tfiller")
 	if _, err := d.call("edit_file", `{"path":"secret","old_text":"timeout = 60","new_text":"x"}`); err == nil || strings.Contains(err.Error(), "seconds") {
 		t.Errorf("got %v", err)

@@ -36,12 +36,13 @@ func listFolder(ctx context.Context, tree search.Tree, isDir bool) (Result, erro
 	rules := tree.Rules()
 	for _, entry := range entries {
 		path, line := filepath.Join(tree.Dir, entry.Name()), oneLine(entry.Name())
-		if ctx.Err() != nil {
+		switch {
+		case ctx.Err() != nil:
 			return Result{}, ctx.Err()
-		} else if tree.Hidden(path) {
+		case tree.Hidden(path):
 			skipped.Hidden++
 			continue
-		} else if out.lines == maxEntries {
+		case out.lines == maxEntries:
 			continue
 		}
 		if entry.IsDir() {

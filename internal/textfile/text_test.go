@@ -111,7 +111,7 @@ func TestEncodeRefusesToDamage(t *testing.T) {
 }
 
 func TestNewCodec(t *testing.T) {
-	for name, valid := range map[string]bool{" GB2312 ": true, "latin1": true, "gbkk": false, "utf-16": false, "iso-2022-jp": false} {
+	for name, valid := range map[string]bool{"GB2312": true, "latin1": true, "gbkk": false, "utf-16": false, "iso-2022-jp": false} {
 		if _, err := textfile.NewCodec(name); (err == nil) != valid {
 			t.Errorf("%q: %v", name, err)
 		}

@@ -16,12 +16,13 @@ func (d Document) transcode(text string) ([]byte, error) {
 	var from, to, textFrom, textTo int // the changed part, in d.body and in d.Text
 	spellings := map[string][]string{}
 	for char, raw := range d.characters() {
+		if textTo >= len(d.Text)-tail {
+			break
+		}
 		if textTo+len(char) <= head {
 			from, textFrom = from+len(raw), textFrom+len(char)
-		} else if textTo < len(d.Text)-tail {
-			spellings[string(char)] = append(spellings[string(char)], string(raw))
 		} else {
-			break
+			spellings[string(char)] = append(spellings[string(char)], string(raw))
 		}
 		to, textTo = to+len(raw), textTo+len(char)
 	}
