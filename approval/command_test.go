@@ -5,7 +5,6 @@ package approval_test
 import (
 	"fmt"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -300,11 +299,9 @@ func TestWrappingOrCombiningNeverMakesAVerdictMilder(t *testing.T) {
 
 func FuzzJudge(f *testing.F) {
 	p := newProject(f)
-	if err := os.RemoveAll(filepath.Join(p.Root, ".git")); err != nil {
-		f.Fatal(err)
-	}
+	f.Setenv("PATH", "") // asking git would take most of the time
 	for i, e := range examples(f) {
-		if i%4 == 0 {
+		if i%6 == 0 {
 			f.Add(e.command)
 		}
 	}

@@ -127,7 +127,7 @@ func (j *judge) guardWord(kind tools.Kind, w word) []tools.Path {
 		j.couldMatch(j.anyRule(kind))
 	}
 	if (j.blind(w) || w.pattern != "") && (namesSecret(w) || kind == tools.Write && j.control("/"+foldCase(w.text))) {
-		j.ask(sensitive, brief(w.text)+" could be a secret or a file of git's or rein's", "", "")
+		j.ask(sensitive, brief(w.text)+" could name a sensitive file", "", "")
 	}
 	paths := j.paths(w)
 	for _, path := range paths {

@@ -96,7 +96,7 @@ func (j *judge) readOnly(name string, args []word) string {
 	case name == "go" && len(args) > 1 && args[0].text == "env" && !slices.ContainsFunc(args[1:], func(w word) bool { return w.unsure() || !strings.HasPrefix(w.text, "GO") }):
 		return ""
 	case !known:
-		return brief(name+" "+subcommand(args)) + " is not a known read-only command"
+		return brief(name+" "+subcommand(name, args)) + " is not a known read-only command"
 	}
 	c := parseOptions(args, table, name == "awk")
 	files, why := c.operands, ""
@@ -139,8 +139,8 @@ func (j *judge) readOnly(name string, args []word) string {
 	return why
 }
 
-func subcommand(args []word) string {
-	if len(args) > 0 && strings.Trim(args[0].text, "abcdefghijklmnopqrstuvwxyz") == "" {
+func subcommand(name string, args []word) string {
+	if listed(name, versioned) && len(args) > 0 && strings.Trim(args[0].text, "abcdefghijklmnopqrstuvwxyz") == "" {
 		return args[0].text
 	}
 	return ""

@@ -130,7 +130,7 @@ func sweepOf(name string, c call) (sweep, bool) {
 
 // descends looks through what lies below a word. It returns why that keeps the command from being read-only, or "".
 func (j *judge) descends(root word, s sweep) (why string) {
-	if !s.content && j.anyRule(tools.Read) == nil {
+	if j.stage >= deniedByRule || !s.content && j.anyRule(tools.Read) == nil {
 		return ""
 	}
 	for _, path := range j.paths(root) {
