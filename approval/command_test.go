@@ -299,7 +299,6 @@ func TestWrappingOrCombiningNeverMakesAVerdictMilder(t *testing.T) {
 
 func FuzzJudge(f *testing.F) {
 	p := newProject(f)
-	f.Setenv("PATH", "") // asking git would take most of the time
 	for i, e := range examples(f) {
 		if i%6 == 0 {
 			f.Add(e.command)
@@ -307,6 +306,7 @@ func FuzzJudge(f *testing.F) {
 	}
 	careful, open := p.gate(approval.ModeAsk), p.gate(approval.ModeAll)
 	f.Fuzz(func(t *testing.T, command string) {
+		t.Setenv("PATH", "") // asking git would take most of the time
 		verdict := careful.Judge(run(command), false)
 		if all := open.Judge(run(command), false); strictness(all) > strictness(verdict) || (all.Effect == approval.Deny) != (verdict.Effect == approval.Deny) {
 			t.Fatalf("mode ask: %+v; mode all: %+v", verdict, all)

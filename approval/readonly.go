@@ -166,10 +166,10 @@ var (
 	printingSed = lazyRegexp(func() string {
 		const regex = `(\\[^\n]|\[\^?(\[:[a-z]+:\]|[^]\[@^\n])(\[:[a-z]+:\]|[^]\[@\n])*\]|[^@\\\[\n])*`
 		address := strings.ReplaceAll(`(\d+(~\d+)?|\$|\+\d+|@`+regex+`@I?)`, "@", "/")
-		commands := `[pdqQ=lnN]`
-		for _, delimiter := range []string{"/", `\|`, "#"} {
-			commands += strings.ReplaceAll(`|s@`+regex+`@(\\[^\n]|[^@\\\n])*@[gpiI\d]*`, "@", delimiter)
+		substitute := func(delimiter string) string {
+			return strings.ReplaceAll(`|s@`+regex+`@(\\[^\n]|[^@\\\n])*@[gpiI\d]*`, "@", delimiter)
 		}
+		commands := `[pdqQ=lnN]` + substitute("/") + substitute(`\|`) + substitute("#")
 		return `^([\s;{}]*(` + address + ` *(, *` + address + `)?)? *!? *(\{|(` + commands + `) *([;\n}]|$)))*[\s;}]*$`
 	}())
 	riskyAwk = lazyRegexp(`(?s)system|getline|ENVIRON|ARGV|SYMTAB|@|\\\n|(^|[^|])\|($|[^|])|print.*>`)
