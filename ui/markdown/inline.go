@@ -3,6 +3,7 @@ package markdown
 import (
 	"bufio"
 	"html"
+	"slices"
 	"strings"
 	"sync"
 	"unicode"
@@ -158,7 +159,8 @@ func heal(line string) string {
 	var open []string // the closers that are owed, innermost last
 	for i := 0; i < len(line); {
 		marker := line[i : i+1]
-		if strings.Contains("*~`", marker) {
+		repeats := strings.ContainsAny(marker, "*~`")
+		if repeats {
 			marker = line[i : len(line)-len(strings.TrimLeft(line[i:], marker))]
 		}
 		innermost, end := "", i+len(marker)
@@ -168,7 +170,7 @@ func heal(line string) string {
 		switch {
 		case marker == innermost:
 			open = open[:len(open)-1]
-		case end == len(line) && strings.Contains("*~`", marker[:1]):
+		case end == len(line) && repeats:
 			line = line[:i]
 		case strings.HasPrefix(innermost, "`"), innermost == ")":
 		case marker == `\`:
@@ -180,8 +182,8 @@ func heal(line string) string {
 		}
 		i = end
 	}
-	for i := len(open) - 1; i >= 0; i-- {
-		line = strings.TrimRight(line, " ") + open[i]
+	for _, closer := range slices.Backward(open) {
+		line = strings.TrimRight(line, " ") + closer
 	}
 	return line
 }

@@ -134,7 +134,7 @@ func heading(text string) (level int, title string) {
 
 func isRule(text string) bool {
 	body := strings.TrimLeft(text, " \t")
-	return indent(text) < 4 && body != "" && strings.Contains("-*_", body[:1]) &&
+	return indent(text) < 4 && body != "" && strings.ContainsAny(body[:1], "-*_") &&
 		strings.Trim(body, body[:1]+" \t") == "" && strings.Count(body, body[:1]) >= 3
 }
 

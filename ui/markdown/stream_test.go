@@ -24,7 +24,7 @@ const answer = "## The plan\n\nI will keep the **filter state** in `App.jsx` and
 
 var fragments = rapid.SliceOfN(rapid.OneOf(rapid.StringN(0, 3, -1), rapid.SampledFrom([]string{
 	"\n", "\n", "\n\n", "\r\n", " ", "  ", "    ", "\t", "word", "中文，", "👍🏽", "- ", "1. ", "- [x] ", "> ", "# ", "---", "===",
-	"```", "```go\n", "~~~", "/*", "`", "*", "**", "_", "~~", "[", "](", ")", "![", "<http://a.b>", "\\", "|", "|a|b|\n|-|-|\n", "|wide cell|",
+	"```", "```text\n", "~~~", "`", "*", "**", "_", "~~", "[", "](", ")", "![", "<http://a.b>", "\\", "|", "|a|b|\n|-|-|\n", "|wide cell|",
 	"&#27;", "&#x9b;", "&#10;", "&Tab;", "\x1b[2J", "\x1b]0;", "\u202e", "\xe4", strings.Repeat("long text ", 450),
 })), 0, 40)
 
@@ -67,7 +67,8 @@ func checkSafe(t *rapid.T, lines []string, width int) {
 }
 
 func TestStreamingShowsNoMarkerAndMovesNoLine(t *testing.T) {
-	source := strings.Replace(answer, "*list*", "list", 1)
+	// A single * is not taken for a marker until it is closed.
+	source := strings.Replace(answer, "*list*", "list", 1) + "```py\nx = '''if\nif'''\nif\n```\n"
 	final, doc, shown := render(source, 50), markdown.New(dark), 0
 	for i := range len(source) {
 		doc.Append(source[i : i+1])
