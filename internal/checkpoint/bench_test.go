@@ -6,8 +6,16 @@ import (
 	"fmt"
 	"runtime"
 	"strings"
+	"syscall"
 	"testing"
+	"time"
 )
+
+func cpuTime() time.Duration {
+	var usage syscall.Rusage
+	_ = syscall.Getrusage(syscall.RUSAGE_SELF, &usage)
+	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
+}
 
 // BenchmarkWorkspace measures each job in trees of distinct 2 KB files, 20 to a folder.
 func BenchmarkWorkspace(b *testing.B) {
@@ -21,9 +29,11 @@ func BenchmarkWorkspace(b *testing.B) {
 			edit := func() { edits++; w.command(func() { w.put(fmt.Sprint("src/0/0/file0.go=", edits)) }) }
 			run := func(name string, job func()) {
 				b.Run(name, func(b *testing.B) {
+					start := cpuTime()
 					for b.Loop() {
 						job()
 					}
+					b.ReportMetric((cpuTime()-start).Seconds()*1000/float64(b.N), "cpu-ms/op")
 					var memory runtime.MemStats
 					runtime.GC()
 					runtime.ReadMemStats(&memory)

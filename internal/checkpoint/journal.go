@@ -30,7 +30,8 @@ type record struct {
 	Mark
 	Changes string   `json:"changes,omitempty"` // the hash of a JSON list
 	Steps   []string `json:"steps,omitempty"`   // the records that a restore takes back or applies again
-	// Disputed changes were found after a kill and are younger than it, so they may be the user's.
+	Late    bool     `json:"late,omitempty"`    // found after a kill, or after an error at the step's end
+	// Disputed changes are late and younger than the kill, so they may be the user's.
 	Disputed bool `json:"disputed,omitempty"`
 }
 

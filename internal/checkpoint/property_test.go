@@ -266,11 +266,9 @@ func (m *model) redoTurn(t *rapid.T) {
 
 func TestRandomHistoriesGiveTheExactTree(t *testing.T) {
 	eachDetector(t, func(t *testing.T, setUp func(*Store)) {
-		base := t.TempDir()
+		tempDir := t.TempDir
 		rapid.Check(t, func(t *rapid.T) {
-			dir, err := os.MkdirTemp(base, "")
-			m := &model{world: worldIn(t, dir).with(setUp)}
-			m.must(err)
+			m := &model{world: worldIn(t, tempDir()).with(setUp)}
 			m.put("a/a=1", "a/b/a=2", "b=3")
 			t.Repeat(map[string]func(*rapid.T){
 				"command": m.runCommand,

@@ -189,7 +189,7 @@ func (r *recorder) record(step *Step, changes []Change) error {
 	}
 	for disputed, group := range groups {
 		err := r.locked(func() error {
-			return r.journal.append(&record{Kind: kindStep, Mark: step.Mark, Disputed: disputed}, group)
+			return r.journal.append(&record{Kind: kindStep, Mark: step.Mark, Late: !step.cut.IsZero(), Disputed: disputed}, group)
 		})
 		if err != nil {
 			return err

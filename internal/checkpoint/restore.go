@@ -134,7 +134,8 @@ func (r *Restore) takeBack(steps []record, chosen func(record) bool) error {
 				first[c.Path] = c.Before
 			}
 			// The same change is recorded twice if a kill falls between the journal and the index.
-			if step.Disputed || again && c != earlier && !c.Before.same(earlier.After) && !c.Before.same(first[c.Path]) {
+			repeated := step.Late && c == earlier
+			if step.Disputed || again && !repeated && !c.Before.same(earlier.After) && !c.Before.same(first[c.Path]) {
 				r.torn[c.Path] = true
 			}
 			last[c.Path] = c

@@ -181,6 +181,15 @@ func TestAWriteDuringTheFirstSnapshot(t *testing.T) {
 	w.expect(before)
 }
 
+func TestAnEditBetweenTwoEqualStepsIsAConflict(t *testing.T) {
+	w := newWorld(t, "a=1")
+	w.write("a=2")
+	w.write("a=3")
+	w.put("a=2")
+	w.write("a=3")
+	w.equal("conflicts", w.planned(w.store.Undo()).Conflicts, "a")
+}
+
 func TestTheStoredFormat(t *testing.T) {
 	w := newWorld(t, "a=new", "made=1")
 	w.must(os.Chmod(w.abs("a"), 0o644), os.Chmod(w.abs("made"), 0o644), os.CopyFS(w.store.dir, os.DirFS("testdata/format1")))

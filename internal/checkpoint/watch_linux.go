@@ -95,7 +95,7 @@ func (w *watcher) drain(dirty map[string]bool) {
 // close gives the watches back. That takes the kernel milliseconds, which nobody need wait for.
 func (w *watcher) close() {
 	if w.folders != nil {
-		go unix.Close(w.fd) //nolint:errcheck // nothing was written
+		go unix.Close(w.fd)
 	}
 	w.off, w.folders = true, nil
 }
