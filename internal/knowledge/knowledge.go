@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"rein/internal/textfile"
 	"rein/tools"
 )
 
@@ -33,6 +34,7 @@ var instructionNames = []string{"AGENTS.md", "agents.md", "CLAUDE.md", "claude.m
 // Options says where to look.
 type Options struct {
 	Workspace tools.Workspace
+	Codec     textfile.Codec
 	ConfigDir string                    // the user's settings folder
 	Hidden    func(absPath string) bool // true for a file that the model must not see
 }

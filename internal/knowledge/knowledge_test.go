@@ -10,6 +10,7 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 
+	"rein/internal/textfile"
 	"rein/tools"
 )
 
@@ -154,6 +155,14 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 		if got := see(text); got != want {
 			t.Errorf("%q gives\n%s", text, got)
 		}
+	}
+}
+
+func TestTheLegacyEncodingApplies(t *testing.T) {
+	h := newHome(t, map[string]string{"repo/AGENTS.md": "\xd6\xd0\xce\xc4"})
+	codec, err := textfile.NewCodec("gbk")
+	if k := Load(Options{Workspace: tools.Workspace{Root: filepath.Join(h.dir, "repo")}, Codec: codec}); err != nil || !strings.Contains(k.Prompt, "中文") {
+		t.Errorf("%+v, %v", k, err)
 	}
 }
 

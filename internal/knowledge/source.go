@@ -8,10 +8,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"unicode/utf8"
-
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"rein/internal/safetext"
 	"rein/tools"
@@ -47,11 +43,11 @@ func (s source) read(path string) (text, target string, err error) {
 	if err != nil {
 		return "", "", err
 	}
-	text, _, err = transform.String(unicode.BOMOverride(transform.Nop), string(data))
-	if err != nil || strings.ContainsRune(text, 0) || !utf8.ValidString(text) {
+	document, err := s.Codec.Decode(data)
+	if err != nil || document.Foreign {
 		return "", "", errors.New("it is not Unicode text; save it as UTF-8")
 	}
-	text = strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\r", "\n")
+	text = strings.ReplaceAll(strings.ReplaceAll(document.Text, "\r\n", "\n"), "\r", "\n")
 	return strings.TrimSpace(safetext.Clean(text)), target, nil
 }
 
