@@ -18,6 +18,7 @@ import (
 	"rein/internal/mcp"
 	"rein/internal/safetext"
 	"rein/internal/shell"
+	"rein/internal/textfile"
 	"rein/ui/setup"
 )
 
@@ -77,9 +78,15 @@ func (d *doctor) checkSettings() bool {
 		return false
 	}
 	d.project = p
-	_, rules := p.gate()
+	gate, rules := p.gate()
 	_, subagent := p.subagent()
-	faults := []error{rules, subagent}
+	_, encoding := textfile.NewCodec(p.settings.Tools.LegacyEncoding)
+	faults := []error{rules, subagent, encoding}
+	if rules == nil {
+		idle := &app{project: p, gate: gate, shell: shell.New(shell.Options{})}
+		defer idle.shell.Close()
+		faults = append(faults, idle.checkDisabled())
+	}
 	for _, notice := range p.settings.Notices {
 		faults = append(faults, errors.New(notice))
 	}
@@ -106,7 +113,7 @@ const (
 
 // checkModel lets one real call decide, since many servers list their models wrongly or to anyone.
 func (d *doctor) checkModel() {
-	client, err := d.endpoint("")
+	client, err := d.endpoint()
 	if err != nil {
 		d.report(failed, "provider", err.Error())
 		return

@@ -24,7 +24,7 @@ func modelsCommand(f *flags) *cobra.Command {
 			if left := p.untrusted(); left != "" {
 				fmt.Fprintln(os.Stderr, "rein:", safetext.Clean(left))
 			}
-			client, err := p.endpoint("")
+			client, err := p.endpoint()
 			if err != nil {
 				return err
 			}
@@ -40,9 +40,9 @@ func modelsCommand(f *flags) *cobra.Command {
 	}
 }
 
-// endpoint returns a client that may have no model, for listing a provider's models; "" means the configured one.
-func (p *project) endpoint(provider string) (*llm.Client, error) {
-	options, err := p.settings.Endpoint(provider)
+// endpoint returns a client for the configured provider, which may have no model yet.
+func (p *project) endpoint() (*llm.Client, error) {
+	options, err := p.settings.Endpoint("")
 	if err != nil {
 		return nil, usageError(err)
 	}

@@ -10,17 +10,9 @@ import (
 
 	"rein/internal/llm"
 	"rein/internal/llm/llmtest"
-	"rein/internal/termtest"
 )
 
 const userSettings = "../.config/rein/config.toml"
-
-// waitForSettings waits until the set-up has saved its file, and then ends rein.
-func (f *fixture) waitForSettings(term *termtest.Terminal, part string) {
-	f.t.Helper()
-	term.WaitUntil(func(string) bool { return strings.Contains(f.read(userSettings), part) })
-	term.Close()
-}
 
 // keyedModel is a model that insists on apiKey.
 func keyedModel(t *testing.T, script ...llmtest.Reply) (model *llmtest.Server, url string) {
@@ -40,9 +32,9 @@ func TestSetUpARelayAfterAWrongKey(t *testing.T) {
 	t.Parallel()
 	f := bareFixture(t)
 	f.configure("# mine\n[rules]\ndeny = ['run(git push *)']\n")
-	model, url := keyedModel(t, llmtest.Say("OK"), llmtest.Say("It works."))
+	model, url := keyedModel(t, llmtest.Say("OK"), llmtest.Say("At once."), llmtest.Say("It works."))
 	model.SetModels("alpha", "beta-chat", "gamma")
-	term := f.open(60, 18)
+	term := f.open(60, 18, "hello")
 	term.WaitFor("Set up a model", "REIN_BASE_URL", "REIN_API_KEY", "REIN_MODEL")
 	term.Press("down", "enter")
 	term.Paste(" " + url + "/v1/chat/completions\n")
@@ -61,7 +53,8 @@ func TestSetUpARelayAfterAWrongKey(t *testing.T) {
 	term.Type("chat")
 	term.WaitGone("gamma")
 	term.Press("enter")
-	f.waitForSettings(term, "beta-chat")
+	term.WaitFor("At once.")
+	term.Close()
 	if strings.Contains(term.Raw(), apiKey[3:]) {
 		t.Error("the key was on the screen")
 	}
@@ -86,7 +79,7 @@ func TestSetUpOffersAKeyFromTheEnvironment(t *testing.T) {
 	term.WaitFor("The test call failed", "no such model")
 	f.expect(userSettings, absent)
 	term.Press("down", "enter")
-	f.waitForSettings(term, "unlisted")
+	term.WaitUntil(func(string) bool { return f.read(userSettings) != absent })
 	f.expect(userSettings, "provider = 'anthropic'\nmodel = 'unlisted'\n")
 	if got := model.Last().Protocol; got != llm.Messages {
 		t.Errorf("the protocol is %q", got)
@@ -105,6 +98,17 @@ func TestLeavingTheSetUpSavesNothing(t *testing.T) {
 	}
 	f.expect(userSettings, absent)
 	contains(t, f.run(2).stderr, "REIN_BASE_URL, REIN_API_KEY and REIN_MODEL")
+}
+
+func TestTheSetUpLeadsToTheDemo(t *testing.T) {
+	t.Parallel()
+	f := bareFixture(t)
+	f.env = append(f.env, "TMPDIR="+t.TempDir())
+	term := f.open(120, 30)
+	term.WaitFor("Try the demo")
+	term.Press("pgdown", "enter")
+	term.WaitFor("todo", "recorded")
+	f.expect(userSettings, absent)
 }
 
 func TestTrustOnTheScreen(t *testing.T) {
@@ -180,19 +184,20 @@ func TestDoctorNamesTheFailure(t *testing.T) {
 		reply         llmtest.Reply
 		want          []string
 	}{
-		"a misspelt setting": {"", "aprove = 'all'", ping, []string{"FAIL  settings", "config.toml:1", "approve?"}},
-		"a broken rule":      {"", "rules.deny = ['rn(x)']", ping, []string{"FAIL  settings", "config.toml:1", "ok    tool calling"}},
-		"no URL":             {"REIN_BASE_URL=", "", ping, []string{"FAIL  provider", "REIN_BASE_URL"}},
-		"a proxy":            {"REIN_BASE_URL=http://relay.test HTTP_PROXY=" + proxy, "", ping, []string{"FAIL  proxy", "Fix:", "skip  URL"}},
-		"a web page":         {"REIN_BASE_URL=" + website, "", ping, []string{"FAIL  URL", "web page", "Fix:", "skip  key"}},
-		"no answer":          {"REIN_BASE_URL=" + hangsUp, "", ping, []string{"FAIL  URL", "Fix:"}},
-		"a bad key":          {"", "", llmtest.Fail(401, "expired"), []string{"ok    URL", "FAIL  key", "expired", "REIN_API_KEY"}},
-		"no credit":          {"", "", llmtest.Fail(402, "empty"), []string{"FAIL  key", "top up"}},
-		"no model":           {"REIN_MODEL=", "", ping, []string{"FAIL  model", "REIN_MODEL", "lists scripted"}},
-		"a wrong model":      {"REIN_MODEL=scriptd", "", llmtest.Fail(404, "no such model"), []string{"ok    key", "FAIL  model", "lists scripted"}},
-		"a failing model":    {"", "", llmtest.Fail(503, "overloaded"), []string{"FAIL  model", "overloaded", "Fix:"}},
-		"no tool call":       {"", "", llmtest.Say("hello"), []string{"ok    model", "FAIL  tool calling", "--tool-calls text"}},
-		"an MCP server":      {"", "mcp.files.command = 'no-such-program'", ping, []string{"FAIL  MCP", "files", "no-such-program", "Fix:"}},
+		"a misspelt setting":  {"", "aprove = 'all'", ping, []string{"FAIL  settings", "config.toml:1", "approve?"}},
+		"a broken rule":       {"", "rules.deny = ['rn(x)']", ping, []string{"FAIL  settings", "config.toml:1", "ok    tool calling"}},
+		"the tools' settings": {"", "tools = {legacy_encoding = 'gkb', disabled = ['fetch']}", ping, []string{"FAIL  settings", "gkb", "tools.disabled"}},
+		"no URL":              {"REIN_BASE_URL=", "", ping, []string{"FAIL  provider", "REIN_BASE_URL"}},
+		"a proxy":             {"REIN_BASE_URL=http://relay.test HTTP_PROXY=" + proxy, "", ping, []string{"FAIL  proxy", "Fix:", "skip  URL"}},
+		"a web page":          {"REIN_BASE_URL=" + website, "", ping, []string{"FAIL  URL", "web page", "Fix:", "skip  key"}},
+		"no answer":           {"REIN_BASE_URL=" + hangsUp, "", ping, []string{"FAIL  URL", "Fix:"}},
+		"a bad key":           {"", "", llmtest.Fail(401, "expired"), []string{"ok    URL", "FAIL  key", "expired", "REIN_API_KEY"}},
+		"no credit":           {"", "", llmtest.Fail(402, "empty"), []string{"FAIL  key", "top up"}},
+		"no model":            {"REIN_MODEL=", "", ping, []string{"FAIL  model", "REIN_MODEL", "lists scripted"}},
+		"a wrong model":       {"REIN_MODEL=scriptd", "", llmtest.Fail(404, "no such model"), []string{"ok    key", "FAIL  model", "lists scripted"}},
+		"a failing model":     {"", "", llmtest.Fail(503, "overloaded"), []string{"FAIL  model", "overloaded", "Fix:"}},
+		"no tool call":        {"", "", llmtest.Say("hello"), []string{"ok    model", "FAIL  tool calling", "--tool-calls text"}},
+		"an MCP server":       {"", "mcp.files.command = 'no-such-program'", ping, []string{"FAIL  MCP", "files", "no-such-program", "Fix:"}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
