@@ -190,6 +190,17 @@ func TestAnEditBetweenTwoEqualStepsIsAConflict(t *testing.T) {
 	w.equal("conflicts", w.planned(w.store.Undo()).Conflicts, "a")
 }
 
+func TestAnEditAfterTheEventQueueOverflows(t *testing.T) {
+	w := newWorld(t, "0=", "1=", "d/a=1")
+	changes := w.command(func() {
+		for i := range 17_000 { // the kernel keeps 16,384 events by default, and merges equal neighbours
+			w.must(os.Chtimes(w.abs(fmt.Sprint(i%2)), time.Now(), time.Now()))
+		}
+		w.put("d/a=2")
+	})
+	w.equal("changes", pathsOf(changes), "d/a")
+}
+
 func TestTheStoredFormat(t *testing.T) {
 	w := newWorld(t, "a=new", "made=1")
 	w.must(os.Chmod(w.abs("a"), 0o644), os.Chmod(w.abs("made"), 0o644), os.CopyFS(w.store.dir, os.DirFS("testdata/format1")))
