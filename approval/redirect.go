@@ -2,6 +2,7 @@ package approval
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
@@ -48,6 +49,9 @@ func (j *judge) redirect(r *syntax.Redirect) bool {
 		default:
 			if reads {
 				j.input = cmp.Or(target.content, unknown)
+				if slices.ContainsFunc(j.paths(target), func(p tools.Path) bool { return p.Real == "/dev/null" || isFolder(p.Real) }) {
+					j.input = "" // rg then searches the current folder
+				}
 				j.reads(target, content)
 			}
 			if !reads || r.Op == syntax.RdrInOut {
