@@ -96,7 +96,7 @@ func TestABlockedCommandNamesTheWayOut(t *testing.T) {
 	}
 	c := newCommandTools(t)
 	for confine, says := range map[shell.Confinement]bool{shell.ReadOnly: true, shell.InWorkspace: true, shell.Unconfined: false} {
-		if got := c.approved("touch ~/file", confine); got.Failed != says || strings.Contains(got.Text, "unsandboxed") != says {
+		if got := c.approved("echo x > ~/file", confine); got.Failed != says || strings.Contains(got.Text, "unsandboxed") != says {
 			t.Errorf("confinement %d: got %+v", confine, got)
 		}
 	}
