@@ -182,8 +182,8 @@ func (c *chat) call(step *timeline.Step) []string {
 		return []string{m.dotted(theme.Cut(mark+" "+m.action(step), c.width-theme.Width(result)-3), result)}
 	}
 	lines := c.prompt("!" + cmp.Or(step.Action.Title, step.Action.Args))
-	if step.Output != "" {
-		output := printed(step.Output)
+	if text := strings.TrimSuffix(step.Output, "["+step.Outcome.Summary+"]"); text != "" { // the last line says that
+		output := printed(text)
 		if hidden := len(output) - commandRows; hidden > 0 {
 			output = output[hidden:]
 			lines = append(lines, th.Muted.Render(fmt.Sprintf("  … %s in step %d", plural(hidden, "earlier line"), step.Number)))

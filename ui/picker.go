@@ -101,7 +101,7 @@ func (c *choice) excerpt(query string, width int) string {
 	if i == 0 || label == "" {
 		return around
 	}
-	return theme.Cut(label, width/3) + " " + around
+	return strings.TrimSuffix(theme.Cut(label, width/3), "…") + " " + around
 }
 
 func (p *picker) move(by int) { p.selected = max(min(p.selected+by, len(p.shown)-1), 0) }

@@ -153,7 +153,8 @@ func (s *steps) draw(step *timeline.Step) (lines []string) {
 	case step.Outcome.Status == agent.Cancelled:
 		add(th.Muted, "Answer", mark+" "+result)
 	case step.Said() != "" || len(lines) == 0:
-		add(th.Good, "Answer", theme.Cut(th.Muted.Render(oneLine(step.Said())), room))
+		first, _, _ := strings.Cut(strings.TrimLeft(step.Said(), "# \n"), "\n")
+		add(th.Good, "Answer", theme.Cut(th.Muted.Render(oneLine(first)), room))
 	}
 	number := th.Muted.Render(fmt.Sprintf("%*d ", s.digits, step.Number))
 	if lines = hang(number, hangAll(nest, lines)); s.airy && step.Index > 0 && step.Parent == nil {
