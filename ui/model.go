@@ -19,10 +19,12 @@ import (
 const (
 	// streamPace is the least time between two batches of a turn's events. A frame costs far more than
 	// the text in it, and keys are drawn at once whatever the pace.
-	streamPace = 60 * time.Millisecond
-	spinPace   = 120 * time.Millisecond
-	flashTime  = 4 * time.Second
-	longTurn   = 10 * time.Second
+	streamPace = 40 * time.Millisecond
+	// A batch of flood events or more comes faster than anyone reads, and the next waits for the spinner.
+	flood     = 8
+	spinPace  = 100 * time.Millisecond
+	flashTime = 4 * time.Second
+	longTurn  = 10 * time.Second
 )
 
 // pane is what has the keyboard while no dialog is open.
@@ -90,7 +92,7 @@ func (m *model) Init() tea.Cmd {
 	if m.replay() {
 		return tea.RequestBackgroundColor
 	}
-	return tea.Batch(tea.RequestBackgroundColor, m.listen(), m.loadHistory(), m.readBranch(), m.watchJobs())
+	return tea.Batch(tea.RequestBackgroundColor, m.listen(0), m.loadHistory(), m.readBranch(), m.watchJobs())
 }
 
 func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
@@ -99,7 +101,7 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	case then:
 		cmd = msg()
 	case []agent.Event:
-		cmd = tea.Batch(m.apply(msg), m.listen())
+		cmd = tea.Batch(m.apply(msg), m.listen(len(msg)))
 	case tea.KeyPressMsg:
 		cmd = m.press(msg)
 	case tea.PasteMsg:
@@ -135,18 +137,21 @@ func (m *model) restyle() {
 	clear(m.steps.drawn)
 }
 
-// listen waits for the next events. It is also the screen's only clock: while the agent works,
+// listen waits for the events that follow a batch of some size. It is also the screen's only clock: while the agent works,
 // a wait without events ends in an empty batch, which moves the spinner.
-func (m *model) listen() tea.Cmd {
+func (m *model) listen(last int) tea.Cmd {
 	events, working := m.Agent.Events(), m.line.Busy && m.question == nil
-	paced := m.line.Busy
+	paced, pace := m.line.Busy, streamPace
+	if last >= flood {
+		pace = spinPace
+	}
 	return func() tea.Msg {
+		if paced {
+			time.Sleep(pace)
+		}
 		var spin <-chan time.Time
 		if working {
-			spin = time.After(spinPace)
-		}
-		if paced {
-			time.Sleep(streamPace)
+			spin = time.After(spinPace - pace + time.Millisecond)
 		}
 		select {
 		case batch, open := <-events:

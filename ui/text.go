@@ -123,6 +123,9 @@ func (m *model) option(text string, selected bool, width int) string {
 	if !selected {
 		return "  " + theme.Fit(text, width-2)
 	}
+	if !m.theme.Tinted { // reverse video would turn each colour into a background
+		return m.theme.Selected.Render("▸ " + theme.Fit(ansi.Strip(text), width-2))
+	}
 	return m.theme.Selected.Render(m.theme.Accent.Render("▸ ") + theme.Fit(text, width-2))
 }
 
