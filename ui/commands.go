@@ -56,13 +56,14 @@ func findCommand(name string) (command, bool) {
 }
 
 func (m *model) plan(task string) tea.Cmd {
+	var toggle tea.Cmd
 	if task == "" || !m.line.Plan.Planning {
-		m.togglePlan()
+		toggle = m.togglePlan()
 	}
 	if task == "" {
-		return nil
+		return toggle
 	}
-	return m.send(agent.Prompt{Text: task, Label: task}, task)
+	return tea.Batch(toggle, m.send(agent.Prompt{Text: task, Label: task}, task))
 }
 
 func (m *model) compact(string) tea.Cmd {

@@ -102,7 +102,7 @@ func (m *model) complete() tea.Cmd {
 	c := &m.completion
 	text := c.choices[c.selected].text
 	if !c.files {
-		m.input.Set(text + " ")
+		m.write(text + " ")
 	} else if text = composer.Mention(text); strings.HasSuffix(text, "/") && text != c.word {
 		m.input.Replace(c.word, text)
 	} else {

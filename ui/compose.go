@@ -35,7 +35,7 @@ func (m *model) composerKey(action keys.Action, key tea.KeyPressMsg) tea.Cmd {
 		return nil
 	case action == keys.Edit:
 		return m.edit("message.md", m.input.Text(), func(text string) tea.Cmd {
-			m.input.Set(text)
+			m.write(text)
 			return nil
 		})
 	case action == keys.NewLine:
@@ -46,14 +46,19 @@ func (m *model) composerKey(action keys.Action, key tea.KeyPressMsg) tea.Cmd {
 	return m.suggest()
 }
 
+// write replaces the composer's text. A completion of the old text goes with it.
+func (m *model) write(text string) {
+	m.input.Set(text)
+	m.completion.choices = nil
+}
+
 func (m *model) enter() tea.Cmd {
 	// A file is taken only once the user has picked it: "@decorator" may be just a word.
 	if c := &m.completion; c.open() && c.files && c.moved {
 		return m.complete()
 	} else if c.open() && !c.files {
-		m.input.Set(c.choices[c.selected].text)
+		m.write(c.choices[c.selected].text)
 	}
-	m.completion.choices = nil
 	text := strings.TrimSpace(m.input.Text())
 	if text == "" && !m.line.Begun {
 		text = m.Suggestion
@@ -65,7 +70,7 @@ func (m *model) enter() tea.Cmd {
 	if problem != "" {
 		return m.flash(problem)
 	}
-	m.input.Set("")
+	m.write("")
 	m.chat.match = ""
 	m.chat.End()
 	return tea.Batch(run(), m.remember(text))
@@ -136,7 +141,7 @@ func call(tool, argument, value string) []llm.Call {
 func (m *model) retract() bool {
 	prompt, ok := m.Agent.Retract()
 	if ok {
-		m.input.Set(prompt.Label)
+		m.write(prompt.Label)
 	}
 	return ok
 }
@@ -151,17 +156,18 @@ func (m *model) interrupt() tea.Cmd {
 		texts = append(texts, prompt.Label)
 	}
 	if len(texts) > 0 {
-		m.input.Set(strings.TrimSpace(strings.Join(append(texts, m.input.Text()), "\n")))
+		m.write(strings.TrimSpace(strings.Join(append(texts, m.input.Text()), "\n")))
 	}
 	return nil
 }
 
 func (m *model) togglePlan() tea.Cmd {
-	if !m.replay() {
-		m.line.Plan.Planning = !m.line.Plan.Planning
-		m.Agent.SetPlanning(m.line.Plan.Planning)
+	if m.replay() {
+		return nil
 	}
-	return nil
+	on := !m.line.Plan.Planning
+	m.line.Plan.Planning = on
+	return m.inOrder(func() then { m.Agent.SetPlanning(on); return nil })
 }
 
 func (m *model) loadHistory() tea.Cmd {
@@ -201,7 +207,7 @@ func (m *model) pickPrompt() {
 	for _, prompt := range slices.Backward(m.recall.Prompts) {
 		if !seen[prompt] {
 			seen[prompt] = true
-			choices = append(choices, choice{label: prompt, pick: func() tea.Cmd { m.input.Set(prompt); return nil }})
+			choices = append(choices, choice{label: prompt, pick: func() tea.Cmd { m.write(prompt); return nil }})
 		}
 	}
 	m.pick("Earlier prompts", choices)

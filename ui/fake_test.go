@@ -26,7 +26,6 @@ type idle struct {
 func (idle) Events() <-chan []agent.Event  { return nil }
 func (idle) Interrupt() []agent.Prompt     { return nil }
 func (idle) Retract() (agent.Prompt, bool) { return agent.Prompt{}, false }
-func (idle) SetPlanning(bool)              {}
 func (idle) Mode() approval.Mode           { return approval.ModeAsk }
 func (idle) SetMode(approval.Mode)         {}
 func (idle) Providers() []string           { return []string{"local"} }
@@ -39,9 +38,9 @@ func newScreen(width, height int, options Options) *model {
 }
 
 // feed updates and draws, as Bubble Tea does for each message.
-func (m *model) feed(msg tea.Msg) tea.View {
+func (m *model) feed(msg tea.Msg) {
 	m.Update(msg)
-	return m.View()
+	m.View()
 }
 
 func (m *model) happen(events ...agent.Event) { m.feed(events) }

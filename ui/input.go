@@ -125,8 +125,7 @@ func (m *model) cancel() tea.Cmd {
 		return cmd
 	case !m.input.Empty():
 		m.recall.Add(m.input.Text()) // ↑ brings it back
-		m.input.Set("")
-		m.completion.choices = nil
+		m.write("")
 	default:
 		cmd = m.interrupt()
 	}

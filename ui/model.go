@@ -223,7 +223,7 @@ func (m *model) reset() tea.Cmd {
 	if m.Prompt == "" {
 		return nil
 	}
-	return m.send(agent.Prompt{Text: m.Prompt, Label: m.Prompt}, m.Prompt)
+	return tea.Batch(m.send(agent.Prompt{Text: m.Prompt, Label: m.Prompt}, m.Prompt), m.remember(m.Prompt))
 }
 
 // inOrder runs work outside Update, after all that was handed to it before: a prompt typed after /new

@@ -72,7 +72,7 @@ func (m *model) showProposal(text string) {
 	case tools.Run:
 		q.view = review.Command(m.theme, text)
 	default:
-		q.view = review.Command(m.theme, q.Title)
+		q.view = review.Arguments(m.theme, q.Title)
 	}
 }
 
@@ -88,11 +88,11 @@ func (m *model) reviewKey(action keys.Action) tea.Cmd {
 	q := m.question
 	switch action {
 	case keys.Accept:
-		if q.draftName() == "" {
-			m.answer(agent.Decision{Accept: true, Text: q.Text, Rules: q.rules})
-		} else {
-			m.answer(agent.Decision{Accept: q.view.Kept(), Text: q.view.Text(), Rules: q.rules})
+		text := q.Text
+		if q.draftName() != "" {
+			text = q.view.Text()
 		}
+		m.answer(agent.Decision{Accept: text == q.Text || q.view.Kept(), Text: text, Rules: q.rules})
 	case keys.Reject:
 		m.answer(agent.Decision{})
 	case keys.Explain:

@@ -37,7 +37,7 @@ func (a *app) runScreen(ctx context.Context, opening opening) error {
 		Instructions: a.knowledge.Files, Skills: a.knowledge.Skills,
 		History: composer.HistoryFile{Path: filepath.Join(a.settings.StateDir, "prompts.jsonl"), Mask: a.mask},
 	}
-	if client, real := a.model.(*llm.Client); real {
+	if client, ok := a.model.(*llm.Client); ok {
 		options.Model = client.Options().Model
 		host.current.Store(&connection{client: client})
 	} else {

@@ -3,6 +3,8 @@
 package e2e
 
 import (
+	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -11,6 +13,8 @@ import (
 	"syscall"
 	"testing"
 
+	"rein/agent"
+	"rein/internal/llm"
 	"rein/internal/llm/llmtest"
 	"rein/internal/termtest"
 )
@@ -97,8 +101,8 @@ func TestScreenSendsLookalikesAsPlainText(t *testing.T) {
 			t.Errorf("sent %q as %q", text, got)
 		}
 	}
-	d.Type("/modle\r")
-	d.WaitFor("There is no command /modle", "› /modle")
+	d.Type("/mdl\r")
+	d.WaitFor("There is no command /mdl", "› /mdl")
 }
 
 func TestScreenCursorFollowsChinese(t *testing.T) {
@@ -288,6 +292,50 @@ func TestScreenSurvivesResizingAndABrokenEditor(t *testing.T) {
 	d.Press("y")
 	d.waitIdle("All done.")
 	d.expect("list.txt", listAfter)
+}
+
+func TestScreenReviewsEmptyFilesReadsAndEditedCommands(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t,
+		llmtest.Use("write_file", llmtest.Args{"path": "empty", "content": ""}), llmtest.Use("read_file", llmtest.Args{"path": ".env"}),
+		llmtest.Use("run_cmd", llmtest.Args{"command": "touch theirs"}), llmtest.Say("All done."))
+	f.write(".env", "APP=visible\n")
+	d := f.useEditor(`echo "touch mine" > "$1"`).sit(80, 24, "go")
+	for _, heading := range []string{"Create empty", "─ Read ─"} {
+		d.WaitFor(heading, "y accept")
+		d.Press("y")
+	}
+	d.WaitFor("Run this command", "y accept")
+	contains(t, d.model.Last().LastResult(), "APP=visible")
+	d.Press("e")
+	d.WaitFor("$ touch mine", "y accept")
+	d.Press("y")
+	d.waitIdle("All done.")
+	d.expect("empty", "")
+	d.expect("mine", "")
+	d.expect("theirs", absent)
+}
+
+func BenchmarkResume5000Steps(b *testing.B) {
+	f := newFixture(b, llmtest.Say("Begun."))
+	f.run(0, "-p", "begin")
+	saved, err := filepath.Glob(filepath.Join(f.home, ".local/state/rein/*/conversations/*.jsonl"))
+	must(b, err)
+	file, err := os.OpenFile(saved[0], os.O_WRONLY|os.O_APPEND, 0)
+	must(b, err)
+	for step, lines := 2, json.NewEncoder(file); step <= 5000; step++ {
+		call := llm.Call{ID: fmt.Sprint("call", step), Name: "read_file", Args: `{"path":"a.go"}`}
+		must(b, errors.Join(
+			lines.Encode(agent.Event{Kind: agent.Replied, Step: step, Steps: []int{step}, Message: &llm.Message{Role: llm.Assistant, Text: "Reading on.", Calls: []llm.Call{call}}}),
+			lines.Encode(agent.Event{Kind: agent.Acted, Step: step, Action: &agent.Action{Tool: call.Name, Args: call.Args, Title: "a.go"}}),
+			lines.Encode(agent.Event{Kind: agent.Observed, Step: step, Text: numberedRows("\tif err := step%d(ctx); err != nil { return err }", 30), Outcome: &agent.Outcome{Status: agent.Succeeded}})))
+	}
+	must(b, file.Close())
+	for b.Loop() {
+		terminal := f.open(140, 40, "-c")
+		terminal.WaitFor("5000 Thought")
+		terminal.Close()
+	}
 }
 
 func BenchmarkLaunchToFirstKey(b *testing.B) {

@@ -1,0 +1,39 @@
+//go:build unix
+
+package ui
+
+import (
+	"os"
+	"os/exec"
+	"strings"
+	"testing"
+
+	"rein/agent"
+	"rein/internal/termtest"
+)
+
+// brittle panics on Esc and on Shift+Tab.
+type brittle struct{ idle }
+
+func (brittle) Branch() string               { return "" }
+func (brittle) JobsChanged() <-chan struct{} { return nil }
+func (brittle) Interrupt() []agent.Prompt    { panic("in Update") }
+func (brittle) SetPlanning(bool)             { panic("in a command") }
+
+func TestPanicRestoresTheTerminal(t *testing.T) {
+	const child = "REIN_TEST_SCREEN"
+	if os.Getenv(child) != "" {
+		t.Fatal(Run(t.Context(), Options{Agent: brittle{}, Host: brittle{}}))
+	}
+	for _, key := range []string{"esc", "shift+tab"} {
+		cmd := exec.Command(os.Args[0], "-test.run=^"+t.Name()+"$")
+		cmd.Env = []string{child + "=1", "TERM=xterm-256color"}
+		terminal := termtest.Start(t, cmd, 120, 100)
+		terminal.WaitFor("? help")
+		terminal.Press(key)
+		terminal.Wait()
+		if _, _, cursor := terminal.Cursor(); terminal.AltScreen() || terminal.RawMode() || !cursor || !strings.Contains(terminal.Raw(), "Caught panic") {
+			t.Errorf("after %s the terminal was left as:\n%s", key, terminal.Screen())
+		}
+	}
+}
