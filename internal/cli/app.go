@@ -38,7 +38,10 @@ type app struct {
 
 // connect returns a client for a provider's model; "" means the configured one.
 func (p *project) connect(provider, model string) (*llm.Client, error) {
-	options, err := p.settings.Connection(provider, model)
+	return clientFor(p.settings.Connection(provider, model))
+}
+
+func clientFor(options llm.Options, err error) (*llm.Client, error) {
 	if err != nil {
 		return nil, usageError(err)
 	}
@@ -71,7 +74,7 @@ func (p *project) start(ctx context.Context, model agent.Model) (*app, error) {
 	root, environment := p.workspace.Root, p.environment()
 	a.shell = shell.New(shell.Options{Dir: root, Env: environment})
 	a.store = p.checkpoints()
-	a.knowledge = knowledge.Load(knowledge.Options{Workspace: p.workspace, ConfigDir: p.settings.ConfigDir, Hidden: a.gate.Hidden})
+	a.knowledge = knowledge.Load(knowledge.Options{Workspace: p.workspace, ConfigDir: p.settings.ConfigDir, Hidden: a.gate.Hidden, Codec: a.codec})
 	if err := a.checkDisabled(); err != nil {
 		return nil, err
 	}
@@ -94,7 +97,7 @@ func (p *project) start(ctx context.Context, model agent.Model) (*app, error) {
 	}
 
 	warn := func(text string) { a.agent.Notify(text, true) }
-	a.servers = mcp.Start(ctx, p.settings.MCP, mcp.Options{Dir: root, Env: environment, Version: currentVersion(), Notice: warn})
+	a.servers = mcp.Start(ctx, p.settings.MCP, mcp.Options{Dir: root, Env: environment, Version: currentVersion(), Timeout: p.settings.Tools.Timeout, Notice: warn})
 	for _, text := range slices.Concat(textfile.Recover(a.backups()), p.settings.Notices, a.knowledge.Notices, []string{p.untrusted()}) {
 		if text != "" {
 			warn(text)

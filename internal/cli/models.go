@@ -7,7 +7,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"rein/internal/llm"
 	"rein/internal/safetext"
 )
 
@@ -24,7 +23,7 @@ func modelsCommand(f *flags) *cobra.Command {
 			if left := p.untrusted(); left != "" {
 				fmt.Fprintln(os.Stderr, "rein:", safetext.Clean(left))
 			}
-			client, err := p.endpoint()
+			client, err := clientFor(p.settings.Endpoint(""))
 			if err != nil {
 				return err
 			}
@@ -38,17 +37,4 @@ func modelsCommand(f *flags) *cobra.Command {
 			return err
 		},
 	}
-}
-
-// endpoint returns a client for the configured provider, which may have no model yet.
-func (p *project) endpoint() (*llm.Client, error) {
-	options, err := p.settings.Endpoint("")
-	if err != nil {
-		return nil, usageError(err)
-	}
-	client, err := llm.New(options)
-	if err != nil {
-		return nil, usageError(err)
-	}
-	return client, nil
 }

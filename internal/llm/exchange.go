@@ -173,7 +173,7 @@ func (x *exchange) post(body []byte, handle func(event []byte) (ended bool, err 
 			}
 		}
 	}
-	if errors.Is(err, io.EOF) {
+	if errors.Is(err, io.EOF) && x.answer != nil {
 		x.stopWithin(lingerTimeout)
 		_, _ = io.CopyN(io.Discard, x, maxErrorBody)
 	}

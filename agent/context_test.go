@@ -1,0 +1,118 @@
+package agent_test
+
+import (
+	"fmt"
+	"strings"
+	"sync/atomic"
+	"testing"
+
+	"rein/agent"
+	"rein/approval"
+	"rein/internal/llm"
+	"rein/internal/llm/llmtest"
+)
+
+var summary = llmtest.Say("The summary.")
+
+func TestAThousandStepsFitASmallWindow(t *testing.T) {
+	for name, listed := range map[string]bool{"the server states it": true, "nobody states it": false} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			const request, steps = "请把每个模块都检查一遍", 1000
+			var taken atomic.Int32
+			model := llmtest.Serve(t, func(r llmtest.Request) llmtest.Reply {
+				if len(r.Tools) == 0 {
+					return summary
+				}
+				n := int(taken.Add(1))
+				if !r.Contains(request) || !r.Contains("Be brief.") || n > 1 && !r.Contains("check the modules") {
+					t.Errorf("step %d lost the request, the instructions or the plan", n)
+				}
+				if n > 2 && !strings.Contains(r.LastResult(), fmt.Sprintf("<%d>", n-1)) {
+					t.Errorf("step %d does not see the result before it: %q", n, r.LastResult())
+				}
+				switch {
+				case n == 1:
+					return calls(propose("check the modules"))
+				case n <= steps:
+					return llmtest.Use("produce", llmtest.Args{"n": n})
+				}
+				return done
+			})
+			model.SetWindow(16_000, listed)
+			produce := withTool("produce", false, func(n int) string {
+				return strings.Repeat([]string{"module is fine\n", "模块没有问题\n"}[n%2], n%7*n%97) + fmt.Sprintf("<%d>", n)
+			})
+			h := start(t, approval.ModeAsk, model, produce, func(o *agent.Options) { o.MaxSteps = steps + 1 })
+			h.SetPlanning(true)
+			h.say(request)
+			accept(h.review())
+			h.ends(agent.Completed)
+
+			overflows := 0
+			for _, r := range model.Requests() {
+				if r.Rejected != "" {
+					overflows++
+				}
+			}
+			if listed && overflows > 0 || overflows > 2 {
+				t.Errorf("the window overflowed %d times", overflows)
+			}
+			past := h.reopen().Past
+			if saved := ofKind(past, agent.Observed); len(saved) != steps || strings.Count(saved[5].Text, "\n") != 36 {
+				t.Errorf("%d steps were saved, the sixth as %q", len(saved), saved[5].Text)
+			}
+			if len(ofKind(past, agent.Trimmed)) == 0 || len(ofKind(past, agent.Compacted)) == 0 {
+				t.Error("the history was not both trimmed and summarised")
+			}
+		})
+	}
+}
+
+func TestTheServersCountWinsWhenItIsLarger(t *testing.T) {
+	model := llmtest.Start(t, done, llmtest.Reply{Text: "Second.", Usage: llm.Usage{Input: 120_000, Output: 5}}, summary, done)
+	h := start(t, approval.ModeAsk, model)
+	h.turn("first")
+	h.turn("second")
+	h.turn("third")
+	contains(t, string(model.Last().Body), "The summary.", "first", "second", "third")
+}
+
+func TestCompactKeepsTheRequestAndPlanModeThroughAResume(t *testing.T) {
+	h := start(t, approval.ModeAsk, llmtest.Start(t, calls(read("a")), done, summary, done))
+	h.write("a", "old output")
+	h.SetPlanning(true)
+	h.turn("the request")
+	h.Compact()
+	h.ends(agent.Completed)
+	contains(t, h.model.Last().LastUser(), "old output")
+	h.reopen()
+	h.turn("next")
+	last := h.model.Last()
+	contains(t, last.LastUser(), "The summary.", "the request", "Plan mode is on", "next")
+	if last.Contains("old output") {
+		t.Errorf("the old output is still sent: %s", last.Body)
+	}
+}
+
+func TestAFailedSummaryLosesNothing(t *testing.T) {
+	h := start(t, approval.ModeAsk, llmtest.Start(t, llmtest.Say("The answer."), llmtest.Fail(400, "refused"), done))
+	h.turn("first")
+	h.Compact()
+	h.ends(agent.Errored)
+	h.turn("second")
+	contains(t, string(h.model.Last().Body), "first", "The answer.")
+}
+
+func TestAPromptTooLongForTheWindowFailsAndDoesNotBlockTheNext(t *testing.T) {
+	model := llmtest.Serve(t, func(llmtest.Request) llmtest.Reply { return done })
+	model.SetWindow(8000, false)
+	h := start(t, approval.ModeAsk, model)
+	h.say(strings.Repeat("far too long ", 10_000))
+	h.ends(agent.Errored)
+	if sent := len(model.Requests()); sent > 2 {
+		t.Errorf("it was sent %d times", sent)
+	}
+	h.turn("something short")
+	contains(t, model.Last().LastUser(), "something short")
+}

@@ -1,0 +1,130 @@
+package agent_test
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"rein/agent"
+	"rein/approval"
+	"rein/internal/llm/llmtest"
+	"rein/plan"
+)
+
+func TestOnlyWhatIsApprovedIsWritten(t *testing.T) {
+	const before, proposed = "one\ntwo\n", "ONE\nTWO\n"
+	for name, c := range map[string]struct {
+		decision   agent.Decision
+		file, told string
+	}{
+		"accepted":      {agent.Decision{Accept: true, Text: proposed}, proposed, ""},
+		"in part":       {agent.Decision{Accept: true, Text: "ONE\ntwo\n"}, "ONE\ntwo\n", "-one\n+ONE\n two"},
+		"all dropped":   {agent.Decision{Accept: true, Text: before}, before, "rejected"},
+		"rejected":      {agent.Decision{Text: proposed}, before, "rejected"},
+		"with a reason": {agent.Decision{Comment: "太吵了"}, before, "太吵了"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			h := start(t, approval.ModeAsk, llmtest.Start(t, calls(read("a"), write("a", proposed)), done))
+			h.write("a", before)
+			h.say("go")
+			review := h.review()
+			if review.Before != before || review.Text != proposed || review.Verdict.Reason == "" {
+				t.Errorf("shown %+v", review)
+			}
+			h.expect("a", before)
+			review.Answer <- c.decision
+			h.ends(agent.Completed)
+			h.expect("a", c.file)
+			contains(t, h.model.Last().LastResult(), c.told)
+		})
+	}
+}
+
+func TestAFileThatChangesDuringItsReviewIsNotOverwritten(t *testing.T) {
+	h := start(t, approval.ModeAsk, llmtest.Start(t, calls(edit("a", "one", "two")), done))
+	h.write("a", "one\n")
+	h.say("go")
+	review := h.review()
+	h.write("a", "one\nmine\n")
+	accept(review)
+	h.ends(agent.Completed)
+	h.expect("a", "one\nmine\n")
+	h.statuses(agent.Failed)
+}
+
+func TestAnEditedCommandIsJudgedAgainAndIsWhatRuns(t *testing.T) {
+	deny, err := approval.ParseRule("run(touch forbidden)", "test")
+	must(t, err)
+	h := start(t, approval.ModeAsk, llmtest.Start(t, calls(run("touch theirs"), run("touch theirs")), done), func(o *agent.Options) {
+		o.Gate = approval.New(approval.Options{Mode: approval.ModeAsk, Deny: []approval.Rule{deny}})
+	})
+	h.say("go")
+	h.review().Answer <- agent.Decision{Accept: true, Text: "touch mine"}
+	h.review().Answer <- agent.Decision{Accept: true, Text: "touch forbidden"}
+	h.ends(agent.Completed)
+	h.expect("mine", "")
+	h.expect("theirs", absent)
+	h.expect("forbidden", absent)
+	contains(t, h.model.Last().Results()[0], "touch mine")
+	h.statuses(agent.Succeeded, agent.Denied)
+}
+
+func TestAlwaysKeepsTheRule(t *testing.T) {
+	h := start(t, approval.ModeAsk, llmtest.Start(t, calls(write("a", "1"), write("a", "2"), write("b", "3")), done))
+	h.say("go")
+	h.review().Answer <- agent.Decision{Accept: true, Text: "1", Rules: []string{"write(a)"}}
+	next := h.review()
+	accept(next)
+	h.ends(agent.Completed)
+	h.expect("a", "2")
+	if next.Title != "b" || !slices.Equal(h.rules, []string{"write(a)"}) {
+		t.Errorf("asked about %s, and saved %v", next.Title, h.rules)
+	}
+}
+
+func TestASecretIsJudgedBeforeItIsRead(t *testing.T) {
+	model := llmtest.Start(t, calls(edit(".env", "TOKEN=hush", "x"), edit(".env", "TOKEN=husk", "x"), read(".env")), done)
+	h := start(t, approval.ModeAll, model, func(o *agent.Options) { o.Unattended = true })
+	h.write(".env", "TOKEN=hush-hush\n")
+	h.say("go")
+	h.ends(agent.Unapproved)
+	results := model.Last().Results()
+	if results[0] != results[1] || strings.Contains(strings.Join(results, ""), "hush-hush") {
+		t.Errorf("the results tell of the content: %q", results)
+	}
+	h.statuses(agent.Unasked, agent.Unasked, agent.Unasked)
+}
+
+func TestPlanModeHoldsUntilAPlanIsApproved(t *testing.T) {
+	h := start(t, approval.ModeAll, llmtest.Start(t,
+		calls(write("a", "1"), run("touch a"), run("ls"), propose("too much")),
+		calls(write("a", "1"), propose("write a", "write b")),
+		calls(write("a", "1"), llmtest.Tool("plan", `{"steps":[{"text":"write a","done":true}]}`)),
+		done,
+	))
+	h.SetPlanning(true)
+	h.say("go")
+	h.review().Answer <- agent.Decision{Comment: "less, please"}
+	review := h.review()
+	h.expect("a", absent)
+	contains(t, h.model.Last().LastResult(), "less, please")
+	review.Answer <- agent.Decision{Accept: true, Text: "1. write a"}
+	h.ends(agent.Completed)
+	h.expect("a", "1")
+	h.statuses(agent.Denied, agent.Denied, agent.Succeeded, agent.Rejected, agent.Denied, agent.Succeeded, agent.Succeeded, agent.Succeeded)
+	plans := ofKind(h.reopen().Past, agent.Planned)
+	if last := plans[len(plans)-1].Plan; last.Planning || plan.Format(last.Steps) != "1. write a (done)\n" {
+		t.Errorf("the plan is %+v", last)
+	}
+}
+
+func TestPlanModeSwitchedOnDuringAReviewStopsTheWrite(t *testing.T) {
+	h := start(t, approval.ModeAsk, llmtest.Start(t, calls(write("a", "1")), done))
+	h.say("go")
+	review := h.review()
+	h.SetPlanning(true)
+	accept(review)
+	h.ends(agent.Completed)
+	h.expect("a", absent)
+	h.statuses(agent.Denied)
+}
