@@ -113,7 +113,7 @@ const (
 
 // checkModel lets one real call decide, since many servers list their models wrongly or to anyone.
 func (d *doctor) checkModel() {
-	client, err := d.endpoint()
+	client, err := clientFor(d.settings.Endpoint(""))
 	if err != nil {
 		d.report(failed, "provider", err.Error())
 		return
