@@ -61,7 +61,7 @@ func (m *model) enter() tea.Cmd {
 	}
 	text := strings.TrimSpace(m.input.Text())
 	if text == "" && !m.line.Begun {
-		text = m.Suggestion
+		text = strings.TrimSpace(m.Suggestion)
 	}
 	if text == "" || text == "!" {
 		return nil

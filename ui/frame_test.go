@@ -189,6 +189,7 @@ func TestNoPasteAnswersAReview(t *testing.T) {
 		}
 		key := rapid.SampledFrom([]tea.KeyPressMsg{letter('y'), letter('a'), letter('j'), letter('x'), {Code: tea.KeyEnter}, {Code: tea.KeyTab}, {Code: tea.KeyDown}})
 		for _, key := range rapid.SliceOfN(key, 2, 8).Draw(t, "burst") {
+			m.guard.last = time.Now() // however slow this machine is
 			m.feed(key)
 		}
 		m.release()

@@ -11,9 +11,11 @@ import (
 )
 
 const (
-	// burstGap is shorter than the time between two keys of any typist. Keys that come closer together
-	// are a paste in a terminal that does not mark pastes.
-	burstGap = 15 * time.Millisecond
+	// No typist presses two keys within this many beats; those are a paste in a terminal that does not
+	// mark pastes. It takes several beats, so that a stall of a busy machine cannot pass for a pause.
+	beats, beat = 3, 6 * time.Millisecond
+	// Enter this soon after another key may be a line break of such a paste.
+	crowdedGap = 80 * time.Millisecond
 	// A question ignores its keys for newDelay when it appears, and for returnDelay when the user turns to it.
 	newDelay    = 300 * time.Millisecond
 	returnDelay = 50 * time.Millisecond
@@ -53,10 +55,9 @@ func (m *model) arm(delay time.Duration) tea.Cmd {
 
 func (m *model) press(key tea.KeyPressMsg) tea.Cmd {
 	g := &m.guard
-	crowded := time.Since(g.last) < burstGap
+	crowded := time.Since(g.last) < crowdedGap
 	g.last = time.Now()
 	scope, deciding := m.deciding()
-	// Enter in the middle of a burst is a line break of the paste, which shows by what follows it.
 	if !deciding && len(g.held) == 0 && (!crowded || scope != keys.Composer || key.String() != "enter") {
 		return m.dispatch(key)
 	}
@@ -65,10 +66,17 @@ func (m *model) press(key tea.KeyPressMsg) tea.Cmd {
 	}
 	g.held = append(g.held, key)
 	g.presses++
-	count := g.presses
-	return after(burstGap, func() tea.Cmd {
-		if g.presses != count {
+	return m.awaitPause(g.presses, beats)
+}
+
+// awaitPause releases the held keys after some beats, unless another is pressed meanwhile.
+func (m *model) awaitPause(presses, left int) tea.Cmd {
+	return after(beat, func() tea.Cmd {
+		switch {
+		case m.guard.presses != presses:
 			return nil
+		case left > 1:
+			return m.awaitPause(presses, left-1)
 		}
 		return m.release()
 	})
