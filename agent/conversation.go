@@ -69,6 +69,11 @@ func (a *Agent) adopt(file *history.File, contents history.Contents[Event]) erro
 		}
 	}
 	past := pastOf(contents)
+	for _, event := range unfinished(past) {
+		event.Time = past[len(past)-1].Time
+		_ = c.save(event) // the line is kept for the next write, which reports a failure
+		past = append(past, event)
+	}
 	var state plan.State
 	for _, event := range past {
 		if event.Kind == Planned {
@@ -92,9 +97,6 @@ func (a *Agent) adopt(file *history.File, contents history.Contents[Event]) erro
 	a.outbox.put(Event{Kind: Loaded, Text: file.ID, Past: past})
 	a.mu.Unlock()
 
-	for _, event := range unfinished(past) {
-		c.record(c.thread, event)
-	}
 	a.measureWindow()
 	if old == nil || old.file == file {
 		return nil

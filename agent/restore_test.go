@@ -93,18 +93,18 @@ func TestAConversationOfFormat1OpensWhole(t *testing.T) {
 	must(t, os.WriteFile(filepath.Join(h.options.Conversations, "old.jsonl"), saved, 0o600))
 	must(t, h.Open("old"))
 	var kinds []string
-	for _, event := range h.await(agent.Loaded).Past {
+	past := h.await(agent.Loaded).Past
+	for _, event := range past {
 		kinds = append(kinds, string(event.Kind))
 	}
 	const want = "plan note prompt reply usage action plan observation reply action observation done trim compact notice " +
-		"prompt done prompt reply action"
+		"prompt done prompt reply action observation done"
 	if got := strings.Join(kinds, " "); got != want {
 		t.Errorf("opened as %s", got)
 	}
-	if crashed := h.await(agent.Observed); crashed.Step != 4 || crashed.Outcome.Status != agent.Cancelled {
+	if crashed := past[len(past)-2]; crashed.Step != 4 || crashed.Outcome.Status != agent.Cancelled {
 		t.Errorf("the running call became %+v", crashed)
 	}
-	h.ends(agent.Interrupted)
 	h.say("go on")
 	reply := h.await(agent.Replied)
 	h.ends(agent.Completed)

@@ -13,7 +13,7 @@ import (
 // ErrNoModel reports that the settings do not say which model to use, or where.
 var ErrNoModel = errors.New("no model is set up")
 
-const howToSetUp = "run `rein` to set one up, or set REIN_BASE_URL, REIN_API_KEY and REIN_MODEL"
+const howToSetUp = "run `rein` to set one up, or set REIN_BASE_URL, REIN_API_KEY and REIN_MODEL. To look around without one, run `rein demo`"
 
 // A choice is a provider, a URL or both, and the place of the layer that chose them.
 type choice struct {

@@ -3,6 +3,7 @@ package history
 
 import (
 	"bytes"
+	"context"
 	"crypto/rand"
 	"encoding/json"
 	"errors"
@@ -20,6 +21,9 @@ const (
 	version   = 1
 	extension = ".jsonl"
 	maxTitle  = 200 // characters
+
+	// lockWait outlasts a command that a killed rein was just starting, which holds its lock for a moment.
+	lockWait = time.Second
 )
 
 // header is a file's first line.
@@ -72,10 +76,12 @@ func (f *File) open() (err error) {
 	}
 	// The lock has a file of its own, because on Windows a locked file cannot be read.
 	f.lock = flock.New(strings.TrimSuffix(f.Path, extension) + ".lock")
-	if locked, err := f.lock.TryLock(); err != nil {
-		return err
-	} else if !locked {
+	ctx, cancel := context.WithTimeout(context.Background(), lockWait)
+	defer cancel()
+	if _, err := f.lock.TryLockContext(ctx, time.Millisecond); errors.Is(err, context.DeadlineExceeded) {
 		return fmt.Errorf("conversation %s is open in another rein: close it there, or start a new conversation", f.ID)
+	} else if err != nil {
+		return err
 	}
 	f.file, err = os.OpenFile(f.Path, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600)
 	return err

@@ -1,0 +1,248 @@
+//go:build unix
+
+package e2e
+
+import (
+	"encoding/json"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+	"testing"
+
+	"rein/internal/llm/llmtest"
+)
+
+func runCall(command string) llmtest.Call {
+	return llmtest.Tool("run_cmd", llmtest.Args{"command": command})
+}
+
+func readCall(path string) llmtest.Call { return llmtest.Tool("read_file", llmtest.Args{"path": path}) }
+
+func writeCall(path, content string) llmtest.Call {
+	return llmtest.Tool("write_file", llmtest.Args{"path": path, "content": content})
+}
+
+func calling(text string, calls ...llmtest.Call) llmtest.Reply {
+	return llmtest.Reply{Text: text, Calls: calls}
+}
+
+// jsonEvent is a line of --json.
+type jsonEvent struct {
+	Type, Text, Tool, Reason, Conversation, Status string
+	Step                                           *int
+	Args                                           map[string]json.RawMessage
+	OK                                             bool
+	Input                                          int `json:"input_tokens"`
+	Output                                         int `json:"output_tokens"`
+}
+
+func decodeEvents(t testing.TB, lines string) (events []jsonEvent) {
+	t.Helper()
+	for line := range strings.Lines(lines) {
+		var event jsonEvent
+		if err := json.Unmarshal([]byte(line), &event); err != nil || event.Type == "" || event.Step == nil {
+			t.Fatalf("%q is no event: %v", line, err)
+		}
+		events = append(events, event)
+	}
+	return events
+}
+
+func TestPrintSendsTheAnswerToStdoutAndTheStepsToStderr(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t, calling("Looking first.", readCall("a.txt")), llmtest.Say("答案是 \x1b[31m42."))
+	f.write("a.txt", "one\n")
+	cmd := f.command("-p", "explain", "this")
+	cmd.Stdin = strings.NewReader("\ufeffpiped text\r\n")
+	out := f.finish(0, cmd)
+	if out.stdout != "答案是 42.\n" {
+		t.Errorf("stdout is %q", out.stdout)
+	}
+	contains(t, out.stderr, "Thought", "Looking first.", "Action", "read_file a.txt", "Observation")
+	first := f.model.Requests()[0]
+	if first.LastUser() != "explain this\n\npiped text" {
+		t.Errorf("the prompt is %q", first.LastUser())
+	}
+	contains(t, first.System, f.dir, "bash")
+	want := strings.Fields("list_dir read_file glob grep write_file edit_file run_cmd job fetch_url plan delegate")
+	if !slices.Equal(first.ToolNames(), want) || len(first.Body) > 5500 {
+		t.Errorf("the first request has %d bytes and the tools %v", len(first.Body), first.ToolNames())
+	}
+	if entries, _ := os.ReadDir(f.dir); len(entries) != 1 {
+		t.Errorf("rein left files in the workspace: %v", entries)
+	}
+}
+
+func TestJSONEventsLiveAndFromTheLog(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t, calling("Why.", runCall("echo $((6*7))"), llmtest.Tool("plan", `{"steps":[{"text":"a"}]}`)), llmtest.Say("Done."))
+	live := decodeEvents(t, f.run(0, "-p", "--json", "--approve", "all", "go").stdout)
+	var types []string
+	for _, event := range live {
+		types = append(types, event.Type)
+	}
+	if got, want := strings.Join(types, " "), "thought usage action observation action plan observation text usage done"; got != want {
+		t.Fatalf("got %s\nwant %s", got, want)
+	}
+	action, observation, totals, end := live[2], live[3], live[8], live[9]
+	if action.Tool != "run_cmd" || action.Args["command"] == nil || *action.Step != 1 || !observation.OK || !strings.Contains(observation.Text, "42") ||
+		totals.Input <= live[1].Input || totals.Output == 0 || end.Reason != "completed" {
+		t.Errorf("got %+v", live)
+	}
+
+	contains(t, f.run(0, "log").stdout, end.Conversation, "go")
+	contains(t, f.run(0, "log", end.Conversation).stdout, "You", "Thought", "Why.", "Action", "Observation", "42", "Answer", "Done.")
+	saved := decodeEvents(t, f.run(0, "log", end.Conversation, "--json").stdout)
+	if saved[0].Type != "prompt" || len(saved) != len(live)+1 || saved[len(saved)-1].Conversation != end.Conversation {
+		t.Errorf("the log holds %+v", saved)
+	}
+}
+
+func TestWithNobodyThereAskingMeansRefusing(t *testing.T) {
+	t.Parallel()
+	for mode, c := range map[string]struct {
+		status        int
+		written, made string
+		hint          string
+	}{
+		"ask":   {3, absent, absent, "--approve edits"},
+		"edits": {3, "1", absent, "--approve all"},
+		"all":   {0, "1", "", ""},
+	} {
+		f := newFixture(t, calling("", writeCall("written", "1"), runCall("touch made")), llmtest.Say("Went on."))
+		out := f.run(c.status, "-p", "--approve", mode, "go")
+		f.expect("written", c.written)
+		f.expect("made", c.made)
+		contains(t, out.stderr, c.hint)
+		contains(t, out.stdout, "Went on.")
+	}
+}
+
+func TestPrintWithPlanChangesNothing(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t, calling("", writeCall("a", "1"), runCall("touch a")),
+		calling("", llmtest.Tool("plan", `{"steps":[{"text":"Write a"},{"text":"测试"}]}`), writeCall("a", "1")))
+	if out := f.run(0, "-p", "--plan", "--approve", "all", "go"); out.stdout != "1. Write a\n2. 测试\n" {
+		t.Errorf("stdout is %q", out.stdout)
+	}
+	f.expect("a", absent)
+}
+
+func TestExitStatuses(t *testing.T) {
+	t.Parallel()
+	contains(t, newFixture(t, llmtest.Fail(401, "key is wrong")).run(1, "-p", "go").stderr, "key is wrong")
+	contains(t, newFixture(t, calling("", readCall("a"))).run(3, "-p", "--max-steps", "1", "go").stderr, "--max-steps")
+	contains(t, bareFixture(t).run(2, "-p", "go").stderr, "REIN_BASE_URL", "rein demo")
+	contains(t, bareFixture(t).run(2).stderr, "REIN_BASE_URL", "rein demo")
+	f := newFixture(t)
+	for args, want := range map[string]string{
+		"-p": "needs a prompt", "--nope": "--nope", "-p --approve some go": "edits", "-p --max-steps 0 go": "--max-steps",
+		"--json": "-p", "-p -C missing go": "missing", "-p -c go": "no conversation", "-p --resume x go": "rein log",
+		"check": "check --help", "log missing": "rein log", "hello": "-p",
+	} {
+		contains(t, f.run(2, strings.Fields(args)...).stderr, want)
+	}
+	f.configure("[rules]\ndeny = [\n  \"runn(git push *)\",\n]\n")
+	contains(t, f.run(2, "-p", "go").stderr, "config.toml:3", "runn")
+	f.configure("[tools]\ndisabled = [\"fetch_ulr\"]\n")
+	contains(t, f.run(2, "-p", "go").stderr, "fetch_ulr", "fetch_url")
+}
+
+func TestASignalInterruptsTheTurn(t *testing.T) {
+	t.Parallel()
+	for _, signal := range []syscall.Signal{syscall.SIGINT, syscall.SIGTERM} {
+		f := newFixture(t, llmtest.Hang())
+		var stdout strings.Builder
+		cmd := f.command("-p", "--json", "go")
+		cmd.Stdout = &stdout
+		must(t, cmd.Start())
+		f.model.Wait(1)
+		must(t, cmd.Process.Signal(signal))
+		_ = cmd.Wait() // the status is checked
+		if events := decodeEvents(t, stdout.String()); cmd.ProcessState.ExitCode() != 130 || events[len(events)-1].Reason != "interrupted" {
+			t.Errorf("after %v: %v\n%s", signal, cmd.ProcessState, &stdout)
+		}
+	}
+}
+
+func TestTheKeyReachesNeitherCommandsNorTheModelNorTheDisk(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t, calling("", runCall("env | rev"), readCall("notes"), runCall("cat notes")), llmtest.Fail(400, "bad key "+apiKey))
+	f.env = append(f.env, "SAME_KEY_AGAIN="+apiKey, "OPENAI_API_KEY=sk-another-provider", "KEPT=yes")
+	f.write("notes", "key: "+apiKey+"\n")
+	out := f.run(1, "-p", "--approve", "all", "my key is "+apiKey)
+	environment := f.model.Last().Results()[0]
+	if contains(t, environment, "sey=TPEK"); strings.Contains(environment, "-ks=") {
+		t.Errorf("commands see a key:\n%s", environment)
+	}
+	all := out.stdout + out.stderr + string(f.model.Last().Body)
+	must(t, filepath.WalkDir(filepath.Join(f.home, ".local/state/rein"), func(path string, entry fs.DirEntry, err error) error {
+		if info, _ := os.Stat(path); err == nil && info.Mode().Perm()&0o077 != 0 {
+			t.Errorf("%s has mode %v", path, info.Mode())
+		}
+		if strings.Contains(path, "conversations") && !entry.IsDir() {
+			data, _ := os.ReadFile(path)
+			all += string(data)
+		}
+		return err
+	}))
+	if contains(t, all, "rein-conversation", "key: [hidden key]"); strings.Contains(all, apiKey) {
+		t.Errorf("the key is in:\n%s", all)
+	}
+}
+
+func TestCheckExplainsAVerdict(t *testing.T) {
+	t.Parallel()
+	f := bareFixture(t)
+	f.configure("[rules]\nallow = [\"run(go test *)\"]\ndeny = [\"run(git push *)\"]\n")
+	for command, want := range map[string][]string{
+		"go test ./...":  {"allow", "run(go test *)"},
+		"touch made":     {"ask", "--approve all"},
+		"ls && git push": {"deny", "run(git push *)"},
+	} {
+		out := f.run(0, "check", command).stdout
+		if contains(t, out, want[1]); strings.Fields(out)[0] != want[0] {
+			t.Errorf("%s: %s", command, out)
+		}
+	}
+	f.expect("made", absent)
+}
+
+func TestAClonedRepositoryAllowsNothingUntilTrusted(t *testing.T) {
+	t.Parallel()
+	touch := calling("", runCall("touch made"))
+	f := newFixture(t, touch, llmtest.Say("No."), touch, llmtest.Say("Yes."))
+	f.write(".rein/config.toml", "approve = \"all\"\n")
+	contains(t, f.run(3, "-p", "go").stderr, "rein trust", "approve")
+	f.expect("made", absent)
+	f.run(0, "trust")
+	f.run(0, "-p", "go")
+	f.expect("made", "")
+}
+
+func TestUndoAndRedoFromTheCommandLine(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t, calling("", runCall("echo new > a; echo new > b"), writeCall("deep/c", "c")), llmtest.Say("Done."), llmtest.Say("I see."))
+	f.write("a", "old\n")
+	contains(t, f.run(1, "undo").stderr, "nothing to undo")
+	f.run(0, "-p", "--approve", "all", "go")
+	contains(t, f.run(0, "undo").stdout, "a, b")
+	f.expect("a", "old\n")
+	f.expect("deep", absent)
+	f.run(0, "redo")
+	f.expect("deep/c", "c")
+
+	f.write("b", "mine\n")
+	contains(t, f.run(1, "undo").stderr, "  b\n", "--skip-conflicts")
+	f.expect("a", "new\n")
+	f.run(0, "undo", "--skip-conflicts")
+	f.expect("a", "old\n")
+	f.expect("b", "mine\n")
+
+	f.run(0, "-p", "-c", "and now?")
+	contains(t, f.model.Last().LastUser(), "undo", "and now?")
+	contains(t, string(f.model.Last().Body), "Done.")
+}
