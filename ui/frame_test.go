@@ -164,6 +164,12 @@ func TestRetryDropsWhatStreamedAndCountsDown(t *testing.T) {
 	}
 }
 
+func TestNarrowScreenShowsTheNewestReasoning(t *testing.T) {
+	m := newScreen(80, 24, Options{})
+	m.happen(agent.Event{Kind: agent.Started, Time: time.Now()}, agent.Event{Kind: agent.Thinking, Step: 1, Text: strings.Repeat("earlier ", 500) + "just now"})
+	wantOnScreen(t, m, "Thinking …", "just now")
+}
+
 func TestCounterAndTurnSummary(t *testing.T) {
 	m := newScreen(140, 40, Options{})
 	turn := func(usage agent.Usage) {

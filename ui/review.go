@@ -196,7 +196,7 @@ func (m *model) reviewView(most int) (lines []string, first, count int, cursor *
 	}
 
 	frame.aside = th.Muted.Render(q.view.Status())
-	frame.title = (th.Bold + frame.style).Render(q.heading(room - theme.Width(frame.aside) - 6))
+	frame.title = (th.Bold + th.Warn).Render(q.heading(room - theme.Width(frame.aside) - 6))
 	if unseen := q.view.Unseen(); unseen > 0 {
 		frame.below = (th.Warn + th.Bold).Render("↓ " + plural(unseen, "more row"))
 	} else if above := q.view.Above(); above > 0 {

@@ -71,6 +71,8 @@ func (m *model) doing() string {
 			doing = m.action(step)
 		case step.Said() != "":
 			doing = "Answering"
+		case m.chat.alone: // no steps pane shows the reasoning
+			doing = "Thinking " + m.theme.Muted.Render(cutLeft(oneLine(tail(step.Reasoning())), m.width-45))
 		default:
 			doing = "Thinking"
 		}
