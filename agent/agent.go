@@ -59,7 +59,7 @@ type Agent struct {
 	// These queue the loops that run side by side.
 	reviewing, writing, delegating semaphore
 
-	// switching is held while a conversation is opened or files are restored. A turn waits for it.
+	// switching is held while a conversation is opened or files are restored. A turn, plan mode and Close wait for it.
 	switching sync.Mutex
 
 	mu           sync.Mutex
@@ -113,6 +113,9 @@ func (a *Agent) Compact() {
 
 // start runs work as a turn, and then whatever is still queued. It needs a.mu.
 func (a *Agent) start(work func(context.Context, *loop) ending) {
+	if a.life.Err() != nil {
+		return
+	}
 	ctx, cancel := context.WithCancel(a.life)
 	a.interrupt = cancel
 	a.working.Go(func() {
@@ -128,7 +131,7 @@ func (a *Agent) start(work func(context.Context, *loop) ending) {
 		defer a.mu.Unlock()
 		l.emit(l.turn.finish(end))
 		a.interrupt = nil
-		if prompts := a.queue; len(prompts) > 0 && a.life.Err() == nil {
+		if prompts := a.queue; len(prompts) > 0 {
 			a.setQueue(nil)
 			a.start(func(ctx context.Context, l *loop) ending { return l.converse(ctx, prompts) })
 		}
@@ -182,7 +185,14 @@ func (a *Agent) setQueue(queue []Prompt) (old []Prompt) {
 }
 
 // SetPlanning switches plan mode, in the middle of a turn too.
-func (a *Agent) SetPlanning(on bool) { a.current().board.SetPlanning(on) }
+func (a *Agent) SetPlanning(on bool) {
+	a.switching.Lock()
+	defer a.switching.Unlock()
+	a.current().board.SetPlanning(on)
+}
+
+// Planning reports whether plan mode is on.
+func (a *Agent) Planning() bool { return a.current().board.State().Planning }
 
 // SetModel makes client answer from the next step on, with the history intact.
 func (a *Agent) SetModel(client Model) {
@@ -197,10 +207,14 @@ func (a *Agent) Notify(text string, warning bool) {
 	a.outbox.put(Event{Kind: Noticed, Text: a.options.Mask(text), Warning: warning})
 }
 
-// Close interrupts the turn, saves the conversation and ends the events.
+// Close interrupts the turn, lets a restore finish, saves the conversation and ends the events.
 func (a *Agent) Close() error {
+	a.mu.Lock()
 	a.end()
+	a.mu.Unlock()
 	a.working.Wait()
+	a.switching.Lock()
+	defer a.switching.Unlock()
 	defer a.outbox.close()
 	return a.current().close()
 }
@@ -226,6 +240,9 @@ func (a *Agent) whileIdle(do func() error) error {
 	a.mu.Unlock()
 	if busy {
 		return ErrBusy
+	}
+	if err := a.life.Err(); err != nil {
+		return err
 	}
 	return do()
 }

@@ -37,32 +37,49 @@ func (l *loop) share(percent int) int {
 	return max(limit-l.fixedTokens(), limit/4) * percent / 100
 }
 
-// exceeds goes by the larger of the server's count and rein's estimate.
-func (l *loop) exceeds(percent int) bool {
-	return l.thread.tokens+max(l.thread.reported, 0) > l.share(percent)
-}
-
 // fit shortens a history that is near the limit, giving up the least first: old output,
-// then old turns, and only then the newest step's output and the step itself.
+// then old turns, then as much as need be of the newest step's output, and at last that step itself.
 func (l *loop) fit(ctx context.Context) error {
-	if !l.exceeds(fullShare) {
+	// The larger of the server's count and rein's estimate holds, and the server will count a shorter history higher too.
+	undercount := max(l.thread.reported, 0)
+	within := func(percent int) bool { return l.thread.tokens+undercount <= l.share(percent) }
+	if within(fullShare) {
 		return nil
 	}
-	undercount := max(l.thread.reported, 0) // the server will count the shorter history higher too
-	for _, step := range []int{l.thread.recent(l.share(recentShare)), l.upcoming()} {
-		trimmed := slices.ContainsFunc(l.thread.entries, func(e entry) bool { return e.trimmable(step) })
-		if trimmed {
-			l.emit(Event{Kind: Trimmed, Step: step})
-			l.notice("The context is nearly full, so the model now sees only stubs of older output.", false)
-		}
-		if trimmed && l.thread.tokens+undercount <= l.share(roomyShare) {
+	recent := l.thread.recent(l.share(recentShare))
+	if l.trim(recent, 0) {
+		l.notice("The context is nearly full, so the model now sees only stubs of older output.", false)
+		if within(roomyShare) {
 			return nil
 		}
-		if err := l.summarise(ctx, step); err != nil || !l.exceeds(fullShare) {
+	}
+	// A summary of less than its own size would cost a request and free nothing.
+	if old := l.thread.tokensBefore(recent); old > 0 && old+undercount > l.share(summaryShare+promptsShare) {
+		if err := l.summarise(ctx, recent); err != nil {
 			return err
 		}
+		undercount = 0
 	}
-	return nil
+	trimmed := false
+	for keep := 2 * l.share(fullShare); !within(fullShare) && keep > 0; keep /= 2 {
+		trimmed = l.trim(l.upcoming(), keep) || trimmed
+	}
+	if trimmed {
+		l.notice("The latest output does not fit the context, so the model sees only its start and end.", false)
+	}
+	if within(fullShare) {
+		return nil
+	}
+	return l.summarise(ctx, l.upcoming())
+}
+
+// trim cuts the output from before step to keep bytes each, or to stubs, and reports whether any was longer.
+func (l *loop) trim(step, keep int) bool {
+	longer := slices.ContainsFunc(l.thread.entries, func(e entry) bool { return e.trimmable(step, keep) })
+	if longer {
+		l.emit(Event{Kind: Trimmed, Step: step, Keep: keep})
+	}
+	return longer
 }
 
 // makeRoom shortens a history that the server found too long, and keeps later requests under that size.
@@ -106,7 +123,7 @@ func (l *loop) summarise(ctx context.Context, step int) error {
 	}
 	event.Text = text
 	l.emit(event)
-	l.spend(step, sent, reply)
+	l.spend(0, sent, reply)
 	l.notice(fmt.Sprintf("Compacted the context from about %d to %d tokens. The screen and the saved file keep everything.", before, l.estimate()), false)
 	return nil
 }

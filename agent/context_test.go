@@ -116,3 +116,64 @@ func TestAPromptTooLongForTheWindowFailsAndDoesNotBlockTheNext(t *testing.T) {
 	h.turn("something short")
 	contains(t, model.Last().LastUser(), "something short")
 }
+
+func TestAResultLargerThanTheWindowIsCutToFitWithoutASummary(t *testing.T) {
+	for _, line := range []string{"a line of text\n", "一行中文的内容\n"} {
+		model := llmtest.Start(t, llmtest.Use("produce", llmtest.Args{"n": 1}), done, done)
+		model.SetWindow(6000, true)
+		h := start(t, approval.ModeAsk, model, withWindow(model, 6000),
+			withTool("produce", false, func(int) string { return "START" + strings.Repeat(line, 29_000/len(line)) + "END" }))
+		h.turn("go")
+		seen := model.Last().LastResult()
+		contains(t, seen, "START", "END", "ask again for a smaller part")
+		if len(seen) < 2500 || len(model.Requests()) != 2 {
+			t.Errorf("the model saw %d bytes, in request %d", len(seen), len(model.Requests()))
+		}
+		h.reopen()
+		h.turn("again")
+		if got := model.Last().LastResult(); got != seen {
+			t.Errorf("after a resume it saw %d bytes, not %d", len(got), len(seen))
+		}
+	}
+}
+
+func TestTheApprovedPlanAndARefusalNeverBecomeStubs(t *testing.T) {
+	padding := strings.Repeat("and so on ", 40)
+	script := []llmtest.Reply{calls(propose("first")), calls(propose("second"))}
+	for n := range 8 {
+		script = append(script, llmtest.Use("produce", llmtest.Args{"n": n}))
+	}
+	model := llmtest.Start(t, append(script, done)...)
+	h := start(t, approval.ModeAsk, model, withWindow(model, 16_000), withTool("produce", false, func(int) string { return strings.Repeat("some output\n", 700) }))
+	h.SetPlanning(true)
+	h.say("go")
+	h.review().Answer <- agent.Decision{Comment: padding + "KEEP THE API " + padding}
+	h.review().Answer <- agent.Decision{Accept: true, Text: padding + "\nMY OWN STEP\n" + padding}
+	h.ends(agent.Completed)
+	contains(t, string(model.Last().Body), "Output removed", "KEEP THE API", "MY OWN STEP")
+}
+
+func TestRewindingAcrossACompactionBringsTheHistoryBack(t *testing.T) {
+	h := start(t, approval.ModeAll, llmtest.Start(t, calls(read("a")), calls(write("b", "1")), done, summary, done))
+	h.write("a", "old output")
+	h.turn("go")
+	h.Compact()
+	h.ends(agent.Completed)
+	rewind, err := h.Rewind(2)
+	must(t, err)
+	must(t, rewind.Apply(false))
+	h.turn("again")
+	if last := h.model.Last(); !last.Contains("old output") || last.Contains("The summary.") {
+		t.Errorf("the model was sent %s", last.Body)
+	}
+	h.expect("b", absent)
+}
+
+// withWindow states the window in the settings, so that it is known from the first step.
+func withWindow(model *llmtest.Server, tokens int) func(*agent.Options) {
+	return func(options *agent.Options) {
+		stated := model.Client().Options()
+		stated.ContextWindow = tokens
+		options.Model, _ = llm.New(stated) // they made a client before
+	}
+}

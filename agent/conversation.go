@@ -174,10 +174,12 @@ func (c *conversation) save(event Event) error {
 		return err
 	}
 	mask := c.agent.options.Mask
-	if event.Kind == Prompted {
+	switch event.Kind {
+	case Prompted:
 		c.file.Entitle(event.Text)
-	} else if event.Kind == Acted {
+	case Acted:
 		c.file.Entitle(mask(event.Action.Title))
+	default:
 	}
 	return c.file.Append([]byte(mask(string(line))))
 }

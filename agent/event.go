@@ -23,7 +23,7 @@ const (
 	Planned   Kind = "plan"        // plan mode or the checklist is now Plan
 	Counted   Kind = "usage"       // the counter now reads Usage
 	Noticed   Kind = "notice"      // Text is for the user; Warning marks a problem
-	Trimmed   Kind = "trim"        // the model sees stubs for the output of steps before Step
+	Trimmed   Kind = "trim"        // the model sees only Keep bytes, or a stub, of the output of steps before Step
 	Compacted Kind = "compact"     // the model sees Text in place of everything before Step
 	Rewound   Kind = "rewind"      // Step and all after it are taken back; readers get a Loaded event instead
 	Finished  Kind = "done"        // the turn ended for Reason, which Text explains; Changes are its net changes
@@ -61,6 +61,7 @@ type Event struct {
 	Usage   *Usage              `json:"usage,omitempty"`
 	Reason  Reason              `json:"reason,omitempty"`
 	Warning bool                `json:"warning,omitempty"`
+	Keep    int                 `json:"keep,omitempty"`
 
 	Size   int           `json:"-"`
 	Wait   time.Duration `json:"-"`
@@ -73,17 +74,19 @@ type Event struct {
 func (e Event) Whole() bool {
 	switch e.Kind {
 	case Replied:
-		return e.Message != nil && len(e.Message.Calls) == len(e.Steps)
+		return e.Step > 0 && e.Message != nil && len(e.Message.Calls) == len(e.Steps)
 	case Acted:
-		return e.Action != nil
+		return e.Step > 0 && e.Action != nil
 	case Observed:
-		return e.Outcome != nil
+		return e.Step > 0 && e.Outcome != nil
 	case Planned:
 		return e.Plan != nil
 	case Counted:
 		return e.Usage != nil
+	case Prompted, Noted, Noticed, Trimmed, Compacted, Rewound, Finished:
+		return true
 	default:
-		return e.Kind != "" && e.Kind != Asking && e.Kind != Loaded
+		return false
 	}
 }
 

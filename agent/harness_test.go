@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -23,6 +24,7 @@ func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 // harness is an agent with the real tools, gate and stores, and a scripted model.
 type harness struct {
 	*agent.Agent
+	close   func() error // a test may call it early
 	t       testing.TB
 	dir     string
 	model   *llmtest.Server
@@ -71,8 +73,9 @@ func start(t testing.TB, mode approval.Mode, model *llmtest.Server, adjust ...fu
 		change(&h.options)
 	}
 	h.Agent = agent.New(h.options)
+	h.close = sync.OnceValue(h.Close)
 	t.Cleanup(func() {
-		must(t, h.Close())
+		must(t, h.close())
 		sh.Close()
 		store.Close()
 	})
@@ -176,8 +179,10 @@ func (h *harness) expect(name, want string) {
 
 func calls(each ...llmtest.Call) llmtest.Reply { return llmtest.Reply{Calls: each} }
 func read(path string) llmtest.Call            { return llmtest.Tool("read_file", llmtest.Args{"path": path}) }
-func run(command string) llmtest.Call          { return llmtest.Tool("run_cmd", llmtest.Args{"command": command}) }
-func delegate(task string) llmtest.Call        { return llmtest.Tool("delegate", llmtest.Args{"task": task}) }
+func run(command string) llmtest.Call {
+	return llmtest.Tool("run_cmd", llmtest.Args{"command": command})
+}
+func delegate(task string) llmtest.Call { return llmtest.Tool("delegate", llmtest.Args{"task": task}) }
 
 func write(path, content string) llmtest.Call {
 	return llmtest.Tool("write_file", llmtest.Args{"path": path, "content": content})

@@ -50,7 +50,7 @@ func (l *loop) run(ctx context.Context) ending {
 		switch count := repeats.count(calls, observations); {
 		case ctx.Err() != nil:
 			return endedBy(ctx, ctx.Err())
-		case l.turn.proposed.Load():
+		case l.sub == nil && l.turn.proposed.Load():
 			return ending{reason: Completed}
 		case l.sub == nil && l.listen(ctx, l.agent.dequeue(ctx)):
 			repeats, taken = repeatWatch{}, 0 // the user has spoken, so this is new work

@@ -125,7 +125,7 @@ func TestAnInterruptLeavesAValidHistory(t *testing.T) {
 	}{
 		"the model": {llmtest.Reply{Text: "Half of it", Piece: 4, Hold: make(chan struct{}), HoldAfter: 1}, agent.Saying, "Half"},
 		"a command": {calls(run("echo started; sleep 600"), write("a", "1")), agent.Printing, "started"},
-		"a review":  {calls(write(".env", "1"), write("a", "1")), agent.Asking, "interrupted before approving"},
+		"a review":  {calls(write(".env", "1"), write("a", "1")), agent.Asking, "Not run: it was interrupted"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			h := start(t, approval.ModeAll, llmtest.Start(t, c.reply, done))

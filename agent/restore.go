@@ -25,6 +25,10 @@ type Restore struct {
 	agent *Agent
 	verb  string
 	files *checkpoint.Restore // nil for a rewind past no changes
+
+	// The conversation and its last step when this was planned.
+	conversation *conversation
+	lastStep     int64
 }
 
 // Undo plans to take back the file changes of the workspace's last turn.
@@ -35,8 +39,8 @@ func (a *Agent) Redo() (*Restore, error) { return a.plan("Redid", a.options.Chec
 
 // Rewind plans to take files and conversation back to before step.
 func (a *Agent) Rewind(step int) (*Restore, error) {
-	c := a.current()
 	restore, err := a.plan("Rewound", func() (*checkpoint.Restore, error) {
+		c := a.current()
 		past, err := ReadConversation(c.file.Path)
 		if err != nil {
 			return nil, err
@@ -61,6 +65,8 @@ func (a *Agent) Rewind(step int) (*Restore, error) {
 func (a *Agent) plan(verb string, files func() (*checkpoint.Restore, error)) (*Restore, error) {
 	restore := &Restore{agent: a, verb: verb}
 	err := a.whileIdle(func() (err error) {
+		restore.conversation = a.current()
+		restore.lastStep = restore.conversation.lastStep.Load()
 		restore.files, err = files()
 		return err
 	})
@@ -76,6 +82,9 @@ func (a *Agent) plan(verb string, files func() (*checkpoint.Restore, error)) (*R
 // Apply does it. With conflicts it changes nothing, unless told to skip them.
 func (r *Restore) Apply(skipConflicts bool) error {
 	return r.agent.whileIdle(func() error {
+		if c := r.agent.current(); r.Step > 0 && (c != r.conversation || c.lastStep.Load() != r.lastStep) {
+			return errors.New("the conversation has moved on since this rewind was planned: choose the step again")
+		}
 		if r.files != nil {
 			if err := r.files.Apply(skipConflicts); err != nil {
 				return err
@@ -122,21 +131,18 @@ func (a *Agent) Changes() ([]checkpoint.Change, error) {
 	return a.options.Checkpoints.Changes(a.current().file.ID)
 }
 
-// tellRestores tells the model of each undo and redo since the last prompt, another process's too.
+// tellRestores tells the model of the files restored since the last prompt, whichever process or conversation did it.
+// Its own rewinds need no telling, because they take its memory back too.
 func (l *loop) tellRestores() {
 	if l.thread.told.IsZero() {
 		return
 	}
-	restores, err := l.agent.options.Checkpoints.Restores(l.conversation.file.ID)
+	paths, err := l.agent.options.Checkpoints.Restored(l.thread.told, l.conversation.file.ID)
 	if err != nil {
 		l.notice("Cannot read the undo data: "+err.Error(), true)
 	}
-	since := l.thread.told
-	for _, restored := range restores {
-		if restored.Time.After(since) && restored.Kind != "rewind" { // a rewind takes the model's memory back too
-			text := fmt.Sprintf("The user ran %s on a turn's file changes. Read these again before you rely on them: %s", restored.Kind, name(restored.Paths))
-			l.emit(Event{Kind: Noted, Text: text})
-		}
+	if len(paths) > 0 {
+		l.emit(Event{Kind: Noted, Text: "The user ran undo or redo on earlier file changes. Read these again before you rely on them: " + name(paths)})
 	}
 }
 
@@ -153,7 +159,7 @@ func (a *Agent) rewindConversation(step int) error {
 		err = a.adopt(old.file, contents)
 	}
 	if err == nil && old.board.State().Planning { // going back never lifts a guard
-		a.SetPlanning(true)
+		a.current().board.SetPlanning(true)
 	}
 	return err
 }
@@ -188,6 +194,8 @@ func before(events []Event, step int) []Event {
 		return events[:start]
 	}
 	reply.Steps, reply.Message.Calls, reply.Message.Native = reply.Steps[:calls], reply.Message.Calls[:calls], nil
-	earlier := slices.DeleteFunc(events[start+1:], func(e Event) bool { return !slices.Contains(reply.Steps, cmp.Or(e.Parent, e.Step)) })
+	earlier := slices.DeleteFunc(events[start+1:], func(e Event) bool {
+		return e.Kind == Compacted || !slices.Contains(reply.Steps, cmp.Or(e.Parent, e.Step)) // a later summary may bear the reply's step
+	})
 	return events[:start+1+len(earlier)]
 }

@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 	"testing"
 
 	"rein/agent"
@@ -82,6 +83,64 @@ func TestNothingIsRestoredOrOpenedDuringATurn(t *testing.T) {
 		t.Error("it was not refused")
 	}
 	h.expect("a", "1")
+}
+
+func TestTheModelIsToldOfAnUndoOfAnotherConversation(t *testing.T) {
+	h := start(t, approval.ModeAll, llmtest.Start(t, calls(write("made", "1")), done, calls(read("made")), done, done))
+	h.turn("first")
+	must(t, h.Open(""))
+	h.turn("look")
+	undo, err := h.Undo()
+	must(t, err)
+	must(t, undo.Apply(false))
+	h.turn("next")
+	contains(t, h.model.Last().LastUser(), "undo", "made")
+}
+
+func TestARewindIsRefusedOnceTheConversationHasMovedOn(t *testing.T) {
+	for name, moveOn := range map[string]func(*harness){
+		"by a turn":    func(h *harness) { h.turn("second") },
+		"by a new one": func(h *harness) { must(t, h.Open("")) },
+	} {
+		h := start(t, approval.ModeAll, llmtest.Start(t, done, calls(write("a", "1")), done))
+		h.turn("first")
+		rewind, err := h.Rewind(1)
+		must(t, err)
+		moveOn(h)
+		if err := rewind.Apply(false); err == nil || !strings.Contains(err.Error(), "moved on") {
+			t.Errorf("%s: %v", name, err)
+		}
+	}
+}
+
+func TestWhatTheScreenDoesAtOnceLeavesAWholeConversation(t *testing.T) {
+	for range 10 {
+		h := start(t, approval.ModeAll, llmtest.Start(t, calls(write("a", "1")), done, done))
+		h.turn("first")
+		_, path := h.Conversation()
+		rewind, err := h.Rewind(1)
+		must(t, err)
+		var all sync.WaitGroup
+		all.Go(func() { err = rewind.Apply(false) })
+		all.Go(func() { h.say("second") })
+		all.Go(func() { h.SetPlanning(true) })
+		all.Go(func() { must(t, h.close()) })
+		all.Wait()
+		past, failure := agent.ReadConversation(path)
+		must(t, failure)
+		if rewound := len(ofKind(past, agent.Acted)) == 0; rewound != (err == nil) {
+			t.Fatalf("rewound: %v, after %v", rewound, err)
+		}
+		h.expect("a", map[bool]string{true: absent, false: "1"}[err == nil])
+	}
+}
+
+func TestALineOfNoKnownKindIsNamedAsDamage(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "c.jsonl")
+	must(t, os.WriteFile(path, []byte(`{"format":"rein-conversation","version":1}`+"\n"+`{"kind":"Prompt","text":"lost"}`+"\n"), 0o600))
+	past, err := agent.ReadConversation(path)
+	must(t, err)
+	contains(t, past[0].Text, "damaged at line 2")
 }
 
 // The fixture is what users have on disk. It must open unchanged in every later release.

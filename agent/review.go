@@ -70,21 +70,28 @@ func (s *step) ask(ctx context.Context, action *tools.Action, verdict approval.V
 	if s.sub != nil {
 		review.Asker = s.sub.task
 	}
+	warmed := s.agent.options.Checkpoints.Warmed()
 	s.tellGaps()
 	s.show(Event{Kind: Asking, Step: s.number, Review: review})
 
 	var decision Decision
 	err := s.wait(func() error {
-		select {
-		case decision = <-answer:
-		case <-ctx.Done():
+		for {
+			select {
+			case <-warmed: // in a large workspace, only now
+				s.tellGaps()
+				warmed = nil
+			case decision = <-answer:
+				return ctx.Err()
+			case <-ctx.Done():
+				return ctx.Err()
+			}
 		}
-		return ctx.Err()
 	})
 	nothingKept := action.Kind == tools.Write && decision.Text == draft.Before && decision.Text != action.Text
 	switch {
 	case err != nil:
-		return decision, refusal{Cancelled, "Not run: the user interrupted before approving it."}
+		return decision, err
 	case decision.Accept && !nothingKept:
 		return decision, nil
 	}

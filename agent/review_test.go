@@ -1,6 +1,8 @@
 package agent_test
 
 import (
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -127,4 +129,18 @@ func TestPlanModeSwitchedOnDuringAReviewStopsTheWrite(t *testing.T) {
 	h.ends(agent.Completed)
 	h.expect("a", absent)
 	h.statuses(agent.Denied)
+}
+
+func TestWhatUndoCannotCoverIsSaidBeforeTheUserDecides(t *testing.T) {
+	h := start(t, approval.ModeAsk, llmtest.Start(t, calls(run("touch a")), done))
+	h.write(".gitignore", "out/")
+	must(t, os.Mkdir(filepath.Join(h.dir, "out"), 0o755))
+	h.say("go")
+	review := h.review()
+	if len(ofKind(h.events, agent.Noticed)) == 0 { // the snapshot was slower than the model
+		h.await(agent.Noticed)
+	}
+	contains(t, ofKind(h.events, agent.Noticed)[0].Text, "ignored folders (here: out)")
+	accept(review)
+	h.ends(agent.Completed)
 }

@@ -24,6 +24,7 @@ type step struct {
 	byUser bool
 
 	announced bool
+	ran       bool
 	elapsed   time.Duration
 	changes   []checkpoint.Change
 }
@@ -52,6 +53,8 @@ func (l *loop) perform(ctx context.Context, s *step) Event {
 	switch failed := err != nil || result.Failed; {
 	case errors.As(err, &refused):
 		status, text = refused.status, refused.text
+	case failed && ctx.Err() != nil && !s.ran:
+		status, text = Cancelled, "Not run: it was interrupted first."
 	case failed && ctx.Err() != nil:
 		status, text = Cancelled, strings.TrimSpace(text+"\n"+interruptedResult)
 	case err != nil:
@@ -148,6 +151,7 @@ func (s *step) run(ctx context.Context, action *tools.Action, grant tools.Grant)
 		defer end()
 	}
 	defer func(start time.Time) { s.elapsed += time.Since(start) }(time.Now())
+	s.ran = true
 	return action.Run(ctx, grant)
 }
 

@@ -3,6 +3,7 @@ package agent
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"rein/internal/llm"
@@ -35,6 +36,8 @@ type entry struct {
 	step    int // of a reply, or of a result's call
 	tokens  int
 	prompt  bool
+	// decision marks a result that holds the user's word: an approved plan, or why they said no. It never becomes a stub.
+	decision bool
 }
 
 func newThread() *thread { return &thread{attachment: map[int]string{}} }
@@ -54,8 +57,12 @@ func (t *thread) apply(event Event) {
 		}
 	case Observed:
 		t.observe(event)
+	case Planned:
+		if result := t.result(event.Step); result >= 0 {
+			t.entries[result].decision = event.Plan.Approved && event.Plan.Done() == 0
+		}
 	case Trimmed:
-		t.trim(event.Step)
+		t.trim(event.Step, event.Keep)
 	case Compacted:
 		t.entries = slices.Replace(t.entries, 0, t.cut(event.Step), note(event.Text))
 		t.rewritten()
@@ -98,25 +105,35 @@ func (t *thread) observe(event Event) {
 		t.add(attached)
 		return
 	}
-	for at, e := range slices.Backward(t.entries) {
-		if e.message.Role == llm.ToolResult && e.step == event.Step {
-			e.message.Text, e.message.Images, e.message.Failed = event.Text, outcome.Images, outcome.Status != Succeeded
-			t.set(at, e)
-			return
-		}
+	if at := t.result(event.Step); at >= 0 {
+		e := t.entries[at]
+		e.message.Text, e.message.Images, e.message.Failed = event.Text, outcome.Images, outcome.Status != Succeeded
+		e.decision = e.decision || outcome.Status == Rejected
+		t.set(at, e)
 	}
 }
 
-// trimmable reports whether e is output, from before step, that a stub would shorten.
-func (e entry) trimmable(step int) bool {
-	long := len(e.message.Text) > 2*stubSize+len(stubNotice) || len(e.message.Images) > 0
-	return long && e.message.Role != llm.Assistant && e.step > 0 && e.step < step
+// result returns where a step's result is, or -1.
+func (t *thread) result(step int) int {
+	for at, e := range slices.Backward(t.entries) {
+		if e.message.Role == llm.ToolResult && e.step == step {
+			return at
+		}
+	}
+	return -1
 }
 
-func (t *thread) trim(step int) {
+// trimmable reports whether e is output, from before step, that a cut to keep bytes would shorten.
+func (e entry) trimmable(step, keep int) bool {
+	long := len(e.message.Text) > max(keep, stubSize)+stubSize+len(stubNotice) || keep <= stubSize && len(e.message.Images) > 0
+	return long && !e.decision && e.message.Role != llm.Assistant && e.step > 0 && e.step < step
+}
+
+func (t *thread) trim(step, keep int) {
 	for i, e := range t.entries {
-		if e.trimmable(step) {
-			t.entries[i].message.Text, t.entries[i].message.Images = clip(e.message.Text, stubSize)+stubNotice, nil
+		if e.trimmable(step, keep) {
+			text := clip(strings.TrimSuffix(e.message.Text, stubNotice), max(keep, stubSize))
+			t.entries[i].message.Text, t.entries[i].message.Images = text+stubNotice, nil
 		}
 	}
 	t.rewritten()
@@ -144,6 +161,14 @@ func (t *thread) cut(step int) int {
 		}
 	}
 	return at
+}
+
+// tokensBefore counts what a cut at step would replace.
+func (t *thread) tokensBefore(step int) (tokens int) {
+	for _, e := range t.entries[:t.cut(step)] {
+		tokens += e.tokens
+	}
+	return tokens
 }
 
 // recent returns the step of the oldest reply that fits in budget with all after it, or else of the newest.

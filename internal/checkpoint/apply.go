@@ -22,8 +22,8 @@ const ownerBits fs.FileMode = 0o700
 func (r *Restore) Apply(skipConflicts bool) error {
 	s := r.store
 	return s.withHistory(func(h history) error {
-		if len(s.own.steps) > 0 {
-			return fmt.Errorf("cannot %s while a step is running", r.kind)
+		if h.running {
+			return errRunning
 		}
 		if h.last != r.basis {
 			return fmt.Errorf("the history has changed since this %s was planned: run it again", r.kind)

@@ -2,7 +2,6 @@ package checkpoint
 
 import (
 	"fmt"
-	"path"
 	"slices"
 	"strings"
 	"sync"
@@ -23,19 +22,19 @@ type gaps struct {
 	mu             sync.Mutex
 	seen           map[string]bool
 	folders, files []string
+	toldOfFolders  bool // the rule, with the first few as examples
 	sentences      []string
 }
 
-// add notes an uncovered folder or large file. A folder's name is told once, however many folders have it.
+// add notes an uncovered folder or large file.
 func (g *gaps) add(name string, n *node) {
-	list, key := &g.files, name
-	if n.opaque {
-		list, key = &g.folders, path.Base(name)+"/"
-	}
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	if !g.seen[key] {
-		g.seen[key], *list = true, append(*list, name)
+	switch {
+	case n.opaque && !g.toldOfFolders:
+		g.folders = append(g.folders, name)
+	case !n.opaque && !g.seen[name]:
+		g.seen[name], g.files = true, append(g.files, name)
 	}
 }
 
@@ -51,14 +50,10 @@ func (g *gaps) say(format string, a ...any) {
 func (g *gaps) publish(maxFile int64) {
 	g.mu.Lock()
 	folders, files := g.folders, g.files
-	g.folders, g.files = nil, nil
+	g.folders, g.files, g.toldOfFolders = nil, nil, g.toldOfFolders || len(folders) > 0
 	g.mu.Unlock()
-	if i := slices.IndexFunc(folders, func(folder string) bool { return path.Base(folder) == ".git" }); i >= 0 {
-		folders = slices.Delete(folders, i, i+1)
-		g.say("Undo does not cover what commands do inside .git, such as commits.")
-	}
 	if len(folders) > 0 {
-		g.say("Undo does not cover what commands do inside ignored folders (%s), even to files that git tracks there.", some(folders))
+		g.say("Undo does not cover what commands do in .git or ignored folders (here: %s).", some(folders))
 	}
 	if len(files) > 0 {
 		g.say("Undo does not cover what commands do to files over %d MB (%s).", maxFile>>20, some(files))

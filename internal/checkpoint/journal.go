@@ -31,6 +31,7 @@ type record struct {
 	Changes string   `json:"changes,omitempty"` // the hash of a JSON list
 	Steps   []string `json:"steps,omitempty"`   // the records that a restore takes back or applies again
 	Late    bool     `json:"late,omitempty"`    // found after a kill, or after an error at the step's end
+	Write   bool     `json:"write,omitempty"`   // by a file tool, so that these changes are certainly the step's
 	// Disputed changes are late and younger than the kill, so they may be the user's.
 	Disputed bool `json:"disputed,omitempty"`
 }
@@ -106,12 +107,33 @@ func (j journal) changes(r record) (changes []Change, err error) {
 	return changes, err
 }
 
+// withoutWrites takes out of a command's changes what file tools have written since a time, as another process's may have.
+func (j journal) withoutWrites(since time.Time, changes []Change) []Change {
+	if info, err := os.Stat(j.name); err != nil || len(changes) == 0 || info.ModTime().Before(since) {
+		return changes
+	}
+	records, _ := j.read(true) // what cannot be read stays the command's, and so can be undone
+	for _, r := range records {
+		if !r.Write || r.Time.Before(since) {
+			continue
+		}
+		written, _ := j.changes(r)
+		for _, w := range written {
+			if i, found := slices.BinarySearchFunc(changes, w, byPath); found && changes[i].Before.same(w.Before) {
+				changes[i].Before = w.After
+			}
+		}
+	}
+	return Net(changes)
+}
+
 // history is the state that the journal leads to.
 type history struct {
 	applied  []record // the steps in force, in the order in which they were applied
 	undone   []record // the undos and rewinds that can be redone, the next one last
 	restores []record // all that were finished
 	last     string   // the ID of the newest record
+	running  bool     // some process has a step open
 }
 
 func replay(records []record) history {

@@ -6,11 +6,36 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 )
+
+// abandonedAfter is how long a store outlives its workspace, which may be on an unplugged disk or deleted by mistake.
+const abandonedAfter = 30 * 24 * time.Hour
+
+// sweep deletes the stores, beside this one, whose workspace is gone. It runs when a store is made, since only that adds to them.
+func (s *Store) sweep() {
+	all := filepath.Dir(filepath.Dir(s.dir))
+	states, _ := os.ReadDir(all)
+	for _, state := range states {
+		dir := filepath.Join(all, state.Name(), filepath.Base(s.dir))
+		root, err := os.ReadFile(filepath.Join(dir, "workspace"))
+		if _, missing := os.Lstat(string(root)); err != nil || !errors.Is(missing, fs.ErrNotExist) {
+			continue
+		}
+		files, err := os.ReadDir(dir)
+		if err == nil && !slices.ContainsFunc(files, func(file fs.DirEntry) bool {
+			info, err := file.Info()
+			return err != nil || time.Since(info.ModTime()) < abandonedAfter
+		}) {
+			_ = os.RemoveAll(dir) // the next new store tries again
+		}
+	}
+}
 
 // prune drops the oldest turns once the store has passed a limit, down to half of it. The newest turn always stays.
 // Contents move, so it waits until no other process has the store open. The caller holds the lock.
@@ -20,10 +45,7 @@ func (s *Store) prune() error {
 	if !long && s.blobs.size()-s.own.tree.bytes <= s.limits.history {
 		return nil
 	}
-	if err := s.recover(s.ctx); err != nil {
-		return err
-	}
-	if alone, err := s.eachDeadSlot(func(*recorder) error { return nil }); !alone || err != nil {
+	if living, err := s.recover(s.ctx); len(living) > 0 || err != nil {
 		return err
 	}
 	keep, live := map[string]bool{}, int64(0)

@@ -10,6 +10,7 @@ import (
 	"maps"
 	"os"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -33,6 +34,7 @@ type recorder struct {
 	rejudge bool            // which folders are covered may be out of date
 	off     bool            // the workspace is too large for commands to be covered
 	scanned time.Time
+	tracked func() map[string]bool // asks git, once a turn and only if some folder is ignored
 
 	steps []*Step
 	held  map[string]*node // the paths of open writes, which scans leave to them, as last recorded
@@ -59,6 +61,12 @@ func (r *recorder) saveSteps() error {
 		_, err = r.open.WriteAt(append(line, '\n'), 0)
 	}
 	return err
+}
+
+// runsStep reports whether the process that holds a slot has a step open.
+func runsStep(slot string) bool {
+	line, _ := os.ReadFile(slot + ".open")
+	return bytes.HasPrefix(line, []byte("{"))
 }
 
 // loadSteps takes over the steps that were open when the slot's last holder died.
@@ -189,7 +197,7 @@ func (r *recorder) record(step *Step, changes []Change) error {
 	}
 	for disputed, group := range groups {
 		err := r.locked(func() error {
-			return r.journal.append(&record{Kind: kindStep, Mark: step.Mark, Late: !step.cut.IsZero(), Disputed: disputed}, group)
+			return r.journal.append(&record{Kind: kindStep, Mark: step.Mark, Write: !step.Command, Late: !step.cut.IsZero(), Disputed: disputed}, group)
 		})
 		if err != nil {
 			return err
@@ -224,7 +232,7 @@ func (r *recorder) sync(ctx context.Context, step *Step, hurry <-chan struct{}) 
 		err = cmp.Or(s.readFiles(hurry), r.blobs.flush())
 	}
 	if err == nil && step != nil {
-		err = r.record(step, r.changesOf(s.updates))
+		err = r.record(step, r.journal.withoutWrites(r.scanned, r.changesOf(s.updates)))
 	}
 	if err == nil {
 		err = r.tree.commit(s.updates)
@@ -282,6 +290,10 @@ func (r *recorder) changesOf(updates []update) (changes []Change) {
 		changes = append(changes, c)
 	}
 	return changes
+}
+
+func (r *recorder) forgetTracked() {
+	r.tracked = sync.OnceValue(func() map[string]bool { return trackedFolders(r.ctx, r.root) })
 }
 
 // giveUp stops covering commands for the rest of this run.

@@ -2,7 +2,9 @@ package checkpoint
 
 import (
 	"errors"
+	"fmt"
 	"slices"
+	"syscall"
 	"time"
 )
 
@@ -11,6 +13,9 @@ var (
 	ErrNothing = errors.New("no file changes to restore")
 	// ErrConflict is what Apply returns when it has changed nothing because of Restore.Conflicts.
 	ErrConflict = errors.New("files have changed since")
+
+	// A running command would be charged with the restore's changes, and its turn is not yet whole.
+	errRunning = errors.New("a rein is in the middle of a step in this workspace: wait for it to end, or interrupt it")
 )
 
 // Restore is a planned undo, redo or rewind. Apply brings its fields up to date.
@@ -29,13 +34,6 @@ type Restore struct {
 	torn   map[string]bool // paths that the user changed between the steps
 	seen   []*node         // what is at each wanted path
 	effect []Change        // Changes, and the wanted ones that have already come about
-}
-
-// Restored is an undo, redo or rewind that was applied.
-type Restored struct {
-	Kind  string // "undo", "redo" or "rewind"
-	Time  time.Time
-	Paths []string
 }
 
 // Undo plans to take back the workspace's last turn that changed files and is not undone.
@@ -83,7 +81,9 @@ func (s *Store) plan(kind string, choose func(*Restore, history) error) (*Restor
 	}
 	r := &Restore{store: s, kind: kind, torn: map[string]bool{}}
 	err := s.withHistory(func(h history) error {
-		r.basis = h.last
+		if r.basis = h.last; h.running {
+			return errRunning
+		}
 		if err := choose(r, h); err != nil {
 			return err
 		}
@@ -98,18 +98,25 @@ func (s *Store) plan(kind string, choose func(*Restore, history) error) (*Restor
 
 // withHistory runs do while no process can add to the history.
 func (s *Store) withHistory(do func(history) error) error {
-	return s.use(s.ctx, false, func() error {
+	err := s.use(s.ctx, false, func() error {
 		return s.locked(func() error {
-			if err := s.recover(s.ctx); err != nil {
+			living, err := s.recover(s.ctx)
+			if err != nil {
 				return err
 			}
 			records, err := s.journal.read(true)
 			if err != nil {
 				return err
 			}
-			return do(replay(records))
+			h := replay(records)
+			h.running = len(s.own.steps) > 0 || slices.ContainsFunc(living, runsStep)
+			return do(h)
 		})
 	})
+	if errors.Is(err, syscall.ENOSPC) {
+		return fmt.Errorf("%w. The checkpoints are safe: free some space and try again", err)
+	}
+	return err
 }
 
 // takeBack sets r to reverse the chosen steps.
@@ -175,27 +182,29 @@ func (s *Store) Changes(conversation string) ([]Change, error) {
 	return Net(all), err
 }
 
-// Restores lists a conversation's undos, redos and rewinds by any process, oldest first. It is cheap when there are none.
-func (s *Store) Restores(conversation string) ([]Restored, error) {
+// Restored returns the paths that any process has undone, redone or rewound since a time, but for a conversation's
+// own rewinds. It is cheap when there are none.
+func (s *Store) Restored(since time.Time, conversation string) ([]string, error) {
 	records, err := s.journal.read(false)
-	records = slices.DeleteFunc(replay(records).restores, func(r record) bool { return r.Conversation != conversation })
+	records = slices.DeleteFunc(replay(records).restores, func(r record) bool {
+		return !r.Time.After(since) || r.Kind == kindRewind && r.Conversation == conversation
+	})
 	if err != nil || len(records) == 0 {
 		return nil, err
 	}
-	var restores []Restored
+	var paths []string
 	err = s.use(s.ctx, false, func() error {
 		for _, r := range records {
 			changes, err := s.journal.changes(r)
 			if err != nil {
 				return err
 			}
-			restored := Restored{Kind: r.Kind, Time: r.Time}
 			for _, c := range Net(changes) {
-				restored.Paths = append(restored.Paths, c.Path)
+				paths = append(paths, c.Path)
 			}
-			restores = append(restores, restored)
 		}
 		return nil
 	})
-	return restores, err
+	slices.Sort(paths)
+	return slices.Compact(paths), err
 }

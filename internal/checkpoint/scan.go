@@ -69,7 +69,16 @@ func (s *scan) rulesOf(folder string) lazyRules {
 	if folder == "." {
 		return sync.OnceValue(func() *ignore.Rules { return ignore.For(s.root) })
 	}
-	return func() *ignore.Rules { return s.rulesOf(parent(folder))().Enter(s.abs(folder)) }
+	return func() *ignore.Rules { return s.inside(folder, s.rulesOf(parent(folder))()) }
+}
+
+// inside returns a folder's rules, given its parent's. An ignored folder is entered only for the sake of
+// tracked files, so the folders in it stay ignored.
+func (s *scan) inside(folder string, outer *ignore.Rules) *ignore.Rules {
+	if outer.Ignores(s.abs(folder), true) {
+		return outer.With(s.abs(folder), "*/")
+	}
+	return outer.Enter(s.abs(folder))
 }
 
 // list visits all that a folder holds or held. It reports whether the folder could be read.
@@ -119,9 +128,9 @@ func (s *scan) visit(path string, old *node, rules lazyRules) {
 		settled := s.inStep && old.version().Mode.IsDir()
 		folder := *now
 		if !settled {
-			folder.opaque = s.frugal || name == ".git" || rules().Ignores(s.abs(path), true)
+			folder.opaque = s.frugal || name == ".git" || rules().Ignores(s.abs(path), true) && !s.tracked()[path]
 		}
-		if !folder.opaque && !s.list(path, sync.OnceValue(func() *ignore.Rules { return rules().Enter(s.abs(path)) })) {
+		if !folder.opaque && !s.list(path, sync.OnceValue(func() *ignore.Rules { return s.inside(path, rules()) })) {
 			folder.opaque = !settled
 		}
 		if old != nil && folder == *old {

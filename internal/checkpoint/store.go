@@ -68,6 +68,9 @@ func Open(stateDir, workspace string) *Store {
 // Warm snapshots the workspace in the background, and prunes the store. Call it when a turn starts.
 func (s *Store) Warm() { s.warming(true) }
 
+// Warmed is closed when the latest snapshot has ended, and so its [Store.Gaps] are known.
+func (s *Store) Warmed() <-chan struct{} { return s.warming(false).done }
+
 // warming returns the latest background scan. It starts one if there has been none that worked, or if again is set.
 func (s *Store) warming(again bool) *warming {
 	s.warmMu.Lock()
@@ -111,6 +114,7 @@ func (s *Store) snapshot(hurry <-chan struct{}) error {
 	if !r.off && r.tree.folders == nil {
 		err = r.tree.load(s.ctx, r.slot+".index", s.blobs)
 	}
+	r.forgetTracked()
 	if r.dirty["."] = true; err == nil {
 		err = cmp.Or(r.sync(s.ctx, nil, hurry), r.tree.compact())
 	}
@@ -242,7 +246,8 @@ func (s *Store) open(ctx context.Context) error {
 		if home, err := os.UserHomeDir(); s.root == filepath.Dir(s.root) || err == nil && sameFile(home, s.root) {
 			s.own.giveUp("Undo covers only the file tools here, not commands: the workspace is a home folder or a whole disk.")
 		}
-		return s.recover(ctx)
+		_, err = s.recover(ctx)
+		return err
 	})
 }
 
@@ -256,7 +261,8 @@ func (s *Store) checkFormat() error {
 	name := filepath.Join(s.dir, "format")
 	data, err := os.ReadFile(name)
 	if errors.Is(err, fs.ErrNotExist) {
-		return replaceFile(name, fmt.Appendln(nil, format))
+		s.sweep()
+		return cmp.Or(replaceFile(filepath.Join(s.dir, "workspace"), []byte(s.root)), replaceFile(name, fmt.Appendln(nil, format)))
 	}
 	if found := strings.TrimSpace(string(data)); err == nil && found != strconv.Itoa(format) {
 		return fmt.Errorf("the undo data in %s has format %q, and this rein reads format %d: upgrade rein, or delete that folder", s.dir, found, format)
@@ -268,6 +274,7 @@ func (s *Store) checkFormat() error {
 func (s *Store) claim(slot string) (*recorder, error) {
 	r := &recorder{Store: s, slot: filepath.Join(s.dir, slot), dirty: map[string]bool{}, held: map[string]*node{}}
 	r.claim, r.watcher.off = flock.New(r.slot+".lock"), s.unwatched
+	r.forgetTracked()
 	free, err := r.claim.TryLock()
 	if !free {
 		return nil, err
@@ -278,10 +285,9 @@ func (s *Store) claim(slot string) (*recorder, error) {
 	return r, nil
 }
 
-// eachDeadSlot calls do for the other slots that no process holds, and reports whether that is all of them.
-func (s *Store) eachDeadSlot(do func(*recorder) error) (alone bool, err error) {
+// eachDeadSlot calls do for the other slots that no process holds, and returns the rest.
+func (s *Store) eachDeadSlot(do func(*recorder) error) (living []string, err error) {
 	files, err := os.ReadDir(s.dir)
-	alone = true
 	for _, file := range files {
 		slot, ok := strings.CutSuffix(file.Name(), ".lock")
 		if !ok || slot == s.blobs.name || err != nil {
@@ -289,28 +295,28 @@ func (s *Store) eachDeadSlot(do func(*recorder) error) (alone bool, err error) {
 		}
 		var r *recorder
 		if r, err = s.claim(slot); r == nil {
-			alone = false
+			living = append(living, filepath.Join(s.dir, slot))
 			continue
 		}
 		r.watcher.off = true
 		err = do(r)
 		r.close()
 	}
-	return alone, err
+	return living, err
 }
 
-// recover tidies up after a killed restore and records the steps that killed processes had open. The caller holds the lock.
-func (s *Store) recover(ctx context.Context) error {
+// recover tidies up after a killed restore and records the steps that killed processes had open.
+// It returns the slots of the other living processes. The caller holds the lock.
+func (s *Store) recover(ctx context.Context) (living []string, err error) {
 	if err := s.tidyLast(); err != nil {
-		return err
+		return nil, err
 	}
-	_, err := s.eachDeadSlot(func(r *recorder) error {
+	return s.eachDeadSlot(func(r *recorder) error {
 		if err := r.loadSteps(ctx); err != nil {
 			return err
 		}
 		return r.finishCut(ctx)
 	})
-	return err
 }
 
 // unused reports whether nothing has ever been saved, so that a reader need not create the store.

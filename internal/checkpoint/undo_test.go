@@ -6,7 +6,6 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"syscall"
@@ -37,7 +36,7 @@ func TestCommandsAtTheEdgeOfWhatIsCovered(t *testing.T) {
 			t.Run(name, func(t *testing.T) {
 				w := newWorld(t, start...).with(func(s *Store) { setUp(s); s.limits.file, s.limits.entries = 100, 10 })
 				w.command(func() { c.do(w) })
-				w.mentions(w.store.Gaps(), "ignored folders (out)", "(big)")
+				w.mentions(w.store.Gaps(), "ignored folders (here: out)", "(big)")
 				w.equal("gaps told twice", w.store.Gaps())
 				w.mentions(w.undo().Notes, c.note)
 				w.holds(append(c.extra, start...)...)
@@ -110,9 +109,9 @@ func TestAnotherProcessUndoesAndApplyChecksAgain(t *testing.T) {
 	w.is(plan.Apply(false), ErrConflict)
 	w.must(plan.Apply(true))
 	w.holds("a=1", "b=mine")
-	restores, err := w.store.Restores("c")
+	restored, err := w.store.Restored(time.Time{}, "c")
 	w.must(err)
-	w.equal("restored", append(restores[0].Paths, restores[0].Kind), "a", "undo")
+	w.equal("restored", restored, "a")
 	w.write("a=3")
 	changes, err = w.store.Changes("c")
 	w.must(err)
@@ -123,16 +122,80 @@ func TestGitIsUntouchedAndTheStateMayLieInside(t *testing.T) {
 	w := newWorld(t, "a=1")
 	w.state = w.abs("state")
 	w.restart()
-	git := func(script string) {
-		cmd := exec.Command("sh", "-ec", script)
-		cmd.Dir, cmd.Env = w.root, []string{"PATH=" + os.Getenv("PATH"), "HOME=" + t.TempDir()}
-		w.must(cmd.Run())
-	}
-	git("git init -q; git config user.name t; git config user.email t@example.com; git add a; git commit -qm one; echo 2 >a; git stash -q; echo unsaved >a")
+	w.sh(newRepository + "git add a; git commit -qm one; echo 2 >a; git stash -q; echo unsaved >a")
 	before := w.picture()
-	w.equal("changes", pathsOf(w.command(func() { git("git show HEAD:a >a") })), "a")
+	w.equal("changes", pathsOf(w.command(func() { w.sh("git show HEAD:a >a") })), "a")
 	w.undo()
 	w.expect(before)
+}
+
+func TestTrackedFilesInIgnoredFoldersAreCovered(t *testing.T) {
+	eachDetector(t, func(t *testing.T, setUp func(*Store)) {
+		w := newWorld(t, ".gitignore=out/", "out/docs/page=1", "out/cache/c=1").with(setUp)
+		w.sh(newRepository + "git add -f .gitignore out/docs; git commit -qm one; git config core.fsmonitor 'touch ran'")
+		w.put("out/docs/page=unsaved")
+		changes := w.command(func() { w.sh("git -c core.fsmonitor= checkout -- ."); w.put("out/cache/c=2", "out/docs/new/n=1") })
+		w.equal("changes", pathsOf(changes), "out/docs/new", "out/docs/page")
+		w.equal("gaps", w.store.Gaps(), "Undo does not cover what commands do in .git or ignored folders (here: .git, out/cache).")
+		w.undo()
+		w.remove(".git")
+		w.holds(".gitignore=out/", "out/docs/page=unsaved", "out/cache/c=2", "out/docs/new/n=1")
+	})
+}
+
+func TestNothingIsRestoredUnderAnotherProcesssStep(t *testing.T) {
+	w := newWorld(t, "a=1")
+	w.write("a=2")
+	other := w.other("d")
+	planned := w.planned(other.store.Undo())
+	step := w.begin()
+	_, err := other.store.Undo()
+	w.is(err, errRunning)
+	w.is(planned.Apply(false), errRunning)
+	w.end(step)
+	other.undo()
+	w.holds("a=1")
+}
+
+func TestACommandIsNotChargedWithAnotherProcesssWrites(t *testing.T) {
+	w := newWorld(t, "mine=1", "theirs=1", "both=1")
+	other := w.other("d")
+	changes := w.command(func() {
+		w.age(20 * time.Millisecond)
+		for _, file := range []string{"theirs=2", "theirs=3", "new/file=1", "both=2"} {
+			other.write(file)
+		}
+		w.put("mine=2", "both=3")
+	})
+	w.equal("changes", pathsOf(changes), "both", "mine")
+	w.undo()
+	w.holds("mine=1", "theirs=3", "new/file=1", "both=2")
+	w.undo()
+	w.holds("mine=1", "theirs=1", "both=1")
+}
+
+func TestANewStoreSweepsAwayThoseOfWorkspacesLongGone(t *testing.T) {
+	top, long := t.TempDir(), time.Now().Add(-abandonedAfter-time.Hour)
+	use := func(name string) *world {
+		w := newWorld(t, "a=1")
+		w.state = filepath.Join(top, name)
+		w.restart()
+		w.write("a=2")
+		w.store.Close()
+		return w
+	}
+	gone, justGone, idle := use("gone"), use("just gone"), use("idle")
+	for _, w := range []*world{gone, idle} {
+		files, _ := os.ReadDir(w.store.dir)
+		for _, file := range files {
+			w.must(os.Chtimes(filepath.Join(w.store.dir, file.Name()), long, long))
+		}
+	}
+	gone.must(os.RemoveAll(gone.root), os.RemoveAll(justGone.root))
+	use("new")
+	if !gone.store.unused() || justGone.store.unused() || idle.store.unused() {
+		t.Errorf("deleted: %v, %v, %v; want only the first", gone.store.unused(), justGone.store.unused(), idle.store.unused())
+	}
 }
 
 func TestPruningKeepsTheNewestTurns(t *testing.T) {
@@ -164,6 +227,34 @@ func TestAnEarlyCloseAndACancelledBegin(t *testing.T) {
 	w.store.Close()
 	_, err = os.Stat(w.state)
 	w.is(err, os.ErrNotExist)
+}
+
+func TestASnapshotThatIsCutShortIsFinishedLater(t *testing.T) {
+	for name, cut := range map[string]func(*world){
+		"by an interrupt": func(w *world) { w.store.blobs.writing.Unlock() },
+		"by Close":        func(w *world) { w.store.cancel(); w.store.blobs.writing.Unlock(); w.restart() },
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := newWorld(t)
+			for i := range 100 {
+				w.put(fmt.Sprint("d", i%5, "/f", i, "=", i))
+			}
+			before := w.picture()
+			w.store.blobs.writing.Lock() // holds the snapshot at its first file
+			ctx, cancel := context.WithCancel(t.Context())
+			var err error
+			returned := make(chan struct{})
+			go func() { defer close(returned); _, err = w.store.Begin(ctx, w.mark) }()
+			w.eventually("the snapshot", func() bool { _, err := os.Stat(filepath.Join(w.store.dir, "0.index")); return err == nil })
+			cancel()
+			<-returned
+			cut(w)
+			w.is(err, context.Canceled)
+			w.command(func() { w.remove("d0", "d4") })
+			w.undo()
+			w.expect(before)
+		})
+	}
 }
 
 func TestAWriteDuringTheFirstSnapshot(t *testing.T) {

@@ -13,6 +13,9 @@ import (
 const watchedEvents = unix.IN_CREATE | unix.IN_DELETE | unix.IN_MOVE | unix.IN_MODIFY | unix.IN_ATTRIB | unix.IN_CLOSE_WRITE |
 	unix.IN_MOVE_SELF | unix.IN_DELETE_SELF | unix.IN_ONLYDIR | unix.IN_DONT_FOLLOW | unix.IN_EXCL_UNLINK
 
+// addWatch is replaced in a test, which must not use up the watches of the whole machine.
+var addWatch = unix.InotifyAddWatch
+
 // watcher says which paths may have changed. The kernel queues an event before the call that caused it returns,
 // so the queue is read only when a scan starts.
 type watcher struct {
@@ -37,7 +40,7 @@ func (w *watcher) watch(name, folder string) {
 		}
 		w.fd, w.folders, w.buffer = fd, map[int32]string{}, make([]byte, 16<<10)
 	}
-	id, err := unix.InotifyAddWatch(w.fd, name, watchedEvents)
+	id, err := addWatch(w.fd, name, watchedEvents)
 	_, known := w.folders[int32(id)]
 	switch {
 	case errors.Is(err, unix.ENOENT), errors.Is(err, unix.ENOTDIR), errors.Is(err, unix.EACCES): // its parent reports what becomes of it

@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"maps"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -104,6 +105,15 @@ func (w *world) remove(paths ...string) {
 }
 
 func (w *world) move(from, to string) { w.Helper(); w.must(os.Rename(w.abs(from), w.abs(to))) }
+
+const newRepository = "git init -q; git config user.name t; git config user.email t@example.com; "
+
+func (w *world) sh(script string) {
+	w.Helper()
+	cmd := exec.Command("sh", "-ec", script)
+	cmd.Dir, cmd.Env = w.root, []string{"PATH=" + os.Getenv("PATH"), "HOME=" + w.state}
+	w.must(cmd.Run())
+}
 
 func (w *world) begin(paths ...string) *Step {
 	w.Helper()
