@@ -74,8 +74,10 @@ func (f *File) open() (err error) {
 	if err := os.MkdirAll(filepath.Dir(f.Path), 0o700); err != nil {
 		return err
 	}
-	// The lock has a file of its own, because on Windows a locked file cannot be read.
-	f.lock = flock.New(strings.TrimSuffix(f.Path, extension) + ".lock")
+	if f.lock == nil { // else an earlier try may hold it still
+		// The lock has a file of its own, because on Windows a locked file cannot be read.
+		f.lock = flock.New(strings.TrimSuffix(f.Path, extension) + ".lock")
+	}
 	ctx, cancel := context.WithTimeout(context.Background(), lockWait)
 	defer cancel()
 	if _, err := f.lock.TryLockContext(ctx, time.Millisecond); errors.Is(err, context.DeadlineExceeded) {

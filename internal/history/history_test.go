@@ -141,9 +141,22 @@ func TestListAndFind(t *testing.T) {
 	if err != nil || len(entries) != 3 || entries[0].ID != "0102-abc" || entries[2].ID != "0101-abd" {
 		t.Errorf("listed %v, %v", entries, err)
 	}
-	for id, want := range map[string]string{" XYZ ": "0103-xyz.jsonl", "ab": "matches 2", "../a": "no conversation"} {
+	for id, want := range map[string]string{"XYZ\n": "0103-xyz.jsonl", "ab": "matches 2", "../a": "no conversation"} {
 		if got := fmt.Sprint(history.Find(dir, id)); !strings.Contains(got, want) {
 			t.Errorf("Find(%q) = %s, want %s", id, got, want)
 		}
 	}
+}
+
+func TestAFileThatCouldNotBeMadeIsMadeLater(t *testing.T) {
+	file := history.New(t.TempDir())
+	file.Entitle("t")
+	must(t, os.Mkdir(file.Path, 0o700))
+	if file.Append([]byte(`{"n":1}`)) == nil {
+		t.Fatal("it wrote to a folder")
+	}
+	must(t, os.Remove(file.Path))
+	must(t, file.Append([]byte(`{"n":2}`)))
+	must(t, file.Close())
+	expect(t, file.Path, nil, record{1}, record{2})
 }
