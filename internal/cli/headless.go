@@ -44,6 +44,9 @@ func runHeadless(ctx context.Context, f *flags, prompt string) (err error) {
 	if prompt = strings.TrimSpace(prompt + "\n\n" + piped); prompt == "" {
 		return usageError(errors.New("-p needs a prompt: rein -p 'what to do', or pipe one in"))
 	}
+	if a.agent.Planning() && !f.plan {
+		a.agent.Notify("This conversation is still in plan mode, so nothing can change. To approve a plan or leave plan mode, open it on the screen, without -p.", true)
+	}
 	a.agent.Send(agent.Prompt{Text: prompt})
 	defer context.AfterFunc(ctx, func() { a.agent.Interrupt() })()
 

@@ -124,10 +124,11 @@ func TestWithNobodyThereAskingMeansRefusing(t *testing.T) {
 func TestPrintWithPlanChangesNothing(t *testing.T) {
 	t.Parallel()
 	f := newFixture(t, calling("", writeCall("a", "1"), runCall("touch a")),
-		calling("", llmtest.Tool("plan", `{"steps":[{"text":"Write a"},{"text":"测试"}]}`), writeCall("a", "1")))
+		calling("", llmtest.Tool("plan", `{"steps":[{"text":"Write a"},{"text":"测试"}]}`), writeCall("a", "1")), calling("", writeCall("a", "1")), llmtest.Say("Denied."))
 	if out := f.run(0, "-p", "--plan", "--approve", "all", "go"); out.stdout != "1. Write a\n2. 测试\n" {
 		t.Errorf("stdout is %q", out.stdout)
 	}
+	contains(t, f.run(0, "-p", "-c", "--approve", "all", "go on").stderr, "still in plan mode")
 	f.expect("a", absent)
 }
 

@@ -50,7 +50,7 @@ type totals struct {
 
 // Write writes the lines for one event.
 func (j *JSON) Write(event agent.Event) {
-	if event.Step != 0 {
+	if event.Step != 0 && event.Kind != agent.Trimmed && event.Kind != agent.Compacted { // theirs is a place in the history
 		j.step = event.Step
 	}
 	out := line{Step: j.step, Parent: event.Parent, Text: &event.Text}

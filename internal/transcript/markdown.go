@@ -25,18 +25,19 @@ func Markdown(w io.Writer, events []agent.Event) error {
 		step := "**Step " + number(event)
 		switch event.Kind {
 		case agent.Prompted:
-			section("## You", fenced(event.Text))
+			section("## You", when(event)+"\n\n"+fenced(event.Text))
+			fmt.Fprintln(out, "\n## rein")
 		case agent.Replied:
 			if thought := thought(event); thought != "" {
 				section(step+": Thought**", quoted(thought))
 			}
 			if answer := Answer(event); answer != "" {
-				section("## rein", quoted(answer))
+				section("**Answer**", quoted(answer))
 			}
 		case agent.Acted:
-			section(step+": Action**", fenced(safetext.Visible(event.Action.Tool+" "+event.Action.Args)))
+			section(step+": Action**", fenced(call(event.Action)))
 		case agent.Observed:
-			section(step+": Observation**", fenced(outcome(event)+"\n"+event.Text))
+			section(step+": Observation**", fenced(observation(event)))
 		case agent.Planned:
 			if len(event.Plan.Steps) > 0 {
 				section("**Plan**", fenced(plan.Format(event.Plan.Steps)))
@@ -44,6 +45,9 @@ func Markdown(w io.Writer, events []agent.Event) error {
 		case agent.Noticed, agent.Finished:
 			if event.Text != "" {
 				section("**Notice**", fenced(event.Text))
+			}
+			if len(event.Changes) > 0 {
+				section("**Changed**", fenced(changed(event)))
 			}
 		default:
 		}

@@ -2,6 +2,7 @@
 package transcript
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"strings"
@@ -29,22 +30,28 @@ func (t Text) Write(event agent.Event) {
 		}
 	case agent.Prompted:
 		if !t.Brief {
+			fmt.Fprintf(t.Out, "── %s\n", when(event))
 			t.part(event, "You", event.Text)
 		}
 	case agent.Acted:
-		target := event.Action.Args
-		if t.Brief && event.Action.Title != "" {
-			target = event.Action.Title
+		if action := event.Action; t.Brief {
+			t.part(event, "Action", safetext.Visible(action.Tool+" "+cmp.Or(action.Title, action.Args)))
+		} else {
+			t.part(event, "Action", call(action))
 		}
-		t.part(event, "Action", safetext.Visible(event.Action.Tool+" "+target))
 	case agent.Observed:
-		text := outcome(event)
-		if !t.Brief {
-			text += "\n" + event.Text
-		} else if event.Outcome.Summary == "" {
-			text += " · " + event.Text
+		switch {
+		case !t.Brief:
+			t.part(event, "Observation", observation(event))
+		case event.Outcome.Summary == "":
+			t.part(event, "Observation", outcome(event)+" · "+event.Text)
+		default:
+			t.part(event, "Observation", outcome(event))
 		}
-		t.part(event, "Observation", text)
+	case agent.Finished:
+		if t.Remark(event); !t.Brief {
+			t.part(event, "Changed", changed(event))
+		}
 	case agent.Planned:
 		if !t.Brief {
 			t.part(event, "Plan", plan.Format(event.Plan.Steps))
@@ -105,6 +112,25 @@ func Answer(event agent.Event) string {
 		return ""
 	}
 	return event.Message.Text
+}
+
+func when(event agent.Event) string { return event.Time.Local().Format(time.DateTime) }
+
+// changed lists the paths that a turn changed, one a line.
+func changed(end agent.Event) string {
+	var list strings.Builder
+	for _, change := range end.Changes {
+		fmt.Fprintln(&list, safetext.Visible(change.Path))
+	}
+	return list.String()
+}
+
+// observation is the outcome, and all that the model was told.
+func observation(event agent.Event) string {
+	if event.Text == event.Outcome.Summary {
+		return outcome(event)
+	}
+	return outcome(event) + "\n" + event.Text
 }
 
 // outcome is an observation at a glance.

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"strings"
 	"testing"
+	"time"
 	"unicode"
 
 	"github.com/yuin/goldmark"
@@ -11,6 +12,7 @@ import (
 	"pgregory.net/rapid"
 
 	"rein/agent"
+	"rein/internal/checkpoint"
 	"rein/internal/llm"
 	"rein/internal/transcript"
 	"rein/plan"
@@ -26,7 +28,7 @@ func saying(text string) []agent.Event {
 		{Kind: agent.Observed, Step: 1, Text: text, Outcome: &agent.Outcome{Status: agent.Succeeded, Summary: text}},
 		{Kind: agent.Planned, Plan: &plan.State{Steps: []plan.Step{{Text: text}}}},
 		{Kind: agent.Replied, Step: 2, Message: &llm.Message{Text: text}},
-		{Kind: agent.Finished, Text: text},
+		{Kind: agent.Finished, Text: text, Changes: []checkpoint.Change{{Path: text}}},
 		{Kind: agent.Prompted, Text: "the end"},
 	}
 }
@@ -72,7 +74,33 @@ func TestAnExportKeepsTheAnswersMarkdown(t *testing.T) {
 	if err := transcript.Markdown(&out, saying("Use `<T>`:\n\n```html\n<b>\n```")); err != nil {
 		t.Fatal(err)
 	}
-	if want := "## rein\n\n> Use `<T>`:\n> \n> ```html\n> <b>\n> ```\n"; !strings.Contains(out.String(), want) {
+	if want := "**Answer**\n\n> Use `<T>`:\n> \n> ```html\n> <b>\n> ```\n"; !strings.Contains(out.String(), want) {
 		t.Errorf("%q is missing from\n%s", want, out.String())
+	}
+}
+
+func TestALogShowsArgumentsAsTheyWereMeant(t *testing.T) {
+	var out strings.Builder
+	for _, event := range []agent.Event{
+		{Kind: agent.Prompted, Text: "go", Time: time.Date(2026, 1, 2, 3, 4, 5, 0, time.Local)},
+		{Kind: agent.Acted, Step: 1, Action: &agent.Action{
+			Tool: "edit_file", Title: "中.go", Args: `{"path":"\u4e2d.go","old_text":"a \"b\"","new_text":"one\ntwo\n","replace_all":true}`,
+		}},
+		{Kind: agent.Finished, Changes: []checkpoint.Change{{Path: "中.go"}}},
+	} {
+		transcript.Text{Out: &out}.Write(event)
+	}
+	const want = `── 2026-01-02 03:04:05
+     You          go
+   1 Action       edit_file 中.go
+                  old_text: a "b"
+                  new_text:
+                    one
+                    two
+                  replace_all: true
+     Changed      中.go
+`
+	if out.String() != want {
+		t.Errorf("the log reads\n%s", out.String())
 	}
 }
