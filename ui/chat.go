@@ -178,11 +178,12 @@ func (c *chat) call(step *timeline.Step) []string {
 	m, th := c.m, c.m.theme
 	mark, result := m.result(step)
 	if !ownCommand(step) {
-		result = theme.Cut(result, c.width/2)
-		return []string{m.dotted(theme.Cut(mark+" "+m.action(step), c.width-theme.Width(result)-3), result)}
+		action, room := mark+" "+m.action(step), c.width-theme.Width(dot)
+		result = theme.Cut(result, max(c.width/2, room-theme.Width(action)))
+		return append([]string{m.dotted(theme.Cut(action, room-theme.Width(result)), result)}, c.progress(step)...)
 	}
 	lines := c.prompt("!" + cmp.Or(step.Action.Title, step.Action.Args))
-	if text := strings.TrimSuffix(step.Output, "["+step.Outcome.Summary+"]"); text != "" { // the last line says that
+	if text := step.Printed(); text != "" {
 		output := printed(text)
 		if hidden := len(output) - commandRows; hidden > 0 {
 			output = output[hidden:]
@@ -191,6 +192,23 @@ func (c *chat) call(step *timeline.Step) []string {
 		lines = append(lines, hang("  ", theme.Break(strings.Join(output, "\n"), c.width-2))...)
 	}
 	return append(lines, mark+" "+result)
+}
+
+// progress shows what a call is doing, where no steps pane does.
+func (c *chat) progress(step *timeline.Step) []string {
+	m := c.m
+	if !c.alone {
+		return nil
+	}
+	if latest := m.line.Latest(step); latest != nil && step.Phase != timeline.Ended {
+		doing := m.phrase(cmp.Or(latest.Said(), latest.Reasoning()), m.theme.Muted)
+		if latest.IsCall() {
+			mark, _ := m.result(latest)
+			doing = mark + " " + m.action(latest)
+		}
+		return []string{theme.Cut(m.theme.Border.Render("  │ ")+doing, c.width)}
+	}
+	return hangAll("  ", m.lastOutput(step, c.width-2))
 }
 
 // summary says what a turn changed and what it cost.

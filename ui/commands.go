@@ -33,7 +33,7 @@ func commands() []command {
 		{"new", "", "Start a new conversation", (*model).open},
 		{"resume", "[ID]", "Find an earlier conversation and go on with it", (*model).resume},
 		{"copy", "", "Copy an answer or one of its code blocks", (*model).pickCopy},
-		{"export", "[FILE]", "Write the conversation to a new Markdown file", (*model).export},
+		{"export", "[FILE]", "Write the conversation as Markdown", (*model).export},
 		{"mcp", "", "Show the MCP servers and their tools, or reconnect one", (*model).pickServer},
 		{"jobs", "", "List the background jobs", (*model).listJobs},
 		{"init", "", "Draft an AGENTS.md for this project", func(m *model, _ string) tea.Cmd {
@@ -161,6 +161,9 @@ func (m *model) resume(id string) tea.Cmd {
 			if c.ID != current {
 				choices = append(choices, choice{label: c.Title, aside: c.Updated.Local().Format("2006-01-02 15:04"), more: []string{c.ID}, pick: func() tea.Cmd { return m.open(c.ID) }})
 			}
+		}
+		if len(choices) == 0 {
+			return m.told("This folder has no other conversation.", false)
 		}
 		return func() tea.Cmd { m.pick("Resume a conversation", choices); return nil }
 	})

@@ -1,7 +1,6 @@
 package ui
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"strings"
@@ -11,6 +10,7 @@ import (
 	"rein/agent"
 	"rein/internal/checkpoint"
 	"rein/internal/safetext"
+	"rein/ui/markdown"
 	"rein/ui/review"
 	"rein/ui/theme"
 	"rein/ui/timeline"
@@ -35,8 +35,17 @@ func (m *model) fillStep(page *pager) tea.Cmd {
 	section := func(style theme.Style, label, aside string, body []part) {
 		parts = append(append(append(parts, prose((style+th.Bold).Render(label)+"  "+aside)), body...), prose(""))
 	}
+	written := func(text string) []part {
+		if step.Phase != timeline.Ended { // the page is filled again with every batch of events
+			return paragraphs(text, theme.Wrap)
+		}
+		doc := markdown.New(th)
+		doc.Append(text)
+		doc.End()
+		return []part{doc.Lines}
+	}
 	if thought := step.Thought(); thought != "" {
-		section(th.Thought, "Thought", "", paragraphs(thought, theme.Wrap))
+		section(th.Thought, "Thought", "", written(thought))
 	}
 	title := fmt.Sprintf("Step %d", step.Number)
 	if step.Parent != nil {
@@ -47,11 +56,11 @@ func (m *model) fillStep(page *pager) tea.Cmd {
 		if step.Action.Verdict != "" {
 			why = th.Muted.Render(oneLine(string(step.Action.Verdict) + ": " + step.Action.Why))
 		}
-		section(th.Action, "Action", m.dotted(m.action(step), why), m.arguments(step.Action.Args))
+		section(th.Action, "Action", m.dotted(m.action(step), why), m.arguments(step))
 		mark, result := m.result(step)
 		section(th.Observation, "Observation", mark+" "+result, paragraphs(strings.Join(printed(step.Output), "\n"), theme.Break))
 	} else {
-		section(th.Good, "Answer", "", paragraphs(step.Said(), theme.Wrap))
+		section(th.Good, "Answer", "", written(step.Said()))
 	}
 	page.title, page.parts, page.live = title, parts, step.Phase != timeline.Ended
 	page.Tail = page.Tail || page.live
@@ -67,19 +76,14 @@ func (m *model) fillStep(page *pager) tea.Cmd {
 }
 
 // arguments lists a call's arguments in their order, with strings as the text that they are.
-func (m *model) arguments(args string) (parts []part) {
-	decoder := json.NewDecoder(strings.NewReader(args))
-	if open, _ := decoder.Token(); open != json.Delim('{') || !json.Valid([]byte(args)) {
-		return paragraphs(args, theme.Break)
+func (m *model) arguments(step *timeline.Step) (parts []part) {
+	all, ok := step.Arguments()
+	if !ok {
+		return paragraphs(step.Action.Args, theme.Break)
 	}
-	for decoder.More() { // the JSON is valid, so nothing below fails
-		name, _ := decoder.Token()
-		var value json.RawMessage
-		_ = decoder.Decode(&value)
-		text := string(value)
-		_ = json.Unmarshal(value, &text) // leaves what is not a string as it is
-		label := m.theme.Muted.Render(spelt(fmt.Sprint(name)) + ":")
-		if text = safetext.Visible(text); strings.Contains(text, "\n") {
+	for _, argument := range all {
+		label := m.theme.Muted.Render(spelt(argument.Name) + ":")
+		if text := safetext.Visible(argument.Text); strings.Contains(text, "\n") {
 			parts = append(append(parts, prose(label)), paragraphs(text, func(line string, width int) []string {
 				return hangAll("  ", theme.Break(line, width-2))
 			})...)
@@ -90,13 +94,15 @@ func (m *model) arguments(args string) (parts []part) {
 	return parts
 }
 
-// diffs reads the changed files and returns their diffs. It does I/O, so it runs in a command.
-func (m *model) diffs(th *theme.Theme, changes []checkpoint.Change) (parts []part) {
+// diffs names every changed file, so that one long diff hides no other, and then shows the diffs.
+// It does I/O, so it runs in a command.
+func (m *model) diffs(th *theme.Theme, changes []checkpoint.Change) []part {
+	var names, parts []part
 	var size int64
 	for i, change := range changes {
 		heading := th.Bold.Render(spelt(change.Path)) + "  " + th.Muted.Render(describe(change))
 		if isFolder(change) || change.Before.Hash == change.After.Hash {
-			parts = append(parts, prose(heading))
+			names = append(names, prose(heading))
 			continue
 		}
 		var before, after string
@@ -108,19 +114,24 @@ func (m *model) diffs(th *theme.Theme, changes []checkpoint.Change) (parts []par
 			}
 		}
 		if err != nil {
-			parts = append(parts, prose(heading+th.Muted.Render(" · "+oneLine(err.Error()))))
+			names = append(names, prose(heading+th.Muted.Render(dot+oneLine(err.Error()))))
 			continue
 		}
-		parts = append(parts, prose(heading), func(width int) []string {
+		if names = append(names, prose(heading)); len(changes) > 1 {
+			parts = append(parts, prose(""), func(width int) []string {
+				return []string{rule(th.Border, "─", th.Bold.Render(cutLeft(spelt(change.Path), width-4)), "", "─", width)}
+			})
+		}
+		parts = append(parts, func(width int) []string {
 			view := review.Diff(th, change.Path, before, after).ReadOnly()
 			lines := view.Lines(width, view.Height(width, diffRows))
 			if unseen := view.Unseen(); unseen > 0 {
 				lines = append(lines, th.Warn.Render("… and "+plural(unseen, "more row")))
 			}
-			return append(lines, "")
+			return lines
 		})
 	}
-	return parts
+	return append(names, parts...)
 }
 
 func (m *model) text(version checkpoint.Version) (string, error) {

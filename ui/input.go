@@ -54,10 +54,12 @@ func (m *model) dispatch(key tea.KeyPressMsg) tea.Cmd {
 		return m.showHelp("")
 	case m.focus == reviewPane:
 		return m.reviewKey(action)
+	case action == keys.Close && m.replay():
+		return tea.Quit
+	case action == keys.Close:
+		return m.turnTo(composerPane)
 	case m.focus == stepsPane:
 		return m.stepsKey(action)
-	case m.focus == chatPane && action == keys.Close:
-		return tea.Quit
 	case m.focus == chatPane:
 		scrollKey(&m.chat.List, action)
 		return nil
@@ -120,7 +122,7 @@ func (m *model) cancel() tea.Cmd {
 	}
 	var cmd tea.Cmd
 	switch {
-	case m.picker != nil || m.pager != nil:
+	case m.picker != nil || m.pager != nil || m.focus == reviewPane && m.question.field != nil:
 		_, cmd = m.closeTop()
 		return cmd
 	case !m.input.Empty():

@@ -44,6 +44,7 @@ type model struct {
 	profile       colorprofile.Profile
 	width, height int
 	areas         areas
+	phrases       map[styled]string
 
 	focus      pane
 	chat       *chat
@@ -129,6 +130,7 @@ func (m *model) restyle() {
 	m.theme = theme.ForProfile(m.dark, m.profile)
 	clear(m.chat.drawn)
 	clear(m.steps.drawn)
+	clear(m.phrases)
 }
 
 func (m *model) apply(events []agent.Event) tea.Cmd {

@@ -31,6 +31,9 @@ type question struct {
 	edited bool
 	rules  []string // saved if the user accepts
 
+	background bool     // the command will go on as a job
+	spareHints []string // had no room in the box's edge
+
 	// field is open for the reason of a rejection or, with forRules, for the rules.
 	field    *composer.Input
 	forRules bool
@@ -41,7 +44,8 @@ func (q *question) age() time.Duration { return time.Since(q.asked) }
 
 func (m *model) ask(event agent.Event) tea.Cmd {
 	m.dismiss()
-	m.question = &question{Review: event.Review, step: m.line.Step(event.Step), asked: time.Now()}
+	step := m.line.Step(event.Step)
+	m.question = &question{Review: event.Review, step: step, asked: time.Now(), background: step.Background()}
 	m.showProposal(event.Review.Text)
 	if !m.input.Empty() || m.pager != nil || m.picker != nil || len(m.guard.held) > 0 {
 		return nil
@@ -202,7 +206,9 @@ func (m *model) reviewView(most int) (lines []string, first, count int, cursor *
 	} else if above := q.view.Above(); above > 0 {
 		frame.below = th.Muted.Render("↑ " + plural(above, "more row"))
 	}
-	frame.hints = m.fitting(room-theme.Width(frame.below)-4, m.reviewHints()...)
+	hints := m.reviewHints()
+	inEdge := fit(room-theme.Width(frame.below)-4, hints)
+	frame.hints, q.spareHints = m.dotted(hints[:inEdge]...), hints[inEdge:]
 	return frame.around(rows, m.width), 1 + len(above), count, cursor
 }
 
@@ -211,6 +217,8 @@ func (q *question) heading(width int) string {
 		tools.MCP: "Call", tools.Fetch: "Fetch", tools.Read: "Read"}[q.Kind]
 	if q.NewFile {
 		verb = "Create"
+	} else if q.background {
+		verb += " in the background"
 	}
 	suffix := ""
 	if q.edited {
@@ -242,7 +250,7 @@ func (m *model) reviewReasons(room int, roomy bool) (lines []string) {
 		add(th.Muted, "File", spelt(q.Title), 4) // the heading may have room only for its end
 	}
 	add(th.Muted, "Sub-agent", oneLine(q.Asker), 1)
-	add(th.Thought, "Thought", oneLine(q.step.Reason()), rows)
+	add(th.Thought, "Thought", m.phrase(q.step.Reason(), th.Text), rows)
 	if q.Kind != tools.Proposal {
 		add(th.Muted, "Asks", th.Muted.Render(oneLine(q.Verdict.Reason)), 2)
 	}
@@ -291,8 +299,11 @@ func (m *model) reviewHints() []string {
 	if q.Kind != tools.Write {
 		without = append(without, keys.SideBySide)
 	}
-	if q.Kind != tools.Write && q.Kind != tools.Proposal {
-		without = append(without, keys.Toggle, keys.NextPart)
+	if q.view.Parts() < 2 && q.view.Kept() {
+		without = append(without, keys.Toggle)
+	}
+	if q.view.Parts() < 2 && q.view.Unseen() == 0 {
+		without = append(without, keys.NextPart)
 	}
 	if q.draftName() == "" {
 		without = append(without, keys.Edit)

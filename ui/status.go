@@ -49,17 +49,23 @@ func (m *model) activity() string {
 		style = th.Thought
 	}
 	if line.Busy {
-		right = m.hint("esc", "interrupt")
-		doing := theme.Cut(m.doing(), m.width-36)
-		left = th.Accent.Render(spinner()) + " " + m.dotted(doing, th.Muted.Render(clock(time.Since(line.Since))))
+		right = m.dotted(th.Muted.Render("turn "+clock(time.Since(line.Since))), m.hint("esc", "interrupt"))
+		left = th.Accent.Render(spinner()) + " " + m.doing(m.width-theme.Width(right)-10)
 	}
-	if retry := line.Retry; retry != nil && time.Until(retry.At) > 0 {
-		left = th.Warn.Render(fmt.Sprintf("↻ Retrying in %s: %s", clock(time.Until(retry.At)+time.Second), oneLine(retry.Why)))
+	if wait := m.retryIn(); wait > 0 {
+		left = th.Warn.Render("↻ Retrying in " + clock(wait+time.Second))
 	}
 	return rule(style, "─", left, right, "─", m.width)
 }
 
-func (m *model) doing() string {
+func (m *model) retryIn() time.Duration {
+	if m.line.Retry == nil {
+		return 0
+	}
+	return time.Until(m.line.Retry.At)
+}
+
+func (m *model) doing(room int) string {
 	var agents int
 	doing := "Waiting for the model"
 	for _, step := range m.line.Open() {
@@ -72,7 +78,7 @@ func (m *model) doing() string {
 		case step.Said() != "":
 			doing = "Answering"
 		case m.chat.alone: // no steps pane shows the reasoning
-			doing = "Thinking " + m.theme.Muted.Render(cutLeft(oneLine(tail(step.Reasoning())), m.width-45))
+			doing = "Thinking " + m.theme.Muted.Render(cutLeft(oneLine(tail(step.Reasoning())), room-len("Thinking ")))
 		default:
 			doing = "Thinking"
 		}

@@ -133,19 +133,14 @@ func (s *steps) draw(step *timeline.Step) (lines []string) {
 		rows := theme.Wrap(oneLine(tail(thought)), room)
 		add(th.Thought, "Thought", rows[max(len(rows)-liveRows, 0):]...)
 	default:
-		add(th.Thought, "Thought", clamp(th.Muted.Render(oneLine(thought)), room, thoughtRows)...)
+		add(th.Thought, "Thought", clamp(m.phrase(thought, th.Muted), room, thoughtRows)...)
 	}
 	mark, result := m.result(step)
 	switch {
 	case step.IsCall():
 		add(th.Action, "Action", clamp(m.action(step), room, 2)...)
 		rows := clamp(mark+" "+m.dotted(result, th.Muted.Render(verdict(step))), room, 2)
-		if step.Phase != timeline.Ended && step.Output != "" {
-			output := printed(tail(step.Output))
-			for _, line := range output[max(len(output)-liveRows, 0):] {
-				rows = append(rows, theme.Cut(th.Muted.Render(line), room))
-			}
-		}
+		rows = append(rows, m.lastOutput(step, room)...)
 		if files := changedFiles(step.Changes); len(files) > 0 && step.Action.Kind != tools.Write {
 			rows = append(rows, clamp(th.Muted.Render("changed "+named(files)), room, 2)...)
 		}
@@ -153,8 +148,8 @@ func (s *steps) draw(step *timeline.Step) (lines []string) {
 	case step.Outcome.Status == agent.Cancelled:
 		add(th.Muted, "Answer", mark+" "+result)
 	case step.Said() != "" || len(lines) == 0:
-		first, _, _ := strings.Cut(strings.TrimLeft(step.Said(), "# \n"), "\n")
-		add(th.Good, "Answer", theme.Cut(th.Muted.Render(oneLine(first)), room))
+		first, _, _ := strings.Cut(strings.TrimSpace(head(step.Said())), "\n")
+		add(th.Good, "Answer", theme.Cut(m.phrase(first, th.Muted), room))
 	}
 	number := th.Muted.Render(fmt.Sprintf("%*d ", s.digits, step.Number))
 	if lines = hang(number, hangAll(nest, lines)); s.airy && step.Index > 0 && step.Parent == nil {
@@ -165,11 +160,22 @@ func (s *steps) draw(step *timeline.Step) (lines []string) {
 
 // action names a call's tool and target.
 func (m *model) action(step *timeline.Step) string {
-	target := step.Action.Title
-	if target == "" && step.Action.Kind == "" && step.Phase == timeline.Ended {
-		target = step.Action.Args
+	tool, target := step.Title()
+	return strings.TrimSpace(m.theme.Bold.Render(oneLine(tool)) + " " + oneLine(target))
+}
+
+// lastOutput draws the newest lines of a call that runs, or the last of a command that failed.
+func (m *model) lastOutput(step *timeline.Step, width int) (rows []string) {
+	failed := step.Action.Kind == tools.Run && step.Outcome.Status == agent.Failed && step.Outcome.Summary != ""
+	text := step.Printed()
+	if text == "" || step.Phase == timeline.Ended && !failed {
+		return nil
 	}
-	return strings.TrimSpace(m.theme.Bold.Render(oneLine(step.Action.Tool)) + " " + oneLine(target))
+	output := printed(tail(text))
+	for _, line := range output[max(len(output)-liveRows, 0):] {
+		rows = append(rows, theme.Cut(m.theme.Muted.Render(line), width))
+	}
+	return rows
 }
 
 // result says how a step stands or ended: as a sign, which needs no colour, and in words.
@@ -197,7 +203,7 @@ func (m *model) result(step *timeline.Step) (mark, words string) {
 	case agent.Unasked:
 		return th.Warn.Render("✗"), th.Warn.Render("needed approval")
 	case agent.Rejected:
-		return th.Warn.Render("✗"), th.Warn.Render("rejected")
+		return th.Warn.Render("✗"), th.Warn.Render(oneLine(strings.TrimSuffix("rejected: "+step.Comment(), ": ")))
 	}
 	return th.Warn.Render("■"), th.Warn.Render("interrupted")
 }

@@ -11,6 +11,7 @@ import (
 
 	"rein/internal/safetext"
 	"rein/ui/keys"
+	"rein/ui/markdown"
 	"rein/ui/theme"
 )
 
@@ -37,6 +38,26 @@ func tail(text string) string {
 // oneLine makes the start of outside text safe to draw on one row.
 func oneLine(text string) string {
 	return strings.Join(strings.Fields(safetext.Clean(head(text))), " ")
+}
+
+// phrase is oneLine for the model's Markdown. It remembers its results, since a frame asks for the last one's again.
+func (m *model) phrase(text string, style theme.Style) string {
+	const remembered = 256
+	key := styled{head(text), style}
+	line, ok := m.phrases[key]
+	if !ok {
+		if m.phrases == nil || len(m.phrases) == remembered {
+			m.phrases = map[styled]string{}
+		}
+		line = markdown.Line(m.theme, oneLine(text), style)
+		m.phrases[key] = line
+	}
+	return line
+}
+
+type styled struct {
+	text  string
+	style theme.Style
 }
 
 // printed returns a command's output as a terminal would leave it: a progress bar shows its last state.
@@ -88,11 +109,13 @@ func window(selected, count, most int) (first, end int) {
 	return first, min(first+most, count)
 }
 
+const dot = " · "
+
 // dotted joins the parts that are not empty.
 func (m *model) dotted(parts ...string) (text string) {
 	for _, part := range parts {
 		if text != "" && part != "" {
-			text += m.theme.Muted.Render(" · ")
+			text += m.theme.Muted.Render(dot)
 		}
 		text += part
 	}
@@ -101,10 +124,19 @@ func (m *model) dotted(parts ...string) (text string) {
 
 // fitting is dotted for as many of the parts as fit.
 func (m *model) fitting(width int, parts ...string) string {
-	for len(parts) > 1 && theme.Width(m.dotted(parts...)) > width {
-		parts = parts[:len(parts)-1]
+	return m.dotted(parts[:fit(width, parts)]...)
+}
+
+// fit counts the parts that have room when dotted; the first always has.
+func fit(width int, parts []string) (count int) {
+	for _, part := range parts {
+		if width -= theme.Width(part); width < 0 && count > 0 {
+			break
+		}
+		width -= theme.Width(dot)
+		count++
 	}
-	return m.dotted(parts...)
+	return count
 }
 
 func (m *model) hint(key, does string) string {

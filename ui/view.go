@@ -120,9 +120,12 @@ func (m *model) placeholder() string {
 	return "Ask for a change, or ask a question"
 }
 
-// waiting lists the queued messages and the jobs that run.
+// waiting lists why a request is tried again, the queued messages and the jobs that run.
 func (m *model) waiting() (lines []string) {
 	th, queue := m.theme, m.line.Queue
+	if m.retryIn() > 0 {
+		lines = hangAll("   ", clamp(th.Warn.Render(oneLine(m.line.Retry.Why)), m.width-4, 2))
+	}
 	if hidden := len(queue) - queuedRows; hidden > 0 {
 		lines, queue = append(lines, th.Muted.Render(fmt.Sprintf("   %d more queued", hidden))), queue[hidden:]
 	}
@@ -188,7 +191,7 @@ func (m *model) stepsColumn(x, width, height int) []string {
 	if m.focus == stepsPane {
 		title = th.Heading.Render("Steps")
 		if step := m.steps.selected(); step != nil {
-			title += th.Muted.Render(fmt.Sprintf(" %d of %d", step.Index+1, len(m.line.Steps)))
+			title += th.Muted.Render(fmt.Sprintf(" %d of %d", step.Number, m.line.Highest))
 		}
 	}
 	if m.steps.More() {
@@ -210,35 +213,35 @@ func (m *model) checklist(width, most int) []string {
 	}
 	first, end := window(next, len(plan.Steps), most-1)
 	for i, step := range plan.Steps[first:end] {
-		text := th.Muted.Render("○ ") + oneLine(step.Text)
+		mark, style := th.Muted.Render("○ "), th.Text
 		if step.Done {
-			text = th.Good.Render("✓ ") + th.Muted.Render(oneLine(step.Text))
+			mark, style = th.Good.Render("✓ "), th.Muted
 		} else if first+i == next {
-			text = th.Accent.Render("▸ ") + th.Bold.Render(oneLine(step.Text))
+			mark, style = th.Accent.Render("▸ "), th.Bold
 		}
-		lines = append(lines, theme.Cut(" "+text, width))
+		lines = append(lines, theme.Cut(" "+mark+m.phrase(step.Text, style), width))
 	}
 	return lines
 }
 
-// footerHints returns the keys of the pane in use; a dialog or a review shows its own.
+// footerHints returns the keys of the pane in use; a dialog shows its own, and a review those that fit its edge.
 func (m *model) footerHints() []string {
 	switch m.scopes()[0] {
 	case keys.Composer:
 		hints := m.hints(keys.Composer)
-		if m.completion.open() {
-			return []string{m.hint("tab", "complete"), m.hint("esc", "close")}
+		if c := &m.completion; c.open() {
+			return []string{m.hint("tab", "complete"), m.hint("↑↓", fmt.Sprintf("%d of %d", c.selected+1, len(c.choices))), m.hint("esc", "close")}
 		} else if m.question != nil {
 			return hints
 		}
 		return slices.Insert(hints, 1, m.hints(keys.Anywhere)...)
 	case keys.Steps:
 		if m.replay() {
-			return append(m.hints(keys.Steps, keys.Rewind), m.hint("tab", "chat"))
+			return append([]string{m.hint("q", "quit"), m.hint("tab", "chat")}, m.hints(keys.Steps, keys.Rewind)...)
 		}
 		return m.hints(keys.Steps)
 	case keys.Review:
-		return []string{m.hint("?", "help")}
+		return append([]string{m.hint("?", "help")}, m.question.spareHints...)
 	}
 	if m.focus == chatPane && m.pager == nil && m.picker == nil {
 		return []string{m.hint("q", "quit"), m.hint("tab", "steps")}

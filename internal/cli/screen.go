@@ -58,11 +58,13 @@ func (p *project) runReplay(ctx context.Context, id string, events []agent.Event
 }
 
 // folder is the workspace as a shell's prompt would name it.
-func (p *project) folder() string {
-	if rel, err := filepath.Rel(p.workspace.Home, p.workspace.Root); err == nil && filepath.IsLocal(rel) {
+func (p *project) folder() string { return p.fromHome(p.workspace.Root) }
+
+func (p *project) fromHome(path string) string {
+	if rel, err := filepath.Rel(p.workspace.Home, path); err == nil && filepath.IsLocal(rel) {
 		return filepath.Join("~", rel)
 	}
-	return p.workspace.Root
+	return path
 }
 
 // content reads versions of files from the undo data, as text with the model keys masked.
@@ -181,7 +183,10 @@ func (h *host) Export(name string) (string, error) {
 	if err := transcript.Markdown(&document, events); err != nil {
 		return "", err
 	}
-	name = cmp.Or(strings.Trim(name, `"'`), "rein-"+id+".md")
+	if name = strings.Trim(name, `"'`); name == "" { // rein puts nothing in the workspace unless told to
+		path := filepath.Join(h.settings.StateDir, "exports", id+".md")
+		return h.fromHome(path), cmp.Or(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, document.Bytes(), 0o600))
+	}
 	file, err := os.OpenFile(h.workspace.Resolve(name).Given, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
 	if errors.Is(err, fs.ErrExist) {
 		return "", fmt.Errorf("%s already exists; name a new file, as in /export notes.md", name)

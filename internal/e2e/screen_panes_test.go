@@ -130,6 +130,11 @@ func moves(start func(*testing.T) desk, first, from, to string) keyTest {
 func inSteps(t *testing.T) desk { return amongSteps(t) }
 
 var stepsKeys = map[string]keyTest{
+	"q": func(t *testing.T, hit func(desk)) {
+		d := amongSteps(t)
+		hit(d)
+		d.waitIdle("All done.")
+	},
 	"enter": moves(inSteps, "k", "Steps 2 of 3", "a needle"),
 	"j":     moves(inSteps, "g", "Steps 1 of 3", "Steps 2 of 3"),
 	"k":     moves(inSteps, "", "Steps 3 of 3", "Steps 2 of 3"),

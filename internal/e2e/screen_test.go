@@ -146,6 +146,7 @@ func TestScreenNewResumeExportAndReplay(t *testing.T) {
 	t.Parallel()
 	d := sitDown(t, llmtest.Say("About apples."), llmtest.Say("About pears."))
 	d.say("apples with "+apiKey, "About apples.")
+	d.say("/resume", "no other conversation")
 	d.say("/new", "See every step")
 	d.say("pears", "About pears.")
 	d.enter("/resume")
@@ -176,6 +177,8 @@ func TestScreenNewResumeExportAndReplay(t *testing.T) {
 	d.WaitFor("A replay changes nothing")
 	d.Press("tab")
 	d.WaitFor("┃ apples with")
+	d.Press("tab")
+	d.WaitFor("tab chat")
 	d.Press("q")
 	if status := d.Wait(); status != 0 || len(d.model.Requests()) != 2 {
 		t.Errorf("exit status %d after %d requests", status, len(d.model.Requests()))

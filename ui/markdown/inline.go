@@ -31,6 +31,14 @@ var inlineParser = sync.OnceValue(func() parser.Parser {
 		))
 })
 
+// Line draws the emphasis, code and links of one clean line, without the marker of a heading or quote.
+func Line(th *theme.Theme, source string, style theme.Style) string {
+	if rest, marked := strings.CutPrefix(strings.TrimLeft(source, "#>"), " "); marked {
+		source = rest
+	}
+	return inline(th, source, style)
+}
+
 // inline styles the text of a paragraph, heading or cell. Its line breaks stay.
 func inline(th *theme.Theme, source string, style theme.Style) string {
 	source = strings.Trim(source, " \t")

@@ -56,8 +56,9 @@ func (v *View) draw(row int) string {
 	case e.role == identical:
 		return marks + v.theme.Muted.Render("no lines change")
 	case e.role == skipped:
-		label := fmt.Sprintf("%s %d unchanged lines ", strings.Repeat("╌", v.gutterWidth()-1), e.old)
-		return marks + v.theme.Border.Render(label+strings.Repeat("╌", max(v.width-v.marksWidth()-theme.Width(label), 0)))
+		dashes := func(count int) string { return v.theme.Border.Render(strings.Repeat("╌", max(count, 0))) }
+		label := marks + dashes(v.gutterWidth()-1) + v.theme.Muted.Render(fmt.Sprintf(" %d unchanged lines ", e.old))
+		return label + dashes(v.width-theme.Width(label))
 	case v.twoColumns:
 		removed, added := e, e
 		removed.new, added.old = none, none
@@ -68,7 +69,7 @@ func (v *View) draw(row int) string {
 
 // marks draws a bar beside the current part, and on a part's first row in view whether it is kept.
 func (v *View) marks(e entry, row int) string {
-	if e.part == none {
+	if e.part == none || v.readOnly {
 		return theme.Spaces(v.marksWidth())
 	}
 	bar, verdict := " ", " "
@@ -76,8 +77,6 @@ func (v *View) marks(e entry, row int) string {
 		bar = v.theme.Accent.Render("▌")
 	}
 	switch {
-	case v.readOnly:
-		return bar
 	case v.dropped[e.part]:
 		verdict = v.theme.Bad.Render("✗")
 	case row == max(v.extent(int(e.part)).Start, v.top):

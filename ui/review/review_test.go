@@ -70,23 +70,23 @@ func TestSideBySide(t *testing.T) {
 	v.Toggle()
 	expect(t, shown(v, 60, 20), `
  1   same                     │1   same
-▌2 - old                      │2 + 这一行很长很长很长很长很
-▌                             │┆ + 长很长
-▌                             │3 + new`)
+ 2 - old                      │2 + 这一行很长很长很长很长很
+                              │┆ + 长很长
+                              │3 + new`)
 	expect(t, v.Status(), "+2 −1 · hunk 1 of 1")
-	expect(t, shown(v, 40, 2), " 1 1   same\n▌2   - old")
+	expect(t, shown(v, 40, 2), " 1 1   same\n 2   - old")
 }
 
 func TestInvisibleChangesAreDrawn(t *testing.T) {
 	for _, c := range []struct{ before, after, want string }{
-		{"a\n", "a  \n", "▌- a\n▌+ a··"},
-		{"\ta\n", "    a\n", "▌- →   a\n▌+ ····a"},
-		{"\n", " \n", "▌-\n▌+ ·"},
-		{"a\r\n", "a\n", "▌- a␍\n▌+ a"},
-		{"a\r\n", "b\r\n", "▌- a\n▌+ b"},
-		{"", "a\r\n", "▌+ a␍"},
-		{"a\n", "a", "▌- a\n▌+ a\n▌\\ no final newline"},
-		{"a\n", "\ufeffa\u202e\x1b[8m\xff\n", "▌- a\n▌+ <U+FEFF>a<U+202E>␛[8m<FF>"},
+		{"a\n", "a  \n", " - a\n + a··"},
+		{"\ta\n", "    a\n", " - →   a\n + ····a"},
+		{"\n", " \n", " -\n + ·"},
+		{"a\r\n", "a\n", " - a␍\n + a"},
+		{"a\r\n", "b\r\n", " - a\n + b"},
+		{"", "a\r\n", " + a␍"},
+		{"a\n", "a", " - a\n + a\n \\ no final newline"},
+		{"a\n", "\ufeffa\u202e\x1b[8m\xff\n", " - a\n + <U+FEFF>a<U+202E>␛[8m<FF>"},
 		{"", "", " no lines change"},
 	} {
 		expect(t, shown(review.Diff(dark, "a", c.before, c.after).ReadOnly(), 30, 9), c.want)

@@ -105,7 +105,7 @@ func Plan(th *theme.Theme, text string) *View {
 	return v
 }
 
-// ReadOnly leaves out the marks for keeping and dropping, and turns Toggle off. It returns v.
+// ReadOnly leaves out the marks for choosing, keeping and dropping, and turns Toggle off. It returns v.
 func (v *View) ReadOnly() *View {
 	v.readOnly, v.layout = true, layout{}
 	return v
@@ -127,6 +127,9 @@ func (v *View) Text() string {
 	}
 	return v.source
 }
+
+// Parts counts the hunks or steps.
+func (v *View) Parts() int { return len(v.dropped) }
 
 // Kept reports whether anything is left to approve.
 func (v *View) Kept() bool { return len(v.dropped) == 0 || slices.Contains(v.dropped, false) }

@@ -43,7 +43,9 @@ type Step struct {
 	Rewrites int
 
 	reasoning, said strings.Builder
-	inChat          bool
+	inChat, listed  bool // what it said, and its call, have their entries
+	gist            string
+	gistOf          agent.Action
 }
 
 // Said returns the text that the model wrote for the user.
@@ -67,6 +69,20 @@ func (s *Step) Thought() string {
 func (s *Step) Reason() string {
 	lead := cmp.Or(s.Lead, s)
 	return cmp.Or(strings.TrimSpace(lead.Said()), strings.TrimSpace(lead.Reasoning()))
+}
+
+// Printed returns a command's output without the last line, which only repeats how it ended.
+func (s *Step) Printed() string {
+	if s.Phase != Ended {
+		return s.Output
+	}
+	return strings.TrimSuffix(s.Output, "["+s.Outcome.Summary+"]")
+}
+
+// Comment returns the reason that the user gave for rejecting the call.
+func (s *Step) Comment() string {
+	_, comment, _ := strings.Cut(s.Output, " They said: ")
+	return comment
 }
 
 // Source returns the whole step as plain text.

@@ -3,6 +3,7 @@
 package timeline
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"time"
@@ -179,8 +180,8 @@ func (t *Timeline) act(event agent.Event) {
 	step := t.step(event.Step, event)
 	switch {
 	case event.Kind == agent.Acted && event.Action != nil:
-		if step.Phase < Running && step.Parent == nil {
-			t.add(Entry{Kind: Call, Step: step})
+		if step.Parent == nil {
+			t.list(step)
 		}
 		step.Phase, step.Action, step.Began = Running, *event.Action, event.Time
 		t.Begun = true
@@ -199,6 +200,28 @@ func (t *Timeline) act(event agent.Event) {
 	}
 }
 
+// list puts a call in the chat, after those that the model made before it: calls that run side by side
+// start in any order.
+func (t *Timeline) list(step *Step) {
+	for _, open := range t.open {
+		if !open.listed && (open == step || open.Lead != nil && open.Lead == step.Lead && open.Number < step.Number) {
+			open.listed = true
+			t.add(Entry{Kind: Call, Step: open})
+		}
+	}
+}
+
+// Latest returns the newest step of the sub-agent that a step started, or nil.
+func (t *Timeline) Latest(parent *Step) (latest *Step) {
+	for _, step := range t.Steps[parent.Index+1:] {
+		if step.Parent != parent {
+			break
+		}
+		latest = step
+	}
+	return latest
+}
+
 // step finds a step, or makes it.
 func (t *Timeline) step(number int, event agent.Event) *Step {
 	if step := t.numbered[number]; step != nil {
@@ -212,9 +235,7 @@ func (t *Timeline) step(number int, event agent.Event) *Step {
 		step.Parent = t.numbered[event.Parent]
 	}
 	if step.Parent != nil {
-		for step.Index = step.Parent.Index + 1; step.Index < len(t.Steps) && t.Steps[step.Index].Parent == step.Parent; {
-			step.Index++
-		}
+		step.Index = cmp.Or(t.Latest(step.Parent), step.Parent).Index + 1
 	}
 	t.numbered[number], t.open, t.Highest = step, append(t.open, step), max(t.Highest, number)
 	t.Steps = slices.Insert(t.Steps, step.Index, step)

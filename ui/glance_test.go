@@ -1,0 +1,123 @@
+package ui
+
+import (
+	"regexp"
+	"strings"
+	"testing"
+	"time"
+
+	tea "charm.land/bubbletea/v2"
+
+	"rein/agent"
+	"rein/approval"
+	"rein/internal/llm"
+	"rein/plan"
+	"rein/tools"
+)
+
+// proposed is a reply whose calls are numbered from 1.
+func proposed(text string, calls ...llm.Call) agent.Event {
+	event := agent.Event{Kind: agent.Replied, Step: 1, Message: &llm.Message{Text: text, Calls: calls}}
+	for i := range calls {
+		event.Steps = append(event.Steps, i+1)
+	}
+	return event
+}
+
+func acted(step int, call llm.Call, kind tools.Kind, title string) agent.Event {
+	return agent.Event{Kind: agent.Acted, Step: step, Time: time.Now(), Action: &agent.Action{Tool: call.Name, Args: call.Args, Kind: kind, Title: title}}
+}
+
+func wantOffScreen(t *testing.T, m *model, texts ...string) {
+	t.Helper()
+	for _, text := range texts {
+		if screen := m.screen(); strings.Contains(screen, text) {
+			t.Fatalf("%q is on the screen:\n%s", text, screen)
+		}
+	}
+}
+
+func TestEveryCallNamesItsTarget(t *testing.T) {
+	write := llm.Call{Name: "mcp__files__write", Args: `{"content":"` + strings.Repeat("x", 500) + `","path":"说明.md","mode":6}`}
+	edit := llm.Call{Name: "edit_file", Args: `{"new_text":"b","old_text":"a","path":"later.go"}`}
+	m := newScreen(140, 40, Options{})
+	m.happen(proposed("", write, edit), acted(1, write, tools.MCP, "files/write"))
+	wantOnScreen(t, m, "Action      files/write path: 说明.md, mode: 6, content:", "Action      edit_file later.go")
+	wantOffScreen(t, m, "mcp__")
+}
+
+func TestMarkdownIsDrawnWhereverTheModelIsQuoted(t *testing.T) {
+	call := llm.Call{Name: "run_cmd", Args: `{"command":"make"}`}
+	m := newScreen(140, 40, Options{})
+	m.happen(proposed("The `Set` is **wrong**.", call), acted(1, call, tools.Run, "make"),
+		agent.Event{Kind: agent.Planned, Plan: &plan.State{Steps: []plan.Step{{Text: "Fix `Set`"}, {Text: "#12 needs **kwargs in src/*"}}}},
+		agent.Event{Kind: agent.Asking, Step: 1, Review: &agent.Review{Kind: tools.Run, Text: "make"}})
+	wantOnScreen(t, m, "Thought     The Set is wrong.", "Thought   The Set is wrong.", "▸ Fix Set", "○ #12 needs **kwargs in src/*")
+	m.happen(agent.Event{Kind: agent.Replied, Step: 2, Message: &llm.Message{Text: "## **All** done\n- one"}})
+	wantOnScreen(t, m, "Answer      All done")
+	m.openStep(m.line.Step(2), "")
+	wantOnScreen(t, m, "│ All done", "│ • one")
+}
+
+func TestOutputShowsWhileRunningAndAfterAFailure(t *testing.T) {
+	call := llm.Call{Name: "run_cmd", Args: `{"command":"make"}`}
+	for _, width := range []int{80, 140} {
+		for status, stays := range map[agent.Status]bool{agent.Failed: true, agent.Succeeded: false} {
+			m := newScreen(width, 24, Options{})
+			m.happen(proposed("", call), acted(1, call, tools.Run, "make"), agent.Event{Kind: agent.Printing, Step: 1, Text: "a.c:3: oops\n"})
+			wantOnScreen(t, m, "a.c:3: oops")
+			m.happen(agent.Event{Kind: agent.Observed, Step: 1, Text: "a.c:3: oops\n[exit N]", Outcome: &agent.Outcome{Status: status, Summary: "exit N"}})
+			if screen := m.screen(); strings.Contains(screen, "oops") != stays || strings.Contains(screen, "[exit") {
+				t.Errorf("after the status %s:\n%s", status, screen)
+			}
+		}
+	}
+}
+
+func TestNarrowChatKeepsCallsInOrderAndFollowsSubagents(t *testing.T) {
+	call := llm.Call{Name: "delegate"}
+	m := newScreen(80, 24, Options{})
+	m.happen(proposed("", call, call), acted(2, call, tools.Internal, "second"), acted(1, call, tools.Internal, "first"))
+	m.happen(append(called(3, 1, "", "old.go", ""), called(4, 1, "", "new.go", "")...)...)
+	if !regexp.MustCompile(`delegate first.*\n   │ ✓ read_file new.go\n.*delegate second`).MatchString(m.screen()) {
+		t.Fatal(m.screen())
+	}
+}
+
+func TestStepsTitleUsesTheNumbersBesideTheSteps(t *testing.T) {
+	m := newScreen(80, 24, Options{})
+	m.happen(append(called(7, 0, "", "a", ""), called(9, 0, "", "b", "")...)...)
+	m.hit(tea.KeyPressMsg{Code: tea.KeyTab})
+	m.hit(letter('k'))
+	wantOnScreen(t, m, "Steps 7 of 9")
+}
+
+func TestReviewShowsEveryKeyThatApplies(t *testing.T) {
+	middle := strings.Repeat("same\n", 20)
+	review := func(before, after string) *model {
+		m := newScreen(80, 24, Options{})
+		m.happen(agent.Event{Kind: agent.Asking, Step: 1, Review: &agent.Review{
+			Kind: tools.Write, Title: "a", Before: before, Text: after, Verdict: approval.Verdict{Rules: []string{"write(a)"}},
+		}})
+		m.guard.armed = true
+		return m
+	}
+	wantOnScreen(t, review("a\n"+middle+"b\n", "c\n"+middle+"d\n"), "j next", "space drop", "e edit", "a always", "f say why", "s side by side")
+	wantOffScreen(t, review("a\n", "b\n"), "j next", "space drop")
+}
+
+func TestCtrlCClosesAReviewsFieldAndKeepsTheTurn(t *testing.T) {
+	m := newScreen(80, 24, Options{})
+	m.happen(agent.Event{Kind: agent.Asking, Step: 1, Review: &agent.Review{Kind: tools.Run, Text: "make"}})
+	m.hit(letter('f'))
+	wantOnScreen(t, m, "Why not?")
+	m.hit(control('c'))
+	wantOffScreen(t, m, "Why not?", "again to quit")
+}
+
+func TestALongRetryReasonIsReadableOnANarrowScreen(t *testing.T) {
+	m := newScreen(60, 18, Options{})
+	why := "the server is limiting requests (HTTP 429): 当前分组上游负载已饱和"
+	m.happen(agent.Event{Kind: agent.Started}, agent.Event{Kind: agent.Retrying, Text: why, Time: time.Now(), Wait: time.Hour})
+	wantOnScreen(t, m, "Retrying in ", "HTTP 429", "饱和")
+}
