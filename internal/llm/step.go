@@ -1,8 +1,6 @@
 package llm
 
 import (
-	"encoding/json"
-	"slices"
 	"strings"
 	"unicode/utf8"
 )
@@ -33,6 +31,9 @@ var labels = []struct {
 }{
 	{"thought", thoughtSection}, {"action input", inputSection}, {"action_input", inputSection}, {"action", actionSection},
 	{"final answer", answerSection}, {"answer", shortAnswerLabel}, {"observation", inventedSection},
+	{"思考", thoughtSection}, {"行动输入", inputSection}, {"动作输入", inputSection}, {"行动", actionSection}, {"动作", actionSection},
+	{"最终答案", answerSection}, {"最终回答", answerSection}, {"答案", shortAnswerLabel}, {"回答", shortAnswerLabel},
+	{"观察", inventedSection}, {"观察结果", inventedSection},
 }
 
 // stepReader reads a text step as it streams. It shows the thought and the answer, and turns the actions into calls.
@@ -50,15 +51,11 @@ type stepReader struct {
 	fresh    bool            // nothing has followed the label yet
 
 	thought  strings.Builder
+	written  strings.Builder // the thought with its labels, in case it was only part of a plain answer
 	actions  []*textAction
+	answer   answerReader // of the first action, if that is finish
+	answered bool         // some of it has been shown
 	invented int
-}
-
-type textAction struct {
-	text         strings.Builder // as written, labels included
-	start, input int             // where the text starts after the first label, and after the last
-	name         string
-	hasInput     bool
 }
 
 func (s *stepReader) write(piece string) {
@@ -108,7 +105,7 @@ func (s *stepReader) readHead(complete bool) {
 // accepts reports whether a label counts here. Elsewhere it is just a word with a colon.
 func (s *stepReader) accepts(next section) bool {
 	switch {
-	case s.inCode || s.section == answerSection || s.section == inventedSection:
+	case s.inCode || s.answer.inText() || s.section == answerSection || s.section == inventedSection:
 		return false
 	case next == inventedSection:
 		return s.section == thoughtSection || s.section == inputSection || s.section == actionSection && s.isStep()
@@ -145,6 +142,7 @@ func (s *stepReader) enter(next section, label string) {
 		action.text.WriteString(gap + label)
 		action.input = action.text.Len()
 	case thoughtSection:
+		s.written.WriteString(gap + label)
 		if s.draft.thought.Len() > 0 {
 			s.draft.showThought("\n")
 		}
@@ -162,7 +160,9 @@ func (s *stepReader) take(text string) {
 	case actionSection, inputSection:
 		action := s.actions[len(s.actions)-1]
 		action.text.WriteString(text)
-		if action.name != "" && action.name != "finish" {
+		if action.name == finishAction && len(s.actions) == 1 {
+			s.showAnswer(s.answer.read(action.inputText()))
+		} else if action.name != "" && action.name != finishAction {
 			s.draft.emit(Delta{Kind: CallDelta, Text: action.name, Size: action.text.Len()})
 		}
 		return
@@ -172,33 +172,40 @@ func (s *stepReader) take(text string) {
 	}
 	text, s.inCode, s.gapFence = s.gap.String()+text, s.inCode || s.gapFence, false
 	s.gap.Reset()
+	written := text
 	if s.fresh {
 		text = strings.TrimLeft(text, " \t\r\n")
 		s.fresh = text == ""
 	}
 	// A line's end waits in the gap, so that none is left over before a label.
 	if line, ended := strings.CutSuffix(text, "\n"); ended {
-		text = line
+		text, written = line, strings.TrimSuffix(written, "\n")
 		s.gap.WriteByte('\n')
 	}
 	if s.section == thoughtSection {
 		s.thought.WriteString(text)
+		s.written.WriteString(written)
 		s.draft.showThought(text)
 	} else {
 		s.draft.showText(text)
 	}
 }
 
-// cutLabel reads a label such as "Action:", "**Action**:" or "Action：". With maybe, more text could change the result.
+// cutLabel reads a label such as "Action:", "**Action**:", "2. Action:", "Action 1:" or "行动：". With maybe, more text could change the result.
 func cutLabel(head string) (found section, rest string, maybe bool) {
-	word := strings.TrimLeft(head, " \t#*_")
+	word := strings.TrimLeft(head, " \t#*_-.0123456789")
+	if rest, ok := strings.CutPrefix(word, callTag); ok {
+		return actionSection, rest, false
+	} else if strings.HasPrefix(callTag, word) {
+		return plainSection, "", true
+	}
 	bold := strings.ContainsAny(head[:len(head)-len(word)], "*_")
 	for _, label := range labels {
 		n := min(len(word), len(label.name))
 		if !strings.EqualFold(word[:n], label.name[:n]) {
 			continue
 		}
-		after := strings.TrimLeft(word[n:], "*_ ")
+		after := strings.TrimLeft(word[n:], "*_ 0123456789")
 		if after == "" {
 			return plainSection, "", true
 		}
@@ -206,7 +213,7 @@ func cutLabel(head string) (found section, rest string, maybe bool) {
 		if !ok {
 			rest, ok = strings.CutPrefix(after, "：")
 		}
-		if ok && bold && len(after) == len(word[n:]) {
+		if ok && bold && !strings.ContainsAny(word[n:len(word)-len(after)], "*_") {
 			rest = strings.TrimLeft(rest, "*_")
 			return label.section, rest, rest == ""
 		} else if ok {
@@ -216,22 +223,22 @@ func cutLabel(head string) (found section, rest string, maybe bool) {
 	return plainSection, "", false
 }
 
-func (a *textAction) body() string { return a.text.String()[a.start:] }
-
-// toolName is the first word of an action, without any marks around it.
-func toolName(body string) string {
-	body = strings.TrimLeft(body, " \t\r\n*`\"'[")
-	if end := strings.IndexFunc(body, isOdd); end >= 0 {
-		return body[:end]
-	}
-	return body
-}
-
 // isStep tells an attempt at a step from an answer that happens to have a line starting with "Action:".
 func (s *stepReader) isStep() bool {
-	name := toolName(s.actions[0].body())
-	return s.thought.Len() > 0 || s.actions[len(s.actions)-1].hasInput || name == "finish" ||
-		slices.ContainsFunc(s.request.Tools, func(tool Tool) bool { return tool.Name == name })
+	name, _ := s.actions[0].parse()
+	_, known := s.tool(name)
+	return s.thought.Len() > 0 || s.actions[len(s.actions)-1].hasInput || name == finishAction || known
+}
+
+// tool spells a name as the tool does, if there is one of that name in any letter case.
+func (s *stepReader) tool(name string) (spelt string, known bool) {
+	spelt = name
+	for _, tool := range s.request.Tools {
+		if tool.Name == name || !known && strings.EqualFold(tool.Name, name) {
+			spelt, known = tool.Name, true
+		}
+	}
+	return spelt, known
 }
 
 func (s *stepReader) finish() {
@@ -243,7 +250,7 @@ func (s *stepReader) finish() {
 		d.showText(s.gap.String())
 	}
 	if len(s.actions) == 0 && s.section == thoughtSection && !isBlank(d.text.String()) {
-		d.showText("\nThought: " + s.thought.String()) // a plain answer went on
+		d.showText(s.written.String()) // a plain answer went on
 	}
 	if len(s.actions) > 0 && !s.isStep() {
 		for _, action := range s.actions {
@@ -254,11 +261,12 @@ func (s *stepReader) finish() {
 	for _, action := range s.actions {
 		s.call(action)
 	}
-	if len(d.calls) > 0 || d.cut || !isBlank(d.text.String()) || s.section == plainSection {
+	unreadable := len(s.actions) > 0 && !s.answered // a finish with no answer in it
+	if len(d.calls) > 0 || d.cut || !unreadable && !isBlank(d.text.String()) || s.section == plainSection {
 		return
 	}
 	// Only a thought. If a correction has not helped, that is how this model answers.
-	if history := s.request.Messages; len(history) > 0 && strings.Contains(history[len(history)-1].Text, stepCorrection) && s.thought.Len() > 0 {
+	if history := s.request.Messages; !unreadable && len(history) > 0 && strings.Contains(history[len(history)-1].Text, stepCorrection) && s.thought.Len() > 0 {
 		d.showText(s.thought.String())
 	} else {
 		d.openCall("", malformedStep).fault = stepCorrection
@@ -266,16 +274,18 @@ func (s *stepReader) finish() {
 }
 
 func (s *stepReader) call(action *textAction) {
-	name, args := toolName(action.body()), action.args()
-	if action.hasInput {
-		name = action.name
-	}
-	if name == "finish" && s.answer(args) {
+	name, args := action.parse()
+	if name == finishAction {
+		answer := answerIn(args)
+		if s.answer.opened && action == s.actions[0] {
+			answer = s.answer.rest(action.inputText())
+		}
+		if len(s.draft.calls) == 0 { // otherwise it rests on results that it has not seen
+			s.showAnswer(answer)
+		}
 		return
 	}
-	if name == "finish" {
-		name = ""
-	}
+	name, _ = s.tool(name)
 	call := s.draft.openCall("", name)
 	call.args.WriteString(args)
 	if name == "" || args == "" {
@@ -283,41 +293,13 @@ func (s *stepReader) call(action *textAction) {
 	}
 }
 
-// args is the action's JSON object, or else whatever stands in its place.
-func (a *textAction) args() string {
-	body := a.body()
-	if brace := strings.IndexByte(body, '{'); brace >= 0 {
-		// What follows the object is a closing fence or chatter.
-		var object json.RawMessage
-		if json.NewDecoder(strings.NewReader(body[brace:])).Decode(&object) != nil {
-			return body[brace:]
-		}
-		return string(object)
+// showAnswer shows a piece of the answer in the action finish, set off from any words before the step.
+func (s *stepReader) showAnswer(piece string) {
+	if piece != "" && !s.answered && s.draft.text.Len() > 0 {
+		s.draft.showText("\n\n")
 	}
-	if !a.hasInput {
-		return ""
-	}
-	if input := strings.TrimSpace(a.text.String()[a.input:]); input != "" && !strings.EqualFold(input, "none") {
-		return input
-	}
-	return "{}"
-}
-
-// answer shows the input of the action finish, and reports whether it held an answer.
-func (s *stepReader) answer(args string) bool {
-	input := struct{ Answer looseString }{}
-	if !strings.HasPrefix(args, "{") {
-		input.Answer = looseString(args)
-	} else if unmarshal([]byte(args), &input) != nil {
-		return false
-	}
-	if d := s.draft; len(d.calls) == 0 { // otherwise it rests on results that it has not seen
-		if d.text.Len() > 0 {
-			d.showText("\n\n")
-		}
-		d.showText(string(input.Answer))
-	}
-	return !isBlank(string(input.Answer))
+	s.answered = s.answered || piece != ""
+	s.draft.showText(piece)
 }
 
 // native keeps the written thought apart from any other reasoning, so that the step can be written out again.

@@ -31,7 +31,22 @@ var steps = []struct{ name, written, thought, text, calls string }{
 	{"invented observation", "Action: read_file\nAction Input: {\"path\":\"a\"}\nObservation: 42\nThought: So.\nAction: list_dir\nAction Input: {}\nFinal Answer: 42", "", "", readA},
 	{"answer before the result", "Action: read_file\nAction Input: {\"path\":\"a\"}\nFinal Answer: 42", "", "", readA},
 	{"finish before the result", "Action: read_file\nAction Input: {\"path\":\"a\"}\nAction: finish\nAction Input: {\"answer\":\"42\"}", "", "", readA},
+	{"Chinese labels", "思考：先看看。\n**行动**：read_file\n行动输入: {\"path\":\"a\"}\n观察结果：42\n最终答案：42", "先看看。", "", readA},
+	{"a numbered list", "1. Thought: Look.\n2. **Action:** read_file\n3. Action Input: {\"path\":\"a\"}", "Look.", "", readA},
+	{"numbered steps", "Thought 1: Look.\nAction 1: Read_File\nAction Input 1: {\"path\":\"a\"}", "Look.", "", readA},
+	{"the name in the object", "Action:\n```json\n{\"action\":\"read_file\",\"action_input\":{\"path\":\"a\"}}\n```", "", "", readA},
+	{"tags", "<tool_call>\n{\"name\":\"read_file\",\"arguments\":{\"path\":\"a\"}}\n</tool_call>\n<tool_call>{\"name\":\"list_dir\"}</tool_call>", "", "", readA + "|list_dir {}"},
 
+	{"a Chinese answer", "思考：好了。\n最终答案：四十二", "好了。", "四十二", ""},
+	{"Chinese prose", "建议：\n1. 行动：加索引。\n2. 观察：变快\n- 3", "", "建议：\n1. 行动：加索引。\n2. 观察：变快\n- 3", ""},
+	{"thoughts in a list", "三步：\n\n1. **思考**：多想\n2. 思考：再想\n3. 写", "多想\n再想\n3. 写", "三步：\n\n1. **思考**：多想\n2. 思考：再想\n3. 写", ""},
+	{"a tag in prose", "<tool_call> opens a call.", "", "<tool_call> opens a call.", ""},
+	{"the answer as an action", "Action: Final Answer\nAction Input: Use {a} here.", "", "Use {a} here.", ""},
+	{"finish with escapes", "Action: finish\nAction Input:\n```json\n" + `{"answer": "\"\u4e2d\ud83d\ude00\\ \d", "sure": true}` + "\n```", "", `"中😀\ \d`, ""},
+	{"finish with line breaks", "Action: finish\nAction Input: {\"answer\": \"One.\n\nAction: two\"}", "", "One.\n\nAction: two", ""},
+	{"finish with bare quotes", "Action: finish\nAction Input: " + `{"answer": "Set {"a": "b"}\nthere"}`, "", "Set {\"a\": \"b\"}\nthere", ""},
+	{"finish with no end", "Action: finish\nAction Input: {\"answer\": \"42", "", "42", ""},
+	{"finish with a number", "Action: finish\nAction Input: {\"answer\": 42}", "", "42", ""},
 	{"finish", "Thought: Done.\nAction: finish\nAction Input: {\"answer\": \"It is\\n42.\"}", "Done.", "It is\n42.", ""},
 	{"finish with bare text", "Action: finish\nAction Input: It is 42.", "", "It is 42.", ""},
 	{"final answer", "Thought: Done.\nFinal Answer: **42**\nAction: none needed\n", "Done.", "**42**\nAction: none needed\n", ""},
@@ -51,7 +66,7 @@ var steps = []struct{ name, written, thought, text, calls string }{
 	{"no input", "Thought: Look.\nAction: read_file", "Look.", "", "read_file {}!"},
 	{"no name", "Action Input: {\"path\":\"a\"}", "", "", "malformed_step {}!"},
 	{"broken input", "Action: read_file\nAction Input: {path: a}", "", "", "read_file {}!"},
-	{"broken finish", "Action: finish\nAction Input: {\"answer\": \"4", "", "", "malformed_step {}!"},
+	{"broken finish", "So.\nAction: finish\nAction Input: {answer: 4}", "", "So.", "malformed_step {}!"},
 }
 
 func TestTextSteps(t *testing.T) {
@@ -65,6 +80,14 @@ func TestTextSteps(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestTheAnswerInFinishStreams(t *testing.T) {
+	var shown []string
+	pieces := []string{"Action: finish\nAction Input: {\"ans", `wer": "It is `, `4`, `2.\`, `nDone."}`}
+	_, err := llm.ReadText(request(), true, pieces, func(d llm.Delta) { shown = append(shown, d.Text) })
+	equal(t, err, nil)
+	equal(t, shown, []string{"It is ", "4", "2.", "\nDone."})
 }
 
 func TestAMalformedStepIsCorrectedOnce(t *testing.T) {
