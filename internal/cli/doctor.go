@@ -122,13 +122,12 @@ func (d *doctor) checkModel() {
 	models, listing := client.Models(d.ctx)
 	var reply llm.Reply
 	if client.Options().Model == "" {
-		_, err = d.settings.Connection("", "")
+		if _, err = d.settings.Connection("", ""); listing != nil && blame(listing) != modelCheck {
+			err = listing
+		}
 	} else {
 		ping := llm.Tool{Name: "ping", Description: "Tests the connection.", Schema: []byte(`{"type":"object","properties":{"text":{"type":"string"}}}`)}
-		reply, err = setup.Probe(d.ctx, client, `Call the tool ping with the text "hello".`, ping)
-	}
-	if _, explained := errors.AsType[*llm.Error](err); err != nil && !explained && listing != nil && blame(listing) != modelCheck {
-		err = listing
+		reply, err = client.Probe(d.ctx, `Call the tool ping with the text "hello".`, ping)
 	}
 	o, broken := client.Options(), blame(err)
 	if broken == modelCheck && len(models) > 0 && !slices.Contains(models, o.Model) {
@@ -164,20 +163,12 @@ func (d *doctor) checkModel() {
 
 // blame names the check that an error fails, or none for nil.
 func blame(err error) string {
-	fault, explained := errors.AsType[*llm.Error](err)
-	switch {
-	case err == nil:
-		return ""
-	case !explained:
+	if fault, explained := errors.AsType[*llm.Error](err); explained {
+		return map[llm.Culprit]string{llm.BadProxy: proxyCheck, llm.BadURL: urlCheck, llm.BadKey: keyCheck, llm.BadModel: modelCheck}[fault.Kind]
+	} else if err != nil {
 		return modelCheck
-	case strings.Contains(fault.Cause, "proxy"):
-		return proxyCheck
-	case strings.Contains(fault.Cause, "key"), strings.Contains(fault.Cause, "account"), strings.Contains(fault.Cause, "access"):
-		return keyCheck
-	case !strings.Contains(fault.Cause, "model") && (fault.Status < 400 || strings.Contains(fault.Fix, "base URL")):
-		return urlCheck
 	}
-	return modelCheck
+	return ""
 }
 
 func describeKey(o llm.Options) string {

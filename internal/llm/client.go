@@ -19,6 +19,8 @@ const (
 	maxRetries = 6
 	// maxWait is the longest pause that a server may ask for before rein gives up instead.
 	maxWait = 5 * time.Minute
+	// trialWait is the same for a test call.
+	trialWait = 2 * time.Second
 )
 
 // Client talks to one model on one server. It is safe for concurrent use.
@@ -51,7 +53,7 @@ func New(options Options) (*Client, error) {
 		}
 	}
 	options.Timeout = cmp.Or(max(options.Timeout, 0), DefaultTimeout)
-	proxy := proxyFromEnvironment()
+	proxy := ProxyFromEnvironment()
 	return &Client{
 		options: options,
 		local:   isLocal(base.Hostname()),
@@ -89,8 +91,17 @@ func (c *Client) Stream(ctx context.Context, request Request, emit func(Delta)) 
 	if emit == nil {
 		emit = func(Delta) {}
 	}
+	return c.stream(ctx, request, emit, false)
+}
+
+// Probe makes a test call. It retries once at most, since someone is waiting who can try again.
+func (c *Client) Probe(ctx context.Context, prompt string, tools ...Tool) (Reply, error) {
+	return c.stream(ctx, Request{Tools: tools, Messages: []Message{{Role: User, Text: prompt}}}, func(Delta) {}, true)
+}
+
+func (c *Client) stream(ctx context.Context, request Request, emit func(Delta), trial bool) (Reply, error) {
 	var reply Reply
-	err := c.persist(ctx, request, emit, func(d dialect) (err error) {
+	err := c.persist(ctx, request, emit, trial, func(d dialect) (err error) {
 		reply, err = c.ask(ctx, d, request, emit)
 		return err
 	})
@@ -104,7 +115,7 @@ func (c *Client) Stream(ctx context.Context, request Request, emit func(Delta)) 
 }
 
 // persist repeats an attempt until it works or is hopeless. A change of dialect is kept only once it has worked.
-func (c *Client) persist(ctx context.Context, request Request, emit func(Delta), attempt func(dialect) error) error {
+func (c *Client) persist(ctx context.Context, request Request, emit func(Delta), trial bool, attempt func(dialect) error) error {
 	d, adapted := c.known(), false
 	var wrongPath *Error
 	for retries := 0; ; {
@@ -137,10 +148,10 @@ func (c *Client) persist(ctx context.Context, request Request, emit func(Delta),
 		if fault.wrongPath && wrongPath != nil {
 			return wrongPath // the URL that the user gave, not the guess
 		}
-		if retries >= fault.retries {
+		wait := cmp.Or(fault.wait, c.backoff<<retries+rand.N(c.backoff/4))
+		if retries >= fault.retries || trial && (retries > 0 || wait > trialWait) {
 			return fault
 		}
-		wait := cmp.Or(fault.wait, c.backoff<<retries+rand.N(c.backoff/4))
 		retries++
 		emit(Delta{Kind: RetryDelta, Text: fault.summary(), Wait: wait})
 		select {
@@ -182,7 +193,11 @@ func (c *Client) ask(ctx context.Context, d dialect, request Request, emit func(
 		if answer.events++; answer.events == 1 && !c.local {
 			go c.listing() // the price is ready by the time that the answer ends
 		}
+		before := answer.size + answer.parts
 		err := wire.decode(event)
+		if answer.size+answer.parts > before {
+			x.progress()
+		}
 		return answer.ended, cmp.Or(err, answer.check())
 	})
 	reply, err := answer.finish(err)

@@ -5,14 +5,17 @@ import (
 	"cmp"
 	"context"
 	"crypto/tls"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"net"
 	"net/http"
+	"net/http/httptrace"
 	"net/url"
 	"os"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/anthropics/anthropic-sdk-go/v2"
@@ -24,6 +27,8 @@ import (
 
 const (
 	connectTimeout = 10 * time.Second
+	// stallFactor is how many timeouts keep-alives may fill: a queue or hidden reasoning can outlast one.
+	stallFactor = 3
 	// lingerTimeout is how long a finished answer waits for its stream to close, so that the connection can be used again.
 	lingerTimeout = 250 * time.Millisecond
 	// usageTimeout is how long it waits in Chat Completions, where the usage comes after the end.
@@ -34,7 +39,8 @@ const (
 
 var errSilence = errors.New("silence")
 
-func proxyFromEnvironment() func(*url.URL) (*url.URL, error) {
+// ProxyFromEnvironment picks the proxy for a URL as net/http does, and honours ALL_PROXY too.
+func ProxyFromEnvironment() func(*url.URL) (*url.URL, error) {
 	config := httpproxy.FromEnvironment()
 	all := cmp.Or(os.Getenv("ALL_PROXY"), os.Getenv("all_proxy"))
 	config.HTTPProxy, config.HTTPSProxy = cmp.Or(config.HTTPProxy, all), cmp.Or(config.HTTPSProxy, all)
@@ -59,6 +65,12 @@ func newHTTPClient(proxy func(*url.URL) (*url.URL, error)) *http.Client {
 			ForceAttemptHTTP2:   true,
 			MaxIdleConnsPerHost: 8,
 			IdleConnTimeout:     90 * time.Second,
+			OnProxyConnectResponse: func(_ context.Context, _ *url.URL, _ *http.Request, answer *http.Response) error {
+				if answer.StatusCode == http.StatusProxyAuthRequired {
+					return &refusal{status: answer.StatusCode}
+				}
+				return nil
+			},
 		},
 		// The key and the conversation go to no server but the one that the user named.
 		CheckRedirect: func(next *http.Request, via []*http.Request) error {
@@ -74,24 +86,35 @@ func newHTTPClient(proxy func(*url.URL) (*url.URL, error)) *http.Client {
 // exchange is one HTTP request and its answer. The protocols' libraries use it as their HTTP client,
 // which lets rein send fields that they lack and see the headers and bodies that they drop.
 type exchange struct {
-	client  *Client
-	dialect dialect
-	ctx     context.Context
-	cancel  context.CancelCauseFunc
-	silence *time.Timer
-	timeout time.Duration
-	closing bool // the answer is over, and more bytes buy no more time
-	url     string
-	request []byte        // the body to send; nil for a GET
-	answer  io.ReadCloser // the body that came back
+	client    *Client
+	dialect   dialect
+	ctx       context.Context
+	cancel    context.CancelCauseFunc
+	silence   *time.Timer
+	timeout   time.Duration
+	stall     time.Time   // when bytes that add nothing to the answer stop buying time
+	connected atomic.Bool // through any proxy, and with TLS
+	closing   bool        // the answer is over, and more bytes buy no more time
+	url       string
+	request   []byte        // the body to send; nil for a GET
+	answer    io.ReadCloser // the body that came back
 }
 
 func (c *Client) newExchange(ctx context.Context, d dialect, timeout time.Duration) *exchange {
 	x := &exchange{client: c, dialect: d, timeout: timeout}
 	x.ctx, x.cancel = context.WithCancelCause(ctx)
-	x.silence = time.AfterFunc(x.timeout, func() { x.cancel(errSilence) })
+	// A dial and a TLS handshake have their own limits, but a proxy's handshake between them has none.
+	x.silence = time.AfterFunc(min(timeout, 2*connectTimeout), func() { x.cancel(errSilence) })
+	x.ctx = httptrace.WithClientTrace(x.ctx, &httptrace.ClientTrace{GotConn: func(httptrace.GotConnInfo) {
+		x.connected.Store(true)
+		x.silence.Reset(timeout)
+	}})
+	x.progress()
 	return x
 }
+
+// progress notes that the answer has grown.
+func (x *exchange) progress() { x.stall = time.Now().Add(stallFactor * x.timeout) }
 
 func (x *exchange) close() {
 	x.silence.Stop()
@@ -101,10 +124,14 @@ func (x *exchange) close() {
 	x.cancel(nil)
 }
 
-// Read reads the answer, and counts any bytes, keep-alives too, as a sign of life.
+// Read reads the answer, and counts any bytes as a sign of life until the answer has stalled.
 func (x *exchange) Read(p []byte) (int, error) {
 	if !x.closing {
-		x.silence.Reset(x.timeout)
+		left := time.Until(x.stall)
+		if left <= 0 {
+			x.cancel(errSilence) // a flood of keep-alives could outrun the timer
+		}
+		x.silence.Reset(min(x.timeout, left))
 	}
 	return x.answer.Read(p)
 }
@@ -222,6 +249,12 @@ func (x *exchange) explain(err error) *Error {
 	fault, ok := errors.AsType[*Error](err)
 	if refused, isRefusal := errors.AsType[*refusal](err); isRefusal {
 		fault = refused.explain(options)
+		// Without TLS a proxy answers in the server's place, and not in JSON.
+		if proxy := x.client.Proxy(); proxy != "" && x.dialect.base.Scheme == "http" && !json.Valid(refused.body) &&
+			(refused.status == http.StatusForbidden || refused.status >= http.StatusBadGateway) {
+			fault.Kind, fault.Cause, fault.retries = BadProxy, "the request did not get past the proxy "+proxy, min(fault.retries, 2)
+			fault.Fix = "check that the server is running; if it needs no proxy, add " + x.dialect.base.Hostname() + " to NO_PROXY"
+		}
 	} else if !ok {
 		fault = x.explainNetwork(err)
 	}
@@ -244,30 +277,45 @@ func (x *exchange) explain(err error) *Error {
 }
 
 func (x *exchange) explainNetwork(err error) *Error {
-	if !x.closing && errors.Is(context.Cause(x.ctx), errSilence) {
-		return &Error{Cause: fmt.Sprintf("the model was silent for %s", x.timeout), Fix: "try again, or raise timeout in the provider's settings"}
-	}
 	if wrapped, ok := errors.AsType[*url.Error](err); ok {
 		err = wrapped.Err
 	}
-	e := &Error{Cause: "the connection broke before the answer was complete", Words: err.Error(), Fix: "check the network and try again", retries: maxRetries}
-	operation, _ := errors.AsType[*net.OpError](err)
-	_, badCertificate := errors.AsType[*tls.CertificateVerificationError](err)
-	proxy := x.client.Proxy()
-	switch {
-	case errors.Is(err, io.EOF):
+	e := &Error{Kind: BadURL, Words: err.Error()}
+	silent := !x.closing && errors.Is(context.Cause(x.ctx), errSilence)
+	if silent {
+		e.Words = "no answer"
+	} else if errors.Is(err, io.EOF) {
 		e.Words = ""
+	}
+	operation, _ := errors.AsType[*net.OpError](err)
+	atProxy, dialling := operation != nil && operation.Op == "proxyconnect", operation != nil && operation.Op == "dial"
+	_, badCertificate := errors.AsType[*tls.CertificateVerificationError](err)
+	_, noTLS := errors.AsType[tls.RecordHeaderError](err)
+	noTLS = noTLS || errors.Is(err, http.ErrSchemeMismatch)
+	switch proxy, connected := x.client.Proxy(), x.connected.Load(); {
+	case silent && connected:
+		e = &Error{Cause: fmt.Sprintf("the model was silent for %s", x.timeout), Fix: "try again, or raise timeout in the provider's settings"}
+		if !time.Now().Before(x.stall) {
+			e.Cause = fmt.Sprintf("the server sent nothing but keep-alives for %s", stallFactor*x.timeout)
+		}
 	case badCertificate:
-		e.Cause, e.Fix, e.retries = "the server's certificate is not trusted", "check the base URL; for a private authority, set SSL_CERT_FILE", 0
-	case errors.Is(err, http.ErrSchemeMismatch):
-		e.Cause, e.Fix, e.retries = "the server does not speak HTTPS", "start the base URL with http://", 0
-	case proxy != "" && x.answer == nil && (operation == nil || operation.Op != "read" && operation.Op != "write"):
-		e.Cause, e.Fix, e.retries = "cannot connect through the proxy "+proxy, "start the proxy, or correct HTTPS_PROXY, HTTP_PROXY, ALL_PROXY or NO_PROXY", 2
-	case operation != nil && operation.Op == "dial":
+		e.Cause, e.Fix = "the server's certificate is not trusted", "check the base URL; for a private authority, set SSL_CERT_FILE"
+	case noTLS && atProxy:
+		e.Kind, e.Cause, e.Fix = BadProxy, "the proxy "+proxy+" does not speak HTTPS", "start the proxy's address with http://, in HTTPS_PROXY too"
+	case noTLS:
+		e.Cause, e.Fix = "the server does not speak HTTPS", "start the base URL with http://"
+	case proxy != "" && !connected:
+		e.Kind, e.Cause, e.retries = BadProxy, "cannot connect through the proxy "+proxy, 2
+		e.Fix = "start the proxy, or correct its port and kind (http:// or socks5://) in HTTPS_PROXY, HTTP_PROXY or ALL_PROXY; NO_PROXY goes round it"
+	case dialling || silent:
 		e.Cause, e.Fix, e.retries = "cannot connect to the server", "check the base URL and the network; if you need a proxy, set HTTPS_PROXY", 1
 		if x.client.local {
 			e.Fix = "start the server, and check its port in the base URL"
 		}
+	case x.answer == nil:
+		e.Cause, e.Fix, e.retries = "the connection closed with no answer", "check the base URL, its port and the network; if you need a proxy, set HTTPS_PROXY", maxRetries
+	default:
+		e.Kind, e.Cause, e.Fix, e.retries = BadModel, "the connection broke before the answer was complete", "check the network and try again", maxRetries
 	}
 	return e
 }

@@ -15,8 +15,20 @@ import (
 // ErrOverflow matches the error of a request that does not fit the model's context window.
 var ErrOverflow = errors.New("the context window is full")
 
+// Culprit is the part of the way to a model at which a request failed.
+type Culprit int
+
+// The culprits.
+const (
+	BadModel Culprit = iota // the server was reached and took the key, but gave no usable answer
+	BadProxy
+	BadURL
+	BadKey // or the account behind it
+)
+
 // Error is a failed request. It never holds the key.
 type Error struct {
+	Kind   Culprit
 	Status int    // the HTTP status, or 0
 	Cause  string // what went wrong
 	Words  string // what the server or the network said
@@ -102,23 +114,31 @@ func (r *refusal) explain(options Options) *Error {
 	status := e.Status
 	switch {
 	case status/100 == 3:
+		e.Kind = BadURL
 		e.Cause, e.Words, e.Fix = "the server redirects to another address", r.header.Get("Location"), "if you trust that address, make it the base URL"
 	case status == http.StatusProxyAuthRequired:
-		e.Cause, e.Fix, e.final = "the proxy wants a password", "put user:password@ into HTTPS_PROXY", true
+		e.Kind, e.Cause, e.Fix, e.final = BadProxy, "the proxy wants a password", "put the right user:password@ into HTTPS_PROXY or HTTP_PROXY", true
+	case status == http.StatusBadRequest && e.says("http request to an https", "http request was sent to https"):
+		e.Kind, e.Cause, e.Fix, e.final = BadURL, "the server speaks only HTTPS", "start the base URL with https://", true
 	case e.says(overflowWords...):
-		e.Cause, e.Fix, e.overflow, e.final = "the conversation does not fit the model's context window", "use /compact or /new, or a model with a larger window", true, true
+		e.Cause, e.Fix, e.overflow, e.final = "the conversation does not fit the model's context window", "use /compact or /new, or a model with a larger window; on your own server, raise its context length", true, true
 	case status == http.StatusPaymentRequired || e.says(noCreditWords...) && !e.says(perMinuteWords...):
+		e.Kind = BadKey
 		e.Cause, e.Fix, e.final = "the account has no credit or allowance", "top up the account, or choose another model or provider", true
 	case status == http.StatusUnauthorized || e.says(badKeyWords...):
-		e.Cause, e.Fix, e.final = "the server rejected the key", "check that "+options.keyName()+" is current and belongs to this service and region", true
+		e.Kind, e.Cause, e.final = BadKey, "the server rejected the key", true
+		e.Fix = "check that " + options.keyName() + " is current and belongs to this service and region; `rein setup` takes a new one"
 		if options.APIKey == "" {
 			e.Cause, e.Fix = "the server wants a key", "set "+cmp.Or(options.KeySource, "REIN_API_KEY")
 		}
+	case status == http.StatusForbidden && html:
+		e.Kind, e.Cause, e.Fix = BadURL, "a web page refused access before the API was reached", "check that the base URL is the API's and not the website's; if it is, try another network or proxy"
 	case status == http.StatusForbidden:
-		e.Cause, e.Fix = "the server denied access", "check that "+options.keyName()+" may use this model from your network"
+		e.Kind, e.Cause, e.Fix = BadKey, "the server denied access", "check that "+options.keyName()+" may use this model from your network"
 	case e.says(noModelWords...) || status == http.StatusNotFound && !html && e.namesModel(options.Model):
-		e.Cause, e.Fix = fmt.Sprintf("the server cannot serve the model %q", options.Model), "run `rein models` and choose one of those"
+		e.Cause, e.Fix = fmt.Sprintf("the server cannot serve the model %q", options.Model), "choose one that `rein models` lists, with --model, /model or `rein setup`"
 	case status == http.StatusNotFound || status == http.StatusMethodNotAllowed || html && status == 0 || e.says("unexpected endpoint"):
+		e.Kind = BadURL
 		e.Cause, e.Fix, e.wrongPath = "there is no API at this address", "check the base URL, which often ends in /v1, and the protocol", true
 		if html {
 			e.Cause = "the server sent a web page, not an API's answer"

@@ -28,7 +28,7 @@ func decodeEvent[T any](event []byte, into *T) error {
 	if _, mistyped := errors.AsType[*standard.UnmarshalTypeError](err); err == nil || mistyped {
 		return nil
 	}
-	return &Error{Cause: "the server sent an event that is not JSON", Words: string(event), Fix: "check the base URL and the protocol", retries: 2}
+	return &Error{Kind: BadURL, Cause: "the server sent an event that is not JSON", Words: string(event), Fix: "check the base URL and the protocol", retries: 2}
 }
 
 // encoded is the JSON of a value that is known to have one.

@@ -69,7 +69,7 @@ func (c *Client) Models(ctx context.Context) ([]string, error) {
 }
 
 func (c *Client) list(ctx context.Context) (list modelList, err error) {
-	err = c.persist(ctx, Request{}, func(Delta) {}, func(d dialect) (err error) {
+	err = c.persist(ctx, Request{}, func(Delta) {}, true, func(d dialect) (err error) {
 		list, err = c.get(ctx, d, "/models", listTimeout)
 		return err
 	})

@@ -74,11 +74,15 @@ var endpoints = map[Protocol]string{Chat: "/chat/completions", Responses: "/resp
 
 // parseBaseURL reads a base URL as people type it, and settles the protocol.
 func parseBaseURL(typed string, protocol Protocol) (url.URL, Protocol, error) {
-	typed = strings.Trim(strings.TrimSpace(typed), `"'<>`)
+	// A Chinese input method types these in place of ASCII.
+	typed = strings.NewReplacer("：", ":", "／", "/", "．", ".", "。", ".").Replace(strings.Trim(strings.TrimSpace(typed), `"'<>“”，。`))
 	if typed == "" {
 		return url.URL{}, "", errors.New("no base URL is set: choose a provider or set base_url")
 	}
 	bare := !strings.Contains(typed, "://")
+	if strings.HasPrefix(typed, "sk-") && !strings.ContainsAny(typed, ".:") { // a look-up would send it to the name server
+		return url.URL{}, "", errors.New("the base URL looks like a key: give the service's address, such as https://relay.example.com/v1")
+	}
 	if bare {
 		typed = "https://" + typed
 	}

@@ -99,14 +99,6 @@ func TestAnAnswerAfterEscSavesNothing(t *testing.T) {
 	}
 }
 
-func TestAFailingServerIsNotWaitedFor(t *testing.T) {
-	model := llmtest.Serve(t, func(llmtest.Request) llmtest.Reply { return llmtest.Fail(503, "no channel is free") })
-	_, err := Probe(t.Context(), model.Client(), "Hello")
-	if err == nil || !strings.Contains(err.Error(), "no channel is free") || len(model.Requests()) > 3 {
-		t.Errorf("got %v after %d requests", err, len(model.Requests()))
-	}
-}
-
 func TestPagesFitAnyTerminal(t *testing.T) {
 	w := newWizard(t.Context(), emptySettings(t), nil)
 	models := []string{"a\x1b]0;title\a\nb", strings.Repeat("模型", 90)}

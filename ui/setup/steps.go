@@ -3,7 +3,6 @@ package setup
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"net/url"
 	"slices"
@@ -18,7 +17,7 @@ import (
 	"rein/internal/llm"
 )
 
-// patience is the longest wait for a local server, or before a retry.
+// patience is the longest wait for a local server.
 const patience = 2 * time.Second
 
 func (w *wizard) welcome() {
@@ -202,7 +201,7 @@ func (w *wizard) test(pick config.Pick) tea.Cmd {
 		return w.fail("That cannot work yet", err, nil)
 	}
 	return w.wait("Testing", "Waiting for "+pick.Model+" to answer…", func(ctx context.Context) func() tea.Cmd {
-		_, err := Probe(ctx, client, "Reply with OK.")
+		_, err := client.Probe(ctx, "Reply with OK.")
 		return func() tea.Cmd {
 			if err != nil {
 				return w.fail("The test call failed", err, func() tea.Cmd { return w.test(pick) })
@@ -213,25 +212,6 @@ func (w *wizard) test(pick config.Pick) tea.Cmd {
 			return w.save(pick)
 		}
 	})
-}
-
-// Probe makes a test call. It gives up at the second passing fault, since someone is waiting who can try again.
-func Probe(ctx context.Context, client *llm.Client, prompt string, tools ...llm.Tool) (llm.Reply, error) {
-	ctx, cancel := context.WithCancelCause(ctx)
-	defer cancel(nil)
-	retries := 0
-	reply, err := client.Stream(ctx, llm.Request{Tools: tools, Messages: []llm.Message{{Role: llm.User, Text: prompt}}}, func(d llm.Delta) {
-		if d.Kind != llm.RetryDelta {
-			return
-		}
-		if retries++; retries > 1 || d.Wait > patience {
-			cancel(fmt.Errorf("%s\nURL: %s\nFix: check the URL and the network, try again later, or choose another model", d.Text, Address(client.Options())))
-		}
-	})
-	if errors.Is(err, context.Canceled) {
-		err = context.Cause(ctx)
-	}
-	return reply, err
 }
 
 func (w *wizard) save(pick config.Pick) tea.Cmd {
