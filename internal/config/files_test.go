@@ -173,8 +173,7 @@ func TestMCPFaults(t *testing.T) {
 		t.Errorf("the servers are %+v", s.MCP)
 	}
 	for text, want := range map[string]string{"{\n\"mcpServers\": {},\n}": ".mcp.json:3:", `{"mcpServers": []}`: "wrong type"} {
-		_, err := config.Load(newWorld(t, sources{mcp: text}).workspace, config.Flags{})
-		wantError(t, err, want)
+		wantText(t, strings.Join(newWorld(t, sources{mcp: text}).load().Notices, "\n"), want, "its servers were left out")
 	}
 }
 
@@ -186,8 +185,7 @@ func TestWhatIsNoSettingsFile(t *testing.T) {
 		t.Errorf("a Python environment gives %q and %q", s.Notices, s.Untrusted)
 	}
 	w.write(w.in(".mcp.json"), strings.Repeat(" ", 1<<20+1))
-	_, err := config.Load(w.workspace, config.Flags{})
-	wantError(t, err, ".mcp.json is over 1 MB")
+	wantText(t, strings.Join(w.load().Notices, "\n"), ".mcp.json is over 1 MB")
 }
 
 func TestTheHomeAndSettingsFoldersAsWorkspace(t *testing.T) {

@@ -17,8 +17,7 @@ func TestPipesAndDevicesAreNotOpened(t *testing.T) {
 	w.must(syscall.Mkfifo(w.in(".env"), 0o600))
 	wantText(t, strings.Join(w.load().Notices, "\n"), ".env is a pipe or a device")
 	w.must(os.Symlink(os.DevNull, w.in(".mcp.json")))
-	_, err := config.Load(w.workspace, config.Flags{})
-	wantError(t, err, ".mcp.json is a pipe or a device")
+	wantText(t, strings.Join(w.load().Notices, "\n"), ".mcp.json is a pipe or a device")
 }
 
 func TestLinks(t *testing.T) {

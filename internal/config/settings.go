@@ -112,8 +112,9 @@ func (s *Settings) read() (err error) {
 			return err
 		}
 	}
+	// Other programs share this file, and it holds no rule, so rein can do without it.
 	if f.mcp, err = readLayer(filepath.Join(s.Workspace, mcpFile), mcpFile, parseMCP); err != nil {
-		return err
+		f.mcp, f.notices = layer{}, append(f.notices, err.Error()+"; its servers were left out")
 	}
 	// A .env is mostly the project's own, so no fault in it stops rein. As a folder it is a Python environment.
 	if f.dotenv, err = readLayer(filepath.Join(s.Workspace, dotenvFile), dotenvFile, parseDotenv); err != nil && !errors.Is(err, errFolder) {

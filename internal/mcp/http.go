@@ -10,6 +10,8 @@ import (
 	"strings"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"rein/internal/llm"
 )
 
 func (l *link) openHTTP() (sdk.Transport, release, error) {
@@ -17,7 +19,8 @@ func (l *link) openHTTP() (sdk.Transport, release, error) {
 	if err != nil || endpoint.Scheme != "http" && endpoint.Scheme != "https" {
 		return nil, nil, errors.New("its url must start with https:// or http://")
 	}
-	base := &http.Transport{Proxy: http.ProxyFromEnvironment, ForceAttemptHTTP2: true}
+	proxy := llm.ProxyFromEnvironment()
+	base := &http.Transport{Proxy: func(r *http.Request) (*url.URL, error) { return proxy(r.URL) }, ForceAttemptHTTP2: true}
 	client := &http.Client{Transport: roundTripper{link: l, endpoint: endpoint, base: base}}
 	return &sdk.StreamableClientTransport{Endpoint: endpoint.String(), HTTPClient: client}, func(cause error) error {
 		base.CloseIdleConnections()
@@ -56,16 +59,32 @@ func (r roundTripper) RoundTrip(request *http.Request) (*http.Response, error) {
 		done()
 		return nil, err
 	}
-	if status := response.StatusCode; request.Method == http.MethodPost && status == http.StatusUnauthorized {
+	if err := r.refusal(request, response); err != nil {
 		response.Body.Close()
 		done()
-		return nil, errors.New("it answered 401 Unauthorized: its headers need a valid key, since rein does not sign in through OAuth")
+		return nil, err
 	}
 	r.link.traffic.add(lineCost)
 	body := &body{link: r.link, ReadCloser: response.Body, done: done}
 	body.stream = strings.HasPrefix(response.Header.Get("Content-Type"), "text/event-stream")
 	response.Body = body
 	return response, nil
+}
+
+// refusal explains the answers to a message that come of a wrong setting.
+func (r roundTripper) refusal(request *http.Request, response *http.Response) error {
+	status := response.StatusCode
+	switch {
+	case request.Method != http.MethodPost:
+	case status == http.StatusUnauthorized:
+		return errors.New("it answered 401 Unauthorized: its headers need a valid key, since rein does not sign in through OAuth")
+	case closed(r.link.ready): // the URL was right, and a 404 now means that the server has forgotten rein
+	case status == http.StatusNotFound, status == http.StatusMethodNotAllowed:
+		return fmt.Errorf("it answered %s: its url must be the streamable HTTP one, which often ends in /mcp, and not the older /sse", response.Status)
+	case status == http.StatusOK && strings.HasPrefix(response.Header.Get("Content-Type"), "text/html"):
+		return errors.New("it sent a web page: its url must be the MCP endpoint, which often ends in /mcp")
+	}
+	return nil
 }
 
 // body is a response that counts against the link's limits.

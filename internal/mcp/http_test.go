@@ -68,9 +68,9 @@ func TestHTTPFaults(t *testing.T) {
 	}
 	for want, handler := range map[string]http.HandlerFunc{
 		"401 Unauthorized":          func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusUnauthorized) },
-		"Not Found":                 http.NotFound,
-		"text/html":                 func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, "<html>Sign in") },
-		"EOF":                       func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) },
+		"not the older /sse":        http.NotFound,
+		"a web page":                func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, "<html>Sign in") },
+		"closed the connection":     func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) },
 		"redirects to " + elsewhere: http.RedirectHandler(elsewhere, http.StatusTemporaryRedirect).ServeHTTP,
 		"more than 16 MB":           endless("application/json", "                "),
 		"flooded":                   endless("text/event-stream", ": ping\n\n"),
@@ -81,6 +81,14 @@ func TestHTTPFaults(t *testing.T) {
 			t.Errorf("the key shows in %q", c.told())
 		}
 	}
+}
+
+func TestAllProxy(t *testing.T) {
+	for _, name := range []string{"HTTP_PROXY", "http_proxy", "NO_PROXY", "no_proxy"} {
+		t.Setenv(name, "")
+	}
+	t.Setenv("ALL_PROXY", serveHTTP(t, func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusUnauthorized) }))
+	start(t, settings{"s": {URL: "http://mcp.test/mcp"}}, Options{}).oneNotice("401")
 }
 
 func TestHTTPServerThatHangs(t *testing.T) {

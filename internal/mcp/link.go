@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"net/url"
 	"slices"
 	"strings"
@@ -205,7 +206,10 @@ func (l *link) withOutput(message string) string {
 // plain drops the URL from an error, because many servers take their key in it.
 func plain(err error) error {
 	if request, ok := errors.AsType[*url.Error](err); ok {
-		return request.Err
+		err = request.Err
+	}
+	if errors.Is(err, io.EOF) {
+		return errHungUp
 	}
 	return err
 }

@@ -11,6 +11,7 @@ import (
 	"io/fs"
 	"os"
 	"os/exec"
+	"strings"
 	"time"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
@@ -46,6 +47,9 @@ func (l *link) openStdio() (sdk.Transport, release, error) {
 		stdout.Close()
 		if errors.Is(err, exec.ErrNotFound) || errors.Is(err, fs.ErrNotExist) {
 			err = fmt.Errorf("the program %q was not found", settings.Command)
+			if strings.Contains(settings.Command, " ") {
+				err = fmt.Errorf("%w; command takes the program alone, and args the rest", err)
+			}
 		}
 		return nil, nil, err
 	}

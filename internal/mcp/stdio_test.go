@@ -75,7 +75,7 @@ func TestNewToolsJoin(t *testing.T) {
 
 func TestAFaultyServerCostsOneNotice(t *testing.T) {
 	for mode, want := range map[string][]string{
-		"missing":        {`"no-such-mcp-server" was not found`},
+		"missing":        {`"no-such-mcp-server --stdio" was not found`, "args the rest"},
 		"crash":          {"exit status 3", "usage: server DIR", "\n  bad key $API_TOKEN"},
 		"flood lines":    {"flooded"},
 		"flood messages": {"flooded"},
@@ -85,7 +85,7 @@ func TestAFaultyServerCostsOneNotice(t *testing.T) {
 		t.Run(mode, func(t *testing.T) {
 			bad := fake(mode)
 			if mode == "missing" {
-				bad.Command = "no-such-mcp-server"
+				bad.Command = "no-such-mcp-server --stdio"
 			}
 			c := start(t, settings{"bad": bad, "good": fake("good")}, Options{})
 			c.works("good")
