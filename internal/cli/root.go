@@ -104,7 +104,7 @@ func Command() *cobra.Command {
 	f.register(root)
 	root.AddCommand(
 		demoCommand(), checkCommand(f), undoCommand(f), redoCommand(f), logCommand(f), replayCommand(f),
-		doctorCommand(f), modelsCommand(f), trustCommand(f),
+		setupCommand(f), doctorCommand(f), modelsCommand(f), trustCommand(f),
 	)
 	return root
 }

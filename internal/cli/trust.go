@@ -40,15 +40,20 @@ func trustCommand(f *flags) *cobra.Command {
 }
 
 // welcome asks what must be settled before the screen opens: trust, and then a model if there is none.
-func (p *project) welcome(ctx context.Context) (outcome setup.Outcome, err error) {
+func (p *project) welcome(ctx context.Context) (setup.Outcome, error) {
 	if needTerminal() != nil {
 		return setup.Configured, nil // nobody can be asked, and the caller says what is missing
 	}
+	return p.guide(ctx, false)
+}
+
+// guide asks about trust if need be, and then sets up a model: if there is none, or else only when told to do it again.
+func (p *project) guide(ctx context.Context, again bool) (outcome setup.Outcome, err error) {
 	if len(p.settings.Untrusted) > 0 {
 		_, err = setup.Trust(ctx, p.settings)
 	}
 	if outcome = setup.Configured; err == nil {
-		if _, missing := p.settings.Connection("", ""); errors.Is(missing, config.ErrNoModel) {
+		if _, missing := p.settings.Connection("", ""); again || errors.Is(missing, config.ErrNoModel) {
 			outcome, err = setup.Run(ctx, p.settings)
 		}
 	}

@@ -14,7 +14,7 @@ import (
 func (s *Settings) Connection(provider, model string) (llm.Options, error) {
 	options, err := s.Endpoint(provider)
 	if options.Model = cmp.Or(strings.TrimSpace(model), options.Model); err == nil && options.Model == "" {
-		err = fmt.Errorf("%w for %s: name one with --model or REIN_MODEL (`rein models` lists them), or run `rein` to choose", ErrNoModel, cmp.Or(provider, s.Provider()))
+		err = fmt.Errorf("%w for %s: name one with --model or REIN_MODEL (`rein models` lists them), or run `rein setup`", ErrNoModel, cmp.Or(provider, s.Provider()))
 	}
 	return options, err
 }

@@ -210,7 +210,7 @@ func TestAnUnusedProviderNeedsNoVariables(t *testing.T) {
 }
 
 func TestPastedKeys(t *testing.T) {
-	for _, key := range []string{" sk-1 \r\n", "Bearer sk-1", `"bearer  sk-1"`, "Bearer 'sk-1'", "“sk-1”", "\u200bsk-1\u3000", "`sk-1`"} {
+	for _, key := range []string{" sk-1 \r\n", "sk-\r\n1", "Bearer sk-1", `"bearer  sk-1"`, "Bearer 'sk-1'", "“sk-1”", "\u200bsk-1\u3000", "`sk-1`"} {
 		w := newWorld(t, sources{user: relay})
 		t.Setenv("REIN_API_KEY", key)
 		if got := connect(t, w.load()).APIKey; got != "sk-1" {

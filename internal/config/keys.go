@@ -122,7 +122,7 @@ func CleanKey(key string) string {
 			return unicode.In(r, unicode.White_Space, unicode.Cf, unicode.Quotation_Mark) || r == '`'
 		})
 	}
-	words := strings.Fields(trim(key))
+	words := strings.Fields(strings.NewReplacer("\r", "", "\n", "").Replace(trim(key))) // a long key is often copied across lines
 	if len(words) > 1 && strings.EqualFold(words[0], "Bearer") {
 		words = words[1:]
 	}

@@ -51,7 +51,7 @@ func (s *Settings) Save(p Pick) error {
 	}
 	next.flags = Flags{}
 	if next.resolve() == nil && len(stronger) > 0 && s.identity() != next.identity() {
-		s.Notices = append(s.Notices, "the saved model holds for this run; the next time it is overruled by "+strings.Join(stronger, ", "))
+		s.Notices = append(s.Notices, "the next time rein starts, the saved model is overruled by "+strings.Join(stronger, ", ")+"; remove that to use it")
 	}
 	return nil
 }

@@ -86,6 +86,35 @@ func TestSetUpOffersAKeyFromTheEnvironment(t *testing.T) {
 	}
 }
 
+func TestSetUpAgainReplacesAWrongKey(t *testing.T) {
+	t.Parallel()
+	f := bareFixture(t)
+	model, url := keyedModel(t, llmtest.Say("OK"), llmtest.Say("It works."))
+	f.configure("provider = 'old'\nmodel = 'gone' # mine\n[providers.old]\nbase_url = '" + url + "'\napi_key = 'sk-expired'\n")
+	contains(t, f.run(1, "-p", "hello").stderr, "rein setup")
+	contains(t, f.run(2, "setup").stderr, "needs a terminal", "config.toml")
+	f.env = append(f.env, "REIN_MODEL=stronger")
+	term := f.open(200, 24, "setup")
+	term.WaitFor("old", "A relay")
+	term.Press("down", "down", "enter")
+	term.Paste(url)
+	term.Press("enter")
+	term.Paste(apiKey)
+	term.Press("enter", "enter")
+	term.WaitFor(llmtest.Model)
+	term.Press("enter")
+	if status := term.Wait(); status != 0 {
+		t.Errorf("the status is %d", status)
+	}
+	term.WaitFor("Saved "+llmtest.Model, "overruled by REIN_MODEL")
+	f.env = append(f.env, "REIN_MODEL=")
+	contains(t, f.run(0, "-p", "hello").stdout, "It works.")
+	contains(t, f.read(userSettings), "# mine", "sk-expired")
+	if got := model.Last().Model; got != llmtest.Model {
+		t.Errorf("the model is %q", got)
+	}
+}
+
 func TestLeavingTheSetUpSavesNothing(t *testing.T) {
 	t.Parallel()
 	f := bareFixture(t)
@@ -184,20 +213,21 @@ func TestDoctorNamesTheFailure(t *testing.T) {
 		reply         llmtest.Reply
 		want          []string
 	}{
-		"a misspelt setting":  {"", "aprove = 'all'", ping, []string{"FAIL  settings", "config.toml:1", "approve?"}},
-		"a broken rule":       {"", "rules.deny = ['rn(x)']", ping, []string{"FAIL  settings", "config.toml:1", "ok    tool calling"}},
-		"the tools' settings": {"", "tools = {legacy_encoding = 'gkb', disabled = ['fetch']}", ping, []string{"FAIL  settings", "gkb", "tools.disabled"}},
-		"no URL":              {"REIN_BASE_URL=", "", ping, []string{"FAIL  provider", "REIN_BASE_URL"}},
-		"a proxy":             {"REIN_BASE_URL=http://relay.test HTTP_PROXY=" + proxy, "", ping, []string{"FAIL  proxy", "Fix:", "skip  URL"}},
-		"a web page":          {"REIN_BASE_URL=" + website, "", ping, []string{"FAIL  URL", "web page", "Fix:", "skip  key"}},
-		"no answer":           {"REIN_BASE_URL=" + hangsUp, "", ping, []string{"FAIL  URL", "Fix:"}},
-		"a bad key":           {"", "", llmtest.Fail(401, "expired"), []string{"ok    URL", "FAIL  key", "expired", "REIN_API_KEY"}},
-		"no credit":           {"", "", llmtest.Fail(402, "empty"), []string{"FAIL  key", "top up"}},
-		"no model":            {"REIN_MODEL=", "", ping, []string{"FAIL  model", "REIN_MODEL", "lists scripted"}},
-		"a wrong model":       {"REIN_MODEL=scriptd", "", llmtest.Fail(404, "no such model"), []string{"ok    key", "FAIL  model", "lists scripted"}},
-		"a failing model":     {"", "", llmtest.Fail(503, "overloaded"), []string{"FAIL  model", "overloaded", "Fix:"}},
-		"no tool call":        {"", "", llmtest.Say("hello"), []string{"ok    model", "FAIL  tool calling", "--tool-calls text"}},
-		"an MCP server":       {"", "mcp.files.command = 'no-such-program'", ping, []string{"FAIL  MCP", "files", "no-such-program", "Fix:"}},
+		"a misspelt setting":   {"", "aprove = 'all'", ping, []string{"FAIL  settings", "config.toml:1", "approve?"}},
+		"a broken rule":        {"", "rules.deny = ['rn(x)']", ping, []string{"FAIL  settings", "config.toml:1", "ok    tool calling"}},
+		"the tools' settings":  {"", "tools = {legacy_encoding = 'gkb', disabled = ['fetch']}", ping, []string{"FAIL  settings", "gkb", "tools.disabled"}},
+		"no URL":               {"REIN_BASE_URL=", "", ping, []string{"FAIL  provider", "REIN_BASE_URL"}},
+		"a proxy":              {"REIN_BASE_URL=http://relay.test HTTP_PROXY=" + proxy, "", ping, []string{"FAIL  proxy", "Fix:", "skip  URL"}},
+		"a web page":           {"REIN_BASE_URL=" + website, "", ping, []string{"FAIL  URL", "web page", "Fix:", "skip  key"}},
+		"no answer":            {"REIN_BASE_URL=" + hangsUp, "", ping, []string{"FAIL  URL", "Fix:"}},
+		"a bad key":            {"", "", llmtest.Fail(401, "expired"), []string{"ok    URL", "FAIL  key", "expired", "REIN_API_KEY"}},
+		"no credit":            {"", "", llmtest.Fail(402, "empty"), []string{"FAIL  key", "top up"}},
+		"no model":             {"REIN_MODEL=", "", ping, []string{"FAIL  model", "REIN_MODEL", "lists scripted"}},
+		"a wrong model":        {"REIN_MODEL=scriptd", "", llmtest.Fail(404, "no such model"), []string{"ok    key", "FAIL  model", "lists scripted"}},
+		"a name that misleads": {"REIN_MODEL=monkey-proxy", "", llmtest.Fail(404, "no such model"), []string{"ok    proxy", "ok    key", "FAIL  model"}},
+		"a failing model":      {"", "", llmtest.Fail(503, "overloaded"), []string{"FAIL  model", "overloaded", "Fix:"}},
+		"no tool call":         {"", "", llmtest.Say("hello"), []string{"ok    model", "FAIL  tool calling", "--tool-calls text"}},
+		"an MCP server":        {"", "mcp.files.command = 'no-such-program'", ping, []string{"FAIL  MCP", "files", "no-such-program", "Fix:"}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
