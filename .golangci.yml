@@ -15,6 +15,10 @@ linters:
             - { pkg: rein/plan, desc: a leaf imports no package above it }
             - { pkg: rein/approval, desc: a leaf imports no package above it }
             - { pkg: rein/agent, desc: a leaf imports no package above it }
+            - { pkg: rein/internal/demo, desc: a leaf imports no package above it }
+            - { pkg: rein/internal/knowledge, desc: a leaf imports no package above it }
+            - { pkg: rein/internal/mcp, desc: a leaf imports no package above it }
+            - { pkg: rein/internal/transcript, desc: a leaf imports no package above it }
         tools:
           files: ["**/tools/**", "**/plan/**", "**/approval/**", "**/internal/mcp/**", "**/internal/knowledge/**"]
           deny:

@@ -8,6 +8,8 @@ import (
 	"sync"
 	"time"
 
+	"golang.org/x/sync/semaphore"
+
 	"rein/approval"
 	"rein/internal/checkpoint"
 	"rein/tools"
@@ -54,17 +56,17 @@ type Agent struct {
 	end     context.CancelFunc
 	working sync.WaitGroup
 
-	subModel *model // nil when sub-agents use the main model
+	subModel *gaugedModel // nil when sub-agents use the main model
 
 	// These queue the loops that run side by side.
-	reviewing, writing, delegating semaphore
+	reviewing, writing, delegating *semaphore.Weighted
 
 	// switching is held while a conversation is opened or files are restored. A turn, plan mode and Close wait for it.
 	switching sync.Mutex
 
 	mu           sync.Mutex
 	conversation *conversation
-	model        *model
+	model        *gaugedModel
 	queue        []Prompt
 	interrupt    context.CancelFunc // set while a turn runs
 }
@@ -74,9 +76,9 @@ func New(options Options) *Agent {
 	a := &Agent{
 		options:    options,
 		outbox:     newOutbox(),
-		reviewing:  make(semaphore, 1),
-		writing:    make(semaphore, 1),
-		delegating: make(semaphore, options.Subagent.MaxParallel),
+		reviewing:  semaphore.NewWeighted(1),
+		writing:    semaphore.NewWeighted(1),
+		delegating: semaphore.NewWeighted(int64(options.Subagent.MaxParallel)),
 		model:      newModel(options.Model),
 	}
 	if options.Subagent.Model != nil {
@@ -125,7 +127,10 @@ func (a *Agent) start(work func(context.Context, *loop) ending) {
 		a.switching.Unlock()
 
 		l := c.startTurn()
-		end := guarded(func() ending { return work(ctx, l) }, func(err error) ending { return endedBy(ctx, err) })
+		var end ending
+		if err := guarded(func() error { end = work(ctx, l); return nil }); err != nil {
+			end = ending{Errored, err.Error()}
+		}
 
 		a.mu.Lock()
 		defer a.mu.Unlock()
@@ -225,7 +230,7 @@ func (a *Agent) current() *conversation {
 	return a.conversation
 }
 
-func (a *Agent) mainModel() *model {
+func (a *Agent) mainModel() *gaugedModel {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	return a.model
@@ -246,17 +251,3 @@ func (a *Agent) whileIdle(do func() error) error {
 	}
 	return do()
 }
-
-// semaphore is a lock whose wait can be interrupted.
-type semaphore chan struct{}
-
-func (s semaphore) acquire(ctx context.Context) error {
-	select {
-	case s <- struct{}{}:
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
-	}
-}
-
-func (s semaphore) release() { <-s }

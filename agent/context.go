@@ -41,7 +41,7 @@ func (l *loop) share(percent int) int {
 // then old turns, then as much as need be of the newest step's output, and at last that step itself.
 func (l *loop) fit(ctx context.Context) error {
 	// The larger of the server's count and rein's estimate holds, and the server will count a shorter history higher too.
-	undercount := max(l.thread.reported, 0)
+	undercount := max(l.thread.drift, 0)
 	within := func(percent int) bool { return l.thread.tokens+undercount <= l.share(percent) }
 	if within(fullShare) {
 		return nil
@@ -186,4 +186,22 @@ func planReminder(state plan.State) (text string) {
 		text += "\n\n" + plan.OnNote
 	}
 	return text
+}
+
+// account writes entries as plain text, with replies, calls and results cut to size bytes each.
+func account(entries []entry, size int) string {
+	var text strings.Builder
+	for _, e := range entries {
+		said := e.message.Text
+		if e.step > 0 {
+			said = clip(said, size)
+		}
+		if said != "" {
+			fmt.Fprintf(&text, "%s: %s\n", e.message.Role, said)
+		}
+		for _, call := range e.message.Calls {
+			fmt.Fprintf(&text, "%s calls %s %s\n", llm.Assistant, call.Name, clip(call.Args, size))
+		}
+	}
+	return text.String()
 }

@@ -3,6 +3,7 @@ package agent
 import (
 	"encoding/json"
 	"fmt"
+	"regexp"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -20,11 +21,11 @@ type conversation struct {
 	tools    []tools.Tool
 	lastStep atomic.Int64
 
-	mu     sync.Mutex // keeps the file, the threads and the reader in one order
-	file   *history.File
-	thread *thread
-	usage  Usage
-	unsafe bool // the last write failed, and the user knows
+	mu      sync.Mutex // keeps the file, the threads and the reader in one order
+	file    *history.File
+	thread  *thread
+	usage   Usage
+	unsaved bool // the last write failed, and the user knows
 }
 
 // Open continues the saved conversation with this id, or starts a new one if id is empty.
@@ -162,26 +163,30 @@ func (c *conversation) recordLocked(to *thread, event Event) {
 		to.apply(event)
 	}
 	a.outbox.put(event)
-	if err != nil && !c.unsafe {
+	if err != nil && !c.unsaved {
 		a.Notify(fmt.Sprintf("The conversation cannot be saved: %v. rein holds it in memory and saves it as soon as it can.", err), true)
 	}
-	c.unsafe = err != nil
+	c.unsaved = err != nil
 }
+
+var jsonString = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`"(?:[^"\\]|\\.)*"`) })
 
 func (c *conversation) save(event Event) error {
 	line, err := json.Marshal(event)
 	if err != nil {
 		return err
 	}
-	mask := c.agent.options.Mask
 	switch event.Kind {
 	case Prompted:
 		c.file.Entitle(event.Text)
 	case Acted:
-		c.file.Entitle(mask(event.Action.Title))
+		c.file.Entitle(event.Action.Title)
 	default:
 	}
-	return c.file.Append([]byte(mask(string(line))))
+	if text, mask := string(line), c.agent.options.Mask; mask(text) != text { // a key of digits alone must not damage a number
+		line = []byte(jsonString().ReplaceAllStringFunc(text, mask))
+	}
+	return c.file.Append(line)
 }
 
 func (c *conversation) close() error {

@@ -6,19 +6,19 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"sync"
-	"time"
 
-	"rein/internal/llm"
 	"rein/tools"
 )
 
 const subagentRole = "\n\nYou are a sub-agent with one task. Only your last message goes back, so make it a complete and short report."
 
+// timedOut ends only a sub-agent, so no reader sees it.
+const timedOut Reason = "timeout"
+
 // subagent is what sets a delegated loop apart.
 type subagent struct {
 	task  string
-	model *model // nil for the main model
+	model *gaugedModel // nil for the main model
 	clock *workClock
 }
 
@@ -42,10 +42,10 @@ func (l *loop) delegateTool() tools.Tool {
 // delegate runs task in a loop of its own, which has neither the plan nor this tool.
 func (l *loop) delegate(ctx context.Context, parent int, task string) (tools.Result, error) {
 	a, limits := l.agent, l.agent.options.Subagent
-	if err := a.delegating.acquire(ctx); err != nil {
+	if err := a.delegating.Acquire(ctx, 1); err != nil {
 		return tools.Result{}, err
 	}
-	defer a.delegating.release()
+	defer a.delegating.Release(1)
 	timed, stop := context.WithCancel(ctx)
 	defer stop()
 	clock := startClock(limits.Timeout, stop)
@@ -70,7 +70,7 @@ func (l *loop) delegate(ctx context.Context, parent int, task string) (tools.Res
 	case end.reason == StepLimit:
 		end.text = fmt.Sprintf("It reached its limit of %d steps.", limits.MaxSteps)
 	case end.reason == Interrupted && ctx.Err() == nil:
-		end = ending{"timeout", fmt.Sprintf("It ran out of its %s.", limits.Timeout)}
+		end = ending{timedOut, fmt.Sprintf("It ran out of its %s.", limits.Timeout)}
 	}
 	text := "The sub-agent did not finish. " + end.text + "\nWhat it had:\n" + tail(child.thread.progress(), tools.MaxResult/3)
 	return tools.Result{Text: text, Summary: strings.ReplaceAll(string(end.reason), "_", " "), Failed: true}, nil
@@ -83,62 +83,4 @@ func (t *thread) progress() string {
 		return "nothing"
 	}
 	return account(entries, 400)
-}
-
-// account writes entries as plain text, with replies, calls and results cut to size bytes each.
-func account(entries []entry, size int) string {
-	var text strings.Builder
-	for _, e := range entries {
-		said := e.message.Text
-		if e.step > 0 {
-			said = clip(said, size)
-		}
-		if said != "" {
-			fmt.Fprintf(&text, "%s: %s\n", e.message.Role, said)
-		}
-		for _, call := range e.message.Calls {
-			fmt.Fprintf(&text, "%s calls %s %s\n", llm.Assistant, call.Name, clip(call.Args, size))
-		}
-	}
-	return text.String()
-}
-
-// workClock times a sub-agent, but stands still while it waits for the user.
-type workClock struct {
-	mu      sync.Mutex
-	timer   *time.Timer
-	left    time.Duration
-	since   time.Time
-	waiting int
-}
-
-func startClock(limit time.Duration, expired func()) *workClock {
-	return &workClock{timer: time.AfterFunc(limit, expired), left: limit, since: time.Now()}
-}
-
-func (c *workClock) pause() {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if c.waiting++; c.waiting == 1 {
-		c.timer.Stop()
-		c.left -= time.Since(c.since)
-	}
-}
-
-func (c *workClock) resume() {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if c.waiting--; c.waiting == 0 {
-		c.since = time.Now()
-		c.timer.Reset(c.left)
-	}
-}
-
-// wait waits for the user, or for another loop that does.
-func (l *loop) wait(until func() error) error {
-	if l.sub != nil {
-		l.sub.clock.pause()
-		defer l.sub.clock.resume()
-	}
-	return until()
 }

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"rein/internal/checkpoint"
-	"rein/internal/history"
 )
 
 // maxNamed is how many files a message names.
@@ -32,14 +31,14 @@ type Restore struct {
 }
 
 // Undo plans to take back the file changes of the workspace's last turn.
-func (a *Agent) Undo() (*Restore, error) { return a.plan("Undid", a.options.Checkpoints.Undo) }
+func (a *Agent) Undo() (*Restore, error) { return a.preview("Undid", a.options.Checkpoints.Undo) }
 
 // Redo plans to apply again what was last undone.
-func (a *Agent) Redo() (*Restore, error) { return a.plan("Redid", a.options.Checkpoints.Redo) }
+func (a *Agent) Redo() (*Restore, error) { return a.preview("Redid", a.options.Checkpoints.Redo) }
 
 // Rewind plans to take files and conversation back to before step.
 func (a *Agent) Rewind(step int) (*Restore, error) {
-	restore, err := a.plan("Rewound", func() (*checkpoint.Restore, error) {
+	restore, err := a.preview("Rewound", func() (*checkpoint.Restore, error) {
 		c := a.current()
 		past, err := ReadConversation(c.file.Path)
 		if err != nil {
@@ -62,7 +61,7 @@ func (a *Agent) Rewind(step int) (*Restore, error) {
 	return restore, err
 }
 
-func (a *Agent) plan(verb string, files func() (*checkpoint.Restore, error)) (*Restore, error) {
+func (a *Agent) preview(verb string, files func() (*checkpoint.Restore, error)) (*Restore, error) {
 	restore := &Restore{agent: a, verb: verb}
 	err := a.whileIdle(func() (err error) {
 		restore.conversation = a.current()
@@ -144,58 +143,4 @@ func (l *loop) tellRestores() {
 	if len(paths) > 0 {
 		l.emit(Event{Kind: Noted, Text: "The user ran undo or redo on earlier file changes. Read these again before you rely on them: " + name(paths)})
 	}
-}
-
-func (a *Agent) rewindConversation(step int) error {
-	old := a.current()
-	old.mu.Lock()
-	err := old.save(Event{Kind: Rewound, Step: step})
-	old.mu.Unlock()
-	if err != nil {
-		return fmt.Errorf("the conversation cannot be rewound until it can be saved: %w", err)
-	}
-	contents, err := history.Read[Event](old.file.Path)
-	if err == nil {
-		err = a.adopt(old.file, contents)
-	}
-	if err == nil && old.board.State().Planning { // going back never lifts a guard
-		a.current().board.SetPlanning(true)
-	}
-	return err
-}
-
-// begins reports whether an event can be the first of its step.
-func (e Event) begins() bool { return e.Kind == Replied || e.Kind == Acted }
-
-// withoutRewound applies the rewinds among events, in place.
-func withoutRewound(events []Event) []Event {
-	kept := events[:0]
-	for _, event := range events {
-		if event.Kind == Rewound {
-			kept = before(kept, event.Step)
-			event = Event{Kind: Finished, Time: event.Time, Reason: Interrupted, Text: fmt.Sprintf("Rewound to before step %d.", event.Step)}
-		}
-		kept = append(kept, event)
-	}
-	return kept
-}
-
-// before returns what happened before a step of the main agent. If the step is not the first call of
-// its reply, the earlier calls stay, with their results.
-func before(events []Event, step int) []Event {
-	start := slices.IndexFunc(events, func(e Event) bool {
-		return e.Parent == 0 && e.begins() && (e.Step == step || slices.Contains(e.Steps, step))
-	})
-	if start < 0 {
-		return events
-	}
-	reply, calls := &events[start], slices.Index(events[start].Steps, step)
-	if calls <= 0 {
-		return events[:start]
-	}
-	reply.Steps, reply.Message.Calls, reply.Message.Native = reply.Steps[:calls], reply.Message.Calls[:calls], nil
-	earlier := slices.DeleteFunc(events[start+1:], func(e Event) bool {
-		return e.Kind == Compacted || !slices.Contains(reply.Steps, cmp.Or(e.Parent, e.Step)) // a later summary may bear the reply's step
-	})
-	return events[:start+1+len(earlier)]
 }

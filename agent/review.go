@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"strings"
 
+	"golang.org/x/sync/semaphore"
+
 	"rein/approval"
 	"rein/plan"
 	"rein/tools"
@@ -29,17 +31,14 @@ func (s *step) refuse(action *tools.Action, verdict approval.Verdict) error {
 	}
 }
 
-// permit returns the grant for an action, asking the user if the gate says so. It judges again after
-// each wait, because the mode, the rules, plan mode and the action itself may have changed meanwhile.
+// permit returns the grant for an action, asking the user if the gate says so. A verdict does not
+// outlast a wait, because the mode, the rules, plan mode and the action itself may change meanwhile.
 func (s *step) permit(ctx context.Context, action *tools.Action, verdict approval.Verdict, draft tools.Draft) (tools.Grant, error) {
 	if verdict.Effect == approval.Ask {
-		if err := s.wait(func() error { return s.agent.reviewing.acquire(ctx) }); err != nil {
+		if err := s.queueFor(ctx, s.agent.reviewing, action, &verdict); err != nil {
 			return tools.Grant{}, err
 		}
-		defer s.agent.reviewing.release()
-	}
-	if verdict.Effect == approval.Ask || action.Draft != nil {
-		verdict = s.judge(action)
+		defer s.agent.reviewing.Release(1)
 	}
 	if verdict.Effect != approval.Ask {
 		return tools.Grant{Text: action.Text, Confine: verdict.Confine}, s.refuse(action, verdict)
@@ -49,15 +48,30 @@ func (s *step) permit(ctx context.Context, action *tools.Action, verdict approva
 	if err != nil {
 		return tools.Grant{}, err
 	}
-	if action.Kind == tools.Run && decision.Text != action.Text {
+	edited := action.Kind == tools.Run && decision.Text != action.Text
+	if edited {
 		action.Text, action.Title = decision.Text, decision.Text
-		s.announce(action, s.judge(action))
 	}
-	if verdict := s.judge(action); verdict.Effect == approval.Deny {
+	if verdict = s.judge(action); edited {
+		s.announce(action, verdict)
+	}
+	if verdict.Effect == approval.Deny {
 		return tools.Grant{}, s.refuse(action, verdict)
 	}
 	s.keep(decision.Rules)
-	return tools.Grant{Text: decision.Text, ByUser: true}, nil
+	return tools.Grant{Text: decision.Text}, nil
+}
+
+// queueFor takes a lock that another loop may hold while the user decides, and judges again if it had to wait.
+func (s *step) queueFor(ctx context.Context, lock *semaphore.Weighted, action *tools.Action, verdict *approval.Verdict) error {
+	if lock.TryAcquire(1) {
+		return nil
+	}
+	if err := s.wait(func() error { return lock.Acquire(ctx, 1) }); err != nil {
+		return err
+	}
+	*verdict = s.judge(action)
+	return nil
 }
 
 // ask waits for the user. Anything but acceptance is an error.

@@ -43,7 +43,7 @@ func (l *loop) perform(ctx context.Context, s *step) Event {
 	err := guarded(func() (err error) {
 		result, err = s.prepareAndRun(ctx)
 		return err
-	}, func(err error) error { return err })
+	})
 	if !s.announced {
 		s.announce(&tools.Action{}, approval.Verdict{})
 	}
@@ -62,9 +62,10 @@ func (l *loop) perform(ctx context.Context, s *step) Event {
 	case failed:
 		status = Failed
 	}
+	text = l.agent.options.Mask(strings.ToValidUTF8(text, "\ufffd")) // before a cut can split a key
 	observation := Event{
 		Kind: Observed, Step: s.number, Changes: s.changes,
-		Text:    clip(strings.ToValidUTF8(text, "\ufffd"), tools.MaxResult+1000), // a tool that keeps its own limit is left whole
+		Text:    clip(text, tools.MaxResult+1000), // a tool that keeps its own limit is left whole
 		Outcome: &Outcome{Status: status, Summary: result.Summary, Elapsed: s.elapsed, Images: result.Images},
 	}
 	l.emit(observation)
@@ -98,11 +99,11 @@ func (s *step) carryOut(ctx context.Context, action *tools.Action) (tools.Result
 	var draft tools.Draft
 	if action.Draft != nil {
 		// One write at a time from draft to disk, so that no loop drafts over another's pending change.
-		err := s.wait(func() error { return s.agent.writing.acquire(ctx) })
+		err := s.queueFor(ctx, s.agent.writing, action, &verdict)
 		if err != nil {
 			return tools.Result{}, err
 		}
-		defer s.agent.writing.release()
+		defer s.agent.writing.Release(1)
 		if draft, err = action.Draft(); err != nil {
 			return tools.Result{}, err
 		}
@@ -116,7 +117,7 @@ func (s *step) carryOut(ctx context.Context, action *tools.Action) (tools.Result
 	}
 	result, err := s.run(ctx, action, grant)
 	if err == nil && grant.Text != proposed {
-		result.Text = revision(action.Kind, draft.Before, grant.Text) + result.Text
+		result.Text = clip(s.agent.options.Mask(revision(action.Kind, draft.Before, grant.Text)), tools.MaxResult/2) + result.Text
 	}
 	return result, err
 }
@@ -133,9 +134,10 @@ func (s *step) judge(action *tools.Action) approval.Verdict {
 
 func (s *step) announce(action *tools.Action, verdict approval.Verdict) {
 	s.announced = true
+	mask := s.agent.options.Mask
 	s.emit(Event{Kind: Acted, Step: s.number, Action: &Action{
-		Tool: s.call.Name, Args: s.call.Args, ByUser: s.byUser,
-		Kind: action.Kind, Title: action.Title, Verdict: verdict.Effect, Why: verdict.Reason,
+		Tool: s.call.Name, Args: mask(s.call.Args), ByUser: s.byUser,
+		Kind: action.Kind, Title: mask(action.Title), Verdict: verdict.Effect, Why: mask(verdict.Reason),
 	}})
 }
 
@@ -190,7 +192,7 @@ func revision(kind tools.Kind, before, approved string) string {
 	switch kind {
 	case tools.Write:
 		return "The user dropped or edited part of your change. Only this was written; do not put the rest back unasked:\n" +
-			clip(diff.Unified(before, approved), tools.MaxResult/2) + "\n"
+			diff.Unified(before, approved) + "\n"
 	case tools.Proposal: // its result gives the approved steps
 		return ""
 	default:

@@ -22,8 +22,8 @@ type thread struct {
 	parent  int // the delegate step of a sub-agent's thread
 	entries []entry
 	tokens  int // rein's estimate for all entries
-	// reported is by how much the server's last count differed from rein's estimate.
-	reported int
+	// drift is by how much the server's last count differed from rein's estimate.
+	drift int
 
 	prompts    []string       // all that the user said, which outlasts compaction
 	told       time.Time      // when the user last spoke; the model knows of restores before that
@@ -141,7 +141,7 @@ func (t *thread) trim(step, keep int) {
 
 // rewritten drops signed reasoning, which is tied to the exact history before it, and counts again.
 func (t *thread) rewritten() {
-	t.tokens, t.reported = 0, 0
+	t.tokens, t.drift = 0, 0
 	for at, e := range t.entries {
 		e.message.Native, t.entries[at].tokens = nil, 0
 		t.set(at, e)

@@ -70,12 +70,12 @@ func endedBy(ctx context.Context, err error) ending {
 	}
 }
 
-// guarded turns a panic in do into a failure. Unguarded, it would end rein from a
+// guarded turns a panic in do into an error. Unguarded, it would end rein from a
 // goroutine that cannot restore the terminal.
-func guarded[T any](do func() T, failure func(error) T) (result T) {
+func guarded(do func() error) (err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
-			result = failure(fmt.Errorf("a fault in rein itself: %v\n%s", cause, debug.Stack()))
+			err = fmt.Errorf("a fault in rein itself: %v\n%s", cause, debug.Stack())
 		}
 	}()
 	return do()

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
+	"sync"
 )
 
 // Step is one line of a plan.
@@ -45,7 +46,7 @@ func Format(steps []Step) string {
 	return list.String()
 }
 
-var listMarker = regexp.MustCompile(`^(\d+[.)]\s+|\d+、\s*|[-*]\s+)`)
+var listMarker = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(\d+[.)]\s+|\d+、\s*|[-*]\s+)`) })
 
 // Parse reads a list as a person may have edited it: one step a line, numbered or not.
 func Parse(text string) (steps []Step) {
@@ -59,5 +60,5 @@ func Parse(text string) (steps []Step) {
 
 // tidy puts a step on one line, without a number of its own.
 func tidy(text string) string {
-	return listMarker.ReplaceAllString(strings.Join(strings.Fields(text), " "), "")
+	return listMarker().ReplaceAllString(strings.Join(strings.Fields(text), " "), "")
 }

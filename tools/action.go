@@ -51,7 +51,6 @@ type Draft struct {
 type Grant struct {
 	Text     string // exactly what was approved: the file's new text, the command or the plan
 	Confine  shell.Confinement
-	ByUser   bool // the user accepted it by key, or typed it
 	Step     int
 	Progress func(output string) // shows live output; it never blocks for long
 }

@@ -80,7 +80,7 @@ func (p *project) start(ctx context.Context, model agent.Model) (*app, error) {
 	}
 	a.agent = agent.New(agent.Options{
 		Model:  model,
-		System: agent.SystemPrompt(runtime.GOOS, a.shell.Name(), root) + a.knowledge.Prompt,
+		System: agent.SystemPrompt(runtime.GOOS, a.shell.Name(), root) + p.mask(a.knowledge.Prompt),
 
 		Tools:     a.tools,
 		LateTools: func(ctx context.Context) []tools.Tool { return a.servers.Tools(ctx) },
@@ -92,8 +92,8 @@ func (p *project) start(ctx context.Context, model agent.Model) (*app, error) {
 	if err := a.agent.Open(conversation); err != nil {
 		return nil, err
 	}
-	if p.flags.plan {
-		a.agent.SetPlanning(true)
+	if p.flags.plan || p.flags.planGiven {
+		a.agent.SetPlanning(p.flags.plan)
 	}
 
 	warn := func(text string) { a.agent.Notify(text, true) }

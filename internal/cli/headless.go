@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -19,7 +20,7 @@ import (
 const maxPipedInput = 8 << 20
 
 // runHeadless is `rein -p`.
-func runHeadless(ctx context.Context, f *flags, prompt string) (err error) {
+func runHeadless(ctx context.Context, f *flags, prompt string) error {
 	p, err := openProject(f)
 	if err != nil {
 		return err
@@ -35,8 +36,11 @@ func runHeadless(ctx context.Context, f *flags, prompt string) (err error) {
 	if err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(a.close(), err) }()
+	err = a.runTask(ctx, prompt)
+	return cmp.Or(a.close(), err)
+}
 
+func (a *app) runTask(ctx context.Context, prompt string) error {
 	piped, err := a.pipedInput(ctx)
 	if err != nil {
 		return err
@@ -44,13 +48,13 @@ func runHeadless(ctx context.Context, f *flags, prompt string) (err error) {
 	if prompt = strings.TrimSpace(prompt + "\n\n" + piped); prompt == "" {
 		return usageError(errors.New("-p needs a prompt: rein -p 'what to do', or pipe one in"))
 	}
-	if a.agent.Planning() && !f.plan {
-		a.agent.Notify("This conversation is still in plan mode, so nothing can change. To approve a plan or leave plan mode, open it on the screen, without -p.", true)
+	if a.agent.Planning() && !a.flags.plan {
+		a.agent.Notify("This conversation is still in plan mode, so nothing can change. To leave plan mode, add --plan=false.", true)
 	}
 	a.agent.Send(agent.Prompt{Text: prompt})
 	defer context.AfterFunc(ctx, func() { a.agent.Interrupt() })()
 
-	write := printer(f.json)
+	write := printer(a.flags.json)
 	for batch := range a.agent.Events() {
 		for _, event := range batch {
 			write(event)

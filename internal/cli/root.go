@@ -45,6 +45,7 @@ type flags struct {
 	config.Flags
 	dir, resume                             string
 	print, json, plan, noSandbox, continued bool
+	planGiven                               bool // --plan=false ends the plan mode of a continued conversation
 	maxSteps                                int
 }
 
@@ -63,7 +64,7 @@ func Main() int {
 	case !ran:
 		exit = exitError{statusUsage, fmt.Errorf("%w\nSee `%s --help`", err, command.CommandPath())}
 	case errors.As(err, &exit):
-	case ctx.Err() != nil:
+	case ctx.Err() != nil, errors.Is(err, context.Canceled):
 		return statusInterrupted
 	}
 	if exit.cause != nil {
@@ -88,6 +89,7 @@ func Command() *cobra.Command {
 		SilenceUsage:  true,
 		RunE: func(command *cobra.Command, words []string) error {
 			prompt := strings.TrimSpace(strings.Join(words, " "))
+			f.planGiven = command.Flags().Changed("plan")
 			switch {
 			case f.maxSteps < 1:
 				return usageError(errors.New("--max-steps must be 1 or more"))

@@ -124,12 +124,15 @@ func TestWithNobodyThereAskingMeansRefusing(t *testing.T) {
 func TestPrintWithPlanChangesNothing(t *testing.T) {
 	t.Parallel()
 	f := newFixture(t, calling("", writeCall("a", "1"), runCall("touch a")),
-		calling("", llmtest.Tool("plan", `{"steps":[{"text":"Write a"},{"text":"测试"}]}`), writeCall("a", "1")), calling("", writeCall("a", "1")), llmtest.Say("Denied."))
+		calling("", llmtest.Tool("plan", `{"steps":[{"text":"Write a"},{"text":"测试"}]}`), writeCall("a", "1")),
+		calling("", writeCall("a", "1")), llmtest.Say("Denied."), calling("", writeCall("a", "1")), llmtest.Say("Done."))
 	if out := f.run(0, "-p", "--plan", "--approve", "all", "go"); out.stdout != "1. Write a\n2. 测试\n" {
 		t.Errorf("stdout is %q", out.stdout)
 	}
-	contains(t, f.run(0, "-p", "-c", "--approve", "all", "go on").stderr, "still in plan mode")
+	contains(t, f.run(0, "-p", "-c", "--approve", "all", "go on").stderr, "--plan=false")
 	f.expect("a", absent)
+	f.run(0, "-p", "-c", "--plan=false", "--approve", "all", "go on")
+	f.expect("a", "1")
 }
 
 func TestExitStatuses(t *testing.T) {
@@ -174,6 +177,7 @@ func TestTheKeyReachesNeitherCommandsNorTheModelNorTheDisk(t *testing.T) {
 	f := newFixture(t, calling("", runCall("env | rev"), readCall("notes"), runCall("cat notes")), llmtest.Fail(400, "bad key "+apiKey))
 	f.env = append(f.env, "SAME_KEY_AGAIN="+apiKey, "OPENAI_API_KEY=sk-another-provider", "KEPT=yes")
 	f.write("notes", "key: "+apiKey+"\n")
+	f.write("AGENTS.md", "Use "+apiKey)
 	out := f.run(1, "-p", "--approve", "all", "my key is "+apiKey)
 	environment := f.model.Last().Results()[0]
 	if contains(t, environment, "sey=TPEK"); strings.Contains(environment, "-ks=") {

@@ -35,7 +35,7 @@ export default function App() {
 }
 `
 
-// reachRegistry passes on how this machine reaches the npm registry.
+// reachRegistry passes on the user's npm and proxy settings.
 func (f *fixture) reachRegistry() {
 	network := regexp.MustCompile(`(?i)^(npm_config_\w+|\w+_proxy|NODE_EXTRA_CA_CERTS|SSL_CERT_\w+)=`)
 	for _, variable := range os.Environ() {
