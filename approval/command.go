@@ -225,7 +225,7 @@ func (j *judge) inspect(name string, args []word) string {
 	default:
 		why = j.readOnly(name, args)
 	}
-	if why != "" && !j.changesFiles(name, args) && !listed(name, texts+" "+listers) {
+	if why != "" && !j.changesFiles(name, args) && !listed(name, texts+" "+listers+" kill") {
 		for _, arg := range args {
 			j.guess(arg, isInterpreter(name))
 		}

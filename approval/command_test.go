@@ -5,6 +5,7 @@ package approval_test
 import (
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -199,6 +200,41 @@ func TestGitPrintsFreelyWhenNoSecretIsTracked(t *testing.T) {
 		if verdict := p.gate(approval.ModeAsk).Judge(run(command), true); verdict.Effect != approval.Allow {
 			t.Errorf("%s: got %s (%s)", command, verdict.Effect, verdict.Reason)
 		}
+	}
+}
+
+func TestAPatchIsJudgedByTheFilesInIt(t *testing.T) {
+	p := newProject(t)
+	commit := func() { p.git("-c", "user.name=a", "-c", "user.email=a@example.com", "commit", "-qm", "step") }
+	change := func(name string) {
+		if err := os.WriteFile(filepath.Join(p.Root, name), []byte("changed\n"), 0o644); err != nil {
+			t.Fatal(err)
+		}
+	}
+	expect := func(want approval.Effect, commands ...string) {
+		t.Helper()
+		for _, command := range commands {
+			if verdict := p.gate(approval.ModeAsk).Judge(run(command), false); verdict.Effect != want {
+				t.Errorf("%s: got %s (%s), want %s", command, verdict.Effect, verdict.Reason, want)
+			}
+		}
+	}
+	commit()
+	change("app.go")
+	expect(approval.Allow, "git diff", "git diff -U10 HEAD", "cd src && git diff", "git diff --cached", "git diff -- --output=made")
+	expect(approval.Ask, "git show", "git log -p", "git show :/step app.go keys")
+	p.git("add", "app.go")
+	commit()
+	expect(approval.Allow, "git show", "git show HEAD", "git diff HEAD~1")
+	expect(approval.Ask, "git show HEAD~1", "git show -2")
+	change("vault/plans.txt")
+	expect(approval.Ask, "git diff", "cd src && git diff")
+	p.git("rm", "-rq", "--cached", "keys", "vault") // the patch that stops tracking them holds them whole
+	expect(approval.Ask, "git diff --cached")
+	commit()
+	expect(approval.Ask, "git show", "git diff HEAD~1")
+	if _, err := os.Stat(filepath.Join(p.Root, "made")); err == nil {
+		t.Error("judging wrote a file")
 	}
 }
 

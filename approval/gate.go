@@ -2,6 +2,7 @@ package approval
 
 import (
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -27,7 +28,7 @@ type Options struct {
 	Mode             Mode
 	Allow, Ask, Deny []Rule
 	Sandbox          bool     // it is on and the system has one
-	Private          []string // rein's settings and state folders, which are secret
+	Private          []string // rein's settings and state folders, which are secret but for the skills in them
 }
 
 // Gate judges actions. It is safe for concurrent use.
@@ -44,6 +45,7 @@ type policy struct {
 	strict    []Rule // the deny rules, then the ask rules
 	sandbox   bool
 	private   []string // folded
+	skills    []string // the user's own, which are there for the model to read
 }
 
 // New returns a gate.
@@ -57,6 +59,7 @@ func New(options Options) *Gate {
 	for _, dir := range append(slices.Clip(options.Private), "~/.npmrc") {
 		if path := w.Resolve(dir); dir != "" {
 			p.private = append(p.private, fold(path.Given), fold(path.Real))
+			p.skills = append(p.skills, filepath.ToSlash(w.Resolve(filepath.Join(dir, skillsFolder)).Real))
 		}
 	}
 	return &Gate{policy: p}

@@ -16,7 +16,7 @@ const (
 	gitDiffs   = "stat shortstat numstat dirstat summary compact-summary name-only name-status raw patch no-patch unified color no-color word-diff color-words cached staged check " +
 		"diff-filter find-renames no-renames ignore-all-space ignore-space-change ignore-blank-lines minimal patience histogram no-ext-diff no-textconv " +
 		"exit-code quiet relative merge-base function-context no-prefix"
-	gitLogs = "#puswbzMRUWiEFgn:S:G: " + gitDiffs + " oneline graph decorate no-decorate all branches tags remotes format pretty abbrev-commit abbrev date author: committer: grep: " +
+	gitLogs = "#puswbzMRUWiEFgn:S:G:L: " + gitDiffs + " oneline graph decorate no-decorate all branches tags remotes format pretty abbrev-commit abbrev date author: committer: grep: " +
 		"since: until: after: before: max-count: skip: reverse follow merges no-merges first-parent left-right cherry-pick topo-order date-order count parents regexp-ignore-case"
 	gitRefs = " list all remotes verbose show-current contains no-contains merged no-merged points-at sort: format: color no-color count:"
 )
@@ -81,8 +81,11 @@ func (j *judge) git(args []word) (why string) {
 		for _, folder := range global.values("C") {
 			j.enter(folder, true)
 		}
+		for _, code := range gitCode(name, rest) {
+			j.newShell(code.text, nil)
+		}
 		if why == "" {
-			why = j.gitReads(name, c)
+			why = j.gitReads(name, rest, c)
 		} else if global.has("C") {
 			for _, arg := range rest {
 				j.guess(arg, false)
@@ -92,8 +95,24 @@ func (j *judge) git(args []word) (why string) {
 	return why
 }
 
-func (j *judge) gitReads(name string, c call) (why string) {
+// gitCode returns the commands that a subcommand is told to run.
+func gitCode(name string, args []word) []word {
+	if name == "rebase" {
+		return parseOptions(args, "x: exec:", false).values("x exec")
+	}
+	if words := parseOptions(args, "", true).operands; len(words) > 1 && listed(name+":"+words[0].text, "submodule:foreach bisect:run") {
+		return []word{{text: joinWords(parseOptions(words[1:], "", true).operands)}}
+	}
+	return nil
+}
+
+func (j *judge) gitReads(name string, args []word, c call) (why string) {
 	operands := c.operands
+	if name != "blame" {
+		for _, lines := range c.values("L") { // RANGE:path, whose range may hold anything
+			j.reads(word{text: lines.text[strings.LastIndex(lines.text, ":")+1:]}, content)
+		}
+	}
 	if name == "grep" && !c.has("e") && len(operands) > 0 && operands[0].matches == nil {
 		operands = operands[1:]
 	}
@@ -131,14 +150,33 @@ func (j *judge) gitReads(name string, c call) (why string) {
 			return "the repository's git config names a program in " + brief(key)
 		}
 		if prints && j.spend(100) {
-			why = cmp.Or(why, j.tracked(dir, pathspecs))
+			why = cmp.Or(why, j.tracked(dir, pathspecs, patchQuery(name, args)))
 		}
 	}
 	return why
 }
 
-// tracked returns why git could print a secret that the repository tracks, or "".
-func (j *judge) tracked(dir string, pathspecs []string) (why string) {
+// patchQuery returns the arguments with which git names the files that a plain diff or show would print, or nil.
+func patchQuery(name string, args []word) []string {
+	query := map[string][]string{"diff": {"diff"}, "show": {"log", "--no-walk", "--root", "--cc", "--format=", "--no-show-signature"}}[name]
+	if query == nil || name == "show" && len(parseOptions(args, "", false).operands) > 1 {
+		return nil
+	}
+	query = append(query, "--name-only", "-z", "--no-renames", "--no-relative", "--no-ext-diff", "--ignore-submodules=all")
+	for _, arg := range args {
+		option, _, _ := strings.Cut(arg.text, "=")
+		switch {
+		case slices.Contains(query, "--"), listed(arg.text, "-- --cached --staged --merge-base"), !arg.isOption() && !strings.Contains(arg.text, ":"):
+			query = append(query, arg.values()...)
+		case strings.TrimRight(option, "0123456789") != "-U" && !listed(option, "-p -u -w -b --patch --unified --stat --color --no-color --no-ext-diff --word-diff --check --format --pretty --oneline"):
+			return nil
+		}
+	}
+	return query
+}
+
+// tracked returns why git could print a secret, or "". Without an answer to query, any tracked file counts.
+func (j *judge) tracked(dir string, pathspecs, query []string) (why string) {
 	whole := []string{":/"}
 	if len(pathspecs) > 0 {
 		whole = pathspecs
@@ -148,11 +186,30 @@ func (j *judge) tracked(dir string, pathspecs []string) (why string) {
 		for _, pathspec := range pathspecs {
 			why = cmp.Or(why, j.descends(word{text: pathspec}, sweep{content: true}))
 		}
+	} else if query != nil {
+		printed, err := askGit(dir, query...)
+		// A file's content can be asked for by its hash: the log is then empty, and a diff gives the hash for a name.
+		byHash := len(printed) == 0 && query[0] == "log" || slices.ContainsFunc(printed, func(name string) bool { return slices.Contains(query, name) })
+		if err == nil && !byHash && j.change == "" {
+			files = nil
+		}
+		top := topFolder(dir)
+		for _, file := range printed {
+			why = cmp.Or(why, j.reaches(filepath.Join(top, file), true))
+		}
 	}
 	for _, file := range files {
 		why = cmp.Or(why, j.reaches(filepath.Join(dir, file), true))
 	}
 	return why
+}
+
+// topFolder is the root of the repository that holds dir.
+func topFolder(dir string) string {
+	if _, err := os.Lstat(filepath.Join(dir, ".git")); err == nil || dir == filepath.Dir(dir) {
+		return dir
+	}
+	return topFolder(filepath.Dir(dir))
 }
 
 // gitProgram returns a setting of the repository's own that makes a reading subcommand start a program, or "".
@@ -171,7 +228,7 @@ func gitProgram(dir string) string {
 func askGit(dir string, args ...string) ([]string, error) {
 	ctx, cancel := context.WithTimeout(context.Background(), 5*time.Second)
 	defer cancel()
-	cmd := exec.CommandContext(ctx, "git", append([]string{"-c", "core.fsmonitor=false"}, args...)...)
+	cmd := exec.CommandContext(ctx, "git", append([]string{"-c", "core.fsmonitor=false", "-c", "diff.autoRefreshIndex=false"}, args...)...)
 	cmd.Dir, cmd.Env = dir, append(os.Environ(), "GIT_NO_LAZY_FETCH=1")
 	out, err := cmd.Output()
 	return strings.FieldsFunc(string(out), func(r rune) bool { return r == 0 }), err

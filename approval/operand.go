@@ -160,7 +160,7 @@ func (j *judge) reads(w word, use use) {
 
 func (j *judge) readsPath(path tools.Path) {
 	j.guardRules(tools.Read, path)
-	if _, inside := j.workspace.Rel(path.Real); !inside && !j.allowRule(j.cover) {
+	if !j.open(path.Real) && !j.allowRule(j.cover) {
 		j.permitRead(path)
 	}
 }

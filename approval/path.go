@@ -92,9 +92,22 @@ func secretName(name string) bool {
 			"/.config/gh/hosts.yml/", "/.config/gcloud/", "/.cargo/credentials")
 }
 
-func (p *policy) secret(folded string) bool {
+// skillsFolder is the part of the settings folder that holds no keys.
+const skillsFolder = "skills"
+
+func (p *policy) secret(kind tools.Kind, folded string) bool {
 	return secretName(folded) || slices.ContainsFunc(p.private, func(dir string) bool {
-		_, inside := under(dir, folded)
+		rest, inside := under(dir, folded)
+		_, skill := under(skillsFolder, rest)
+		return inside && (!skill || kind != tools.Read)
+	})
+}
+
+// open reports whether a real path lies where reading needs no approval.
+func (p *policy) open(name string) bool {
+	_, inside := p.workspace.Rel(name)
+	return inside || slices.ContainsFunc(p.skills, func(dir string) bool {
+		_, inside := under(dir, filepath.ToSlash(name))
 		return inside
 	})
 }
@@ -121,7 +134,7 @@ func (p *policy) allowFor(kind tools.Kind, name string, exact bool) *Rule {
 
 func (p *policy) hidden(name string) bool {
 	folded := fold(name)
-	return p.strictFor(tools.Read, folded) != nil || p.secret(folded) && p.allowFor(tools.Read, name, true) == nil
+	return p.strictFor(tools.Read, folded) != nil || p.secret(tools.Read, folded) && p.allowFor(tools.Read, name, true) == nil
 }
 
 // show names a path for a person.
@@ -150,7 +163,7 @@ func (r *ruling) guardRules(kind tools.Kind, path tools.Path) {
 func (r *ruling) guardSensitive(kind tools.Kind, path tools.Path) {
 	for _, name := range names(path) {
 		reason := ""
-		if folded := fold(name); r.secret(folded) {
+		if folded := fold(name); r.secret(kind, folded) {
 			reason = " may hold secrets"
 		} else if kind == tools.Write && r.control(folded) {
 			reason = " controls what git or rein runs"
@@ -166,9 +179,9 @@ func (r *ruling) guard(kind tools.Kind, path tools.Path) {
 	r.guardSensitive(kind, path)
 }
 
-// permitRead is the last stage for a read: inside the workspace it needs nothing.
+// permitRead is the last stage for a read.
 func (r *ruling) permitRead(path tools.Path) {
-	if _, inside := r.workspace.Rel(path.Real); !inside {
+	if !r.open(path.Real) {
 		r.permit(tools.Read, path, ModeAll, "it reads outside the workspace: "+brief(r.show(path.Real)))
 	}
 }

@@ -37,6 +37,7 @@ var readers = map[string]string{
 	"cat":      "AbeEnstTuv number show-all show-ends show-tabs squeeze-blank",
 	"tac":      "",
 	"rev":      "",
+	"iconv":    "cf:t: from-code: to-code:",
 	"nl":       "b:n:s:v:w:",
 	"head":     headOptions,
 	"tail":     headOptions,
@@ -117,6 +118,8 @@ func (j *judge) readOnly(name string, args []word) string {
 		why = notKnown
 	case listed(name, "uniq xxd") && (len(files) > 1 || len(files) == 1 && len(files[0].matches) > 1): // the second is its output
 		why = strayOption(name, files[len(files)-1].text)
+	case name == "tac" && len(files) == 0:
+		why = "tac keeps what it reads from a pipe in a temporary file"
 	case listed(name, "date hostname") && len(files) > 0: // an operand sets it
 		if name == "hostname" || len(files) > 1 || !strings.HasPrefix(files[0].text, "+") {
 			return strayOption(name, files[0].text)
@@ -130,6 +133,11 @@ func (j *judge) readOnly(name string, args []word) string {
 	sweep, recursive := sweepOf(name, c)
 	if recursive && len(files) == len(c.values("f file")) && (name != "rg" || j.input == "" || c.has("files")) {
 		files = append(files, word{text: "."})
+	}
+	for _, only := range sweep.only {
+		if sweep.content && namesSecret(word{text: only.text, pattern: only.text}) {
+			j.ask(sensitive, brief(only.text)+" could name a sensitive file", "", "")
+		}
 	}
 	for _, file := range files {
 		if j.reads(file, use); recursive {
@@ -172,7 +180,7 @@ var (
 		commands := `[pdqQ=lnN]` + substitute("/") + substitute(`\|`) + substitute("#")
 		return `^([\s;{}]*(` + address + ` *(, *` + address + `)?)? *!? *(\{|(` + commands + `) *([;\n}]|$)))*[\s;}]*$`
 	}())
-	riskyAwk = lazyRegexp(`(?s)system|getline|ENVIRON|ARGV|SYMTAB|@|\\\n|(^|[^|])\|($|[^|])|print.*>`)
+	riskyAwk = lazyRegexp(`(?s)system|getline|ENVIRON|ARGV|SYMTAB|@|\\\n|print(.*[^|])?\|($|[^|])|print.*>`)
 	riskyJq  = lazyRegexp(`(^|[^.\w])(env|ENV|import|include|modulemeta)\b`)
 )
 
@@ -200,7 +208,12 @@ func (j *judge) forecast(name string, args []word) string {
 	case "pwd":
 		return j.variable("PWD") + "\n"
 	case "mktemp":
+		if len(values) == 0 || len(values) == 1 && values[0] == "-d" { // a new name, which no rule can mean
+			return "/tmp/tmp.XXXXXXXXXX\n"
+		}
 		return "/tmp/tmp." + unknown + "\n"
+	case "nproc":
+		return "1\n"
 	case "which":
 		if len(values) == 1 {
 			return "/usr/bin/" + values[0] + "\n"

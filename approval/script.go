@@ -230,19 +230,27 @@ func (j *judge) invoke(body *syntax.Stmt, args []word) {
 // expression judges arithmetic, a test or the inside of ${…}. Bash evaluates a variable's value there as code.
 func (j *judge) expression(root syntax.Node) {
 	depth := 0
+	_, isTest := root.(*syntax.TestClause)
+	evaluated := !isTest // a test takes its words for text, until one of these operators comes
 	syntax.Walk(root, func(node syntax.Node) bool {
 		switch node := node.(type) {
 		case nil:
 			depth--
 			return true
+		case *syntax.UnaryTest:
+			evaluated = evaluated || listed(node.Op.String(), "-v -R")
+		case *syntax.BinaryTest:
+			evaluated = evaluated || listed(node.Op.String(), "-eq -ne -lt -le -gt -ge")
 		case *syntax.Word:
 			w := j.value(node, "")
-			j.mention(w)
+			if j.mention(w); !evaluated {
+				return false
+			}
 			j.evaluates(w)
 			if strings.Trim(w.text, "0123456789") != "" || w.computed {
 				j.uncertain("it evaluates " + brief(w.text))
 			}
-			if _, assigns := root.(*syntax.TestClause); !assigns && w.text != "HOME" {
+			if !isTest && w.text != "HOME" {
 				delete(j.variables, w.text)
 			}
 			if containsAny(w.text, "$(", "`") { // quotes do not protect it everywhere here

@@ -90,7 +90,8 @@ func observeCommand(job *shell.Job, report shell.Report) Result {
 	switch {
 	case job.Confine == shell.InWorkspace && looksBlocked(output):
 		result.Text += "\n[The sandbox may have blocked this: it lets a command write only to the workspace, temporary folders and build caches. " + leaveSandbox
-	case job.Confine == shell.ReadOnly && result.Failed && looksBlocked(output):
+	// Reading a log may show those words too. But sort and tac need a temporary file, and a pipe hides that they failed.
+	case job.Confine == shell.ReadOnly && looksBlocked(output) && (result.Failed || strings.Contains(output, " create temp")):
 		result.Text += "\n[The sandbox may have blocked this: it ran as a read-only command, which cannot write or connect. " + leaveSandbox
 	}
 	return result
@@ -101,7 +102,7 @@ const leaveSandbox = "If more is needed, run it again with unsandboxed, which as
 // looksBlocked finds the words of a refusal, which is the only trace that the sandbox leaves.
 func looksBlocked(output string) bool {
 	output = strings.ToLower(output)
-	return slices.ContainsFunc([]string{"permission denied", "eacces", "no new privileges", "cross-device link", "权限不够", "拒絕不符權限"},
+	return slices.ContainsFunc([]string{"permission denied", "eacces", "no new privileges", "cross-device link", "out of pty devices", "权限不够", "拒絕不符權限"},
 		func(sign string) bool { return strings.Contains(output, sign) })
 }
 

@@ -192,6 +192,7 @@ func TestSearches(t *testing.T) {
 	d.gives("grep", `{"pattern":"中","path":"out"}`, "out/x/a.log:1:中")
 	d.gives("grep", `{"pattern":"中","path":"src/a.log"}`, "src/a.log:1:中")
 	d.says("grep", `{"pattern":"nothing"}`, "No matching line in 4 files")
+	d.says("grep", `{"pattern":"中","path":"out","glob":"*.go,*.log"}`, "No file was searched")
 	d.refuses("grep", `{"pattern":"f("}`, "RE2")
 	d.gives("glob", `{"pattern":"*.go"}`, "a.go\nsrc/gbk.go\nsrc/x/wide.go"+two)
 	d.gives("glob", `{"pattern":"./*.go"}`, "a.go"+two)

@@ -39,7 +39,7 @@ func listFolder(ctx context.Context, tree search.Tree, isDir bool) (Result, erro
 		switch {
 		case ctx.Err() != nil:
 			return Result{}, ctx.Err()
-		case tree.Hidden(path):
+		case tree.Hidden(path) && tree.Hidden(filepath.Join(path, "*")): // a rule closes all below a path, and a secret only its own content
 			skipped.Hidden++
 			continue
 		case out.lines == maxEntries:
@@ -50,7 +50,9 @@ func listFolder(ctx context.Context, tree search.Tree, isDir bool) (Result, erro
 		} else if entry.Type()&fs.ModeSymlink != 0 {
 			line += " (link)"
 		}
-		if rules.Ignores(path, entry.IsDir()) {
+		if tree.Hidden(path) {
+			line += " (secret)"
+		} else if rules.Ignores(path, entry.IsDir()) {
 			line += " (ignored)"
 		}
 		out.add(line)

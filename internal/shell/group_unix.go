@@ -6,7 +6,9 @@ import (
 	"errors"
 	"os"
 	"os/exec"
+	"slices"
 	"strconv"
+	"strings"
 	"syscall"
 	"time"
 
@@ -39,23 +41,35 @@ func (g group) settle() bool {
 	return true
 }
 
-// end asks first, so that git and the like remove their lock files.
+// end asks first, so that git and the like remove their lock files. It reports whether any was still running.
 func (g group) end() bool {
 	defer guard.forget(g)
-	if !g.signal(unix.SIGTERM) {
+	members := g.members()
+	running := len(members) == 0 || slices.ContainsFunc(members, alive)
+	if !g.signal(members, unix.SIGTERM) {
 		return false
 	}
 	g.settle()
-	g.signal(unix.SIGKILL)
-	return true
+	g.signal(g.members(), unix.SIGKILL)
+	return running
 }
 
-// signal reaches the process group and, where /proc lists them, those that left it as `timeout` does but kept its leader.
-func (g group) signal(signal unix.Signal) (reached bool) {
+// signal reaches the process group, and the members that left it as `timeout` does.
+func (g group) signal(members []int, signal unix.Signal) (reached bool) {
 	reached = unix.Kill(-int(g), signal) == nil
+	for _, pid := range members {
+		if own, _ := unix.Getpgid(pid); own != int(g) && unix.Kill(pid, signal) == nil {
+			reached = true
+		}
+	}
+	return reached
+}
+
+// members are the processes that have this leader, where /proc lists them.
+func (g group) members() (pids []int) {
 	proc, err := os.Open("/proc")
 	if err != nil {
-		return reached
+		return nil
 	}
 	defer proc.Close()
 	names, _ := proc.Readdirnames(0)
@@ -65,12 +79,16 @@ func (g group) signal(signal unix.Signal) (reached bool) {
 		}
 		pid, _ := strconv.Atoi(name)
 		if leader, _ := unix.Getsid(pid); leader == int(g) {
-			if own, _ := unix.Getpgid(pid); own != int(g) && unix.Kill(pid, signal) == nil {
-				reached = true
-			}
+			pids = append(pids, pid)
 		}
 	}
-	return reached
+	return pids
+}
+
+// alive is false for a process that has exited, even if nobody has collected it, as in many containers.
+func alive(pid int) bool {
+	status, err := os.ReadFile("/proc/" + strconv.Itoa(pid) + "/status")
+	return err == nil && !strings.Contains(string(status), "\nState:\tZ")
 }
 
 func findBash() (string, error) {

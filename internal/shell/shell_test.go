@@ -80,6 +80,7 @@ func TestRun(t *testing.T) {
 		{"(: </dev/tty) 2>/dev/null || echo no terminal", "no terminal\n", 0},
 		{"echo $PAGER $KEPT", "cat yes\n", 0},
 		{"kill -9 $$", "", 137},
+		{"cat <(echo orphan) | cat", "orphan\n", 0},
 		{"-x 2>/dev/null", "", 127},
 		{"text=" + long + "\ncat; echo ${#text}; exit 4", "300000\n", 4},
 	} {
