@@ -160,11 +160,11 @@ func (s *step) run(ctx context.Context, action *tools.Action, grant tools.Grant)
 func (s *step) checkpoint(ctx context.Context, action *tools.Action) (end func(), err error) {
 	// A sub-agent's changes belong to the step that delegated, since only that can be rewound.
 	mark := checkpoint.Mark{Conversation: s.conversation.file.ID, Turn: s.turn.number, Step: cmp.Or(s.thread.parent, s.number)}
-	var paths []string
+	var path string
 	if action.Kind == tools.Write {
-		paths = []string{action.Path.Real}
+		path = action.Path.Real
 	}
-	open, err := s.agent.options.Checkpoints.Begin(ctx, mark, paths...)
+	open, err := s.agent.options.Checkpoints.Begin(ctx, mark, path)
 	if err != nil {
 		return nil, err
 	}

@@ -21,11 +21,11 @@ const ownerBits fs.FileMode = 0o700
 // unless it is to skip them. If it is cut short, planning and applying again finishes it.
 func (r *Restore) Apply(skipConflicts bool) error {
 	s := r.store
-	return s.withHistory(func(h history) error {
-		if h.running {
+	return s.withLedger(func(l ledger) error {
+		if l.running {
 			return errRunning
 		}
-		if h.last != r.basis {
+		if l.last != r.basis {
 			return fmt.Errorf("the history has changed since this %s was planned: run it again", r.kind)
 		}
 		if err := r.check(); err != nil {
@@ -38,7 +38,7 @@ func (r *Restore) Apply(skipConflicts bool) error {
 		if err != nil {
 			return fmt.Errorf("cannot %s: %w", r.kind, err)
 		}
-		start := record{Kind: r.kind, Mark: Mark{Conversation: r.Conversation, Turn: r.Turn}, Steps: r.steps}
+		start := record{Kind: r.kind, Mark: r.turn, Steps: r.steps}
 		if err := s.journal.append(&start, merge(slices.Concat(todo, r.effect))); err != nil {
 			return fmt.Errorf("cannot %s: %w", r.kind, err)
 		}

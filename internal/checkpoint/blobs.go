@@ -29,10 +29,10 @@ var chunks = sync.Pool{New: func() any { return new([chunkSize]byte) }}
 type blobs struct {
 	dir, name string // name is that of the own pack
 
-	mu     sync.Mutex
-	places map[string]place
-	packs  map[string]*pack
-	keys   []byte // of own contents, not yet in the keys file
+	mu      sync.Mutex
+	extents map[string]extent
+	packs   map[string]*pack
+	keys    []byte // of own contents, not yet in the keys file
 
 	writing sync.Mutex // of the own pack's end
 	end     int64
@@ -43,13 +43,14 @@ type pack struct {
 	known      int64 // how much of keys has been read
 }
 
-type place struct {
+// extent is where a content lies.
+type extent struct {
 	pack         *pack
 	offset, size int64
 }
 
 func (b *blobs) open() error {
-	b.places, b.packs, b.keys, b.end = map[string]place{}, map[string]*pack{}, nil, 0
+	b.extents, b.packs, b.keys, b.end = map[string]extent{}, map[string]*pack{}, nil, 0
 	own, err := b.pack(b.name)
 	if err != nil {
 		return err
@@ -57,7 +58,7 @@ func (b *blobs) open() error {
 	if err := b.catchUp(); err != nil {
 		return err
 	}
-	for _, at := range b.places {
+	for _, at := range b.extents {
 		if at.pack == own {
 			b.end = max(b.end, at.offset+at.size)
 		}
@@ -99,12 +100,12 @@ func (b *blobs) catchUp() error {
 			return err
 		}
 		for end := sizeOf(p.data); len(keys) >= keyLength; keys = keys[keyLength:] {
-			at := place{p, int64(binary.LittleEndian.Uint64(keys[hashLength:])), int64(binary.LittleEndian.Uint64(keys[hashLength+8:]))}
+			at := extent{p, int64(binary.LittleEndian.Uint64(keys[hashLength:])), int64(binary.LittleEndian.Uint64(keys[hashLength+8:]))}
 			if at.offset+at.size > end { // the content did not reach the disk before a power cut
 				break
 			}
-			if _, twice := b.places[string(keys[:hashLength])]; !twice || name == b.name {
-				b.places[string(keys[:hashLength])] = at
+			if _, twice := b.extents[string(keys[:hashLength])]; !twice || name == b.name {
+				b.extents[string(keys[:hashLength])] = at
 			}
 			p.known += keyLength
 		}
@@ -115,24 +116,24 @@ func (b *blobs) catchUp() error {
 func (b *blobs) has(hash string) bool {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	_, ok := b.places[hash]
+	_, ok := b.extents[hash]
 	return ok
 }
 
 // find looks in what other processes have added, too.
-func (b *blobs) find(hash string) (place, error) {
+func (b *blobs) find(hash string) (extent, error) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	if at, ok := b.places[hash]; ok {
+	if at, ok := b.extents[hash]; ok {
 		return at, nil
 	}
 	if err := b.catchUp(); err != nil {
-		return place{}, err
+		return extent{}, err
 	}
-	if at, ok := b.places[hash]; ok {
+	if at, ok := b.extents[hash]; ok {
 		return at, nil
 	}
-	return place{}, errMissing
+	return extent{}, errMissing
 }
 
 // put stores the first size bytes of src, unless they are there already. It returns their hash and how many there were.
@@ -165,7 +166,7 @@ func (b *blobs) add(hash string, size int64, write func(io.Writer) (string, int6
 	b.writing.Lock()
 	defer b.writing.Unlock()
 	b.mu.Lock()
-	_, known := b.places[hash]
+	_, known := b.extents[hash]
 	own := b.packs[b.name]
 	b.mu.Unlock()
 	if known {
@@ -177,7 +178,7 @@ func (b *blobs) add(hash string, size int64, write func(io.Writer) (string, int6
 	}
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	b.places[hash] = place{own, b.end, size}
+	b.extents[hash] = extent{own, b.end, size}
 	b.keys = binary.LittleEndian.AppendUint64(binary.LittleEndian.AppendUint64(append(b.keys, hash...), uint64(b.end)), uint64(size))
 	b.end += size
 	return hash, size, nil

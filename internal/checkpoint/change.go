@@ -1,8 +1,3 @@
-// Package checkpoint records what each step did to the workspace's files, and takes it back.
-//
-// A [tree] knows the workspace as it last was, and a [scan] finds what differs from it. A [recorder] charges
-// those differences to the open steps and writes them to the [journal]; the contents go to the [blobs].
-// A [Restore] is planned from the journal and the disk alone, so any process can make one.
 package checkpoint
 
 import (

@@ -11,11 +11,11 @@ import (
 type limits struct {
 	file           int64 // bytes of one file
 	entries, bytes int64 // of the workspace
-	history        int64 // bytes of contents that only past steps need
+	past           int64 // bytes of contents that only past steps need
 	journal        int64 // bytes
 }
 
-var defaultLimits = limits{file: 32 << 20, entries: 250_000, bytes: 4 << 30, history: 1 << 30, journal: 2 << 20}
+var defaultLimits = limits{file: 32 << 20, entries: 250_000, bytes: 4 << 30, past: 1 << 30, journal: 2 << 20}
 
 // gaps collects what undo cannot cover, to be told once.
 type gaps struct {

@@ -127,8 +127,8 @@ func (j journal) withoutWrites(since time.Time, changes []Change) []Change {
 	return Net(changes)
 }
 
-// history is the state that the journal leads to.
-type history struct {
+// ledger is the state that the journal leads to.
+type ledger struct {
 	applied  []record // the steps in force, in the order in which they were applied
 	undone   []record // the undos and rewinds that can be redone, the next one last
 	restores []record // all that were finished
@@ -136,30 +136,30 @@ type history struct {
 	running  bool     // some process has a step open
 }
 
-func replay(records []record) history {
-	var h history
+func replay(records []record) ledger {
+	var l ledger
 	steps := map[string]record{}
 	for i, r := range records {
-		h.last = r.ID
+		l.last = r.ID
 		if r.Kind == kindStep {
-			steps[r.ID], h.applied, h.undone = r, append(h.applied, r), nil
+			steps[r.ID], l.applied, l.undone = r, append(l.applied, r), nil
 		}
 		if r.Kind != kindDone || i == 0 {
 			continue
 		}
 		restore := records[i-1]
-		h.restores = append(h.restores, restore)
+		l.restores = append(l.restores, restore)
 		if restore.Kind != kindRedo {
-			h.applied = slices.DeleteFunc(h.applied, func(step record) bool { return slices.Contains(restore.Steps, step.ID) })
-			h.undone = append(h.undone, restore)
+			l.applied = slices.DeleteFunc(l.applied, func(step record) bool { return slices.Contains(restore.Steps, step.ID) })
+			l.undone = append(l.undone, restore)
 			continue
 		}
-		h.undone = h.undone[:max(0, len(h.undone)-1)]
+		l.undone = l.undone[:max(0, len(l.undone)-1)]
 		for _, id := range restore.Steps {
 			if step, kept := steps[id]; kept {
-				h.applied = append(h.applied, step)
+				l.applied = append(l.applied, step)
 			}
 		}
 	}
-	return h
+	return l
 }

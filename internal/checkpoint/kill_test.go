@@ -25,7 +25,7 @@ func TestChild(t *testing.T) {
 	w := worldIn(t, dir)
 	switch os.Getenv("CHECKPOINT_ROLE") {
 	case "command":
-		w.begin()
+		w.begin("")
 		w.put("a=2", "b=2")
 		w.remove("c")
 	case "undo":
@@ -34,7 +34,7 @@ func TestChild(t *testing.T) {
 		w.must(plan.Apply(false))
 	case "full":
 		w.must(syscall.Setrlimit(syscall.RLIMIT_FSIZE, &syscall.Rlimit{Cur: 1000, Max: 1000}))
-		_, err := w.store.Begin(t.Context(), w.mark)
+		_, err := w.store.Begin(t.Context(), w.mark, "")
 		w.mentions(err, "cannot save a checkpoint", "too large")
 	}
 	fmt.Println("ready")

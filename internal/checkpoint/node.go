@@ -37,6 +37,17 @@ func (n *node) version() Version {
 // unread reports whether this is a file whose content has yet to be read.
 func (n *node) unread() bool { return n != nil && n.Mode.IsRegular() && n.Hash == "" }
 
+// weight is what the node adds to the size of the workspace.
+func (n *node) weight() (entries int, bytes int64) {
+	switch {
+	case n == nil:
+		return 0, 0
+	case n.Uncovered:
+		return 1, 0
+	}
+	return 1, n.Size
+}
+
 // changeOf describes the way from one node to another.
 func changeOf(path string, before, after *node) Change {
 	c := Change{Path: path, Before: before.version(), After: after.version()}

@@ -117,7 +117,7 @@ func (m *model) edits(t *rapid.T) []string {
 }
 
 func (m *model) runCommand(t *rapid.T) {
-	step := m.begin()
+	step := m.begin("")
 	want := m.edits(t)
 	m.equal("a command's changes", pathsOf(m.end(step)), want...)
 }
@@ -138,10 +138,10 @@ func (m *model) writeFile(t *rapid.T) {
 
 // overlap runs two commands and a write at once, as the sub-agents of one step do.
 func (m *model) overlap(t *rapid.T) {
-	steps := []*Step{m.begin()}
+	steps := []*Step{m.begin("")}
 	m.edits(t)
 	m.mark.Step--
-	steps = append(steps, m.begin())
+	steps = append(steps, m.begin(""))
 	m.edits(t)
 	m.mark.Step--
 	number := m.mark.Step

@@ -42,10 +42,10 @@ func (s *Store) sweep() {
 func (s *Store) prune() error {
 	info, err := os.Stat(s.journal.name)
 	long := err == nil && info.Size() > s.limits.journal
-	if !long && s.blobs.size()-s.own.tree.bytes <= s.limits.history {
+	if !long && s.blobs.size()-s.own.tree.bytes <= s.limits.past {
 		return nil
 	}
-	if living, err := s.recover(s.ctx); len(living) > 0 || err != nil {
+	if living, err := s.recoverKilled(s.ctx); len(living) > 0 || err != nil {
 		return err
 	}
 	keep, live := map[string]bool{}, int64(0)
@@ -68,7 +68,7 @@ func (s *Store) prune() error {
 	if err := replaceFile(s.journal.name, kept); err != nil {
 		return err
 	}
-	if s.blobs.size()-live < s.limits.history/4 { // not worth copying the rest
+	if s.blobs.size()-live < s.limits.past/4 { // not worth copying the rest
 		return nil
 	}
 	return s.repack(keep)
@@ -85,7 +85,7 @@ func (s *Store) newestRecords(need func(hash string), live *int64) ([]byte, erro
 	length, base := int64(0), *live
 	for _, r := range slices.Backward(records) {
 		if r.Kind == kindStep {
-			if newer != nil && !r.sameTurn(*newer) && (*live-base > s.limits.history/2 || length > s.limits.journal/2) {
+			if newer != nil && !r.sameTurn(*newer) && (*live-base > s.limits.past/2 || length > s.limits.journal/2) {
 				break
 			}
 			newer = &r
@@ -116,7 +116,7 @@ func (s *Store) newestRecords(need func(hash string), live *int64) ([]byte, erro
 
 // repack copies the contents to keep into a new pack, and deletes the others only when that is safely on disk.
 func (s *Store) repack(keep map[string]bool) error {
-	fresh := &blobs{dir: s.dir, name: "kept-" + rand.Text()[:8], places: map[string]place{}, packs: map[string]*pack{}}
+	fresh := &blobs{dir: s.dir, name: "kept-" + rand.Text()[:8], extents: map[string]extent{}, packs: map[string]*pack{}}
 	p, err := fresh.pack(fresh.name)
 	if err != nil {
 		return err

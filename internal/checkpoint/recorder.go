@@ -1,12 +1,9 @@
 package checkpoint
 
 import (
-	"bytes"
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
-	"io"
 	"maps"
 	"os"
 	"slices"
@@ -18,13 +15,10 @@ import (
 	"rein/internal/ignore"
 )
 
-const heartbeat = time.Second
-
-// recorder charges changes to the steps that are open. Its files make up a slot, which one process holds at a time:
-// N.lock, N.index for the tree, and N.open, which lists the open steps and is touched every heartbeat while there are any.
+// recorder charges changes to the steps that are open.
 type recorder struct {
 	*Store
-	slot  string // the files' path without the ending
+	slot  string // the path of its slot's files, without the ending
 	claim *flock.Flock
 	open  *os.File
 
@@ -40,75 +34,6 @@ type recorder struct {
 	held  map[string]*node // the paths of open writes, which scans leave to them, as last recorded
 }
 
-// openSteps is the form of N.open.
-type openSteps struct {
-	Steps   []*Step   `json:"steps"`
-	Scanned time.Time `json:"scanned,omitzero"`
-}
-
-// saveSteps writes the first line of N.open, in one call that a kill cannot split. A blank one means no steps.
-func (r *recorder) saveSteps() error {
-	var line []byte
-	err := r.blobs.flush()
-	if len(r.steps) > 0 && err == nil {
-		saved := openSteps{Steps: r.steps}
-		if r.command() != nil { // otherwise a background scan may be setting it
-			saved.Scanned = r.scanned
-		}
-		line, err = json.Marshal(saved)
-	}
-	if err == nil {
-		_, err = r.open.WriteAt(append(line, '\n'), 0)
-	}
-	return err
-}
-
-// runsStep reports whether the process that holds a slot has a step open.
-func runsStep(slot string) bool {
-	line, _ := os.ReadFile(slot + ".open")
-	return bytes.HasPrefix(line, []byte("{"))
-}
-
-// loadSteps takes over the steps that were open when the slot's last holder died.
-func (r *recorder) loadSteps(ctx context.Context) error {
-	info, err := r.open.Stat()
-	if err != nil {
-		return err
-	}
-	data, err := io.ReadAll(r.open)
-	line, _, _ := bytes.Cut(data, []byte("\n"))
-	var saved openSteps
-	if err != nil || json.Unmarshal(line, &saved) != nil {
-		return err
-	}
-	r.steps, r.scanned = saved.Steps, saved.Scanned
-	for _, step := range r.steps {
-		step.cut = info.ModTime()
-		for _, c := range step.Held {
-			r.held[c.Path] = &node{Version: c.Before}
-			if now, _ := r.stat(c.Path, nil, 0); now != nil && c.inPlace {
-				r.held[c.Path].inode = now.inode
-			}
-		}
-	}
-	if r.command() == nil {
-		return nil
-	}
-	return r.tree.load(ctx, r.slot+".index", r.blobs)
-}
-
-// finishCut ends the steps that a kill or an error kept from ending.
-func (r *recorder) finishCut(ctx context.Context) error {
-	for _, step := range slices.Clone(r.steps) {
-		if !step.cut.IsZero() {
-			if err := r.finish(ctx, step); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
-}
-
 // command returns the newest open step that may change anything, if there is one.
 func (r *recorder) command() *Step {
 	for _, step := range slices.Backward(r.steps) {
@@ -119,32 +44,30 @@ func (r *recorder) command() *Step {
 	return nil
 }
 
-// begin opens a step. A write names its paths.
-func (r *recorder) begin(ctx context.Context, step *Step, paths []string) error {
+// begin opens a step. A write names its path.
+func (r *recorder) begin(ctx context.Context, step *Step, path string) error {
 	// What has changed so far belongs to a command that is still running, or else to the user.
-	if running := r.command(); running != nil || len(paths) == 0 {
+	if running := r.command(); running != nil || path == "" {
 		if err := r.sync(ctx, running, nil); err != nil {
 			return err
 		}
 	}
-	step.Command = len(paths) == 0 && !r.off
+	step.Command = path == "" && !r.off
 	taken := map[string]*node{}
-	for _, path := range paths {
-		// The path itself, and the folders that it lacks.
-		for at := path; at != "."; at = parent(at) {
-			n, held := r.held[at]
-			if !held {
-				var err error
-				if n, err = r.look(ctx, at, nil, anySize); err != nil {
-					return err
-				}
+	// The path itself, and the folders that it lacks.
+	for at := path; at != "" && at != "."; at = parent(at) {
+		n, held := r.held[at]
+		if !held {
+			var err error
+			if n, err = r.look(ctx, at, nil, anySize); err != nil {
+				return err
 			}
-			if at != path && n.version().Exists() {
-				break
-			}
-			taken[at] = n
-			step.Held = append(step.Held, Change{Path: at, Before: n.version(), inPlace: n != nil && n.linked})
 		}
+		if at != path && n.version().Exists() {
+			break
+		}
+		taken[at] = n
+		step.Held = append(step.Held, Change{Path: at, Before: n.version(), inPlace: n != nil && n.linked})
 	}
 	r.steps = append(r.steps, step)
 	if err := r.saveSteps(); err != nil {

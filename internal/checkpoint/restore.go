@@ -20,15 +20,14 @@ var (
 
 // Restore is a planned undo, redo or rewind. Apply brings its fields up to date.
 type Restore struct {
-	Changes      []Change // Before is now, After is what it will be; the conflicts are not among them
-	Conflicts    []string // paths that have changed since, which stay as they are
-	Notes        []string // what else cannot be put back and why, a sentence each
-	Conversation string
-	Turn         int
+	Changes   []Change // Before is now, After is what it will be; the conflicts are not among them
+	Conflicts []string // paths that have changed since, which stay as they are
+	Notes     []string // what else cannot be put back and why, a sentence each
 
 	store  *Store
 	kind   string
-	steps  []string
+	turn   Mark            // of the first step
+	steps  []string        // the IDs of the steps that it takes back or applies again
 	basis  string          // the journal's last record when this was planned
 	wanted []Change        // Before is what should be there now
 	torn   map[string]bool // paths that the user changed between the steps
@@ -38,9 +37,9 @@ type Restore struct {
 
 // Undo plans to take back the workspace's last turn that changed files and is not undone.
 func (s *Store) Undo() (*Restore, error) {
-	return s.plan(kindUndo, func(r *Restore, h history) error {
+	return s.plan(kindUndo, func(r *Restore, l ledger) error {
 		// A turn that left everything as it found it goes with the one before.
-		for rest := h.applied; len(rest) > 0; {
+		for rest := l.applied; len(rest) > 0; {
 			last := rest[len(rest)-1]
 			inTurn := func(step record) bool { return step.sameTurn(last) }
 			if err := r.takeBack(rest, inTurn); !errors.Is(err, ErrNothing) {
@@ -54,20 +53,20 @@ func (s *Store) Undo() (*Restore, error) {
 
 // Rewind plans to take back what a conversation has changed from a step on.
 func (s *Store) Rewind(conversation string, step int) (*Restore, error) {
-	return s.plan(kindRewind, func(r *Restore, h history) error {
-		return r.takeBack(h.applied, func(rec record) bool { return rec.Conversation == conversation && rec.Step >= step })
+	return s.plan(kindRewind, func(r *Restore, l ledger) error {
+		return r.takeBack(l.applied, func(rec record) bool { return rec.Conversation == conversation && rec.Step >= step })
 	})
 }
 
 // Redo plans to take back the last undo or rewind, unless a step has changed files since.
 func (s *Store) Redo() (*Restore, error) {
-	return s.plan(kindRedo, func(r *Restore, h history) error {
-		if len(h.undone) == 0 {
+	return s.plan(kindRedo, func(r *Restore, l ledger) error {
+		if len(l.undone) == 0 {
 			return ErrNothing
 		}
-		undo := h.undone[len(h.undone)-1]
+		undo := l.undone[len(l.undone)-1]
 		changes, err := s.journal.changes(undo)
-		r.Conversation, r.Turn, r.steps = undo.Conversation, undo.Turn, undo.Steps
+		r.turn, r.steps = undo.Mark, undo.Steps
 		for _, c := range Net(changes) {
 			r.wanted = append(r.wanted, c.reversed())
 		}
@@ -75,16 +74,16 @@ func (s *Store) Redo() (*Restore, error) {
 	})
 }
 
-func (s *Store) plan(kind string, choose func(*Restore, history) error) (*Restore, error) {
+func (s *Store) plan(kind string, choose func(*Restore, ledger) error) (*Restore, error) {
 	if s.unused() {
 		return nil, ErrNothing
 	}
 	r := &Restore{store: s, kind: kind, torn: map[string]bool{}}
-	err := s.withHistory(func(h history) error {
-		if r.basis = h.last; h.running {
+	err := s.withLedger(func(l ledger) error {
+		if r.basis = l.last; l.running {
 			return errRunning
 		}
-		if err := choose(r, h); err != nil {
+		if err := choose(r, l); err != nil {
 			return err
 		}
 		r.seen = make([]*node, len(r.wanted))
@@ -96,11 +95,11 @@ func (s *Store) plan(kind string, choose func(*Restore, history) error) (*Restor
 	return r, nil
 }
 
-// withHistory runs do while no process can add to the history.
-func (s *Store) withHistory(do func(history) error) error {
-	err := s.use(s.ctx, false, func() error {
+// withLedger runs do while no process can add to the journal.
+func (s *Store) withLedger(do func(ledger) error) error {
+	err := s.use(func() error {
 		return s.locked(func() error {
-			living, err := s.recover(s.ctx)
+			living, err := s.recoverKilled(s.ctx)
 			if err != nil {
 				return err
 			}
@@ -108,9 +107,9 @@ func (s *Store) withHistory(do func(history) error) error {
 			if err != nil {
 				return err
 			}
-			h := replay(records)
-			h.running = len(s.own.steps) > 0 || slices.ContainsFunc(living, runsStep)
-			return do(h)
+			l := replay(records)
+			l.running = len(s.own.steps) > 0 || slices.ContainsFunc(living, runsStep)
+			return do(l)
 		})
 	})
 	if errors.Is(err, syscall.ENOSPC) {
@@ -133,7 +132,7 @@ func (r *Restore) takeBack(steps []record, chosen func(record) bool) error {
 			return err
 		}
 		if ids = append(ids, step.ID); len(ids) == 1 {
-			r.Conversation, r.Turn = step.Conversation, step.Turn
+			r.turn = Mark{Conversation: step.Conversation, Turn: step.Turn}
 		}
 		for _, c := range changes {
 			earlier, again := last[c.Path]
@@ -167,8 +166,8 @@ func (s *Store) Changes(conversation string) ([]Change, error) {
 		return nil, nil
 	}
 	var all []Change
-	err := s.withHistory(func(h history) error {
-		for _, step := range h.applied {
+	err := s.withLedger(func(l ledger) error {
+		for _, step := range l.applied {
 			if step.Conversation == conversation && !step.Disputed {
 				changes, err := s.journal.changes(step)
 				if err != nil {
@@ -193,7 +192,7 @@ func (s *Store) Restored(since time.Time, conversation string) ([]string, error)
 		return nil, err
 	}
 	var paths []string
-	err = s.use(s.ctx, false, func() error {
+	err = s.use(func() error {
 		for _, r := range records {
 			changes, err := s.journal.changes(r)
 			if err != nil {

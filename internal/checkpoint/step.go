@@ -3,7 +3,6 @@ package checkpoint
 import (
 	"context"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"time"
@@ -20,7 +19,7 @@ type Mark struct {
 type Step struct {
 	Mark
 	Command bool     `json:"command,omitempty"` // anything may change
-	Held    []Change `json:"held,omitempty"`    // a write's paths, as they were
+	Held    []Change `json:"held,omitempty"`    // a write's path and the folders that it lacks, as they were
 
 	store   *Store
 	stop    context.CancelFunc // ends the heartbeat
@@ -28,49 +27,44 @@ type Step struct {
 	changes []Change
 }
 
-// Begin opens a step. With paths, which are absolute and real, a file tool is about to write just those.
-// Without, anything may change, and Begin waits for the first snapshot. After an error the step must not run.
-func (s *Store) Begin(ctx context.Context, mark Mark, paths ...string) (*Step, error) {
-	var inside []string
-	for _, path := range paths {
+// Begin opens a step. With a path, which is absolute and real, a file tool is about to write just that.
+// With "", anything may change, and Begin waits for the snapshot. After an error the step must not run.
+func (s *Store) Begin(ctx context.Context, mark Mark, path string) (*Step, error) {
+	if path != "" {
 		rel, err := filepath.Rel(s.root, path)
 		if err != nil || !filepath.IsLocal(rel) {
 			return nil, fmt.Errorf("cannot save %s for undo: it is outside the workspace", path)
 		}
-		inside = append(inside, filepath.ToSlash(rel))
+		path = filepath.ToSlash(rel)
 	}
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	defer context.AfterFunc(s.ctx, cancel)()
 
 	step := &Step{Mark: mark, store: s}
-	err := s.use(ctx, len(paths) == 0, func() error {
-		if err := s.own.begin(ctx, step, inside); err != nil {
-			return err
-		}
-		step.stop = s.beat(s.own.open.Name())
-		return nil
-	})
-	if err != nil {
+	if err := s.begin(ctx, step, path); err != nil {
 		return nil, fmt.Errorf("cannot save a checkpoint for undo: %w", err)
 	}
 	return step, nil
 }
 
-// beat keeps touching a file, so that its time tells when this process died.
-func (s *Store) beat(name string) (stop context.CancelFunc) {
-	ctx, stop := context.WithCancel(s.ctx)
-	go func() {
-		for {
-			select {
-			case <-ctx.Done():
-				return
-			case now := <-time.After(heartbeat):
-				_ = os.Chtimes(name, now, now) // a missed beat only makes undo more careful
-			}
-		}
-	}()
-	return stop
+func (s *Store) begin(ctx context.Context, step *Step, path string) error {
+	enter := s.enter
+	if path == "" {
+		enter = s.enterWithTree
+	}
+	if err := enter(ctx); err != nil {
+		return err
+	}
+	defer s.leave()
+	if err := s.ready(ctx); err != nil {
+		return err
+	}
+	if err := s.own.begin(ctx, step, path); err != nil {
+		return err
+	}
+	step.stop = s.beat(s.own.open.Name())
+	return nil
 }
 
 // End closes the step and returns what it changed, sorted by path. If it fails, the store's next use tries again.

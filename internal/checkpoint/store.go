@@ -14,13 +14,10 @@ import (
 	"time"
 
 	"github.com/gofrs/flock"
+	"golang.org/x/sync/semaphore"
 )
 
-const (
-	format = 1
-	// warmDelay lets a run that ends at once skip the snapshot, and keeps the first request ahead of it.
-	warmDelay = 30 * time.Millisecond
-)
+const format = 1
 
 var errClosed = errors.New("the undo store is closed")
 
@@ -41,94 +38,21 @@ type Store struct {
 	warmMu sync.Mutex
 	warm   *warming // the latest
 
-	turn     chan struct{} // a lock for the fields below, which a context can give up on
-	lock     *flock.Flock  // keeps other processes from the journal and from claiming a slot
-	own      *recorder     // nil until the first use
-	treeBusy bool          // a warming has the recorder's tree and watcher
-}
-
-// warming is one background scan.
-type warming struct {
-	hurry, done chan struct{}
-	urge        func() // closes hurry
-	err         error
+	mu       *semaphore.Weighted // guards the fields below; unlike a mutex, a context can give up on it
+	lock     *flock.Flock        // keeps other processes from the journal and from claiming a slot
+	own      *recorder           // nil until the first use
+	treeBusy bool                // a warming has the recorder's tree and watcher
 }
 
 // Open returns the store of a workspace, which is an absolute path with no symlinks. It touches no file.
 func Open(stateDir, workspace string) *Store {
-	s := &Store{dir: filepath.Join(stateDir, "undo"), limits: defaultLimits, slack: 2 * heartbeat, turn: make(chan struct{}, 1)}
+	s := &Store{dir: filepath.Join(stateDir, "undo"), limits: defaultLimits, slack: 2 * heartbeat, mu: semaphore.NewWeighted(1)}
 	s.disk = disk{root: workspace, blobs: &blobs{dir: s.dir}}
 	s.journal = journal{name: filepath.Join(s.dir, "journal.jsonl"), blobs: s.blobs}
 	s.lock = flock.New(filepath.Join(s.dir, "lock"))
 	s.gaps.seen = map[string]bool{}
 	s.ctx, s.cancel = context.WithCancel(context.Background())
 	return s
-}
-
-// Warm snapshots the workspace in the background, and prunes the store. Call it when a turn starts.
-func (s *Store) Warm() { s.warming(true) }
-
-// Warmed is closed when the latest snapshot has ended, and so its [Store.Gaps] are known.
-func (s *Store) Warmed() <-chan struct{} { return s.warming(false).done }
-
-// warming returns the latest background scan. It starts one if there has been none that worked, or if again is set.
-func (s *Store) warming(again bool) *warming {
-	s.warmMu.Lock()
-	defer s.warmMu.Unlock()
-	if s.warm != nil {
-		select {
-		case <-s.warm.done:
-			if !again && s.warm.err == nil {
-				return s.warm
-			}
-		default:
-			return s.warm
-		}
-	}
-	w := &warming{hurry: make(chan struct{}), done: make(chan struct{})}
-	w.urge, s.warm = sync.OnceFunc(func() { close(w.hurry) }), w
-	go func() {
-		defer close(w.done)
-		select {
-		case <-time.After(warmDelay):
-		case <-w.hurry:
-		case <-s.ctx.Done():
-		}
-		w.err = s.snapshot(w.hurry)
-	}()
-	return w
-}
-
-// snapshot walks the whole workspace without holding up writes. Each turn has one, in case the watcher missed something.
-func (s *Store) snapshot(hurry <-chan struct{}) error {
-	var r *recorder
-	err := s.use(s.ctx, false, func() error {
-		if s.own.command() == nil {
-			r, s.treeBusy = s.own, true
-		}
-		return nil
-	})
-	if r == nil {
-		return err
-	}
-	if !r.off && r.tree.folders == nil {
-		err = r.tree.load(s.ctx, r.slot+".index", s.blobs)
-	}
-	r.forgetTracked()
-	if r.dirty["."] = true; err == nil {
-		err = cmp.Or(r.sync(s.ctx, nil, hurry), r.tree.compact())
-	}
-	if err != nil {
-		r.tree.close() // the next snapshot loads it again
-	}
-	s.turn <- struct{}{}
-	defer s.leave()
-	if s.treeBusy = false; err == nil && len(r.steps) == 0 {
-		if err := s.locked(s.prune); err != nil && s.ctx.Err() == nil {
-			s.gaps.say("Old undo data could not be pruned: %v.", err)
-		}
-	}
-	return err
 }
 
 // Close stops all work at once. A step that is still open is finished by the next run.
@@ -140,7 +64,7 @@ func (s *Store) Close() {
 	if w != nil {
 		<-w.done
 	}
-	s.turn <- struct{}{}
+	s.enterAnyway()
 	defer s.leave()
 	s.release()
 }
@@ -153,11 +77,10 @@ func (s *Store) release() {
 	}
 }
 
+// enter takes mu, unless ctx ends first or the store is closed.
 func (s *Store) enter(ctx context.Context) error {
-	select {
-	case s.turn <- struct{}{}:
-	case <-ctx.Done():
-		return ctx.Err()
+	if err := s.mu.Acquire(ctx, 1); err != nil {
+		return err
 	}
 	if s.ctx.Err() != nil {
 		s.leave()
@@ -166,43 +89,32 @@ func (s *Store) enter(ctx context.Context) error {
 	return nil
 }
 
-func (s *Store) leave() { <-s.turn }
+// enterAnyway takes mu, even of a closed store.
+func (s *Store) enterAnyway() { _ = s.mu.Acquire(context.Background(), 1) }
 
-// use runs do alone, with the store open and nothing left of a kill. With needTree it waits for the snapshot.
-func (s *Store) use(ctx context.Context, needTree bool, do func() error) error {
-	for {
-		if needTree {
-			w := s.warming(false)
-			w.urge()
-			select {
-			case <-w.done:
-			case <-ctx.Done():
-				return ctx.Err()
-			}
-			if w.err != nil {
-				return w.err
-			}
-		}
-		if err := s.enter(ctx); err != nil {
-			return err
-		}
-		if !needTree || s.own != nil && !s.treeBusy && (s.own.off || s.own.tree.folders != nil) {
-			break
-		}
-		s.leave()
-		s.Warm()
+func (s *Store) leave() { s.mu.Release(1) }
+
+// use runs do alone, with the store open and nothing left of a kill.
+func (s *Store) use(do func() error) error {
+	if err := s.enter(s.ctx); err != nil {
+		return err
 	}
 	defer s.leave()
+	if err := s.ready(s.ctx); err != nil {
+		return err
+	}
+	return do()
+}
+
+// ready opens the store at its first use, and ends the steps that could not end. The caller has entered.
+func (s *Store) ready(ctx context.Context) error {
 	if s.own == nil {
 		if err := s.open(ctx); err != nil {
 			s.release()
 			return err
 		}
 	}
-	if err := s.own.finishCut(ctx); err != nil {
-		return err
-	}
-	return do()
+	return s.own.finishCut(ctx)
 }
 
 // locked runs do while no other process writes the journal. Calls may nest.
@@ -246,7 +158,7 @@ func (s *Store) open(ctx context.Context) error {
 		if home, err := os.UserHomeDir(); s.root == filepath.Dir(s.root) || err == nil && sameFile(home, s.root) {
 			s.own.giveUp("Undo covers only the file tools here, not commands: the workspace is a home folder or a whole disk.")
 		}
-		_, err = s.recover(ctx)
+		_, err = s.recoverKilled(ctx)
 		return err
 	})
 }
@@ -270,55 +182,6 @@ func (s *Store) checkFormat() error {
 	return err
 }
 
-// claim returns the recorder of a slot, or nil if a living process holds it.
-func (s *Store) claim(slot string) (*recorder, error) {
-	r := &recorder{Store: s, slot: filepath.Join(s.dir, slot), dirty: map[string]bool{}, held: map[string]*node{}}
-	r.claim, r.watcher.off = flock.New(r.slot+".lock"), s.unwatched
-	r.forgetTracked()
-	free, err := r.claim.TryLock()
-	if !free {
-		return nil, err
-	}
-	if r.open, err = openPrivate(r.slot + ".open"); err != nil {
-		return nil, errors.Join(err, r.claim.Close())
-	}
-	return r, nil
-}
-
-// eachDeadSlot calls do for the other slots that no process holds, and returns the rest.
-func (s *Store) eachDeadSlot(do func(*recorder) error) (living []string, err error) {
-	files, err := os.ReadDir(s.dir)
-	for _, file := range files {
-		slot, ok := strings.CutSuffix(file.Name(), ".lock")
-		if !ok || slot == s.blobs.name || err != nil {
-			continue
-		}
-		var r *recorder
-		if r, err = s.claim(slot); r == nil {
-			living = append(living, filepath.Join(s.dir, slot))
-			continue
-		}
-		r.watcher.off = true
-		err = do(r)
-		r.close()
-	}
-	return living, err
-}
-
-// recover tidies up after a killed restore and records the steps that killed processes had open.
-// It returns the slots of the other living processes. The caller holds the lock.
-func (s *Store) recover(ctx context.Context) (living []string, err error) {
-	if err := s.tidyLast(); err != nil {
-		return nil, err
-	}
-	return s.eachDeadSlot(func(r *recorder) error {
-		if err := r.loadSteps(ctx); err != nil {
-			return err
-		}
-		return r.finishCut(ctx)
-	})
-}
-
 // unused reports whether nothing has ever been saved, so that a reader need not create the store.
 func (s *Store) unused() bool {
 	_, err := os.Stat(s.dir)
@@ -333,7 +196,7 @@ func (s *Store) Content(v Version) (content []byte, err error) {
 	case !v.stored():
 		return []byte(v.Link), nil
 	}
-	err = s.use(s.ctx, false, func() (err error) {
+	err = s.use(func() (err error) {
 		content, err = s.blobs.read(v.Hash)
 		return err
 	})

@@ -148,7 +148,7 @@ func TestNothingIsRestoredUnderAnotherProcesssStep(t *testing.T) {
 	w.write("a=2")
 	other := w.other("d")
 	planned := w.planned(other.store.Undo())
-	step := w.begin()
+	step := w.begin("")
 	_, err := other.store.Undo()
 	w.is(err, errRunning)
 	w.is(planned.Apply(false), errRunning)
@@ -199,7 +199,7 @@ func TestANewStoreSweepsAwayThoseOfWorkspacesLongGone(t *testing.T) {
 }
 
 func TestPruningKeepsTheNewestTurns(t *testing.T) {
-	w := newWorld(t, "same=kept").with(func(s *Store) { s.limits.history = 20_000 })
+	w := newWorld(t, "same=kept").with(func(s *Store) { s.limits.past = 20_000 })
 	for turn := range 40 {
 		w.mark.Turn++
 		w.store.Warm()
@@ -220,7 +220,7 @@ func TestAnEarlyCloseAndACancelledBegin(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
 	w.must(w.store.enter(t.Context())) // keeps the snapshot from starting
-	_, err := w.store.Begin(ctx, w.mark)
+	_, err := w.store.Begin(ctx, w.mark, "")
 	w.is(err, context.Canceled)
 	w.store.cancel()
 	w.store.leave()
@@ -244,7 +244,7 @@ func TestASnapshotThatIsCutShortIsFinishedLater(t *testing.T) {
 			ctx, cancel := context.WithCancel(t.Context())
 			var err error
 			returned := make(chan struct{})
-			go func() { defer close(returned); _, err = w.store.Begin(ctx, w.mark) }()
+			go func() { defer close(returned); _, err = w.store.Begin(ctx, w.mark, "") }()
 			w.eventually("the snapshot", func() bool { _, err := os.Stat(filepath.Join(w.store.dir, "0.index")); return err == nil })
 			cancel()
 			<-returned

@@ -115,14 +115,13 @@ func (w *world) sh(script string) {
 	w.must(cmd.Run())
 }
 
-func (w *world) begin(paths ...string) *Step {
+func (w *world) begin(path string) *Step {
 	w.Helper()
 	w.mark.Step++
-	var absolute []string
-	for _, path := range paths {
-		absolute = append(absolute, w.abs(path))
+	if path != "" {
+		path = w.abs(path)
 	}
-	step, err := w.store.Begin(context.Background(), w.mark, absolute...)
+	step, err := w.store.Begin(context.Background(), w.mark, path)
 	w.must(err)
 	return step
 }
@@ -136,7 +135,7 @@ func (w *world) end(step *Step) []Change {
 
 func (w *world) command(do func()) []Change {
 	w.Helper()
-	step := w.begin()
+	step := w.begin("")
 	do()
 	return w.end(step)
 }
