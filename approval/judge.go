@@ -40,6 +40,8 @@ type judge struct {
 	cover          *Rule  // the allow rule that matched the current command or its wrapper
 	wrapped        bool   // a wrapper around the current command has been ruled on as a whole
 
+	found, piped func() *word // the files that the last find prints, and those that it pipes to the current xargs
+
 	removes    bool   // something has been removed or moved
 	wideGlobs  bool   // shell options may have changed what globs match
 	mentioned  string // a secret that was named where that alone does no harm

@@ -24,6 +24,7 @@ func (j *judge) capture(body func()) string {
 }
 
 func (j *judge) output(stmts []*syntax.Stmt) string {
+	j.piped = nil // a substitution may have another input
 	return j.capture(func() { j.statements(stmts) })
 }
 
@@ -147,7 +148,11 @@ func (j *judge) chain(c *syntax.BinaryCmd) {
 		j.forking = true
 		j.input = j.capture(func() { j.statement(c.X) })
 		for _, link := range links {
+			if j.piped = nil; calls(link.X, "find") && calls(link.Y, "xargs") {
+				j.piped = j.found
+			}
 			j.input = j.capture(func() { j.statement(link.Y) })
+			j.piped = nil
 		}
 		j.print(j.input)
 		return

@@ -124,6 +124,13 @@ func (j *judge) unwrap(name string, args []word) (inner func(), why string) {
 		(name == "env" || start == 0) {
 		why = ""
 	}
+	var files *word
+	if name == "xargs" && j.piped != nil && isReader(words) && !slices.ContainsFunc(own, func(w word) bool { return !listed(w.text, "-0 -r --null --no-run-if-empty") }) {
+		if files = j.piped(); files != nil {
+			why = ""
+		}
+	}
+	j.piped = nil
 	run := func() {
 		for _, arg := range own {
 			j.guess(arg, false)
@@ -139,6 +146,10 @@ func (j *judge) unwrap(name string, args []word) (inner func(), why string) {
 			j.newShell(j.input, nil)
 		case w.joins:
 			j.newShell(joinWords(words), nil)
+		case files != nil: // with none of them, it runs all the same
+			j.input = ""
+			j.command(nil, words)
+			j.command(nil, slices.Concat(words, []word{*files}))
 		case name == "xargs":
 			j.xargs(c, words)
 		default:
@@ -229,66 +240,4 @@ func fillIn(words []word, mark, text string) []word {
 		}
 	}
 	return words
-}
-
-// findRoots splits find's arguments into where it looks and its expression.
-func findRoots(args []word) (roots, expression []word) {
-	for len(args) > 0 && listed(args[0].text, "-H -L -P -E -x --") {
-		expression, args = append(expression, args[0]), args[1:]
-	}
-	for len(args) > 0 && !args[0].isOption() && !listed(args[0].text, "( !") {
-		roots, args = append(roots, args[0]), args[1:]
-	}
-	if len(roots) == 0 {
-		roots = []word{{text: "."}}
-	}
-	return roots, append(expression, args...)
-}
-
-// findCommand judges all of find: it lists, and it may delete or run commands.
-func (j *judge) findCommand(args []word) (inner func(), why string) {
-	const (
-		bare   = "( ) ! , -P -E -x -a -o -and -or -not -print -print0 -ls -prune -quit -empty -readable -writable -executable -true -false -depth -xdev -mount -daystart -nouser -nogroup"
-		valued = "-name -iname -path -ipath -wholename -regex -iregex -regextype -lname -type -xtype -maxdepth -mindepth -size -perm -user -group -links -inum -mtime -mmin -atime -amin -ctime -cmin -newer -newermt -printf"
-	)
-	j.couldRun(args)
-	roots, rest := findRoots(args)
-	var commands [][]word
-	deletes := false
-	for i := 0; i < len(rest); i++ {
-		switch arg := rest[i]; {
-		case listed(arg.text, valued) && i+1 < len(rest) && len(rest[i+1].matches) < 2:
-			i++
-			if i < 2 || !listed(rest[i-2].text, "! -not") {
-				j.mention(word{text: rest[i].text, pattern: rest[i].text})
-			}
-		case listed(arg.text, "-exec -execdir -ok -okdir"):
-			start := i + 1
-			for i < len(rest) && rest[i].text != ";" && (rest[i].text != "+" || rest[i-1].text != "{}") {
-				i++
-			}
-			commands, why = append(commands, rest[start:i]), "it runs a command through find"
-		case !listed(arg.text, bare):
-			why, deletes = cmp.Or(why, strayOption("find", arg.text)), deletes || arg.text == "-delete"
-			if strings.HasPrefix(arg.text, "-f") && i+1 < len(rest) && arg.text != "-follow" {
-				j.writes(rest[i+1], false)
-			}
-		}
-	}
-	if slices.ContainsFunc(args, word.unsure) {
-		why = cmp.Or(why, notKnown)
-	}
-	return func() {
-		for _, root := range roots {
-			j.reads(root, listing)
-			j.descends(root, sweep{})
-			found := strings.TrimSuffix(root.text, "/") + "/" + unknown
-			if j.print(found + "\n"); deletes {
-				j.writes(root, false)
-			}
-			for _, words := range commands {
-				j.subshell(func() { j.command(nil, fillIn(words, "{}", found)) })
-			}
-		}
-	}, why
 }

@@ -47,11 +47,12 @@ func (f fileTools) listMatches(found search.Found, err error) (Result, error) {
 		out.add(fmt.Sprintf("%s:%d:%s", oneLine(f.shown(match.Path)), match.Line, match.Text))
 	}
 	summary := quantity(out.lines, "match", "matches")
-	if found.Files == 0 && found.Skipped == (search.Skipped{}) && len(found.Matches) == 0 {
+	switch {
+	case len(found.Matches) == 0 && found.Files == 0 && found.Skipped == search.Skipped{}:
 		out.note("No file was searched. Check the glob, which gives a choice as *.{go,py}. An ignored folder is searched only when it is given as path.")
-	} else if len(found.Matches) == 0 {
+	case len(found.Matches) == 0:
 		out.note("No matching line in %s. An ignored folder is searched only when it is given as path.", quantity(found.Files, "file", "files"))
-	} else if out.lines < len(found.Matches) {
+	case out.lines < len(found.Matches):
 		out.note("Only the first %s. Narrow the pattern, path or glob for the rest.", summary)
 		summary = "over " + summary
 	}
