@@ -124,7 +124,9 @@ func (m *model) listModels(provider string) tea.Cmd {
 				}
 				choices = append(choices, c)
 			}
-			p.offer(append(choices, providers...))
+			if p.offer(append(choices, providers...)); p.query == "" && provider == "" {
+				p.move(slices.Index(names, m.Model)) // so that Enter alone changes nothing
+			}
 			return nil
 		})
 	}

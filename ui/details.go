@@ -22,6 +22,8 @@ const (
 	diffRows             = 5000
 )
 
+const alignedName = 36 // cells; a longer path does not push the others' notes aside
+
 func (m *model) openStep(step *timeline.Step, match string) tea.Cmd {
 	page := m.show("", nil)
 	page.step, page.match = step, match
@@ -58,7 +60,7 @@ func (m *model) fillStep(page *pager) tea.Cmd {
 		}
 		section(th.Action, "Action", m.dotted(m.action(step), why), m.arguments(step))
 		mark, result := m.result(step)
-		section(th.Observation, "Observation", mark+" "+result, paragraphs(strings.Join(printed(step.Output), "\n"), theme.Break))
+		section(th.Observation, "Observation", mark+" "+result, paragraphs(strings.Join(printed(step.Printed()), "\n"), theme.Break))
 	} else {
 		section(th.Good, "Answer", "", written(step.Said()))
 	}
@@ -99,8 +101,13 @@ func (m *model) arguments(step *timeline.Step) (parts []part) {
 func (m *model) diffs(th *theme.Theme, changes []checkpoint.Change) []part {
 	var names, parts []part
 	var size int64
+	column := 0
+	for _, change := range changes {
+		column = min(max(column, theme.Width(change.Path)), alignedName)
+	}
 	for i, change := range changes {
-		heading := th.Bold.Render(spelt(change.Path)) + "  " + th.Muted.Render(describe(change))
+		name := spelt(change.Path)
+		heading := th.Bold.Render(name) + theme.Spaces(max(column-theme.Width(name), 0)+2) + th.Muted.Render(describe(change))
 		if isFolder(change) || change.Before.Hash == change.After.Hash {
 			names = append(names, prose(heading))
 			continue
@@ -119,7 +126,7 @@ func (m *model) diffs(th *theme.Theme, changes []checkpoint.Change) []part {
 		}
 		if names = append(names, prose(heading)); len(changes) > 1 {
 			parts = append(parts, prose(""), func(width int) []string {
-				return []string{rule(th.Border, "─", th.Bold.Render(cutLeft(spelt(change.Path), width-4)), "", "─", width)}
+				return []string{rule(th.Border, "─", th.Bold.Render(cutLeft(name, width-4)), "", "─", width)}
 			})
 		}
 		parts = append(parts, func(width int) []string {
@@ -154,7 +161,7 @@ func describe(change checkpoint.Change) string {
 	case !after.Exists():
 		return what + "deleted"
 	case before.Mode != after.Mode:
-		return fmt.Sprintf("%s → %s", before.Mode, after.Mode)
+		return fmt.Sprintf("changed, %s → %s", before.Mode, after.Mode)
 	}
 	return "changed"
 }

@@ -74,6 +74,16 @@ func TestOutputShowsWhileRunningAndAfterAFailure(t *testing.T) {
 	}
 }
 
+func TestAFailureIsShownOnceAfterTheScreenWidens(t *testing.T) {
+	call := llm.Call{Name: "run_cmd", Args: `{"command":"make"}`}
+	m := newScreen(76, 24, Options{}) // the chat is 74 cells wide at both sizes
+	m.happen(proposed("", call), acted(1, call, tools.Run, "make"),
+		agent.Event{Kind: agent.Observed, Step: 1, Text: "oops", Outcome: &agent.Outcome{Status: agent.Failed, Summary: "exit 2"}})
+	if m.feed(tea.WindowSizeMsg{Width: 140, Height: 24}); strings.Count(m.screen(), "oops") != 1 {
+		t.Fatal(m.screen())
+	}
+}
+
 func TestNarrowChatKeepsCallsInOrderAndFollowsSubagents(t *testing.T) {
 	call := llm.Call{Name: "delegate"}
 	m := newScreen(80, 24, Options{})

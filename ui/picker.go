@@ -152,7 +152,7 @@ func (m *model) pickerView(most int) ([]string, *tea.Cursor) {
 	rows = append(rows, make([]string, max(height-len(rows), 0))...)
 	return box{
 		style: th.Accent, title: th.Heading.Render(oneLine(p.title)),
-		aside: th.Muted.Render(fmt.Sprintf("%d of %d", len(p.shown), len(p.choices))),
+		aside: th.Muted.Render(fmt.Sprintf("%d of %d", min(p.selected+1, len(p.shown)), len(p.shown))),
 		hints: m.dotted(append(m.hints(keys.Picker), m.hint("esc", "close"))...),
 	}.around(rows, m.width), cursor
 }

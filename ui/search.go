@@ -39,7 +39,8 @@ func (m *model) search() {
 		}
 	}
 	for _, step := range slices.Backward(m.line.Steps) {
-		label, more := step.Action.Tool+" "+step.Action.Title, []string{step.Output, step.Action.Args, step.Reasoning()}
+		tool, target := step.Title()
+		label, more := tool+" "+target, []string{step.Output, step.Action.Args, step.Reasoning()}
 		if step.Parent != nil { // the chat has only what the main agent said
 			more = append(more, step.Said())
 		} else if !step.IsCall() && step.Reasoning() == "" {

@@ -139,7 +139,7 @@ func (s *steps) draw(step *timeline.Step) (lines []string) {
 	switch {
 	case step.IsCall():
 		add(th.Action, "Action", clamp(m.action(step), room, 2)...)
-		rows := clamp(mark+" "+m.dotted(result, th.Muted.Render(verdict(step))), room, 2)
+		rows := clamp(mark+" "+m.dotted(result, th.Muted.Render(verdict(step))), room, 3)
 		rows = append(rows, m.lastOutput(step, room)...)
 		if files := changedFiles(step.Changes); len(files) > 0 && step.Action.Kind != tools.Write {
 			rows = append(rows, clamp(th.Muted.Render("changed "+named(files)), room, 2)...)

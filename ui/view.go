@@ -150,7 +150,10 @@ func (m *model) waiting() (lines []string) {
 
 // panes draws the chat and the steps: side by side, or on a narrow screen the one in use.
 func (m *model) panes(height int) []string {
-	m.chat.alone = m.width < wideFrom
+	if alone := m.width < wideFrom; alone != m.chat.alone {
+		m.chat.alone = alone
+		clear(m.chat.drawn) // calls are drawn otherwise, and the chat may be as wide as before
+	}
 	if m.chat.alone {
 		m.chat.width = max(m.width-2, 1)
 		if m.focus == stepsPane {

@@ -29,7 +29,7 @@ func TestScreenDiffNamesEveryFileAndReadsEachEncoding(t *testing.T) {
 	d.answer("y", "$ cp")
 	d.waitIdle("All done.")
 	d.enter("/diff")
-	if screen := d.WaitFor("binary  changed · binary", "utf16.txt  changed", "- one", "+ two", "- 你好", "+ 再见"); strings.Contains(screen, "␍") {
+	if screen := d.WaitFor("binary     changed · binary", "utf16.txt  changed", "- one", "+ two", "- 你好", "+ 再见"); strings.Contains(screen, "␍") {
 		t.Errorf("unchanged line endings are drawn:\n%s", screen)
 	}
 	d.Press("G")

@@ -111,7 +111,7 @@ var anywhereKeys = map[string]keyTest{
 		hit(d)
 		d.WaitFor("Search the chat")
 		d.Type("ITEM 07")
-		d.WaitFor("1 of 2")
+		d.WaitFor("1 of 1")
 		d.Press("enter")
 		d.WaitFor("item 06", "item 08", emptyComposer)
 	},

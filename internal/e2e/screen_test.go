@@ -188,7 +188,7 @@ func TestScreenNewResumeExportAndReplay(t *testing.T) {
 func TestScreenSwitchesModelAndProvider(t *testing.T) {
 	t.Parallel()
 	f, other := newFixture(t, llmtest.Say("From the first.")), llmtest.Start(t, llmtest.Say("From the second."))
-	f.model.SetModels("small", "large")
+	f.model.SetModels("small", "large", "alpha")
 	other.SetModels("far")
 	f.configure(fmt.Sprintf("[providers.second]\nbase_url = %q\napi_key = \"sk-second-0123456789\"\n", other.URL))
 	d := f.sit(100, 30)
@@ -198,7 +198,7 @@ func TestScreenSwitchesModelAndProvider(t *testing.T) {
 	d.waitIdle("large · ask")
 	d.say("one", "From the first.")
 	d.enter("/model")
-	d.WaitFor("small")
+	d.waitSelected("in use")
 	d.Type("second\r")
 	d.waitSelected("far")
 	d.Press("enter")

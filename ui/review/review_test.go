@@ -236,3 +236,13 @@ func BenchmarkOpen(b *testing.B) {
 		})
 	}
 }
+
+func TestTheCurrentHunkStaysInViewWhenTheSizeChanges(t *testing.T) {
+	same := strings.Repeat("a line that wraps when the view gets narrow\n", 9)
+	v := review.Diff(dark, "a.txt", "one\n"+same+"two\n", "ONE\n"+same+"TWO\n")
+	shown(v, 80, 20)
+	v.Next()
+	if got := shown(v, 40, 6); !strings.Contains(got, "TWO") {
+		t.Errorf("%s, but in view is:\n%s", v.Status(), got)
+	}
+}

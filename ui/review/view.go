@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
+	"image"
 	"slices"
 	"sort"
 	"strings"
@@ -38,6 +39,7 @@ type View struct {
 	current            int
 	split, readOnly    bool
 	width, height, top int
+	drawnAt            image.Point
 	layout
 }
 
@@ -182,6 +184,10 @@ func (v *View) Lines(width, height int) []string {
 	v.height = max(height, 1)
 	v.fit(width)
 	v.moveTo(v.top)
+	if size := image.Pt(width, height); size != v.drawnAt {
+		v.drawnAt = size
+		v.reveal()
+	}
 	lines := make([]string, max(min(height, v.rows()-v.top), 0))
 	for i := range lines {
 		lines[i] = theme.Cut(v.draw(v.top+i), width)
@@ -236,6 +242,16 @@ func (v *View) Click(row int) {
 		if part := v.entries[v.entryAt(v.top+row)].part; part != none {
 			v.current = int(part)
 		}
+	}
+}
+
+// reveal brings the current part back if a new size left it out of view, where Toggle would act unseen.
+func (v *View) reveal() {
+	if len(v.dropped) == 0 || v.readOnly {
+		return
+	}
+	if part := v.extent(v.current); part.Start >= v.top+v.height || part.End <= v.top {
+		v.moveTo(part.Start - v.margin())
 	}
 }
 
