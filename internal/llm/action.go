@@ -154,11 +154,12 @@ func unescape(text string) (plain string, used int) {
 // escapeSize is the length of the escape that text starts with, as far as text shows. A surrogate pair counts as one.
 func escapeSize(text string) int {
 	const unit = len(`\u0000`)
+	next := text[min(len(text), unit):]
 	switch {
 	case !strings.HasPrefix(text, `\u`):
 		return 2
 	case len(text) >= unit && strings.EqualFold(text[2:3], "d") && strings.ContainsAny(text[3:4], "89abAB") &&
-		strings.HasPrefix(`\u`, text[unit:min(len(text), unit+2)]):
+		(next == "" || next == `\` || strings.HasPrefix(next, `\u`)):
 		return 2 * unit
 	}
 	return unit

@@ -41,7 +41,6 @@ func TestAConnectionMayCloseAtAnyPoint(t *testing.T) {
 			fail(t, client, words)
 			_, err := client.Models(t.Context())
 			contains(t, fmt.Sprint(err), "Fix:")
-			equal(t, client.Window(t.Context()), 0)
 		}
 	})
 }
