@@ -123,7 +123,7 @@ func (w writer) apply(todo []Change) error {
 		}
 	}
 	groups := slices.Collect(maps.Values(files))
-	if err := inParallel(context.Background(), len(groups), nil, func(i int) error { return w.put(groups[i]...) }); err != nil {
+	if err := newCrew(nil).each(context.Background(), len(groups), func(i int) error { return w.put(groups[i]...) }); err != nil {
 		return err
 	}
 	for _, c := range slices.Backward(todo) {

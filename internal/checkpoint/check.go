@@ -74,7 +74,7 @@ func (r *Restore) survey() (hidden map[string]bool, err error) {
 	for i, c := range r.wanted {
 		reachable[i] = isFolder(parent(c.Path))
 	}
-	err = inParallel(s.ctx, len(r.wanted), nil, func(i int) (err error) {
+	err = newCrew(nil).each(s.ctx, len(r.wanted), func(i int) (err error) {
 		c, maxSize := r.wanted[i], s.limits.file
 		if !reachable[i] {
 			r.seen[i] = nil

@@ -146,13 +146,13 @@ func (r *recorder) sync(ctx context.Context, step *Step, hurry <-chan struct{}) 
 	}
 	started := time.Now()
 	r.watcher.drain(r.dirty)
-	s, err := r.detect(ctx, step != nil)
+	s, err := r.detect(ctx, newCrew(hurry), step != nil)
 	if errors.Is(err, errTooLarge) {
 		r.giveUp("Undo covers only the file tools here, not commands: the workspace holds over %d files or %d GB.", r.limits.entries, r.limits.bytes>>30)
 		return nil
 	}
 	if err == nil {
-		err = cmp.Or(s.readFiles(hurry), r.blobs.flush())
+		err = cmp.Or(s.readFiles(), r.blobs.flush())
 	}
 	if err == nil && step != nil {
 		err = r.record(step, r.journal.withoutWrites(r.scanned, r.changesOf(s.updates)))
@@ -172,8 +172,8 @@ func (r *recorder) sync(ctx context.Context, step *Step, hurry <-chan struct{}) 
 }
 
 // detect walks the dirty paths, and everything if what it finds there has effects elsewhere.
-func (r *recorder) detect(ctx context.Context, inStep bool) (*scan, error) {
-	s := &scan{recorder: r, ctx: ctx, inStep: inStep}
+func (r *recorder) detect(ctx context.Context, crew *crew, inStep bool) (*scan, error) {
+	s := &scan{recorder: r, ctx: ctx, crew: crew, inStep: inStep}
 	err := s.walk(r.dirty)
 	newLink := false
 	for _, u := range s.updates {
@@ -183,10 +183,10 @@ func (r *recorder) detect(ctx context.Context, inStep bool) (*scan, error) {
 	}
 	if err == nil && !r.dirty["."] && (newLink || r.rejudge && !inStep) {
 		r.dirty["."] = true
-		return r.detect(ctx, inStep)
+		return r.detect(ctx, crew, inStep)
 	}
 	if errors.Is(err, errTooLarge) && inStep { // what the step did to the older files can still be recorded
-		s, r.rejudge = &scan{recorder: r, ctx: ctx, inStep: true, frugal: true}, true
+		s, r.rejudge = &scan{recorder: r, ctx: ctx, crew: crew, inStep: true, frugal: true}, true
 		return s, s.walk(r.dirty)
 	}
 	r.rejudge = r.rejudge && (inStep || err != nil)

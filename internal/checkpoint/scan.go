@@ -4,13 +4,10 @@ import (
 	"context"
 	"errors"
 	"os"
-	"runtime"
 	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
-
-	"golang.org/x/sync/errgroup"
 
 	"rein/internal/ignore"
 )
@@ -20,12 +17,12 @@ var errTooLarge = errors.New("the workspace is too large")
 // scan finds how the disk differs from a tree. It changes neither.
 type scan struct {
 	*recorder
-	ctx context.Context
+	ctx  context.Context
+	crew *crew
 	// A folder starts or stops being covered only between steps. Within one, that would look like its files coming or going.
 	inStep bool
 	frugal bool // leave what is new uncovered, because it passes the workspace's limits
 
-	walkers        errgroup.Group
 	entries, bytes atomic.Int64
 	mu             sync.Mutex
 	updates        []update
@@ -36,7 +33,6 @@ type lazyRules func() *ignore.Rules
 
 // walk collects the updates at and below the dirty paths, sorted by path, with their files unread.
 func (s *scan) walk(dirty map[string]bool) error {
-	s.walkers.SetLimit(runtime.GOMAXPROCS(0) - 1)
 	s.entries.Store(int64(s.tree.entries))
 	s.bytes.Store(s.tree.bytes)
 	if dirty["."] {
@@ -52,7 +48,7 @@ func (s *scan) walk(dirty map[string]bool) error {
 			s.visit(path, entries[name], s.rulesOf(folder))
 		}
 	}
-	_ = s.walkers.Wait() // they return no error
+	s.crew.helpers.Wait()
 	slices.SortFunc(s.updates, func(a, b update) int { return strings.Compare(a.path, b.path) })
 	if s.over(1) {
 		return errTooLarge
@@ -123,7 +119,7 @@ func (s *scan) visit(path string, old *node, rules lazyRules) {
 		s.add(path, old, now)
 		return
 	}
-	enter := func() error {
+	enter := func() {
 		_, name := split(path)
 		settled := s.inStep && old.version().Mode.IsDir()
 		folder := *now
@@ -138,10 +134,9 @@ func (s *scan) visit(path string, old *node, rules lazyRules) {
 		} else {
 			s.add(path, old, &folder)
 		}
-		return nil
 	}
-	if !s.walkers.TryGo(enter) {
-		_ = enter()
+	if !s.crew.offer(enter) {
+		enter()
 	}
 }
 
@@ -173,44 +168,11 @@ func (s *scan) add(path string, old, now *node) {
 }
 
 // readFiles saves the contents of the updated files.
-func (s *scan) readFiles(hurry <-chan struct{}) error {
-	return inParallel(s.ctx, len(s.updates), hurry, func(i int) error {
+func (s *scan) readFiles() error {
+	return s.crew.each(s.ctx, len(s.updates), func(i int) error {
 		if u := s.updates[i]; u.now.unread() {
 			return s.read(s.ctx, u.path, u.now)
 		}
 		return nil
 	})
-}
-
-// inParallel calls do for 0 to count-1 until one fails. Given a hurry channel, it leaves one core free until that is closed.
-func inParallel(ctx context.Context, count int, hurry <-chan struct{}, do func(int) error) error {
-	var next atomic.Int64
-	workers, ctx := errgroup.WithContext(ctx)
-	work := func() error {
-		for i := int(next.Add(1)) - 1; i < count; i = int(next.Add(1)) - 1 {
-			if err := errors.Join(ctx.Err(), do(i)); err != nil {
-				next.Store(int64(count))
-				return err
-			}
-		}
-		return nil
-	}
-	finished := make(chan struct{})
-	for i := range min(runtime.GOMAXPROCS(0), 8, count/8) - 1 {
-		workers.Go(func() error {
-			if i == 0 && hurry != nil {
-				select {
-				case <-hurry:
-				case <-finished:
-				}
-			}
-			return work()
-		})
-	}
-	err := work()
-	close(finished)
-	if first := workers.Wait(); first != nil {
-		return first
-	}
-	return err
 }

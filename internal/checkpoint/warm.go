@@ -27,15 +27,8 @@ func (s *Store) Warmed() <-chan struct{} { return s.warming(false).done }
 func (s *Store) warming(again bool) *warming {
 	s.warmMu.Lock()
 	defer s.warmMu.Unlock()
-	if s.warm != nil {
-		select {
-		case <-s.warm.done:
-			if !again && s.warm.err == nil {
-				return s.warm
-			}
-		default:
-			return s.warm
-		}
+	if w := s.warm; w != nil && (!closed(w.done) || !again && w.err == nil) {
+		return w
 	}
 	w := &warming{hurry: make(chan struct{}), done: make(chan struct{})}
 	w.urge, s.warm = sync.OnceFunc(func() { close(w.hurry) }), w
