@@ -80,6 +80,15 @@ func (j journal) append(r *record, changes []Change) error {
 	return errors.Join(err, file.Close())
 }
 
+// size is 0 for a journal that has yet to be written.
+func (j journal) size() int64 {
+	info, err := os.Stat(j.name)
+	if err != nil {
+		return 0
+	}
+	return info.Size()
+}
+
 // read returns the records, oldest first. Leaving out the steps, which are most of them, makes it quick.
 func (j journal) read(withSteps bool) ([]record, error) {
 	data, err := os.ReadFile(j.name)
@@ -109,9 +118,6 @@ func (j journal) changes(r record) (changes []Change, err error) {
 
 // withoutWrites takes out of a command's changes what file tools have written since a time, as another process's may have.
 func (j journal) withoutWrites(since time.Time, changes []Change) []Change {
-	if info, err := os.Stat(j.name); err != nil || len(changes) == 0 || info.ModTime().Before(since) {
-		return changes
-	}
 	records, _ := j.read(true) // what cannot be read stays the command's, and so can be undone
 	for _, r := range records {
 		if !r.Write || r.Time.Before(since) {

@@ -40,9 +40,7 @@ func (s *Store) sweep() {
 // prune drops the oldest turns once the store has passed a limit, down to half of it. The newest turn always stays.
 // Contents move, so it waits until no other process has the store open. The caller holds the lock.
 func (s *Store) prune() error {
-	info, err := os.Stat(s.journal.name)
-	long := err == nil && info.Size() > s.limits.journal
-	if !long && s.blobs.size()-s.own.tree.bytes <= s.limits.past {
+	if s.journal.size() <= s.limits.journal && s.blobs.size()-s.own.tree.bytes <= s.limits.past {
 		return nil
 	}
 	if living, err := s.recoverKilled(s.ctx); len(living) > 0 || err != nil {

@@ -24,11 +24,13 @@ type recorder struct {
 
 	tree    tree
 	watcher watcher
-	dirty   map[string]bool // paths for the next scan to visit
-	rejudge bool            // which folders are covered may be out of date
-	off     bool            // the workspace is too large for commands to be covered
-	scanned time.Time
+	dirty   map[string]bool        // paths for the next scan to visit
+	rejudge bool                   // which folders are covered may be out of date
+	off     bool                   // the workspace is too large for commands to be covered
 	tracked func() map[string]bool // asks git, once a turn and only if some folder is ignored
+
+	scanned     time.Time // when the last scan began
+	journalSize int64     // at that time
 
 	steps []*Step
 	held  map[string]*node // the paths of open writes, which scans leave to them, as last recorded
@@ -144,7 +146,7 @@ func (r *recorder) sync(ctx context.Context, step *Step, hurry <-chan struct{}) 
 	if r.off {
 		return nil
 	}
-	started := time.Now()
+	started, journalSize := time.Now(), r.journal.size()
 	r.watcher.drain(r.dirty)
 	s, err := r.detect(ctx, newCrew(hurry), step != nil)
 	if errors.Is(err, errTooLarge) {
@@ -155,7 +157,11 @@ func (r *recorder) sync(ctx context.Context, step *Step, hurry <-chan struct{}) 
 		err = cmp.Or(s.readFiles(), r.blobs.flush())
 	}
 	if err == nil && step != nil {
-		err = r.record(step, r.journal.withoutWrites(r.scanned, r.changesOf(s.updates)))
+		changes := r.changesOf(s.updates)
+		if len(changes) > 0 && r.journal.size() != r.journalSize {
+			changes = r.journal.withoutWrites(r.scanned, changes)
+		}
+		err = r.record(step, changes)
 	}
 	if err == nil {
 		err = r.tree.commit(s.updates)
@@ -164,7 +170,7 @@ func (r *recorder) sync(ctx context.Context, step *Step, hurry <-chan struct{}) 
 		return err // what was dirty stays so
 	}
 	r.gaps.publish(r.limits.file)
-	r.scanned, r.dirty = started, map[string]bool{}
+	r.scanned, r.journalSize, r.dirty = started, journalSize, map[string]bool{}
 	for _, path := range s.linked {
 		r.dirty[path] = true
 	}

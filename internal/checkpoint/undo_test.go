@@ -57,8 +57,7 @@ func TestAGrownFileComesBackAndGoesAgain(t *testing.T) {
 }
 
 func TestAFileMovedInIsNotDeleted(t *testing.T) {
-	w := newWorld(t, ".gitignore=out", "out/data=only copy", "a=1").with(func(s *Store) { s.slack = 50 * time.Millisecond })
-	w.age(100 * time.Millisecond)
+	w := newWorld(t, ".gitignore=out", "out/data=only copy", "a=1").with(func(s *Store) { s.slack = 0 })
 	if !bornBefore(w.abs("a"), time.Now()) {
 		t.Skip("this file system keeps no time of birth")
 	}
@@ -161,7 +160,6 @@ func TestACommandIsNotChargedWithAnotherProcesssWrites(t *testing.T) {
 	w := newWorld(t, "mine=1", "theirs=1", "both=1")
 	other := w.other("d")
 	changes := w.command(func() {
-		w.age(20 * time.Millisecond)
 		for _, file := range []string{"theirs=2", "theirs=3", "new/file=1", "both=2"} {
 			other.write(file)
 		}

@@ -252,12 +252,6 @@ func (w *world) eventually(what string, done func() bool) {
 	}
 }
 
-// age waits until the file system's clock has clearly passed the present.
-func (w *world) age(by time.Duration) {
-	start := time.Now()
-	w.eventually("the clock", func() bool { return time.Since(start) > by })
-}
-
 func pathsOf(changes []Change) (paths []string) {
 	for _, c := range changes {
 		paths = append(paths, c.Path)
