@@ -63,13 +63,11 @@ func (a *Agent) Conversation() (id, path string) {
 // adopt makes the conversation in file the open one.
 func (a *Agent) adopt(file *history.File, contents history.Contents[Event]) error {
 	c := &conversation{agent: a, file: file, thread: newThread()}
-	for _, event := range contents.Records { // rewound events count here: their numbers and tokens are spent
+	for _, event := range contents.Records { // rewound events count here: their numbers are spent
 		c.lastStep.Store(max(c.lastStep.Load(), int64(slices.Max(append(event.Steps, event.Step)))))
-		if event.Usage != nil {
-			c.usage = *event.Usage
-		}
 	}
 	past := pastOf(contents)
+	c.usage = lastUsage(past)
 	for _, event := range unfinished(past) {
 		event.Time = past[len(past)-1].Time
 		_ = c.save(event) // the line is kept for the next write, which reports a failure
@@ -79,9 +77,6 @@ func (a *Agent) adopt(file *history.File, contents history.Contents[Event]) erro
 	for _, event := range past {
 		if event.Kind == Planned {
 			state = *event.Plan
-		}
-		if event.Usage != nil {
-			c.usage.Context = event.Usage.Context
 		}
 		if event.Parent == 0 {
 			c.thread.apply(event)

@@ -118,7 +118,7 @@ const (
 // Outcome is the end of a step.
 type Outcome struct {
 	Status  Status        `json:"status"`
-	Summary string        `json:"summary,omitempty"`
+	Summary string        `json:"summary,omitempty"` // a few words; for a rejection, the user's reason
 	Elapsed time.Duration `json:"elapsed,omitempty"` // without the wait for the user
 	Images  []llm.Image   `json:"images,omitempty"`
 }

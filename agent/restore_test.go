@@ -157,7 +157,7 @@ func TestAConversationOfFormat1OpensWhole(t *testing.T) {
 		kinds = append(kinds, string(event.Kind))
 	}
 	const want = "plan note prompt reply usage action plan observation reply action observation done trim compact notice " +
-		"prompt done prompt reply action observation done"
+		"prompt usage done prompt reply action observation done"
 	if got := strings.Join(kinds, " "); got != want {
 		t.Errorf("opened as %s", got)
 	}

@@ -48,9 +48,14 @@ func (s *step) permit(ctx context.Context, action *tools.Action, verdict approva
 	if err != nil {
 		return tools.Grant{}, err
 	}
-	edited := action.Kind == tools.Run && decision.Text != action.Text
-	if edited {
+	edited := decision.Text != action.Text
+	switch {
+	case action.Kind == tools.Run:
 		action.Text, action.Title = decision.Text, decision.Text
+	case action.Kind == tools.MCP && edited:
+		s.call.Args = decision.Text
+	default: // the result gives what was written or planned
+		edited = false
 	}
 	if verdict = s.judge(action); edited {
 		s.announce(action, verdict)
@@ -114,7 +119,7 @@ func (s *step) ask(ctx context.Context, action *tools.Action, verdict approval.V
 		text = "The user rejected this plan. Plan mode is still on: propose a new one."
 	}
 	if decision.Comment != "" {
-		text += " They said: " + decision.Comment
+		text, s.comment = text+" They said: "+decision.Comment, decision.Comment
 	}
 	return decision, refusal{Rejected, text}
 }

@@ -1,6 +1,7 @@
 package agent_test
 
 import (
+	"context"
 	"os"
 	"path/filepath"
 	"slices"
@@ -9,8 +10,10 @@ import (
 
 	"rein/agent"
 	"rein/approval"
+	"rein/internal/llm"
 	"rein/internal/llm/llmtest"
 	"rein/plan"
+	"rein/tools"
 )
 
 func TestOnlyWhatIsApprovedIsWritten(t *testing.T) {
@@ -143,4 +146,22 @@ func TestWhatUndoCannotCoverIsSaidBeforeTheUserDecides(t *testing.T) {
 	contains(t, ofKind(h.events, agent.Noticed)[0].Text, "ignored folders (here: out)")
 	accept(review)
 	h.ends(agent.Completed)
+}
+
+func TestAnEditedMCPCallIsRecordedAsItRan(t *testing.T) {
+	tool := tools.Tool{Tool: llm.Tool{Name: "remote", Schema: []byte(`{"type":"object"}`)}, Prepare: func(args string) (*tools.Action, error) {
+		run := func(_ context.Context, grant tools.Grant) (tools.Result, error) {
+			return tools.Result{Text: grant.Text}, nil
+		}
+		return &tools.Action{Kind: tools.MCP, Title: "server/remote", Text: args, Run: run}, nil
+	}}
+	h := start(t, approval.ModeAsk, llmtest.Start(t, llmtest.Use("remote", `{"n":1}`), done), func(o *agent.Options) {
+		o.LateTools = func(context.Context) []tools.Tool { return []tools.Tool{tool} }
+	})
+	h.say("go")
+	h.review().Answer <- agent.Decision{Accept: true, Text: `{"n":2}`}
+	h.ends(agent.Completed)
+	if acted := ofKind(h.reopen().Past, agent.Acted); acted[len(acted)-1].Action.Args != `{"n":2}` {
+		t.Errorf("recorded %+v", acted[len(acted)-1].Action)
+	}
 }

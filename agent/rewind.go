@@ -30,17 +30,34 @@ func (a *Agent) rewindConversation(step int) error {
 // begins reports whether an event can be the first of its step.
 func (e Event) begins() bool { return e.Kind == Replied || e.Kind == Acted }
 
-// withoutRewound applies the rewinds among events, in place.
+// withoutRewound applies the rewinds among events. The tokens that they spent stay spent.
 func withoutRewound(events []Event) []Event {
-	kept := events[:0]
+	if !slices.ContainsFunc(events, func(event Event) bool { return event.Kind == Rewound }) {
+		return events
+	}
+	var kept []Event
 	for _, event := range events {
 		if event.Kind == Rewound {
+			spent := lastUsage(kept)
 			kept = eventsBefore(kept, event.Step)
+			if spent != (Usage{}) {
+				spent.Context = lastUsage(kept).Context
+				kept = append(kept, Event{Kind: Counted, Time: event.Time, Usage: &spent})
+			}
 			event = Event{Kind: Finished, Time: event.Time, Reason: Interrupted, Text: fmt.Sprintf("Rewound to before step %d.", event.Step)}
 		}
 		kept = append(kept, event)
 	}
 	return kept
+}
+
+func lastUsage(events []Event) Usage {
+	for _, event := range slices.Backward(events) {
+		if event.Kind == Counted {
+			return *event.Usage
+		}
+	}
+	return Usage{}
 }
 
 // eventsBefore returns what happened before a step of the main agent. If the step is not the first call of

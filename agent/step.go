@@ -25,6 +25,7 @@ type step struct {
 
 	announced bool
 	ran       bool
+	comment   string // why the user rejected it
 	elapsed   time.Duration
 	changes   []checkpoint.Change
 }
@@ -66,7 +67,7 @@ func (l *loop) perform(ctx context.Context, s *step) Event {
 	observation := Event{
 		Kind: Observed, Step: s.number, Changes: s.changes,
 		Text:    clip(text, tools.MaxResult+1000), // a tool that keeps its own limit is left whole
-		Outcome: &Outcome{Status: status, Summary: result.Summary, Elapsed: s.elapsed, Images: result.Images},
+		Outcome: &Outcome{Status: status, Summary: l.agent.options.Mask(cmp.Or(s.comment, result.Summary)), Elapsed: s.elapsed, Images: result.Images},
 	}
 	l.emit(observation)
 	return observation

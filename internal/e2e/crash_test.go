@@ -50,14 +50,14 @@ func TestTwoHundredKillsLoseNothing(t *testing.T) {
 				cmd := f.command(args...)
 				cmd.Stdout, cmd.Stderr = &stdout, &stderr
 				must(t, cmd.Start())
-				exited := make(chan error, 1)
-				go func() { exited <- cmd.Wait() }()
+				exited := make(chan struct{})
+				go func() { _ = cmd.Wait(); close(exited) }() // it is killed, or fails the test
 				var first llmtest.Request
 				for !strings.HasSuffix(first.LastUser(), prompt) { // the killed run may have sent more
 					select {
 					case first = <-arrived:
-					case err := <-exited:
-						t.Fatalf("after kill %d: %v: %s", kill, err, &stderr)
+					case <-exited:
+						t.Fatalf("after kill %d: %v: %s", kill, cmd.ProcessState, &stderr)
 					}
 				}
 				for _, result := range finished {
