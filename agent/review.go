@@ -16,6 +16,8 @@ import (
 // refuse returns why an action with this verdict can go no further, or nil.
 func (s *step) refuse(action *tools.Action, verdict approval.Verdict) error {
 	switch {
+	case verdict.Effect == approval.Deny && s.conversation.board.State().Planning:
+		return refusal{Denied, "Denied: " + verdict.Reason + ". Until a plan is approved, keep to the reading tools and plain read-only commands."}
 	case verdict.Effect == approval.Deny:
 		return refusal{Denied, "Denied: " + verdict.Reason + ". Do not try to get around this."}
 	case verdict.Effect == approval.Allow || !s.agent.options.Unattended:
