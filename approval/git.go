@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"rein/internal/repo"
 )
 
 const (
@@ -193,7 +195,7 @@ func (j *judge) tracked(dir string, pathspecs, query []string) (why string) {
 		if err == nil && !byHash && j.change == "" {
 			files = nil
 		}
-		top := topFolder(dir)
+		top := cmp.Or(repo.Root(dir), dir)
 		for _, file := range printed {
 			why = cmp.Or(why, j.reaches(filepath.Join(top, file), true))
 		}
@@ -202,14 +204,6 @@ func (j *judge) tracked(dir string, pathspecs, query []string) (why string) {
 		why = cmp.Or(why, j.reaches(filepath.Join(dir, file), true))
 	}
 	return why
-}
-
-// topFolder is the root of the repository that holds dir.
-func topFolder(dir string) string {
-	if _, err := os.Lstat(filepath.Join(dir, ".git")); err == nil || dir == filepath.Dir(dir) {
-		return dir
-	}
-	return topFolder(filepath.Dir(dir))
 }
 
 // gitProgram returns a setting of the repository's own that makes a reading subcommand start a program, or "".

@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/bmatcuk/doublestar/v4"
 	"mvdan.cc/sh/v3/pattern"
@@ -95,7 +96,6 @@ type sweep struct {
 	links            bool   // it follows links
 	tidy             bool   // it leaves out hidden and ignored files
 	only, skip, dirs []word // patterns for the files it opens, and the files and folders it leaves out
-	shown            []word // patterns that an ignore file brings back, hidden or not
 }
 
 // sweepOf reports whether a call is recursive, and how.
@@ -154,20 +154,17 @@ func (j *judge) walk(dir string, s sweep, rules *ignore.Rules) (why string) {
 	entries := j.readFolder(dir)
 	for _, entry := range entries {
 		if s.tidy && listed(entry.Name(), ".gitignore .ignore .rgignore") && entry.Type().IsRegular() {
-			text, _ := os.ReadFile(filepath.Join(dir, entry.Name()))
-			rules = rules.With(dir, string(text))
-			s.shown = slices.Clip(s.shown)
-			for line := range strings.Lines(string(text)) {
-				if name, ok := strings.CutPrefix(strings.TrimSpace(line), "!"); ok {
-					s.shown = append(s.shown, word{text: filepath.Base(name)})
-				}
-			}
+			rules = rules.With(dir, ignore.Read(filepath.Join(dir, entry.Name())))
 		}
+	}
+	shown := sync.OnceValue(rules.Exceptions) // hidden or not
+	isHidden := func(name string) bool {
+		return name[0] == '.' && !slices.ContainsFunc(shown(), func(glob string) bool { return doublestar.MatchUnvalidated(glob, name) })
 	}
 	for _, entry := range entries {
 		name, path := entry.Name(), filepath.Join(dir, entry.Name())
 		switch {
-		case s.tidy && (name[0] == '.' && !named(s.shown, name) || rules.Ignores(path, entry.IsDir())):
+		case s.tidy && (isHidden(name) || rules.Ignores(path, entry.IsDir())):
 		case entry.IsDir():
 			if !named(s.dirs, name) {
 				why = cmp.Or(why, j.walk(path, s, rules))

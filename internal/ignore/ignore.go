@@ -5,12 +5,15 @@
 package ignore
 
 import (
-	"os"
+	"cmp"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
+
+	"rein/internal/repo"
+	"rein/internal/textfile"
 )
 
 // FileName is the name of the file that holds a folder's rules.
@@ -27,41 +30,30 @@ type Rules struct {
 }
 
 // For returns the rules in force in dir: its own and, inside a repository, those of the folders above it and of .git/info/exclude.
-func For(dir string) *Rules {
-	rules, _ := inherited(dir)
-	return rules.Enter(dir)
-}
+func For(dir string) *Rules { return inherited(repo.Root(dir), dir).Enter(dir) }
 
-// inherited returns the rules that dir gets from elsewhere, and whether it lies in a repository.
-func inherited(dir string) (*Rules, bool) {
-	if _, err := os.Lstat(filepath.Join(dir, ".git")); err == nil {
-		return (*Rules)(nil).read(dir, filepath.Join(dir, ".git", "info", "exclude")), true
+// inherited returns the rules that dir gets from the repository at root.
+func inherited(root, dir string) *Rules {
+	switch root {
+	case "":
+		return nil
+	case dir:
+		return (*Rules)(nil).With(dir, Read(filepath.Join(repo.CommonDir(root), "info", "exclude")))
 	}
-	if parent := filepath.Dir(dir); parent != dir {
-		if rules, ok := inherited(parent); ok {
-			if rules = rules.Enter(parent); rules.Ignores(dir, true) {
-				return nil, true // the repository has no say in a folder that it leaves out
-			}
-			return rules, true
-		}
+	if rules := inherited(root, filepath.Dir(dir)).Enter(filepath.Dir(dir)); !rules.Ignores(dir, true) {
+		return rules
 	}
-	return nil, false
+	return nil // the repository has no say in a folder that it leaves out
 }
 
 // Enter returns the rules in force in dir, a subfolder of r's folder.
 // A walker that saw no [FileName] in dir can skip the call and keep r.
-func (r *Rules) Enter(dir string) *Rules { return r.read(dir, filepath.Join(dir, FileName)) }
+func (r *Rules) Enter(dir string) *Rules { return r.With(dir, Read(filepath.Join(dir, FileName))) }
 
-// read adds the patterns of a file. As git does, it follows no link and passes over a file that it cannot read.
-func (r *Rules) read(dir, file string) *Rules {
-	if info, err := os.Lstat(file); err != nil || !info.Mode().IsRegular() || info.Size() > maxFileSize {
-		return r
-	}
-	data, err := os.ReadFile(file)
-	if err != nil {
-		return r
-	}
-	return r.With(dir, string(data))
+// Read returns the text of a file of patterns. As git does, it follows no link and passes over a file that it cannot read.
+func Read(file string) string {
+	data, _ := textfile.ReadFile(file, maxFileSize)
+	return string(data)
 }
 
 // With returns r with the patterns of text added, as if a .gitignore in dir held them.
@@ -96,6 +88,18 @@ func (r *Rules) Ignores(path string, isDir bool) bool {
 		}
 	}
 	return false
+}
+
+// Exceptions returns the last name of each pattern in force that brings entries back, as a glob.
+func (r *Rules) Exceptions() (globs []string) {
+	for ; r != nil; r = r.outer {
+		for _, p := range r.patterns {
+			if p.negated {
+				globs = append(globs, filepath.Base(cmp.Or(p.glob, p.head)))
+			}
+		}
+	}
+	return globs
 }
 
 // pattern is one line of a .gitignore.

@@ -6,6 +6,9 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"rein/internal/repo"
+	"rein/internal/textfile"
 )
 
 // folder is a place that a command confined to the workspace may write to.
@@ -75,7 +78,8 @@ func wantedFolders(options Options) []folder {
 	}
 	defaults := map[string]string{"XDG_CACHE_HOME": ".cache", "XDG_DATA_HOME": ".local/share", "GOPATH": "go", "CARGO_HOME": ".cargo"}
 	// `go env -w` keeps its settings in a file.
-	goEnv, _ := os.ReadFile(filepath.Join(cmp.Or(lookup(options.Env, "XDG_CONFIG_HOME"), filepath.Join(home, ".config")), "go", "env"))
+	goEnvFile, _ := filepath.EvalSymlinks(filepath.Join(cmp.Or(lookup(options.Env, "XDG_CONFIG_HOME"), filepath.Join(home, ".config")), "go", "env"))
+	goEnv, _ := textfile.ReadFile(goEnvFile, 1<<20)
 	env := append(strings.Split(string(goEnv), "\n"), options.Env...)
 	for _, cache := range caches {
 		path := cmp.Or(lookup(env, cache.variable), lookup(env, strings.ToUpper(cache.variable)), os.Expand(cache.path, func(name string) string {
@@ -113,30 +117,14 @@ func holds(dir, path string) bool {
 // A .git file may point anywhere, so it counts only if its target points back. A submodule's does not, and its
 // data is then found in the repository above.
 func repository(dir string) string {
-	for ; ; dir = filepath.Dir(dir) {
-		git := filepath.Join(dir, ".git")
+	for root := repo.Root(dir); root != ""; root = repo.Above(root) {
+		git := filepath.Join(root, ".git")
 		if info, err := os.Lstat(git); err == nil && info.IsDir() {
 			return git
 		}
-		if own := pointer(git); own != "" && filepath.Base(filepath.Dir(own)) == "worktrees" && pointer(filepath.Join(own, "gitdir")) == git {
+		if own := repo.Pointer(git); filepath.Base(filepath.Dir(own)) == "worktrees" && repo.Pointer(filepath.Join(own, "gitdir")) == git {
 			return filepath.Dir(filepath.Dir(own))
 		}
-		if dir == filepath.Dir(dir) {
-			return ""
-		}
 	}
-}
-
-// pointer returns the path that one of git's one-line files names, or "".
-func pointer(file string) string {
-	if info, err := os.Lstat(file); err != nil || !info.Mode().IsRegular() {
-		return ""
-	}
-	data, _ := os.ReadFile(file)
-	target := strings.TrimSpace(strings.TrimPrefix(string(data), "gitdir:"))
-	if !filepath.IsAbs(target) {
-		target = filepath.Join(filepath.Dir(file), target)
-	}
-	target, _ = filepath.EvalSymlinks(target)
-	return target
+	return ""
 }

@@ -21,8 +21,18 @@ const (
 var (
 	ErrFolder   = errors.New("it is a folder")
 	ErrSpecial  = errors.New("it is a device, pipe or socket, not a regular file")
-	ErrTooLarge = fmt.Errorf("it is larger than %d MB, the limit for changing a file", MaxSize>>20)
+	ErrTooLarge = fmt.Errorf("%w, the limit for changing a file", SizeError(MaxSize))
 )
+
+// SizeError says that a file has more bytes than this limit.
+type SizeError int64
+
+func (limit SizeError) Error() string {
+	if limit%(1<<20) == 0 {
+		return fmt.Sprintf("it is larger than %d MB", limit>>20)
+	}
+	return fmt.Sprintf("it is larger than %d bytes", int64(limit))
+}
 
 // Open opens a regular file for reading. Anything else is refused unopened, because opening it could block or act.
 func Open(path string) (*os.File, fs.FileInfo, error) {
@@ -39,15 +49,30 @@ func Open(path string) (*os.File, fs.FileInfo, error) {
 	return file, info, err
 }
 
+// ReadFile returns the content of a regular file of at most limit bytes. It fails as [Open] does, or with a [SizeError].
+// A link counts as special, so a caller that accepts one resolves it first.
+func ReadFile(path string, limit int64) ([]byte, error) {
+	file, info, err := Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	return readUpTo(file, info.Size(), limit, SizeError(limit))
+}
+
 // ReadAll reads a file that is expected to hold size bytes, and fails with [ErrTooLarge] past [MaxSize].
 func ReadAll(file io.Reader, size int64) ([]byte, error) {
-	if size > MaxSize {
-		return nil, ErrTooLarge
+	return readUpTo(file, size, MaxSize, ErrTooLarge)
+}
+
+func readUpTo(file io.Reader, size, limit int64, tooLarge error) ([]byte, error) {
+	if size > limit {
+		return nil, tooLarge
 	}
 	buffer := bytes.NewBuffer(make([]byte, 0, size+bytes.MinRead))
-	_, err := buffer.ReadFrom(io.LimitReader(file, MaxSize+1))
-	if buffer.Len() > MaxSize {
-		return nil, ErrTooLarge
+	n, err := buffer.ReadFrom(io.LimitReader(file, limit+1))
+	if n > limit {
+		return nil, tooLarge
 	}
 	return buffer.Bytes(), err
 }

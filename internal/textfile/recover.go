@@ -22,10 +22,10 @@ const (
 
 // note records a write that is under way: the temporary file that it made, or else the content before and after.
 type note struct {
-	Version int
+	Version int `json:"Version"`
 	Write
-	Sum  string // of all the new content, of which New may be only the start
-	Temp string
+	Sum  string `json:"Sum"` // of all the new content, of which New may be only the start
+	Temp string `json:"Temp"`
 }
 
 func sum(data []byte) string { return fmt.Sprintf("%x", sha256.Sum256(data)) }
@@ -139,6 +139,6 @@ func setAside(notePath string, content []byte) (path string, err error) {
 
 // torn reports whether now is the start of the new content followed by the rest of the old.
 func (w Write) torn(now []byte) bool {
-	written, _ := sharedEnds(string(now), string(w.New))
+	written, _ := sharedEnds(now, w.New)
 	return written == len(w.Old) || bytes.Equal(now[written:], w.Old[written:])
 }

@@ -38,7 +38,7 @@ func (d Document) transcode(text string) ([]byte, error) {
 }
 
 // sharedEnds returns how many bytes a and b have in common at the start and, after that, at the end.
-func sharedEnds(a, b string) (head, tail int) {
+func sharedEnds[T string | []byte](a, b T) (head, tail int) {
 	limit := min(len(a), len(b))
 	for head < limit && a[head] == b[head] {
 		head++

@@ -17,9 +17,11 @@ var ErrChanged = errors.New("it changed while this write was waiting, so nothing
 
 // Write replaces the content of one file, wholly or not at all.
 type Write struct {
-	Root, Name string // Name is relative to Root, and cannot lead out of it
-	Old, New   []byte
-	Create     bool `json:"-"` // the file must not exist yet
+	Root   string `json:"Root"`
+	Name   string `json:"Name"` // relative to Root, and cannot lead out of it
+	Old    []byte `json:"Old"`
+	New    []byte `json:"New"`
+	Create bool   `json:"-"` // the file must not exist yet
 }
 
 // Apply writes the file if it still holds w.Old. What [Recover] would need after a kill is kept in backups meanwhile.
@@ -104,6 +106,7 @@ func (w Write) swap(root *os.Root, original *os.File, backups string) error {
 }
 
 // inPlace writes into the file itself, after saving a copy.
+// It does not wrap the errors that it explains, because callers cut a wrapped path error down to its bare cause.
 func (w Write) inPlace(root *os.Root, file *os.File, backups string) error {
 	// Past the old content's length a write overwrites nothing, so the copy needs little of the new content.
 	done, err := note{Write: Write{Root: w.Root, Name: w.Name, Old: w.Old, New: w.New[:min(len(w.New), len(w.Old))]}, Sum: sum(w.New)}.keep(backups)

@@ -1,0 +1,76 @@
+// Package repo finds the git repository around a folder, without starting git. All paths are absolute and clean.
+package repo
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"rein/internal/textfile"
+)
+
+// maxLine bounds the files of git's that hold one line.
+const maxLine = 8 << 10
+
+// Root returns the nearest folder, from dir upwards, that has a .git; or "".
+func Root(dir string) string {
+	if _, err := os.Lstat(filepath.Join(dir, ".git")); err == nil {
+		return dir
+	}
+	return Above(dir)
+}
+
+// Above returns the nearest root above dir, or "".
+func Above(dir string) string {
+	if parent := filepath.Dir(dir); parent != dir {
+		return Root(parent)
+	}
+	return ""
+}
+
+// GitDir returns the folder with root's HEAD and index. In a worktree or a submodule that is wherever
+// the .git file points, which the folder's author chose.
+func GitDir(root string) string {
+	git := filepath.Join(root, ".git")
+	return cmp.Or(Pointer(git), git)
+}
+
+// CommonDir returns the git folder that root shares with the repository's other worktrees.
+func CommonDir(root string) string {
+	git := GitDir(root)
+	return cmp.Or(Pointer(filepath.Join(git, "commondir")), git)
+}
+
+// Pointer returns the real path that one of git's one-line files names, or "".
+func Pointer(file string) string {
+	target := strings.TrimSpace(strings.TrimPrefix(line(file), "gitdir:"))
+	if target == "" {
+		return ""
+	}
+	if !filepath.IsAbs(target) {
+		target = filepath.Join(filepath.Dir(file), target)
+	}
+	target, _ = filepath.EvalSymlinks(target)
+	return target
+}
+
+// Branch returns the branch that is checked out around dir, the start of the commit's hash if there is none, or "".
+func Branch(dir string) string {
+	for root := Root(dir); root != ""; root = Above(root) {
+		head := line(filepath.Join(GitDir(root), "HEAD"))
+		if branch, ok := strings.CutPrefix(head, "ref: refs/heads/"); ok {
+			return strings.TrimSuffix(branch, ".invalid") // what HEAD says when the refs are in a reftable
+		}
+		if head != "" {
+			return head[:min(len(head), 7)]
+		}
+	}
+	return ""
+}
+
+// line is empty for a file that cannot be read.
+func line(file string) string {
+	data, _ := textfile.ReadFile(file, maxLine)
+	return strings.TrimSpace(string(data))
+}
