@@ -181,7 +181,7 @@ func (w writer) overwrite(folder *os.Root, name string, v Version) error {
 }
 
 func (w writer) fill(folder *os.Root, name string, flags int, v Version) error {
-	file, err := folder.OpenFile(name, os.O_WRONLY|flags, 0o600)
+	file, err := folder.OpenFile(name, os.O_WRONLY|openFlags|flags, 0o600)
 	if err != nil {
 		return err
 	}

@@ -49,7 +49,7 @@ func Net(changes []Change) []Change {
 
 // merge returns each path's first and last version, sorted by path, which puts a folder before what it holds.
 func merge(changes []Change) []Change {
-	var merged []Change
+	merged := slices.Grow([]Change(nil), len(changes))
 	at := make(map[string]int, len(changes))
 	for _, c := range changes {
 		if i, ok := at[c.Path]; ok {

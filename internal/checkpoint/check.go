@@ -26,7 +26,7 @@ func (r *Restore) check() error {
 	}
 	notes := map[string][]string{}
 	note := func(reason, path string) { notes[reason] = append(notes[reason], path) }
-	todo := map[string]Change{}
+	todo := make(map[string]Change, len(r.wanted))
 	isFolder := r.store.realFolders()
 	r.effect = nil
 	for i, want := range r.wanted {
@@ -59,7 +59,13 @@ func (r *Restore) check() error {
 	}
 	r.spareFolders(todo, conflicts, note)
 
-	r.Changes, r.Conflicts, r.Notes = slices.SortedFunc(maps.Values(todo), byPath), slices.Sorted(maps.Keys(conflicts)), nil
+	r.Changes = make([]Change, 0, len(todo))
+	for _, want := range r.wanted {
+		if c, ok := todo[want.Path]; ok {
+			r.Changes = append(r.Changes, c)
+		}
+	}
+	r.Conflicts, r.Notes = slices.Sorted(maps.Keys(conflicts)), nil
 	for _, reason := range slices.Sorted(maps.Keys(notes)) {
 		r.Notes = append(r.Notes, reason+some(notes[reason])+".")
 	}
@@ -124,7 +130,7 @@ func (r *Restore) expected(want Change, now Version) bool {
 	if !want.Before.Uncovered || !now.Mode.IsRegular() || now.Mode != want.Before.Mode || now.Size != want.Before.Size {
 		return false
 	}
-	file, err := os.OpenFile(r.store.abs(want.Path), readFlags, 0)
+	file, err := os.OpenFile(r.store.abs(want.Path), openFlags, 0)
 	if err != nil {
 		return false
 	}

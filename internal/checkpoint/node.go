@@ -123,7 +123,7 @@ func (n *node) uncover(info fs.FileInfo) {
 
 // read saves the content of an unread file. An error comes from the store or from ctx; an unreadable file is just uncovered.
 func (d disk) read(ctx context.Context, path string, n *node) error {
-	file, err := os.OpenFile(d.abs(path), readFlags, 0)
+	file, err := os.OpenFile(d.abs(path), openFlags, 0)
 	if err == nil {
 		defer file.Close()
 		var hash string

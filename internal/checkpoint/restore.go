@@ -29,7 +29,7 @@ type Restore struct {
 	turn   Mark            // of the first step
 	steps  []string        // the IDs of the steps that it takes back or applies again
 	basis  string          // the journal's last record when this was planned
-	wanted []Change        // Before is what should be there now
+	wanted []Change        // sorted by path; Before is what should be there now
 	torn   map[string]bool // paths that the user changed between the steps
 	seen   []*node         // what is at each wanted path
 	effect []Change        // Changes, and the wanted ones that have already come about

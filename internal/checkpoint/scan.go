@@ -80,7 +80,7 @@ func (s *scan) inside(folder string, outer *ignore.Rules) *ignore.Rules {
 // list visits all that a folder holds or held. It reports whether the folder could be read.
 func (s *scan) list(folder string, rules lazyRules) bool {
 	s.watcher.watch(s.abs(folder), folder)
-	dir, err := os.OpenFile(s.abs(folder), readFlags, 0)
+	dir, err := os.OpenFile(s.abs(folder), openFlags, 0)
 	if err != nil {
 		return false
 	}

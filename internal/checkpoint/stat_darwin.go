@@ -7,7 +7,7 @@ import (
 	"time"
 )
 
-const readFlags = syscall.O_RDONLY | syscall.O_NOFOLLOW | syscall.O_NONBLOCK
+const openFlags = syscall.O_NOFOLLOW | syscall.O_NONBLOCK
 
 func identity(info fs.FileInfo) (inode uint64, linked bool, changed time.Time) {
 	stat := info.Sys().(*syscall.Stat_t)

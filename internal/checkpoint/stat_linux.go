@@ -8,8 +8,9 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// readFlags keep a file that has just become a link or a FIFO from misleading or blocking its reader.
-const readFlags = unix.O_RDONLY | unix.O_NOFOLLOW | unix.O_NONBLOCK
+// openFlags keep a file that has just become a link or a FIFO from misleading or blocking whoever opens it.
+// They also spare package os four system calls a file. Alone, they open for reading.
+const openFlags = unix.O_NOFOLLOW | unix.O_NONBLOCK
 
 // identity returns a file's inode, whether it has other names, and when it last changed in any way.
 func identity(info fs.FileInfo) (inode uint64, linked bool, changed time.Time) {

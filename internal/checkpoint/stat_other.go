@@ -4,11 +4,10 @@ package checkpoint
 
 import (
 	"io/fs"
-	"os"
 	"time"
 )
 
-const readFlags = os.O_RDONLY
+const openFlags = 0
 
 func identity(info fs.FileInfo) (inode uint64, linked bool, changed time.Time) {
 	return 0, false, info.ModTime()
