@@ -1,6 +1,7 @@
 package ui
 
 import (
+	"iter"
 	"slices"
 	"strings"
 
@@ -15,10 +16,11 @@ const completionRows = 8
 
 // completion is the list of commands or files that opens over the composer.
 type completion struct {
-	choices      []suggestion
-	selected     int
-	files, moved bool
-	word         string // what a choice replaces
+	choices  []suggestion
+	selected int
+	moved    bool
+	files    bool   // the word is a mention, even if no file matches it yet
+	word     string // what a choice replaces
 
 	index          *composer.Index
 	stale, loading bool
@@ -27,6 +29,8 @@ type completion struct {
 type suggestion struct{ text, argument, about string }
 
 func (c *completion) open() bool { return len(c.choices) > 0 }
+
+func (c *completion) close() { c.choices, c.selected, c.files, c.moved = nil, 0, false, false }
 
 func (c *completion) move(action keys.Action) {
 	step := 1
@@ -39,10 +43,10 @@ func (c *completion) move(action keys.Action) {
 // suggest brings the list up to date with the word at the cursor.
 func (m *model) suggest() tea.Cmd {
 	c := &m.completion
-	c.choices, c.selected, c.moved = nil, 0, false
+	c.close()
 	text := m.input.Typed()
 	if name, ok := strings.CutPrefix(text, "/"); ok && !strings.ContainsAny(name, " \n") {
-		c.files, c.word, c.choices = false, text, m.palette(strings.ToLower(name))
+		c.word, c.choices = text, m.palette(strings.ToLower(name))
 		return nil
 	}
 	query, ok := composer.OpenMention(m.input.BeforeCursor())
@@ -50,31 +54,68 @@ func (m *model) suggest() tea.Cmd {
 		return nil
 	}
 	c.files, c.word = true, "@"+query
-	if c.index != nil {
-		for _, path := range c.index.Best(query, completionRows) {
-			c.choices = append(c.choices, suggestion{text: path})
+	var walk tea.Cmd
+	if !c.loading && (c.index == nil || c.stale || query == "") { // each new @ looks at the tree again
+		walk = m.indexFiles()
+	}
+	c.matchFiles()
+	return walk
+}
+
+// matchFiles offers the best files for an open mention, unless the user is already choosing among others.
+func (c *completion) matchFiles() {
+	if !c.files || c.moved {
+		return
+	}
+	c.choices = nil
+	for _, path := range c.index.Best(c.word[1:], completionRows) {
+		c.choices = append(c.choices, suggestion{text: path})
+	}
+}
+
+// indexFiles walks the tree in ever longer stretches. The first index is used as it grows;
+// a later one takes its place once it is whole.
+func (m *model) indexFiles() tea.Cmd {
+	const firstStretch, longestStretch = 250, 8000
+	c, index := &m.completion, &composer.Index{}
+	if c.loading, c.stale = true, false; c.index == nil {
+		c.index = index
+	}
+	var err error
+	next, _ := iter.Pull(func(yield func(string) bool) { err = m.Host.Files(m.ctx, yield) }) // read to its end, so never stopped
+	var read func(count int) tea.Cmd
+	read = func(count int) tea.Cmd {
+		return func() tea.Msg {
+			paths := pull(next, count)
+			return then(func() tea.Cmd {
+				index.Add(paths...)
+				if c.loading = len(paths) == count; !c.loading {
+					c.index = index
+				}
+				if c.index == index {
+					c.matchFiles()
+				}
+				if c.loading {
+					return read(min(2*count, longestStretch))
+				} else if err != nil {
+					return m.flash("Cannot list the files: " + err.Error())
+				}
+				return nil
+			})
 		}
 	}
-	if c.loading || c.index != nil && !c.stale && query != "" {
-		return nil
+	return read(firstStretch)
+}
+
+func pull(next func() (string, bool), most int) (paths []string) {
+	for len(paths) < most {
+		path, ok := next()
+		if !ok {
+			break
+		}
+		paths = append(paths, path)
 	}
-	c.loading, c.stale = true, false // each new @ looks at the tree again, and uses the last list meanwhile
-	return func() tea.Msg {
-		paths, err := m.Host.Files(m.ctx)
-		index := composer.NewIndex(composer.WithFolders(paths))
-		return then(func() tea.Cmd {
-			var cmd tea.Cmd
-			if err != nil {
-				cmd = m.flash("Cannot list the files: " + err.Error())
-			}
-			if shown := c.index == nil || c.open(); shown && !c.moved {
-				c.index = index
-				m.suggest()
-			}
-			c.index, c.loading = index, false
-			return cmd
-		})
-	}
+	return paths
 }
 
 // palette returns the commands and skills whose name holds the text; those that start with it come first.

@@ -49,7 +49,7 @@ func (m *model) composerKey(action keys.Action, key tea.KeyPressMsg) tea.Cmd {
 // write replaces the composer's text. A completion of the old text goes with it.
 func (m *model) write(text string) {
 	m.input.Set(text)
-	m.completion.choices = nil
+	m.completion.close()
 }
 
 func (m *model) enter() tea.Cmd {
@@ -146,19 +146,27 @@ func (m *model) retract() bool {
 	return ok
 }
 
-// interrupt stops the turn and puts what was queued back in the composer.
+// interrupt stops the turn at once, and again after the work in hand, which may hold a message not yet sent.
 func (m *model) interrupt() tea.Cmd {
 	if m.replay() {
 		return nil
 	}
+	m.takeBack(m.Agent.Interrupt())
+	return m.inOrder(func() then {
+		queued := m.Agent.Interrupt()
+		return func() tea.Cmd { m.takeBack(queued); return nil }
+	})
+}
+
+// takeBack puts messages that were queued in the composer, before what is written there.
+func (m *model) takeBack(queued []agent.Prompt) {
 	var texts []string
-	for _, prompt := range m.Agent.Interrupt() {
+	for _, prompt := range queued {
 		texts = append(texts, prompt.Label)
 	}
 	if len(texts) > 0 {
 		m.write(strings.TrimSpace(strings.Join(append(texts, m.input.Text()), "\n")))
 	}
-	return nil
 }
 
 func (m *model) togglePlan() tea.Cmd {

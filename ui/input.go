@@ -104,7 +104,7 @@ func (m *model) closeTop() (bool, tea.Cmd) {
 	case m.focus == reviewPane && m.question.field != nil:
 		m.question.field = nil
 	case m.focus == composerPane && m.completion.open():
-		m.completion.choices = nil
+		m.completion.close()
 	case m.focus == stepsPane && !m.replay():
 		return true, m.turnTo(composerPane)
 	case m.chat.match != "":

@@ -203,7 +203,7 @@ func (m *model) result(step *timeline.Step) (mark, words string) {
 	case agent.Unasked:
 		return th.Warn.Render("✗"), th.Warn.Render("needed approval")
 	case agent.Rejected:
-		return th.Warn.Render("✗"), th.Warn.Render(oneLine(strings.TrimSuffix("rejected: "+step.Comment(), ": ")))
+		return th.Warn.Render("✗"), th.Warn.Render(strings.TrimSuffix("rejected: "+summary, ": "))
 	}
 	return th.Warn.Render("■"), th.Warn.Render("interrupted")
 }

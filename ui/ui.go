@@ -43,7 +43,8 @@ type Host interface {
 	UseModel(provider, model string) error
 
 	Branch() string
-	Files(context.Context) ([]string, error)
+	// Files visits the paths that are not ignored, until visit returns false.
+	Files(ctx context.Context, visit func(path string) bool) error
 	// Stat reports whether a path that the user typed exists, and whether it is a folder.
 	Stat(path string) (exists, folder bool)
 

@@ -108,8 +108,10 @@ func (h *host) Reconnect(ctx context.Context, server string) error {
 
 func (h *host) Conversations() ([]history.Entry, error) { return history.List(h.conversations()) }
 
-func (h *host) Files(ctx context.Context) ([]string, error) {
-	return search.Files(ctx, h.workspace.Root)
+func (h *host) Files(ctx context.Context, visit func(path string) bool) error {
+	tree := search.Tree{Dir: h.workspace.Root, Top: h.workspace.Root}
+	_, err := tree.Walk(ctx, func(file search.File, _ search.Skipped) bool { return visit(file.Rel) })
+	return err
 }
 
 func (h *host) Stat(path string) (exists, folder bool) {

@@ -218,7 +218,7 @@ func TestScreenInitCompactJobsAndServers(t *testing.T) {
 	contains(t, d.model.Wait(1).LastUser(), "AGENTS.md")
 	d.WaitFor("● job 1: sleep 600")
 	d.say("/jobs", "1  running  sleep 600")
-	d.say("/compact", "summary in place")
+	d.say("/compact", "Compacted the context")
 	d.enter("/mcp")
 	d.WaitFor("failed · 0 tools")
 	d.Press("down", "enter")
@@ -277,8 +277,12 @@ func TestScreenRestoresTheTerminalOnSignals(t *testing.T) {
 		terminal := termtest.Start(t, cmd, 80, 24)
 		terminal.WaitFor("esc interrupt")
 		must(t, cmd.Process.Signal(signal))
-		if terminal.Wait(); terminal.AltScreen() || terminal.RawMode() {
+		status := terminal.Wait()
+		if terminal.AltScreen() || terminal.RawMode() || strings.Contains(terminal.Screen(), "rein:") {
 			t.Errorf("%v left the terminal as:\n%s", signal, terminal.Screen())
+		}
+		if signal == syscall.SIGINT && status != 130 {
+			t.Errorf("%v gave the status %d", signal, status)
 		}
 	}
 }

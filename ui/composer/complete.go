@@ -11,31 +11,25 @@ import (
 
 const longestPath = 1024
 
-// Index finds names, such as paths, by a few of their letters.
+// Index finds paths by a few of their letters. The zero value is an empty one.
 type Index struct {
 	names, lower []string
+	folders      map[string]bool
 }
 
-// NewIndex indexes names.
-func NewIndex(names []string) *Index {
-	index := &Index{names: names, lower: make([]string, len(names))}
-	for i, name := range names {
-		index.lower[i] = strings.ToLower(name)
+// Add indexes paths and, with a slash at their end, the folders that they lie in.
+func (x *Index) Add(paths ...string) {
+	if x.folders == nil {
+		x.folders = map[string]bool{}
 	}
-	return index
-}
-
-// WithFolders returns the paths and, with a slash at their end, the folders that they lie in.
-func WithFolders(paths []string) []string {
-	seen := map[string]bool{}
-	all := slices.Clone(paths)
+	add := func(name string) { x.names, x.lower = append(x.names, name), append(x.lower, strings.ToLower(name)) }
 	for _, path := range paths {
-		for end := strings.LastIndexByte(path, '/'); end > 0 && !seen[path[:end+1]]; end = strings.LastIndexByte(path[:end], '/') {
-			seen[path[:end+1]] = true
-			all = append(all, path[:end+1])
+		add(path)
+		for end := strings.LastIndexByte(path, '/'); end > 0 && !x.folders[path[:end+1]]; end = strings.LastIndexByte(path[:end], '/') {
+			x.folders[path[:end+1]] = true
+			add(path[:end+1])
 		}
 	}
-	return all
 }
 
 // Best returns the names that hold the query's letters in order, the likeliest first.

@@ -79,7 +79,8 @@ func TestMentions(t *testing.T) {
 }
 
 func TestBestPrefersNamesToPaths(t *testing.T) {
-	index := NewIndex(WithFolders([]string{"main/other.go", "m/a/i/n.go", "cmd/deep/Main.go", "domain.go", "main.go", "readme"}))
+	var index Index
+	index.Add("main/other.go", "m/a/i/n.go", "cmd/deep/Main.go", "domain.go", "main.go", "readme")
 	want := []string{"main/", "main.go", "cmd/deep/Main.go", "domain.go", "main/other.go", "m/a/i/n.go"}
 	if got := index.Best("MAIN", 8); !slices.Equal(got, want) {
 		t.Errorf("got %q", got)
@@ -139,7 +140,8 @@ func BenchmarkCompleteAmong100000Files(b *testing.B) {
 	for i := range paths {
 		paths[i] = fmt.Sprintf("packages/service%d/internal/module%d/Handler%d_test.go", i%50, i%997, i)
 	}
-	index := NewIndex(WithFolders(paths))
+	var index Index
+	index.Add(paths...)
 	for _, query := range []string{"", "h", "handler77", "svc3mod9hnd", "nowhere"} {
 		b.Run("query="+query, func(b *testing.B) {
 			for b.Loop() {

@@ -13,6 +13,8 @@ import (
 	"strings"
 
 	"mvdan.cc/sh/v3/shell"
+
+	"rein/internal/textfile"
 )
 
 // Draft is a text to edit. It is a command for Bubble Tea's Exec.
@@ -84,59 +86,15 @@ func command() ([]string, error) {
 // asBefore takes back what editors do unasked: converting line endings, and adding or dropping
 // a byte order mark or the last line break.
 func asBefore(original, edited string) string {
-	const mark = "\ufeff"
-	original, marked := strings.CutPrefix(original, mark)
-	edited = strings.TrimPrefix(edited, mark)
-	crlf, lf := endings(original)
-	usual := "\n"
-	if crlf > lf {
-		usual = "\r\n"
+	edited = strings.TrimPrefix(edited, textfile.BOM)
+	if edited != "" && strings.HasSuffix(original, "\n") && !strings.HasSuffix(edited, "\n") {
+		edited += "\n"
 	}
-	if nowCRLF, nowLF := endings(edited); (nowCRLF > 0) != (crlf > 0) || (nowLF > 0) != (lf > 0) {
-		edited = withEndings(original, edited, usual)
+	if strings.HasPrefix(original, textfile.BOM) {
+		edited = textfile.BOM + edited
 	}
-	switch ended := strings.HasSuffix(original, "\n"); {
-	case !ended:
-		edited, _ = cutEnding(edited)
-	case edited != "" && !strings.HasSuffix(edited, "\n"):
-		_, last := cutEnding(original)
-		edited += last
+	if !strings.Contains(original, "\n") { // with no ending to follow, Rewrite would keep the editor's
+		return strings.TrimSuffix(strings.ReplaceAll(edited, "\r\n", "\n"), "\n")
 	}
-	if marked {
-		return mark + edited
-	}
-	return edited
-}
-
-// withEndings gives each line the ending that it had in the original, and a new line the usual one.
-func withEndings(original, edited, usual string) string {
-	had := map[string][]string{}
-	for line := range strings.Lines(original) {
-		text, ending := cutEnding(line)
-		had[text] = append(had[text], ending)
-	}
-	var result strings.Builder
-	for line := range strings.Lines(edited) {
-		text, ending := cutEnding(line)
-		if ending != "" {
-			if ending = usual; len(had[text]) > 0 {
-				ending, had[text] = cmp.Or(had[text][0], usual), had[text][1:]
-			}
-		}
-		result.WriteString(text + ending)
-	}
-	return result.String()
-}
-
-func endings(text string) (crlf, lf int) {
-	crlf = strings.Count(text, "\r\n")
-	return crlf, strings.Count(text, "\n") - crlf
-}
-
-func cutEnding(line string) (text, ending string) {
-	text, ended := strings.CutSuffix(line, "\n")
-	if ended {
-		text = strings.TrimSuffix(text, "\r")
-	}
-	return text, line[len(text):]
+	return textfile.Rewrite(original, edited)
 }

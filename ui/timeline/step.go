@@ -79,12 +79,6 @@ func (s *Step) Printed() string {
 	return strings.TrimSuffix(s.Output, "["+s.Outcome.Summary+"]")
 }
 
-// Comment returns the reason that the user gave for rejecting the call.
-func (s *Step) Comment() string {
-	_, comment, _ := strings.Cut(s.Output, " They said: ")
-	return comment
-}
-
 // Source returns the whole step as plain text.
 func (s *Step) Source() string {
 	var text strings.Builder

@@ -71,7 +71,7 @@ type Timeline struct {
 	billed   agent.Usage // the counter when the last turn ended
 }
 
-// Apply folds in one event.
+// Apply folds in one event. It trusts that saved events have passed [agent.Event.Whole].
 func (t *Timeline) Apply(event agent.Event) {
 	if t.Retry != nil && (event.Time.After(t.Retry.At) || event.Kind == agent.Finished) {
 		t.Retry = nil
@@ -100,21 +100,15 @@ func (t *Timeline) Apply(event agent.Event) {
 	case agent.Acted, agent.Asking, agent.Printing, agent.Observed:
 		t.act(event)
 	case agent.Planned:
-		if event.Plan != nil && event.Parent == 0 {
+		if event.Parent == 0 {
 			t.Plan = *event.Plan
 		}
 	case agent.Counted:
-		if event.Usage != nil {
-			t.Usage = *event.Usage
-		}
+		t.Usage = *event.Usage
 	case agent.Queued:
 		t.Queue = event.Queue
 	case agent.Noticed:
 		t.Tell(event.Text, event.Warning)
-	case agent.Compacted:
-		if event.Parent == 0 {
-			t.Tell("The model now sees a summary in place of the earlier steps. The screen keeps everything.", false)
-		}
 	case agent.Finished:
 		if event.Parent == 0 {
 			t.finish(event)
@@ -157,15 +151,12 @@ func (t *Timeline) reply(event agent.Event) {
 	case agent.Calling:
 		step.Action.Tool, step.Received = event.Text, event.Size
 	case agent.Replied:
-		if event.Message == nil {
-			return
-		}
 		step.rewrite(event.Message.Thought, event.Message.Text)
 		if len(event.Steps) == 0 {
 			step.Action = agent.Action{}
 			t.end(step, agent.Outcome{Status: agent.Succeeded})
 		}
-		for i, call := range event.Message.Calls[:min(len(event.Steps), len(event.Message.Calls))] {
+		for i, call := range event.Message.Calls {
 			called := t.step(event.Steps[i], event)
 			called.Phase, called.Lead, called.Action = Pending, step, agent.Action{Tool: call.Name, Args: call.Args}
 		}
@@ -178,18 +169,18 @@ func (t *Timeline) reply(event agent.Event) {
 
 func (t *Timeline) act(event agent.Event) {
 	step := t.step(event.Step, event)
-	switch {
-	case event.Kind == agent.Acted && event.Action != nil:
+	switch event.Kind {
+	case agent.Acted:
 		if step.Parent == nil {
 			t.list(step)
 		}
 		step.Phase, step.Action, step.Began = Running, *event.Action, event.Time
 		t.Begun = true
-	case event.Kind == agent.Asking:
+	case agent.Asking:
 		step.Phase = Asking
-	case event.Kind == agent.Printing:
+	case agent.Printing:
 		step.print(event.Text)
-	case event.Kind == agent.Observed && event.Outcome != nil:
+	case agent.Observed:
 		step.Output, step.Changes = event.Text, event.Changes
 		t.end(step, *event.Outcome)
 		for _, child := range slices.Clone(t.open) {
