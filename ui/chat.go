@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"rein/agent"
-	"rein/internal/checkpoint"
 	"rein/internal/safetext"
 	"rein/ui/list"
 	"rein/ui/markdown"
@@ -27,7 +26,6 @@ type chat struct {
 	list.List
 	m     *model
 	width int
-	alone bool   // the steps pane is not beside it, so each call gets a line here
 	match string // what a search found, in lower case
 	drawn map[*timeline.Entry]*drawing
 }
@@ -44,7 +42,7 @@ type drawing struct {
 
 func newChat(m *model) *chat {
 	c := &chat{m: m, drawn: map[*timeline.Entry]*drawing{}}
-	c.List = list.List{Tail: true, Count: func() int { return 1 + 2*len(m.line.Entries) }, Lines: c.item}
+	c.List = list.List{Tail: true, Count: func() int { return 1 + 2*len(m.timeline.Entries) }, Lines: c.item}
 	return c
 }
 
@@ -65,7 +63,7 @@ func (c *chat) item(index int) []string {
 		return c.m.welcome(c.width)
 	}
 	at := (index - 1) / 2
-	entry := c.m.line.Entries[at]
+	entry := c.m.timeline.Entries[at]
 	switch gap := index%2 == 1; {
 	case c.hides(entry):
 		return nil
@@ -74,7 +72,7 @@ func (c *chat) item(index int) []string {
 	case entry.Kind != timeline.Call || ownCommand(entry.Step):
 		return []string{""}
 	}
-	for _, above := range slices.Backward(c.m.line.Entries[:at]) { // calls stay together, and with their prompt
+	for _, above := range slices.Backward(c.m.timeline.Entries[:at]) { // calls stay together, and with their prompt
 		if above.Kind != timeline.Call && !entry.Step.Action.ByUser {
 			return []string{""}
 		} else if !c.hides(above) {
@@ -86,11 +84,11 @@ func (c *chat) item(index int) []string {
 
 // hides reports whether an entry is left to the steps pane: the model's calls that change nothing.
 func (c *chat) hides(entry *timeline.Entry) bool {
-	return entry.Kind == timeline.Call && !c.alone && !entry.Step.Action.ByUser && !entry.Step.Action.Kind.Changes()
+	return entry.Kind == timeline.Call && !c.m.narrow() && !entry.Step.Action.ByUser && !entry.Step.Action.Kind.Changes()
 }
 
-// show scrolls to the first line of an entry that holds a query, and marks it.
-func (c *chat) show(at int, query string) {
+// jumpTo scrolls to the first line of an entry that holds a query, and marks it.
+func (c *chat) jumpTo(at int, query string) {
 	c.match = query
 	to := list.Position{Item: 2 + 2*at}
 	for i, line := range c.item(to.Item) {
@@ -176,9 +174,9 @@ func ownCommand(step *timeline.Step) bool { return step.Action.ByUser && step.Ac
 
 func (c *chat) call(step *timeline.Step) []string {
 	m, th := c.m, c.m.theme
-	mark, result := m.result(step)
+	mark, result := m.standing(step)
 	if !ownCommand(step) {
-		action, room := mark+" "+m.action(step), c.width-theme.Width(dot)
+		action, room := mark+" "+m.callTitle(step), c.width-theme.Width(dot)
 		result = theme.Cut(result, max(c.width/2, room-theme.Width(action)))
 		return append([]string{m.dotted(theme.Cut(action, room-theme.Width(result)), result)}, c.progress(step)...)
 	}
@@ -197,14 +195,14 @@ func (c *chat) call(step *timeline.Step) []string {
 // progress shows what a call is doing, where no steps pane does.
 func (c *chat) progress(step *timeline.Step) []string {
 	m := c.m
-	if !c.alone {
+	if !m.narrow() {
 		return nil
 	}
-	if latest := m.line.Latest(step); latest != nil && step.Phase != timeline.Ended {
+	if latest := m.timeline.Latest(step); latest != nil && step.Phase != timeline.Ended {
 		doing := m.phrase(cmp.Or(latest.Said(), latest.Reasoning()), m.theme.Muted)
 		if latest.IsCall() {
-			mark, _ := m.result(latest)
-			doing = mark + " " + m.action(latest)
+			mark, _ := m.standing(latest)
+			doing = mark + " " + m.callTitle(latest)
 		}
 		return []string{theme.Cut(m.theme.Border.Render("  │ ")+doing, c.width)}
 	}
@@ -234,51 +232,10 @@ func (c *chat) summary(turn *timeline.Turn) []string {
 	return hang(mark, theme.Wrap(text, c.width-2))
 }
 
-// changedFiles leaves out the folders that came or went with their files.
-func changedFiles(changes []checkpoint.Change) (paths []string) {
-	for _, change := range changes {
-		if !isFolder(change) {
-			paths = append(paths, change.Path)
-		}
-	}
-	return paths
-}
-
-func isFolder(change checkpoint.Change) bool {
-	before, after := change.Before, change.After
-	return (before.Mode.IsDir() || !before.Exists()) && (after.Mode.IsDir() || !after.Exists())
-}
-
 func named(paths []string) string {
 	text := oneLine(strings.Join(paths[:min(len(paths), namedFiles)], ", "))
 	if len(paths) > namedFiles {
 		text += fmt.Sprintf(" and %d more", len(paths)-namedFiles)
 	}
 	return text
-}
-
-// welcome is the empty screen, which teaches the first things to try.
-func (m *model) welcome(width int) []string {
-	if m.line.Begun || m.replay() {
-		return nil
-	}
-	th := m.theme
-	lines := []string{""}
-	if m.height >= 22 {
-		lines = append(lines, th.Accent.Render("┏━┓┏━╸╻┏┓╻"), th.Accent.Render("┣┳┛┣╸ ┃┃┗┫"), th.Accent.Render("╹┗╸┗━╸╹╹ ╹"))
-	}
-	lines = append(lines, theme.Wrap(th.Bold.Render("See every step. Approve every change. Undo anything."), width)...)
-	lines = append(lines, "")
-	tips := [][2]string{
-		{"Enter", "Ask in your own words; @ attaches a file"},
-		{"Shift+Tab", "Plan first: nothing changes until you approve"},
-		{"/undo", "Take back a turn, even what a command did"},
-	}
-	if m.Suggestion != "" {
-		tips[0][1] = "Send the suggested prompt below"
-	}
-	for _, tip := range tips {
-		lines = append(lines, hang(theme.Fit(th.Accent.Render(tip[0]), 11), theme.Wrap(th.Muted.Render(tip[1]), width-11))...)
-	}
-	return lines
 }

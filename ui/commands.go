@@ -1,7 +1,6 @@
 package ui
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -23,7 +22,7 @@ type command struct {
 func commands() []command {
 	return []command{
 		{"help", "", "Show the keys and commands", (*model).showHelp},
-		{"plan", "[TASK]", "Turn plan mode on or off, or plan a task", (*model).plan},
+		{"plan", "[TASK]", "Turn plan mode on or off, or plan a task", (*model).planTask},
 		{"model", "[NAME]", "Switch the model or the provider", (*model).pickModel},
 		{"approve", "[MODE]", "Choose what runs without asking: ask, edits or all", (*model).pickMode},
 		{"diff", "", "Show all that this conversation changed", (*model).showChanges},
@@ -55,9 +54,9 @@ func findCommand(name string) (command, bool) {
 	return command{}, false
 }
 
-func (m *model) plan(task string) tea.Cmd {
+func (m *model) planTask(task string) tea.Cmd {
 	var toggle tea.Cmd
-	if task == "" || !m.line.Plan.Planning {
+	if task == "" || !m.timeline.Plan.Planning {
 		toggle = m.togglePlan()
 	}
 	if task == "" {
@@ -71,7 +70,7 @@ func (m *model) compact(string) tea.Cmd {
 }
 
 func (m *model) toggleMouse(string) tea.Cmd {
-	if m.noMice = !m.noMice; m.noMice {
+	if m.mouseOff = !m.mouseOff; m.mouseOff {
 		return m.flash("The mouse is off: the terminal selects text")
 	}
 	return m.flash("The mouse is on")
@@ -81,9 +80,10 @@ func (m *model) pickMode(name string) tea.Cmd {
 	if name != "" {
 		mode, err := approval.ParseMode(name)
 		if err != nil {
-			return m.failed("change the mode", err)()
+			m.cannot("change the mode", err)
+		} else {
+			m.Host.SetMode(mode)
 		}
-		m.Host.SetMode(mode)
 		return nil
 	}
 	var choices []choice
@@ -95,55 +95,6 @@ func (m *model) pickMode(name string) tea.Cmd {
 	return nil
 }
 
-func (m *model) pickModel(name string) tea.Cmd {
-	if name != "" {
-		return m.useModel("", name)
-	}
-	return m.listModels("")
-}
-
-// listModels opens the picker at once and fills it when the provider has answered.
-func (m *model) listModels(provider string) tea.Cmd {
-	var providers []choice
-	for _, name := range m.Host.Providers() {
-		providers = append(providers, choice{label: name, aside: "provider ›", pick: func() tea.Cmd { return m.listModels(name) }})
-	}
-	p := m.pick("Models of "+cmp.Or(provider, "this provider"), nil)
-	p.note, p.other = "Asking for the list…", func(name string) tea.Cmd { return m.useModel(provider, name) }
-	return func() tea.Msg {
-		names, err := m.Host.Models(m.ctx, provider)
-		return then(func() tea.Cmd {
-			if p.note = ""; err != nil {
-				p.note = "Type a model's name, since the list is not to be had: " + err.Error()
-			}
-			var choices []choice
-			for _, name := range names {
-				c := choice{label: name, pick: func() tea.Cmd { return m.useModel(provider, name) }}
-				if name == m.Model && provider == "" {
-					c.aside = "in use"
-				}
-				choices = append(choices, c)
-			}
-			if p.offer(append(choices, providers...)); p.query == "" && provider == "" {
-				p.move(slices.Index(names, m.Model)) // so that Enter alone changes nothing
-			}
-			return nil
-		})
-	}
-}
-
-func (m *model) useModel(provider, name string) tea.Cmd {
-	return m.inOrder(func() then {
-		if err := m.Host.UseModel(provider, name); err != nil {
-			return m.failed("switch the model", err)
-		}
-		return func() tea.Cmd {
-			m.Model = name
-			return m.told("The model is now "+name+".", false)()
-		}
-	})
-}
-
 func (m *model) open(id string) tea.Cmd {
 	return m.inOrder(func() then { return m.failed("open the conversation", m.Agent.Open(id)) })
 }
@@ -152,7 +103,7 @@ func (m *model) resume(id string) tea.Cmd {
 	if id != "" {
 		return m.open(id)
 	}
-	current := m.line.ID
+	current := m.timeline.ID
 	return m.inOrder(func() then {
 		saved, err := m.Host.Conversations()
 		if err != nil {
@@ -165,7 +116,7 @@ func (m *model) resume(id string) tea.Cmd {
 			}
 		}
 		if len(choices) == 0 {
-			return m.told("This folder has no other conversation.", false)
+			return m.told("This folder has no other conversation.")
 		}
 		return func() tea.Cmd { m.pick("Resume a conversation", choices); return nil }
 	})
@@ -177,7 +128,7 @@ func (m *model) export(path string) tea.Cmd {
 		if err != nil {
 			return m.failed("export", err)
 		}
-		return m.told("Exported to "+written, false)
+		return m.told("Exported to " + written)
 	})
 }
 
@@ -185,14 +136,14 @@ func (m *model) pickServer(string) tea.Cmd {
 	return m.inOrder(func() then {
 		servers := m.Host.Servers()
 		if len(servers) == 0 {
-			return m.told("No MCP server is set up. Add one under [mcp.NAME] in config.toml, or in .mcp.json.", false)
+			return m.told("No MCP server is set up. Add one under [mcp.NAME] in config.toml, or in .mcp.json.")
 		}
 		var choices []choice
 		for _, server := range servers {
 			choices = append(choices,
 				choice{label: server.Name, aside: string(server.State) + " · " + plural(len(server.Tools), "tool"), more: server.Tools, pick: func() tea.Cmd {
 					text := strings.TrimSpace(server.Problem + "\n\n" + strings.Join(server.Tools, "\n"))
-					m.show(server.Name+": "+string(server.State), paragraphs(text, theme.Wrap))
+					m.openPage(server.Name+": "+string(server.State), paragraphs(text, theme.Wrap))
 					return nil
 				}},
 				choice{label: "↻ reconnect " + server.Name, pick: func() tea.Cmd { return m.reconnect(server.Name) }})
@@ -206,7 +157,7 @@ func (m *model) reconnect(server string) tea.Cmd {
 		if err := m.Host.Reconnect(m.ctx, server); err != nil {
 			return m.failed("connect to "+server, err)
 		}
-		return m.told("Connected to "+server+".", false)
+		return m.told("Connected to " + server + ".")
 	})
 }
 
@@ -222,5 +173,6 @@ func (m *model) listJobs(string) tea.Cmd {
 	if len(m.jobs) == 0 {
 		lines[0] = "There are no background jobs."
 	}
-	return m.told(strings.Join(lines, "\n"), false)()
+	m.tell(strings.Join(lines, "\n"), false)
+	return nil
 }

@@ -60,7 +60,7 @@ func (m *model) enter() tea.Cmd {
 		m.write(c.choices[c.selected].text)
 	}
 	text := strings.TrimSpace(m.input.Text())
-	if text == "" && !m.line.Begun {
+	if text == "" && !m.timeline.Begun {
 		text = strings.TrimSpace(m.Suggestion)
 	}
 	if text == "" || text == "!" {
@@ -92,7 +92,7 @@ func (m *model) interpret(text string) (run func() tea.Cmd, problem string) {
 		}
 		if slices.ContainsFunc(m.Skills, func(skill knowledge.Skill) bool { return skill.Name == name }) {
 			return func() tea.Cmd {
-				return m.send(agent.Prompt{Text: text, Label: text, Calls: call("skill", "name", name)}, rest)
+				return m.send(agent.Prompt{Text: text, Label: text, Calls: userCall("skill", "name", name)}, rest)
 			}, ""
 		}
 		if rest == "" && !strings.ContainsAny(name, "/.") {
@@ -101,7 +101,7 @@ func (m *model) interpret(text string) (run func() tea.Cmd, problem string) {
 	}
 	if command, ok := strings.CutPrefix(text, "!"); ok {
 		return func() tea.Cmd {
-			return m.send(agent.Prompt{Label: text, Calls: call("run_cmd", "command", strings.TrimSpace(command))}, "")
+			return m.send(agent.Prompt{Label: text, Calls: userCall("run_cmd", "command", strings.TrimSpace(command))}, "")
 		}, ""
 	}
 	if strings.Contains(text, "\n") { // the first line of pasted code keeps its indent
@@ -123,14 +123,14 @@ func (m *model) send(prompt agent.Prompt, mentions string) tea.Cmd {
 			if folders[path] {
 				tool = "list_dir"
 			}
-			prompt.Calls = append(prompt.Calls, call(tool, "path", path)...)
+			prompt.Calls = append(prompt.Calls, userCall(tool, "path", path)...)
 		}
 		m.Agent.Send(prompt)
 		return nil
 	})
 }
 
-func call(tool, argument, value string) []llm.Call {
+func userCall(tool, argument, value string) []llm.Call {
 	var args strings.Builder
 	encoder := json.NewEncoder(&args)
 	encoder.SetEscapeHTML(false)
@@ -173,8 +173,8 @@ func (m *model) togglePlan() tea.Cmd {
 	if m.replay() {
 		return nil
 	}
-	on := !m.line.Plan.Planning
-	m.line.Plan.Planning = on
+	on := !m.timeline.Plan.Planning
+	m.timeline.Plan.Planning = on
 	return m.inOrder(func() then { m.Agent.SetPlanning(on); return nil })
 }
 
@@ -202,11 +202,11 @@ func (m *model) remember(text string) tea.Cmd {
 
 // historyFailed says so once, and leaves the file alone from then on.
 func (m *model) historyFailed(err error) tea.Cmd {
-	if err == nil {
-		return nil
+	if err != nil {
+		m.History.Path = ""
+		m.cannot("keep the prompt history", err)
 	}
-	m.History.Path = ""
-	return m.failed("keep the prompt history", err)()
+	return nil
 }
 
 func (m *model) pickPrompt() {

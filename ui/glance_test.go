@@ -55,7 +55,7 @@ func TestMarkdownIsDrawnWhereverTheModelIsQuoted(t *testing.T) {
 	wantOnScreen(t, m, "Thought     The Set is wrong.", "Thought   The Set is wrong.", "▸ Fix Set", "○ #12 needs **kwargs in src/*")
 	m.happen(agent.Event{Kind: agent.Replied, Step: 2, Message: &llm.Message{Text: "## **All** done\n- one"}})
 	wantOnScreen(t, m, "Answer      All done")
-	m.openStep(m.line.Step(2), "")
+	m.openStep(m.timeline.Step(2), "")
 	wantOnScreen(t, m, "│ All done", "│ • one")
 }
 

@@ -16,54 +16,46 @@ const (
 	// A batch of flood events or more comes faster than anyone reads, and the next waits for the spinner.
 	flood    = 8
 	spinPace = 100 * time.Millisecond
-	// peekPace is how often a pause looks for a reason to end early. Waking for every token would cost more.
-	peekPace = 10 * time.Millisecond
 )
 
-// listen waits for the events that follow a batch of some size. It is also the screen's only clock: while
-// the agent works, a wait without events ends in an empty batch, which moves the spinner.
+// listen gathers the events that follow a batch of some size. While the agent works it does so for a pause,
+// which an urgent event cuts short. It is also the screen's only clock: a wait without events
+// ends in an empty batch, which moves the spinner.
 func (m *model) listen(last int) tea.Cmd {
-	events, busy, asking := m.Agent.Events(), m.line.Busy, m.question != nil
+	events, busy, asking := m.Agent.Events(), m.timeline.Busy, m.question != nil
 	pace := streamPace
-	if !busy {
-		pace = 0
-	} else if last >= flood {
+	if last >= flood {
 		pace = spinPace
 	}
 	return func() tea.Msg {
-		var spin <-chan time.Time
+		var pause, spin <-chan time.Time
+		if busy {
+			pause = time.After(pace)
+		}
 		if busy && !asking {
 			spin = time.After(spinPace)
 		}
-		if batch := gather(events, pace); len(batch) > 0 {
-			return batch
-		}
-		select {
-		case batch, open := <-events:
-			if !open {
-				return tea.Quit()
-			}
-			return batch
-		case <-spin:
-		case <-m.woken:
-		}
-		return []agent.Event(nil)
-	}
-}
-
-// gather collects the events of a pause, which a review or the end of a turn cuts short.
-func gather(events <-chan []agent.Event, pause time.Duration) (batch []agent.Event) {
-	for end := time.Now().Add(pause); time.Now().Before(end); {
-		time.Sleep(min(peekPace, time.Until(end)))
-		select {
-		case more := <-events:
-			if batch = append(batch, more...); slices.ContainsFunc(more, urgent) {
+		var batch []agent.Event
+		for {
+			select {
+			case more, open := <-events:
+				if !open {
+					return tea.Quit()
+				}
+				if batch = append(batch, more...); pause == nil || slices.ContainsFunc(more, urgent) {
+					return batch
+				}
+			case <-pause:
+				if pause = nil; len(batch) > 0 {
+					return batch
+				}
+			case <-spin:
+				return batch
+			case <-m.woken:
 				return batch
 			}
-		default:
 		}
 	}
-	return batch
 }
 
 func urgent(event agent.Event) bool {
@@ -76,4 +68,9 @@ func (m *model) wake() {
 	case m.woken <- struct{}{}:
 	default:
 	}
+}
+
+func spinner() string {
+	frames := []rune("⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏")
+	return string(frames[time.Now().UnixMilli()/spinPace.Milliseconds()%int64(len(frames))])
 }

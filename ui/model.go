@@ -36,8 +36,8 @@ type then func() tea.Cmd
 
 type model struct {
 	Options
-	ctx  context.Context
-	line *timeline.Timeline
+	ctx      context.Context
+	timeline *timeline.Timeline
 
 	theme         *theme.Theme
 	dark          bool
@@ -57,25 +57,25 @@ type model struct {
 	picker     *picker
 	guard      guard
 
-	branch          string
-	jobs            []shell.JobInfo
-	flashed         string // a passing message
-	flashes         int
-	quitArmed       bool
-	blurred, noMice bool
-	loaded          bool
-	woken           chan struct{}
-	lastWork        chan struct{} // closed when the newest command of inOrder is done
+	branch            string
+	jobs              []shell.JobInfo
+	flashed           string // a passing message
+	flashes           int
+	quitArmed         bool
+	blurred, mouseOff bool
+	loaded            bool
+	woken             chan struct{}
+	lastWork          chan struct{} // closed when the newest command of inOrder is done
 }
 
 func newModel(ctx context.Context, options Options) *model {
-	m := &model{Options: options, ctx: ctx, line: &timeline.Timeline{}, dark: true, profile: colorprofile.TrueColor}
+	m := &model{Options: options, ctx: ctx, timeline: &timeline.Timeline{}, dark: true, profile: colorprofile.TrueColor}
 	m.theme, m.input, m.woken = theme.New(m.dark), composer.NewInput(), make(chan struct{}, 1)
 	m.chat, m.steps = newChat(m), newSteps(m)
-	m.line.Inserted = func(index int) { m.steps.Inserted(index) }
+	m.timeline.Inserted = func(index int) { m.steps.Inserted(index) }
 	if m.replay() {
 		m.focus = stepsPane
-		m.line.Apply(agent.Event{Kind: agent.Loaded, Past: m.Past})
+		m.timeline.Apply(agent.Event{Kind: agent.Loaded, Past: m.Past})
 	}
 	m.Past = nil
 	return m
@@ -106,7 +106,10 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	case tea.MouseClickMsg:
 		cmd = m.click(msg.Mouse())
 	case tea.WindowSizeMsg:
-		m.width, m.height = msg.Width, msg.Height
+		wasNarrow := m.narrow()
+		if m.width, m.height = msg.Width, msg.Height; m.narrow() != wasNarrow {
+			clear(m.chat.drawn) // calls are drawn otherwise, and the chat may be as wide as before
+		}
 	case tea.FocusMsg:
 		m.blurred, cmd = false, m.readBranch()
 	case tea.BlurMsg:
@@ -136,8 +139,8 @@ func (m *model) restyle() {
 func (m *model) apply(events []agent.Event) tea.Cmd {
 	var cmds []tea.Cmd
 	for _, event := range events {
-		began := m.line.Since
-		m.line.Apply(event)
+		began := m.timeline.Since
+		m.timeline.Apply(event)
 		switch {
 		case event.Kind == agent.Loaded:
 			cmds = append(cmds, m.reset())
@@ -170,7 +173,7 @@ func (m *model) reset() tea.Cmd {
 		return nil
 	}
 	if m.loaded = true; len(m.Instructions) > 0 {
-		m.line.Tell("Instructions from "+strings.Join(m.Instructions, ", "), false)
+		m.timeline.Tell("Instructions from "+strings.Join(m.Instructions, ", "), false)
 	}
 	if m.Prompt == "" {
 		return nil
@@ -213,21 +216,26 @@ func (m *model) flash(text string) tea.Cmd {
 	})
 }
 
-// told returns a command's end that puts a notice in the chat.
-func (m *model) told(text string, warning bool) then {
-	return func() tea.Cmd {
-		m.line.Tell(text, warning)
-		m.chat.End()
-		return nil
-	}
+// tell puts a notice in the chat.
+func (m *model) tell(text string, warning bool) {
+	m.timeline.Tell(text, warning)
+	m.chat.End()
 }
 
-// failed is told for an error, and nil for none.
+// cannot tells that something failed.
+func (m *model) cannot(what string, err error) { m.tell("Cannot "+what+": "+err.Error(), true) }
+
+// told is tell as the end of a command.
+func (m *model) told(text string) then {
+	return func() tea.Cmd { m.tell(text, false); return nil }
+}
+
+// failed is cannot as the end of a command, and nil for no error.
 func (m *model) failed(what string, err error) then {
 	if err == nil {
 		return nil
 	}
-	return m.told("Cannot "+what+": "+err.Error(), true)
+	return func() tea.Cmd { m.cannot(what, err); return nil }
 }
 
 func (m *model) readBranch() tea.Cmd {

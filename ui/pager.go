@@ -1,7 +1,6 @@
 package ui
 
 import (
-	"fmt"
 	"strings"
 
 	tea "charm.land/bubbletea/v2"
@@ -32,7 +31,7 @@ type pager struct {
 	drawn map[int][]string
 }
 
-func (m *model) show(title string, parts []part) *pager {
+func (m *model) openPage(title string, parts []part) *pager {
 	p := &pager{title: title, parts: parts, drawn: map[int][]string{}}
 	p.List = list.List{Count: func() int { return len(p.parts) }, Lines: func(i int) []string {
 		if p.drawn[i] == nil {
@@ -130,41 +129,4 @@ func (p *pager) seek(style theme.Style) {
 			}
 		}
 	}
-}
-
-// showHelp lists the keys, those of the pane in use first, and the commands.
-func (m *model) showHelp(string) tea.Cmd {
-	const keyWidth = 22
-	var parts []part
-	heading := func(title string) {
-		if len(parts) > 0 {
-			parts = append(parts, prose(""))
-		}
-		parts = append(parts, prose(m.theme.Bold.Render(title)))
-	}
-	row := func(key, does string) {
-		parts = append(parts, func(width int) []string {
-			return hang(theme.Fit(m.theme.Accent.Render(key), keyWidth), theme.Wrap(does, width-keyWidth))
-		})
-	}
-	current := m.scopes()[0]
-	for _, first := range []bool{true, false} {
-		var scope keys.Scope
-		for _, binding := range keys.Table {
-			if (binding.Scope == current) != first {
-				continue
-			}
-			if binding.Scope != scope {
-				scope = binding.Scope
-				heading(string(scope))
-			}
-			row(strings.Join(binding.Labels(), ", "), binding.Does)
-		}
-	}
-	heading("Commands")
-	for _, command := range commands() {
-		row(fmt.Sprintf("/%s %s", command.name, command.argument), command.does)
-	}
-	m.show("Help", parts)
-	return nil
 }

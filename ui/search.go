@@ -2,14 +2,11 @@ package ui
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strconv"
-	"strings"
 
 	tea "charm.land/bubbletea/v2"
 
-	"rein/ui/markdown"
 	"rein/ui/theme"
 	"rein/ui/timeline"
 )
@@ -19,8 +16,8 @@ const tagWidth = 11
 // search finds text in the chat and in every step, newest first.
 func (m *model) search() {
 	var found *picker
-	choices := make([]choice, 0, len(m.line.Entries)+len(m.line.Steps))
-	for at, entry := range slices.Backward(m.line.Entries) {
+	choices := make([]choice, 0, len(m.timeline.Entries)+len(m.timeline.Steps))
+	for at, entry := range slices.Backward(m.timeline.Entries) {
 		tag, text := "rein", entry.Text
 		switch entry.Kind {
 		case timeline.Prompt:
@@ -30,7 +27,7 @@ func (m *model) search() {
 		}
 		if text != "" {
 			choices = append(choices, choice{tag: theme.Fit(tag, tagWidth), label: text, pick: func() tea.Cmd {
-				m.chat.show(at, found.query)
+				m.chat.jumpTo(at, found.query)
 				if m.replay() {
 					return m.turnTo(chatPane)
 				}
@@ -38,7 +35,7 @@ func (m *model) search() {
 			}})
 		}
 	}
-	for _, step := range slices.Backward(m.line.Steps) {
+	for _, step := range slices.Backward(m.timeline.Steps) {
 		tool, target := step.Title()
 		label, more := tool+" "+target, []string{step.Output, step.Action.Args, step.Reasoning()}
 		if step.Parent != nil { // the chat has only what the main agent said
@@ -55,33 +52,4 @@ func (m *model) search() {
 		}})
 	}
 	found = m.pick("Search the chat and the steps", choices)
-}
-
-// pickCopy offers the latest answers, each followed by its code blocks.
-func (m *model) pickCopy(string) tea.Cmd {
-	const most = 100
-	var choices []choice
-	offer := func(tag, text string) {
-		size := plural(strings.Count(strings.TrimSuffix(text, "\n"), "\n")+1, "line")
-		choices = append(choices, choice{tag: theme.Fit(tag, 8), label: text, aside: size, pick: func() tea.Cmd {
-			return m.copy(fmt.Sprintf("the %s (%s)", strings.TrimSpace(tag), size), text)
-		}})
-	}
-	for _, entry := range slices.Backward(m.line.Entries) {
-		if entry.Kind == timeline.Answer && len(choices) < most {
-			offer("answer", entry.Step.Said())
-			for _, code := range markdown.CodeBlocks(entry.Step.Said()) {
-				offer("  code", code)
-			}
-		}
-	}
-	if len(choices) == 0 {
-		return m.flash("There is no answer to copy yet")
-	}
-	m.pick("Copy", choices)
-	return nil
-}
-
-func (m *model) copyStep(step *timeline.Step) tea.Cmd {
-	return m.copy(fmt.Sprintf("step %d", step.Number), step.Source())
 }

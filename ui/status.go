@@ -5,7 +5,6 @@ import (
 	"strings"
 	"time"
 
-	"rein/agent"
 	"rein/approval"
 	"rein/ui/theme"
 	"rein/ui/timeline"
@@ -13,7 +12,7 @@ import (
 
 // header says where rein works, with what, and under which guards. The guards are the last to give way.
 func (m *model) header() string {
-	th, plan := m.theme, m.line.Plan
+	th, plan := m.theme, m.timeline.Plan
 	var guards []string
 	if !m.replay() {
 		style := map[approval.Mode]theme.Style{approval.ModeEdits: th.Warn, approval.ModeAll: th.Bad}[m.Host.Mode()]
@@ -43,7 +42,7 @@ func (m *model) header() string {
 
 // activity is the line above the composer: what the agent is doing.
 func (m *model) activity() string {
-	th, line := m.theme, m.line
+	th, line := m.theme, m.timeline
 	style, left, right := th.Border, "", ""
 	if line.Plan.Planning {
 		style = th.Thought
@@ -59,25 +58,25 @@ func (m *model) activity() string {
 }
 
 func (m *model) retryIn() time.Duration {
-	if m.line.Retry == nil {
+	if m.timeline.Retry == nil {
 		return 0
 	}
-	return time.Until(m.line.Retry.At)
+	return time.Until(m.timeline.Retry.At)
 }
 
 func (m *model) doing(room int) string {
 	var agents int
 	doing := "Waiting for the model"
-	for _, step := range m.line.Open() {
+	for _, step := range m.timeline.Open() {
 		switch {
 		case step.Parent != nil, step.Phase == timeline.Pending:
 		case step.Action.Tool == "delegate" && step.Phase == timeline.Running:
 			agents++
 		case step.IsCall():
-			doing = m.action(step)
+			doing = m.callTitle(step)
 		case step.Said() != "":
 			doing = "Answering"
-		case m.chat.alone: // no steps pane shows the reasoning
+		case m.narrow(): // no steps pane shows the reasoning
 			doing = "Thinking " + m.theme.Muted.Render(cutLeft(oneLine(tail(step.Reasoning())), room-len("Thinking ")))
 		default:
 			doing = "Thinking"
@@ -110,7 +109,7 @@ func (m *model) footer() string {
 
 func (m *model) counter() []string {
 	const cells = 5
-	th, usage := m.theme, m.line.Usage
+	th, usage := m.theme, m.timeline.Usage
 	if usage.Context+usage.Input == 0 {
 		return nil
 	}
@@ -129,21 +128,4 @@ func (m *model) counter() []string {
 		input += fmt.Sprintf(" (%d%% cached)", 100*usage.Cached/usage.Input)
 	}
 	return []string{context, th.Muted.Render(input), th.Muted.Render("out " + counted(usage.Output, usage)), th.Muted.Render(cost(usage))}
-}
-
-// counted writes a number of tokens, with ~ if it is an estimate.
-func counted(tokens int, usage agent.Usage) string {
-	if usage.Estimated {
-		return "~" + short(tokens)
-	}
-	return short(tokens)
-}
-
-// cost is empty when no price is known, and ends in + when some are not.
-func cost(usage agent.Usage) string {
-	text := dollars(usage.Cost)
-	if text != "" && usage.Unpriced {
-		text += "+"
-	}
-	return text
 }

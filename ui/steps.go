@@ -40,19 +40,19 @@ type steps struct {
 
 func newSteps(m *model) *steps {
 	s := &steps{m: m, drawn: map[*timeline.Step][]string{}}
-	s.List = list.List{Tail: true, Count: func() int { return len(m.line.Steps) }, Lines: s.item}
+	s.List = list.List{Tail: true, Count: func() int { return len(m.timeline.Steps) }, Lines: s.item}
 	return s
 }
 
 func (s *steps) selected() *timeline.Step {
-	if all := s.m.line.Steps; s.chosen == nil && len(all) > 0 {
+	if all := s.m.timeline.Steps; s.chosen == nil && len(all) > 0 {
 		return all[len(all)-1]
 	}
 	return s.chosen
 }
 
 func (s *steps) choose(index int) {
-	if all := s.m.line.Steps; len(all) > 0 {
+	if all := s.m.timeline.Steps; len(all) > 0 {
 		s.chosen, s.reveal = all[max(min(index, len(all)-1), 0)], true
 	}
 }
@@ -68,22 +68,22 @@ func (s *steps) page(n int) {
 	if rows := s.Rows(len(s.rows)); s.Following() && n > 0 {
 		s.chosen = nil
 	} else if len(rows) > 0 {
-		s.chosen = s.m.line.Steps[rows[0].Item]
+		s.chosen = s.m.timeline.Steps[rows[0].Item]
 		if last := rows[len(rows)-1].Item; rows[0].Line > 0 && last > rows[0].Item {
-			s.chosen = s.m.line.Steps[rows[0].Item+1]
+			s.chosen = s.m.timeline.Steps[rows[0].Item+1]
 		}
 	}
 }
 
 func (s *steps) view(width, height int) []string {
-	th, all, focused := s.m.theme, s.m.line.Steps, s.m.focus == stepsPane
+	th, all, focused := s.m.theme, s.m.timeline.Steps, s.m.focus == stepsPane
 	lines := make([]string, height)
 	if len(all) == 0 {
 		copy(lines, hang(" ", theme.Wrap(th.Muted.Render("Each thought, action and observation appears here."), width-1)))
 		s.rows = nil
 		return lines
 	}
-	digits, airy := max(len(strconv.Itoa(s.m.line.Highest)), 2), s.m.height >= airyFrom
+	digits, airy := max(len(strconv.Itoa(s.m.timeline.Highest)), 2), s.m.height >= airyFrom
 	if width != s.width || digits != s.digits || airy != s.airy {
 		s.width, s.digits, s.airy = width, digits, airy
 		clear(s.drawn)
@@ -106,7 +106,7 @@ func (s *steps) view(width, height int) []string {
 }
 
 func (s *steps) item(index int) []string {
-	step := s.m.line.Steps[index]
+	step := s.m.timeline.Steps[index]
 	lines, ok := s.drawn[step]
 	if !ok {
 		if lines = s.draw(step); step.Phase == timeline.Ended {
@@ -135,10 +135,10 @@ func (s *steps) draw(step *timeline.Step) (lines []string) {
 	default:
 		add(th.Thought, "Thought", clamp(m.phrase(thought, th.Muted), room, thoughtRows)...)
 	}
-	mark, result := m.result(step)
+	mark, result := m.standing(step)
 	switch {
 	case step.IsCall():
-		add(th.Action, "Action", clamp(m.action(step), room, 2)...)
+		add(th.Action, "Action", clamp(m.callTitle(step), room, 2)...)
 		rows := clamp(mark+" "+m.dotted(result, th.Muted.Render(verdict(step))), room, 3)
 		rows = append(rows, m.lastOutput(step, room)...)
 		if files := changedFiles(step.Changes); len(files) > 0 && step.Action.Kind != tools.Write {
@@ -158,8 +158,8 @@ func (s *steps) draw(step *timeline.Step) (lines []string) {
 	return lines
 }
 
-// action names a call's tool and target.
-func (m *model) action(step *timeline.Step) string {
+// callTitle names a call's tool and target.
+func (m *model) callTitle(step *timeline.Step) string {
 	tool, target := step.Title()
 	return strings.TrimSpace(m.theme.Bold.Render(oneLine(tool)) + " " + oneLine(target))
 }
@@ -178,8 +178,8 @@ func (m *model) lastOutput(step *timeline.Step, width int) (rows []string) {
 	return rows
 }
 
-// result says how a step stands or ended: as a sign, which needs no colour, and in words.
-func (m *model) result(step *timeline.Step) (mark, words string) {
+// standing says how a step stands or ended: as a sign, which needs no colour, and in words.
+func (m *model) standing(step *timeline.Step) (mark, words string) {
 	th, outcome := m.theme, step.Outcome
 	switch step.Phase {
 	case timeline.Streaming:

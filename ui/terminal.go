@@ -1,31 +1,11 @@
 package ui
 
 import (
-	"context"
-	"os"
-	"os/exec"
-	"strings"
-	"time"
-
 	tea "charm.land/bubbletea/v2"
 	"github.com/charmbracelet/x/ansi"
 
 	"rein/ui/editor"
 )
-
-// copy puts text on the clipboard through the terminal (OSC 52), which works over SSH too.
-func (m *model) copy(what, text string) tea.Cmd {
-	return tea.Batch(tea.SetClipboard(text), m.flash("Copied "+what), func() tea.Msg {
-		if os.Getenv("TMUX") != "" { // by default tmux passes on only what it is handed itself
-			ctx, cancel := context.WithTimeout(m.ctx, 2*time.Second)
-			defer cancel()
-			load := exec.CommandContext(ctx, "tmux", "load-buffer", "-w", "-")
-			load.Stdin = strings.NewReader(text)
-			_ = load.Run() // an older tmux lacks -w, and OSC 52 may still get through
-		}
-		return nil
-	})
-}
 
 // notify calls the user back to a terminal that has lost the focus: by OSC 9, and the bell where that is unknown.
 func (m *model) notify(text string) tea.Cmd {

@@ -8,7 +8,6 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
-	"rein/ui/keys"
 	"rein/ui/theme"
 )
 
@@ -20,9 +19,14 @@ const (
 // areas says where the last frame put what the mouse can reach.
 type areas struct{ chat, steps, review, composer image.Rectangle }
 
+// narrow reports whether there is room for only one pane. Each call then gets a line in the chat.
+func (m *model) narrow() bool { return m.width < wideFrom }
+
+// View draws the screen. All that it changes is layout, such as areas, widths, scroll positions and drawn
+// lines, which the next frame reuses and by which Update finds what the user pointed at.
 func (m *model) View() tea.View {
 	view := tea.View{AltScreen: true, ReportFocus: true}
-	if !m.noMice {
+	if !m.mouseOff {
 		view.MouseMode = tea.MouseModeCellMotion
 	}
 	if m.width > 0 && m.height > 0 {
@@ -110,11 +114,11 @@ func (m *model) placeholder() string {
 	switch {
 	case m.focus != composerPane:
 		return ""
-	case m.line.Busy:
+	case m.timeline.Busy:
 		return "Type to queue a message for the next step"
-	case m.Suggestion != "" && !m.line.Begun:
+	case m.Suggestion != "" && !m.timeline.Begun:
 		return oneLine(m.Suggestion)
-	case m.line.Plan.Planning:
+	case m.timeline.Plan.Planning:
 		return "Describe what to plan"
 	}
 	return "Ask for a change, or ask a question"
@@ -122,9 +126,9 @@ func (m *model) placeholder() string {
 
 // waiting lists why a request is tried again, the queued messages and the jobs that run.
 func (m *model) waiting() (lines []string) {
-	th, queue := m.theme, m.line.Queue
+	th, queue := m.theme, m.timeline.Queue
 	if m.retryIn() > 0 {
-		lines = hangAll("   ", clamp(th.Warn.Render(oneLine(m.line.Retry.Why)), m.width-4, 2))
+		lines = hangAll("   ", clamp(th.Warn.Render(oneLine(m.timeline.Retry.Why)), m.width-4, 2))
 	}
 	if hidden := len(queue) - queuedRows; hidden > 0 {
 		lines, queue = append(lines, th.Muted.Render(fmt.Sprintf("   %d more queued", hidden))), queue[hidden:]
@@ -150,12 +154,8 @@ func (m *model) waiting() (lines []string) {
 
 // panes draws the chat and the steps: side by side, or on a narrow screen the one in use.
 func (m *model) panes(height int) []string {
-	if alone := m.width < wideFrom; alone != m.chat.alone {
-		m.chat.alone = alone
-		clear(m.chat.drawn) // calls are drawn otherwise, and the chat may be as wide as before
-	}
-	if m.chat.alone {
-		m.chat.width = max(m.width-2, 1)
+	if m.narrow() {
+		m.chat.width = max(m.width-2, 1) // a search needs it even while the chat is out of sight
 		if m.focus == stepsPane {
 			return m.stepsColumn(0, m.width, height)
 		}
@@ -184,7 +184,7 @@ func (m *model) stepsColumn(x, width, height int) []string {
 	}
 	th := m.theme
 	var lines []string
-	if !m.chat.alone {
+	if !m.narrow() {
 		lines = m.checklist(width, height/3)
 	}
 	top := 1 + len(lines) + 1
@@ -194,7 +194,7 @@ func (m *model) stepsColumn(x, width, height int) []string {
 	if m.focus == stepsPane {
 		title = th.Heading.Render("Steps")
 		if step := m.steps.selected(); step != nil {
-			title += th.Muted.Render(fmt.Sprintf(" %d of %d", step.Number, m.line.Highest))
+			title += th.Muted.Render(fmt.Sprintf(" %d of %d", step.Number, m.timeline.Highest))
 		}
 	}
 	if m.steps.More() {
@@ -205,8 +205,8 @@ func (m *model) stepsColumn(x, width, height int) []string {
 
 // checklist draws the plan in at most some rows, around the step that is next.
 func (m *model) checklist(width, most int) []string {
-	th, plan := m.theme, m.line.Plan
-	if len(plan.Steps) == 0 || most < 2 || m.chat.alone && !m.line.Busy && plan.Done() == len(plan.Steps) {
+	th, plan := m.theme, m.timeline.Plan
+	if len(plan.Steps) == 0 || most < 2 || m.narrow() && !m.timeline.Busy && plan.Done() == len(plan.Steps) {
 		return nil
 	}
 	lines := []string{rule(th.Border, "─", th.Muted.Render(fmt.Sprintf("Plan %d/%d", plan.Done(), len(plan.Steps))), "", "─", width)}
@@ -225,29 +225,4 @@ func (m *model) checklist(width, most int) []string {
 		lines = append(lines, theme.Cut(" "+mark+m.phrase(step.Text, style), width))
 	}
 	return lines
-}
-
-// footerHints returns the keys of the pane in use; a dialog shows its own, and a review those that fit its edge.
-func (m *model) footerHints() []string {
-	switch m.scopes()[0] {
-	case keys.Composer:
-		hints := m.hints(keys.Composer)
-		if c := &m.completion; c.open() {
-			return []string{m.hint("tab", "complete"), m.hint("↑↓", fmt.Sprintf("%d of %d", c.selected+1, len(c.choices))), m.hint("esc", "close")}
-		} else if m.question != nil {
-			return hints
-		}
-		return slices.Insert(hints, 1, m.hints(keys.Anywhere)...)
-	case keys.Steps:
-		if m.replay() {
-			return append([]string{m.hint("q", "quit"), m.hint("tab", "chat")}, m.hints(keys.Steps, keys.Rewind)...)
-		}
-		return m.hints(keys.Steps)
-	case keys.Review:
-		return append([]string{m.hint("?", "help")}, m.question.spareHints...)
-	}
-	if m.focus == chatPane && m.pager == nil && m.picker == nil {
-		return []string{m.hint("q", "quit"), m.hint("tab", "steps")}
-	}
-	return nil
 }

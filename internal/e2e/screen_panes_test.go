@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"rein/internal/llm/llmtest"
+	"rein/internal/termtest"
 )
 
 func showsHelp(start func(*testing.T) desk, first string) keyTest {
@@ -215,4 +216,13 @@ var pickerKeys = map[string]keyTest{
 	"enter": moves(inModes, "down", "▸ edits", "scripted · edits"),
 	"down":  moves(inModes, "", "▸ ask", "▸ edits"),
 	"up":    moves(inModes, "down", "▸ edits", "▸ ask"),
+}
+
+func TestScreenTakesItsColoursFromALightTerminal(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t)
+	f.env = append(f.env, "COLORTERM=truecolor")
+	terminal := termtest.Light.Start(t, f.command(), 80, 24)
+	const lightAccent = "38;2;31;95;196"
+	terminal.WaitUntil(func(string) bool { return strings.Contains(terminal.Raw(), lightAccent) })
 }

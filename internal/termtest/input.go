@@ -75,9 +75,6 @@ func (term *Terminal) Wheel(x, y, notches int) {
 	}
 }
 
-// Focus tells the program that the terminal has gained the focus, if it asked to know.
-func (term *Terminal) Focus() { term.send((*vt.Emulator).Focus) }
-
 // Blur tells the program that the terminal has lost the focus, if it asked to know.
 func (term *Terminal) Blur() { term.send((*vt.Emulator).Blur) }
 

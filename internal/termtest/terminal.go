@@ -14,6 +14,8 @@ import (
 	"github.com/charmbracelet/x/ansi"
 	"github.com/charmbracelet/x/vt"
 	"github.com/creack/pty"
+
+	"rein/internal/termtest/picture"
 )
 
 // patience is how long a wait lasts before it fails the test. It is generous, for loaded machines.
@@ -130,11 +132,15 @@ func (term *Terminal) Screen() string {
 	return term.emulator.String()
 }
 
-// Styled returns the screen with its colours as escape sequences.
-func (term *Terminal) Styled() string {
+// PNG draws the screen into a file.
+func (term *Terminal) PNG(path string) {
+	term.t.Helper()
+	term.settle()
 	term.mu.Lock()
 	defer term.mu.Unlock()
-	return term.emulator.Render()
+	if err := picture.Save(term.emulator, path); err != nil {
+		term.t.Fatalf("cannot draw %s: %v", path, err)
+	}
 }
 
 // Raw returns every byte that the program has written.

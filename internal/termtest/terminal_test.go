@@ -4,12 +4,7 @@ package termtest
 
 import (
 	"fmt"
-	"image"
-	"image/color"
-	"image/png"
-	"os"
 	"os/exec"
-	"path/filepath"
 	"runtime"
 	"strings"
 	"testing"
@@ -35,8 +30,7 @@ func TestInputReachesTheProgram(t *testing.T) {
 	term.Click(2, 3)
 	term.Wheel(0, 0, -1)
 	term.Blur()
-	term.Focus()
-	term.WaitFor("readyy^C^[b^[[Z^[[A^M^[[200~text^[[201~^[[<0;3;4M^[[<0;3;4m^[[<64;1;1M^[[O^[[I")
+	term.WaitFor("readyy^C^[b^[[Z^[[A^M^[[200~text^[[201~^[[<0;3;4M^[[<0;3;4m^[[<64;1;1M^[[O")
 	if !term.RawMode() {
 		t.Error("raw mode is not seen")
 	}
@@ -84,47 +78,5 @@ func TestAFailedWaitShowsTheScreen(t *testing.T) {
 	go Start(f, script("echo last words; exit 2"), 40, 5).WaitFor("never")
 	if message := <-f.message; !strings.Contains(message, "exit status 2") || !strings.Contains(message, "last words") {
 		t.Errorf("message: %s", message)
-	}
-}
-
-func TestPicture(t *testing.T) {
-	if _, err := exec.LookPath("fc-match"); err != nil {
-		t.Skip("pictures need fontconfig")
-	}
-	path := filepath.Join(t.TempDir(), "screen.png")
-	term := Start(t, script(`printf '╭──╮\n\033[41m \033[0;7m \033[0;32mM\033[0m'`), 6, 2)
-	term.Wait()
-	term.PNG(path)
-	file, err := os.Open(path)
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer file.Close()
-	picture, err := png.Decode(file)
-	if err != nil {
-		t.Fatal(err)
-	}
-	count := func(box image.Rectangle, want uint32) (n int) {
-		for y := box.Min.Y; y < box.Max.Y; y++ {
-			for x := box.Min.X; x < box.Max.X; x++ {
-				if color.RGBAModel.Convert(picture.At(x, y)) == rgb(want) {
-					n++
-				}
-			}
-		}
-		return n
-	}
-	const whole = cellWidth * cellHeight
-	for name, ok := range map[string]bool{
-		"an unbroken line": count(cellBox(1, 0, 2), Dark.foreground) == 2*cellWidth*stroke,
-		"a red background": count(cellBox(0, 1, 1), Dark.palette[1]) == whole,
-		"a reversed cell":  count(cellBox(1, 1, 1), Dark.foreground) == whole,
-		"a green letter":   count(cellBox(2, 1, 1), Dark.palette[2]) > 10,
-		"the cursor":       count(cellBox(3, 1, 1), Dark.foreground) == whole,
-		"an empty cell":    count(cellBox(4, 1, 1), Dark.background) == whole,
-	} {
-		if !ok {
-			t.Errorf("the picture lacks %s", name)
-		}
 	}
 }

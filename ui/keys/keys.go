@@ -1,4 +1,5 @@
-// Package keys is the one table of keys. The bindings, the hints, the help and the manual all read it.
+// Package keys is the one table of keys. The bindings, the help, the manual and the standing hints read it;
+// a hint whose words depend on the moment, such as "esc interrupt", is written where it is drawn.
 package keys
 
 import (

@@ -45,9 +45,6 @@ type Theme struct {
 	Colorless bool
 
 	Keyword, Type, Function, String, Number, Comment Style
-
-	// Colors is the palette, for components that take Lip Gloss styles.
-	Colors struct{ Muted, Accent, Border, Good, Warn, Bad color.Color }
 }
 
 // New returns the theme for a dark or light terminal with full colour.
@@ -97,8 +94,6 @@ func ForProfile(dark bool, profile colorprofile.Profile) *Theme {
 	}
 	t.Colorless = profile < colorprofile.ANSI
 	t.Link = t.Accent + t.Underline
-	t.Colors.Muted, t.Colors.Accent, t.Colors.Border = grey, blue, faint
-	t.Colors.Good, t.Colors.Warn, t.Colors.Bad = green, yellow, red
 	if profile >= colorprofile.ANSI256 {
 		t.Tinted = true
 		word := fg(pick(0, 231, 16, "#f4f6fa", "#14171c")) + bold     // syntax colours fade on the stronger tints

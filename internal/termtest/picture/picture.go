@@ -1,15 +1,15 @@
-package termtest
+// Package picture draws a terminal's screen as an image.
+package picture
 
 import (
 	"bytes"
+	"errors"
 	"image"
 	"image/color"
 	"image/draw"
 	"image/png"
 	"os"
 	"path/filepath"
-	"strings"
-	"testing"
 
 	uv "github.com/charmbracelet/ultraviolet"
 	"github.com/charmbracelet/x/ansi"
@@ -26,44 +26,17 @@ const (
 	margin     = 16
 )
 
-// PNG draws the screen into a file. It needs fontconfig and DejaVu Sans Mono, and Noto Sans CJK for Chinese.
-func (term *Terminal) PNG(path string) {
-	term.t.Helper()
-	term.settle()
-	term.mu.Lock()
-	defer term.mu.Unlock()
-	save(term.t, term.emulator, path)
-}
-
-// PNG draws text, which may hold colour sequences, into a file, on a screen just large enough for it.
-func (s Scheme) PNG(t testing.TB, text, path string) {
-	t.Helper()
-	lines := strings.Split(text, "\n")
-	width := 1
-	for _, line := range lines {
-		width = max(width, ansi.StringWidth(line))
-	}
-	e := s.emulator(width, len(lines))
-	_, _ = e.WriteString(ansi.HideCursor + strings.Join(lines, "\r\n"))
-	save(t, e, path)
-}
-
-func save(t testing.TB, e *vt.Emulator, path string) {
-	t.Helper()
-	var encoded bytes.Buffer
+// Save draws the screen into a PNG file. It needs fontconfig and DejaVu Sans Mono, and Noto Sans CJK for Chinese.
+func Save(e *vt.Emulator, path string) error {
 	picture, err := paint(e)
-	if err == nil {
-		err = png.Encode(&encoded, picture)
-	}
-	if err == nil {
-		err = os.MkdirAll(filepath.Dir(path), 0o755)
-	}
-	if err == nil {
-		err = os.WriteFile(path, encoded.Bytes(), 0o644)
-	}
 	if err != nil {
-		t.Fatalf("cannot draw %s: %v", path, err)
+		return err
 	}
+	var encoded bytes.Buffer
+	if err := errors.Join(png.Encode(&encoded, picture), os.MkdirAll(filepath.Dir(path), 0o755)); err != nil {
+		return err
+	}
+	return os.WriteFile(path, encoded.Bytes(), 0o644)
 }
 
 func paint(e *vt.Emulator) (*image.RGBA, error) {

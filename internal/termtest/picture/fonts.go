@@ -1,4 +1,4 @@
-package termtest
+package picture
 
 import (
 	"fmt"

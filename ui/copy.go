@@ -1,0 +1,60 @@
+package ui
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/exec"
+	"slices"
+	"strings"
+	"time"
+
+	tea "charm.land/bubbletea/v2"
+
+	"rein/ui/markdown"
+	"rein/ui/theme"
+	"rein/ui/timeline"
+)
+
+// pickCopy offers the latest answers, each followed by its code blocks.
+func (m *model) pickCopy(string) tea.Cmd {
+	const most = 100
+	var choices []choice
+	offer := func(tag, text string) {
+		size := plural(strings.Count(strings.TrimSuffix(text, "\n"), "\n")+1, "line")
+		choices = append(choices, choice{tag: theme.Fit(tag, 8), label: text, aside: size, pick: func() tea.Cmd {
+			return m.copy(fmt.Sprintf("the %s (%s)", strings.TrimSpace(tag), size), text)
+		}})
+	}
+	for _, entry := range slices.Backward(m.timeline.Entries) {
+		if entry.Kind == timeline.Answer && len(choices) < most {
+			offer("answer", entry.Step.Said())
+			for _, code := range markdown.CodeBlocks(entry.Step.Said()) {
+				offer("  code", code)
+			}
+		}
+	}
+	if len(choices) == 0 {
+		return m.flash("There is no answer to copy yet")
+	}
+	m.pick("Copy", choices)
+	return nil
+}
+
+func (m *model) copyStep(step *timeline.Step) tea.Cmd {
+	return m.copy(fmt.Sprintf("step %d", step.Number), step.Source())
+}
+
+// copy puts text on the clipboard through the terminal (OSC 52), which works over SSH too.
+func (m *model) copy(what, text string) tea.Cmd {
+	return tea.Batch(tea.SetClipboard(text), m.flash("Copied "+what), func() tea.Msg {
+		if os.Getenv("TMUX") != "" { // by default tmux passes on only what it is handed itself
+			ctx, cancel := context.WithTimeout(m.ctx, 2*time.Second)
+			defer cancel()
+			load := exec.CommandContext(ctx, "tmux", "load-buffer", "-w", "-")
+			load.Stdin = strings.NewReader(text)
+			_ = load.Run() // an older tmux lacks -w, and OSC 52 may still get through
+		}
+		return nil
+	})
+}

@@ -1,0 +1,81 @@
+package ui
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+
+	"rein/agent"
+)
+
+func plural(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return fmt.Sprintf("%d %s", n, noun)
+}
+
+// short writes a count in at most four digits.
+func short(n int) string {
+	value, unit := float64(n)/1e3, "k"
+	switch {
+	case n < 1000:
+		return strconv.Itoa(n)
+	case n >= 999_500:
+		value, unit = value/1e3, "M"
+	case n >= 100_000:
+		return fmt.Sprintf("%.0fk", value)
+	}
+	return strings.TrimSuffix(fmt.Sprintf("%.1f", value), ".0") + unit
+}
+
+func took(d time.Duration) string {
+	switch {
+	case d <= 0:
+		return ""
+	case d < time.Second:
+		return fmt.Sprintf("%d ms", max(d.Milliseconds(), 1))
+	case d < time.Minute:
+		return fmt.Sprintf("%.1f s", d.Seconds())
+	}
+	return clock(d)
+}
+
+// clock is took for a time that is still running.
+func clock(d time.Duration) string {
+	seconds := int(max(d, 0).Seconds())
+	if seconds < 60 {
+		return fmt.Sprintf("%d s", seconds)
+	}
+	return fmt.Sprintf("%d min %d s", seconds/60, seconds%60)
+}
+
+func dollars(cost float64) string {
+	switch {
+	case cost <= 0:
+		return ""
+	case cost < 0.001:
+		return "<$0.001"
+	case cost < 1:
+		return fmt.Sprintf("$%.3f", cost)
+	}
+	return fmt.Sprintf("$%.2f", cost)
+}
+
+// counted writes a number of tokens, with ~ if it is an estimate.
+func counted(tokens int, usage agent.Usage) string {
+	if usage.Estimated {
+		return "~" + short(tokens)
+	}
+	return short(tokens)
+}
+
+// cost is empty when no price is known, and ends in + when some are not.
+func cost(usage agent.Usage) string {
+	text := dollars(usage.Cost)
+	if text != "" && usage.Unpriced {
+		text += "+"
+	}
+	return text
+}
