@@ -127,7 +127,7 @@ func TestUnseenContentIsNotOverwritten(t *testing.T) {
 	d.refuses("write_file", rewrite, "changed since")
 	d.says("edit_file", `{"path":"a","old_text":"two","new_text":"2"}`, "Changed")
 	d.says("read_file", `{"path":"a","limit":2}`, "offset 3")
-	d.refuses("write_file", rewrite, "changed since")
+	d.refuses("write_file", rewrite, "offset 3")
 	d.says("read_file", `{"path":"a","offset":3}`, "theirs")
 	d.says("edit_file", `{"path":"a","old_text":"2","new_text":"II"}`, "Changed")
 	d.says("write_file", rewrite, "Changed")
@@ -137,6 +137,26 @@ func TestUnseenContentIsNotOverwritten(t *testing.T) {
 	d.refuses("write_file", `{"path":"b","content":"x"}`, "changed while", func(*Draft) { d.put("b", "theirs") })
 	d.holds("b", "theirs")
 	d.gives("list_dir", `{}`, "a\nb")
+}
+
+func TestARewriteNeedsEveryLineShown(t *testing.T) {
+	d := newDesk(t, map[string]string{"a": "1\n2\n3\n4\n", "long": strings.Repeat("0123456789\n", 3000), "wide": strings.Repeat("x", 50_000) + "\nend"})
+	const rewrite = `{"path":"a","content":"mine\n"}`
+	d.says("read_file", `{"path":"a","offset":4}`, "4")
+	d.refuses("write_file", rewrite, "only part of it. Read on from offset 1")
+	d.says("read_file", `{"path":"a","limit":1}`, "1")
+	d.says("read_file", `{"path":"a","offset":3,"limit":1}`, "3")
+	d.refuses("write_file", rewrite, "offset 2")
+	d.says("read_file", `{"path":"a","limit":2}`, "2")
+	d.says("write_file", rewrite, "Changed")
+
+	d.says("read_file", `{"path":"long"}`, "Continue with offset")
+	d.refuses("write_file", `{"path":"long","content":"x"}`, "only part")
+	d.says("read_file", `{"path":"long","offset":1500}`, "3000\t")
+	d.says("write_file", `{"path":"long","content":"x"}`, "Changed")
+
+	d.says("read_file", `{"path":"wide"}`, "[cut;")
+	d.says("write_file", `{"path":"wide","content":"x"}`, "Changed")
 }
 
 func TestAMissShowsTheClosestLinesOfAllButSecrets(t *testing.T) {
@@ -219,14 +239,6 @@ func TestLongListsSayHowToGetTheRest(t *testing.T) {
 	d.says("list_dir", `{}`, "of 400 entries. Use glob")
 	d.says("glob", `{"pattern":"*"}`, "of 400 files. Narrow")
 	d.says("grep", `{"pattern":"needle"}`, "Narrow")
-}
-
-func TestArgumentsAreChecked(t *testing.T) {
-	d := newDesk(t, map[string]string{"a": "x"})
-	for args, want := range map[string]string{`{}`: "path", `{"path":null}`: "path", `{"path":1}`: "string", `{"path"`: "invalid", `{"path":"a","limit":1.5}`: "integer"} {
-		d.refuses("read_file", args, want)
-	}
-	d.says("read_file", `{"path":"a","stray":true}`, "1\tx")
 }
 
 func TestFileToolsAreBriefAndOnlyReadsRunSideBySide(t *testing.T) {

@@ -2,7 +2,9 @@ package tools
 
 import (
 	"errors"
+	"fmt"
 	"hash/maphash"
+	"math"
 	"sync"
 )
 
@@ -15,9 +17,12 @@ type seenFiles struct {
 
 type seenFile struct {
 	sum uint64
-	// unread is the first line not read since someone else changed the file, or 0. Their change may be anywhere.
-	unread int
+	// unread is the lines of this content that the model has not been shown, in order.
+	unread []lineRange
 }
+
+// lineRange is the lines from first up to, but without, end.
+type lineRange struct{ first, end int }
 
 func newSeenFiles() *seenFiles {
 	return &seenFiles{seed: maphash.MakeSeed(), files: map[string]seenFile{}}
@@ -29,13 +34,19 @@ func (s *seenFiles) read(path string, content []byte, first, next int) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	file, known := s.files[path]
-	if known && file.sum != sum {
-		file.unread = 1
+	if !known || file.sum != sum { // a change may be anywhere
+		file.unread = []lineRange{{1, math.MaxInt}}
 	}
-	if first <= file.unread && (next == 0 || next > file.unread) {
-		file.unread = next
+	var left []lineRange
+	for _, r := range file.unread {
+		if r.first < first {
+			left = append(left, lineRange{r.first, min(r.end, first)})
+		}
+		if next != 0 && next < r.end {
+			left = append(left, lineRange{max(r.first, next), r.end})
+		}
 	}
-	s.files[path] = seenFile{sum, file.unread}
+	s.files[path] = seenFile{sum, left}
 }
 
 // wrote records content that the model knows wholly.
@@ -52,8 +63,10 @@ func (s *seenFiles) check(path string, content []byte) error {
 	switch file, known := s.files[path]; {
 	case !known && len(content) > 0:
 		return errors.New("it exists and you have not read it. Read it first, or use edit_file")
-	case known && (file.unread > 0 || file.sum != maphash.Bytes(s.seed, content)):
+	case known && file.sum != maphash.Bytes(s.seed, content):
 		return errors.New("it changed since you read it. Read all of it again, or use edit_file")
+	case len(file.unread) > 0:
+		return fmt.Errorf("you have read only part of it. Read on from offset %d, or use edit_file", file.unread[0].first)
 	}
 	return nil
 }

@@ -4,9 +4,9 @@ package tools
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
-	"maps"
-	"sync"
+	"reflect"
 
 	"github.com/google/jsonschema-go/jsonschema"
 
@@ -44,8 +44,11 @@ func Define[Args any](name, description string, prepare func(Args) (*Action, err
 			if err := check(raw); err != nil {
 				return nil, err
 			}
-			if err := json.Unmarshal([]byte(raw), &args); err != nil {
-				return nil, fmt.Errorf("invalid arguments: %w", err)
+			err := json.Unmarshal([]byte(raw), &args)
+			if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && wrong.Type.Kind() == reflect.Int { // 2.0 and 1e30 pass the check
+				return nil, invalidArguments(wrong.Field + " must be a small integer in plain digits")
+			} else if err != nil {
+				return nil, invalidArguments(err.Error())
 			}
 			return prepare(args)
 		},
@@ -56,27 +59,6 @@ func Define[Args any](name, description string, prepare func(Args) (*Action, err
 func (t Tool) SideBySide() Tool {
 	t.Concurrent = true
 	return t
-}
-
-// Checker returns a function that checks a call's arguments against schema.
-// A null counts as left out, because models send it for optional arguments.
-func Checker(schema *jsonschema.Schema) func(args string) error {
-	resolve := sync.OnceValues(func() (*jsonschema.Resolved, error) { return schema.Resolve(nil) })
-	return func(args string) error {
-		resolved, err := resolve()
-		if err != nil {
-			return fmt.Errorf("the tool's schema is invalid: %w", err)
-		}
-		var values map[string]any // the validator takes only decoded JSON
-		if err = json.Unmarshal([]byte(args), &values); err == nil {
-			maps.DeleteFunc(values, func(_ string, value any) bool { return value == nil })
-			err = resolved.Validate(values)
-		}
-		if err != nil {
-			return fmt.Errorf("invalid arguments: %w", err)
-		}
-		return nil
-	}
 }
 
 // simplify keeps to the part of JSON Schema that every service accepts, and lets a stray argument pass.
