@@ -114,7 +114,7 @@ func (g *Gate) Judge(action *tools.Action, planning bool) Verdict {
 		r.fetch(action)
 	case tools.MCP:
 		r.changes("an MCP tool could change things")
-		r.named(tools.MCP, action.Title, "MCP calls need approval")
+		r.named(tools.MCP, action.Title, "", "MCP calls need approval")
 	default:
 		r.find(forbidden, fmt.Sprintf("unknown kind of action %q", action.Kind))
 	}
@@ -150,16 +150,15 @@ func (r *ruling) run(action *tools.Action) {
 }
 
 func (r *ruling) fetch(action *tools.Action) {
-	host := strings.TrimSuffix(strings.Replace(strings.ToLower(action.Host), ".:", ":", 1), ".")
 	if action.Private {
-		r.ask(sensitive, host+" is a local or private address", "", "")
+		r.ask(sensitive, action.Host+" is a local or private address", "", "")
 	}
-	r.named(tools.Fetch, host, "fetching from "+host+" needs approval")
+	r.named(tools.Fetch, action.Host, action.Port, "fetching from "+action.Host+" needs approval")
 }
 
 // named judges an action whose target is just a name.
-func (r *ruling) named(kind tools.Kind, name, reason string) {
-	matches := func(rule *Rule) bool { return rule.matchesName(name) }
+func (r *ruling) named(kind tools.Kind, name, port, reason string) {
+	matches := func(rule *Rule) bool { return rule.matchesName(name, port) }
 	r.strictRule(first(r.strict, kind, matches))
 	if !r.allowRule(first(r.allow, kind, matches)) {
 		r.needs(ModeAll, reason, exactRule(kind, name))

@@ -60,7 +60,7 @@ func TestVerdictsForEveryKind(t *testing.T) {
 		{tools.Action{Kind: tools.Fetch, Host: "pkg.go.dev"}, "allow allow allow allow"},
 		{tools.Action{Kind: tools.Fetch, Host: "pkg.go.dev.example"}, "ask ask allow allow"},
 		{tools.Action{Kind: tools.Fetch, Host: "inner.go.dev", Private: true}, "ask ask ask ask"},
-		{tools.Action{Kind: tools.Fetch, Host: "ADS.example.:8443"}, "deny deny deny deny"},
+		{tools.Action{Kind: tools.Fetch, Host: "ads.example"}, "deny deny deny deny"},
 		{tools.Action{Kind: tools.Proposal}, "ask ask ask ask"},
 		{tools.Action{Kind: tools.Internal}, "allow allow allow allow"},
 		{tools.Action{Kind: "new"}, "deny deny deny deny"},
@@ -80,6 +80,24 @@ func TestVerdictsForEveryKind(t *testing.T) {
 		gate.Allow(rules(t, verdict.Rules...)...)
 		if lifted := gate.Judge(&c.action, false).Effect == approval.Allow; len(verdict.Rules) > 0 && !lifted || verdict.Mode != "" && len(verdict.Rules) == 0 {
 			t.Errorf("%+v: the rules %q do not lift the ask", c.action, verdict.Rules)
+		}
+	}
+}
+
+func TestFetchRulesSeeThePort(t *testing.T) {
+	gate := approval.New(approval.Options{Mode: approval.ModeAll, Deny: rules(t, "fetch(a.example:8443)", "fetch(*.b.example:443)", "fetch(c.example)", "fetch([2001:db8::1]:80)")})
+	for want, addresses := range map[approval.Effect]string{
+		approval.Deny:  "https://A.example.:8443/x http://a.example:08443 https://x.b.example http://c.example:81 http://[2001:db8::1]",
+		approval.Allow: "https://a.example http://x.b.example http://[2001:db8::1]:81",
+	} {
+		for address := range strings.FieldsSeq(addresses) {
+			action, err := tools.FetchURL().Prepare(`{"url":"` + address + `"}`)
+			if err != nil {
+				t.Fatal(err)
+			}
+			if got := gate.Judge(action, false); got.Effect != want {
+				t.Errorf("%s: got %+v", address, got)
+			}
 		}
 	}
 }

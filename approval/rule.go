@@ -175,12 +175,15 @@ func (r *Rule) matchesPath(name string) bool {
 	})
 }
 
-// matchesName takes an MCP tool, or a host; a rule with no port holds for every port.
-func (r *Rule) matchesName(name string) bool {
-	if host, _, err := net.SplitHostPort(name); err == nil && r.kind == tools.Fetch && wildcard(r.pattern, host) {
-		return true
+// matchesName takes an MCP tool, or a host and its port; a rule with no port holds for every port.
+func (r *Rule) matchesName(name, port string) bool {
+	pattern := r.pattern
+	if host, own, err := net.SplitHostPort(pattern); err == nil && r.kind == tools.Fetch {
+		if pattern = host; !wildcard(own, port) {
+			return false
+		}
 	}
-	return wildcard(r.pattern, name) || r.effect != Allow && wildcard(foldCase(r.pattern), foldCase(name))
+	return wildcard(pattern, name) || r.effect != Allow && wildcard(foldCase(pattern), foldCase(name))
 }
 
 // wildcard matches a pattern in which * also stands for slashes.

@@ -33,7 +33,7 @@ type Action struct {
 
 	Path        Path   // Read, Write
 	Unsandboxed bool   // Run
-	Host        string // Fetch
+	Host, Port  string // Fetch: in lower case and plain digits
 	Private     bool   // Fetch: Host is a loopback or private address
 
 	// Draft, for a Write, reads the file and works out its new text. It is called only once the path is judged.

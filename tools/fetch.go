@@ -15,8 +15,7 @@ import (
 	"syscall"
 	"time"
 
-	"golang.org/x/net/idna"
-
+	"rein/internal/llm"
 	"rein/internal/webpage"
 )
 
@@ -34,14 +33,16 @@ type fetchArgs struct {
 }
 
 // FetchURL returns the fetch_url tool.
-func FetchURL() Tool {
-	return fetcher{resolver: net.DefaultResolver, proxy: http.ProxyFromEnvironment, timeout: fetchTimeout}.tool()
+func FetchURL() Tool { return newFetcher().tool() }
+
+func newFetcher() fetcher {
+	return fetcher{resolver: net.DefaultResolver, proxy: llm.ProxyFromEnvironment(), timeout: fetchTimeout}
 }
 
 // fetcher is the network as fetch_url sees it.
 type fetcher struct {
 	resolver *net.Resolver
-	proxy    func(*http.Request) (*url.URL, error)
+	proxy    func(*url.URL) (*url.URL, error)
 	timeout  time.Duration
 }
 
@@ -74,12 +75,8 @@ func (f fetch) prepare(address string) (*Action, error) {
 func (f fetch) action() *Action {
 	address := f.url.String()
 	return &Action{
-		Kind: Fetch, Title: address, Text: address, Host: hostOf(f.url), Private: f.private,
-		Run: func(ctx context.Context, grant Grant) (Result, error) {
-			if edited := strings.TrimSpace(cmp.Or(grant.Text, address)); edited != address {
-				next, err := f.prepare(edited)
-				return Result{Text: "The user changed the URL to " + edited, Summary: "edited", Next: next}, err
-			}
+		Kind: Fetch, Title: address, Text: address, Host: hostOf(f.url), Port: portOf(f.url), Private: f.private,
+		Run: func(ctx context.Context, _ Grant) (Result, error) {
 			timed, cancel := context.WithTimeout(ctx, f.timeout)
 			defer cancel()
 			result, err := f.run(timed)
@@ -112,7 +109,7 @@ func (f fetch) run(ctx context.Context) (Result, error) {
 	if err != nil {
 		return Result{}, fmt.Errorf("redirected: %w", err)
 	}
-	if next.Host != hostOf(f.url) || location.Port() != f.url.Port() {
+	if next.Host != hostOf(f.url) || next.Port != portOf(f.url) {
 		return Result{Text: "Redirected to " + next.Title, Summary: "redirect to " + next.Host, Next: next}, nil
 	}
 	f.url = location
@@ -130,7 +127,7 @@ func (f fetch) send(ctx context.Context) (*http.Response, error) {
 		password, _ := user.Password()
 		request.SetBasicAuth(user.Username(), password)
 	}
-	proxy, err := f.proxy(request)
+	proxy, err := f.proxy(f.url)
 	if err != nil {
 		return nil, err
 	}
@@ -186,36 +183,4 @@ func (f fetch) read(ctx context.Context, response *http.Response) (Result, error
 		text += fmt.Sprintf("\n[%d more bytes: fetch again with offset %d]", len(page)-end, end)
 	}
 	return Result{Text: text, Summary: fmt.Sprintf("%d KB", (len(part)+999)/1000)}, nil
-}
-
-// hostOf returns the host as it is looked up, so that no other spelling dodges a rule.
-func hostOf(target *url.URL) string {
-	host := target.Hostname()
-	if ascii, err := idna.Lookup.ToASCII(host); err == nil {
-		host = ascii
-	}
-	return strings.TrimRight(strings.ToLower(host), ".")
-}
-
-// privateHost reports whether host is private by its spelling alone.
-func privateHost(host string) bool {
-	if address, err := netip.ParseAddr(host); err == nil {
-		return privateAddress(address)
-	}
-	dot := strings.LastIndexByte(host, '.')
-	last := host[dot+1:]
-	// A last part that starts with a digit makes it an address in an old form, such as 127.1.
-	return dot < 0 || last[0] <= '9' || slices.Contains([]string{"localhost", "localdomain", "local", "internal", "lan", "arpa"}, last)
-}
-
-// privateAddress reports whether address is off the public internet. 198.18.0.0/15 counts as
-// public, because proxies such as Clash answer every name with an address from it.
-func privateAddress(address netip.Addr) bool {
-	address = address.Unmap().WithZone("")
-	within := func(prefix string) bool { return netip.MustParsePrefix(prefix).Contains(address) }
-	if within("64:ff9b::/96") { // NAT64 carries an IPv4 address
-		address, _ = netip.AddrFromSlice(address.AsSlice()[12:])
-	}
-	return !address.IsGlobalUnicast() || address.IsPrivate() ||
-		slices.ContainsFunc([]string{"0.0.0.0/8", "100.64.0.0/10", "192.0.0.0/24", "::/96", "fec0::/10"}, within)
 }

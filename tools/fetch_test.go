@@ -39,7 +39,7 @@ func startWeb(t *testing.T, handler http.HandlerFunc) *fakeWeb {
 	}
 	t.Cleanup(func() { dns.Close() })
 	go web.answerNames(dns)
-	web.fetcher = fetcher{timeout: time.Minute, proxy: http.ProxyURL(nil), resolver: &net.Resolver{
+	web.fetcher = fetcher{timeout: time.Minute, proxy: through(nil), resolver: &net.Resolver{
 		PreferGo: true,
 		Dial: func(context.Context, string, string) (net.Conn, error) {
 			return net.Dial("udp", dns.LocalAddr().String())
@@ -66,9 +66,13 @@ func (web *fakeWeb) answerNames(dns net.PacketConn) {
 	}
 }
 
+func through(proxy *url.URL) func(*url.URL) (*url.URL, error) {
+	return func(*url.URL) (*url.URL, error) { return proxy, nil }
+}
+
 // asProxy sends every request to the local server as to a proxy, so that public names can be tried.
 func (web *fakeWeb) asProxy() *fakeWeb {
-	web.proxy = http.ProxyURL(&url.URL{Scheme: "http", Host: web.Listener.Addr().String()})
+	web.proxy = through(&url.URL{Scheme: "http", Host: web.Listener.Addr().String()})
 	return web
 }
 
@@ -175,11 +179,16 @@ func TestFetchRedirects(t *testing.T) {
 	}
 }
 
-func TestFetchJudgesAnEditedURL(t *testing.T) {
-	web := startWeb(t, http.NotFound).asProxy()
-	result, err := web.action(t, "http://a.example/", 0).Run(t.Context(), Grant{Text: "http://b.example/\n"})
-	if err != nil || result.Next == nil || result.Next.Host != "b.example" || web.requests.Load() != 0 {
-		t.Errorf("%+v, %v", result, err)
+func TestFetchHonoursAllProxy(t *testing.T) {
+	web := startWeb(t, http.NotFound)
+	for name := range strings.FieldsSeq("HTTP_PROXY HTTPS_PROXY NO_PROXY ALL_PROXY") {
+		t.Setenv(name, "")
+		t.Setenv(strings.ToLower(name), "")
+	}
+	t.Setenv("all_proxy", web.URL)
+	web.proxy = newFetcher().proxy
+	if result := runFetch(t, web.action(t, "http://a.example/", 0)); web.requests.Load() != 1 {
+		t.Errorf("the proxy was not asked: %+v", result)
 	}
 }
 
