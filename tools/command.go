@@ -13,10 +13,8 @@ import (
 	"rein/internal/shell"
 )
 
-const (
-	defaultCommandTimeout = 180 * time.Second
-	maxCommandTimeout     = time.Hour // that the model can ask for
-)
+// maxCommandTimeout is the most that the model can ask for.
+const maxCommandTimeout = time.Hour
 
 type commandArgs struct {
 	Command     string  `json:"command"`
@@ -32,7 +30,7 @@ func Commands(sh *shell.Shell, timeout time.Duration) []Tool {
 		if err := errors.Join(shell.Validate(args.Command), sh.Check()); err != nil {
 			return nil, err
 		}
-		limit := cmp.Or(timeout, defaultCommandTimeout)
+		limit := timeout
 		if args.Timeout > 0 {
 			limit = time.Duration(min(args.Timeout, max(limit, maxCommandTimeout).Seconds()) * float64(time.Second))
 		}
@@ -109,10 +107,7 @@ func looksBlocked(output string) bool {
 // commandOutput turns raw output into text that leaves room in a result for the notes.
 func commandOutput(raw shell.Output) string {
 	const headRoom, tailRoom = 8 << 10, MaxResult - 9<<10
-	clean := func(text string) string {
-		text = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text)
-		return safetext.Clean(strings.ToValidUTF8(text, "\uFFFD"))
-	}
+	clean := func(text string) string { return safetext.Clean(strings.ToValidUTF8(text, "\uFFFD")) }
 	head, tail := clean(raw.Head), strings.TrimRight(clean(raw.Tail), "\n")
 	omitted := raw.Omitted + int64(len(head)+len(tail))
 	if raw.Omitted == 0 {

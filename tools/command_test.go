@@ -55,7 +55,10 @@ func TestCommandResults(t *testing.T) {
 		"echo 失败 >&2; exit 2":                "失败\n[exit 2]",
 		`printf '\033[31mred\033]0;x\a\r\n'`: "red\n[exit 0]",
 		`printf 'a\377\376b\000c\344\270'`:   "a\uFFFDbc\uFFFD\n[exit 0]",
-		`printf '10%%\r20%%'`:                "10%\n20%\n[exit 0]",
+		`printf '10%%\r20%%'`:                "20%\n[exit 0]",
+		`printf 'a\r\r\nb\r'`:                "a\nb\n[exit 0]",
+		`printf 'a\0\r\0\n\0'`:               "a\n[exit 0]", // UTF-16
+		`echo first; printf '%s\r' {1..20000}; printf '\nlast'`: "first\n20000\nlast\n[exit 0]",
 	} {
 		if got := c.approved(text, shell.Unconfined); got.Text != want || got.Failed == strings.HasSuffix(want, "[exit 0]") {
 			t.Errorf("%s: got %+v, want %q", text, got, want)
@@ -105,9 +108,10 @@ func TestABlockedCommandNamesTheWayOut(t *testing.T) {
 func TestBackgroundJob(t *testing.T) {
 	c := newCommandTools(t)
 	c.approved("mkfifo next", shell.Unconfined)
-	seen := c.call(t.Context(), c.run, `{"command": "x", "background": true}`, tools.Grant{Text: "echo ready; cat next; sleep 300"}).Text
-	if !strings.Contains(seen, "[job 1: running") {
-		t.Fatalf("got %q", seen)
+	started := c.call(t.Context(), c.run, `{"command": "x", "background": true}`, tools.Grant{Text: "echo ready; cat next; sleep 300"})
+	seen := started.Text
+	if started.Summary != "started job 1" || !strings.Contains(seen, "[job 1: running") {
+		t.Fatalf("got %+v", started)
 	}
 	c.approved("echo request > next", shell.Unconfined)
 	for !strings.Contains(seen, "request") {

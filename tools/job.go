@@ -43,7 +43,11 @@ func startJob(ctx context.Context, sh *shell.Shell, grant Grant) (Result, error)
 	if err != nil {
 		return Result{}, err
 	}
-	return awaitJob(ctx, job), nil
+	result := awaitJob(ctx, job)
+	if job.Running() { // the summary stays on the screen, where a running time would go stale
+		result.Summary = fmt.Sprint("started job ", job.ID)
+	}
+	return result, nil
 }
 
 func awaitJob(ctx context.Context, job *shell.Job) Result {

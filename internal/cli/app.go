@@ -72,7 +72,7 @@ func (p *project) start(ctx context.Context, model agent.Model) (*app, error) {
 	}
 
 	root, environment := p.workspace.Root, p.environment()
-	a.shell = shell.New(shell.Options{Dir: root, Env: environment})
+	a.shell = shell.New(shell.Options{Dir: root, Env: environment, Codec: a.codec})
 	a.store = p.checkpoints()
 	a.knowledge = knowledge.Load(knowledge.Options{Workspace: p.workspace, ConfigDir: p.settings.ConfigDir, Hidden: a.gate.Hidden, Codec: a.codec})
 	if err := a.checkDisabled(); err != nil {

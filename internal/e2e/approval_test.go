@@ -66,3 +66,12 @@ func TestAFileChangedDuringItsReviewIsKept(t *testing.T) {
 	f.expect("a.txt", "one\nmine\n")
 	contains(t, f.model.Wait(2).LastResult(), "changed")
 }
+
+func TestACommandsOutputIsReadInTheLegacyEncoding(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t, llmtest.Use("run_cmd", llmtest.Args{"command": "echo 文件; cat gbk.txt"}), llmtest.Say("Done."))
+	f.configure("[tools]\nlegacy_encoding = 'gbk'")
+	f.write("gbk.txt", "\xD6\xD0\xCE\xC4\r\n\xC4\xBF\xC2\xBC\r\n") // the second line is UTF-8 too, by chance
+	f.run(0, "-p", "look")
+	contains(t, f.model.Wait(2).LastResult(), "文件\n中文\n目录\n[exit 0]")
+}

@@ -12,6 +12,8 @@ import (
 	"sync"
 	"syscall"
 	"time"
+
+	"rein/internal/textfile"
 )
 
 // MaxCommand is the most bytes that a command may have.
@@ -31,14 +33,16 @@ var unattended = []string{
 
 // Options say where and with what commands run.
 type Options struct {
-	Dir string
-	Env []string // the whole environment
+	Dir   string
+	Env   []string       // the whole environment
+	Codec textfile.Codec // reads output that is not UTF-8
 }
 
 // Shell runs commands, each in a new bash. It is safe for concurrent use.
 type Shell struct {
 	dir      string
 	env      []string
+	codec    textfile.Codec
 	bash     func() (string, error)
 	writable func() []folder
 	release  func()
@@ -55,6 +59,7 @@ func New(options Options) *Shell {
 	git := strings.TrimSpace(lookup(options.Env, "GIT_CONFIG_PARAMETERS") + " 'core.fsmonitor=false'")
 	return &Shell{
 		dir:      options.Dir,
+		codec:    options.Codec,
 		env:      slices.Concat(options.Env, unattended, []string{"PWD=" + options.Dir, "GIT_CONFIG_PARAMETERS=" + git}),
 		bash:     sync.OnceValues(findBash),
 		writable: sync.OnceValue(func() []folder { return writableFolders(options) }),
@@ -160,6 +165,7 @@ func (s *Shell) start(text string, confine Confinement) (*Job, error) {
 		return nil, fmt.Errorf("cannot start the command: %w", err)
 	}
 	job := &Job{Command: text, Confine: confine, Started: time.Now(), process: process, done: make(chan struct{})}
+	job.output.codec, job.live.codec = s.codec, s.codec
 	s.running[job] = true
 	go func() {
 		job.collect(reader)

@@ -221,6 +221,25 @@ func TestBufferKeepsTheHeadAndTheTail(t *testing.T) {
 	})
 }
 
+func TestBufferKeepsOnlyTheLastStateOfALine(t *testing.T) {
+	pieces := []string{"a", "bc", "\r", "\n", "\r\n", strings.Repeat("x", 5000), strings.Repeat("y", 50_000)}
+	rapid.Check(t, func(t *rapid.T) {
+		var b buffer
+		written := rapid.SliceOfN(rapid.SampledFrom(pieces), 0, 12).Draw(t, "pieces")
+		for _, piece := range written {
+			b.add([]byte(piece))
+		}
+		want := ""
+		for line := range strings.Lines(strings.Join(written, "")) {
+			want += line[max(0, strings.LastIndexByte(strings.TrimRight(line, "\r\n"), '\r')):]
+		}
+		out := b.take(false)
+		if len(out.Head)+int(out.Omitted)+len(out.Tail) != len(want) || !strings.HasPrefix(want, out.Head) || !strings.HasSuffix(want, out.Tail) {
+			t.Fatalf("%d bytes became %d, %d and %d", len(want), len(out.Head), out.Omitted, len(out.Tail))
+		}
+	})
+}
+
 func BenchmarkCommand(b *testing.B) {
 	sh := open(b, b.TempDir())
 	b.Run("bare bash", func(b *testing.B) {

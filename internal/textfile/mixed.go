@@ -1,0 +1,45 @@
+package textfile
+
+import (
+	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding/charmap"
+)
+
+// Mixed decodes text in which each line may be UTF-8 or in the legacy encoding, as a command's output is.
+func (c Codec) Mixed(text string) string {
+	if c.legacy.Encoding == nil || utf8.ValidString(text) {
+		return text
+	}
+	_, singleByte := c.legacy.Encoding.(*charmap.Charmap)
+	var out strings.Builder
+	for line := range strings.Lines(text) {
+		// A short line of GBK or its like may be UTF-8 by chance, but then hardly with a character of three bytes.
+		byChance := !singleByte && !strings.ContainsFunc(line, func(r rune) bool { return utf8.RuneLen(r) > 2 })
+		if byChance || !isUTF8([]byte(line)) {
+			if decoded, err := c.legacy.NewDecoder().String(line); err == nil {
+				line = decoded
+			}
+		}
+		out.WriteString(line)
+	}
+	return out.String()
+}
+
+// CutHalfCharacter splits off the start of a character that text ends with.
+func (c Codec) CutHalfCharacter(text string) (whole, half string) {
+	end := len(text)
+	for i := end - 1; i >= max(0, len(text)-utf8.UTFMax); i-- {
+		if !utf8.FullRuneInString(text[i:]) {
+			end = i
+			break
+		}
+	}
+	if start := strings.LastIndexByte(text, '\n') + 1; c.legacy.Encoding != nil && !isUTF8([]byte(text[start:end])) {
+		line := []byte(text[start:])
+		_, read, _ := c.legacy.NewDecoder().Transform(make([]byte, utf8.UTFMax*len(line)), line, false)
+		end = start + read
+	}
+	return text[:end], text[end:]
+}
