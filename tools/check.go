@@ -57,11 +57,11 @@ func faults(schema *jsonschema.Schema, name string, value any) (found []string) 
 		return nil
 	}
 	if wanted := wantedType(schema, value); wanted != "" {
-		return []string{name + " must be " + wanted}
+		return []string{fmt.Sprintf("%q must be %s", name, wanted)}
 	}
 	if len(schema.Enum) > 0 && !slices.ContainsFunc(schema.Enum, func(choice any) bool { return jsonschema.Equal(choice, value) }) {
 		choices, _ := json.Marshal(schema.Enum)
-		return []string{name + " must be one of " + string(choices)}
+		return []string{fmt.Sprintf("%q must be one of %s", name, choices)}
 	}
 	switch value := value.(type) {
 	case []any:
@@ -74,7 +74,7 @@ func faults(schema *jsonschema.Schema, name string, value any) (found []string) 
 		}
 		for _, key := range schema.Required {
 			if _, given := value[key]; !given {
-				found = append(found, name+key+" is missing")
+				found = append(found, fmt.Sprintf("%q is missing", name+key))
 			}
 		}
 		for _, key := range slices.Sorted(maps.Keys(value)) {

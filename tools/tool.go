@@ -46,7 +46,7 @@ func Define[Args any](name, description string, prepare func(Args) (*Action, err
 			}
 			err := json.Unmarshal([]byte(raw), &args)
 			if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && wrong.Type.Kind() == reflect.Int { // 2.0 and 1e30 pass the check
-				return nil, invalidArguments(wrong.Field + " must be a small integer in plain digits")
+				return nil, invalidArguments(fmt.Sprintf("%q must be a small integer in plain digits", wrong.Field))
 			} else if err != nil {
 				return nil, invalidArguments(err.Error())
 			}
