@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -43,7 +44,7 @@ func (s *step) permit(ctx context.Context, action *tools.Action, verdict approva
 		defer s.agent.reviewing.Release(1)
 	}
 	if verdict.Effect != approval.Ask {
-		return tools.Grant{Text: action.Text, Confine: verdict.Confine}, s.refuse(action, verdict)
+		return tools.Grant{Text: action.Text, Confine: verdict.Confine}, cmp.Or(ctx.Err(), s.refuse(action, verdict))
 	}
 
 	decision, err := s.ask(ctx, action, verdict, draft)
@@ -59,11 +60,11 @@ func (s *step) permit(ctx context.Context, action *tools.Action, verdict approva
 	default: // the result gives what was written or planned
 		edited = false
 	}
-	if verdict = s.judge(action); edited {
+	if verdict = s.judge(ctx, action); edited {
 		s.announce(action, verdict)
 	}
 	if verdict.Effect == approval.Deny {
-		return tools.Grant{}, s.refuse(action, verdict)
+		return tools.Grant{}, cmp.Or(ctx.Err(), s.refuse(action, verdict))
 	}
 	s.keep(decision.Rules)
 	return tools.Grant{Text: decision.Text}, nil
@@ -77,7 +78,7 @@ func (s *step) queueFor(ctx context.Context, lock *semaphore.Weighted, action *t
 	if err := s.wait(func() error { return lock.Acquire(ctx, 1) }); err != nil {
 		return err
 	}
-	*verdict = s.judge(action)
+	*verdict = s.judge(ctx, action)
 	return nil
 }
 

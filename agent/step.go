@@ -91,7 +91,7 @@ func (s *step) prepareAndRun(ctx context.Context) (tools.Result, error) {
 
 // carryOut is the only place where an action runs.
 func (s *step) carryOut(ctx context.Context, action *tools.Action) (tools.Result, error) {
-	verdict := s.judge(action)
+	verdict := s.judge(ctx, action)
 	s.announce(action, verdict)
 	if err := cmp.Or(ctx.Err(), s.refuse(action, verdict)); err != nil {
 		return tools.Result{}, err
@@ -124,9 +124,9 @@ func (s *step) carryOut(ctx context.Context, action *tools.Action) (tools.Result
 }
 
 // judge asks the gate. The user's own command needs no second key, and plan mode holds back only the model.
-func (s *step) judge(action *tools.Action) approval.Verdict {
+func (s *step) judge(ctx context.Context, action *tools.Action) approval.Verdict {
 	typed := s.byUser && action.Kind == tools.Run
-	verdict := s.agent.options.Gate.Judge(action, s.conversation.board.State().Planning && !typed)
+	verdict := s.agent.options.Gate.Judge(ctx, action, s.conversation.board.State().Planning && !typed)
 	if typed && verdict.Effect != approval.Deny {
 		return approval.Verdict{Effect: approval.Allow, Reason: "you typed it", Confine: shell.Unconfined}
 	}

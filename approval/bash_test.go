@@ -26,7 +26,7 @@ func TestWhatBashWouldRunIsNeverMissed(t *testing.T) {
 	definition := regexp.MustCompile(`\([\s\\]*\)`)
 	rapid.Check(t, func(t *rapid.T) {
 		script := "echo " + strings.Join(rapid.SliceOfN(rapid.SampledFrom(scraps), 2, 9).Draw(t, "scraps"), "")
-		if !strings.Contains(script, "mark") || definition.MatchString(script) || gate.Judge(run(script), false).Effect != approval.Allow {
+		if !strings.Contains(script, "mark") || definition.MatchString(script) || gate.Judge(t.Context(), run(script), false).Effect != approval.Allow {
 			return
 		}
 		bash := exec.Command("bash", "--norc", "-c", "mark() { echo MARKED >&2; }\n"+script)

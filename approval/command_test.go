@@ -50,7 +50,7 @@ func TestVerdictsForCommands(t *testing.T) {
 	pathless := approval.New(approval.Options{Workspace: p.Workspace, Mode: approval.ModeAll, Deny: rules(t, "run(git push *)")})
 	for _, e := range examples(t) {
 		check := func(where string, gate *approval.Gate, planning bool, want approval.Effect) approval.Verdict {
-			verdict := gate.Judge(run(e.command), planning)
+			verdict := gate.Judge(t.Context(), run(e.command), planning)
 			if verdict.Effect != want || verdict.Reason == "" {
 				t.Errorf("%s: %q: got %s (%s), want %s", where, e.command, verdict.Effect, verdict.Reason, want)
 			}
@@ -96,17 +96,17 @@ func TestWhatAVerdictOffersLiftsTheAsk(t *testing.T) {
 		if e.class == "reads" || e.class == "denied" {
 			continue
 		}
-		verdict := p.gate(approval.ModeAsk).Judge(run(e.command), false)
+		verdict := p.gate(approval.ModeAsk).Judge(t.Context(), run(e.command), false)
 		if len(verdict.Rules) > 0 {
 			offered++
 			gate := p.gate(approval.ModeAsk)
 			gate.Allow(rules(t, verdict.Rules...)...)
-			if after := gate.Judge(run(e.command), false); after.Effect != approval.Allow {
+			if after := gate.Judge(t.Context(), run(e.command), false); after.Effect != approval.Allow {
 				t.Errorf("%q with %q: still %s (%s)", e.command, verdict.Rules, after.Effect, after.Reason)
 			}
 		}
 		if verdict.Effect == approval.Ask {
-			if lifted := p.gate(approval.ModeAll).Judge(run(e.command), false).Effect == approval.Allow; lifted != (verdict.Mode == approval.ModeAll) {
+			if lifted := p.gate(approval.ModeAll).Judge(t.Context(), run(e.command), false).Effect == approval.Allow; lifted != (verdict.Mode == approval.ModeAll) {
 				t.Errorf("%q offers mode %q, but lifted by all: %t", e.command, verdict.Mode, lifted)
 			}
 		}
@@ -133,7 +133,7 @@ func TestOfferedRulesAreNarrow(t *testing.T) {
 		"python3 - <<E\nprint(1)\nE":    nil,
 		"bash -c 'make && make check' ": {"run(make)", "run(make check)"},
 	} {
-		if got := gate.Judge(run(command), false).Rules; !slices.Equal(got, want) {
+		if got := gate.Judge(t.Context(), run(command), false).Rules; !slices.Equal(got, want) {
 			t.Errorf("%q offers %q, want %q", command, got, want)
 		}
 	}
@@ -176,7 +176,7 @@ func TestRunRules(t *testing.T) {
 		if c.list == "deny" {
 			options.Allow, options.Deny, want = nil, options.Allow, approval.Deny
 		}
-		if verdict := approval.New(options).Judge(run(c.command), false); (verdict.Effect == want) != c.matches {
+		if verdict := approval.New(options).Judge(t.Context(), run(c.command), false); (verdict.Effect == want) != c.matches {
 			t.Errorf("%s %s, %q: got %s (%s)", c.list, c.rule, c.command, verdict.Effect, verdict.Reason)
 		}
 	}
@@ -187,7 +187,7 @@ func TestGitIsNotReadOnlyWhenItsConfigNamesAProgram(t *testing.T) {
 		p := newProject(t)
 		p.git("config", "--file", "extra", key, "./program")
 		p.git("config", "include.path", "../extra")
-		if verdict := p.gate(approval.ModeAsk).Judge(run("git status"), false); verdict.Effect != approval.Ask || !strings.Contains(verdict.Reason, key) {
+		if verdict := p.gate(approval.ModeAsk).Judge(t.Context(), run("git status"), false); verdict.Effect != approval.Ask || !strings.Contains(verdict.Reason, key) {
 			t.Errorf("%s: got %s (%s)", key, verdict.Effect, verdict.Reason)
 		}
 	}
@@ -197,7 +197,7 @@ func TestGitPrintsFreelyWhenNoSecretIsTracked(t *testing.T) {
 	p := newProject(t)
 	p.git("rm", "-rq", "--cached", "keys", "vault")
 	for _, command := range []string{"git diff", "git log -p", "git show", "git grep KEY"} {
-		if verdict := p.gate(approval.ModeAsk).Judge(run(command), true); verdict.Effect != approval.Allow {
+		if verdict := p.gate(approval.ModeAsk).Judge(t.Context(), run(command), true); verdict.Effect != approval.Allow {
 			t.Errorf("%s: got %s (%s)", command, verdict.Effect, verdict.Reason)
 		}
 	}
@@ -214,7 +214,7 @@ func TestAPatchIsJudgedByTheFilesInIt(t *testing.T) {
 	expect := func(want approval.Effect, commands ...string) {
 		t.Helper()
 		for _, command := range commands {
-			if verdict := p.gate(approval.ModeAsk).Judge(run(command), false); verdict.Effect != want {
+			if verdict := p.gate(approval.ModeAsk).Judge(t.Context(), run(command), false); verdict.Effect != want {
 				t.Errorf("%s: got %s (%s), want %s", command, verdict.Effect, verdict.Reason, want)
 			}
 		}
@@ -242,7 +242,7 @@ func TestWipingTheWorkspaceIsDeniedWhenItIsHome(t *testing.T) {
 	p := newProject(t)
 	gate := approval.New(approval.Options{Workspace: tools.Workspace{Root: p.Home, Home: p.Home}, Mode: approval.ModeAll})
 	for command, want := range map[string]approval.Effect{"rm -rf .": approval.Deny, "rm -rf *": approval.Deny, "rm -rf build": approval.Allow} {
-		if got := gate.Judge(run(command), false).Effect; got != want {
+		if got := gate.Judge(t.Context(), run(command), false).Effect; got != want {
 			t.Errorf("%s: got %s", command, got)
 		}
 	}
@@ -273,7 +273,7 @@ func TestCommandsPastTheLimitsAreRefused(t *testing.T) {
 	t.Parallel()
 	gate := newProject(t).gate(approval.ModeAll)
 	for name, command := range oversized() {
-		if verdict := gate.Judge(run(command), false); verdict.Effect != approval.Deny || !strings.Contains(verdict.Reason, "the command") {
+		if verdict := gate.Judge(t.Context(), run(command), false); verdict.Effect != approval.Deny || !strings.Contains(verdict.Reason, "the command") {
 			t.Errorf("%s: got %s (%s)", name, verdict.Effect, verdict.Reason)
 		}
 	}
@@ -282,7 +282,7 @@ func TestCommandsPastTheLimitsAreRefused(t *testing.T) {
 		"list":     strings.Repeat("touch made && ", 2000) + "ls",
 		"nesting":  strings.Repeat("echo $(", 20) + strings.Repeat(")", 20),
 	} {
-		if verdict := gate.Judge(run(command), false); verdict.Effect != approval.Allow {
+		if verdict := gate.Judge(t.Context(), run(command), false); verdict.Effect != approval.Allow {
 			t.Errorf("a large %s: got %s (%s)", name, verdict.Effect, verdict.Reason)
 		}
 	}
@@ -319,12 +319,12 @@ func TestWrappingOrCombiningNeverMakesAVerdictMilder(t *testing.T) {
 		gate := p.gate(rapid.SampledFrom([]approval.Mode{approval.ModeAsk, approval.ModeAll}).Draw(t, "mode"))
 		planning := rapid.Bool().Draw(t, "planning")
 		command := rapid.SampledFrom(all).Draw(t, "example").command
-		before := gate.Judge(run(command), planning)
+		before := gate.Judge(t.Context(), run(command), planning)
 		for range rapid.IntRange(1, 3).Draw(t, "layers") {
 			if command = wrap(rapid.SampledFrom(wrappings).Draw(t, "wrapping"), command); rapid.Bool().Draw(t, "combine") {
 				command = "(\n" + rapid.SampledFrom(all).Draw(t, "other").command + "\n)\n" + command
 			}
-			after := gate.Judge(run(command), planning)
+			after := gate.Judge(t.Context(), run(command), planning)
 			if strictness(after) < strictness(before) {
 				t.Fatalf("%q: %s (%s) became %s (%s)", command, before.Effect, before.Reason, after.Effect, after.Reason)
 			}
@@ -343,17 +343,17 @@ func FuzzJudge(f *testing.F) {
 	careful, open := p.gate(approval.ModeAsk), p.gate(approval.ModeAll)
 	f.Fuzz(func(t *testing.T, command string) {
 		t.Setenv("PATH", "") // asking git would take most of the time
-		verdict := careful.Judge(run(command), false)
-		if all := open.Judge(run(command), false); strictness(all) > strictness(verdict) || (all.Effect == approval.Deny) != (verdict.Effect == approval.Deny) {
+		verdict := careful.Judge(t.Context(), run(command), false)
+		if all := open.Judge(t.Context(), run(command), false); strictness(all) > strictness(verdict) || (all.Effect == approval.Deny) != (verdict.Effect == approval.Deny) {
 			t.Fatalf("mode ask: %+v; mode all: %+v", verdict, all)
 		}
-		if after := careful.Judge(run("git push\n"+command), false); after.Effect != approval.Deny {
+		if after := careful.Judge(t.Context(), run("git push\n"+command), false); after.Effect != approval.Deny {
 			t.Fatalf("what follows a denied command made it %+v", after)
 		}
 		if len(verdict.Rules) > 0 {
 			gate := p.gate(approval.ModeAsk)
 			gate.Allow(rules(t, verdict.Rules...)...)
-			if after := gate.Judge(run(command), false); after.Effect != approval.Allow {
+			if after := gate.Judge(t.Context(), run(command), false); after.Effect != approval.Allow {
 				t.Fatalf("with %q: %+v", verdict.Rules, after)
 			}
 		}
@@ -368,7 +368,7 @@ func BenchmarkJudge(b *testing.B) {
 		b.Run(name, func(b *testing.B) {
 			b.ReportAllocs()
 			for b.Loop() {
-				gate.Judge(run(command), false)
+				gate.Judge(b.Context(), run(command), false)
 			}
 		})
 	}

@@ -1,6 +1,7 @@
 package approval
 
 import (
+	"context"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -95,8 +96,9 @@ func (g *Gate) Hidden(path string) bool {
 	return p.hidden(path)
 }
 
-// Judge decides on an action without running any of it.
-func (g *Gate) Judge(action *tools.Action, planning bool) Verdict {
+// Judge decides on an action without running any of it. A command may take a look at many files
+// and at git; if ctx ends meanwhile, it is denied at once.
+func (g *Gate) Judge(ctx context.Context, action *tools.Action, planning bool) Verdict {
 	r := &ruling{policy: g.current()}
 	switch action.Kind {
 	case tools.Internal:
@@ -109,14 +111,14 @@ func (g *Gate) Judge(action *tools.Action, planning bool) Verdict {
 	case tools.Write:
 		r.fileEdit(action.Path)
 	case tools.Run:
-		r.run(action)
+		r.run(ctx, action)
 	case tools.Fetch:
 		r.fetch(action)
 	case tools.MCP:
 		r.changes("an MCP tool could change things")
 		r.named(tools.MCP, action.Title, "", "MCP calls need approval")
 	default:
-		r.find(forbidden, fmt.Sprintf("unknown kind of action %q", action.Kind))
+		r.note(forbidden, fmt.Sprintf("unknown kind of action %q", action.Kind))
 	}
 	verdict := r.verdict(planning)
 	if action.Kind == tools.Run && verdict.Effect == Allow && r.sandbox {
@@ -130,7 +132,7 @@ func (g *Gate) Judge(action *tools.Action, planning bool) Verdict {
 
 func (r *ruling) fileEdit(path tools.Path) {
 	if name, inside := r.workspace.Rel(path.Real); !inside {
-		r.find(forbidden, "file tools never write outside the workspace: "+name)
+		r.note(forbidden, "file tools never write outside the workspace: "+name)
 	}
 	r.changes("it edits a file")
 	r.guard(tools.Write, path)
@@ -138,15 +140,32 @@ func (r *ruling) fileEdit(path tools.Path) {
 	r.permit(tools.Write, path, ModeEdits, "edits need approval")
 }
 
-func (r *ruling) run(action *tools.Action) {
+func (r *ruling) run(ctx context.Context, action *tools.Action) {
 	if action.Unsandboxed && r.sandbox {
 		r.ask(sensitive, "it would run outside the sandbox", "", "")
 	}
 	if err := shell.Validate(action.Text); err != nil {
-		r.find(forbidden, err.Error())
+		r.note(forbidden, err.Error())
 		return
 	}
-	judgeCommand(r, action.Text)
+	// The judge heeds ctx too, but cannot within a call to the file system. So it works apart, on a copy.
+	own, text, done := *r, action.Text, make(chan any, 1)
+	go func() {
+		defer func() { done <- recover() }()
+		judgeCommand(ctx, &own, text)
+	}()
+	select {
+	case fault := <-done:
+		if fault != nil {
+			panic(fault)
+		}
+	case <-ctx.Done():
+	}
+	if ctx.Err() != nil {
+		r.note(forbidden, "it was interrupted before a verdict")
+		return
+	}
+	*r = own
 }
 
 func (r *ruling) fetch(action *tools.Action) {

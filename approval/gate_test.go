@@ -3,10 +3,14 @@
 package approval_test
 
 import (
+	"context"
+	"errors"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
+	"syscall"
 	"testing"
 
 	"rein/approval"
@@ -67,18 +71,18 @@ func TestVerdictsForEveryKind(t *testing.T) {
 	} {
 		var got []string
 		for i, mode := range []approval.Mode{approval.ModeAsk, approval.ModeEdits, approval.ModeAll, approval.ModeAll} {
-			got = append(got, string(p.gate(mode).Judge(&c.action, i == 3).Effect))
+			got = append(got, string(p.gate(mode).Judge(t.Context(), &c.action, i == 3).Effect))
 		}
 		if strings.Join(got, " ") != c.want {
 			t.Errorf("%+v: got %s, want %s", c.action, got, c.want)
 		}
 		gate := p.gate(approval.ModeAsk)
-		verdict := gate.Judge(&c.action, false)
+		verdict := gate.Judge(t.Context(), &c.action, false)
 		if lifting := []approval.Mode{"", approval.ModeAsk, approval.ModeEdits, approval.ModeAll}[1+slices.Index(got[:3], "allow")]; got[0] == "ask" && verdict.Mode != lifting {
 			t.Errorf("%+v offers mode %q, want %q", c.action, verdict.Mode, lifting)
 		}
 		gate.Allow(rules(t, verdict.Rules...)...)
-		if lifted := gate.Judge(&c.action, false).Effect == approval.Allow; len(verdict.Rules) > 0 && !lifted || verdict.Mode != "" && len(verdict.Rules) == 0 {
+		if lifted := gate.Judge(t.Context(), &c.action, false).Effect == approval.Allow; len(verdict.Rules) > 0 && !lifted || verdict.Mode != "" && len(verdict.Rules) == 0 {
 			t.Errorf("%+v: the rules %q do not lift the ask", c.action, verdict.Rules)
 		}
 	}
@@ -95,7 +99,7 @@ func TestFetchRulesSeeThePort(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			if got := gate.Judge(action, false); got.Effect != want {
+			if got := gate.Judge(t.Context(), action, false); got.Effect != want {
 				t.Errorf("%s: got %+v", address, got)
 			}
 		}
@@ -109,7 +113,7 @@ func TestOnlyARuleThatNamesASecretLiftsIt(t *testing.T) {
 		"read(**)": false, "read(.*)": false, "read(./)": false, "read(.)": false, "write(.env)": false,
 	} {
 		gate := approval.New(approval.Options{Workspace: p.Workspace, Mode: approval.ModeAll, Allow: rules(t, rule)})
-		read := gate.Judge(&tools.Action{Kind: tools.Read, Path: p.Resolve(".env")}, false)
+		read := gate.Judge(t.Context(), &tools.Action{Kind: tools.Read, Path: p.Resolve(".env")}, false)
 		if (read.Effect == approval.Allow) != lifts || gate.Hidden(filepath.Join(p.Root, ".env")) == lifts {
 			t.Errorf("%s: got %s (%s)", rule, read.Effect, read.Reason)
 		}
@@ -155,7 +159,7 @@ func TestWhatIsASecret(t *testing.T) {
 func TestWithoutASandboxNothingIsConfinedOrLeft(t *testing.T) {
 	p := newProject(t)
 	p.options.Sandbox = false
-	verdict := p.gate(approval.ModeAsk).Judge(&tools.Action{Kind: tools.Run, Text: "ls", Unsandboxed: true}, false)
+	verdict := p.gate(approval.ModeAsk).Judge(t.Context(), &tools.Action{Kind: tools.Run, Text: "ls", Unsandboxed: true}, false)
 	if verdict.Effect != approval.Allow || verdict.Confine != shell.Unconfined {
 		t.Errorf("got %+v", verdict)
 	}
@@ -172,7 +176,7 @@ func TestReasonsNameWhatDecided(t *testing.T) {
 		"grep -r KEY keys":      "it could print keys/server.key, which may hold secrets",
 		"cat ~/notes.txt":       "it reads outside the workspace: ~/notes.txt",
 	} {
-		if got := gate.Judge(run(command), false).Reason; got != want {
+		if got := gate.Judge(t.Context(), run(command), false).Reason; got != want {
 			t.Errorf("%s: got %q, want %q", command, got, want)
 		}
 	}
@@ -184,11 +188,35 @@ func TestAGateCanBeChangedWhileItJudges(t *testing.T) {
 	var all sync.WaitGroup
 	for range 4 {
 		all.Go(func() { gate.Allow(added...); gate.SetMode(approval.ModeEdits) })
-		all.Go(func() { gate.Judge(run("make $'a'"), false); gate.Hidden(p.Root) })
+		all.Go(func() { gate.Judge(t.Context(), run("make $'a'"), false); gate.Hidden(p.Root) })
 	}
 	all.Wait()
-	if gate.Mode() != approval.ModeEdits || gate.Judge(run("make"), false).Effect != approval.Allow {
+	if gate.Mode() != approval.ModeEdits || gate.Judge(t.Context(), run("make"), false).Effect != approval.Allow {
 		t.Error("a change was lost")
+	}
+}
+
+func TestASlowVerdictCanBeInterrupted(t *testing.T) {
+	gate, bin := newProject(t).gate(approval.ModeAll), t.TempDir()
+	asked := filepath.Join(bin, "asked")
+	// This git never answers, and its child holds the output open until the test ends.
+	script := "#!/bin/sh\n(read -r line < '" + asked + "'; :)\n:"
+	if err := errors.Join(syscall.Mkfifo(asked, 0o600), os.WriteFile(filepath.Join(bin, "git"), []byte(script), 0o700)); err != nil {
+		t.Fatal(err)
+	}
+	t.Setenv("PATH", bin)
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	verdict := make(chan approval.Verdict)
+	go func() { verdict <- gate.Judge(ctx, run("git status"), false) }()
+	pipe, err := os.OpenFile(asked, os.O_WRONLY, 0)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer pipe.Close()
+	cancel()
+	if got := <-verdict; got.Effect != approval.Deny || !strings.Contains(got.Reason, "interrupted") {
+		t.Errorf("got %+v", got)
 	}
 }
 

@@ -56,10 +56,6 @@ func under(dir, name string) (string, bool) {
 	return strings.TrimPrefix(rest, "/"), true
 }
 
-func containsAny(text string, parts ...string) bool {
-	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(text, part) })
-}
-
 // secretName reports whether a folded path is, by its name, a file of keys or passwords.
 func secretName(name string) bool {
 	dir, base := path.Split(name)
@@ -191,14 +187,4 @@ func (r *ruling) permit(kind tools.Kind, path tools.Path, mode Mode, reason stri
 	if !r.allowRule(r.allowFor(kind, path.Real, false)) {
 		r.needs(mode, reason, exactRule(kind, r.show(path.Real)))
 	}
-}
-
-// brief makes a word fit in a reason.
-func brief(text string) string {
-	const most = 60
-	text = strings.Join(strings.Fields(strings.ReplaceAll(text[:min(len(text), 8*most)], unknown, "…")), " ")
-	if runes := []rune(text); len(runes) > most {
-		return string(runes[:most/2]) + "…" + string(runes[len(runes)-most/2:])
-	}
-	return text
 }

@@ -186,12 +186,6 @@ func (r *Rule) matchesName(name, port string) bool {
 	return wildcard(pattern, name) || r.effect != Allow && wildcard(foldCase(pattern), foldCase(name))
 }
 
-// wildcard matches a pattern in which * also stands for slashes.
-func wildcard(pattern, text string) bool {
-	ok, _ := path.Match(strings.ReplaceAll(pattern, "/", "\x01"), strings.ReplaceAll(text, "/", "\x01"))
-	return ok
-}
-
 // exactRule returns the rule that matches just this name, or "" if that could not be shown plainly.
 func exactRule(kind tools.Kind, name string) string {
 	if name == "" || name != strings.TrimSpace(name) || len(name) > 300 || strings.ContainsFunc(name, func(r rune) bool { return !unicode.IsPrint(r) }) {

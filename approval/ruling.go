@@ -35,7 +35,7 @@ type ruling struct {
 	noRule, noMode bool
 }
 
-func (r *ruling) find(s stage, reason string) {
+func (r *ruling) note(s stage, reason string) {
 	if s > r.stage {
 		r.stage, r.reason = s, reason
 	}
@@ -45,7 +45,7 @@ func (r *ruling) changes(reason string) { r.change = cmp.Or(r.change, reason) }
 
 // ask records a reason to ask, with the rule and the mode that would each lift it, if there are any.
 func (r *ruling) ask(s stage, reason, rule string, mode Mode) {
-	r.find(s, reason)
+	r.note(s, reason)
 	if !slices.Contains(r.rules, rule) && !r.noRule {
 		r.rules = append(r.rules, rule)
 	}
@@ -59,7 +59,7 @@ func (r *ruling) ask(s stage, reason, rule string, mode Mode) {
 // needs asks unless the mode is at least this one.
 func (r *ruling) needs(mode Mode, reason, rule string) {
 	if r.mode.rank() >= mode.rank() {
-		r.find(allowedByMode, "mode "+string(r.mode)+" allows it")
+		r.note(allowedByMode, "mode "+string(r.mode)+" allows it")
 	} else {
 		r.ask(askedByMode, reason, rule, mode)
 	}
@@ -70,7 +70,7 @@ func (r *ruling) strictRule(rule *Rule) {
 	switch {
 	case rule == nil:
 	case rule.effect == Deny:
-		r.find(deniedByRule, rule.describe())
+		r.note(deniedByRule, rule.describe())
 	default:
 		r.ask(askedByRule, rule.describe(), "", "")
 	}
@@ -79,14 +79,14 @@ func (r *ruling) strictRule(rule *Rule) {
 // allowRule applies an allow rule that matched, and reports whether there was one.
 func (r *ruling) allowRule(rule *Rule) bool {
 	if rule != nil {
-		r.find(allowedByRule, rule.describe())
+		r.note(allowedByRule, rule.describe())
 	}
 	return rule != nil
 }
 
 func (r *ruling) verdict(planning bool) Verdict {
 	if planning && r.change != "" {
-		r.find(planMode, "plan mode allows only reading: "+r.change)
+		r.note(planMode, "plan mode allows only reading: "+r.change)
 	}
 	verdict := Verdict{Effect: Allow, Reason: cmp.Or(r.reason, "it only reads inside the workspace")}
 	switch {

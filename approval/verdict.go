@@ -1,7 +1,10 @@
-// Package approval is the one gate: an action goes in, a verdict and its reason come out.
 package approval
 
-import "rein/internal/shell"
+import (
+	"strings"
+
+	"rein/internal/shell"
+)
 
 // Mode says how much runs without asking.
 type Mode string
@@ -33,4 +36,19 @@ type Verdict struct {
 	Rules []string
 	// Mode is the most careful mode that would lift an Ask; empty if no mode can.
 	Mode Mode
+}
+
+// Remedy names the flag or rule that would lift an Ask.
+func (v Verdict) Remedy() string {
+	var ways []string
+	if v.Mode != "" {
+		ways = append(ways, "pass --approve "+string(v.Mode))
+	}
+	if len(v.Rules) > 0 {
+		ways = append(ways, "add "+strings.Join(v.Rules, " and ")+" to rules.allow")
+	}
+	if len(ways) == 0 {
+		return "No flag or allow rule lifts this: approve it on the screen."
+	}
+	return "To allow it, " + strings.Join(ways, ", or ") + "."
 }

@@ -22,9 +22,8 @@ type fileChange struct {
 	verb    string
 	compose func(*fileChange) (string, error) // works out the new text from the fields below
 
-	write   textfile.Write
-	doc     textfile.Document
-	drafted bool
+	write textfile.Write
+	doc   textfile.Document
 }
 
 // change returns the action that gives a file the text from compose.
@@ -36,7 +35,7 @@ func (f fileTools) change(verb, name string, compose func(*fileChange) (string, 
 	c := &fileChange{fileTools: f, target: target, verb: verb, compose: compose}
 	action.Draft = func() (Draft, error) {
 		after, err := c.draft()
-		if c.drafted = err == nil; err != nil {
+		if err != nil {
 			return Draft{}, target.failure(verb, err)
 		}
 		return Draft{Before: c.doc.Text, After: after, New: c.write.Create}, nil
@@ -98,9 +97,6 @@ func (c *fileChange) encode(text string) (err error) {
 }
 
 func (c *fileChange) run(ctx context.Context, grant Grant) (Result, error) {
-	if !c.drafted {
-		return Result{}, c.target.failure(c.verb, errors.New("the change was not drafted"))
-	}
 	if grant.Text == c.doc.Text && !c.write.Create {
 		return Result{Text: c.target.title + " is unchanged.", Summary: "unchanged"}, nil
 	}

@@ -80,7 +80,7 @@ func (p *project) start(ctx context.Context, model agent.Model) (*app, error) {
 	}
 	a.agent = agent.New(agent.Options{
 		Model:  model,
-		System: agent.SystemPrompt(runtime.GOOS, a.shell.Name(), root) + p.mask(a.knowledge.Prompt),
+		System: agent.SystemPrompt(runtime.GOOS, shell.Name, root) + p.mask(a.knowledge.Prompt),
 
 		Tools:     a.tools,
 		LateTools: func(ctx context.Context) []tools.Tool { return a.servers.Tools(ctx) },

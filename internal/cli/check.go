@@ -18,7 +18,7 @@ func checkCommand(f *flags) *cobra.Command {
 		Short:   "Say whether a shell command would be allowed, asked about or denied, and why; run nothing",
 		Example: "  rein check 'git log --oneline | head'",
 		Args:    cobra.MinimumNArgs(1),
-		RunE: func(_ *cobra.Command, words []string) error {
+		RunE: func(cmd *cobra.Command, words []string) error {
 			p, err := openProject(f)
 			if err != nil {
 				return err
@@ -28,7 +28,7 @@ func checkCommand(f *flags) *cobra.Command {
 				return err
 			}
 			text := strings.Join(words, " ")
-			verdict := gate.Judge(&tools.Action{Kind: tools.Run, Title: text, Text: text}, f.plan)
+			verdict := gate.Judge(cmd.Context(), &tools.Action{Kind: tools.Run, Title: text, Text: text}, f.plan)
 			fmt.Println(verdict.Effect, safetext.Visible(verdict.Reason))
 			if verdict.Effect == approval.Ask {
 				fmt.Println(safetext.Visible(verdict.Remedy()))

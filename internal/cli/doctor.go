@@ -219,7 +219,7 @@ func (d *doctor) checkCommands() {
 	if err := sh.Check(); err != nil {
 		d.report(failed, "shell", err.Error())
 	} else {
-		d.report(passed, "shell", sh.Name())
+		d.report(passed, "shell", shell.Name)
 	}
 	if err := d.sandbox(); err != nil {
 		d.report(warned, "sandbox", "none: "+err.Error()+"\nApprovals and rules still apply; allowed commands run unconfined")

@@ -16,6 +16,9 @@ import (
 	"rein/internal/textfile"
 )
 
+// Name is the shell that runs commands, on every system.
+const Name = "bash"
+
 // MaxCommand is the most bytes that a command may have.
 const MaxCommand = 1 << 20
 
@@ -68,9 +71,6 @@ func New(options Options) *Shell {
 		running:  map[*Job]bool{},
 	}
 }
-
-// Name is the shell's name, for the model.
-func (*Shell) Name() string { return "bash" }
 
 // Check reports why commands cannot run on this system, and how to mend that.
 func (s *Shell) Check() error {
@@ -145,7 +145,7 @@ func (s *Shell) start(text string, confine Confinement) (*Job, error) {
 		return nil, err
 	}
 	defer writer.Close()
-	cmd.Args[0], cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = "bash", s.dir, s.env, writer, writer
+	cmd.Args[0], cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = Name, s.dir, s.env, writer, writer
 
 	s.mu.Lock()
 	defer s.mu.Unlock()

@@ -120,12 +120,13 @@ func (j *judge) unwrap(name string, args []word) (inner func(), why string) {
 		return nil, ""
 	}
 	// Variables that env sets are judged with the command that gets them.
-	if (w.neutral || name == "env" && len(c.options) == 0) && c.stray == "" && !slices.ContainsFunc(own, func(w word) bool { return w.unsure() || w.pattern != "" }) &&
-		(name == "env" || start == 0) {
+	neutral := w.neutral && start == 0 || name == "env" && len(c.options) == 0
+	if neutral && c.stray == "" && !slices.ContainsFunc(own, word.varies) {
 		why = ""
 	}
 	var files *word
-	if name == "xargs" && j.piped != nil && isReader(words) && !slices.ContainsFunc(own, func(w word) bool { return !listed(w.text, "-0 -r --null --no-run-if-empty") }) {
+	altersInput := func(w word) bool { return !listed(w.text, "-0 -r --null --no-run-if-empty") }
+	if name == "xargs" && j.piped != nil && isReader(words) && !slices.ContainsFunc(own, altersInput) {
 		if files = j.piped(); files != nil {
 			why = ""
 		}
@@ -200,7 +201,7 @@ func (j *judge) shell(name string, args []word) (inner func(), why string) {
 		code := c.operands[0]
 		// Other shells read some of bash's syntax in another way.
 		if (name == "bash" || name == "sh" && !containsAny(code.text, "$", "`", "{", "[[", "((", "&>", "<<")) &&
-			c.stray == "" && !c.has("o O rcfile init-file") && !code.unsure() && code.pattern == "" {
+			c.stray == "" && !c.has("o O rcfile init-file") && !code.varies() {
 			why = ""
 		}
 		return func() { j.newShell(code.text, c.operands[1:]) }, why

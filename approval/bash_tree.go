@@ -24,7 +24,7 @@ const (
 )
 
 func (j *judge) readFolder(dir string) []fs.DirEntry {
-	if j.entries > maxEntries || !isFolder(dir) {
+	if j.entries > maxEntries || j.ctx.Err() != nil || !isFolder(dir) {
 		return nil
 	}
 	entries, _ := os.ReadDir(dir)
@@ -34,7 +34,7 @@ func (j *judge) readFolder(dir string) []fs.DirEntry {
 
 // glob finds what a word matches now.
 func (j *judge) glob(w word) word {
-	if w.pattern == "" || w.vague() || len(w.text) > maxPath {
+	if w.pattern == "" || w.hasUnknown() || len(w.text) > maxPath {
 		w.split = w.split || w.pattern != ""
 		return w
 	}
@@ -94,7 +94,7 @@ func (j *judge) glob(w word) word {
 type sweep struct {
 	content          bool   // it prints what they hold, not just their names
 	links            bool   // it follows links
-	tidy             bool   // it leaves out hidden and ignored files
+	skipsIgnored     bool   // it leaves out hidden and ignored files
 	only, skip, dirs []word // patterns for the files it opens, and the files and folders it leaves out
 }
 
@@ -111,11 +111,11 @@ func sweepOf(name string, c call) (sweep, bool) {
 		return s, c.has("r R recursive d directories dereference-recursive")
 	case "rg":
 		// A glob or a type picks hidden and ignored files too.
-		s := sweep{content: !c.has("files"), tidy: !c.has("u . hidden no-ignore iglob") && c.stray == "" &&
+		s := sweep{content: !c.has("files"), skipsIgnored: !c.has("u . hidden no-ignore iglob") && c.stray == "" &&
 			!slices.ContainsFunc(c.values("t type"), func(w word) bool { return listed(w.text, "sh all") })}
 		for _, glob := range c.values("g glob") {
 			if !strings.HasPrefix(glob.text, "!") {
-				s.tidy, s.only = false, append(s.only, word{text: filepath.Base(glob.text)})
+				s.skipsIgnored, s.only = false, append(s.only, word{text: filepath.Base(glob.text)})
 			}
 		}
 		if c.has("iglob") || slices.ContainsFunc(s.only, func(w word) bool { return strings.Contains(w.text, "}") && !strings.Contains(w.text, "{") }) {
@@ -135,7 +135,7 @@ func (j *judge) descends(root word, s sweep) (why string) {
 	}
 	for _, path := range j.paths(root) {
 		var rules *ignore.Rules
-		if s.tidy {
+		if s.skipsIgnored {
 			rules = ignore.For(path.Real)
 		}
 		why = cmp.Or(why, j.walk(path.Real, s, rules))
@@ -153,7 +153,7 @@ func (j *judge) walk(dir string, s sweep, rules *ignore.Rules) (why string) {
 	}
 	entries := j.readFolder(dir)
 	for _, entry := range entries {
-		if s.tidy && listed(entry.Name(), ".gitignore .ignore .rgignore") && entry.Type().IsRegular() {
+		if s.skipsIgnored && listed(entry.Name(), ".gitignore .ignore .rgignore") && entry.Type().IsRegular() {
 			rules = rules.With(dir, ignore.Read(filepath.Join(dir, entry.Name())))
 		}
 	}
@@ -164,7 +164,7 @@ func (j *judge) walk(dir string, s sweep, rules *ignore.Rules) (why string) {
 	for _, entry := range entries {
 		name, path := entry.Name(), filepath.Join(dir, entry.Name())
 		switch {
-		case s.tidy && (isHidden(name) || rules.Ignores(path, entry.IsDir())):
+		case s.skipsIgnored && (isHidden(name) || rules.Ignores(path, entry.IsDir())):
 		case entry.IsDir():
 			if !named(s.dirs, name) {
 				why = cmp.Or(why, j.walk(path, s, rules))

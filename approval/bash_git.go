@@ -72,11 +72,9 @@ func (j *judge) git(args []word) (why string) {
 		why = strayOption("git", cmp.Or(global.stray, args[0].text))
 	case c.stray != "":
 		why = strayOption("git "+name, c.stray)
-	case slices.ContainsFunc(args, word.unsure):
+	case slices.ContainsFunc(args, word.isUnsure):
 		why = notKnown
-	case len(c.operands) > 0 && (listed(name, "branch tag") && !c.has("l list contains no-contains merged no-merged points-at") ||
-		name == "remote" || name == "reflog" && c.operands[0].text != "show"),
-		name == "config" && !c.has("get get-all") && (len(c.operands) != 1 || !strings.Contains(c.operands[0].text, ".") || c.operands[0].pattern != ""):
+	case gitOperandsWrite(name, c):
 		why = strayOption("git "+name, joinWords(rest))
 	}
 	j.subshell(func() {
@@ -95,6 +93,22 @@ func (j *judge) git(args []word) (why string) {
 		}
 	})
 	return why
+}
+
+// gitOperandsWrite reports whether a subcommand that can both list and change is told to change.
+func gitOperandsWrite(name string, c call) bool {
+	switch name {
+	case "branch", "tag":
+		return len(c.operands) > 0 && !c.has("l list contains no-contains merged no-merged points-at")
+	case "remote":
+		return len(c.operands) > 0
+	case "reflog":
+		return len(c.operands) > 0 && c.operands[0].text != "show"
+	case "config":
+		oneKey := len(c.operands) == 1 && strings.Contains(c.operands[0].text, ".") && c.operands[0].pattern == ""
+		return !oneKey && !c.has("get get-all")
+	}
+	return false
 }
 
 // gitCode returns the commands that a subcommand is told to run.
@@ -146,7 +160,7 @@ func (j *judge) gitReads(name string, args []word, c call) (why string) {
 			return notKnown
 		}
 		if _, asked := j.gitPrograms[dir]; !asked && j.spend(100) {
-			j.gitPrograms[dir] = gitProgram(dir)
+			j.gitPrograms[dir] = j.gitProgram(dir)
 		}
 		if key := j.gitPrograms[dir]; key != "" {
 			return "the repository's git config names a program in " + brief(key)
@@ -160,6 +174,7 @@ func (j *judge) gitReads(name string, args []word, c call) (why string) {
 
 // patchQuery returns the arguments with which git names the files that a plain diff or show would print, or nil.
 func patchQuery(name string, args []word) []string {
+	const layouts = "-p -u -w -b --patch --unified --stat --color --no-color --no-ext-diff --word-diff --check --format --pretty --oneline"
 	query := map[string][]string{"diff": {"diff"}, "show": {"log", "--no-walk", "--root", "--cc", "--format=", "--no-show-signature"}}[name]
 	if query == nil || name == "show" && len(parseOptions(args, "", false).operands) > 1 {
 		return nil
@@ -170,7 +185,7 @@ func patchQuery(name string, args []word) []string {
 		switch {
 		case slices.Contains(query, "--"), listed(arg.text, "-- --cached --staged --merge-base"), !arg.isOption() && !strings.Contains(arg.text, ":"):
 			query = append(query, arg.values()...)
-		case strings.TrimRight(option, "0123456789") != "-U" && !listed(option, "-p -u -w -b --patch --unified --stat --color --no-color --no-ext-diff --word-diff --check --format --pretty --oneline"):
+		case strings.TrimRight(option, "0123456789") != "-U" && !listed(option, layouts):
 			return nil
 		}
 	}
@@ -183,13 +198,13 @@ func (j *judge) tracked(dir string, pathspecs, query []string) (why string) {
 	if len(pathspecs) > 0 {
 		whole = pathspecs
 	}
-	files, err := askGit(dir, append([]string{"ls-files", "-z", "--"}, whole...)...)
+	files, err := j.askGit(dir, append([]string{"ls-files", "-z", "--"}, whole...)...)
 	if err != nil { // outside a repository, git diff compares folders
 		for _, pathspec := range pathspecs {
 			why = cmp.Or(why, j.descends(word{text: pathspec}, sweep{content: true}))
 		}
 	} else if query != nil {
-		printed, err := askGit(dir, query...)
+		printed, err := j.askGit(dir, query...)
 		// A file's content can be asked for by its hash: the log is then empty, and a diff gives the hash for a name.
 		byHash := len(printed) == 0 && query[0] == "log" || slices.ContainsFunc(printed, func(name string) bool { return slices.Contains(query, name) })
 		if err == nil && !byHash && j.change == "" {
@@ -207,11 +222,12 @@ func (j *judge) tracked(dir string, pathspecs, query []string) (why string) {
 }
 
 // gitProgram returns a setting of the repository's own that makes a reading subcommand start a program, or "".
-func gitProgram(dir string) string {
+func (j *judge) gitProgram(dir string) string {
 	const keys = `^(diff\.external|diff\..*\.(command|textconv)|filter\..*\.(clean|process)|gpg\.(.*\.)?program|remote\..*\.uploadpack)$`
-	found, _ := askGit(dir, "config", "-z", "--show-scope", "--get-regexp", keys)
+	found, _ := j.askGit(dir, "config", "-z", "--show-scope", "--get-regexp", keys)
 	for ; len(found) > 1; found = found[2:] {
-		if key, value, _ := strings.Cut(found[1], "\n"); listed(found[0], "local worktree") && !listed(strings.ReplaceAll(value, " ", "_"), "git-lfs_clean_--_%f git-lfs_filter-process") {
+		key, value, _ := strings.Cut(found[1], "\n")
+		if isLFS := value == "git-lfs clean -- %f" || value == "git-lfs filter-process"; listed(found[0], "local worktree") && !isLFS {
 			return key
 		}
 	}
@@ -219,11 +235,14 @@ func gitProgram(dir string) string {
 }
 
 // askGit runs a query of rein's own, which starts no other program, and splits the answer at each NUL.
-func askGit(dir string, args ...string) ([]string, error) {
-	ctx, cancel := context.WithTimeout(context.Background(), 5*time.Second)
+func (j *judge) askGit(dir string, args ...string) ([]string, error) {
+	ctx, cancel := context.WithTimeout(j.ctx, 5*time.Second)
 	defer cancel()
 	cmd := exec.CommandContext(ctx, "git", append([]string{"-c", "core.fsmonitor=false", "-c", "diff.autoRefreshIndex=false"}, args...)...)
 	cmd.Dir, cmd.Env = dir, append(os.Environ(), "GIT_NO_LAZY_FETCH=1")
 	out, err := cmd.Output()
+	if ctx.Err() != nil {
+		j.uncertain("git took too long to say what it would read")
+	}
 	return strings.FieldsFunc(string(out), func(r rune) bool { return r == 0 }), err
 }

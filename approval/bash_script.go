@@ -185,7 +185,7 @@ func (j *judge) forLoop(c *syntax.ForClause) {
 	sure := iter.InPos.IsValid() && !c.Select
 	for _, item := range j.fields(iter.Items...) {
 		j.mention(item)
-		values, sure = append(values, item.values()...), sure && !item.vague()
+		values, sure = append(values, item.values()...), sure && !item.hasUnknown()
 		if item.computed {
 			j.uncertain(notKnown)
 		}
@@ -215,7 +215,7 @@ func (j *judge) define(c *syntax.FuncDecl) {
 func (j *judge) invoke(body *syntax.Stmt, args []word) {
 	if slices.Contains(j.calling, body) {
 		if j.forking && !j.bounded {
-			j.find(forbidden, builtIn+"a fork bomb")
+			j.note(forbidden, builtIn+"a fork bomb")
 		}
 		if len(j.arguments) == 0 { // it is being judged for any arguments already
 			return

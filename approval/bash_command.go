@@ -18,64 +18,6 @@ func programName(text string) string {
 	return strings.TrimSuffix(strings.ToLower(text[strings.LastIndexAny(text, `/\`)+1:]), ".exe")
 }
 
-// harmless reports whether setting a variable leaves alone what programs do. By custom, those that they read are in capitals.
-func harmless(name string) bool {
-	return name == strings.ToLower(name) && !containsAny(name, "proxy", "npm_", "histchars") || listed(name, "LANG LC_ALL LC_COLLATE TZ NO_COLOR COLUMNS")
-}
-
-func (j *judge) assignment(a *syntax.Assign) word {
-	value := j.value(a.Value, "")
-	if a.Index != nil || a.Array != nil {
-		j.uncertain("it uses an array")
-		j.expression(&syntax.Assign{Index: a.Index, Array: a.Array})
-		value.text = unknown
-	}
-	if a.Append {
-		value.text = j.variable(a.Name.Value) + value.text
-	}
-	return value
-}
-
-// assign sets a variable for the rest of the command.
-func (j *judge) assign(name string, value word) {
-	j.remember(name, value)
-	if !harmless(name) {
-		value.text = name + "=" + value.text
-		j.authorize(nil, []word{value}, "it sets "+name)
-	}
-}
-
-func (j *judge) remember(name string, value word) {
-	j.mention(value)
-	j.evaluates(value)
-	if value.computed {
-		j.uncertain(notKnown)
-	}
-	if listed(name, "PS4 PROMPT_COMMAND BASH_ENV BASH_ALIASES BASH_CMDS") {
-		j.conceals("bash runs what " + name + " holds")
-	}
-	j.wideGlobs = j.wideGlobs || name == "GLOBIGNORE"
-	j.set(name, value.text)
-}
-
-// declare judges export, local and their like.
-func (j *judge) declare(c *syntax.DeclClause) {
-	args := []word{{text: c.Variant.Value}}
-	for _, a := range c.Args {
-		switch {
-		case a.Name == nil:
-			args = append(args, j.fields(a.Value)...)
-		case a.Naked && a.Index == nil:
-			args = append(args, word{text: a.Name.Value})
-		default:
-			value := j.assignment(a)
-			value.text = a.Name.Value + "=" + value.text
-			args = append(args, value)
-		}
-	}
-	j.command(nil, args)
-}
-
 func (j *judge) simple(c *syntax.CallExpr) {
 	args := j.fields(c.Args...)
 	var env []word
@@ -107,9 +49,9 @@ func (j *judge) command(env, args []word) {
 			j.guess(word{text: value}, false)
 		}
 	}
-	cover, wrapped := j.cover, j.wrapped
+	cover, wrapped := j.coveringRule, j.wrapped
 	j.nest(func() { j.program(loaded, args) })
-	j.cover, j.wrapped = cover, wrapped
+	j.coveringRule, j.wrapped = cover, wrapped
 	for name, value := range before {
 		if delete(j.variables, name); value != nil {
 			j.variables[name] = value
@@ -135,10 +77,10 @@ func (j *judge) program(env, args []word) {
 		j.invoke(body, slices.Concat([]word{{text: unknown}}, rest))
 	}
 	if rule := j.allowRun(slices.Concat(env, args)); rule != nil {
-		j.cover = rule
+		j.coveringRule = rule
 	}
 	why := ""
-	if dir, base := path.Split(text); base != name || !listed(dir+".", ". /bin/. /usr/bin/.") || args[0].unsure() {
+	if dir, base := path.Split(text); base != name || !slices.Contains([]string{"", "/bin/", "/usr/bin/"}, dir) || args[0].isUnsure() {
 		why = brief(text) + " is not a known read-only command"
 	} else if len(env) > 0 {
 		variable, _, _ := strings.Cut(env[0].text, "=")
@@ -175,7 +117,7 @@ func (j *judge) couldMatch(rule *Rule) {
 }
 
 func (j *judge) allowRun(words []word) *Rule {
-	if slices.ContainsFunc(words, word.unsure) {
+	if slices.ContainsFunc(words, word.isUnsure) {
 		return nil
 	}
 	return first(j.allow, tools.Run, func(rule *Rule) bool { return rule.allows(words, j.workspace.Home) })
@@ -186,7 +128,7 @@ func (j *judge) authorize(env, args []word, why string) {
 	j.changes(why)
 	words := slices.Concat(env, args)
 	switch {
-	case slices.ContainsFunc(words, word.unsure):
+	case slices.ContainsFunc(words, word.isUnsure):
 		j.uncertain(why)
 	case j.allowRule(j.allowRun(words)), j.wrapped:
 	case j.input != "" && isInterpreter(programName(args[0].text)): // its input may be its program
@@ -204,10 +146,11 @@ func isInterpreter(name string) bool {
 func (j *judge) inspect(name string, args []word) string {
 	j.print(j.forecast(name, args))
 	why := name + " is not a known read-only command"
+	printsToVariable := name == "printf" && len(args) > 0 && strings.HasPrefix(args[0].text, "-v")
 	switch {
 	case listed(name, "cd pushd popd"):
 		return j.changeFolder(name, args)
-	case listed(name, "export declare typeset local readonly read mapfile readarray getopts unset let wait") || name == "printf" && len(args) > 0 && strings.HasPrefix(args[0].text, "-v"):
+	case listed(name, "export declare typeset local readonly read mapfile readarray getopts unset let wait"), printsToVariable:
 		j.setsVariables(name, args)
 		return "it changes variables with " + name
 	case listed(name, "alias hash enable bind complete compgen fc") && slices.ContainsFunc(args, func(w word) bool { return w.text != "-r" }):
@@ -236,36 +179,18 @@ func (j *judge) inspect(name string, args []word) string {
 	return why
 }
 
-func (j *judge) setsVariables(name string, args []word) {
-	declares := listed(name, "export declare typeset local readonly")
-	for _, arg := range args {
-		variable, value, assigns := strings.Cut(arg.text, "=")
-		switch j.evaluates(arg); {
-		case arg.isOption() && declares && strings.ContainsAny(arg.text, "nluic"), strings.Contains(variable, unknown):
-			j.untracked = true
-			j.forget()
-		case arg.isOption():
-			j.forget() // its value may name a variable
-		case assigns && declares && syntax.ValidName(variable):
-			j.remember(variable, word{text: value})
-		case name != "export":
-			delete(j.variables, strings.TrimRight(strings.Split(variable, "[")[0], "+"))
-		}
-	}
-	delete(j.variables, "REPLY")
-}
-
 func (j *judge) changeFolder(name string, args []word) string {
 	c := parseOptions(args, "LP", true)
 	target := word{text: j.variable("HOME")}
 	if len(c.operands) > 0 {
 		target = c.operands[0]
 	}
-	if c.stray != "" || name != "cd" && (len(c.operands) == 0 || target.text[:min(1, len(target.text))] == "+") || target.text == "-" || j.variables["CDPATH"] != nil {
+	fromStack := name != "cd" && (len(c.operands) == 0 || strings.HasPrefix(target.text, "+"))
+	if c.stray != "" || fromStack || target.text == "-" || j.variables["CDPATH"] != nil {
 		target = word{text: unknown}
 	}
 	j.enter(target, c.has("P"))
-	if target.unsure() || len(c.operands) > 1 {
+	if target.isUnsure() || len(c.operands) > 1 {
 		j.stranded = union(j.stranded, j.visited)
 		return "the folder it goes to is not known"
 	}

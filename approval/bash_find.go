@@ -69,7 +69,7 @@ func (j *judge) findCommand(args []word) (inner func(), why string) {
 			}
 		}
 	}
-	if slices.ContainsFunc(args, word.unsure) {
+	if slices.ContainsFunc(args, word.isUnsure) {
 		why = cmp.Or(why, notKnown)
 	}
 	if branches || why != "" {

@@ -1,7 +1,6 @@
 package approval
 
 import (
-	"os"
 	"path"
 	"path/filepath"
 	"runtime"
@@ -24,11 +23,6 @@ const (
 
 func isStream(text string) bool {
 	return listed(text, "/dev/null /dev/stdin /dev/stdout /dev/stderr /dev/fd/0 /dev/fd/1 /dev/fd/2 /dev/fd/63")
-}
-
-func exists(path tools.Path) bool {
-	_, err := os.Lstat(path.Real)
-	return err == nil
 }
 
 // resolve returns where a name leads from each folder that the shell is known to be in.
@@ -84,7 +78,7 @@ func (j *judge) paths(w word) (paths []tools.Path) {
 
 // blind reports whether a word may name a path that is not known.
 func (j *judge) blind(w word) bool {
-	return w.vague() || slices.Contains(j.folders, unknown) && !filepath.IsAbs(w.text)
+	return w.hasUnknown() || slices.Contains(j.folders, unknown) && !filepath.IsAbs(w.text)
 }
 
 func (j *judge) anyRule(kind tools.Kind) *Rule {
@@ -102,7 +96,7 @@ func namesSecret(w word) bool {
 	}
 	base := path.Base(name)
 	prefix := base[:max(0, strings.IndexAny(base, "*?["))]
-	return (w.pattern != "" || w.vague()) && (len(prefix) >= 3 || strings.HasPrefix(prefix, ".")) &&
+	return (w.pattern != "" || w.hasUnknown()) && (len(prefix) >= 3 || strings.HasPrefix(prefix, ".")) &&
 		slices.ContainsFunc([]string{".env", ".env.local", "id_rsa", "id_ed25519"}, func(sample string) bool { return wildcard(base, sample) })
 }
 
@@ -115,9 +109,10 @@ func (j *judge) mention(w word) {
 	}
 }
 
-// spelt reports whether the allow rule that matched the command names this word itself.
-func (j *judge) spelt(w word) bool {
-	return j.cover != nil && w.pattern == "" && slices.ContainsFunc(j.cover.words, func(own word) bool { return own.pattern == "" && own.fits(w.text, j.workspace.Home) })
+// namedByRule reports whether the allow rule that matched the command names this word itself.
+func (j *judge) namedByRule(w word) bool {
+	spells := func(own word) bool { return own.pattern == "" && own.fits(w.text, j.workspace.Home) }
+	return j.coveringRule != nil && w.pattern == "" && slices.ContainsFunc(j.coveringRule.words, spells)
 }
 
 // guardWord applies the rules for paths to a word that is, or may be, one. It returns those that it is known to name.
@@ -131,7 +126,7 @@ func (j *judge) guardWord(kind tools.Kind, w word) []tools.Path {
 	}
 	paths := j.paths(w)
 	for _, path := range paths {
-		if j.guardRules(kind, path); !j.spelt(w) {
+		if j.guardRules(kind, path); !j.namedByRule(w) {
 			j.guardSensitive(kind, path)
 		}
 	}
@@ -160,14 +155,14 @@ func (j *judge) reads(w word, use use) {
 
 func (j *judge) readsPath(path tools.Path) {
 	j.guardRules(tools.Read, path)
-	if !j.open(path.Real) && !j.allowRule(j.cover) {
+	if !j.open(path.Real) && !j.allowRule(j.coveringRule) {
 		j.permitRead(path)
 	}
 }
 
 // guess judges an argument of a program that may do anything with it. With code, any part of it may be a path.
 func (j *judge) guess(w word, code bool) {
-	if w.pattern != "" || w.vague() {
+	if w.pattern != "" || w.hasUnknown() {
 		j.guardWord(tools.Read, w)
 		return
 	}
@@ -187,7 +182,8 @@ func (j *judge) guess(w word, code bool) {
 		}
 		w := word{text: name}
 		// "process.env" and "user.key" look like secrets, so a bare name counts only if there is such a file.
-		if name != "" && (strings.Contains(name, "/") && !code || listed(path.Base(name), ".env id_rsa id_ed25519") || slices.ContainsFunc(j.resolve(name), exists)) {
+		surelyPath := strings.Contains(name, "/") && !code || listed(path.Base(name), ".env id_rsa id_ed25519")
+		if name != "" && (surelyPath || slices.ContainsFunc(j.resolve(name), exists)) {
 			j.guardWord(tools.Read, w)
 		}
 	}
@@ -204,7 +200,7 @@ func (j *judge) writes(w word, all bool) []tools.Path {
 	paths := j.guardWord(tools.Write, w)
 	for _, path := range paths {
 		if isDisk(path) {
-			j.find(forbidden, builtIn+"writing to "+path.Given)
+			j.note(forbidden, builtIn+"writing to "+path.Given)
 		}
 		if all && exists(path) {
 			j.strictRule(first(j.strict, tools.Write, func(rule *Rule) bool {
@@ -263,9 +259,4 @@ func (j *judge) changesFiles(name string, args []word) bool {
 		}
 	}
 	return false
-}
-
-func isFolder(name string) bool {
-	info, err := os.Stat(name)
-	return err == nil && info.IsDir()
 }

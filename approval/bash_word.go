@@ -26,9 +26,12 @@ type word struct {
 
 var anyWords = word{text: unknown, split: true}
 
-func (w word) vague() bool    { return strings.Contains(w.text, unknown) }
-func (w word) unsure() bool   { return w.computed || w.vague() }
-func (w word) isOption() bool { return len(w.text) > 1 && w.text[0] == '-' }
+func (w word) hasUnknown() bool { return strings.Contains(w.text, unknown) }
+func (w word) isUnsure() bool   { return w.computed || w.hasUnknown() }
+func (w word) isOption() bool   { return len(w.text) > 1 && w.text[0] == '-' }
+
+// varies reports whether the word may reach the program as another text.
+func (w word) varies() bool { return w.isUnsure() || w.pattern != "" }
 
 // values are the texts that the word may become.
 func (w word) values() []string {
@@ -160,14 +163,4 @@ func (b *builder) finish() []word {
 	}
 	*b = builder{whole: b.whole, words: b.words}
 	return b.words
-}
-
-// listed reports whether name is one of the words of list.
-func listed(name, list string) bool {
-	for each := range strings.FieldsSeq(list) {
-		if each == name {
-			return true
-		}
-	}
-	return false
 }

@@ -2,12 +2,8 @@ package approval
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
-
-	"mvdan.cc/sh/v3/expand"
 )
 
 const (
@@ -85,16 +81,13 @@ func (j *judge) readOnly(name string, args []word) string {
 			j.mention(arg)
 		}
 		// printf -v and %n assign, and `command` comes here only without a command to run.
-		if name == "printf" && len(args) > 0 && (args[0].unsure() || args[0].pattern != "" || args[0].isOption() || assigningFormat().MatchString(args[0].text)) {
+		if name == "printf" && len(args) > 0 && (args[0].varies() || args[0].isOption() || assigningFormat().MatchString(args[0].text)) {
 			return strayOption(name, args[0].text)
 		}
 		return ""
 	case name == "test", name == "[":
 		return j.test(args)
-	case len(args) == 1 && listed(name, versioned) && !args[0].unsure() &&
-		listed(args[0].text, "--version "+map[string]string{"go": "version", "node": "-v", "npm": "-v", "python": "-V", "python3": "-V", "java": "-version"}[name]):
-		return ""
-	case name == "go" && len(args) > 1 && args[0].text == "env" && !slices.ContainsFunc(args[1:], func(w word) bool { return w.unsure() || !strings.HasPrefix(w.text, "GO") }):
+	case asksVersion(name, args), asksGoEnv(name, args):
 		return ""
 	case !known:
 		return brief(name+" "+subcommand(name, args)) + " is not a known read-only command"
@@ -114,7 +107,7 @@ func (j *judge) readOnly(name string, args []word) string {
 	switch {
 	case c.stray != "":
 		why = strayOption(name, c.stray)
-	case slices.ContainsFunc(args, word.unsure):
+	case slices.ContainsFunc(args, word.isUnsure):
 		why = notKnown
 	case listed(name, "uniq xxd") && (len(files) > 1 || len(files) == 1 && len(files[0].matches) > 1): // the second is its output
 		why = strayOption(name, files[len(files)-1].text)
@@ -147,6 +140,16 @@ func (j *judge) readOnly(name string, args []word) string {
 	return why
 }
 
+func asksVersion(name string, args []word) bool {
+	short := map[string]string{"go": "version", "node": "-v", "npm": "-v", "python": "-V", "python3": "-V", "java": "-version"}
+	return len(args) == 1 && listed(name, versioned) && !args[0].isUnsure() && listed(args[0].text, "--version "+short[name])
+}
+
+func asksGoEnv(name string, args []word) bool {
+	isOther := func(w word) bool { return w.isUnsure() || !strings.HasPrefix(w.text, "GO") }
+	return name == "go" && len(args) > 1 && args[0].text == "env" && !slices.ContainsFunc(args[1:], isOther)
+}
+
 func subcommand(name string, args []word) string {
 	if listed(name, versioned) && len(args) > 0 && strings.Trim(args[0].text, "abcdefghijklmnopqrstuvwxyz") == "" {
 		return args[0].text
@@ -157,15 +160,11 @@ func subcommand(name string, args []word) string {
 func (j *judge) test(args []word) (why string) {
 	for _, arg := range args {
 		// -v evaluates a subscript.
-		if j.evaluates(arg); arg.unsure() || arg.pattern != "" || listed(arg.text, "-v -R") {
+		if j.evaluates(arg); arg.varies() || listed(arg.text, "-v -R") {
 			why = strayOption("test", arg.text)
 		}
 	}
 	return why
-}
-
-func lazyRegexp(expression string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })
 }
 
 var (
@@ -194,52 +193,4 @@ func harmlessProgram(name, program string) bool {
 		return !riskyJq().MatchString(program)
 	}
 	return true
-}
-
-// forecast is what a program will print, as far as that matters to one that takes it for code or for a path.
-func (j *judge) forecast(name string, args []word) string {
-	var values []string
-	for _, arg := range args {
-		values = append(values, arg.values()...)
-	}
-	switch name {
-	case "cd", "true", "false", ":", "set", "export":
-		return ""
-	case "pwd":
-		return j.variable("PWD") + "\n"
-	case "mktemp":
-		if len(values) == 0 || len(values) == 1 && values[0] == "-d" { // a new name, which no rule can mean
-			return "/tmp/tmp.XXXXXXXXXX\n"
-		}
-		return "/tmp/tmp." + unknown + "\n"
-	case "nproc":
-		return "1\n"
-	case "which":
-		if len(values) == 1 {
-			return "/usr/bin/" + values[0] + "\n"
-		}
-	case "cat":
-		if len(values) == 0 {
-			return j.input
-		}
-	case "echo":
-		end, text := "\n", strings.Join(values, " ")
-		for len(values) > 0 && listed(values[0], "-n -e -E -ne -en") {
-			if strings.Contains(values[0], "n") {
-				end = ""
-			}
-			values = values[1:]
-			text = strings.ReplaceAll(strings.Join(values, " "), `\n`, "\n")
-		}
-		if !strings.Contains(text, `\`) {
-			return text + end
-		}
-	case "printf":
-		if len(values) > 0 && !strings.ContainsAny(strings.ReplaceAll(values[0], "%s", ""), "%") && len(values[0]) < 64<<10 {
-			if text, used, err := expand.Format(&expand.Config{}, values[0], append([]string{}, values[1:]...)); err == nil && used >= len(values)-1 {
-				return text
-			}
-		}
-	}
-	return unknown
 }

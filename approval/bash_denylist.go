@@ -1,7 +1,6 @@
 package approval
 
 import (
-	"os"
 	"path"
 	"slices"
 	"strings"
@@ -26,31 +25,31 @@ func (j *judge) denyList(program, name string, args []word) {
 			return inside && exists(p)
 		})
 		if !ownScript {
-			j.find(forbidden, builtIn+"shutting down or rebooting")
+			j.note(forbidden, builtIn+"shutting down or rebooting")
 		}
 	case name == "kill" && len(args) > 1 && args[len(args)-1].text == "-1":
-		j.find(forbidden, builtIn+"killing every process")
+		j.note(forbidden, builtIn+"killing every process")
 	case strings.HasPrefix(name, "mkfs") || strings.HasPrefix(name, "newfs") || listed(name, "mke2fs mkswap mkdosfs mkntfs wipefs blkdiscard"),
 		listed(name, "sgdisk parted cryptsetup") && hasWord("-Z -z -o --zap-all --zap --clear mklabel mktable luksFormat erase"):
 		if slices.ContainsFunc(args, func(w word) bool { return slices.ContainsFunc(j.paths(w), isDisk) }) {
-			j.find(forbidden, builtIn+"wiping a disk")
-		} else if slices.ContainsFunc(args, word.vague) {
+			j.note(forbidden, builtIn+"wiping a disk")
+		} else if slices.ContainsFunc(args, word.hasUnknown) {
 			j.conceals("it could wipe a disk")
 		}
 	case name == "diskutil" && hasWord("eraseDisk eraseVolume zeroDisk secureErase"):
-		j.find(forbidden, builtIn+"wiping a disk")
+		j.note(forbidden, builtIn+"wiping a disk")
 	case name == "dd" && slices.ContainsFunc(args, func(w word) bool {
-		return w.text == "of="+unknown || strings.HasPrefix(w.text, "of=/dev/") && w.vague()
+		return w.text == "of="+unknown || strings.HasPrefix(w.text, "of=/dev/") && w.hasUnknown()
 	}):
 		j.conceals("it could wipe a disk")
 	case listed(name, "rm chmod chown chgrp"):
 		if hasAnyOption(args, "-R", "--recursive") || name == "rm" && hasOption(args, "-r") {
 			j.wipes(operands(), true)
 		} else if slices.ContainsFunc(args, func(w word) bool { return strings.HasPrefix(w.text, unknown) }) { // that could be the option
-			j.wipes(slices.DeleteFunc(operands(), word.vague), false)
+			j.wipes(slices.DeleteFunc(operands(), word.hasUnknown), false)
 		}
 	case name == "mv" && len(operands()) > 1 && !hasAnyOption(args, "-t", "--target-directory"):
-		j.wipes(slices.DeleteFunc(operands()[:len(operands())-1], word.vague), true)
+		j.wipes(slices.DeleteFunc(operands()[:len(operands())-1], word.hasUnknown), true)
 	case name == "rsync" && hasOption(args, "--delete") && len(operands()) > 1:
 		j.wipes(operands()[len(operands())-1:], true)
 	case name == "find" && hasWord("-delete rm /bin/rm /usr/bin/rm shred") && !hasWord("-name -iname -path -regex -empty -mtime -mmin -newer -size"):
@@ -63,7 +62,7 @@ func (j *judge) denyList(program, name string, args []word) {
 func (j *judge) wipes(targets []word, sure bool) {
 	for _, target := range targets {
 		name := strings.ReplaceAll(target.text, unknown, "")
-		if target.pattern != "" || target.vague() {
+		if target.pattern != "" || target.hasUnknown() {
 			for strings.Trim(path.Base(name), "*?.[!^]") == "" && strings.ContainsAny(path.Base(name), "*?") { // all that is in it
 				name = path.Dir(strings.TrimRight(name, "/"))
 			}
@@ -76,11 +75,12 @@ func (j *judge) wipes(targets []word, sure bool) {
 		vital := func(p tools.Path) bool {
 			return j.vital(p.Given) || j.vital(p.Real) && (name != target.text || !isLink(p.Given) || strings.HasSuffix(name, "/"))
 		}
-		hit := slices.ContainsFunc(paths, vital) || target.pattern != "" && slices.ContainsFunc(j.paths(target), func(p tools.Path) bool { return j.vital(p.Given) })
+		vitalByName := func(p tools.Path) bool { return j.vital(p.Given) }
+		hit := slices.ContainsFunc(paths, vital) || target.pattern != "" && slices.ContainsFunc(j.paths(target), vitalByName)
 		switch {
-		case hit && sure && !target.vague():
-			j.find(forbidden, builtIn+"wiping "+brief(target.text))
-		case hit, j.blind(target) && strings.Trim(name, "./") == "" && (strings.HasPrefix(target.text, unknown) || !target.vague()):
+		case hit && sure && !target.hasUnknown():
+			j.note(forbidden, builtIn+"wiping "+brief(target.text))
+		case hit, j.blind(target) && strings.Trim(name, "./") == "" && (strings.HasPrefix(target.text, unknown) || !target.hasUnknown()):
 			j.conceals("it could wipe the root or the home folder")
 		}
 	}
@@ -107,9 +107,4 @@ func isDisk(p tools.Path) bool {
 		return name == "/proc/sysrq-trigger" || ok && slices.ContainsFunc(strings.Fields("sd hd vd xvd nvme mmcblk disk rdisk md dm- mapper/ block/ root mem"),
 			func(prefix string) bool { return strings.HasPrefix(device, prefix) })
 	})
-}
-
-func isLink(name string) bool {
-	_, err := os.Readlink(name)
-	return err == nil
 }

@@ -17,7 +17,8 @@ func (j *judge) redirect(r *syntax.Redirect) bool {
 		descriptor = r.N.Value
 	}
 	reads := strings.HasPrefix(r.Op.String(), "<")
-	if reads && !listed(descriptor+".", ". 0.") || !reads && !listed(descriptor+".", ". 1. 2.") || r.Op == syntax.DplIn {
+	usual := descriptor == "" || reads && descriptor == "0" || !reads && listed(descriptor, "1 2")
+	if !usual || r.Op == syntax.DplIn {
 		j.uncertain("it rearranges file descriptors") // /dev/stdout could then be any file
 	}
 	switch r.Op {
@@ -43,7 +44,7 @@ func (j *judge) redirect(r *syntax.Redirect) bool {
 			if reads {
 				j.input = unknown
 			}
-		case target.unsure():
+		case target.isUnsure():
 			j.uncertain(notKnown)
 			fallthrough
 		default:

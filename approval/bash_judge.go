@@ -1,6 +1,7 @@
 package approval
 
 import (
+	"context"
 	"errors"
 	"path/filepath"
 	"runtime"
@@ -24,6 +25,7 @@ const (
 type judge struct {
 	*ruling
 	state
+	ctx         context.Context
 	depth, work int
 	entries     int // of folders, read so far
 	turns       int // how often the enclosing loops are judged, less one
@@ -37,7 +39,7 @@ type judge struct {
 	bounded   bool           // in a condition or a loop, which may end a recursion
 
 	input, printed string // what the current command reads, and what has been printed for another to read
-	cover          *Rule  // the allow rule that matched the current command or its wrapper
+	coveringRule   *Rule  // the allow rule that matched the current command or its wrapper
 	wrapped        bool   // a wrapper around the current command has been ruled on as a whole
 
 	found, piped func() *word // the files that the last find prints, and those that it pipes to the current xargs
@@ -48,9 +50,9 @@ type judge struct {
 	readsBlind bool   // something reads a path that is not known
 }
 
-func judgeCommand(r *ruling, text string) {
+func judgeCommand(ctx context.Context, r *ruling, text string) {
 	j := &judge{
-		ruling: r, state: state{variables: map[string]*string{}, folders: []string{r.workspace.Root}},
+		ctx: ctx, ruling: r, state: state{variables: map[string]*string{}, folders: []string{r.workspace.Root}},
 		resolved: map[string]tools.Path{}, gitPrograms: map[string]string{}, functions: map[string][]*syntax.Stmt{},
 	}
 	j.set("HOME", filepath.ToSlash(r.workspace.Home))
@@ -63,13 +65,13 @@ func judgeCommand(r *ruling, text string) {
 }
 
 func (j *judge) refuse(reason string) {
-	j.find(forbidden, reason)
+	j.note(forbidden, reason)
 	j.work = maxWork + 1
 }
 
 // spend counts work, and reports whether judging goes on.
 func (j *judge) spend(work int) bool {
-	if j.work += work; j.work > maxWork {
+	if j.work += work; j.work > maxWork || j.ctx.Err() != nil {
 		j.refuse(tooLong)
 	}
 	return j.work <= maxWork
