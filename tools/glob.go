@@ -27,19 +27,12 @@ func (f fileTools) glob() Tool {
 	}).SideBySide()
 }
 
-func searchTitle(pattern, place string) string {
-	if place == "." {
-		return pattern
-	}
-	return pattern + " in " + place
-}
-
 func (f fileTools) findFiles(ctx context.Context, tree search.Tree, isDir bool) (Result, error) {
 	var out listing
 	total := 0
 	visit := func(file search.File, _ search.Skipped) bool {
 		if total++; out.lines < maxEntries && !out.full {
-			out.add(oneLine(f.shown(file.Path)))
+			out.add(quotedIfBroken(f.shown(file.Path)))
 		}
 		return true
 	}

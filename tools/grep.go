@@ -44,7 +44,7 @@ func (f fileTools) grep() Tool {
 func (f fileTools) listMatches(found search.Found, err error) (Result, error) {
 	var out listing
 	for _, match := range found.Matches[:min(len(found.Matches), maxMatches)] {
-		out.add(fmt.Sprintf("%s:%d:%s", oneLine(f.shown(match.Path)), match.Line, match.Text))
+		out.add(fmt.Sprintf("%s:%d:%s", quotedIfBroken(f.shown(match.Path)), match.Line, match.Text))
 	}
 	summary := quantity(out.lines, "match", "matches")
 	switch {

@@ -35,7 +35,7 @@ func listFolder(ctx context.Context, tree search.Tree, isDir bool) (Result, erro
 	var skipped search.Skipped
 	rules := tree.Rules()
 	for _, entry := range entries {
-		path, line := filepath.Join(tree.Dir, entry.Name()), oneLine(entry.Name())
+		path, line := filepath.Join(tree.Dir, entry.Name()), quotedIfBroken(entry.Name())
 		switch {
 		case ctx.Err() != nil:
 			return Result{}, ctx.Err()

@@ -99,12 +99,6 @@ func readImage(data []byte) (Result, error) {
 	return Result{Text: "[" + summary + "]", Summary: summary, Images: []llm.Image{{MediaType: kind, Data: data}}}, nil
 }
 
-func (l *listing) noteForeign(doc textfile.Document) {
-	if doc.Foreign {
-		l.note("The file is not UTF-8, so only its ASCII text can be read and edited. The user can set legacy_encoding for the rest.")
-	}
-}
-
 // lineWindow lists a range of a text's lines with their numbers.
 type lineWindow struct {
 	out          *listing
