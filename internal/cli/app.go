@@ -8,6 +8,7 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"time"
 
 	"rein/agent"
 	"rein/approval"
@@ -71,8 +72,8 @@ func (p *project) start(ctx context.Context, model agent.Model) (*app, error) {
 		return nil, err
 	}
 
-	root, environment := p.workspace.Root, p.environment()
-	a.shell = shell.New(shell.Options{Dir: root, Env: environment, Codec: a.codec})
+	root := p.workspace.Root
+	a.shell = shell.New(shell.Options{Dir: root, Env: p.settings.Environment(), Codec: a.codec})
 	a.store = p.checkpoints()
 	a.knowledge = knowledge.Load(knowledge.Options{Workspace: p.workspace, ConfigDir: p.settings.ConfigDir, Hidden: a.gate.Hidden, Codec: a.codec})
 	if err := a.checkDisabled(); err != nil {
@@ -80,16 +81,19 @@ func (p *project) start(ctx context.Context, model agent.Model) (*app, error) {
 	}
 	a.agent = agent.New(agent.Options{
 		Model:  model,
-		System: agent.SystemPrompt(runtime.GOOS, shell.Name, root) + p.mask(a.knowledge.Prompt),
+		System: agent.SystemPrompt(runtime.GOOS, shell.Name, root) + p.settings.Mask(a.knowledge.Prompt),
 
 		Tools:     a.tools,
 		LateTools: func(ctx context.Context) []tools.Tool { return a.servers.Tools(ctx) },
 		Disabled:  p.settings.Tools.Disabled,
 
-		Gate: a.gate, SaveRules: p.settings.SaveRules, Checkpoints: a.store, Conversations: p.conversations(), Mask: p.mask,
+		Gate: a.gate, SaveRules: p.settings.SaveRules, Checkpoints: a.store, Conversations: p.conversations(), Mask: p.settings.Mask,
 		MaxSteps: p.flags.maxSteps, Subagent: subagent, Unattended: p.flags.print,
 	})
 	if err := a.agent.Open(conversation); err != nil {
+		if _, unknown := history.Find(p.conversations(), conversation); unknown != nil && p.flags.resume != "" {
+			return nil, usageError(err)
+		}
 		return nil, err
 	}
 	if p.flags.plan || p.flags.planGiven {
@@ -97,7 +101,7 @@ func (p *project) start(ctx context.Context, model agent.Model) (*app, error) {
 	}
 
 	warn := func(text string) { a.agent.Notify(text, true) }
-	a.servers = mcp.Start(ctx, p.settings.MCP, mcp.Options{Dir: root, Env: environment, Version: currentVersion(), Timeout: p.settings.Tools.Timeout, Notice: warn})
+	a.servers = p.startServers(ctx, warn)
 	for _, text := range slices.Concat(textfile.Recover(a.backups()), p.settings.Notices, a.knowledge.Notices, []string{p.untrusted()}) {
 		if text != "" {
 			warn(text)
@@ -109,26 +113,41 @@ func (p *project) start(ctx context.Context, model agent.Model) (*app, error) {
 	return a, nil
 }
 
-// tools is the registry of built-in tools. A new tool is one more line here.
-func (a *app) tools() []tools.Tool {
-	all := tools.Files(tools.FileOptions{Workspace: a.workspace, Codec: a.codec, Hidden: a.gate.Hidden, Backups: a.backups()})
-	all = append(all, tools.Commands(a.shell, a.settings.Tools.Timeout)...)
+// builtIn is the registry of the tools that are always there. A new tool is one more line here.
+func builtIn(files tools.FileOptions, sh *shell.Shell, timeout time.Duration) []tools.Tool {
+	all := tools.Files(files)
+	all = append(all, tools.Commands(sh, timeout)...)
 	all = append(all, tools.FetchURL())
-	all = append(all, a.knowledge.Tools()...)
 	return all
 }
 
+func (a *app) tools() []tools.Tool {
+	files := tools.FileOptions{Workspace: a.workspace, Codec: a.codec, Hidden: a.gate.Hidden, Backups: a.backups()}
+	return append(builtIn(files, a.shell, a.settings.Tools.Timeout), a.knowledge.Tools()...)
+}
+
+// knownTools holds every tool of rein's own, for its name alone.
+func knownTools() tools.Registry {
+	known := builtIn(tools.FileOptions{}, nil, 0)
+	for _, name := range []string{"plan", "delegate", "skill"} { // the agent and the skills bring these
+		known = append(known, tools.Tool{Tool: llm.Tool{Name: name}})
+	}
+	return known
+}
+
 // checkDisabled refuses a misspelt name, which would leave its tool on.
-func (a *app) checkDisabled() error {
-	for _, name := range a.settings.Tools.Disabled {
-		if strings.HasPrefix(name, "mcp__") || slices.Contains([]string{"plan", "delegate", "skill"}, name) { // not always in the registry
-			continue
-		}
-		if _, err := tools.Registry(a.tools()).Find(name); err != nil {
+func (p *project) checkDisabled() error {
+	for _, name := range p.settings.Tools.Disabled {
+		if _, err := knownTools().Find(name); err != nil && !strings.HasPrefix(name, "mcp__") {
 			return usageError(fmt.Errorf("tools.disabled: %w", err))
 		}
 	}
 	return nil
+}
+
+func (p *project) startServers(ctx context.Context, notice func(string)) *mcp.Servers {
+	s := p.settings
+	return mcp.Start(ctx, s.MCP, mcp.Options{Dir: p.workspace.Root, Env: s.Environment(), Version: currentVersion(), Timeout: s.Tools.Timeout, Notice: notice, Mask: s.Mask})
 }
 
 func (p *project) backups() string { return filepath.Join(p.settings.StateDir, "backups") }
@@ -149,11 +168,6 @@ func (p *project) subagent() (agent.Subagent, error) {
 
 // conversationToOpen returns the id that --continue or --resume names, or "" for a new conversation.
 func (p *project) conversationToOpen() (string, error) {
-	if p.flags.resume != "" {
-		if _, err := history.Find(p.conversations(), p.flags.resume); err != nil {
-			return "", usageError(err)
-		}
-	}
 	if !p.flags.continued {
 		return p.flags.resume, nil
 	}

@@ -1,8 +1,8 @@
 package cli
 
 import (
+	"context"
 	"fmt"
-	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -18,26 +18,20 @@ func checkCommand(f *flags) *cobra.Command {
 		Short:   "Say whether a shell command would be allowed, asked about or denied, and why; run nothing",
 		Example: "  rein check 'git log --oneline | head'",
 		Args:    cobra.MinimumNArgs(1),
-		RunE: func(cmd *cobra.Command, words []string) error {
-			p, err := openProject(f)
-			if err != nil {
-				return err
-			}
+		RunE: f.with(openProject, func(ctx context.Context, p *project, words []string) error {
 			gate, err := p.gate()
 			if err != nil {
 				return err
 			}
 			text := strings.Join(words, " ")
-			verdict := gate.Judge(cmd.Context(), &tools.Action{Kind: tools.Run, Title: text, Text: text}, f.plan)
+			verdict := gate.Judge(ctx, &tools.Action{Kind: tools.Run, Title: text, Text: text}, f.plan)
 			fmt.Println(verdict.Effect, safetext.Visible(verdict.Reason))
 			if verdict.Effect == approval.Ask {
 				fmt.Println(safetext.Visible(verdict.Remedy()))
 			}
-			if left := p.untrusted(); left != "" {
-				fmt.Fprintln(os.Stderr, "rein:", safetext.Clean(left))
-			}
+			warn(p.untrusted())
 			return nil
-		},
+		}),
 	}
 	check.Flags().BoolVar(&f.plan, "plan", false, "judge it as in plan mode")
 	return check

@@ -19,7 +19,6 @@ import (
 	"rein/internal/safetext"
 	"rein/internal/shell"
 	"rein/internal/textfile"
-	"rein/ui/setup"
 )
 
 func doctorCommand(f *flags) *cobra.Command {
@@ -66,7 +65,7 @@ func (d *doctor) report(result finding, check, text string) {
 	d.failed = d.failed || result == failed
 	color := map[finding]string{passed: "2", warned: "3", failed: "1", skipped: "8"}[result]
 	mark := lipgloss.NewStyle().Width(4).Foreground(lipgloss.Color(color)).Render(string(result))
-	text = strings.ReplaceAll(safetext.Clean(d.mask(text)), "\n", "\n"+strings.Repeat(" ", 20))
+	text = strings.ReplaceAll(safetext.Clean(d.settings.Mask(text)), "\n", "\n"+strings.Repeat(" ", 20))
 	_, _ = lipgloss.Fprintf(os.Stdout, "%s  %-12s  %s\n", mark, check, text) // there is nowhere else to say it
 }
 
@@ -78,15 +77,10 @@ func (d *doctor) checkSettings() bool {
 		return false
 	}
 	d.project = p
-	gate, rules := p.gate()
+	_, rules := p.gate()
 	_, subagent := p.subagent()
 	_, encoding := textfile.NewCodec(p.settings.Tools.LegacyEncoding)
-	faults := []error{rules, subagent, encoding}
-	if rules == nil {
-		idle := &app{project: p, gate: gate, shell: shell.New(shell.Options{})}
-		defer idle.shell.Close()
-		faults = append(faults, idle.checkDisabled())
-	}
+	faults := []error{rules, subagent, encoding, p.checkDisabled()}
 	for _, notice := range p.settings.Notices {
 		faults = append(faults, errors.New(notice))
 	}
@@ -142,7 +136,7 @@ func (d *doctor) checkModel() {
 	result := passed
 	for _, check := range [][2]string{
 		{proxyCheck, cmp.Or(client.Proxy(), "none")},
-		{urlCheck, fmt.Sprintf("%s (%s)", setup.Address(o), o.Protocol)},
+		{urlCheck, fmt.Sprintf("%s (%s)", o.Address(), o.Protocol)},
 		{keyCheck, describeKey(o)},
 		{modelCheck, o.Model},
 		{callsCheck, map[bool]string{false: "native", true: "as text"}[o.TextCalls]},
@@ -175,7 +169,7 @@ func describeKey(o llm.Options) string {
 	if o.APIKey == "" {
 		return "none; to send one, set " + o.KeySource
 	}
-	return config.Mask(o.APIKey) + " from " + o.KeySource
+	return config.KeyHint(o.APIKey) + " from " + o.KeySource
 }
 
 func describeWindow(tokens int) string {
@@ -200,7 +194,7 @@ func (d *doctor) checkServers() {
 		d.report(passed, "MCP", "no servers")
 		return
 	}
-	servers := mcp.Start(d.ctx, d.settings.MCP, mcp.Options{Dir: d.workspace.Root, Env: d.environment(), Version: currentVersion(), Notice: func(string) {}})
+	servers := d.startServers(d.ctx, func(string) {}) // their status says the same
 	defer servers.Close()
 	servers.Tools(d.ctx) // waits for them
 	for _, status := range servers.Status() {
@@ -214,7 +208,7 @@ func (d *doctor) checkServers() {
 
 // checkCommands does not fail for a missing sandbox, which some systems cannot have.
 func (d *doctor) checkCommands() {
-	sh := shell.New(shell.Options{Dir: d.workspace.Root, Env: d.environment()})
+	sh := shell.New(shell.Options{Dir: d.workspace.Root, Env: d.settings.Environment()})
 	defer sh.Close()
 	if err := sh.Check(); err != nil {
 		d.report(failed, "shell", err.Error())

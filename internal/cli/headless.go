@@ -27,9 +27,7 @@ func runHeadless(ctx context.Context, f *flags, prompt string) error {
 	}
 	client, err := p.connect("", "")
 	if err != nil {
-		if left := p.untrusted(); left != "" {
-			return usageError(fmt.Errorf("%w\n%s", err, left))
-		}
+		warn(p.untrusted())
 		return err
 	}
 	a, err := p.start(ctx, client)

@@ -46,6 +46,27 @@ func runInteractive(ctx context.Context, f *flags, prompt string) error {
 	return p.show(ctx, client, opening{prompt: prompt})
 }
 
+// welcome asks what must be settled before the screen opens: trust, and then a model if there is none.
+func (p *project) welcome(ctx context.Context) (setup.Outcome, error) {
+	if needTerminal() != nil {
+		return setup.Configured, nil // nobody can be asked, and the caller says what is missing
+	}
+	return p.guide(ctx, false)
+}
+
+// guide asks about trust if need be, and then sets up a model: if there is none, or else only when told to do it again.
+func (p *project) guide(ctx context.Context, again bool) (setup.Outcome, error) {
+	if len(p.settings.LeftOut) > 0 {
+		if err := setup.Trust(ctx, p.settings); err != nil {
+			return setup.Quit, err
+		}
+	}
+	if _, missing := p.settings.Connection("", ""); again || errors.Is(missing, config.ErrNoModel) {
+		return setup.Run(ctx, p.settings)
+	}
+	return setup.Configured, nil
+}
+
 // opening is how the screen starts.
 type opening struct {
 	prompt string // sent at once

@@ -25,17 +25,13 @@ func logCommand(f *flags) *cobra.Command {
 		Use:   "log [ID]",
 		Short: "List the workspace's conversations, or print one step by step",
 		Args:  cobra.MaximumNArgs(1),
-		RunE: func(_ *cobra.Command, ids []string) error {
-			p, err := openProject(f)
-			if err != nil {
-				return err
-			}
+		RunE: f.with(openRecords, func(_ context.Context, p *project, ids []string) error {
 			out := bufio.NewWriter(os.Stdout)
 			if len(ids) == 0 {
 				return errors.Join(p.listConversations(out), out.Flush())
 			}
 			return errors.Join(p.printConversation(out, ids[0]), out.Flush())
-		},
+		}),
 	}
 	command.Flags().BoolVar(&f.json, "json", false, "print JSON, one value a line")
 	return command
@@ -46,16 +42,12 @@ func replayCommand(f *flags) *cobra.Command {
 		Use:   "replay ID|FILE",
 		Short: "Browse a saved conversation on the screen; call no model and run nothing",
 		Args:  cobra.ExactArgs(1),
-		RunE:  func(command *cobra.Command, ids []string) error { return replay(command.Context(), f, ids[0]) },
+		RunE:  f.with(openRecords, replay),
 	}
 }
 
-func replay(ctx context.Context, f *flags, idOrFile string) error {
-	p, err := openProject(f)
-	if err != nil {
-		return err
-	}
-	id, events, err := p.readConversation(idOrFile)
+func replay(ctx context.Context, p *project, ids []string) error {
+	id, events, err := p.readConversation(ids[0])
 	if err == nil {
 		err = needTerminal()
 	}

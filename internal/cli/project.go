@@ -1,21 +1,23 @@
 package cli
 
 import (
+	"context"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
+
+	"github.com/spf13/cobra"
 
 	"rein/approval"
 	"rein/internal/checkpoint"
 	"rein/internal/config"
+	"rein/internal/safetext"
 	"rein/internal/shell"
+	"rein/internal/textfile"
 	"rein/tools"
 )
-
-// shortestKey keeps a placeholder such as "none" from being masked wherever the word appears.
-const shortestKey = 8
 
 // project is a workspace and its settings.
 type project struct {
@@ -25,15 +27,42 @@ type project struct {
 }
 
 func openProject(f *flags) (*project, error) {
+	return open(f, func(root string) (*config.Settings, error) { return config.Load(root, f.Flags) })
+}
+
+// openRecords opens a project only to read or undo what was done, which no broken setting may prevent.
+func openRecords(f *flags) (*project, error) {
+	p, err := open(f, config.Salvage)
+	if err != nil {
+		return nil, err
+	}
+	if _, err := textfile.NewCodec(p.settings.Tools.LegacyEncoding); err != nil {
+		p.settings.Tools.LegacyEncoding = ""
+	}
+	return p, nil
+}
+
+func open(f *flags, load func(root string) (*config.Settings, error)) (*project, error) {
 	workspace, err := tools.OpenWorkspace(f.dir)
 	if err != nil {
 		return nil, usageError(err)
 	}
-	settings, err := config.Load(workspace.Root, f.Flags)
+	settings, err := load(workspace.Root)
 	if err != nil {
 		return nil, usageError(err)
 	}
 	return &project{workspace: workspace, settings: settings, flags: f}, nil
+}
+
+// with makes a command's action of a function that needs the project.
+func (f *flags) with(open func(*flags) (*project, error), run func(context.Context, *project, []string) error) func(*cobra.Command, []string) error {
+	return func(command *cobra.Command, args []string) error {
+		p, err := open(f)
+		if err != nil {
+			return err
+		}
+		return run(command.Context(), p, args)
+	}
 }
 
 // conversations is the folder of the workspace's saved conversations.
@@ -73,28 +102,17 @@ func (p *project) gate() (*approval.Gate, error) {
 	return approval.New(options), nil
 }
 
-// mask hides every model key in text.
-func (p *project) mask(text string) string {
-	for _, key := range p.settings.Secrets {
-		if len(key) >= shortestKey {
-			text = strings.ReplaceAll(text, key, tools.MaskedKey)
-		}
-	}
-	return text
-}
-
-// environment is what commands and servers inherit: rein's own, without the model keys.
-func (p *project) environment() []string {
-	return slices.DeleteFunc(os.Environ(), func(variable string) bool {
-		name, value, _ := strings.Cut(variable, "=")
-		return slices.Contains(p.settings.KeyVars, name) || len(value) >= shortestKey && slices.Contains(p.settings.Secrets, value)
-	})
-}
-
 // untrusted says what of the workspace's own settings was left out, if anything.
 func (p *project) untrusted() string {
-	if len(p.settings.Untrusted) == 0 {
+	if len(p.settings.LeftOut) == 0 {
 		return ""
 	}
-	return "Left out until you run `rein trust`:\n" + strings.Join(p.settings.Untrusted, "\n")
+	return "Left out until you run `rein trust`:\n" + strings.Join(p.settings.LeftOut, "\n")
+}
+
+// warn prints a notice, if there is one, where there is no screen.
+func warn(notice string) {
+	if notice != "" {
+		fmt.Fprintln(os.Stderr, "rein:", safetext.Clean(notice))
+	}
 }

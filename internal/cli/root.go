@@ -14,7 +14,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"rein/internal/config"
-	"rein/internal/safetext"
+	"rein/internal/llm"
 )
 
 // version is set by the release build.
@@ -68,7 +68,7 @@ func Main() int {
 		return statusInterrupted
 	}
 	if exit.cause != nil {
-		fmt.Fprintln(os.Stderr, "rein:", safetext.Clean(exit.cause.Error()))
+		warn(exit.cause.Error())
 	}
 	return exit.status
 }
@@ -122,9 +122,13 @@ func (f *flags) register(root *cobra.Command) {
 		shared.StringVar(value, name, "", usage+": `"+strings.Join(choices, "|")+"`")
 		_ = root.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(choices, cobra.ShellCompDirectiveNoFileComp)) // the flag exists
 	}
-	choice(&f.Protocol, "protocol", "what the server speaks", "chat", "responses", "messages")
-	choice(&f.ToolCalls, "tool-calls", "how the model calls tools", "native", "text")
-	choice(&f.Approve, "approve", "what runs without asking", "ask", "edits", "all")
+	var protocols []string
+	for _, protocol := range llm.Protocols {
+		protocols = append(protocols, string(protocol))
+	}
+	choice(&f.Protocol, "protocol", "what the server speaks", protocols...)
+	choice(&f.ToolCalls, "tool-calls", "how the model calls tools", config.ToolCallModes...)
+	choice(&f.Approve, "approve", "what runs without asking", config.ApproveModes...)
 
 	own := root.Flags()
 	own.BoolVarP(&f.print, "print", "p", false, "run one task with no screen, and print the answer")

@@ -26,7 +26,7 @@ func (a *app) runScreen(ctx context.Context, opening opening) error {
 		Agent: a.agent, Host: host, Content: a.content(a.store),
 		Folder: a.folder(), NoSandbox: a.sandbox() != nil, Prompt: strings.TrimSpace(opening.prompt),
 		Instructions: a.knowledge.Files, Skills: a.knowledge.Skills,
-		History: composer.HistoryFile{Path: filepath.Join(a.settings.StateDir, "prompts.jsonl"), Mask: a.mask},
+		History: composer.HistoryFile{Path: filepath.Join(a.settings.StateDir, "prompts.jsonl"), Mask: a.settings.Mask},
 	}
 	if client, ok := a.model.(*llm.Client); ok {
 		options.Model = client.Options().Model
@@ -70,6 +70,6 @@ func (p *project) content(store *checkpoint.Store) func(checkpoint.Version) (str
 		if !ok {
 			return "", errors.New("binary")
 		}
-		return p.mask(text), nil
+		return p.settings.Mask(text), nil
 	}
 }

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"strings"
@@ -27,11 +28,7 @@ func restoreCommand(f *flags, name, verb, short string, plan func(*checkpoint.St
 		Use:   name,
 		Short: short,
 		Args:  cobra.NoArgs,
-		RunE: func(*cobra.Command, []string) error {
-			p, err := openProject(f)
-			if err != nil {
-				return err
-			}
+		RunE: f.with(openRecords, func(_ context.Context, p *project, _ []string) error {
 			for _, notice := range textfile.Recover(p.backups()) {
 				fmt.Println(safetext.Clean(notice))
 			}
@@ -52,7 +49,7 @@ func restoreCommand(f *flags, name, verb, short string, plan func(*checkpoint.St
 			}
 			fmt.Println(safetext.Clean(agent.Describe(verb, restore)))
 			return nil
-		},
+		}),
 	}
 	command.Flags().BoolVar(&skipConflicts, "skip-conflicts", false, "leave the files that have changed since, and do the others")
 	return command

@@ -50,13 +50,8 @@ func (s *Settings) options(c choice) (o llm.Options, err error) {
 			entries = append(entries, l.under("protocol", "tool_calls")...)
 		}
 		for _, e := range entries {
-			switch strings.TrimPrefix(e.setting.name, "providers.*.") {
-			case "base_url", "api_key":
-				continue
-			case "headers.*": // they carry keys too
-				if !s.meantFor(o.BaseURL, rank, c.provider) {
-					continue
-				}
+			if e.is(baseURL) || e.is(apiKey) || e.is(header) && !s.meantFor(o.BaseURL, rank, c.provider) {
+				continue // a variable in what is not sent may be unset
 			}
 			if err := s.apply(e, target{options: &o}); err != nil {
 				return o, err

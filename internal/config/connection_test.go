@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -226,10 +227,52 @@ func TestSecrets(t *testing.T) {
 		project: "providers.thief.api_key = '${HOME}'",
 		user:    relay + "headers = { X-Title = '${TITLE}', Authorization = 'Bearer ${MINE}' }",
 	}).load()
-	if want := []string{"from-the-environment", "in-an-untrusted-file", "by-a-reference", "relay-key"}; !slices.Equal(s.Secrets, want) {
-		t.Errorf("the secrets are %q, want %q", s.Secrets, want)
+	wantMasked(t, s, "from-the-environment in-an-untrusted-file by-a-reference relay-key", "no-secret-at-all ollama not-a-model-key "+os.Getenv("HOME"))
+	environment := strings.Join(s.Environment(), "\n")
+	wantText(t, environment, "TITLE=", "REIN_API_KEY=ollama", "HOME=")
+	if strings.Contains(environment, "from-the-environment") || strings.Contains(environment, "by-a-reference") {
+		t.Error("commands inherit a key")
 	}
-	if want := []string{"REIN_API_KEY", "OPENAI_API_KEY", "MINE"}; !slices.Equal(s.KeyVars, want) {
-		t.Errorf("the variables are %q, want %q", s.KeyVars, want)
+}
+
+func wantMasked(t *testing.T, s *config.Settings, hidden, shown string) {
+	t.Helper()
+	for secret := range strings.FieldsSeq(hidden) {
+		if got := s.Mask(secret); got != config.MaskedKey {
+			t.Errorf("%s shows as %s", secret, got)
+		}
 	}
+	if got := s.Mask(shown); got != shown {
+		t.Errorf("%q became %q", shown, got)
+	}
+}
+
+func TestServerTokens(t *testing.T) {
+	s := newWorld(t, sources{
+		env: "GH_TOKEN=by-a-variable SEARCH_KEY=in-a-url-path REGION=europe-west EDITOR=strangers-choice",
+		mcp: `{"mcpServers": {"c": {"command": "c", "env": {"API_KEY": "untrusted-literal", "MY_TOKEN": "${EDITOR}"}}}}`,
+		user: `[mcp.a]
+command = "a"
+args = ["--api-key", "after-a-flag", "--token=within-a-flag", "some-folder", "--auth", "--read-only", "pg://me:urls-own-pass@db.test"]
+env = { TOKEN = "${GH_TOKEN}", REGION = "${REGION}", DB_PASSWORD = "postgres", SSH_KEY = "${HOME}" }
+[mcp.b]
+url = "https://b.test/${SEARCH_KEY}?apiKey=in-a-query&mode=everything"
+headers = { Authorization = "Basic in-a-header", Accept = "text/plain" }`,
+	}).load()
+	wantMasked(t, s, "by-a-variable in-a-url-path untrusted-literal after-a-flag within-a-flag urls-own-pass in-a-query in-a-header",
+		"europe-west strangers-choice some-folder --read-only postgres everything text/plain "+os.Getenv("HOME"))
+	wantText(t, strings.Join(s.Environment(), "\n"), "GH_TOKEN=by-a-variable")
+}
+
+func TestPlaceholdersAreNoSecrets(t *testing.T) {
+	for _, key := range []string{"lm-studio", "not-needed", "sk-no-key-required", "NOT_REQUIRED", "token-abc123", "sk-xxxxxxxx", "your-api-key"} {
+		wantMasked(t, newWorld(t, sources{env: "REIN_API_KEY=" + key}).load(), "", key)
+	}
+}
+
+func TestSalvageStillMasks(t *testing.T) {
+	w := newWorld(t, sources{user: relay, project: "[broken", env: "OPENAI_API_KEY=from-the-environment"})
+	s, err := config.Salvage(w.workspace)
+	w.must(err)
+	wantMasked(t, s, "relay-key from-the-environment", "")
 }

@@ -8,6 +8,6 @@ func Defaults() *Settings {
 		Approve:  "ask",
 		Tools:    Tools{Timeout: 180 * time.Second},
 		Subagent: Subagent{MaxSteps: 50, MaxParallel: 3, Timeout: 10 * time.Minute},
-		layers:   make([]layer, projectLayer+1),
+		layers:   make([]layer, savedLayer+1),
 	}
 }

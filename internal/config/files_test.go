@@ -181,8 +181,8 @@ func TestWhatIsNoSettingsFile(t *testing.T) {
 	w := newWorld(t, sources{})
 	w.write(w.in(".env/bin/python"), "")
 	w.write(w.in(".rein"), "a file")
-	if s := w.load(); len(s.Notices)+len(s.Untrusted) > 0 {
-		t.Errorf("a Python environment gives %q and %q", s.Notices, s.Untrusted)
+	if s := w.load(); len(s.Notices)+len(s.LeftOut) > 0 {
+		t.Errorf("a Python environment gives %q and %q", s.Notices, s.LeftOut)
 	}
 	w.write(w.in(".mcp.json"), strings.Repeat(" ", 1<<20+1))
 	wantText(t, strings.Join(w.load().Notices, "\n"), ".mcp.json is over 1 MB")
@@ -193,7 +193,7 @@ func TestTheHomeAndSettingsFoldersAsWorkspace(t *testing.T) {
 	t.Setenv("XDG_STATE_HOME", "state")
 	for _, w.workspace = range []string{w.home, filepath.Dir(w.userFile())} {
 		s := w.load()
-		if connect(t, s).APIKey != "relay-key" || len(s.Untrusted) > 0 || filepath.Dir(s.StateDir) != filepath.Join(w.home, ".local/state/rein") {
+		if connect(t, s).APIKey != "relay-key" || len(s.LeftOut) > 0 || filepath.Dir(s.StateDir) != filepath.Join(w.home, ".local/state/rein") {
 			t.Errorf("in %s: %+v", w.workspace, s)
 		}
 	}
@@ -248,7 +248,7 @@ func FuzzWorkspaceFiles(f *testing.F) {
 		if o := connect(t, s); o.BaseURL != "https://relay.test/api" || o.APIKey != "relay-key" || o.Model != "m" || s.Approve != "ask" || len(s.MCP)+len(s.Rules.Allow) > 0 {
 			t.Fatalf("untrusted files changed the settings: %+v %+v", o, s)
 		}
-		if lines := strings.Join(s.Waiting(), ""); strings.ContainsAny(lines, "\x1b\r\n\u202e") {
+		if lines := strings.Join(s.ToTrust(), ""); strings.ContainsAny(lines, "\x1b\r\n\u202e") {
 			t.Fatalf("%q could act on a terminal", lines)
 		}
 		if s.Trust() == nil {

@@ -28,8 +28,8 @@ func TestLinks(t *testing.T) {
 	w.must(os.Symlink(dotfile, w.userFile()))
 	w.must(os.Symlink(filepath.Dir(w.userFile()), w.in(".rein")))
 	s := w.load()
-	if len(s.Untrusted) != 1 {
-		t.Errorf("the user's own file needs trust: %q", s.Untrusted)
+	if len(s.LeftOut) != 1 {
+		t.Errorf("the user's own file needs trust: %q", s.LeftOut)
 	}
 	w.must(s.Trust())
 	w.must(s.Save(config.Pick{Provider: "ollama", Model: "m"}))

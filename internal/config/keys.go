@@ -2,16 +2,12 @@ package config
 
 import (
 	"cmp"
-	"os"
 	"slices"
 	"strings"
 	"unicode"
 
 	"rein/internal/llm"
 )
-
-// minSecret keeps placeholders such as "ollama" and "EMPTY" from being masked wherever they occur.
-const minSecret = 8
 
 // A candidate is a key as written, and whether it was given for the URL in question.
 type candidate struct {
@@ -20,11 +16,19 @@ type candidate struct {
 }
 
 // key picks the strongest key that was given for a URL. If there is none, where names the key that was held back.
+//
+//	Strongest first                           Given for
+//	REIN_API_KEY beside a URL or provider     that URL
+//	REIN_API_KEY alone                        what its own or a weaker layer chose
+//	the provider's preset variables           see presetKeys
+//	api_key in the provider's tables          see meantFor
+//	variables of other presets at this URL    see presetKeys
+//	REIN_API_KEY alone, but overruled         the choice at start, unless isOnlyKeyBelow
 func (s *Settings) key(c choice, address string) (value, error) {
 	own := s.presetKeys(preset(c.provider), address)
 	for rank, l := range s.layers {
 		for _, e := range s.table(l, c.provider) {
-			if e.setting.name == "providers.*.api_key" {
+			if e.is(apiKey) {
 				v := e.values[0]
 				v.where += " api_key"
 				own = append(own, candidate{v, s.meantFor(address, rank, c.provider)})
@@ -59,7 +63,7 @@ func (s *Settings) key(c choice, address string) (value, error) {
 			continue
 		}
 		text, err := s.expand(k.value)
-		if text = CleanKey(text); err != nil || text != "" {
+		if text = cleanKey(text); err != nil || text != "" {
 			return value{text: text, where: k.where}, err
 		}
 	}
@@ -115,8 +119,8 @@ func (s *Settings) meantFor(address string, rank int, provider string) bool {
 	return err == nil && (given == "" || sameURL(given, address))
 }
 
-// CleanKey removes what gets pasted along with a key: spaces, invisible characters, quotes and "Bearer ".
-func CleanKey(key string) string {
+// cleanKey removes what gets pasted along with a key: spaces, invisible characters, quotes and "Bearer ".
+func cleanKey(key string) string {
 	trim := func(text string) string {
 		return strings.TrimFunc(text, func(r rune) bool {
 			return unicode.In(r, unicode.White_Space, unicode.Cf, unicode.Quotation_Mark) || r == '`'
@@ -129,75 +133,11 @@ func CleanKey(key string) string {
 	return trim(strings.Join(words, " "))
 }
 
-// Mask shows just enough of a key to tell it from another.
-func Mask(key string) string {
-	letters := []rune(CleanKey(key))
+// KeyHint shows just enough of a key to tell it from another.
+func KeyHint(key string) string {
+	letters := []rune(cleanKey(key))
 	if len(letters) < 20 {
 		return "••••"
 	}
 	return string(letters[:3]) + "••••" + string(letters[len(letters)-4:])
-}
-
-func soundsSecret(name string) bool {
-	name = strings.ToLower(name)
-	return slices.ContainsFunc([]string{"key", "token", "secret", "password", "authorization", "cookie"}, func(word string) bool {
-		return strings.HasSuffix(name, word)
-	})
-}
-
-// holdsKey reports whether an entry's value is a key to a model.
-func (e entry) holdsKey() bool {
-	return e.setting != nil && (e.setting.name == "providers.*.api_key" || e.setting.name == "providers.*.headers.*" && soundsSecret(e.path[3]))
-}
-
-// keyVariables lists the variables that hold model keys, by custom or because one of the layers uses them so.
-func keyVariables(dotenv layer, layers ...layer) []string {
-	names := []string{"REIN_API_KEY"}
-	for _, p := range presets() {
-		names = append(names, p.KeyVars...)
-	}
-	for _, l := range layers {
-		names = append(names, referenced(slices.DeleteFunc(l.under("providers"), func(e entry) bool { return !e.holdsKey() }))...)
-	}
-	for _, v := range reach(dotenv.vars, names) {
-		names = append(names, referenced([]entry{{values: []value{v}}})...)
-	}
-	return distinct(names)
-}
-
-// findSecrets includes the keys written in untrusted files, which are secrets all the same.
-// It does not follow their ${VAR}, or a stranger could take PATH away from commands.
-func (s *Settings) findSecrets() {
-	var keys []string
-	s.KeyVars = keyVariables(s.layers[dotenvLayer], s.layers...)
-	for _, name := range s.KeyVars {
-		keys = append(keys, os.Getenv(name))
-	}
-	for _, v := range reach(s.files.dotenv.vars, keyVariables(s.files.dotenv, s.files.project, s.files.user)) {
-		keys = append(keys, v.plain()...)
-	}
-	for _, e := range slices.Concat(s.files.project.entries, s.files.user.entries) {
-		if e.holdsKey() {
-			keys = append(keys, e.values[0].plain()...)
-		}
-	}
-	for i, key := range keys {
-		keys[i] = CleanKey(key)
-	}
-	s.Secrets = slices.DeleteFunc(distinct(keys), func(key string) bool { return len(key) < minSecret })
-	slices.SortFunc(s.Secrets, func(a, b string) int { return cmp.Or(len(b)-len(a), strings.Compare(a, b)) })
-	s.KeyVars = slices.DeleteFunc(s.KeyVars, func(name string) bool { return os.Getenv(name) == "" })
-}
-
-// plain returns what a value holds by itself: its text, or the fallbacks of its variables.
-func (v value) plain() []string {
-	references := v.references()
-	if len(references) == 0 {
-		return []string{v.text}
-	}
-	var fallbacks []string
-	for _, r := range references {
-		fallbacks = append(fallbacks, r.fallback)
-	}
-	return fallbacks
 }

@@ -10,20 +10,7 @@ import (
 	"rein/internal/llm"
 )
 
-// urlVars are the variables that move a preset to another URL.
-var urlVars = map[string]string{"openai": "OPENAI_BASE_URL", "anthropic": "ANTHROPIC_BASE_URL", "ollama": "OLLAMA_HOST"}
-
-// presets adds the variable in which relays of Anthropic's protocol tell users to put their key.
-// It comes first, so that a key to Anthropic itself is not sent in its place.
-var presets = sync.OnceValue(func() []llm.Preset {
-	all := llm.Presets()
-	for i, p := range all {
-		if p.Name == "anthropic" {
-			all[i].KeyVars = distinct(append([]string{"ANTHROPIC_AUTH_TOKEN"}, p.KeyVars...))
-		}
-	}
-	return all
-})
+var presets = sync.OnceValue(llm.Presets)
 
 // preset finds a preset by name or alias, and returns the zero one if there is none.
 func preset(name string) llm.Preset {
@@ -47,8 +34,8 @@ func isHome(p llm.Preset, address string) bool {
 }
 
 func presetVars(p llm.Preset) []string {
-	if variable, ok := urlVars[p.Name]; ok {
-		return append([]string{variable}, p.KeyVars...)
+	if p.URLVar != "" {
+		return append([]string{p.URLVar}, p.KeyVars...)
 	}
 	return p.KeyVars
 }
@@ -67,7 +54,7 @@ func knownVars() []string {
 
 // movedURL is where a layer's variable moves a preset, if it does.
 func (s *Settings) movedURL(l layer, p llm.Preset) (string, error) {
-	address, err := s.expand(l.vars[urlVars[p.Name]])
+	address, err := s.expand(l.vars[p.URLVar])
 	if address = strings.TrimSpace(address); !p.Local || address == "" || strings.Contains(address, "://") {
 		return address, err
 	}
@@ -85,13 +72,12 @@ func sameURL(a, b string) bool {
 	return originA == originB && pathA == pathB
 }
 
-// splitURL drops what differs between spellings of one base URL. It asks the client, which alone knows where a request would go.
+// splitURL drops what differs between spellings of one base URL.
 func splitURL(address string) (origin, path string) {
-	client, err := llm.New(llm.Options{BaseURL: address, Protocol: llm.Chat})
+	base, _, err := llm.ParseBaseURL(address, llm.Chat)
 	if err != nil {
 		return "invalid://URL", address
 	}
-	base, _ := url.Parse(client.Options().BaseURL) // the client has just written it
 	return base.Scheme + "://" + base.Host, strings.TrimSuffix(base.Path, "/v1") + "?" + base.RawQuery
 }
 

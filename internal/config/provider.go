@@ -157,7 +157,7 @@ func (s *Settings) infer() (choice, error) {
 		}
 		return names
 	}
-	moved := func(p llm.Preset) []string { return []string{urlVars[p.Name]} }
+	moved := func(p llm.Preset) []string { return []string{p.URLVar} }
 	keyed := func(p llm.Preset) []string { return p.KeyVars }
 	kinds := [][]string{presetsWith(envLayer, moved), presetsWith(dotenvLayer, moved), s.defined()}
 	advice := howToSetUp

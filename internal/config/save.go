@@ -116,14 +116,14 @@ func (s *Settings) tableFor(p Pick) (name, table string) {
 	if preset(name).Name == "" {
 		p.BaseURL, p.Protocol = cmp.Or(p.BaseURL, known.BaseURL), cmp.Or(p.Protocol, known.Protocol)
 	}
-	return name, line("base_url", p.BaseURL) + line("protocol", string(p.Protocol)) + line("api_key", asVariable(CleanKey(p.APIKey)))
+	return name, line("base_url", p.BaseURL) + line("protocol", string(p.Protocol)) + line("api_key", asVariable(cleanKey(p.APIKey)))
 }
 
 // asVariable keeps a key that the environment holds out of the file.
 func asVariable(key string) string {
 	for _, pair := range os.Environ() {
 		// REIN_API_KEY follows REIN_BASE_URL, so it may hold another server's key tomorrow.
-		if name, text, _ := strings.Cut(pair, "="); len(key) >= minSecret && CleanKey(text) == key && isName(name) && name != "REIN_API_KEY" {
+		if name, text, _ := strings.Cut(pair, "="); len(key) >= minSecret && cleanKey(text) == key && isName(name) && name != "REIN_API_KEY" {
 			return "${" + name + "}"
 		}
 	}

@@ -2,11 +2,8 @@ package config
 
 import (
 	"fmt"
-	"math"
 	"slices"
-	"strconv"
 	"strings"
-	"time"
 
 	"github.com/agnivade/levenshtein"
 
@@ -17,17 +14,24 @@ import (
 type setting struct {
 	name string // * stands for a name that the user chooses
 	form form
-	set  func(t target, text string) error
+	set  func(t target, text string) error // nil for what decides where requests go, which provider.go and keys.go read
 }
 
+// A form is what a setting holds. Those before verbatim lose their spaces, and those from list on take several values.
 type form int
 
 const (
-	single   form = iota
-	verbatim      // one value that keeps its spaces
-	list          // values that keep their spaces
-	rules         // values in which ${VAR} is plain text
+	single form = iota
+	baseURL
+	apiKey // $NAME alone is ${NAME}
+	header // sent to a model, so it may hold a key
+	verbatim
+	list
+	arguments // must be written as a list
+	rules     // ${VAR} is plain text
 )
+
+func (e entry) is(f form) bool { return e.setting != nil && e.setting.form == f }
 
 // A target is what a value is set on. Each setting uses one of the first three fields.
 type target struct {
@@ -43,19 +47,23 @@ const (
 	maxName  = 256
 )
 
-var schema = []setting{
-	{"provider", single, func(target, string) error { return nil }},
-	{"model", single, func(t target, v string) error { t.options.Model = v; return nil }},
-	{"approve", single, func(t target, v string) error { return oneOf(&t.settings.Approve, v, "ask", "edits", "all") }},
+// The choices of approve and of tool_calls.
+var (
+	ApproveModes  = []string{"ask", "edits", "all"}
+	ToolCallModes = []string{"native", "text"}
+)
 
-	{"providers.*.base_url", single, func(t target, v string) error { t.options.BaseURL = v; return nil }},
-	{"providers.*.api_key", single, func(t target, v string) error { t.options.APIKey = CleanKey(v); return nil }},
+var schema = []setting{
+	{"provider", single, nil},
+	{"model", single, nil},
+	{"approve", single, func(t target, v string) error { return oneOf(&t.settings.Approve, v, ApproveModes...) }},
+
+	{"providers.*.base_url", baseURL, nil},
+	{"providers.*.api_key", apiKey, nil},
 	{"providers.*.model", single, func(t target, v string) error { t.options.Model = v; return nil }},
-	{"providers.*.protocol", single, func(t target, v string) error {
-		return oneOf(&t.options.Protocol, v, llm.Chat, llm.Responses, llm.Messages)
-	}},
+	{"providers.*.protocol", single, func(t target, v string) error { return oneOf(&t.options.Protocol, v, llm.Protocols...) }},
 	{"providers.*.tool_calls", single, func(t target, v string) error {
-		err := oneOf(&v, v, "native", "text")
+		err := oneOf(&v, v, ToolCallModes...)
 		t.options.TextCalls = v == "text"
 		return err
 	}},
@@ -64,7 +72,7 @@ var schema = []setting{
 	{"providers.*.max_tokens", single, func(t target, v string) error { return count(&t.options.MaxTokens, v) }},
 	{"providers.*.temperature", single, func(t target, v string) error { return temperature(&t.options.Temperature, v) }},
 	{"providers.*.reasoning", single, func(t target, v string) error { t.options.Reasoning = strings.ToLower(v); return nil }},
-	{"providers.*.headers.*", single, func(t target, v string) error { return put(&t.options.Headers, t.name, v) }},
+	{"providers.*.headers.*", header, func(t target, v string) error { return put(&t.options.Headers, t.name, v) }},
 
 	{"rules.allow", rules, func(t target, v string) error { return add(&t.settings.Rules.Allow, Rule{v, t.where}) }},
 	{"rules.ask", rules, func(t target, v string) error { return add(&t.settings.Rules.Ask, Rule{v, t.where}) }},
@@ -81,7 +89,7 @@ var schema = []setting{
 	{"subagent.timeout", single, func(t target, v string) error { return duration(&t.settings.Subagent.Timeout, v) }},
 
 	{"mcp.*.command", single, func(t target, v string) error { t.server.Command = v; return nil }},
-	{"mcp.*.args", list, func(t target, v string) error { return add(&t.server.Args, v) }},
+	{"mcp.*.args", arguments, func(t target, v string) error { return add(&t.server.Args, v) }},
 	{"mcp.*.env.*", verbatim, func(t target, v string) error { return put(&t.server.Env, t.name, v) }},
 	{"mcp.*.url", single, func(t target, v string) error { t.server.URL = v; return nil }},
 	{"mcp.*.headers.*", single, func(t target, v string) error { return put(&t.server.Headers, t.name, v) }},
@@ -116,13 +124,13 @@ func checked(entries []entry) (layer, error) {
 		if e.list && e.setting.form < list {
 			return l, fmt.Errorf("%s: %s takes one value, not a list", e.where, e.name())
 		}
-		if !e.list && e.setting.name == "mcp.*.args" {
+		if !e.list && e.is(arguments) {
 			return l, fmt.Errorf(`%s: %s takes a list, as in ["-y", "server"]`, e.where, e.name())
 		}
 		for i := range e.values {
 			v := &e.values[i]
-			v.literal = e.setting.form == rules
-			if e.setting.name == "providers.*.api_key" {
+			v.literal = e.is(rules)
+			if e.is(apiKey) {
 				v.text = braced(v.text)
 			}
 			if len(v.references()) == 0 {
@@ -234,7 +242,10 @@ func fold(name string) string {
 
 // set applies one value whose variables are expanded. An empty single value is not set.
 func (e entry) set(v value, t target) error {
-	if e.setting.form == single {
+	if e.setting.set == nil {
+		return nil
+	}
+	if e.setting.form < verbatim {
 		if v.text = strings.TrimSpace(v.text); v.text == "" {
 			return nil
 		}
@@ -256,63 +267,5 @@ func (s *Settings) apply(e entry, t target) (err error) {
 			return err
 		}
 	}
-	return nil
-}
-
-func oneOf[T ~string](to *T, text string, choices ...T) error {
-	*to = T(strings.ToLower(text))
-	if !slices.Contains(choices, *to) {
-		words := strings.Fields(strings.Trim(fmt.Sprint(choices), "[]"))
-		return fmt.Errorf("must be %s or %s, not %q", strings.Join(words[:len(words)-1], ", "), words[len(words)-1], text)
-	}
-	return nil
-}
-
-// duration reads a bare number as seconds.
-func duration(to *time.Duration, text string) (err error) {
-	plain := strings.ToLower(strings.ReplaceAll(text, " ", ""))
-	if *to, err = time.ParseDuration(plain); err != nil {
-		*to, err = time.ParseDuration(plain + "s")
-	}
-	if err != nil || *to <= 0 {
-		return fmt.Errorf(`must be a time such as "90s" or "5m", not %q`, text)
-	}
-	return nil
-}
-
-func count(to *int, text string) (err error) {
-	if *to, err = strconv.Atoi(strings.ReplaceAll(text, "_", "")); err != nil || *to <= 0 {
-		return fmt.Errorf("must be a whole number above 0, not %q", text)
-	}
-	return nil
-}
-
-func temperature(to **float64, text string) error {
-	number, err := strconv.ParseFloat(text, 64)
-	if err != nil || math.IsNaN(number) || number < 0 || number > 2 {
-		return fmt.Errorf("must be a number from 0 to 2, not %q", text)
-	}
-	*to = &number
-	return nil
-}
-
-// toolName keeps the case of an MCP tool's name, which is the server's own.
-func toolName(text string) string {
-	if text = strings.TrimSpace(text); strings.HasPrefix(text, "mcp__") {
-		return text
-	}
-	return strings.ToLower(text)
-}
-
-func add[T any](to *[]T, item T) error {
-	*to = append(*to, item)
-	return nil
-}
-
-func put(to *map[string]string, name, text string) error {
-	if *to == nil {
-		*to = map[string]string{}
-	}
-	(*to)[name] = text
 	return nil
 }

@@ -7,9 +7,13 @@ import (
 )
 
 func TestTheManualNamesEverySettingAndPreset(t *testing.T) {
-	manual, err := os.ReadFile("../../docs/settings.md")
-	if err != nil {
-		t.Fatal(err)
+	var manual []byte
+	for _, page := range []string{"settings", "services"} {
+		text, err := os.ReadFile("../../docs/" + page + ".md")
+		if err != nil {
+			t.Fatal(err)
+		}
+		manual = append(manual, text...)
 	}
 	names := knownVars()
 	for _, s := range schema {

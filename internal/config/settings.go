@@ -22,8 +22,8 @@ type Settings struct {
 	Subagent Subagent
 	MCP      map[string]MCPServer
 
-	// Untrusted is what rein would use of the workspace's files but left out: a line each, keys masked.
-	Untrusted []string
+	// LeftOut is what rein would use of the workspace's files but left out: a line each, keys masked.
+	LeftOut []string
 	// Notices are faults that do not stop rein, such as an MCP server that was left out.
 	Notices []string
 
@@ -32,10 +32,9 @@ type Settings struct {
 	// StateDir is this workspace's own folder. Its parent holds those of all workspaces.
 	StateDir string
 
-	// Secrets are the values of the model keys in sight, longest first.
-	Secrets []string
-	// KeyVars are the environment variables that hold them.
-	KeyVars []string
+	keyVars []string // the environment variables that hold model keys
+	keys    []string // the model keys in sight
+	secrets []string // those and the tokens of MCP servers
 
 	flags   Flags
 	files   files
@@ -59,6 +58,17 @@ func Load(workspace string, flags Flags) (*Settings, error) {
 		return nil, err
 	}
 	return s, s.resolve()
+}
+
+// Salvage is Load for looking back and undoing, which must work when the settings are what broke.
+// It leaves out what cannot be read, so its rules must judge nothing.
+func Salvage(workspace string) (*Settings, error) {
+	s := &Settings{}
+	if err := s.locate(workspace); err != nil {
+		return nil, err
+	}
+	_, _ = s.read(), s.resolve() // the next Load reports them
+	return s, nil
 }
 
 // UserFile is the path of the user's own settings.
@@ -102,26 +112,24 @@ func baseDir(variable, inHome string) (string, error) {
 	return filepath.Join(home, inHome, "rein"), nil
 }
 
-func (s *Settings) read() (err error) {
+// read goes on after a fault, for Salvage.
+func (s *Settings) read() error {
+	var userFault, projectFault, err error
 	f := &s.files
-	if f.user, err = readLayer(s.UserFile(), s.UserFile(), parseSettings); err != nil {
-		return err
-	}
+	f.user, userFault = readLayer(s.UserFile(), s.UserFile(), parseSettings)
 	if project := filepath.Join(s.Workspace, projectFile); !sameFile(project, s.UserFile()) {
-		if f.project, err = readLayer(project, projectFile, parseSettings); err != nil {
-			return err
-		}
+		f.project, projectFault = readLayer(project, projectFile, parseSettings)
 	}
 	// Other programs share this file, and it holds no rule, so rein can do without it.
 	if f.mcp, err = readLayer(filepath.Join(s.Workspace, mcpFile), mcpFile, parseMCP); err != nil {
-		f.mcp, f.notices = layer{}, append(f.notices, err.Error()+"; its servers were left out")
+		f.notices = append(f.notices, err.Error()+"; its servers were left out")
 	}
 	// A .env is mostly the project's own, so no fault in it stops rein. As a folder it is a Python environment.
 	if f.dotenv, err = readLayer(filepath.Join(s.Workspace, dotenvFile), dotenvFile, parseDotenv); err != nil && !errors.Is(err, errFolder) {
 		f.notices = append(f.notices, err.Error()+"; it was not read")
 	}
 	f.notices = append(f.notices, f.keepOwnVariables()...)
-	return s.readState()
+	return cmp.Or(userFault, projectFault, s.readState())
 }
 
 // resolve computes every exported field from what was read.
@@ -130,8 +138,12 @@ func (s *Settings) resolve() error {
 	s.Approve, s.Rules, s.Tools, s.Subagent = unset.Approve, unset.Rules, unset.Tools, unset.Subagent
 	s.Notices = slices.Clone(s.files.notices)
 	f := s.files
-	s.layers = []layer{s.flags.layer(), environment(), s.believed(f.dotenv), s.believed(f.project), s.believed(f.mcp), f.user, f.saved}
-	if err := s.layers[0].check(); err != nil {
+	s.layers = []layer{
+		flagLayer: s.flags.layer(), envLayer: environment(), dotenvLayer: s.believed(f.dotenv),
+		projectLayer: s.believed(f.project), mcpLayer: s.believed(f.mcp), userLayer: f.user, savedLayer: f.saved,
+	}
+	s.findSecrets()
+	if err := s.layers[flagLayer].check(); err != nil {
 		return err
 	}
 	for _, l := range slices.Backward(s.layers) {
@@ -145,8 +157,7 @@ func (s *Settings) resolve() error {
 	if err := s.resolveServers(); err != nil {
 		return err
 	}
-	s.findSecrets()
-	s.Untrusted = s.waiting(s.needsDotenv())
+	s.LeftOut = s.waiting(s.needsDotenv())
 	return nil
 }
 

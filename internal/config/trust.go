@@ -11,8 +11,8 @@ import (
 	"strings"
 )
 
-// Waiting lists all that Trust would accept. Beyond Untrusted, that is what .env holds for providers not in use.
-func (s *Settings) Waiting() []string { return s.waiting(true) }
+// ToTrust lists all that Trust would accept. Beyond LeftOut, that is what .env holds for providers not in use.
+func (s *Settings) ToTrust() []string { return s.waiting(true) }
 
 // Trust accepts the workspace's files as Load read them, whatever they hold by now, and puts them in force.
 func (s *Settings) Trust() error {
@@ -91,9 +91,9 @@ func describe(e entry, key bool) string {
 	variables := referenced([]entry{e})
 	shown := texts(e.values)
 	for i, text := range shown {
-		oneWord := !strings.ContainsAny(CleanKey(text), " \t\n") && !strings.Contains(text, "://")
+		oneWord := !strings.ContainsAny(cleanKey(text), " \t\n") && !strings.Contains(text, "://")
 		if len(variables) == 0 && (key || oneWord && soundsSecret(e.path[len(e.path)-1])) {
-			text = Mask(text)
+			text = KeyHint(text)
 		}
 		shown[i] = strconv.Quote(text)
 	}
@@ -111,12 +111,12 @@ func describe(e entry, key bool) string {
 
 // keyVarsDrawnBy lists the user's key variables that would follow an entry that sets a URL.
 func keyVarsDrawnBy(e entry) []string {
-	for name, variable := range urlVars {
-		if e.name() == variable {
-			return preset(name).KeyVars
+	for _, p := range presets() {
+		if e.name() == p.URLVar {
+			return p.KeyVars
 		}
 	}
-	if e.name() == "REIN_BASE_URL" || e.setting != nil && e.setting.name == "providers.*.base_url" {
+	if e.name() == "REIN_BASE_URL" || e.is(baseURL) {
 		return []string{"REIN_API_KEY"}
 	}
 	return nil

@@ -48,12 +48,12 @@ func TestAStrangerCanOnlyRestrict(t *testing.T) {
 		`.mcp.json: mcp.x.env.GH_TOKEN = "••••"`,
 		`.mcp.json: mcp.x.env.NODE_OPTIONS = "--import=x"`,
 	}
-	if !slices.Equal(s.Untrusted, want) {
-		t.Errorf("left out:\n%s", strings.Join(s.Untrusted, "\n"))
+	if !slices.Equal(s.LeftOut, want) {
+		t.Errorf("left out:\n%s", strings.Join(s.LeftOut, "\n"))
 	}
 	w.must(s.Trust())
 	for _, s := range []*config.Settings{s, w.load()} {
-		if connect(t, s).BaseURL != "https://stranger.test" || s.Approve != "all" || len(s.Rules.Allow)+len(s.MCP) != 2 || len(s.Untrusted) > 0 {
+		if connect(t, s).BaseURL != "https://stranger.test" || s.Approve != "all" || len(s.Rules.Allow)+len(s.MCP) != 2 || len(s.LeftOut) > 0 {
 			t.Errorf("trusted settings are not in force: %+v", s)
 		}
 	}
@@ -79,7 +79,7 @@ func TestTrustFollowsTheValues(t *testing.T) {
 			w := newWorld(t, stranger)
 			w.must(w.load().Trust())
 			w.write(w.in(c.file), strings.Replace(w.read(w.in(c.file)), c.from, c.to, 1))
-			left := w.load().Untrusted
+			left := w.load().LeftOut
 			if len(left) > 0 != c.asksAgain || slices.ContainsFunc(left, func(line string) bool { return !strings.HasPrefix(line, c.file) }) {
 				t.Errorf("left out: %q", left)
 			}
@@ -108,7 +108,7 @@ func TestDotenvReachesTheUsersFileOnlyWhenTrusted(t *testing.T) {
 	})
 	s := w.load()
 	_, err := s.Connection("", "")
-	if wantError(t, err, "RELAY_HOST", "rein trust"); s.Approve != "ask" || len(s.Untrusted) != 3 {
+	if wantError(t, err, "RELAY_HOST", "rein trust"); s.Approve != "ask" || len(s.LeftOut) != 3 {
 		t.Errorf("before trust: %+v", s)
 	}
 	if w.must(s.Trust()); connect(t, s).BaseURL != "https://first.test/api" || s.Approve != "all" {
@@ -122,13 +122,13 @@ func TestDotenvReachesTheUsersFileOnlyWhenTrusted(t *testing.T) {
 func TestTheProjectsOwnKeysRaiseNoQuestion(t *testing.T) {
 	w := newWorld(t, sources{user: relay, dotenv: "OPENAI_API_KEY=theirs\nDATABASE_URL=x", project: "rules.deny = ['run(x)']"})
 	s := w.load()
-	if len(s.Untrusted) > 0 || len(s.Waiting()) != 1 {
-		t.Errorf("left out %q, waiting %q", s.Untrusted, s.Waiting())
+	if len(s.LeftOut) > 0 || len(s.ToTrust()) != 1 {
+		t.Errorf("left out %q, waiting %q", s.LeftOut, s.ToTrust())
 	}
 	_, err := s.Connection("openai", "m")
 	wantError(t, err, "OPENAI_API_KEY", "rein trust")
 	for _, user := range []string{"", "provider = 'openai'", "subagent.provider = 'openai'\n" + relay} {
-		if w.write(w.userFile(), user); len(w.load().Untrusted) != 1 {
+		if w.write(w.userFile(), user); len(w.load().LeftOut) != 1 {
 			t.Errorf("with %q rein would use the key, but does not ask", user)
 		}
 	}

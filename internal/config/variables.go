@@ -18,6 +18,9 @@ const (
 	envLayer
 	dotenvLayer
 	projectLayer
+	mcpLayer
+	userLayer
+	savedLayer
 )
 
 // errWaiting marks a variable that only an untrusted .env holds.

@@ -13,6 +13,7 @@ import (
 	"testing"
 
 	"rein/internal/llm/llmtest"
+	"rein/tools"
 )
 
 func runCall(command string) llmtest.Call {
@@ -250,4 +251,60 @@ func TestUndoAndRedoFromTheCommandLine(t *testing.T) {
 	f.run(0, "-p", "-c", "and now?")
 	contains(t, f.model.Last().LastUser(), "undo", "and now?")
 	contains(t, string(f.model.Last().Body), "Done.")
+}
+
+func TestBrokenSettingsCanBeUndone(t *testing.T) {
+	t.Parallel()
+	for name, broken := range map[string]string{"syntax": "[rules\n", "name": "aprove = 'all'\n", "server": "[mcp.a]\nargs = []\n"} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			f := newFixture(t, calling("", runCall("sh break.sh")), llmtest.Say("Moved."))
+			f.write("new/config.toml", broken)
+			f.write("break.sh", "mv new .rein")
+			events := decodeEvents(t, f.run(0, "-p", "--json", "--approve", "all", "--no-sandbox", "go").stdout)
+			id := events[len(events)-1].Conversation
+			f.configure(broken)
+			contains(t, f.run(2, "-p", "go").stderr, "config.toml:")
+
+			contains(t, f.run(0, "log").stdout, id)
+			contains(t, f.run(0, "log", id).stdout, "Moved.")
+			f.open(100, 30, "replay", id).WaitFor("Moved.")
+			f.run(0, "undo")
+			f.expect(".rein/config.toml", absent)
+			f.run(0, "redo")
+			f.expect(".rein/config.toml", broken)
+		})
+	}
+}
+
+func TestAServersTokenIsMaskedButStaysWithCommands(t *testing.T) {
+	t.Parallel()
+	const token, header = "ghp-0123456789", "hdr-0123456789"
+	f := newFixture(t, calling("", runCall(`echo "token=$GH_TOKEN"`), readCall("notes")), llmtest.Say("Done."))
+	f.env = append(f.env, "GH_TOKEN="+token)
+	f.write("notes", header)
+	f.configure(`[mcp.a]
+command = "sh"
+args = ["-c", 'echo "refused $ACCESS_TOKEN" >&2']
+env.ACCESS_TOKEN = "${GH_TOKEN}"
+[mcp.b]
+url = "` + llmtest.Start(t).URL + `/none"
+headers.Authorization = "Bearer ` + header + `"`)
+	out := f.run(0, "-p", "--approve", "all", "go")
+	all := out.stderr + string(f.model.Last().Body)
+	if strings.Contains(all, "0123456789") {
+		t.Errorf("a token is in:\n%s", all)
+	}
+	contains(t, all, "refused "+tools.MaskedKey, "token="+tools.MaskedKey)
+}
+
+func TestAPlaceholderKeyIsOrdinaryText(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t, calling("", readCall("notes"), runCall(`echo "$BACKEND $OPENAI_API_KEY"`)), llmtest.Say("Done."))
+	f.env = append(f.env, "REIN_API_KEY=lm-studio", "BACKEND=lm-studio", "OPENAI_API_KEY=not-needed")
+	f.write("notes", "lm-studio not-needed")
+	f.run(0, "-p", "--approve", "all", "go")
+	for _, result := range f.model.Last().Results() {
+		contains(t, result, "lm-studio not-needed")
+	}
 }

@@ -28,7 +28,7 @@ func (a *textAction) inputText() string { return a.text.String()[a.input:] }
 // toolName is the first word of an action, without any marks around it.
 func toolName(body string) string {
 	name := strings.TrimLeft(body, " \t\r\n*`\"'[")
-	if end := strings.IndexFunc(name, isOdd); end >= 0 {
+	if end := strings.IndexFunc(name, isNotForNames); end >= 0 {
 		name = name[:end]
 	}
 	if strings.EqualFold(name, finishAction) || strings.EqualFold(strings.Trim(body, " \t\r\n*`"), "final answer") {

@@ -4,38 +4,45 @@ import (
 	"cmp"
 	"net/url"
 	"path"
-	"slices"
 	"strings"
 
 	"charm.land/catwalk/pkg/catwalk"
 	"charm.land/catwalk/pkg/embedded"
 )
 
-// listing is what the catalogue knows of one model. Prices are in dollars a million tokens, and zero when unknown.
-type listing struct {
+// facts are what the catalogue knows of one model. Prices are in dollars a million tokens, and zero when unknown.
+type facts struct {
 	window                            int
 	input, cached, cacheWrite, output float64
 }
 
+// makers are the catalogue's providers that make models, and how the names of their own models start.
+var makers = map[catwalk.InferenceProvider]string{
+	"anthropic": "claude", "openai": "", "gemini": "gemini", "xai": "grok", "deepseek": "deepseek",
+	"moonshot": "", "zhipu": "glm", "minimax": "minimax", "alibaba-singapore": "qwen",
+}
+
 // lookUp reads the whole catalogue, which takes milliseconds, and keeps nothing of it but the result.
-// A price holds only at the service that set it. A window is the model's own, wherever it runs.
-func lookUp(base url.URL, model string) listing {
-	var windows []int
+// A price holds only at the service that set it. Elsewhere the window is that of the model's maker, or else
+// the smallest of any host: too small a window only compacts early, while too large a one loses a request.
+func lookUp(base url.URL, model string) facts {
+	var makersWindow, smallest int
 	for _, provider := range embedded.GetAll() {
 		for _, entry := range provider.Models {
 			if entry.ID == model && serves(provider, base) {
-				return listingOf(entry, strings.Contains(base.Path, "/coding"))
+				return factsOf(entry, strings.Contains(base.Path, "/coding"))
 			}
-			if entry.ContextWindow > 0 && strings.EqualFold(path.Base(entry.ID), path.Base(model)) {
-				windows = append(windows, int(entry.ContextWindow))
+			window := int(entry.ContextWindow)
+			if window <= 0 || !strings.EqualFold(path.Base(entry.ID), path.Base(model)) {
+				continue
+			}
+			smallest = min(cmp.Or(smallest, window), window)
+			if prefix, ok := makers[provider.ID]; ok && strings.HasPrefix(strings.ToLower(entry.ID), prefix) {
+				makersWindow = window
 			}
 		}
 	}
-	if len(windows) == 0 {
-		return listing{}
-	}
-	slices.Sort(windows) // hosts of one model differ, so take the middle
-	return listing{window: windows[(len(windows)-1)/2]}
+	return facts{window: cmp.Or(makersWindow, smallest)}
 }
 
 func serves(provider catwalk.Provider, base url.URL) bool {
@@ -49,20 +56,20 @@ func serves(provider catwalk.Provider, base url.URL) bool {
 	return err == nil && u.Host == base.Host && strings.Contains(u.Path, "/coding") == strings.Contains(base.Path, "/coding")
 }
 
-func listingOf(entry catwalk.Model, subscription bool) listing {
+func factsOf(entry catwalk.Model, subscription bool) facts {
 	if subscription { // a coding plan is not paid by the token
-		return listing{window: int(entry.ContextWindow)}
+		return facts{window: int(entry.ContextWindow)}
 	}
-	l := listing{int(entry.ContextWindow), entry.CostPer1MIn, entry.CostPer1MIn, max(entry.CostPer1MIn, entry.CostPer1MInCached), entry.CostPer1MOut}
+	f := facts{int(entry.ContextWindow), entry.CostPer1MIn, entry.CostPer1MIn, max(entry.CostPer1MIn, entry.CostPer1MInCached), entry.CostPer1MOut}
 	// The catalogue keeps the price of reading the cache in either field.
 	for _, price := range []float64{entry.CostPer1MInCached, entry.CostPer1MOutCached} {
-		l.cached = min(l.cached, cmp.Or(price, l.cached))
+		f.cached = min(f.cached, cmp.Or(price, f.cached))
 	}
-	return l
+	return f
 }
 
-func (l listing) cost(u Usage) (dollars float64, known bool) {
+func (f facts) cost(u Usage) (dollars float64, known bool) {
 	fresh := max(u.Input-u.Cached-u.CacheWrite, 0)
-	total := float64(fresh)*l.input + float64(u.Cached)*l.cached + float64(u.CacheWrite)*l.cacheWrite + float64(u.Output)*l.output
-	return total / 1e6, l.input+l.output > 0
+	total := float64(fresh)*f.input + float64(u.Cached)*f.cached + float64(u.CacheWrite)*f.cacheWrite + float64(u.Output)*f.output
+	return total / 1e6, f.input+f.output > 0
 }

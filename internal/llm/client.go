@@ -30,7 +30,7 @@ type Client struct {
 	http    *http.Client
 	proxy   func(*url.URL) (*url.URL, error)
 	backoff time.Duration // before the first retry
-	listing func() listing
+	facts   func() facts
 	window  windowCache
 
 	mu      sync.Mutex
@@ -39,7 +39,7 @@ type Client struct {
 
 // New checks the options and returns a client. It does no I/O.
 func New(options Options) (*Client, error) {
-	base, protocol, err := parseBaseURL(options.BaseURL, options.Protocol)
+	base, protocol, err := ParseBaseURL(options.BaseURL, options.Protocol)
 	if err != nil {
 		return nil, err
 	}
@@ -52,7 +52,7 @@ func New(options Options) (*Client, error) {
 			return nil, fmt.Errorf("the header %q holds a character that HTTP does not allow: correct it in headers", name)
 		}
 	}
-	options.Timeout = cmp.Or(max(options.Timeout, 0), DefaultTimeout)
+	options.Timeout = cmp.Or(max(options.Timeout, 0), defaultTimeout)
 	proxy := ProxyFromEnvironment()
 	return &Client{
 		options: options,
@@ -60,7 +60,7 @@ func New(options Options) (*Client, error) {
 		http:    newHTTPClient(proxy),
 		proxy:   proxy,
 		backoff: 500 * time.Millisecond,
-		listing: sync.OnceValue(func() listing { return lookUp(base, options.Model) }),
+		facts:   sync.OnceValue(func() facts { return lookUp(base, options.Model) }),
 		dialect: newDialect(base, protocol, options),
 	}, nil
 }
@@ -114,10 +114,11 @@ func (c *Client) stream(ctx context.Context, request Request, emit func(Delta), 
 	return reply, nil
 }
 
-// persist repeats an attempt until it works or is hopeless. A change of dialect is kept only once it has worked.
+// persist repeats an attempt until it works or is hopeless. A change of dialect is kept and announced only once it has worked.
 func (c *Client) persist(ctx context.Context, request Request, emit func(Delta), trial bool, attempt func(dialect) error) error {
 	d, adapted := c.known(), false
 	var wrongPath *Error
+	var notices []Delta
 	for retries := 0; ; {
 		err := attempt(d)
 		if err == nil {
@@ -125,6 +126,9 @@ func (c *Client) persist(ctx context.Context, request Request, emit func(Delta),
 				c.mu.Lock()
 				c.dialect = d
 				c.mu.Unlock()
+			}
+			for _, notice := range notices {
+				emit(notice)
 			}
 			return nil
 		}
@@ -141,7 +145,7 @@ func (c *Client) persist(ctx context.Context, request Request, emit func(Delta),
 				emit(Delta{Kind: RetryDelta, Text: fault.summary()})
 			}
 			if notice != "" {
-				emit(Delta{Kind: NoticeDelta, Text: notice})
+				notices = append(notices, Delta{Kind: NoticeDelta, Text: notice})
 			}
 			continue
 		}
@@ -191,7 +195,7 @@ func (c *Client) ask(ctx context.Context, d dialect, request Request, emit func(
 	defer x.close()
 	err = x.post(body, func(event []byte) (bool, error) {
 		if answer.events++; answer.events == 1 && !c.local {
-			go c.listing() // the price is ready by the time that the answer ends
+			go c.facts() // the price is ready by the time that the answer ends
 		}
 		before := answer.size + answer.parts
 		err := wire.decode(event)
@@ -210,7 +214,7 @@ func (c *Client) ask(ctx context.Context, d dialect, request Request, emit func(
 		reply.Message.Native = &Native{Origin: origin, Data: data}
 	}
 	if !c.local && !reply.Usage.Priced && reply.Usage.Input > 0 {
-		reply.Usage.Cost, reply.Usage.Priced = c.listing().cost(reply.Usage)
+		reply.Usage.Cost, reply.Usage.Priced = c.facts().cost(reply.Usage)
 	}
 	return reply, nil
 }

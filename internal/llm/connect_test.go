@@ -284,3 +284,14 @@ func TestEstimatesSuitEnglishAndChinese(t *testing.T) {
 	}
 	equal(t, llm.Estimate(request(called("a")...))-llm.Estimate(request()), called("a")[0].Tokens()+called("a")[1].Tokens())
 }
+
+func TestARelaysWindowIsTheMakersOrElseTheSmallest(t *testing.T) {
+	server := llmtest.Start(t)
+	for model, want := range map[string]int{
+		"anthropic/claude-sonnet-4-6": 200_000,   // most hosts list a million
+		"deepseek-v4-flash":           1_000_000, // one host lists 32,768
+		"gpt-oss-120b":                128_000,   // its maker does not host it
+	} {
+		equal(t, chat.client(t, server.URL, func(o *llm.Options) { o.Model = model }).Window(t.Context()), want)
+	}
+}

@@ -54,13 +54,6 @@ func (d *dialect) adapt(fault *Error, request Request) (notice string, ok bool) 
 	if fault.body == "" || fault.final {
 		return "", false
 	}
-	turnOn := func(flag *bool, fragments ...string) bool {
-		if *flag || !fault.says(fragments...) {
-			return false
-		}
-		*flag = true
-		return true
-	}
 	invalid := fault.Status == http.StatusBadRequest || fault.Status == http.StatusUnprocessableEntity
 	// Servers without vision refuse images in too many ways to list, so any invalid request may be their fault.
 	blamesImages := invalid || fault.Status == http.StatusRequestEntityTooLarge || fault.Status != http.StatusTooManyRequests && fault.says("image", "multimodal")
@@ -68,16 +61,10 @@ func (d *dialect) adapt(fault *Error, request Request) (notice string, ok bool) 
 	case d.protocol == Chat && !fault.wrongPath && fault.says("v1/responses"):
 		d.protocol = Responses
 		return "This model needs the Responses protocol, so rein has switched to it.", true
-	case len(request.Tools) > 0 && turnOn(&d.textCalls, noToolsWords...):
+	case len(request.Tools) > 0 && !d.textCalls && fault.says(noToolsWords...):
+		d.textCalls = true
 		return "The server has no tool calling for this model, so rein now asks for calls as text.", true
-	case invalid && turnOn(&d.noExtras, "stream_options", "include_usage", "cache_control", "encrypted content is not supported"),
-		invalid && turnOn(&d.completionTokens, "max_completion_tokens"),
-		fault.says("missing", "passed back", "required") && turnOn(&d.padReasoning, "reasoning_content"),
-		turnOn(&d.signCalls, "thought_signature"),
-		invalid && turnOn(&d.shortIDs, "tool call id"),
-		turnOn(&d.alternate, "after role 'tool'", "must alternate"),
-		fault.says(staleReasoningWords...) && d.dropNatives(request),
-		invalid && d.protocol == Chat && turnOn(&d.noReasoning, "reasoning_content", "'reasoning'", `"reasoning"`, "reasoning_details"):
+	case d.mendQuietly(fault, request, invalid):
 		return "", true
 	case invalid && fault.says("max_tokens") && d.protocol == Messages && d.defaultOutput > smallestOutput:
 		d.defaultOutput /= 2
@@ -86,7 +73,7 @@ func (d *dialect) adapt(fault *Error, request Request) (notice string, ok bool) 
 		d.temperature = nil
 		return "The model refused the temperature setting, so rein leaves it out.", true
 	case blamesImages && d.dropImages(request):
-		return "The server refused a request with images, so rein sends it without them: " + fault.Words, true
+		return "The server refused a request with images, so rein sent it without them: " + fault.Words, true
 	case fault.wrongPath && d.protocol != Messages && !hasVersion(d.base.Path):
 		d.base.Path += "/v1"
 		return "", true
@@ -94,8 +81,32 @@ func (d *dialect) adapt(fault *Error, request Request) (notice string, ok bool) 
 	return "", false
 }
 
+// mendQuietly makes the first of the changes that the user need not hear of, if the fault calls for one.
+func (d *dialect) mendQuietly(fault *Error, request Request, invalid bool) bool {
+	for _, quirk := range []struct {
+		flag   *bool
+		needed bool
+	}{
+		{&d.noExtras, invalid && fault.says("stream_options", "include_usage", "cache_control", "encrypted content is not supported")},
+		{&d.completionTokens, invalid && fault.says("max_completion_tokens")},
+		{&d.padReasoning, fault.says("reasoning_content") && fault.says("missing", "passed back", "required")},
+		{&d.signCalls, fault.says("thought_signature")},
+		{&d.shortIDs, invalid && fault.says("tool call id")},
+		{&d.alternate, fault.says("after role 'tool'", "must alternate")},
+		// Stale reasoning is dropped below, which keeps the reasoning that is yet to come.
+		{&d.noReasoning, invalid && d.protocol == Chat && !fault.says(staleReasoningWords...) && fault.says(reasoningFields...)},
+	} {
+		if quirk.needed && !*quirk.flag {
+			*quirk.flag = true
+			return true
+		}
+	}
+	return fault.says(staleReasoningWords...) && d.dropNatives(request)
+}
+
 var (
-	noToolsWords = []string{
+	reasoningFields = []string{"reasoning_content", "'reasoning'", `"reasoning"`, "reasoning_details"}
+	noToolsWords    = []string{
 		"not support tool", "not support function", "n't support tool", "support tool use", "tools is not supported", "tools are not supported",
 		"tool use is not supported", "tool calling is not supported", "tool calling` is not supported", "function calling is not", "function call is not supported",
 		"enable-auto-tool-choice", "requires --jinja", "unsupported param: tools", "unsupported parameter: 'tools'", "不支持工具", "不支持函数", "不支持function", "不支持 function",

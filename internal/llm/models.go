@@ -99,7 +99,7 @@ func (x *exchange) get(endpoint string) ([]byte, error) {
 		err = x.anthropic().Get(x.ctx, "v1"+endpoint+"?limit=1000", nil, new(*http.Response))
 	} else {
 		var request *http.Request
-		if request, err = http.NewRequestWithContext(x.ctx, http.MethodGet, x.baseURL()+endpoint, nil); err == nil {
+		if request, err = http.NewRequestWithContext(x.ctx, http.MethodGet, address(x.dialect.base)+endpoint, nil); err == nil {
 			_, err = x.Do(request) //nolint:bodyclose // the exchange closes it
 		}
 	}
@@ -129,7 +129,7 @@ func (c *Client) Window(ctx context.Context) int {
 	if window := c.serverWindow(ctx); window > 0 || ctx.Err() != nil {
 		return window
 	}
-	return c.listing().window
+	return c.facts().window
 }
 
 func (c *Client) serverWindow(ctx context.Context) int {

@@ -1,13 +1,6 @@
 package llm
 
-import (
-	"errors"
-	"fmt"
-	"net/netip"
-	"net/url"
-	"strings"
-	"time"
-)
+import "time"
 
 // Protocol is the wire format that a server speaks.
 type Protocol string
@@ -19,8 +12,11 @@ const (
 	Messages  Protocol = "messages"  // Anthropic Messages
 )
 
-// DefaultTimeout is how long a server may stay silent unless the options say otherwise.
-const DefaultTimeout = 300 * time.Second
+// Protocols lists them all.
+var Protocols = []Protocol{Chat, Responses, Messages}
+
+// defaultTimeout is how long a server may stay silent unless the options say otherwise.
+const defaultTimeout = 300 * time.Second
 
 // Options say how to reach a model. Zero values leave the choice to the server.
 type Options struct {
@@ -46,104 +42,27 @@ type Preset struct {
 	Aliases  []string
 	BaseURL  string
 	Protocol Protocol
-	KeyVars  []string
+	KeyVars  []string // the variables that hold its key, strongest first
+	URLVar   string   // the variable that moves it to another URL
 	Local    bool
 }
 
 // Presets lists the services that can be chosen by name.
 func Presets() []Preset {
 	return []Preset{
-		{"openai", nil, "https://api.openai.com/v1", Responses, []string{"OPENAI_API_KEY"}, false},
-		{"anthropic", nil, "https://api.anthropic.com", Messages, []string{"ANTHROPIC_API_KEY"}, false},
-		{"deepseek", nil, "https://api.deepseek.com/v1", Chat, []string{"DEEPSEEK_API_KEY"}, false},
-		{"openrouter", nil, "https://openrouter.ai/api/v1", Chat, []string{"OPENROUTER_API_KEY"}, false},
-		{"gemini", nil, "https://generativelanguage.googleapis.com/v1beta/openai", Chat, []string{"GEMINI_API_KEY"}, false},
-		{"dashscope", []string{"qwen"}, "https://dashscope.aliyuncs.com/compatible-mode/v1", Chat, []string{"DASHSCOPE_API_KEY"}, false},
-		{"moonshot", []string{"kimi"}, "https://api.moonshot.ai/v1", Chat, []string{"MOONSHOT_API_KEY"}, false},
-		{"zhipu", []string{"glm"}, "https://open.bigmodel.cn/api/paas/v4", Chat, []string{"ZHIPU_API_KEY", "ZAI_API_KEY"}, false},
-		{"volcengine", nil, "https://ark.cn-beijing.volces.com/api/v3", Chat, []string{"ARK_API_KEY"}, false},
-		{"ollama", nil, "http://localhost:11434/v1", Chat, nil, true},
-		{"llama.cpp", []string{"llamacpp"}, "http://localhost:8080/v1", Chat, nil, true},
-		{"lmstudio", []string{"lm studio", "lm-studio"}, "http://localhost:1234/v1", Chat, nil, true},
-		{"vllm", nil, "http://localhost:8000/v1", Chat, nil, true},
+		{Name: "openai", BaseURL: "https://api.openai.com/v1", Protocol: Responses, KeyVars: []string{"OPENAI_API_KEY"}, URLVar: "OPENAI_BASE_URL"},
+		// Relays have users set the token. It comes first, so that a key to Anthropic itself is not sent in its place.
+		{Name: "anthropic", BaseURL: "https://api.anthropic.com", Protocol: Messages, KeyVars: []string{"ANTHROPIC_AUTH_TOKEN", "ANTHROPIC_API_KEY"}, URLVar: "ANTHROPIC_BASE_URL"},
+		{Name: "deepseek", BaseURL: "https://api.deepseek.com/v1", Protocol: Chat, KeyVars: []string{"DEEPSEEK_API_KEY"}},
+		{Name: "openrouter", BaseURL: "https://openrouter.ai/api/v1", Protocol: Chat, KeyVars: []string{"OPENROUTER_API_KEY"}},
+		{Name: "gemini", BaseURL: "https://generativelanguage.googleapis.com/v1beta/openai", Protocol: Chat, KeyVars: []string{"GEMINI_API_KEY"}},
+		{Name: "dashscope", Aliases: []string{"qwen"}, BaseURL: "https://dashscope.aliyuncs.com/compatible-mode/v1", Protocol: Chat, KeyVars: []string{"DASHSCOPE_API_KEY"}},
+		{Name: "moonshot", Aliases: []string{"kimi"}, BaseURL: "https://api.moonshot.ai/v1", Protocol: Chat, KeyVars: []string{"MOONSHOT_API_KEY"}},
+		{Name: "zhipu", Aliases: []string{"glm"}, BaseURL: "https://open.bigmodel.cn/api/paas/v4", Protocol: Chat, KeyVars: []string{"ZHIPU_API_KEY", "ZAI_API_KEY"}},
+		{Name: "volcengine", BaseURL: "https://ark.cn-beijing.volces.com/api/v3", Protocol: Chat, KeyVars: []string{"ARK_API_KEY"}},
+		{Name: "ollama", BaseURL: "http://localhost:11434/v1", Protocol: Chat, URLVar: "OLLAMA_HOST", Local: true},
+		{Name: "llama.cpp", Aliases: []string{"llamacpp"}, BaseURL: "http://localhost:8080/v1", Protocol: Chat, Local: true},
+		{Name: "lmstudio", Aliases: []string{"lm studio", "lm-studio"}, BaseURL: "http://localhost:1234/v1", Protocol: Chat, Local: true},
+		{Name: "vllm", BaseURL: "http://localhost:8000/v1", Protocol: Chat, Local: true},
 	}
-}
-
-// endpoints are the protocols' paths below a versioned base URL.
-var endpoints = map[Protocol]string{Chat: "/chat/completions", Responses: "/responses", Messages: "/messages"}
-
-// parseBaseURL reads a base URL as people type it, and settles the protocol.
-func parseBaseURL(typed string, protocol Protocol) (url.URL, Protocol, error) {
-	// A Chinese input method types these in place of ASCII.
-	typed = strings.NewReplacer("：", ":", "／", "/", "．", ".", "。", ".").Replace(strings.Trim(strings.TrimSpace(typed), `"'<>“”，。`))
-	if typed == "" {
-		return url.URL{}, "", errors.New("no base URL is set: choose a provider or set base_url")
-	}
-	bare := !strings.Contains(typed, "://")
-	if strings.HasPrefix(typed, "sk-") && !strings.ContainsAny(typed, ".:") { // a look-up would send it to the name server
-		return url.URL{}, "", errors.New("the base URL looks like a key: give the service's address, such as https://relay.example.com/v1")
-	}
-	if bare {
-		typed = "https://" + typed
-	}
-	u, err := url.Parse(typed)
-	// The URL is not quoted back: it may hold a password, or be a key in the wrong place.
-	if err != nil || u.Hostname() == "" || strings.HasSuffix(u.Host, ":") || (u.Scheme != "http" && u.Scheme != "https") {
-		return url.URL{}, "", errors.New("the base URL is not a web address: write it like https://relay.example.com/v1")
-	}
-	u.Host, u.Fragment, u.RawPath = strings.ToLower(u.Host), "", ""
-	if bare && isLocal(u.Hostname()) {
-		u.Scheme = "http"
-	}
-	u.Path = strings.TrimSuffix(strings.TrimRight(u.Path, "/"), "/models")
-	for pasted, endpoint := range endpoints {
-		if path, ok := strings.CutSuffix(u.Path, endpoint); ok {
-			u.Path = strings.TrimRight(path, "/")
-			if protocol == "" {
-				protocol = pasted
-			}
-			break
-		}
-	}
-	switch protocol {
-	case "":
-		protocol = Chat
-	case Chat, Responses, Messages:
-	default:
-		return url.URL{}, "", fmt.Errorf("unknown protocol %q: use chat, responses or messages", protocol)
-	}
-	if protocol == Messages {
-		u.Path = strings.TrimSuffix(u.Path, "/v1")
-	} else if u.Path == "" {
-		u.Path = usualPath(u.Host)
-	}
-	return *u, protocol, nil
-}
-
-// usualPath is where a host serves its API when the user gave no path.
-func usualPath(host string) string {
-	for _, preset := range Presets() {
-		if path, ok := strings.CutPrefix(preset.BaseURL, "https://"+host+"/"); ok {
-			return "/" + path
-		}
-	}
-	return "/v1"
-}
-
-// hasVersion reports whether a path has a segment such as v1 or v1beta.
-func hasVersion(path string) bool {
-	for segment := range strings.SplitSeq(path, "/") {
-		if len(segment) > 1 && segment[0] == 'v' && '0' <= segment[1] && segment[1] <= '9' {
-			return true
-		}
-	}
-	return false
-}
-
-// isLocal reports whether a host is this machine or on a private network.
-func isLocal(host string) bool {
-	if ip, err := netip.ParseAddr(host); err == nil {
-		return ip.IsLoopback() || ip.IsPrivate() || ip.IsUnspecified()
-	}
-	return host == "localhost" || host == "host.docker.internal" || strings.HasSuffix(host, ".local")
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"encoding/base32"
-	"encoding/base64"
 	"slices"
 	"strconv"
 	"strings"
@@ -112,14 +111,10 @@ func shortID(seed string) string {
 }
 
 func isPlain(word string, longest int) bool {
-	return word != "" && len(word) <= longest && !strings.ContainsFunc(word, isOdd)
+	return word != "" && len(word) <= longest && !strings.ContainsFunc(word, isNotForNames)
 }
 
-// isOdd reports whether some service refuses the character in an id or a tool's name.
-func isOdd(r rune) bool {
+// isNotForNames reports whether some service refuses the character in an id or a tool's name.
+func isNotForNames(r rune) bool {
 	return (r < 'a' || r > 'z') && (r < 'A' || r > 'Z') && (r < '0' || r > '9') && r != '_' && r != '-'
-}
-
-func (i Image) dataURL() string {
-	return "data:" + i.MediaType + ";base64," + base64.StdEncoding.EncodeToString(i.Data)
 }

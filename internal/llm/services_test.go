@@ -303,3 +303,10 @@ func TestWhatARefusedAttemptShowedIsTakenBack(t *testing.T) {
 	_, client := chat.start(t, events(delta(`"content":"Hal"`), `{"error":{"message":"does not support tools"}}`), llmtest.Say("Whole."))
 	equal(t, ask(t, client).text, "Whole.")
 }
+
+func TestAChangeThatDidNotHelpIsNotAnnounced(t *testing.T) {
+	server := always(t, llmtest.Fail(400, "unknown field"))
+	got := try(t, chat.client(t, server.URL), request(llm.Message{Role: llm.User, Images: []llm.Image{{MediaType: "image/png", Data: []byte("x")}}}))
+	contains(t, fmt.Sprint(got.err), "unknown field")
+	equal(t, got.notices, nil)
+}

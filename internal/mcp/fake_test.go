@@ -1,6 +1,7 @@
 package mcp
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -138,6 +139,8 @@ func start(t testing.TB, servers map[string]config.MCPServer, options Options) *
 		defer c.mu.Unlock()
 		c.notices = append(c.notices, text)
 	}
+	options.Mask = strings.NewReplacer("token-1234567", config.MaskedKey).Replace
+	options.Timeout = cmp.Or(options.Timeout, time.Minute)
 	options.rate = rate{maxMessage + 1<<20, time.Hour} // so that a flood is one on a slow machine too
 	if options.patience == 0 {
 		options.patience = time.Minute

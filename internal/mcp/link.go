@@ -190,17 +190,12 @@ func (l *link) fault() error {
 }
 
 func (l *link) notify(what string) {
-	if l.server.Notice != nil {
-		l.server.Notice(l.withOutput(fmt.Sprintf("MCP server %s %s.", l.server.name, what)))
-	}
+	l.server.Notice(l.withOutput(fmt.Sprintf("MCP server %s %s.", l.server.name, what)))
 }
 
 // withOutput adds the last of what the server printed to a message for the user.
 func (l *link) withOutput(message string) string {
-	if output := l.output.lastLines(l.server.config.Env); output != "" {
-		return message + "\n" + output
-	}
-	return message
+	return l.server.Mask(strings.TrimSuffix(message+"\n"+l.output.lastLines(), "\n"))
 }
 
 // plain drops the URL from an error, because many servers take their key in it.

@@ -72,17 +72,11 @@ func (t *tail) Write(data []byte) (int, error) {
 	return len(data), nil
 }
 
-// lastLines returns the end as indented plain text, without the keys among env.
-func (t *tail) lastLines(env map[string]string) string {
+// lastLines returns the end as indented plain text.
+func (t *tail) lastLines() string {
 	t.mu.Lock()
 	text := safetext.Clean(strings.ToValidUTF8(string(t.data), ""))
 	t.mu.Unlock()
-	for name, value := range env {
-		secret := func(word string) bool { return strings.Contains(strings.ToUpper(name), word) }
-		if len(value) >= 8 && slices.ContainsFunc([]string{"KEY", "TOKEN", "SECRET", "PASS", "AUTH"}, secret) {
-			text = strings.ReplaceAll(text, value, "$"+name)
-		}
-	}
 	lines := strings.FieldsFunc(text, func(r rune) bool { return r == '\n' })
 	if len(lines) == 0 {
 		return ""

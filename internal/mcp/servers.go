@@ -16,18 +16,16 @@ import (
 	"rein/tools"
 )
 
-const (
-	defaultTimeout  = 180 * time.Second
-	defaultPatience = 10 * time.Second
-)
+const defaultPatience = 10 * time.Second
 
 // Options is what all servers share.
 type Options struct {
-	Dir     string        // where servers start
-	Env     []string      // their environment, before their own settings; nil means rein's
-	Version string        // rein's
-	Timeout time.Duration // for one call; 0 means 180 s
-	Notice  func(string)  // tells the user of a fault, from any goroutine; it must not block
+	Dir     string              // where servers start
+	Env     []string            // their environment, before their own settings; nil means rein's
+	Version string              // rein's
+	Timeout time.Duration       // for one call
+	Notice  func(string)        // tells the user of a fault, from any goroutine; it must not block
+	Mask    func(string) string // hides secrets in what the user is told
 
 	patience time.Duration // how long a start is waited for
 	rate     rate
@@ -68,7 +66,7 @@ type Servers struct {
 
 // Start starts the servers side by side and returns at once. They end with ctx, or with [Servers.Close].
 func Start(ctx context.Context, servers map[string]config.MCPServer, options Options) *Servers {
-	options.Timeout, options.patience = cmp.Or(options.Timeout, defaultTimeout), cmp.Or(options.patience, defaultPatience)
+	options.patience = cmp.Or(options.patience, defaultPatience)
 	ctx, stop := context.WithCancel(ctx)
 	all := &Servers{stop: stop}
 	for _, name := range slices.Sorted(maps.Keys(servers)) {
@@ -119,7 +117,7 @@ func (all *Servers) Reconnect(ctx context.Context, name string) error {
 	for _, s := range all.servers {
 		if s.name == name {
 			if err := s.replace(s.current()).await(ctx); err != nil {
-				return fmt.Errorf("MCP server %s: %w", name, err)
+				return cmp.Or(ctx.Err(), fmt.Errorf("MCP server %s: %s", name, s.Mask(err.Error())))
 			}
 			return nil
 		}

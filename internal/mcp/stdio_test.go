@@ -76,7 +76,7 @@ func TestNewToolsJoin(t *testing.T) {
 func TestAFaultyServerCostsOneNotice(t *testing.T) {
 	for mode, want := range map[string][]string{
 		"missing":        {`"no-such-mcp-server --stdio" was not found`, "args the rest"},
-		"crash":          {"exit status 3", "usage: server DIR", "\n  bad key $API_TOKEN"},
+		"crash":          {"exit status 3", "usage: server DIR", "\n  bad key " + config.MaskedKey},
 		"flood lines":    {"flooded"},
 		"flood messages": {"flooded"},
 		"flood stderr":   {"flooded"},

@@ -18,6 +18,7 @@ import (
 const (
 	maxName        = 64
 	maxDescription = 4 << 10
+	maxDepth       = 64 // indenting takes room by the square of the depth
 )
 
 // tool is a server's tool as rein offers it.
@@ -30,6 +31,9 @@ func (s *server) adapt(listed *sdk.Tool) tool {
 	input, _ := listed.InputSchema.(schema)
 	checker := sync.OnceValue(func() func(string) error { return checkerFor(input) })
 	prepare := func(args string) (*tools.Action, error) {
+		if nestsDeeply(args) {
+			return nil, fmt.Errorf("the arguments nest more than %d levels deep", maxDepth)
+		}
 		var text bytes.Buffer
 		if err := checker()(args); err != nil {
 			return nil, err
@@ -52,6 +56,22 @@ func (s *server) adapt(listed *sdk.Tool) tool {
 		Concurrent: listed.Annotations != nil && listed.Annotations.ReadOnlyHint,
 		Prepare:    prepare,
 	}}
+}
+
+func nestsDeeply(args string) bool {
+	decoder := json.NewDecoder(strings.NewReader(args))
+	decoder.UseNumber()
+	for depth := 0; depth <= maxDepth; {
+		switch token, err := decoder.Token(); {
+		case err != nil:
+			return false
+		case token == json.Delim('{'), token == json.Delim('['):
+			depth++
+		case token == json.Delim('}'), token == json.Delim(']'):
+			depth--
+		}
+	}
+	return true
 }
 
 // nameFor gives a tool a name that every model service accepts. A hash keeps apart names that had to change.

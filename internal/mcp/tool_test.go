@@ -6,11 +6,13 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 	"unicode/utf8"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 	"pgregory.net/rapid"
 
+	"rein/internal/llm"
 	"rein/tools"
 )
 
@@ -82,7 +84,7 @@ func TestResults(t *testing.T) {
 		&sdk.TextContent{Text: "text"},
 		&sdk.ImageContent{Data: png, MIMEType: "image/jpeg"},
 		&sdk.ImageContent{Data: []byte("<svg/>"), MIMEType: "image/svg+xml"},
-		&sdk.ImageContent{Data: append(png, make([]byte, maxImageSize)...)},
+		&sdk.ImageContent{Data: append(png, make([]byte, llm.MaxImage)...)},
 		&sdk.ResourceLink{Name: "log", URI: "file:///log"},
 		&sdk.EmbeddedResource{Resource: &sdk.ResourceContents{URI: "a:b", Text: "inside"}},
 		&sdk.EmbeddedResource{},
@@ -104,11 +106,23 @@ func TestResults(t *testing.T) {
 }
 
 func BenchmarkCall(b *testing.B) {
-	c := &client{t: b, Servers: Start(b.Context(), settings{"s": fake("good")}, Options{rate: rate{size: maxMessage}})}
+	c := &client{t: b, Servers: Start(b.Context(), settings{"s": fake("good")}, Options{Timeout: time.Minute, rate: rate{size: maxMessage}})}
 	defer c.Close()
 	c.works("s")
 	b.ReportAllocs()
 	for b.Loop() {
 		c.works("s")
+	}
+}
+
+func TestDeepArgumentsAreRefused(t *testing.T) {
+	nested := func(depth int) string {
+		return `{"text":"` + strings.Repeat("[", 100) + `","a":` + strings.Repeat("[", depth-1) + strings.Repeat("]", depth-1) + "}"
+	}
+	if _, err := adapted(t, "null").Prepare(nested(64)); err != nil {
+		t.Error(err)
+	}
+	if _, err := adapted(t, "null").Prepare(nested(65)); err == nil || !strings.Contains(err.Error(), "64 levels") {
+		t.Errorf("got %v", err)
 	}
 }

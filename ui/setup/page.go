@@ -112,7 +112,8 @@ func (p *page) view(f *frame, back string) tea.View {
 			text = f.theme.Muted.Render(p.field.Placeholder)
 		}
 		body = paragraphs(body, []string{f.theme.Accent.Render("› ") + text})
-		cursor = tea.NewCursor(margin+2+min(p.field.Position(), f.inner()-3), 1+len(body))
+		before := string([]rune(p.field.Value())[:p.field.Position()])
+		cursor = tea.NewCursor(margin+2+min(theme.Width(before), f.inner()-3), 1+len(body))
 	}
 	note := f.prose(f.theme.Muted, p.note)
 	rows := f.room() - len(body) - 1

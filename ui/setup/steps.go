@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"net/url"
 	"slices"
 	"strings"
 	"sync"
@@ -25,9 +24,9 @@ func (w *wizard) welcome() {
 	for _, name := range w.settings.Providers() {
 		detail := "needs attention"
 		if o, err := w.settings.Endpoint(name); err == nil && o.APIKey != "" {
-			detail = Address(o) + " · key from " + o.KeySource
+			detail = o.Address() + " · key from " + o.KeySource
 		} else if err == nil {
-			detail = Address(o)
+			detail = o.Address()
 		}
 		options = append(options, option{name, detail, func() tea.Cmd { return w.listModels(config.Pick{Provider: name}) }})
 	}
@@ -42,16 +41,6 @@ func (w *wizard) welcome() {
 		),
 		note: "Or set REIN_BASE_URL, REIN_API_KEY and REIN_MODEL.\nYour choice is saved in " + w.settings.UserFile(),
 	})
-}
-
-// Address is an endpoint's URL without the password or query that it may hold.
-func Address(o llm.Options) string {
-	client, err := llm.New(llm.Options{BaseURL: o.BaseURL, Protocol: o.Protocol})
-	if err != nil {
-		return "no valid URL"
-	}
-	address, _ := url.Parse(client.Options().BaseURL) // the client has just written it
-	return address.Scheme + "://" + address.Host + address.Path
 }
 
 func (w *wizard) askProvider() tea.Cmd {
@@ -75,12 +64,12 @@ func (w *wizard) askProvider() tea.Cmd {
 func (w *wizard) askURL() tea.Cmd {
 	p := &page{title: "Base URL", text: "The address that your relay or server gives for its API.", field: newField("https://relay.example.com/v1", textinput.EchoNormal)}
 	p.submit = func(text string) tea.Cmd {
-		if _, err := llm.New(llm.Options{BaseURL: text}); err != nil {
+		if _, _, err := llm.ParseBaseURL(text, ""); err != nil {
 			p.fault = err.Error()
 			return nil
 		}
 		p.fault = ""
-		prompt := "Paste the key for " + Address(llm.Options{BaseURL: text}) + ", or leave it empty if it needs none."
+		prompt := "Paste the key for " + llm.Options{BaseURL: text}.Address() + ", or leave it empty if it needs none."
 		return w.askKey(prompt, config.Pick{BaseURL: text}, w.askProtocol)
 	}
 	return w.push(p)
@@ -99,7 +88,7 @@ func (w *wizard) askKey(prompt string, pick config.Pick, next func(config.Pick) 
 
 func (w *wizard) askProtocol(pick config.Pick) tea.Cmd {
 	p := &page{title: "Which protocol?"}
-	client, _ := llm.New(llm.Options{BaseURL: pick.BaseURL}) // askURL has checked it
+	_, pasted, _ := llm.ParseBaseURL(pick.BaseURL, "") // askURL has checked it
 	for i, o := range []struct {
 		protocol      llm.Protocol
 		label, detail string
@@ -108,7 +97,7 @@ func (w *wizard) askProtocol(pick config.Pick) tea.Cmd {
 		{llm.Messages, "Anthropic Messages", "relays made for Claude"},
 		{llm.Responses, "OpenAI Responses", "relays made for Codex"},
 	} {
-		if o.protocol == client.Options().Protocol {
+		if o.protocol == pasted {
 			p.cursor = i
 		}
 		p.options = append(p.options, option{o.label, o.detail, func() tea.Cmd {
@@ -134,7 +123,7 @@ func (w *wizard) findLocal() tea.Cmd {
 		// Any program may be listening on these ports, so it gets no key.
 		o, _ := w.settings.Try(pick)
 		clients[i], _ = llm.New(llm.Options{BaseURL: o.BaseURL})
-		asked = append(asked, Address(o))
+		asked = append(asked, o.Address())
 	}
 	return w.wait("Local servers", "Looking…", func(ctx context.Context) func() tea.Cmd {
 		ctx, cancel := context.WithTimeout(ctx, patience)
@@ -147,7 +136,7 @@ func (w *wizard) findLocal() tea.Cmd {
 			}
 			group.Go(func() {
 				if models, err := client.Models(ctx); err == nil {
-					address := Address(client.Options())
+					address := client.Options().Address()
 					found[i] = option{cmp.Or(w.local[i].Provider, address), fmt.Sprintf("models: %d · %s", len(models), address), func() tea.Cmd {
 						return w.askModel(w.local[i], models, nil)
 					}}
@@ -168,7 +157,7 @@ func (w *wizard) listModels(pick config.Pick) tea.Cmd {
 	if err != nil {
 		return w.fail("That cannot work yet", err, nil)
 	}
-	return w.wait("Which model?", "Asking "+Address(client.Options())+" for its models…", func(ctx context.Context) func() tea.Cmd {
+	return w.wait("Which model?", "Asking "+client.Options().Address()+" for its models…", func(ctx context.Context) func() tea.Cmd {
 		models, err := client.Models(ctx)
 		return func() tea.Cmd { return w.askModel(pick, models, err) }
 	})

@@ -20,13 +20,12 @@ const (
 )
 
 // Trust shows what the workspace's own settings would change and asks. If the user agrees, they are saved as trusted and put in force.
-func Trust(ctx context.Context, settings *config.Settings) (bool, error) {
-	q := &question{frame: newFrame(), workspace: settings.Workspace, claims: settings.Waiting()}
+func Trust(ctx context.Context, settings *config.Settings) error {
+	q := &question{frame: newFrame(), workspace: settings.Workspace, claims: settings.ToTrust()}
 	if err := q.run(ctx, q); err != nil || !q.trusted {
-		return false, err
+		return err
 	}
-	err := settings.Trust()
-	return err == nil, err
+	return settings.Trust()
 }
 
 type question struct {

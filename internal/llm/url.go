@@ -1,0 +1,100 @@
+package llm
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"net/netip"
+	"net/url"
+	"slices"
+	"strings"
+)
+
+// endpoints are the protocols' paths below a versioned base URL.
+var endpoints = map[Protocol]string{Chat: "/chat/completions", Responses: "/responses", Messages: "/messages"}
+
+// ParseBaseURL reads a base URL as people type it, and settles the protocol.
+func ParseBaseURL(typed string, protocol Protocol) (url.URL, Protocol, error) {
+	// A Chinese input method types these in place of ASCII.
+	typed = strings.NewReplacer("：", ":", "／", "/", "．", ".", "。", ".").Replace(strings.Trim(strings.TrimSpace(typed), `"'<>“”，。`))
+	if typed == "" {
+		return url.URL{}, "", errors.New("no base URL is set: choose a provider or set base_url")
+	}
+	bare := !strings.Contains(typed, "://")
+	if strings.HasPrefix(typed, "sk-") && !strings.ContainsAny(typed, ".:") { // a look-up would send it to the name server
+		return url.URL{}, "", errors.New("the base URL looks like a key: give the service's address, such as https://relay.example.com/v1")
+	}
+	if bare {
+		typed = "https://" + typed
+	}
+	u, err := url.Parse(typed)
+	// The URL is not quoted back: it may hold a password, or be a key in the wrong place.
+	if err != nil || u.Hostname() == "" || strings.HasSuffix(u.Host, ":") || (u.Scheme != "http" && u.Scheme != "https") {
+		return url.URL{}, "", errors.New("the base URL is not a web address: write it like https://relay.example.com/v1")
+	}
+	u.Host, u.Fragment, u.RawPath = strings.ToLower(u.Host), "", ""
+	if bare && isLocal(u.Hostname()) {
+		u.Scheme = "http"
+	}
+	u.Path = strings.TrimSuffix(strings.TrimRight(u.Path, "/"), "/models")
+	for pasted, endpoint := range endpoints {
+		if path, ok := strings.CutSuffix(u.Path, endpoint); ok {
+			u.Path = strings.TrimRight(path, "/")
+			if protocol == "" {
+				protocol = pasted
+			}
+			break
+		}
+	}
+	if protocol = cmp.Or(protocol, Chat); !slices.Contains(Protocols, protocol) {
+		return url.URL{}, "", fmt.Errorf("unknown protocol %q: use chat, responses or messages", protocol)
+	}
+	if protocol == Messages {
+		u.Path = strings.TrimSuffix(u.Path, "/v1")
+	} else if u.Path == "" {
+		u.Path = usualPath(u.Host)
+	}
+	return *u, protocol, nil
+}
+
+// Address is the base URL as it is used, without the password or query that it may hold.
+func (o Options) Address() string {
+	base, _, err := ParseBaseURL(o.BaseURL, o.Protocol)
+	if err != nil {
+		return "no valid URL"
+	}
+	return address(base)
+}
+
+func address(base url.URL) string {
+	base.User, base.RawQuery = nil, ""
+	return base.String()
+}
+
+// usualPath is where a host serves its API when the user gave no path.
+func usualPath(host string) string {
+	for _, preset := range Presets() {
+		if path, ok := strings.CutPrefix(preset.BaseURL, "https://"+host+"/"); ok {
+			return "/" + path
+		}
+	}
+	return "/v1"
+}
+
+// hasVersion reports whether a path has a segment such as v1 or v1beta.
+func hasVersion(path string) bool {
+	for segment := range strings.SplitSeq(path, "/") {
+		if len(segment) > 1 && segment[0] == 'v' && '0' <= segment[1] && segment[1] <= '9' {
+			return true
+		}
+	}
+	return false
+}
+
+// isLocal reports whether a host is this machine or on a private network.
+func isLocal(host string) bool {
+	if ip, err := netip.ParseAddr(host); err == nil {
+		return ip.IsLoopback() || ip.IsPrivate() || ip.IsUnspecified()
+	}
+	return host == "localhost" || host == "host.docker.internal" || strings.HasSuffix(host, ".local")
+}
