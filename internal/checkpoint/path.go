@@ -1,10 +1,9 @@
 package checkpoint
 
-import (
-	"strings"
-)
+import "strings"
 
-// Paths here are relative to the workspace, which is ".", clean, and use slashes. So these need not clean them, as package path would.
+// This package's paths use slashes and are relative to the workspace, which is ".".
+// They are always clean, so these helpers skip the cleaning that package path does.
 
 func split(path string) (folder, name string) {
 	i := strings.LastIndexByte(path, '/')
