@@ -110,7 +110,7 @@ func TestWhatCannotBeUsedCostsOneNotice(t *testing.T) {
 		{"repo/app/AGENTS.md", "-> ../.git/config", "secret"},
 		{"repo/app/AGENTS.md", "-> gone.md", "gone.md does not exist"},
 		{"repo/app/AGENTS.md", "-> AGENTS.md", "AGENTS.md is not loaded"},
-		{"repo/app/AGENTS.md", "-> ..", "not a regular file"},
+		{"repo/app/AGENTS.md", "-> ..", "a folder"},
 		{"repo/app/AGENTS.md", "\xd6\xd0\xce\xc4", "save it as UTF-8"},
 		{"repo/app/AGENTS.md", "\x7fELF\x00\x00", "save it as UTF-8"},
 		{"repo/app/AGENTS.md", strings.Repeat("x", maxFile+1), "larger than 1 MB"},

@@ -4,12 +4,12 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"rein/internal/safetext"
+	"rein/internal/textfile"
 	"rein/tools"
 )
 
@@ -28,19 +28,10 @@ func (s source) read(path string) (text, target string, err error) {
 	if err := s.permit(path, target); err != nil {
 		return "", "", err
 	}
-	info, err := os.Stat(target)
-	switch {
-	case errors.Is(err, fs.ErrNotExist):
+	data, err := textfile.ReadFile(target, maxFile)
+	if errors.Is(err, fs.ErrNotExist) {
 		return "", "", fmt.Errorf("%s does not exist", s.show(target))
-	case err != nil:
-		return "", "", err
-	case !info.Mode().IsRegular():
-		return "", "", errors.New("it is not a regular file")
-	case info.Size() > maxFile:
-		return "", "", fmt.Errorf("it is larger than %d MB", maxFile>>20)
-	}
-	data, err := os.ReadFile(target)
-	if err != nil {
+	} else if err != nil {
 		return "", "", err
 	}
 	document, err := s.Codec.Decode(data)

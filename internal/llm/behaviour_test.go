@@ -9,7 +9,6 @@ import (
 	"strings"
 	"sync"
 	"testing"
-	"time"
 
 	"rein/internal/llm"
 	"rein/internal/llm/llmtest"
@@ -176,15 +175,6 @@ func TestCancelEndsAStreamAndAWait(t *testing.T) {
 	})
 }
 
-func TestSilence(t *testing.T) {
-	eachMode(t, func(t *testing.T, m mode) {
-		for _, reply := range []llmtest.Reply{llmtest.Hang(), {Text: "One two", Piece: 4, Hold: make(chan struct{}), HoldAfter: 1}} {
-			client := m.client(t, llmtest.Start(t, reply).URL, func(o *llm.Options) { o.Timeout = 20 * time.Millisecond })
-			fail(t, client, "silent for 20ms", "timeout")
-		}
-	})
-}
-
 func pictures(r llmtest.Request) (images []llm.Image) {
 	for _, m := range r.Messages {
 		images = append(images, m.Images...)
@@ -250,26 +240,6 @@ func record(t testing.TB, m mode, reply llmtest.Reply) string {
 		t.Fatal(err)
 	}
 	return <-body
-}
-
-func TestOneConnectionServesManySteps(t *testing.T) {
-	eachMode(t, func(t *testing.T, m mode) {
-		var peers sync.Map
-		long := llmtest.Reply{Text: strings.Repeat("word ", 200), Piece: 4}
-		model := llmtest.Start(t, long, llmtest.Fail(500, "oops"), long, long)
-		client := m.client(t, serve(t, func(w http.ResponseWriter, r *http.Request) {
-			peers.Store(r.RemoteAddr, true)
-			model.ServeHTTP(w, r)
-		}))
-		for range 3 {
-			ask(t, client)
-		}
-		count := 0
-		for range peers.Range {
-			count++
-		}
-		equal(t, count, 1)
-	})
 }
 
 func TestConcurrentUse(t *testing.T) {

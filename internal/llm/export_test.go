@@ -11,7 +11,7 @@ import (
 )
 
 // Hurry shortens the pauses between retries.
-func (c *Client) Hurry() { c.backoff = time.Millisecond }
+func (c *Client) Hurry() { c.backoff = time.Microsecond }
 
 // DialWith replaces the network, so that a test can use any host name and still reach only its own server.
 func (c *Client) DialWith(dial func(ctx context.Context, network, address string) (net.Conn, error)) {

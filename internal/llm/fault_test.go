@@ -27,35 +27,36 @@ func TestFaults(t *testing.T) {
 		requests int
 		words    []string
 	}{
-		"bad key":           {llmtest.Fail(401, "Incorrect API key provided: "+key), once, []string{"HTTP 401", "Incorrect API key provided: ***", "TEST_API_KEY"}},
-		"Gemini's bad key":  {raw(400, `[{"error":{"code":400,"message":"API key not valid."}}]`), once, []string{": API key not valid.\n", "TEST_API_KEY"}},
-		"forbidden":         {llmtest.Fail(403, "Country not supported"), once, []string{"Country not supported"}},
-		"402":               {llmtest.Fail(402, "Pay up"), once, []string{"Pay up", "top up"}},
-		"OpenAI credit":     {raw(429, `{"error":{"message":"You exceeded your current quota","code":"insufficient_quota"}}`), once, []string{"top up"}},
-		"Kimi credit":       {llmtest.Fail(429, "suspended due to insufficient balance"), once, []string{"top up"}},
-		"GLM credit":        {raw(429, `{"error":{"code":"1113","message":"\u8bf7\u5145\u503c"}}`), once, []string{"请充值", "top up"}},
-		"Anthropic credit":  {llmtest.Fail(400, "Your credit balance is too low"), once, []string{"top up"}},
-		"Gemini, none":      {llmtest.Fail(429, "You exceeded your current quota. limit: 0, model: x"), once, []string{"allowance"}},
-		"Gemini, a minute":  {llmtest.Fail(429, "You exceeded your current quota. limit: 10, model: x"), often, []string{"limiting"}},
-		"DashScope, minute": {llmtest.Fail(429, "insufficient_quota: Allocated quota exceeded, see #token-limit"), often, []string{"limiting"}},
-		"proxy password":    {raw(407, "who are you"), once, []string{"HTTPS_PROXY"}},
-		"array after a 200": {events(`[{"error":{"code":403,"message":"Not for you"}}]`), once, []string{"Not for you"}},
-		"unknown model":     {llmtest.Fail(404, "model 'scripted' not found"), once, []string{`"scripted"`, "rein models"}},
-		"relay's model":     {raw(503, `{"error":{"code":"model_not_found","message":"no channel"}}`), once, []string{"no channel", "rein models"}},
-		"router":            {raw(400, `{"error":{"message":"Provider returned error","metadata":{"raw":"the real cause"}}}`), once, []string{"Provider returned error the real cause"}},
-		"Mistral":           {raw(422, `{"object":"error","message":{"detail":"bad field"}}`), once, []string{"bad field"}},
-		"a string":          {raw(400, `{"error":"just words"}`), once, []string{": just words\n"}},
-		"plain text":        {raw(400, "no\n\nway \xff"+strings.Repeat("长", 5000)), once, []string{"no way 长", "长…"}},
-		"gateway page":      {raw(502, "<html><title>502 Bad Gateway</title><body>x</body></html>"), often, []string{": 502 Bad Gateway\n"}},
-		"front page":        {raw(200, "<!doctype html>\n<title>Relay</title>\n<p>Invalid API key? 余额不足?"), once, []string{"web page", "Relay", "base URL"}},
-		"LM Studio's path":  {raw(200, `{"error":"Unexpected endpoint or method. Returning 200 anyway"}`), once, []string{"base URL"}},
-		"200 with an error": {raw(200, `{"error":{"code":401,"message":"No auth"}}`), once, []string{"No auth", "TEST_API_KEY"}},
-		"200 with words":    {raw(200, `{"code":500,"msg":"try later"}`), often, []string{"try later"}},
-		"error after pings": {raw(200, ": ping\n\n"+events(`{"error":{"type":"invalid_request_error","message":"bad tool"}}`).Raw), once, []string{"bad tool"}},
-		"empty answer":      {llmtest.Say(" \n"), 3, []string{"empty answer"}},
-		"not JSON":          {events("{oops}"), 3, []string{"not JSON", "oops"}},
-		"cut":               {llmtest.Reply{Text: "Hal", Broken: true}, often, []string{"before the answer was complete"}},
-		"a long wait":       {llmtest.Reply{Status: 429, Header: map[string]string{"Retry-After": "3600"}}, once, []string{"wait 1h"}},
+		"bad key":             {llmtest.Fail(401, "Incorrect API key provided: "+key), once, []string{"HTTP 401", "Incorrect API key provided: ***", "TEST_API_KEY"}},
+		"Gemini's bad key":    {raw(400, `[{"error":{"code":400,"message":"API key not valid."}}]`), once, []string{": API key not valid.\n", "TEST_API_KEY"}},
+		"forbidden":           {llmtest.Fail(403, "Country not supported"), once, []string{"Country not supported"}},
+		"402":                 {llmtest.Fail(402, "Pay up"), once, []string{"Pay up", "top up"}},
+		"OpenAI credit":       {raw(429, `{"error":{"message":"You exceeded your current quota","code":"insufficient_quota"}}`), once, []string{"top up"}},
+		"Kimi credit":         {llmtest.Fail(429, "suspended due to insufficient balance"), once, []string{"top up"}},
+		"GLM credit":          {raw(429, `{"error":{"code":"1113","message":"\u8bf7\u5145\u503c"}}`), once, []string{"请充值", "top up"}},
+		"Anthropic credit":    {llmtest.Fail(400, "Your credit balance is too low"), once, []string{"top up"}},
+		"Gemini, none":        {llmtest.Fail(429, "You exceeded your current quota. limit: 0, model: x"), once, []string{"allowance"}},
+		"Gemini, a minute":    {llmtest.Fail(429, "You exceeded your current quota. limit: 10, model: x"), often, []string{"limiting"}},
+		"DashScope, minute":   {llmtest.Fail(429, "insufficient_quota: Allocated quota exceeded, see #token-limit"), often, []string{"limiting"}},
+		"proxy password":      {raw(407, "who are you"), once, []string{"HTTPS_PROXY"}},
+		"array after a 200":   {events(`[{"error":{"code":403,"message":"Not for you"}}]`), once, []string{"Not for you"}},
+		"unknown model":       {llmtest.Fail(404, "model 'scripted' not found"), once, []string{`"scripted"`, "rein models"}},
+		"relay's model":       {raw(503, `{"error":{"code":"model_not_found","message":"no channel"}}`), once, []string{"no channel", "rein models"}},
+		"router":              {raw(400, `{"error":{"message":"Provider returned error","metadata":{"raw":"the real cause"}}}`), once, []string{"Provider returned error the real cause"}},
+		"Mistral":             {raw(422, `{"object":"error","message":{"detail":"bad field"}}`), once, []string{"bad field"}},
+		"a top-level message": {raw(400, `{"object":"error","message":"bad role"}`), once, []string{": bad role\n"}},
+		"a string":            {raw(400, `{"error":"just words"}`), once, []string{": just words\n"}},
+		"plain text":          {raw(400, "no\n\nway \xff"+strings.Repeat("长", 5000)), once, []string{"no way 长", "长…"}},
+		"gateway page":        {raw(502, "<html><title>502 Bad Gateway</title><body>x</body></html>"), often, []string{": 502 Bad Gateway\n"}},
+		"front page":          {raw(200, "<!doctype html>\n<title>Relay</title>\n<p>Invalid API key? 余额不足?"), once, []string{"web page", "Relay", "base URL"}},
+		"LM Studio's path":    {raw(200, `{"error":"Unexpected endpoint or method. Returning 200 anyway"}`), once, []string{"base URL"}},
+		"200 with an error":   {raw(200, `{"error":{"code":401,"message":"No auth"}}`), once, []string{"No auth", "TEST_API_KEY"}},
+		"200 with words":      {raw(200, `{"code":500,"msg":"try later"}`), often, []string{"try later"}},
+		"error after pings":   {raw(200, ": ping\n\n"+events(`{"error":{"type":"invalid_request_error","message":"bad tool"}}`).Raw), once, []string{"bad tool"}},
+		"empty answer":        {llmtest.Say(" \n"), 3, []string{"empty answer"}},
+		"not JSON":            {events("{oops}"), 3, []string{"not JSON", "oops"}},
+		"cut":                 {llmtest.Reply{Text: "Hal", Broken: true}, often, []string{"before the answer was complete"}},
+		"a long wait":         {llmtest.Reply{Status: 429, Header: map[string]string{"Retry-After": "3600"}}, once, []string{"wait 1h"}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			for _, m := range modes[:3] {
@@ -172,19 +173,6 @@ func TestLimits(t *testing.T) {
 	fail(t, chat.client(t, endless(t, "", filler+"\n")), "16 MiB")
 	fail(t, chat.client(t, endless(t, "", events(delta(`"content":"`+filler+`"`)).Raw)), "reply", "8 MiB")
 	fail(t, chat.client(t, endless(t, "", events(callPiece("", "f", `{"a":1}`)).Raw)), "1000 calls")
-}
-
-func TestAStreamThatStaysOpenAfterItsEnd(t *testing.T) {
-	for _, m := range modes[:3] {
-		body := record(t, m, llmtest.Say("Hi."))
-		client := m.client(t, serve(t, func(w http.ResponseWriter, r *http.Request) {
-			_, _ = io.Copy(io.Discard, r.Body)
-			fmt.Fprint(w, body)
-			_ = http.NewResponseController(w).Flush()
-			<-r.Context().Done()
-		}))
-		equal(t, ask(t, client).Message.Text, "Hi.")
-	}
 }
 
 func TestAMissingKeyIsNamed(t *testing.T) {

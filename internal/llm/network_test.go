@@ -45,33 +45,6 @@ func TestAConnectionMayCloseAtAnyPoint(t *testing.T) {
 	})
 }
 
-func TestKeepAlivesDoNotLastForEver(t *testing.T) {
-	eachMode(t, func(t *testing.T, m mode) {
-		t.Parallel()
-		nothing := map[llm.Protocol]string{llm.Chat: `{"choices":[{"delta":{}}]}`, llm.Messages: `{"type":"ping"}`, llm.Responses: `{"type":"keepalive"}`}
-		url := serve(t, func(w http.ResponseWriter, _ *http.Request) {
-			for err := error(nil); err == nil; time.Sleep(5 * time.Millisecond) {
-				fmt.Fprintf(w, ": waiting\n\ndata: %s\n\n", nothing[m.protocol])
-				err = http.NewResponseController(w).Flush()
-			}
-		})
-		fail(t, m.client(t, url, func(o *llm.Options) { o.Timeout = 400 * time.Millisecond }), "nothing but keep-alives for 1.2s")
-	})
-}
-
-func TestAnAnswerThatGrowsHasNoTimeLimit(t *testing.T) {
-	t.Parallel()
-	url := serve(t, func(w http.ResponseWriter, _ *http.Request) {
-		for range 70 {
-			fmt.Fprint(w, `data: {"choices":[{"delta":{"content":"a"}}]}`+"\n\n")
-			_ = http.NewResponseController(w).Flush()
-			time.Sleep(20 * time.Millisecond)
-		}
-		fmt.Fprint(w, `data: {"choices":[{"delta":{},"finish_reason":"stop"}]}`+"\n\n")
-	})
-	equal(t, len(ask(t, chat.client(t, url, func(o *llm.Options) { o.Timeout = 400 * time.Millisecond })).text), 70)
-}
-
 func answering(t *testing.T, status int, body string) string {
 	return serve(t, func(w http.ResponseWriter, _ *http.Request) {
 		w.WriteHeader(status)

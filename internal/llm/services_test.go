@@ -151,6 +151,8 @@ func TestRequestsLeaveOutWhatIsNotSet(t *testing.T) {
 
 func TestMessages(t *testing.T) {
 	t.Setenv("ANTHROPIC_API_KEY", "from-the-environment")
+	t.Setenv("ANTHROPIC_AUTH_TOKEN", "from-the-environment")
+	t.Setenv("ANTHROPIC_BASE_URL", llmtest.Start(t).URL)
 	t.Setenv("ANTHROPIC_CUSTOM_HEADERS", "X-Leak: from-the-environment")
 	server, client := messages.start(t, llmtest.Say("ok"), llmtest.Say("ok"))
 	var history []llm.Message
@@ -192,22 +194,24 @@ func TestTheClientLearnsWhatAServerRefuses(t *testing.T) {
 		"Kimi":           {chat, has("temperature"), 400, "invalid temperature: only 1 is allowed for this model", "temperature"},
 		"DeepSeek":       {chat, later(func(r llmtest.Request) bool { return r.Messages[3].Thought == "" }), 400, "The `reasoning_content` in the thinking mode must be passed back to the API.", ""},
 		"Groq":           {chat, has("reasoning_content"), 400, "property 'reasoning_content' is unsupported", ""},
-		"Gemini":         {chat, later(hasNo("thought_signature")), 400, "Function call is missing a thought_signature in functionCall parts.", ""},
+		"Gemini":         {chat, later(hasNo(`"thought_signature":"skip_thought_signature_validator"`)), 400, "Function call is missing a thought_signature in functionCall parts.", ""},
 		"Mistral, order": {chat, later(func(r llmtest.Request) bool { return r.Messages[len(r.Messages)-2].Role == llm.ToolResult }), 400, "Unexpected role 'user' after role 'tool'", ""},
 		"Mistral, ids": {chat, later(func(r llmtest.Request) bool {
 			return !regexp.MustCompile(`^[a-zA-Z0-9]{9}$`).MatchString(r.Messages[2].CallID)
 		}), 400, "Tool call id was call_0 but must be a-z, A-Z, 0-9, with a length of 9.", ""},
-		"OpenAI, tools":   {chat, func(r llmtest.Request) bool { return r.Protocol == llm.Chat }, 400, "Function tools with reasoning_effort are not supported in /v1/chat/completions. Please use /v1/responses instead.", "Responses"},
-		"Ollama":          {chat, nativeTools, 400, "registry.ollama.ai/library/gemma3 does not support tools", "as text"},
-		"vLLM":            {chat, nativeTools, 400, `"auto" tool choice requires --enable-auto-tool-choice and --tool-call-parser to be set`, "as text"},
-		"llama.cpp":       {chat, nativeTools, 500, "tools param requires --jinja flag", "as text"},
-		"OpenRouter":      {chat, nativeTools, 404, "No endpoints found that support tool use.", "as text"},
-		"OpenAI, include": {responses, has(`"include"`), 400, "Encrypted content is not supported with this model.", ""},
-		"OpenAI, stale":   {responses, has(`"type":"reasoning"`), 400, "The encrypted content for item rs_1 could not be verified.", ""},
-		"Anthropic, edit": {messages, has(`"signature"`), 400, "thinking block is bound to a different conversation", ""},
-		"relay, edit":     {messages, has(`"signature"`), 429, "Invalid `signature` in `thinking` block", ""},
-		"relay, cache":    {messages, has("cache_control"), 400, "cache_control: Extra inputs are not permitted", ""},
-		"Anthropic, cap":  {messages, hasNo(`"max_tokens":8000`), 400, "max_tokens: 32000 > 8192, which is the maximum allowed", ""},
+		"OpenAI, tools":    {chat, func(r llmtest.Request) bool { return r.Protocol == llm.Chat }, 400, "Function tools with reasoning_effort are not supported in /v1/chat/completions. Please use /v1/responses instead.", "Responses"},
+		"Ollama":           {chat, nativeTools, 400, "registry.ollama.ai/library/gemma3 does not support tools", "as text"},
+		"vLLM":             {chat, nativeTools, 400, `"auto" tool choice requires --enable-auto-tool-choice and --tool-call-parser to be set`, "as text"},
+		"llama.cpp":        {chat, nativeTools, 500, "tools param requires --jinja flag", "as text"},
+		"OpenRouter":       {chat, nativeTools, 404, "No endpoints found that support tool use.", "as text"},
+		"OpenAI, include":  {responses, has(`"include"`), 400, "Encrypted content is not supported with this model.", ""},
+		"OpenAI, stale":    {responses, has(`"type":"reasoning"`), 400, "The encrypted content for item rs_1 could not be verified.", ""},
+		"OpenAI, unstored": {responses, has(`"type":"reasoning"`), 404, "Item with id 'rs_1' not found. Items are not persisted when `store` is set to false.", ""},
+		"OpenAI, orphan":   {responses, has(`"type":"reasoning"`), 400, "Item 'rs_1' of type 'reasoning' was provided without its required following item.", ""},
+		"Anthropic, edit":  {messages, has(`"signature"`), 400, "thinking block is bound to a different conversation", ""},
+		"relay, edit":      {messages, has(`"signature"`), 429, "Invalid `signature` in `thinking` block", ""},
+		"relay, cache":     {messages, has("cache_control"), 400, "cache_control: Extra inputs are not permitted", ""},
+		"Anthropic, cap":   {messages, hasNo(`"max_tokens":8000`), 400, "max_tokens: 32000 > 8192, which is the maximum allowed", ""},
 	} {
 		t.Run(name, func(t *testing.T) {
 			server := llmtest.Serve(t, func(r llmtest.Request) llmtest.Reply {

@@ -75,11 +75,14 @@ func serveAs(mode string) {
 	_ = fakeServer(nil).Run(context.Background(), &sdk.IOTransport{Reader: stdin{os.Stdin}, Writer: os.Stdout})
 }
 
-// stdin stops being read once a message holds the word DEAF.
+// stdin stops being read once a message holds the word DEAF. Like some real servers, it exits on the newer handshake.
 type stdin struct{ io.ReadCloser }
 
 func (s stdin) Read(p []byte) (int, error) {
 	n, err := s.ReadCloser.Read(p)
+	if strings.Contains(string(p[:n]), "server/discover") {
+		os.Exit(9)
+	}
 	if strings.Contains(string(p[:n]), "DEAF") {
 		time.Sleep(10 * time.Minute)
 	}

@@ -13,6 +13,7 @@ import (
 	"pgregory.net/rapid"
 
 	"rein/internal/llm"
+	"rein/internal/llm/llmtest"
 	"rein/tools"
 )
 
@@ -124,5 +125,27 @@ func TestDeepArgumentsAreRefused(t *testing.T) {
 	}
 	if _, err := adapted(t, "null").Prepare(nested(65)); err == nil || !strings.Contains(err.Error(), "64 levels") {
 		t.Errorf("got %v", err)
+	}
+}
+
+// One name or schema that a service dislikes fails the whole request.
+func TestAServiceAcceptsAwkwardTools(t *testing.T) {
+	service := llmtest.Serve(t, func(r llmtest.Request) llmtest.Reply { // which checks the names itself
+		var root map[string]json.RawMessage
+		_ = json.Unmarshal(r.Tools[0].Schema, &root)
+		if root["properties"] == nil || root["anyOf"] != nil || !strings.Contains(string(root["properties"]), `"items"`) {
+			return llmtest.Fail(400, "Invalid schema for function")
+		}
+		return llmtest.Say("ok")
+	})
+	listed := &sdk.Tool{Name: strings.Repeat("a.b", 40), InputSchema: schema{"anyOf": []any{schema{"properties": schema{"list": schema{"type": "array"}}}}}}
+	for _, protocol := range llm.Protocols {
+		model, err := llm.New(llm.Options{BaseURL: service.URL, Model: llmtest.Model, Protocol: protocol})
+		if err == nil {
+			_, err = model.Probe(t.Context(), "Go.", (&server{name: "文件"}).adapt(listed).Tool.Tool)
+		}
+		if err != nil {
+			t.Errorf("%s: %v", protocol, err)
+		}
 	}
 }
