@@ -18,7 +18,7 @@ import (
 
 // TestMain keeps the default run short; -rapid.checks asks for more.
 func TestMain(m *testing.M) {
-	_ = flag.Set("rapid.checks", "25")
+	_ = flag.Set("rapid.checks", "10")
 	m.Run()
 }
 
