@@ -226,3 +226,14 @@ func TestScreenTakesItsColoursFromALightTerminal(t *testing.T) {
 	const lightAccent = "38;2;31;95;196"
 	terminal.WaitUntil(func(string) bool { return strings.Contains(terminal.Raw(), lightAccent) })
 }
+
+func TestScreenPutsTheCursorAfterJapaneseAndKoreanText(t *testing.T) {
+	t.Parallel()
+	d := sitDown(t)
+	d.Type("こんにちは 안녕 ｶﾅ")
+	d.WaitFor("ｶﾅ")
+	for _, column := range []int{21, 20, 19, 18, 16, 14, 13, 11} {
+		d.WaitUntil(func(string) bool { x, _, _ := d.Cursor(); return x == column })
+		d.Press("left")
+	}
+}

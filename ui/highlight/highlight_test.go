@@ -3,10 +3,16 @@ package highlight_test
 import (
 	"strings"
 	"testing"
+	"time"
 
 	"rein/ui/highlight"
 	"rein/ui/theme"
 )
+
+func TestMain(m *testing.M) {
+	highlight.Patience = time.Hour
+	m.Run()
+}
 
 var named = &theme.Theme{Keyword: "K", Type: "T", Function: "F", String: "S", Number: "N", Comment: "C", Added: "A", Removed: "R"}
 
@@ -61,5 +67,13 @@ func TestACopyLeavesTheOriginalInPlace(t *testing.T) {
 	lexer.Restart()
 	if got := describe(lexer, "if"); got != "K(if)" {
 		t.Errorf("after Restart: %s", got)
+	}
+}
+
+func TestALanguageThatHasFallenBehindStaysPlain(t *testing.T) {
+	defer func(usual time.Duration) { highlight.Patience = usual }(highlight.Patience)
+	highlight.Patience = -1
+	if got := describe(highlight.ForLanguage(named, "go"), "if"); got != "" {
+		t.Errorf("coloured as %s", got)
 	}
 }

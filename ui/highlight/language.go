@@ -18,11 +18,11 @@ const resume = "rein-resume"
 const deepest = 64
 
 // Lexers backtrack, so hostile code can make them crawl. A language may fall behind a pace of perLine by
-// patience; after that its lines stay plain until it has caught up.
-const (
-	perLine  = 2 * time.Millisecond
-	patience = time.Second
-)
+// Patience; after that its lines stay plain until it has caught up.
+const perLine = 2 * time.Millisecond
+
+// Patience is raised by tests, whose colours must not depend on the speed of the machine.
+var Patience = time.Second
 
 // language is one of chroma's lexers, made able to stop after a line and carry on with the next.
 type language struct {
@@ -139,9 +139,9 @@ func (l *language) tokens(text string, stack []string) (tokens []chroma.Token, a
 	defer func(start time.Time) {
 		_ = recover() // chroma reports a pattern's timeout by panicking; the line stays plain
 		// The cap keeps a pause of the whole program, as by Ctrl+Z, from being held against the lexer.
-		l.behind = max(l.behind+min(time.Since(start), patience/2)-perLine, 0)
+		l.behind = max(l.behind+min(time.Since(start), Patience/2)-perLine, 0)
 	}(time.Now())
-	if l.behind > patience {
+	if l.behind > Patience {
 		return nil, nil
 	}
 	if len(stack) == 0 || len(stack) > deepest {

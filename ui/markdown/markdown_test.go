@@ -4,12 +4,19 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/charmbracelet/x/ansi"
 
+	"rein/ui/highlight"
 	"rein/ui/markdown"
 	"rein/ui/theme"
 )
+
+func TestMain(m *testing.M) {
+	highlight.Patience = time.Hour
+	m.Run()
+}
 
 var dark = theme.New(true)
 

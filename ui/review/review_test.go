@@ -4,14 +4,21 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+	"time"
 	"unicode"
 
 	"github.com/charmbracelet/x/ansi"
 	"pgregory.net/rapid"
 
+	"rein/ui/highlight"
 	"rein/ui/review"
 	"rein/ui/theme"
 )
+
+func TestMain(m *testing.M) {
+	highlight.Patience = time.Hour
+	m.Run()
+}
 
 var dark = theme.New(true)
 
