@@ -91,12 +91,12 @@ func TestVerdictsForCommands(t *testing.T) {
 func TestWhatAVerdictOffersLiftsTheAsk(t *testing.T) {
 	t.Parallel()
 	p := newProject(t)
-	offered := 0
+	offered, careful, open := 0, p.gate(approval.ModeAsk), p.gate(approval.ModeAll)
 	for _, e := range examples(t) {
 		if e.class == "reads" || e.class == "denied" {
 			continue
 		}
-		verdict := p.gate(approval.ModeAsk).Judge(t.Context(), run(e.command), false)
+		verdict := careful.Judge(t.Context(), run(e.command), false)
 		if len(verdict.Rules) > 0 {
 			offered++
 			gate := p.gate(approval.ModeAsk)
@@ -106,7 +106,7 @@ func TestWhatAVerdictOffersLiftsTheAsk(t *testing.T) {
 			}
 		}
 		if verdict.Effect == approval.Ask {
-			if lifted := p.gate(approval.ModeAll).Judge(t.Context(), run(e.command), false).Effect == approval.Allow; lifted != (verdict.Mode == approval.ModeAll) {
+			if lifted := open.Judge(t.Context(), run(e.command), false).Effect == approval.Allow; lifted != (verdict.Mode == approval.ModeAll) {
 				t.Errorf("%q offers mode %q, but lifted by all: %t", e.command, verdict.Mode, lifted)
 			}
 		}
@@ -248,8 +248,10 @@ func TestWipingTheWorkspaceIsDeniedWhenItIsHome(t *testing.T) {
 	}
 }
 
-func oversized() map[string]string {
+// oversized returns commands past the limits: just past at scale 1, and up to a megabyte long at 100.
+func oversized(scale int) map[string]string {
 	var calls strings.Builder
+	calls.WriteString("f0() { x=" + strings.Repeat("x", 20_000) + "; }\n") // a long word uses up the limit sooner
 	for i := range 40 {
 		fmt.Fprintf(&calls, "f%d() { f%d; f%d; }\n", i+1, i, i)
 	}
@@ -258,12 +260,12 @@ func oversized() map[string]string {
 		"subshells":     strings.Repeat("( ", 200_000) + "ls" + strings.Repeat(" )", 200_000),
 		"substitutions": strings.Repeat("echo $(", 101) + strings.Repeat(")", 101),
 		"parameters":    "echo " + strings.Repeat("${x:-", 300) + strings.Repeat("}", 300),
-		"arithmetic":    "echo $((" + strings.Repeat("1+", 400_000) + "1))",
-		"wrappers":      strings.Repeat("env ", 200_000) + "ls",
-		"evals":         strings.Repeat("eval ", 100_000) + "ls",
+		"arithmetic":    "echo $((" + strings.Repeat("1+", 4000*scale) + "1))",
+		"wrappers":      strings.Repeat("env ", 2000*scale) + "ls",
+		"evals":         strings.Repeat("eval ", 200*scale) + "ls",
 		"braces":        "echo " + strings.Repeat("{a,", 100_000) + strings.Repeat("}", 100_000),
-		"commands":      strings.Repeat("a;", 400_000),
-		"pipes":         strings.Repeat("a|", 400_000) + "a",
+		"commands":      strings.Repeat("a;", 50_000+4000*scale),
+		"pipes":         strings.Repeat("a|", 50_000+4000*scale) + "a",
 		"doubling":      "a=xxxxxxxx; " + strings.Repeat("a=$a$a; ", 60),
 		"calls":         calls.String(),
 	}
@@ -272,7 +274,7 @@ func oversized() map[string]string {
 func TestCommandsPastTheLimitsAreRefused(t *testing.T) {
 	t.Parallel()
 	gate := newProject(t).gate(approval.ModeAll)
-	for name, command := range oversized() {
+	for name, command := range oversized(1) {
 		if verdict := gate.Judge(t.Context(), run(command), false); verdict.Effect != approval.Deny || !strings.Contains(verdict.Reason, "the command") {
 			t.Errorf("%s: got %s (%s)", name, verdict.Effect, verdict.Reason)
 		}
@@ -362,7 +364,7 @@ func FuzzJudge(f *testing.F) {
 
 func BenchmarkJudge(b *testing.B) {
 	gate := newProject(b).gate(approval.ModeAsk)
-	commands := oversized()
+	commands := oversized(100)
 	commands["echo"], commands["pipe"], commands["git"] = "echo mark-$((6*7))", "cd src && go test ./... 2>&1 | tail -20", "git status"
 	for name, command := range commands {
 		b.Run(name, func(b *testing.B) {

@@ -129,7 +129,12 @@ func TestBackgroundJob(t *testing.T) {
 func TestAJobThatFailsAtOnceSaysSo(t *testing.T) {
 	c := newCommandTools(t)
 	got := c.call(t.Context(), c.run, `{"command": "x", "background": true}`, tools.Grant{Text: "echo port in use; exit 1"})
-	if !got.Failed || got.Text != "port in use\n[job 1: exit 1]" {
-		t.Errorf("got %+v", got)
+	seen := got.Text
+	for strings.Contains(got.Text, "[job 1: running") { // only on a starved machine
+		got = c.call(t.Context(), c.job, `{"id": 1}`, tools.Grant{})
+		seen += got.Text
+	}
+	if !got.Failed || got.Summary != "job 1: exit 1" || !strings.Contains(seen, "port in use\n") {
+		t.Errorf("got %q, then %+v", seen, got)
 	}
 }

@@ -33,7 +33,7 @@ func jobTool(sh *shell.Shell) Tool {
 			if args.Stop {
 				job.Stop()
 			}
-			return awaitJob(ctx, job), nil
+			return observeCommand(job, awaitJob(ctx, job)), nil
 		}}, nil
 	})
 }
@@ -43,16 +43,17 @@ func startJob(ctx context.Context, sh *shell.Shell, grant Grant) (Result, error)
 	if err != nil {
 		return Result{}, err
 	}
-	result := awaitJob(ctx, job)
-	if job.Running() { // the summary stays on the screen, where a running time would go stale
+	report := awaitJob(ctx, job)
+	result := observeCommand(job, report)
+	if report.Running { // the summary stays on the screen, where a running time would go stale
 		result.Summary = fmt.Sprint("started job ", job.ID)
 	}
 	return result, nil
 }
 
-func awaitJob(ctx context.Context, job *shell.Job) Result {
+func awaitJob(ctx context.Context, job *shell.Job) shell.Report {
 	ctx, cancel := context.WithTimeout(ctx, jobWait)
 	defer cancel()
 	job.Await(ctx, jobPause)
-	return observeCommand(job, job.Report())
+	return job.Report()
 }
