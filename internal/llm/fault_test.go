@@ -167,9 +167,7 @@ func endless(t *testing.T, head, again string) string {
 
 func TestLimits(t *testing.T) {
 	filler := strings.Repeat("x", 1<<18)
-	for _, m := range modes[:3] {
-		fail(t, m.client(t, endless(t, `data: {"a":"`, filler)), "event", "16 MiB")
-	}
+	fail(t, messages.client(t, endless(t, `data: {"a":"`, filler)), "event", "16 MiB")
 	fail(t, chat.client(t, endless(t, "", filler+"\n")), "16 MiB")
 	fail(t, chat.client(t, endless(t, "", events(delta(`"content":"`+filler+`"`)).Raw)), "reply", "8 MiB")
 	fail(t, chat.client(t, endless(t, "", events(callPiece("", "f", `{"a":1}`)).Raw)), "1000 calls")

@@ -47,6 +47,9 @@ func (m mode) client(t testing.TB, url string, changes ...func(*llm.Options)) *l
 		t.Fatal(err)
 	}
 	client.Hurry()
+	if options.Model == llmtest.Model || options.Model == "m" {
+		client.SkipCatalogue()
+	}
 	return client
 }
 
