@@ -29,12 +29,12 @@ func TestAConnectionMayCloseAtAnyPoint(t *testing.T) {
 	const head = "HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n"
 	eachMode(t, func(t *testing.T, m mode) {
 		for written, words := range map[string]string{
-			"":                      "closed with no answer",
-			head[:20]:               "closed with no answer",
-			"SSH-2.0-OpenSSH\r\n":   "closed with no answer",
-			head:                    "broke",
-			head + "ff\r\ndata: {":  "broke",
-			"HTTP/1.1 204 \r\n\r\n": "broke",
+			"":                     "closed with no answer",
+			head[:20]:              "closed with no answer",
+			"SSH-2.0-OpenSSH\r\n":  "closed with no answer",
+			head:                   "broke",
+			head + "ff\r\ndata: {": "broke",
+			"HTTP/1.1 204 \r\nConnection: close\r\n\r\n":   "broke", // or a retry could take up the closing connection
 			"HTTP/1.1 500 \r\nContent-Length: 99\r\n\r\n{": "failed",
 		} {
 			client := m.client(t, hangingUp(t, written))

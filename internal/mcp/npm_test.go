@@ -85,6 +85,6 @@ func everythingOverHTTP(t *testing.T) string {
 		t.Fatal(err)
 	}
 	t.Cleanup(process.Stop)
-	start(t, nil, Options{}).eventually("the server to listen", func() bool { return strings.Contains(output.lastLines(nil), "listening") })
+	start(t, nil, Options{}).eventually("the server to listen", func() bool { return strings.Contains(output.lastLines(), "listening") })
 	return "http://" + free.Addr().String() + "/mcp"
 }
