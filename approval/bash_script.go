@@ -208,7 +208,10 @@ func (j *judge) define(c *syntax.FuncDecl) {
 	j.uncertain("it defines a function")
 	if c.Name != nil && !slices.Contains(j.functions[c.Name.Value], c.Body) {
 		j.functions[c.Name.Value] = append(j.functions[c.Name.Value], c.Body)
+		bounded := j.bounded
+		j.bounded = false // a condition around the definition ends no recursion within it
 		j.capture(func() { j.forget(); j.invoke(c.Body, nil) })
+		j.bounded = bounded
 	}
 }
 
