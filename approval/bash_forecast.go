@@ -41,9 +41,10 @@ func (j *judge) forecast(name string, args []word) string {
 			values = values[1:]
 			text = strings.ReplaceAll(strings.Join(values, " "), `\n`, "\n")
 		}
-		if !strings.Contains(text, `\`) {
-			return text + end
+		if strings.Contains(text, `\`) { // some shells' echo reads escapes, so it may be this or anything
+			return unknown + "\n" + text + "\n" + unknown
 		}
+		return text + end
 	case "printf":
 		if len(values) > 0 && !strings.ContainsAny(strings.ReplaceAll(values[0], "%s", ""), "%") && len(values[0]) < 64<<10 {
 			if text, used, err := expand.Format(&expand.Config{}, values[0], append([]string{}, values[1:]...)); err == nil && used >= len(values)-1 {
