@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"rein/internal/llm"
+	"rein/internal/safetext"
 	"rein/plan"
 )
 
@@ -112,7 +113,7 @@ func (l *loop) summarise(ctx context.Context, step int) error {
 	if err != nil {
 		return fmt.Errorf("the conversation could not be summarised, and is unchanged: %w", err)
 	}
-	text := "The earlier conversation was summarised to fit the context.\n\n" + clip(reply.Message.Text, 4*l.share(summaryShare))
+	text := "The earlier conversation was summarised to fit the context.\n\n" + safetext.Ends(reply.Message.Text, 4*l.share(summaryShare))
 	if prompts := l.promptsBefore(cut); len(prompts) > 0 {
 		text += "\n\nThe user's own words, oldest first:\n\n" + strings.Join(prompts, "\n---\n")
 	}
@@ -134,7 +135,7 @@ func (l *loop) askForSummary(ctx context.Context, old []entry) (reply llm.Reply,
 	system := fmt.Sprintf(summarySystem, min(l.share(summaryShare)/2, 800))
 	size := min(len(text), 3*l.share(fullShare)) // a token has about three bytes or more
 	for range 4 {
-		request := llm.Request{System: system, Messages: []llm.Message{{Role: llm.User, Text: clip(text, size)}}}
+		request := llm.Request{System: system, Messages: []llm.Message{{Role: llm.User, Text: safetext.Ends(text, size)}}}
 		reply, err = l.model().client.Stream(ctx, request, func(delta llm.Delta) {
 			if delta.Kind == llm.RetryDelta {
 				l.show(Event{Kind: Retrying, Text: delta.Text, Wait: delta.Wait})
@@ -164,7 +165,7 @@ func (l *loop) promptsBefore(cut int) []string {
 	budget := l.share(promptsShare)
 	for i, text := range slices.Backward(lost) {
 		if i < len(l.thread.prompts)-1 {
-			text = clip(text, 2*l.share(promptsShare))
+			text = safetext.Ends(text, 2*l.share(promptsShare))
 			if budget -= (llm.Message{Text: text}).Tokens(); budget < 0 && i > 0 {
 				continue
 			}
@@ -194,13 +195,13 @@ func account(entries []entry, size int) string {
 	for _, e := range entries {
 		said := e.message.Text
 		if e.step > 0 {
-			said = clip(said, size)
+			said = safetext.Ends(said, size)
 		}
 		if said != "" {
 			fmt.Fprintf(&text, "%s: %s\n", e.message.Role, said)
 		}
 		for _, call := range e.message.Calls {
-			fmt.Fprintf(&text, "%s calls %s %s\n", llm.Assistant, call.Name, clip(call.Args, size))
+			fmt.Fprintf(&text, "%s calls %s %s\n", llm.Assistant, call.Name, safetext.Ends(call.Args, size))
 		}
 	}
 	return text.String()

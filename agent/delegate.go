@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"rein/internal/safetext"
 	"rein/tools"
 )
 
@@ -72,7 +73,7 @@ func (l *loop) delegate(ctx context.Context, parent int, task string) (tools.Res
 	case end.reason == Interrupted && ctx.Err() == nil:
 		end = ending{timedOut, fmt.Sprintf("It ran out of its %s.", limits.Timeout)}
 	}
-	text := "The sub-agent did not finish. " + end.text + "\nWhat it had:\n" + tail(child.thread.progress(), tools.MaxResult/3)
+	text := "The sub-agent did not finish. " + end.text + "\nWhat it had:\n" + safetext.Tail(child.thread.progress(), tools.MaxResult/3)
 	return tools.Result{Text: text, Summary: strings.ReplaceAll(string(end.reason), "_", " "), Failed: true}, nil
 }
 

@@ -3,6 +3,8 @@ package agent
 import (
 	"sync"
 	"time"
+
+	"rein/internal/safetext"
 )
 
 // maxLiveOutput is how much of a command's output waits for a slow reader; older output is dropped.
@@ -32,9 +34,9 @@ func (o *outbox) put(event Event) {
 		event.Time = time.Now()
 	}
 	if event.Kind == Printing {
-		event.Text = tail(event.Text, maxLiveOutput)
+		event.Text = safetext.Tail(event.Text, maxLiveOutput)
 		if at, waiting := o.output[event.Step]; waiting {
-			o.pending[at].Text = tail(o.pending[at].Text, maxLiveOutput-len(event.Text)) + event.Text
+			o.pending[at].Text = safetext.Tail(o.pending[at].Text, maxLiveOutput-len(event.Text)) + event.Text
 			return
 		}
 		o.output[event.Step] = len(o.pending)

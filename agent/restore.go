@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"rein/internal/checkpoint"
+	"rein/internal/words"
 )
 
 // maxNamed is how many files a message names.
@@ -110,19 +111,12 @@ func Describe(verb string, restore *checkpoint.Restore) string {
 	}
 	sentences := []string{"No file needed to change."}
 	if len(paths) > 0 {
-		sentences[0] = fmt.Sprintf("%s the changes to %s.", verb, name(paths))
+		sentences[0] = fmt.Sprintf("%s the changes to %s.", verb, words.Some(paths, maxNamed))
 	}
 	if len(restore.Conflicts) > 0 {
-		sentences = append(sentences, fmt.Sprintf("Left as you changed them: %s.", name(restore.Conflicts)))
+		sentences = append(sentences, fmt.Sprintf("Left as you changed them: %s.", words.Some(restore.Conflicts, maxNamed)))
 	}
 	return strings.Join(append(sentences, restore.Notes...), " ")
-}
-
-func name(paths []string) string {
-	if len(paths) > maxNamed {
-		return fmt.Sprintf("%s and %d more", strings.Join(paths[:maxNamed], ", "), len(paths)-maxNamed)
-	}
-	return strings.Join(paths, ", ")
 }
 
 // Changes returns all that the conversation has changed, without what was undone.
@@ -141,6 +135,6 @@ func (l *loop) tellRestores() {
 		l.notice("Cannot read the undo data: "+err.Error(), true)
 	}
 	if len(paths) > 0 {
-		l.emit(Event{Kind: Noted, Text: "The user ran undo or redo on earlier file changes. Read these again before you rely on them: " + name(paths)})
+		l.emit(Event{Kind: Noted, Text: "The user ran undo or redo on earlier file changes. Read these again before you rely on them: " + words.Some(paths, maxNamed)})
 	}
 }

@@ -12,6 +12,7 @@ import (
 	"rein/internal/checkpoint"
 	"rein/internal/diff"
 	"rein/internal/llm"
+	"rein/internal/safetext"
 	"rein/internal/shell"
 	"rein/tools"
 )
@@ -66,7 +67,7 @@ func (l *loop) perform(ctx context.Context, s *step) Event {
 	text = l.agent.options.Mask(strings.ToValidUTF8(text, "\ufffd")) // before a cut can split a key
 	observation := Event{
 		Kind: Observed, Step: s.number, Changes: s.changes,
-		Text:    clip(text, tools.MaxResult+1000), // a tool that keeps its own limit is left whole
+		Text:    safetext.Ends(text, tools.MaxResult+1000), // a tool that keeps its own limit is left whole
 		Outcome: &Outcome{Status: status, Summary: l.agent.options.Mask(cmp.Or(s.comment, result.Summary)), Elapsed: s.elapsed, Images: result.Images},
 	}
 	l.emit(observation)
@@ -118,7 +119,7 @@ func (s *step) carryOut(ctx context.Context, action *tools.Action) (tools.Result
 	}
 	result, err := s.run(ctx, action, grant)
 	if err == nil && grant.Text != proposed {
-		result.Text = clip(s.agent.options.Mask(revision(action.Kind, draft.Before, grant.Text)), tools.MaxResult/2) + result.Text
+		result.Text = safetext.Ends(s.agent.options.Mask(revision(action.Kind, draft.Before, grant.Text)), tools.MaxResult/2) + result.Text
 	}
 	return result, err
 }

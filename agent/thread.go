@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"rein/internal/llm"
+	"rein/internal/safetext"
 )
 
 const (
@@ -132,7 +133,7 @@ func (e entry) trimmable(step, keep int) bool {
 func (t *thread) trim(step, keep int) {
 	for i, e := range t.entries {
 		if e.trimmable(step, keep) {
-			text := clip(strings.TrimSuffix(e.message.Text, stubNotice), max(keep, stubSize))
+			text := safetext.Ends(strings.TrimSuffix(e.message.Text, stubNotice), max(keep, stubSize))
 			t.entries[i].message.Text, t.entries[i].message.Images = text+stubNotice, nil
 		}
 	}

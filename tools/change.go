@@ -8,12 +8,14 @@ import (
 	"path/filepath"
 	"strings"
 
+	"rein/internal/config"
 	"rein/internal/diff"
 	"rein/internal/textfile"
+	"rein/internal/words"
 )
 
 // MaskedKey stands for a model key in what the model sees.
-const MaskedKey = "[hidden key]"
+const MaskedKey = config.MaskedKey
 
 // fileChange is the write of one file, from its draft to the disk.
 type fileChange struct {
@@ -113,7 +115,7 @@ func (c *fileChange) run(ctx context.Context, grant Grant) (Result, error) {
 	}
 	added, removed := diff.Stat(c.doc.Text, grant.Text)
 	if c.write.Create {
-		lines := quantity(added, "line", "lines")
+		lines := words.Count(added, "line")
 		return Result{Text: fmt.Sprintf("Created %s with %s.", c.target.title, lines), Summary: "new, " + lines}, nil
 	}
 	stat := fmt.Sprintf("+%d −%d", added, removed)

@@ -2,7 +2,8 @@ package tools
 
 import (
 	"strings"
-	"unicode/utf8"
+
+	"rein/internal/safetext"
 )
 
 // Clip returns the start of text, in at most room bytes. Where it can, it cuts after a line or
@@ -16,8 +17,5 @@ func Clip(text string, room int) string {
 			return text[:end+1]
 		}
 	}
-	for room > 0 && !utf8.RuneStart(text[room]) {
-		room--
-	}
-	return text[:room]
+	return safetext.Head(text, room)
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"rein/internal/llm"
 	"rein/internal/textfile"
 )
 
@@ -174,7 +175,7 @@ func TestAMissShowsTheClosestLinesOfAllButSecrets(t *testing.T) {
 func TestReadFile(t *testing.T) {
 	const png = "\x89PNG\r\n\x1a\n\x00\x00\x00\rIHDR"
 	d := newDesk(t, map[string]string{
-		"empty": "", "dir/a": "\xFF\xFE\x2D\x4E\r\x00\n\x00", "binary": "a\x00b", "a.png": png, "big.png": png + strings.Repeat("x", maxImageFile),
+		"empty": "", "dir/a": "\xFF\xFE\x2D\x4E\r\x00\n\x00", "binary": "a\x00b", "a.png": png, "big.png": png + strings.Repeat("x", llm.MaxImage),
 		"many": strings.Repeat("0123456789\n", 10_000), "wide": strings.Repeat("中", 100_000) + "needle\nend",
 	})
 	d.says("read_file", `{"path":"empty"}`, "empty")

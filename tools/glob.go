@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 
 	"rein/internal/search"
+	"rein/internal/words"
 )
 
 type globArgs struct {
@@ -49,5 +50,5 @@ func (f fileTools) findFiles(ctx context.Context, tree search.Tree, isDir bool) 
 		out.note("The first %d of %d files. Narrow the pattern or path for the rest.", out.lines, total)
 	}
 	out.noteSkipped(skipped)
-	return out.result(quantity(total, "file", "files")), err
+	return out.result(words.Count(total, "file")), err
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"rein/internal/search"
+	"rein/internal/words"
 )
 
 // maxMatches is how many lines grep gives.
@@ -46,12 +47,12 @@ func (f fileTools) listMatches(found search.Found, err error) (Result, error) {
 	for _, match := range found.Matches[:min(len(found.Matches), maxMatches)] {
 		out.add(fmt.Sprintf("%s:%d:%s", quotedIfBroken(f.shown(match.Path)), match.Line, match.Text))
 	}
-	summary := quantity(out.lines, "match", "matches")
+	summary := words.Count(out.lines, "match", "matches")
 	switch {
 	case len(found.Matches) == 0 && found.Files == 0 && found.Skipped == search.Skipped{}:
 		out.note("No file was searched. Check the glob, which gives a choice as *.{go,py}. An ignored folder is searched only when it is given as path.")
 	case len(found.Matches) == 0:
-		out.note("No matching line in %s. An ignored folder is searched only when it is given as path.", quantity(found.Files, "file", "files"))
+		out.note("No matching line in %s. An ignored folder is searched only when it is given as path.", words.Count(found.Files, "file"))
 	case out.lines < len(found.Matches):
 		out.note("Only the first %s. Narrow the pattern, path or glob for the rest.", summary)
 		summary = "over " + summary

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 
 	"rein/internal/search"
+	"rein/internal/words"
 )
 
 // maxEntries is how many names list_dir and glob give.
@@ -64,5 +65,5 @@ func listFolder(ctx context.Context, tree search.Tree, isDir bool) (Result, erro
 		out.note("The first %d of %d entries. Use glob with a pattern for the rest.", out.lines, total)
 	}
 	out.noteSkipped(skipped)
-	return out.result(quantity(total, "entry", "entries")), nil
+	return out.result(words.Count(total, "entry", "entries")), nil
 }

@@ -7,6 +7,7 @@ import (
 
 	"rein/internal/search"
 	"rein/internal/textfile"
+	"rein/internal/words"
 )
 
 // listingRoom is what a result's lines may fill; the rest is for the notes after them.
@@ -38,10 +39,10 @@ func (l *listing) note(format string, values ...any) {
 
 func (l *listing) noteSkipped(skipped search.Skipped) {
 	if skipped.Hidden > 0 {
-		l.note("%s withheld: secret, or closed by a rule.", quantity(skipped.Hidden, "path", "paths"))
+		l.note("%s withheld: secret, or closed by a rule.", words.Count(skipped.Hidden, "path"))
 	}
 	if skipped.Unreadable > 0 {
-		l.note("%s could not be read.", quantity(skipped.Unreadable, "path", "paths"))
+		l.note("%s could not be read.", words.Count(skipped.Unreadable, "path"))
 	}
 }
 
@@ -61,11 +62,4 @@ func quotedIfBroken(name string) string {
 		return fmt.Sprintf("%q", name)
 	}
 	return name
-}
-
-func quantity(n int, one, many string) string {
-	if n == 1 {
-		return "1 " + one
-	}
-	return fmt.Sprintf("%d %s", n, many)
 }

@@ -7,19 +7,17 @@ import (
 	"fmt"
 	"io"
 	"math"
-	"net/http"
-	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
 
 	"rein/internal/llm"
 	"rein/internal/textfile"
+	"rein/internal/words"
 )
 
 const (
-	maxLineShown = 2000      // bytes of a line, unless it is asked for alone
-	maxImageFile = 3_750_000 // 5 MB in base64, the most that every service takes
+	maxLineShown = 2000 // bytes of a line, unless it is asked for alone
 )
 
 type readFileArgs struct {
@@ -88,15 +86,14 @@ func (f fileTools) read(ctx context.Context, target fileTarget, args readFileArg
 
 // readImage returns a binary file as an image, if it is one that models take.
 func readImage(data []byte) (Result, error) {
-	kind := http.DetectContentType(data)
-	if !slices.Contains([]string{"image/png", "image/jpeg", "image/gif", "image/webp"}, kind) {
+	image, err := llm.NewImage(data)
+	if errors.Is(err, llm.ErrNoImage) {
 		return Result{}, textfile.ErrBinary
+	} else if err != nil {
+		return Result{}, err
 	}
-	if len(data) > maxImageFile {
-		return Result{}, fmt.Errorf("the image is larger than %.2f MB; make a smaller copy", maxImageFile/1e6)
-	}
-	summary := fmt.Sprintf("%s, %d KB", kind, (len(data)+999)/1000)
-	return Result{Text: "[" + summary + "]", Summary: summary, Images: []llm.Image{{MediaType: kind, Data: data}}}, nil
+	summary := fmt.Sprintf("%s, %d KB", image.MediaType, (len(data)+999)/1000)
+	return Result{Text: "[" + summary + "]", Summary: summary, Images: []llm.Image{image}}, nil
 }
 
 // lineWindow lists a range of a text's lines with their numbers.
@@ -167,7 +164,7 @@ func (w *lineWindow) stream(ctx context.Context, codec textfile.Codec, file io.R
 func (w *lineWindow) finish(ofTotal string) (Result, error) {
 	switch {
 	case w.out.lines == 0 && w.first > 1:
-		return Result{}, fmt.Errorf("offset %d is past its end; it has %s", w.first, quantity(w.line-1, "line", "lines"))
+		return Result{}, fmt.Errorf("offset %d is past its end; it has %s", w.first, words.Count(w.line-1, "line"))
 	case w.out.lines == 0:
 		w.out.note("The file is empty.")
 	case w.cut && w.limit == 1:
@@ -178,5 +175,5 @@ func (w *lineWindow) finish(ofTotal string) (Result, error) {
 	if w.rest > 0 {
 		w.out.note("Lines %d-%d%s. Continue with offset %d.", w.first, w.rest-1, ofTotal, w.rest)
 	}
-	return w.out.result(quantity(w.out.lines, "line", "lines")), nil
+	return w.out.result(words.Count(w.out.lines, "line")), nil
 }

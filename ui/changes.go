@@ -7,6 +7,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"rein/internal/checkpoint"
+	"rein/internal/words"
 	"rein/ui/review"
 	"rein/ui/theme"
 )
@@ -30,7 +31,7 @@ func (m *model) showChanges(string) tea.Cmd {
 		}
 		parts := m.diffs(th, changes)
 		return func() tea.Cmd {
-			m.openPage("Changes in this conversation: "+plural(len(changedFiles(changes)), "file"), parts)
+			m.openPage("Changes in this conversation: "+words.Count(len(changedFiles(changes)), "file"), parts)
 			return nil
 		}
 	})
@@ -73,7 +74,7 @@ func (m *model) diffs(th *theme.Theme, changes []checkpoint.Change) []part {
 		parts = append(parts, func(width int) []string {
 			lines := view.Lines(width, view.Height(width, diffRows))
 			if unseen := view.Unseen(); unseen > 0 {
-				lines = append(lines, th.Warn.Render("… and "+plural(unseen, "more row")))
+				lines = append(lines, th.Warn.Render("… and "+words.Count(unseen, "more row")))
 			}
 			return lines
 		})

@@ -8,6 +8,7 @@ import (
 
 	"rein/agent"
 	"rein/internal/safetext"
+	"rein/internal/words"
 	"rein/ui/list"
 	"rein/ui/markdown"
 	"rein/ui/theme"
@@ -164,7 +165,7 @@ func (c *chat) prompt(text string) []string {
 	th := c.m.theme
 	lines := theme.Wrap(th.Bold.Render(safetext.Clean(head(text))), c.width-2)
 	if len(lines) > promptRows || len(text) > glance {
-		whole := fmt.Sprintf("… %s, %s bytes in all", plural(strings.Count(text, "\n")+1, "line"), short(len(text)))
+		whole := fmt.Sprintf("… %s, %s bytes in all", words.Count(strings.Count(text, "\n")+1, "line"), short(len(text)))
 		lines = append(lines[:min(len(lines), promptRows/2)], th.Muted.Render(whole))
 	}
 	return hangAll(th.Accent.Render("┃ "), lines)
@@ -185,7 +186,7 @@ func (c *chat) call(step *timeline.Step) []string {
 		output := printed(text)
 		if hidden := len(output) - commandRows; hidden > 0 {
 			output = output[hidden:]
-			lines = append(lines, th.Muted.Render(fmt.Sprintf("  … %s in step %d", plural(hidden, "earlier line"), step.Number)))
+			lines = append(lines, th.Muted.Render(fmt.Sprintf("  … %s in step %d", words.Count(hidden, "earlier line"), step.Number)))
 		}
 		lines = append(lines, hang("  ", theme.Break(strings.Join(output, "\n"), c.width-2))...)
 	}
@@ -214,7 +215,7 @@ func (c *chat) summary(turn *timeline.Turn) []string {
 	m, muted := c.m, c.m.theme.Muted
 	changed, tokens := "", ""
 	if files := changedFiles(turn.Changes); len(files) > 0 {
-		changed = m.theme.Good.Render(plural(len(files), "file")+" changed") + muted.Render(": "+named(files))
+		changed = m.theme.Good.Render(words.Count(len(files), "file")+" changed") + muted.Render(": "+oneLine(words.Some(files, namedFiles)))
 	}
 	if usage := turn.Usage; usage.Input > 0 {
 		tokens = muted.Render(fmt.Sprintf("in %s · out %s", counted(usage.Input, usage), counted(usage.Output, usage)))
@@ -230,12 +231,4 @@ func (c *chat) summary(turn *timeline.Turn) []string {
 		text = changed + "\n" + text
 	}
 	return hang(mark, theme.Wrap(text, c.width-2))
-}
-
-func named(paths []string) string {
-	text := oneLine(strings.Join(paths[:min(len(paths), namedFiles)], ", "))
-	if len(paths) > namedFiles {
-		text += fmt.Sprintf(" and %d more", len(paths)-namedFiles)
-	}
-	return text
 }

@@ -10,6 +10,7 @@ import (
 	"rein/agent"
 	"rein/approval"
 	"rein/internal/knowledge"
+	"rein/internal/words"
 	"rein/ui/theme"
 )
 
@@ -141,7 +142,7 @@ func (m *model) pickServer(string) tea.Cmd {
 		var choices []choice
 		for _, server := range servers {
 			choices = append(choices,
-				choice{label: server.Name, aside: string(server.State) + " · " + plural(len(server.Tools), "tool"), more: server.Tools, pick: func() tea.Cmd {
+				choice{label: server.Name, aside: string(server.State) + " · " + words.Count(len(server.Tools), "tool"), more: server.Tools, pick: func() tea.Cmd {
 					text := strings.TrimSpace(server.Problem + "\n\n" + strings.Join(server.Tools, "\n"))
 					m.openPage(server.Name+": "+string(server.State), paragraphs(text, theme.Wrap))
 					return nil

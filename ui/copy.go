@@ -11,6 +11,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"rein/internal/words"
 	"rein/ui/markdown"
 	"rein/ui/theme"
 	"rein/ui/timeline"
@@ -21,7 +22,7 @@ func (m *model) pickCopy(string) tea.Cmd {
 	const most = 100
 	var choices []choice
 	offer := func(tag, text string) {
-		size := plural(strings.Count(strings.TrimSuffix(text, "\n"), "\n")+1, "line")
+		size := words.Count(strings.Count(strings.TrimSuffix(text, "\n"), "\n")+1, "line")
 		choices = append(choices, choice{tag: theme.Fit(tag, 8), label: text, aside: size, pick: func() tea.Cmd {
 			return m.copy(fmt.Sprintf("the %s (%s)", strings.TrimSpace(tag), size), text)
 		}})

@@ -9,13 +9,6 @@ import (
 	"rein/agent"
 )
 
-func plural(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprintf("%d %s", n, noun)
-}
-
 // short writes a count in at most four digits.
 func short(n int) string {
 	value, unit := float64(n)/1e3, "k"

@@ -8,10 +8,10 @@ import (
 )
 
 func (m *model) pickModel(name string) tea.Cmd {
-	if name != "" {
-		return m.useModel("", name)
+	if name == "" || slices.Contains(m.Host.Providers(), name) {
+		return m.listModels(name)
 	}
-	return m.listModels("")
+	return m.useModel("", name)
 }
 
 // listModels opens the picker at once and fills it when the provider has answered.

@@ -5,6 +5,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"rein/internal/words"
 	"rein/tools"
 	"rein/ui/keys"
 	"rein/ui/theme"
@@ -31,9 +32,9 @@ func (m *model) reviewView(most int) (lines []string, first, count int, cursor *
 	frame.aside = th.Muted.Render(q.view.Status())
 	frame.title = (th.Bold + th.Warn).Render(q.heading(room - theme.Width(frame.aside) - 6))
 	if unseen := q.view.Unseen(); unseen > 0 {
-		frame.below = (th.Warn + th.Bold).Render("↓ " + plural(unseen, "more row"))
+		frame.below = (th.Warn + th.Bold).Render("↓ " + words.Count(unseen, "more row"))
 	} else if above := q.view.Above(); above > 0 {
-		frame.below = th.Muted.Render("↑ " + plural(above, "more row"))
+		frame.below = th.Muted.Render("↑ " + words.Count(above, "more row"))
 	}
 	hints := m.reviewHints()
 	inEdge := fit(room-theme.Width(frame.below)-4, hints)
@@ -136,7 +137,7 @@ func (m *model) reviewHints() []string {
 	}
 	hints := m.hints(keys.Review, without...)
 	if len(q.rules) > 0 {
-		hints[0] += m.theme.Muted.Render(fmt.Sprintf(" and save %s", plural(len(q.rules), "rule")))
+		hints[0] += m.theme.Muted.Render(fmt.Sprintf(" and save %s", words.Count(len(q.rules), "rule")))
 	}
 	return hints
 }

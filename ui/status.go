@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"rein/approval"
+	"rein/internal/words"
 	"rein/ui/theme"
 	"rein/ui/timeline"
 )
@@ -83,7 +84,7 @@ func (m *model) doing(room int) string {
 		}
 	}
 	if agents > 0 {
-		return plural(agents, "sub-agent") + " at work"
+		return words.Count(agents, "sub-agent") + " at work"
 	}
 	return doing
 }

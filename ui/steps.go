@@ -12,6 +12,7 @@ import (
 	"rein/agent"
 	"rein/approval"
 	"rein/internal/safetext"
+	"rein/internal/words"
 	"rein/tools"
 	"rein/ui/keys"
 	"rein/ui/list"
@@ -142,7 +143,7 @@ func (s *steps) draw(step *timeline.Step) (lines []string) {
 		rows := clamp(mark+" "+m.dotted(result, th.Muted.Render(verdict(step))), room, 3)
 		rows = append(rows, m.lastOutput(step, room)...)
 		if files := changedFiles(step.Changes); len(files) > 0 && step.Action.Kind != tools.Write {
-			rows = append(rows, clamp(th.Muted.Render("changed "+named(files)), room, 2)...)
+			rows = append(rows, clamp(th.Muted.Render("changed "+oneLine(words.Some(files, namedFiles))), room, 2)...)
 		}
 		add(th.Observation, "Observation", rows...)
 	case step.Outcome.Status == agent.Cancelled:

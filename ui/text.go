@@ -2,7 +2,6 @@ package ui
 
 import (
 	"strings"
-	"unicode/utf8"
 
 	"github.com/charmbracelet/x/ansi"
 
@@ -15,21 +14,8 @@ import (
 const glance = 2000
 
 // head returns the start of a text and tail its end, so that drawing a part costs nothing for the rest.
-func head(text string) string {
-	end := min(len(text), glance)
-	for end < len(text) && end > glance-utf8.UTFMax && !utf8.RuneStart(text[end]) {
-		end--
-	}
-	return text[:end]
-}
-
-func tail(text string) string {
-	start := max(len(text)-glance, 0)
-	for i := 0; start > 0 && i < utf8.UTFMax && !utf8.RuneStart(text[start]); i++ {
-		start++
-	}
-	return text[start:]
-}
+func head(text string) string { return safetext.Head(text, glance) }
+func tail(text string) string { return safetext.Tail(text, glance) }
 
 // oneLine makes the start of outside text safe to draw on one row.
 func oneLine(text string) string {

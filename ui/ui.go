@@ -85,7 +85,7 @@ func Run(ctx context.Context, options Options) error {
 	program := tea.NewProgram(newModel(ctx, options), tea.WithFPS(120))
 	defer context.AfterFunc(ctx, func() { program.Send(tea.Quit()) })()
 	_, err := program.Run()
-	if errors.Is(err, tea.ErrInterrupted) {
+	if errors.Is(err, tea.ErrInterrupted) || err == nil && ctx.Err() != nil {
 		return context.Canceled
 	}
 	return err

@@ -3,8 +3,9 @@ package checkpoint
 import (
 	"fmt"
 	"slices"
-	"strings"
 	"sync"
+
+	"rein/internal/words"
 )
 
 // limits bound what is covered and what is kept.
@@ -62,12 +63,7 @@ func (g *gaps) publish(maxFile int64) {
 
 // some names the first few paths.
 func some(paths []string) string {
-	const few = 3
-	slices.Sort(paths)
-	if len(paths) > few {
-		return fmt.Sprintf("%s and %d more", strings.Join(paths[:few], ", "), len(paths)-few)
-	}
-	return strings.Join(paths, ", ")
+	return words.Some(slices.Sorted(slices.Values(paths)), 3)
 }
 
 // Gaps returns what undo cannot cover, a sentence each. It returns each gap once, as soon as it is known, and never waits.

@@ -19,6 +19,7 @@ import (
 	"rein/internal/safetext"
 	"rein/internal/shell"
 	"rein/internal/textfile"
+	"rein/internal/words"
 )
 
 func doctorCommand(f *flags) *cobra.Command {
@@ -183,10 +184,7 @@ func nearestModels(name string, models []string) string {
 	slices.SortStableFunc(models, func(a, b string) int {
 		return levenshtein.ComputeDistance(name, a) - levenshtein.ComputeDistance(name, b)
 	})
-	if len(models) > 3 {
-		return fmt.Sprintf("%s and %d more", strings.Join(models[:3], ", "), len(models)-3)
-	}
-	return strings.Join(models, ", ")
+	return words.Some(models, 3)
 }
 
 func (d *doctor) checkServers() {

@@ -17,6 +17,7 @@ import (
 	"rein/internal/history"
 	"rein/internal/llm"
 	"rein/internal/mcp"
+	"rein/internal/repo"
 	"rein/internal/search"
 	"rein/internal/shell"
 	"rein/internal/transcript"
@@ -85,31 +86,7 @@ func (h *host) UseModel(provider, model string) error {
 	return err
 }
 
-// Branch reads git's HEAD itself: running git would let the folder's own settings name a program.
-func (h *host) Branch() string {
-	read := func(path string) string {
-		if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || info.Size() > 4096 {
-			return ""
-		}
-		data, _ := os.ReadFile(path) // a branch that cannot be read is not shown
-		return strings.TrimSpace(string(data))
-	}
-	for dir := h.workspace.Root; ; dir = filepath.Dir(dir) {
-		git := filepath.Join(dir, ".git")
-		if linked, ok := strings.CutPrefix(read(git), "gitdir: "); ok {
-			if git = linked; !filepath.IsAbs(git) {
-				git = filepath.Join(dir, linked)
-			}
-		}
-		head := read(filepath.Join(git, "HEAD"))
-		if branch, ok := strings.CutPrefix(head, "ref: refs/heads/"); ok {
-			return strings.TrimSuffix(branch, ".invalid") // what HEAD says when the refs are in a reftable
-		}
-		if head != "" || dir == filepath.Dir(dir) {
-			return head[:min(len(head), 7)]
-		}
-	}
-}
+func (h *host) Branch() string { return repo.Branch(h.workspace.Root) }
 
 func (h *host) Export(name string) (string, error) {
 	id, saved := h.agent.Conversation()

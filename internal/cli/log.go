@@ -8,8 +8,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"path/filepath"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -65,7 +63,7 @@ func (p *project) readConversation(idOrFile string) (id string, events []agent.E
 		}
 	}
 	events, err = agent.ReadConversation(path)
-	return strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)), events, err
+	return history.ID(path), events, err
 }
 
 func (p *project) printConversation(out io.Writer, idOrFile string) error {

@@ -3,11 +3,13 @@ package config
 import (
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"strconv"
 	"syscall"
+
+	"rein/internal/textfile"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -21,8 +23,6 @@ const (
 )
 
 const maxFileSize = 1 << 20
-
-var errFolder = errors.New("is a folder, not a settings file")
 
 // readLayer reads the file at path, which messages call name. A missing or faulty file is an empty layer.
 func readLayer(path, name string, parse func(name string, text []byte) (layer, error)) (layer, error) {
@@ -40,25 +40,18 @@ func readLayer(path, name string, parse func(name string, text []byte) (layer, e
 
 // readText looks before it opens, since opening a pipe or a device can block or have effects.
 func readText(path, name string) ([]byte, error) {
-	info, err := os.Stat(path)
-	switch {
-	case errors.Is(err, fs.ErrNotExist), errors.Is(err, syscall.ENOTDIR):
+	var data []byte
+	path, err := filepath.EvalSymlinks(path)
+	if err == nil {
+		data, err = textfile.ReadFile(path, maxFileSize)
+	}
+	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
 		return nil, nil
-	case err != nil:
-		return nil, err
-	case info.IsDir():
-		return nil, fmt.Errorf("%s %w", name, errFolder)
-	case !info.Mode().IsRegular():
-		return nil, fmt.Errorf("%s is a pipe or a device, not a settings file", name)
-	case info.Size() > maxFileSize:
-		return nil, fmt.Errorf("%s is over 1 MB, too large for a settings file", name)
+	} else if err != nil {
+		return nil, fmt.Errorf("%s cannot be read: %w", name, err)
 	}
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	return io.ReadAll(transform.NewReader(io.LimitReader(file, info.Size()), unicode.BOMOverride(transform.Nop)))
+	data, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	return data, err
 }
 
 func sameFile(a, b string) bool {

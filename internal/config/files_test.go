@@ -185,7 +185,7 @@ func TestWhatIsNoSettingsFile(t *testing.T) {
 		t.Errorf("a Python environment gives %q and %q", s.Notices, s.LeftOut)
 	}
 	w.write(w.in(".mcp.json"), strings.Repeat(" ", 1<<20+1))
-	wantText(t, strings.Join(w.load().Notices, "\n"), ".mcp.json is over 1 MB")
+	wantText(t, strings.Join(w.load().Notices, "\n"), ".mcp.json cannot be read: it is larger than 1 MB")
 }
 
 func TestTheHomeAndSettingsFoldersAsWorkspace(t *testing.T) {

@@ -15,9 +15,9 @@ import (
 func TestPipesAndDevicesAreNotOpened(t *testing.T) {
 	w := newWorld(t, sources{})
 	w.must(syscall.Mkfifo(w.in(".env"), 0o600))
-	wantText(t, strings.Join(w.load().Notices, "\n"), ".env is a pipe or a device")
+	wantText(t, strings.Join(w.load().Notices, "\n"), ".env cannot be read: it is a device, pipe or socket")
 	w.must(os.Symlink(os.DevNull, w.in(".mcp.json")))
-	wantText(t, strings.Join(w.load().Notices, "\n"), ".mcp.json is a pipe or a device")
+	wantText(t, strings.Join(w.load().Notices, "\n"), ".mcp.json cannot be read: it is a device, pipe or socket")
 }
 
 func TestLinks(t *testing.T) {

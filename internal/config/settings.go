@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"rein/internal/llm"
+	"rein/internal/textfile"
 )
 
 // Flags are the settings given on the command line. An empty one is not set.
@@ -125,8 +126,8 @@ func (s *Settings) read() error {
 		f.notices = append(f.notices, err.Error()+"; its servers were left out")
 	}
 	// A .env is mostly the project's own, so no fault in it stops rein. As a folder it is a Python environment.
-	if f.dotenv, err = readLayer(filepath.Join(s.Workspace, dotenvFile), dotenvFile, parseDotenv); err != nil && !errors.Is(err, errFolder) {
-		f.notices = append(f.notices, err.Error()+"; it was not read")
+	if f.dotenv, err = readLayer(filepath.Join(s.Workspace, dotenvFile), dotenvFile, parseDotenv); err != nil && !errors.Is(err, textfile.ErrFolder) {
+		f.notices = append(f.notices, err.Error())
 	}
 	f.notices = append(f.notices, f.keepOwnVariables()...)
 	return cmp.Or(userFault, projectFault, s.readState())

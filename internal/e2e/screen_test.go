@@ -201,6 +201,10 @@ func TestScreenSwitchesModelAndProvider(t *testing.T) {
 	d.waitSelected("in use")
 	d.Type("second\r")
 	d.waitSelected("far")
+	d.Press("esc")
+	d.waitIdle("large · ask")
+	d.enter("/model second")
+	d.waitSelected("far")
 	d.Press("enter")
 	d.waitIdle("far · ask")
 	d.say("two", "From the second.")
@@ -281,7 +285,7 @@ func TestScreenRestoresTheTerminalOnSignals(t *testing.T) {
 		if terminal.AltScreen() || terminal.RawMode() || strings.Contains(terminal.Screen(), "rein:") {
 			t.Errorf("%v left the terminal as:\n%s", signal, terminal.Screen())
 		}
-		if signal == syscall.SIGINT && status != 130 {
+		if status != 130 {
 			t.Errorf("%v gave the status %d", signal, status)
 		}
 	}

@@ -52,7 +52,7 @@ func New(dir string) *File {
 
 // Resume opens the conversation at path to add to it, and returns what it holds.
 func Resume[R Record](path string) (*File, Contents[R], error) {
-	f := &File{ID: idOf(path), Path: path, titled: true}
+	f := &File{ID: ID(path), Path: path, titled: true}
 	var contents Contents[R]
 	err := f.open()
 	if err == nil {
@@ -136,4 +136,5 @@ func (f *File) Close() (err error) {
 	return err
 }
 
-func idOf(path string) string { return strings.TrimSuffix(filepath.Base(path), extension) }
+// ID returns the id of the conversation at path.
+func ID(path string) string { return strings.TrimSuffix(filepath.Base(path), extension) }

@@ -104,7 +104,7 @@ func describe(path string) (Entry, error) {
 	if json.Unmarshal(bytes.TrimPrefix(line, []byte("\ufeff")), &head) != nil || head.Format != format {
 		return Entry{}, fmt.Errorf("%s %w: its first line must be the header that rein wrote, in UTF-8", path, errNotConversation)
 	}
-	entry := Entry{ID: idOf(path), Path: path, Title: head.Title, Updated: info.ModTime()}
+	entry := Entry{ID: ID(path), Path: path, Title: head.Title, Updated: info.ModTime()}
 	switch {
 	case head.Version > version:
 		err = fmt.Errorf("%s has conversation format %d, and this rein reads format %d: upgrade rein to open it", path, head.Version, version)

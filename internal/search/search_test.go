@@ -94,12 +94,20 @@ func TestATreeIsSearchedInOrderUpToTheLimit(t *testing.T) {
 	}
 }
 
-func TestFiles(t *testing.T) {
+func list(t testing.TB, root string) (files []string, err error) {
+	_, err = search.Tree{Dir: root, Top: root}.Walk(t.Context(), func(file search.File, _ search.Skipped) bool {
+		files = append(files, file.Rel)
+		return true
+	})
+	return files, err
+}
+
+func TestAWalkSkipsWhatIsIgnored(t *testing.T) {
 	root := t.TempDir()
 	for name, text := range map[string]string{".gitignore": "out/", "out/a": "", ".git/HEAD": "", "src/.gitignore": "*.o", "src/a.o": "", "src/a.c": "", "a.o": ""} {
 		write(t, filepath.Join(root, name), text)
 	}
-	if got, err := search.Files(t.Context(), root); err != nil || !slices.Equal(got, []string{".gitignore", "a.o", "src/.gitignore", "src/a.c"}) {
+	if got, err := list(t, root); err != nil || !slices.Equal(got, []string{".gitignore", "a.o", "src/.gitignore", "src/a.c"}) {
 		t.Errorf("got %q, %v", got, err)
 	}
 }
@@ -112,7 +120,7 @@ func BenchmarkTree(b *testing.B) {
 	}
 	b.Run("list", func(b *testing.B) {
 		for b.Loop() {
-			if _, err := search.Files(b.Context(), root); err != nil {
+			if _, err := list(b, root); err != nil {
 				b.Fatal(err)
 			}
 		}

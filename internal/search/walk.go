@@ -33,16 +33,6 @@ type File struct {
 // Skipped counts the files and folders that a search had to leave out.
 type Skipped struct{ Hidden, Unreadable int }
 
-// Files lists the files under root that are not ignored, relative to it and with slashes.
-func Files(ctx context.Context, root string) ([]string, error) {
-	var files []string
-	_, err := Tree{Dir: root, Top: root}.Walk(ctx, func(file File, _ Skipped) bool {
-		files = append(files, file.Rel)
-		return true
-	})
-	return files, err
-}
-
 // Walk visits the files in order of name, with what was skipped before each, until visit returns false. It follows no links.
 // Hidden files are counted whether or not the glob matches them, or the count would give their names away.
 func (t Tree) Walk(ctx context.Context, visit func(File, Skipped) bool) (Skipped, error) {

@@ -3,8 +3,6 @@
 package review
 
 import (
-	"bytes"
-	"encoding/json"
 	"fmt"
 	"image"
 	"slices"
@@ -62,38 +60,17 @@ func Diff(th *theme.Theme, path, before, after string) *View {
 func onlyCRLF(text string) bool { return strings.Count(text, "\n") == strings.Count(text, "\r\n") }
 
 // Command reviews a shell command.
-func Command(th *theme.Theme, command string) *View { return list(th, command, command, "bash", "$") }
+func Command(th *theme.Theme, command string) *View { return list(th, command, "bash", "$") }
 
 // Arguments reviews the JSON arguments of a call.
 func Arguments(th *theme.Theme, arguments string) *View {
-	var indented bytes.Buffer
-	// Indenting takes room by the square of the depth, and only hostile arguments nest so deep.
-	if nestsDeeply(arguments) || json.Indent(&indented, []byte(arguments), "", "  ") != nil {
-		return list(th, arguments, arguments, "json", "")
-	}
-	return list(th, arguments, indented.String(), "json", "")
+	return list(th, arguments, "json", "")
 }
 
-func nestsDeeply(arguments string) bool {
-	decoder := json.NewDecoder(strings.NewReader(arguments))
-	decoder.UseNumber()
-	for depth := 0; depth < 32; {
-		switch token, err := decoder.Token(); {
-		case err != nil:
-			return false
-		case token == json.Delim('{'), token == json.Delim('['):
-			depth++
-		case token == json.Delim('}'), token == json.Delim(']'):
-			depth--
-		}
-	}
-	return true
-}
-
-func list(th *theme.Theme, source, shown, language, prompt string) *View {
+func list(th *theme.Theme, source, language, prompt string) *View {
 	v := newView(th, listing, 0)
 	v.source, v.prompt = source, prompt
-	v.new = text{lines: slices.Collect(strings.Lines(shown)), lexer: highlight.ForLanguage(th, language)}
+	v.new = text{lines: slices.Collect(strings.Lines(source)), lexer: highlight.ForLanguage(th, language)}
 	return v
 }
 
