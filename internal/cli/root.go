@@ -10,6 +10,7 @@ import (
 	"runtime/debug"
 	"strings"
 	"syscall"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -51,6 +52,10 @@ type flags struct {
 
 // Main runs rein and returns its exit status.
 func Main() int {
+	// Starting allocates just enough to set off a collection, which would delay the first key.
+	usual := debug.SetGCPercent(200)
+	time.AfterFunc(100*time.Millisecond, func() { debug.SetGCPercent(usual) })
+
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
 	root, ran := Command(), false

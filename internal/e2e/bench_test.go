@@ -3,6 +3,8 @@
 package e2e
 
 import (
+	"encoding/json"
+	"errors"
 	"fmt"
 	"math/rand/v2"
 	"os"
@@ -16,6 +18,8 @@ import (
 	"testing"
 	"time"
 
+	"rein/agent"
+	"rein/internal/llm"
 	"rein/internal/llm/llmtest"
 	"rein/internal/termtest"
 )
@@ -210,7 +214,7 @@ func BenchmarkStreamOnScreen(b *testing.B) {
 				d.model.Wait(1)
 				var lags []time.Duration
 				for _, key := range "абвгдежзиклмнопрстуф" {
-					time.Sleep(150 * time.Millisecond) // a typist's pace
+					time.Sleep(100*time.Millisecond + rand.N(100*time.Millisecond)) // a typist is not in step with the frames
 					start := time.Now()
 					d.Type(string(key))
 					d.WaitFor(string(key))
@@ -261,5 +265,55 @@ func BenchmarkReviewOnScreen(b *testing.B) {
 			}
 			b.ReportMetric(median(times), "open-ms")
 		})
+	}
+}
+
+func BenchmarkResume5000Steps(b *testing.B) {
+	f := newFixture(b, llmtest.Say("Begun."))
+	f.run(0, "-p", "begin")
+	saved, err := filepath.Glob(filepath.Join(f.home, ".local/state/rein/*/conversations/*.jsonl"))
+	must(b, err)
+	file, err := os.OpenFile(saved[0], os.O_WRONLY|os.O_APPEND, 0)
+	must(b, err)
+	for step, lines := 2, json.NewEncoder(file); step <= 5000; step++ {
+		call := llm.Call{ID: fmt.Sprint("call", step), Name: "read_file", Args: `{"path":"a.go"}`}
+		must(b, errors.Join(
+			lines.Encode(agent.Event{Kind: agent.Replied, Step: step, Steps: []int{step}, Message: &llm.Message{Role: llm.Assistant, Text: "Reading on.", Calls: []llm.Call{call}}}),
+			lines.Encode(agent.Event{Kind: agent.Acted, Step: step, Action: &agent.Action{Tool: call.Name, Args: call.Args, Title: "a.go"}}),
+			lines.Encode(agent.Event{Kind: agent.Observed, Step: step, Text: numberedRows("\tif err := step%d(ctx); err != nil { return err }", 30), Outcome: &agent.Outcome{Status: agent.Succeeded}})))
+	}
+	must(b, file.Close())
+	times := map[string][]time.Duration{}
+	for b.Loop() {
+		start := time.Now()
+		d, cmd := f.watch("-c")
+		timed := func(name, shown string, do func()) {
+			do()
+			d.WaitFor(shown)
+			times[name], start = append(times[name], time.Since(start)), time.Now()
+		}
+		timed("resume", "5000 Thought", func() {})
+		timed("key", "› Ж", func() { d.Type("Ж") })
+		timed("scroll", "more below", func() { d.Press("pgup") })
+		timed("resize", "read_file a.go", func() { d.Resize(90, 30); d.WaitGone("Observation") })
+		d.Press("ctrl+f")
+		d.WaitFor("Search the chat")
+		start = time.Now()
+		timed("search", "step17(ctx)", func() { d.Paste("step17(") })
+		b.ReportMetric(megabytes(cmd.Process.Pid, "status", "VmHWM"), "peak-MB")
+		d.Close()
+	}
+	for name, each := range times {
+		b.ReportMetric(median(each), name+"-ms")
+	}
+}
+
+func BenchmarkLaunchToFirstKey(b *testing.B) {
+	f := newFixture(b)
+	for b.Loop() {
+		terminal := f.open(140, 40)
+		terminal.Type("Ж")
+		terminal.WaitFor("› Ж")
+		terminal.Close()
 	}
 }

@@ -3,8 +3,6 @@
 package e2e
 
 import (
-	"encoding/json"
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -13,8 +11,6 @@ import (
 	"syscall"
 	"testing"
 
-	"rein/agent"
-	"rein/internal/llm"
 	"rein/internal/llm/llmtest"
 	"rein/internal/termtest"
 )
@@ -325,36 +321,4 @@ func TestScreenReviewsEmptyFilesReadsAndEditedCommands(t *testing.T) {
 	d.expect("empty", "")
 	d.expect("mine", "")
 	d.expect("theirs", absent)
-}
-
-func BenchmarkResume5000Steps(b *testing.B) {
-	f := newFixture(b, llmtest.Say("Begun."))
-	f.run(0, "-p", "begin")
-	saved, err := filepath.Glob(filepath.Join(f.home, ".local/state/rein/*/conversations/*.jsonl"))
-	must(b, err)
-	file, err := os.OpenFile(saved[0], os.O_WRONLY|os.O_APPEND, 0)
-	must(b, err)
-	for step, lines := 2, json.NewEncoder(file); step <= 5000; step++ {
-		call := llm.Call{ID: fmt.Sprint("call", step), Name: "read_file", Args: `{"path":"a.go"}`}
-		must(b, errors.Join(
-			lines.Encode(agent.Event{Kind: agent.Replied, Step: step, Steps: []int{step}, Message: &llm.Message{Role: llm.Assistant, Text: "Reading on.", Calls: []llm.Call{call}}}),
-			lines.Encode(agent.Event{Kind: agent.Acted, Step: step, Action: &agent.Action{Tool: call.Name, Args: call.Args, Title: "a.go"}}),
-			lines.Encode(agent.Event{Kind: agent.Observed, Step: step, Text: numberedRows("\tif err := step%d(ctx); err != nil { return err }", 30), Outcome: &agent.Outcome{Status: agent.Succeeded}})))
-	}
-	must(b, file.Close())
-	for b.Loop() {
-		terminal := f.open(140, 40, "-c")
-		terminal.WaitFor("5000 Thought")
-		terminal.Close()
-	}
-}
-
-func BenchmarkLaunchToFirstKey(b *testing.B) {
-	f := newFixture(b)
-	for b.Loop() {
-		terminal := f.open(140, 40)
-		terminal.Type("Ж")
-		terminal.WaitFor("› Ж")
-		terminal.Close()
-	}
 }
