@@ -169,6 +169,9 @@ type Decision struct {
 	Rules   []string // allow rules to keep for this workspace
 }
 
+// MaxPrompt is the most bytes that a message may have: about two million tokens, more than any model takes.
+const MaxPrompt = 8 << 20
+
 // Prompt is a message from the user.
 type Prompt struct {
 	Text string // empty for a command of the user's own, which calls no model

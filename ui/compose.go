@@ -78,6 +78,9 @@ func (m *model) enter() tea.Cmd {
 
 // interpret decides what a message is: a command, a skill, a shell command or words for the model.
 func (m *model) interpret(text string) (run func() tea.Cmd, problem string) {
+	if len(text) > agent.MaxPrompt {
+		return nil, "The message is over 8 MiB; save it to a file and name that"
+	}
 	if text == "exit" || text == "quit" {
 		text = "/quit"
 	}

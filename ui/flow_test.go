@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -120,4 +121,11 @@ func TestACompactionIsLeftToTheAgentToAnnounce(t *testing.T) {
 	if m.happen(agent.Event{Kind: agent.Compacted}); m.screen() != before {
 		t.Fatal(m.screen())
 	}
+}
+
+func TestAHugeMessageIsRefusedAndKept(t *testing.T) {
+	m := newScreen(100, 24, Options{})
+	m.feed(tea.PasteMsg{Content: strings.Repeat("x", agent.MaxPrompt+1)})
+	m.enter()
+	wantOnScreen(t, m, "over 8 MiB", "[paste 1")
 }

@@ -16,9 +16,6 @@ import (
 	"rein/plan"
 )
 
-// maxPipedInput is about two million tokens, more than any model takes.
-const maxPipedInput = 8 << 20
-
 // runHeadless is `rein -p`.
 func runHeadless(ctx context.Context, f *flags, prompt string) error {
 	p, err := openProject(f)
@@ -108,7 +105,7 @@ func (a *app) pipedInput(ctx context.Context) (string, error) {
 	done := make(chan error, 1)
 	go func() {
 		var err error
-		data, err = io.ReadAll(io.LimitReader(os.Stdin, maxPipedInput+1))
+		data, err = io.ReadAll(io.LimitReader(os.Stdin, agent.MaxPrompt+1))
 		done <- err
 	}()
 	defer time.AfterFunc(3*time.Second, func() {
@@ -122,7 +119,7 @@ func (a *app) pipedInput(ctx context.Context) (string, error) {
 			return "", fmt.Errorf("cannot read the piped input: %w", err)
 		}
 	}
-	if len(data) > maxPipedInput {
+	if len(data) > agent.MaxPrompt {
 		return "", usageError(errors.New("the piped input is larger than 8 MiB: save it to a file, and name the file in the prompt"))
 	}
 	text, ok := a.codec.Text(data)

@@ -3,6 +3,7 @@
 package e2e
 
 import (
+	"crypto/rand"
 	"encoding/json"
 	"io/fs"
 	"os"
@@ -150,6 +151,9 @@ func TestExitStatuses(t *testing.T) {
 	} {
 		contains(t, f.run(2, strings.Fields(args)...).stderr, want)
 	}
+	flood := f.command("-p", "go")
+	flood.Stdin = rand.Reader // it never ends
+	contains(t, f.finish(2, flood).stderr, "8 MiB")
 	f.configure("[rules]\ndeny = [\n  \"runn(git push *)\",\n]\n")
 	contains(t, f.run(2, "-p", "go").stderr, "config.toml:3", "runn")
 	f.configure("[tools]\ndisabled = [\"fetch_ulr\"]\n")
