@@ -18,9 +18,7 @@ func head(text string) string { return safetext.Head(text, glance) }
 func tail(text string) string { return safetext.Tail(text, glance) }
 
 // oneLine makes the start of outside text safe to draw on one row.
-func oneLine(text string) string {
-	return strings.Join(strings.Fields(safetext.Clean(head(text))), " ")
-}
+func oneLine(text string) string { return safetext.OneLine(head(text)) }
 
 // phrase is oneLine for the model's Markdown. It remembers its results, since a frame asks for the last one's again.
 func (m *model) phrase(text string, style theme.Style) string {

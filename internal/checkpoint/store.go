@@ -13,6 +13,8 @@ import (
 	"sync"
 	"time"
 
+	"rein/internal/textfile"
+
 	"github.com/gofrs/flock"
 	"golang.org/x/sync/semaphore"
 )
@@ -155,18 +157,12 @@ func (s *Store) open(ctx context.Context) error {
 		if err := s.own.loadSteps(ctx); err != nil {
 			return err
 		}
-		if home, err := os.UserHomeDir(); s.root == filepath.Dir(s.root) || err == nil && sameFile(home, s.root) {
+		if home, err := os.UserHomeDir(); s.root == filepath.Dir(s.root) || err == nil && textfile.SameFile(home, s.root) {
 			s.own.giveUp("Undo covers only the file tools here, not commands: the workspace is a home folder or a whole disk.")
 		}
 		_, err = s.recoverKilled(ctx)
 		return err
 	})
-}
-
-func sameFile(a, b string) bool {
-	infoA, errA := os.Stat(a)
-	infoB, errB := os.Stat(b)
-	return errA == nil && errB == nil && os.SameFile(infoA, infoB)
 }
 
 func (s *Store) checkFormat() error {

@@ -118,7 +118,7 @@ func (s *Settings) read() error {
 	var userFault, projectFault, err error
 	f := &s.files
 	f.user, userFault = readLayer(s.UserFile(), s.UserFile(), parseSettings)
-	if project := filepath.Join(s.Workspace, projectFile); !sameFile(project, s.UserFile()) {
+	if project := filepath.Join(s.Workspace, projectFile); !textfile.SameFile(project, s.UserFile()) {
 		f.project, projectFault = readLayer(project, projectFile, parseSettings)
 	}
 	// Other programs share this file, and it holds no rule, so rein can do without it.

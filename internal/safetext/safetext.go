@@ -137,3 +137,6 @@ func sequenceLength(text string) int {
 	}
 	return i
 }
+
+// OneLine is [Clean] for a single row: each run of white space becomes one space.
+func OneLine(text string) string { return strings.Join(strings.Fields(Clean(text)), " ") }

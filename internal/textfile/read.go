@@ -133,3 +133,10 @@ func (s *Scanner) Scan(file io.Reader, visit func(block []byte, last bool) bool)
 		filled = copy(s.buffer, s.buffer[end:filled])
 	}
 }
+
+// SameFile reports whether two paths lead to one existing file or folder.
+func SameFile(a, b string) bool {
+	infoA, errA := os.Stat(a)
+	infoB, errB := os.Stat(b)
+	return errA == nil && errB == nil && os.SameFile(infoA, infoB)
+}

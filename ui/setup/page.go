@@ -151,12 +151,10 @@ func (p *page) list(f *frame, shown []option, rows int) []string {
 		if first+i == p.cursor {
 			mark, style = "▸ ", f.theme.Accent+f.theme.Bold
 		}
-		lines = append(lines, style.Render(mark+theme.Fit(oneLine(o.label), column))+"  "+f.theme.Muted.Render(oneLine(o.detail)))
+		lines = append(lines, style.Render(mark+theme.Fit(safetext.OneLine(o.label), column))+"  "+f.theme.Muted.Render(safetext.OneLine(o.detail)))
 	}
 	return lines
 }
-
-func oneLine(text string) string { return strings.Join(strings.Fields(safetext.Clean(text)), " ") }
 
 // paragraphs puts an empty line between the parts that have any lines.
 func paragraphs(parts ...[]string) []string {
