@@ -12,6 +12,7 @@ import (
 
 	"rein/approval"
 	"rein/internal/checkpoint"
+	"rein/internal/crash"
 	"rein/tools"
 )
 
@@ -121,6 +122,7 @@ func (a *Agent) start(work func(context.Context, *loop) ending) {
 	ctx, cancel := context.WithCancel(a.life)
 	a.interrupt = cancel
 	a.working.Go(func() {
+		defer crash.Guard()
 		defer cancel()
 		a.switching.Lock()
 		c := a.current()

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"sync/atomic"
 
+	"rein/internal/crash"
 	"rein/internal/llm"
 )
 
@@ -46,6 +47,7 @@ func (m *gaugedModel) measure(ctx context.Context, learnt func()) {
 		return
 	}
 	go func() {
+		defer crash.Guard()
 		defer m.measuring.Store(false)
 		if window := int64(m.client.Window(ctx)); window > 0 && m.window.Swap(window) != window {
 			learnt()

@@ -4,6 +4,7 @@ import (
 	"sync"
 	"time"
 
+	"rein/internal/crash"
 	"rein/internal/safetext"
 )
 
@@ -49,6 +50,7 @@ func (o *outbox) put(event Event) {
 }
 
 func (o *outbox) deliver() {
+	defer crash.Guard()
 	defer close(o.batches)
 	for {
 		select {

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync"
 
+	"rein/internal/crash"
 	"rein/internal/shell"
 	"rein/tools"
 )
@@ -151,6 +152,7 @@ func (r *ruling) run(ctx context.Context, action *tools.Action) {
 	// The judge heeds ctx too, but cannot within a call to the file system. So it works apart, on a copy.
 	own, text, done := *r, action.Text, make(chan any, 1)
 	go func() {
+		defer crash.Guard()
 		defer func() { done <- recover() }()
 		judgeCommand(ctx, &own, text)
 	}()

@@ -9,10 +9,11 @@ import (
 	"testing"
 
 	"rein/agent"
+	"rein/internal/crash"
 	"rein/internal/termtest"
 )
 
-// brittle panics on Esc and on Shift+Tab.
+// brittle panics on Esc, on Shift+Tab and on a message.
 type brittle struct{ idle }
 
 func (brittle) Branch() string               { return "" }
@@ -20,19 +21,26 @@ func (brittle) JobsChanged() <-chan struct{} { return nil }
 func (brittle) Interrupt() []agent.Prompt    { panic("in Update") }
 func (brittle) SetPlanning(bool)             { panic("in a command") }
 
+func (brittle) Send(agent.Prompt) {
+	go func() {
+		defer crash.Guard()
+		panic("in the background")
+	}()
+}
+
 func TestPanicRestoresTheTerminal(t *testing.T) {
 	const child = "REIN_TEST_SCREEN"
 	if os.Getenv(child) != "" {
-		t.Fatal(Run(t.Context(), Options{Agent: brittle{}, Host: brittle{}}))
+		t.Fatal(Run(t.Context(), Options{Agent: brittle{}, Host: brittle{}, Suggestion: "go"}))
 	}
-	for _, key := range []string{"esc", "shift+tab"} {
+	for key, cause := range map[string]string{"esc": "in Update", "shift+tab": "in a command", "enter": "in the background"} {
 		cmd := exec.Command(os.Args[0], "-test.run=^"+t.Name()+"$")
 		cmd.Env = []string{child + "=1", "TERM=xterm-256color"}
 		terminal := termtest.Start(t, cmd, 120, 100)
 		terminal.WaitFor("? help")
 		terminal.Press(key)
 		terminal.Wait()
-		if _, _, cursor := terminal.Cursor(); terminal.AltScreen() || terminal.RawMode() || !cursor || !strings.Contains(terminal.Raw(), "Caught panic") {
+		if _, _, cursor := terminal.Cursor(); terminal.AltScreen() || terminal.RawMode() || !cursor || !strings.Contains(terminal.Raw(), cause) {
 			t.Errorf("after %s the terminal was left as:\n%s", key, terminal.Screen())
 		}
 	}

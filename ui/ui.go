@@ -11,6 +11,7 @@ import (
 	"rein/agent"
 	"rein/approval"
 	"rein/internal/checkpoint"
+	"rein/internal/crash"
 	"rein/internal/history"
 	"rein/internal/knowledge"
 	"rein/internal/mcp"
@@ -83,6 +84,7 @@ func Run(ctx context.Context, options Options) error {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	program := tea.NewProgram(newModel(ctx, options), tea.WithFPS(120))
+	defer crash.Before(func() { _ = program.ReleaseTerminal() })() // Bubble Tea guards only its own goroutines
 	defer context.AfterFunc(ctx, func() { program.Send(tea.Quit()) })()
 	_, err := program.Run()
 	if errors.Is(err, tea.ErrInterrupted) || err == nil && ctx.Err() != nil {

@@ -5,6 +5,8 @@ import (
 	"runtime"
 	"sync"
 	"sync/atomic"
+
+	"rein/internal/crash"
 )
 
 // crew spreads work over the cores. The goroutine that has the work always does some, so nothing is ever queued.
@@ -35,6 +37,7 @@ func (c *crew) offer(work func()) bool {
 		return false
 	}
 	c.helpers.Go(func() {
+		defer crash.Guard()
 		defer c.busy.Add(-1)
 		work()
 	})

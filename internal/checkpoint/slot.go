@@ -12,6 +12,8 @@ import (
 	"strings"
 	"time"
 
+	"rein/internal/crash"
+
 	"github.com/gofrs/flock"
 )
 
@@ -142,6 +144,7 @@ func (r *recorder) finishCut(ctx context.Context) error {
 func (s *Store) beat(name string) (stop context.CancelFunc) {
 	ctx, stop := context.WithCancel(s.ctx)
 	go func() {
+		defer crash.Guard()
 		for {
 			select {
 			case <-ctx.Done():

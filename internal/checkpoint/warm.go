@@ -5,6 +5,8 @@ import (
 	"context"
 	"sync"
 	"time"
+
+	"rein/internal/crash"
 )
 
 // warmDelay lets a run that ends at once skip the snapshot, and keeps the first request ahead of it.
@@ -33,6 +35,7 @@ func (s *Store) warming(again bool) *warming {
 	w := &warming{hurry: make(chan struct{}), done: make(chan struct{})}
 	w.urge, s.warm = sync.OnceFunc(func() { close(w.hurry) }), w
 	go func() {
+		defer crash.Guard()
 		defer close(w.done)
 		select {
 		case <-time.After(warmDelay):

@@ -14,6 +14,8 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"rein/internal/crash"
 )
 
 // maxSize bounds what is read into memory; a conversation of 5,000 steps has about 15 MB.
@@ -58,6 +60,7 @@ func Read[R Record](path string) (Contents[R], error) {
 	workers := runtime.GOMAXPROCS(0)
 	for worker := range workers {
 		decoders.Go(func() {
+			defer crash.Guard()
 			for i := worker * len(lines) / workers; i < (worker+1)*len(lines)/workers; i++ {
 				whole[i] = json.Unmarshal(lines[i], &records[i]) == nil && records[i].Whole()
 			}

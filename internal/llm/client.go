@@ -12,6 +12,8 @@ import (
 	"sync"
 	"time"
 
+	"rein/internal/crash"
+
 	"golang.org/x/net/http/httpguts"
 )
 
@@ -195,7 +197,10 @@ func (c *Client) ask(ctx context.Context, d dialect, request Request, emit func(
 	defer x.close()
 	err = x.post(body, func(event []byte) (bool, error) {
 		if answer.events++; answer.events == 1 && !c.local {
-			go c.facts() // the price is ready by the time that the answer ends
+			go func() {
+				defer crash.Guard()
+				c.facts() // the price is ready by the time that the answer ends
+			}()
 		}
 		before := answer.size + answer.parts
 		err := wire.decode(event)

@@ -11,6 +11,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"rein/internal/crash"
 	"rein/tools"
 )
 
@@ -48,6 +49,7 @@ func (l *link) call(ctx context.Context, name string, grant tools.Grant) (*sdk.C
 	var answer *sdk.CallToolResult
 	done := make(chan error, 1)
 	go func() {
+		defer crash.Guard()
 		var err error
 		answer, err = l.session.CallTool(ctx, params)
 		done <- err

@@ -12,6 +12,8 @@ import (
 	"sync"
 	"time"
 
+	"rein/internal/crash"
+
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 )
 
@@ -53,6 +55,7 @@ func (s *server) connect(before *link) *link {
 	l.ctx, l.end = context.WithCancelCause(s.ctx)
 	l.traffic.limit, l.traffic.flooded = cmp.Or(s.rate, defaultRate), l.end
 	go func() {
+		defer crash.Guard()
 		defer close(l.ended)
 		if before != nil {
 			<-before.ended
@@ -77,7 +80,10 @@ func (l *link) run() error {
 		return err
 	}
 	var work sync.WaitGroup
-	work.Go(func() { l.end(l.serve(transport, &work)) })
+	work.Go(func() {
+		defer crash.Guard()
+		l.end(l.serve(transport, &work))
+	})
 	select {
 	case <-l.ready:
 	case <-l.ctx.Done():
@@ -104,12 +110,14 @@ func (l *link) serve(transport sdk.Transport, work *sync.WaitGroup) error {
 	}
 	l.session = session
 	work.Go(func() {
+		defer crash.Guard()
 		if err := session.Wait(); err != nil {
 			l.end(plain(err))
 		}
 		l.end(errHungUp)
 	})
 	work.Go(func() {
+		defer crash.Guard()
 		<-l.ctx.Done()
 		_ = session.Close()
 	})

@@ -16,6 +16,7 @@ import (
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"rein/internal/crash"
 	"rein/internal/shell"
 )
 
@@ -57,11 +58,13 @@ func (l *link) openStdio() (sdk.Transport, release, error) {
 	messages, filtered := io.Pipe()
 	scanned := make(chan struct{})
 	go func() {
+		defer crash.Guard()
 		defer close(scanned)
 		l.filter(stdout, filtered)
 		filtered.Close()
 	}()
 	go func() {
+		defer crash.Guard()
 		<-process.Done()
 		waitBriefly(scanned) // a child that escaped may hold stdout open
 		l.end(errHungUp)

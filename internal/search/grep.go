@@ -10,6 +10,7 @@ import (
 	"sync"
 	"unicode/utf8"
 
+	"rein/internal/crash"
 	"rein/internal/textfile"
 )
 
@@ -57,6 +58,7 @@ func (q Query) Tree(parent context.Context, tree Tree) (Found, error) {
 	work, inOrder := make(chan *batch, 4*workers), make(chan *batch, 4*workers)
 	var walkErr error
 	group.Go(func() {
+		defer crash.Guard()
 		defer close(inOrder)
 		defer close(work)
 		var paths []string
@@ -79,6 +81,7 @@ func (q Query) Tree(parent context.Context, tree Tree) (Found, error) {
 	})
 	for range workers {
 		group.Go(func() {
+			defer crash.Guard()
 			searcher := q.searcher(ctx)
 			for next := range work {
 				searcher.searchBatch(next)

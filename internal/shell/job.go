@@ -7,6 +7,8 @@ import (
 	"os"
 	"sync/atomic"
 	"time"
+
+	"rein/internal/crash"
 )
 
 // maxJobs is the most background commands that run at once.
@@ -146,6 +148,7 @@ func (j *Job) Report() Report {
 func (j *Job) collect(pipe *os.File) {
 	defer pipe.Close()
 	go func() {
+		defer crash.Guard()
 		<-j.process.done
 		if err := pipe.SetReadDeadline(time.Now().Add(grace)); errors.Is(err, os.ErrNoDeadline) {
 			time.AfterFunc(10*grace, func() { pipe.Close() })

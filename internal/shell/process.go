@@ -5,6 +5,8 @@ import (
 	"os/exec"
 	"sync"
 	"time"
+
+	"rein/internal/crash"
 )
 
 // grace is how long a process gets to finish by itself, first when its parent has exited and again when it is told to end.
@@ -30,6 +32,7 @@ func start(cmd *exec.Cmd, launch func() error) (*Process, error) {
 	}
 	p := &Process{end: sync.OnceValue(group.end), done: make(chan struct{})}
 	go func() {
+		defer crash.Guard()
 		p.err = cmd.Wait()
 		group.settle() // the tee of `make > >(tee log)` is still writing
 		p.leftovers = p.end()

@@ -8,6 +8,8 @@ import (
 	"runtime"
 	"sync"
 
+	"rein/internal/crash"
+
 	landlock "github.com/landlock-lsm/go-landlock/landlock/syscall"
 	"golang.org/x/sys/unix"
 )
@@ -84,6 +86,7 @@ func allow(ruleset int, path string, access uint64) bool {
 func onThrowawayThread(work func() error) error {
 	result := make(chan error)
 	go func() {
+		defer crash.Guard()
 		runtime.LockOSThread()
 		if unix.Gettid() == os.Getpid() { // the main thread cannot end: hold it, so that the next try gets another
 			defer runtime.UnlockOSThread()

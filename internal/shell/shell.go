@@ -13,6 +13,7 @@ import (
 	"syscall"
 	"time"
 
+	"rein/internal/crash"
 	"rein/internal/textfile"
 )
 
@@ -168,6 +169,7 @@ func (s *Shell) start(text string, confine Confinement) (*Job, error) {
 	job.output.codec, job.live.codec = s.codec, s.codec
 	s.running[job] = true
 	go func() {
+		defer crash.Guard()
 		job.collect(reader)
 		job.status = exitStatus(cmd.ProcessState)
 		s.mu.Lock()
