@@ -71,7 +71,7 @@ type subject struct {
 }
 
 func subjectOf(r *agent.Review) subject {
-	title := func(th *theme.Theme, _ string) *review.View { return review.Arguments(th, r.Title) }
+	title := func(th *theme.Theme, _ string) *review.View { return review.Target(th, r.Title) }
 	switch r.Kind {
 	case tools.Write:
 		diff := func(th *theme.Theme, text string) *review.View { return review.Diff(th, r.Title, r.Before, text) }

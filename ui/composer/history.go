@@ -9,6 +9,8 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+
+	"rein/internal/textfile"
 )
 
 const (
@@ -49,10 +51,7 @@ func (h HistoryFile) Load() (prompts []string, err error) {
 	}
 	first := max(len(prompts)-keptPrompts, 0)
 	if first > keptPrompts {
-		temporary := fmt.Sprintf("%s.%d", h.Path, os.Getpid())
-		if err = os.WriteFile(temporary, slices.Concat(lines[first:]...), 0o600); err == nil {
-			err = os.Rename(temporary, h.Path)
-		}
+		err = textfile.ReplacePrivate(h.Path, slices.Concat(lines[first:]...))
 	}
 	return prompts[first:], err
 }

@@ -250,3 +250,10 @@ func TestTheCurrentHunkStaysInViewWhenTheSizeChanges(t *testing.T) {
 		t.Errorf("%s, but in view is:\n%s", v.Status(), got)
 	}
 }
+
+func TestAURLIsDrawnInOneStyle(t *testing.T) {
+	const url = "https://docs.example.com/guide"
+	if line := review.Target(dark, url).Lines(60, 3)[0]; !strings.Contains(line, url) {
+		t.Errorf("drawn as %q", line)
+	}
+}

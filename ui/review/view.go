@@ -67,6 +67,9 @@ func Arguments(th *theme.Theme, arguments string) *View {
 	return list(th, arguments, "json", "")
 }
 
+// Target reviews a path or a URL. It gets no colour, which would dim a host as if it were a comment.
+func Target(th *theme.Theme, target string) *View { return list(th, target, "", "") }
+
 func list(th *theme.Theme, source, language, prompt string) *View {
 	v := newView(th, listing, 0)
 	v.source, v.prompt = source, prompt
