@@ -70,8 +70,7 @@ func endedBy(ctx context.Context, err error) ending {
 	}
 }
 
-// guarded turns a panic in do into an error. Unguarded, it would end rein from a
-// goroutine that cannot restore the terminal.
+// guarded turns a panic in do into an error, so that it costs one step or turn and not the program.
 func guarded(do func() error) (err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
