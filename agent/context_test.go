@@ -10,6 +10,7 @@ import (
 	"rein/approval"
 	"rein/internal/llm"
 	"rein/internal/llm/llmtest"
+	"rein/internal/testkit"
 )
 
 var summary = llmtest.Say("The summary.")
@@ -33,7 +34,7 @@ func TestAThousandStepsFitASmallWindow(t *testing.T) {
 				}
 				switch {
 				case n == 1:
-					return calls(propose("check the modules"))
+					return llmtest.Calling("", llmtest.Plan(0, "check the modules"))
 				case n <= steps:
 					return llmtest.Use("produce", llmtest.Args{"n": n})
 				}
@@ -75,21 +76,21 @@ func TestTheServersCountWinsWhenItIsLarger(t *testing.T) {
 	h.turn("first")
 	h.turn("second")
 	h.turn("third")
-	contains(t, string(model.Last().Body), "The summary.", "first", "second", "third")
+	testkit.Contains(t, string(model.Last().Body), "The summary.", "first", "second", "third")
 }
 
 func TestCompactKeepsTheRequestAndPlanModeThroughAResume(t *testing.T) {
-	h := start(t, approval.ModeAsk, llmtest.Start(t, calls(read("a")), done, summary, done))
+	h := start(t, approval.ModeAsk, llmtest.Start(t, llmtest.Calling("", llmtest.Read("a")), done, summary, done))
 	h.write("a", "old output")
 	h.SetPlanning(true)
 	h.turn("the request")
 	h.Compact()
 	h.ends(agent.Completed)
-	contains(t, h.model.Last().LastUser(), "old output")
+	testkit.Contains(t, h.model.Last().LastUser(), "old output")
 	h.reopen()
 	h.turn("next")
 	last := h.model.Last()
-	contains(t, last.LastUser(), "The summary.", "the request", "Plan mode is on", "next")
+	testkit.Contains(t, last.LastUser(), "The summary.", "the request", "Plan mode is on", "next")
 	if last.Contains("old output") {
 		t.Errorf("the old output is still sent: %s", last.Body)
 	}
@@ -101,7 +102,7 @@ func TestAFailedSummaryLosesNothing(t *testing.T) {
 	h.Compact()
 	h.ends(agent.Errored)
 	h.turn("second")
-	contains(t, string(h.model.Last().Body), "first", "The answer.")
+	testkit.Contains(t, string(h.model.Last().Body), "first", "The answer.")
 }
 
 func TestAPromptTooLongForTheWindowFailsAndDoesNotBlockTheNext(t *testing.T) {
@@ -114,7 +115,7 @@ func TestAPromptTooLongForTheWindowFailsAndDoesNotBlockTheNext(t *testing.T) {
 		t.Errorf("it was sent %d times", sent)
 	}
 	h.turn("something short")
-	contains(t, model.Last().LastUser(), "something short")
+	testkit.Contains(t, model.Last().LastUser(), "something short")
 }
 
 func TestAResultLargerThanTheWindowIsCutToFitWithoutASummary(t *testing.T) {
@@ -125,7 +126,7 @@ func TestAResultLargerThanTheWindowIsCutToFitWithoutASummary(t *testing.T) {
 			withTool("produce", false, func(int) string { return "START" + strings.Repeat(line, 29_000/len(line)) + "END" }))
 		h.turn("go")
 		seen := model.Last().LastResult()
-		contains(t, seen, "START", "END", "ask again for a smaller part")
+		testkit.Contains(t, seen, "START", "END", "ask again for a smaller part")
 		if len(seen) < 2500 || len(model.Requests()) != 2 {
 			t.Errorf("the model saw %d bytes, in request %d", len(seen), len(model.Requests()))
 		}
@@ -139,7 +140,7 @@ func TestAResultLargerThanTheWindowIsCutToFitWithoutASummary(t *testing.T) {
 
 func TestTheApprovedPlanAndARefusalNeverBecomeStubs(t *testing.T) {
 	padding := strings.Repeat("and so on ", 40)
-	script := []llmtest.Reply{calls(propose("first")), calls(propose("second"))}
+	script := []llmtest.Reply{llmtest.Calling("", llmtest.Plan(0, "first")), llmtest.Calling("", llmtest.Plan(0, "second"))}
 	for n := range 8 {
 		script = append(script, llmtest.Use("produce", llmtest.Args{"n": n}))
 	}
@@ -150,18 +151,18 @@ func TestTheApprovedPlanAndARefusalNeverBecomeStubs(t *testing.T) {
 	h.review().Answer <- agent.Decision{Comment: padding + "KEEP THE API " + padding}
 	h.review().Answer <- agent.Decision{Accept: true, Text: padding + "\nMY OWN STEP\n" + padding}
 	h.ends(agent.Completed)
-	contains(t, string(model.Last().Body), "Output removed", "KEEP THE API", "MY OWN STEP")
+	testkit.Contains(t, string(model.Last().Body), "Output removed", "KEEP THE API", "MY OWN STEP")
 }
 
 func TestRewindingAcrossACompactionBringsTheHistoryBack(t *testing.T) {
-	h := start(t, approval.ModeAll, llmtest.Start(t, calls(read("a")), calls(write("b", "1")), done, summary, done))
+	h := start(t, approval.ModeAll, llmtest.Start(t, llmtest.Calling("", llmtest.Read("a")), llmtest.Calling("", llmtest.Write("b", "1")), done, summary, done))
 	h.write("a", "old output")
 	h.turn("go")
 	h.Compact()
 	h.ends(agent.Completed)
 	rewind, err := h.Rewind(2)
-	must(t, err)
-	must(t, rewind.Apply(false))
+	testkit.Must(t, err)
+	testkit.Must(t, rewind.Apply(false))
 	h.turn("again")
 	if last := h.model.Last(); !last.Contains("old output") || last.Contains("The summary.") {
 		t.Errorf("the model was sent %s", last.Body)

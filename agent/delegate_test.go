@@ -12,6 +12,7 @@ import (
 	"rein/approval"
 	"rein/internal/llm"
 	"rein/internal/llm/llmtest"
+	"rein/internal/testkit"
 )
 
 // byTask serves each loop the script named by its first message; past the end, the last reply.
@@ -28,8 +29,8 @@ func byTask(t *testing.T, scripts map[string][]llmtest.Reply) *llmtest.Server {
 
 func TestOnlyASubagentsReportGoesBack(t *testing.T) {
 	usage := llm.Usage{Input: 100, Output: 1}
-	small := llmtest.Start(t, llmtest.Reply{Calls: []llmtest.Call{read("a")}, Usage: usage}, llmtest.Reply{Text: "The report.", Usage: usage})
-	main := llmtest.Start(t, llmtest.Reply{Calls: []llmtest.Call{delegate("look")}, Usage: usage}, llmtest.Reply{Text: "Done.", Usage: usage})
+	small := llmtest.Start(t, llmtest.Reply{Calls: []llmtest.Call{llmtest.Read("a")}, Usage: usage}, llmtest.Reply{Text: "The report.", Usage: usage})
+	main := llmtest.Start(t, llmtest.Reply{Calls: []llmtest.Call{llmtest.Delegate("look")}, Usage: usage}, llmtest.Reply{Text: "Done.", Usage: usage})
 	h := start(t, approval.ModeAsk, main, func(o *agent.Options) { o.Subagent.Model = small.Client() })
 	h.write("a", "a long file")
 	h.turn("the parent's prompt")
@@ -66,7 +67,7 @@ func TestThreeSubagentsWorkAtOnceAndAFourthWaits(t *testing.T) {
 		return "met"
 	})
 	h := start(t, approval.ModeAsk, byTask(t, map[string][]llmtest.Reply{
-		"go":   {calls(slices.Repeat([]llmtest.Call{delegate("meet")}, 4)...), done},
+		"go":   {llmtest.Calling("", slices.Repeat([]llmtest.Call{llmtest.Delegate("meet")}, 4)...), done},
 		"meet": {llmtest.Use("meet", `{"n":1}`), done},
 	}), meet)
 	h.turn("go")
@@ -75,9 +76,9 @@ func TestThreeSubagentsWorkAtOnceAndAFourthWaits(t *testing.T) {
 
 func TestTwoSubagentsEditOneFileAndOneUndoTakesBothBack(t *testing.T) {
 	h := start(t, approval.ModeAsk, byTask(t, map[string][]llmtest.Reply{
-		"go":     {calls(delegate("first"), delegate("second")), done},
-		"first":  {calls(edit("a", "one", "ONE")), done},
-		"second": {calls(edit("a", "two", "TWO")), done},
+		"go":     {llmtest.Calling("", llmtest.Delegate("first"), llmtest.Delegate("second")), done},
+		"first":  {llmtest.Calling("", llmtest.Edit("a", "one", "ONE")), done},
+		"second": {llmtest.Calling("", llmtest.Edit("a", "two", "TWO")), done},
 	}))
 	h.write("a", "one\ntwo\n")
 	h.say("go")
@@ -93,15 +94,15 @@ func TestTwoSubagentsEditOneFileAndOneUndoTakesBothBack(t *testing.T) {
 		t.Errorf("asked by %q", askers)
 	}
 	undo, err := h.Undo()
-	must(t, err)
-	must(t, undo.Apply(false))
+	testkit.Must(t, err)
+	testkit.Must(t, undo.Apply(false))
 	h.expect("a", "one\ntwo\n")
 }
 
 func TestASubagentCannotRewriteWhatOnlyItsParentRead(t *testing.T) {
 	h := start(t, approval.ModeAll, byTask(t, map[string][]llmtest.Reply{
-		"go":      {calls(read("a")), calls(delegate("rewrite")), done},
-		"rewrite": {calls(write("a", "lost")), done},
+		"go":      {llmtest.Calling("", llmtest.Read("a")), llmtest.Calling("", llmtest.Delegate("rewrite")), done},
+		"rewrite": {llmtest.Calling("", llmtest.Write("a", "lost")), done},
 	}))
 	h.write("a", "kept")
 	h.turn("go")
@@ -110,8 +111,8 @@ func TestASubagentCannotRewriteWhatOnlyItsParentRead(t *testing.T) {
 
 func TestPlanModeAndEscCoverSubagents(t *testing.T) {
 	h := start(t, approval.ModeAll, byTask(t, map[string][]llmtest.Reply{
-		"go":   {calls(delegate("work"))},
-		"work": {calls(write("a", "1")), llmtest.Hang()},
+		"go":   {llmtest.Calling("", llmtest.Delegate("work"))},
+		"work": {llmtest.Calling("", llmtest.Write("a", "1")), llmtest.Hang()},
 	}))
 	h.SetPlanning(true)
 	h.say("go")
@@ -123,7 +124,7 @@ func TestPlanModeAndEscCoverSubagents(t *testing.T) {
 }
 
 func TestAFailedSubagentSaysWhatItHadAndWhy(t *testing.T) {
-	found := llmtest.Reply{Text: "Found the cause.", Calls: []llmtest.Call{read("a")}}
+	found := llmtest.Reply{Text: "Found the cause.", Calls: []llmtest.Call{llmtest.Read("a")}}
 	for why, c := range map[string]struct {
 		script  []llmtest.Reply
 		timeout time.Duration
@@ -134,12 +135,12 @@ func TestAFailedSubagentSaysWhatItHadAndWhy(t *testing.T) {
 		"ran out of":       {[]llmtest.Reply{llmtest.Hang()}, time.Millisecond, "nothing"},
 	} {
 		t.Run(why, func(t *testing.T) {
-			h := start(t, approval.ModeAsk, byTask(t, map[string][]llmtest.Reply{"go": {calls(delegate("work")), done}, "work": c.script}),
+			h := start(t, approval.ModeAsk, byTask(t, map[string][]llmtest.Reply{"go": {llmtest.Calling("", llmtest.Delegate("work")), done}, "work": c.script}),
 				func(o *agent.Options) { o.Subagent.MaxSteps, o.Subagent.Timeout = 2, c.timeout })
 			h.turn("go")
 			observed := ofKind(h.events, agent.Observed)
 			last := observed[len(observed)-1]
-			contains(t, fmt.Sprint(last.Outcome.Status, last.Text), "failed", why, c.had)
+			testkit.Contains(t, fmt.Sprint(last.Outcome.Status, last.Text), "failed", why, c.had)
 		})
 	}
 }

@@ -4,7 +4,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -16,6 +15,7 @@ import (
 	"rein/internal/checkpoint"
 	"rein/internal/llm/llmtest"
 	"rein/internal/shell"
+	"rein/internal/testkit"
 	"rein/tools"
 )
 
@@ -34,26 +34,10 @@ type harness struct {
 	rules   []string // that were saved
 }
 
-func must(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
-func contains(t testing.TB, text string, parts ...string) {
-	t.Helper()
-	for _, part := range parts {
-		if !strings.Contains(text, part) {
-			t.Fatalf("%q is missing from:\n%s", part, text)
-		}
-	}
-}
-
 func start(t testing.TB, mode approval.Mode, model *llmtest.Server, adjust ...func(*agent.Options)) *harness {
 	t.Helper()
 	workspace, err := tools.OpenWorkspace(t.TempDir())
-	must(t, err)
+	testkit.Must(t, err)
 	state := t.TempDir()
 	gate := approval.New(approval.Options{Workspace: workspace, Mode: mode, Sandbox: shell.Sandbox() == nil})
 	sh := shell.New(shell.Options{Dir: workspace.Root, Env: []string{"PATH=" + os.Getenv("PATH"), "HOME=" + t.TempDir()}})
@@ -75,11 +59,11 @@ func start(t testing.TB, mode approval.Mode, model *llmtest.Server, adjust ...fu
 	h.Agent = agent.New(h.options)
 	h.close = sync.OnceValue(h.Close)
 	t.Cleanup(func() {
-		must(t, h.close())
+		testkit.Must(t, h.close())
 		sh.Close()
 		store.Close()
 	})
-	must(t, h.Open(""))
+	testkit.Must(t, h.Open(""))
 	h.await(agent.Loaded)
 	return h
 }
@@ -136,9 +120,9 @@ func accept(review *agent.Review) { review.Answer <- agent.Decision{Accept: true
 func (h *harness) reopen() agent.Event {
 	h.t.Helper()
 	id, _ := h.Conversation()
-	must(h.t, h.Open(""))
+	testkit.Must(h.t, h.Open(""))
 	h.await(agent.Loaded)
-	must(h.t, h.Open(id))
+	testkit.Must(h.t, h.Open(id))
 	return h.await(agent.Loaded)
 }
 
@@ -161,7 +145,7 @@ func (h *harness) statuses(want ...agent.Status) {
 
 func (h *harness) write(name, text string) {
 	h.t.Helper()
-	must(h.t, os.WriteFile(filepath.Join(h.dir, name), []byte(text), 0o644))
+	testkit.Must(h.t, os.WriteFile(filepath.Join(h.dir, name), []byte(text), 0o644))
 }
 
 const absent = "(absent)"
@@ -175,29 +159,6 @@ func (h *harness) expect(name, want string) {
 	if string(data) != want {
 		h.t.Fatalf("%s holds %q, want %q", name, data, want)
 	}
-}
-
-func calls(each ...llmtest.Call) llmtest.Reply { return llmtest.Reply{Calls: each} }
-func read(path string) llmtest.Call            { return llmtest.Tool("read_file", llmtest.Args{"path": path}) }
-func run(command string) llmtest.Call {
-	return llmtest.Tool("run_cmd", llmtest.Args{"command": command})
-}
-func delegate(task string) llmtest.Call { return llmtest.Tool("delegate", llmtest.Args{"task": task}) }
-
-func write(path, content string) llmtest.Call {
-	return llmtest.Tool("write_file", llmtest.Args{"path": path, "content": content})
-}
-
-func edit(path, from, to string) llmtest.Call {
-	return llmtest.Tool("edit_file", llmtest.Args{"path": path, "old_text": from, "new_text": to})
-}
-
-func propose(texts ...string) llmtest.Call {
-	var steps []llmtest.Args
-	for _, text := range texts {
-		steps = append(steps, llmtest.Args{"text": text})
-	}
-	return llmtest.Tool("plan", llmtest.Args{"steps": steps})
 }
 
 var done = llmtest.Say("Done.")

@@ -11,6 +11,7 @@ import (
 	"rein/approval"
 	"rein/internal/llm"
 	"rein/internal/llm/llmtest"
+	"rein/internal/testkit"
 	"rein/tools"
 )
 
@@ -32,7 +33,7 @@ func withTool(name string, concurrent bool, do func(n int) string) func(*agent.O
 }
 
 func TestHistoryOnlyGrowsUnderAFixedPromptAndToolList(t *testing.T) {
-	h := start(t, approval.ModeAll, llmtest.Start(t, calls(write("a", "1")), done, calls(read("a")), done, done))
+	h := start(t, approval.ModeAll, llmtest.Start(t, llmtest.Calling("", llmtest.Write("a", "1")), done, llmtest.Calling("", llmtest.Read("a")), done, done))
 	h.turn("first")
 	h.SetPlanning(true)
 	h.turn("second")
@@ -48,8 +49,8 @@ func TestHistoryOnlyGrowsUnderAFixedPromptAndToolList(t *testing.T) {
 			t.Fatalf("request %d does not continue the one before:\n%s\n%s", i+1, earlier.Body, now.Body)
 		}
 	}
-	contains(t, requests[2].LastUser(), "Plan mode is on", "second")
-	contains(t, requests[4].LastUser(), "Plan mode is off", "third")
+	testkit.Contains(t, requests[2].LastUser(), "Plan mode is on", "second")
+	testkit.Contains(t, requests[4].LastUser(), "Plan mode is off", "third")
 }
 
 func TestReadsRunSideBySideChangesInOrderAndResultsKeepTheirOrder(t *testing.T) {
@@ -62,26 +63,26 @@ func TestReadsRunSideBySideChangesInOrderAndResultsKeepTheirOrder(t *testing.T) 
 		}
 		return fmt.Sprint("met ", n)
 	})
-	reply := calls(llmtest.Tool("meet", `{"n":1}`), llmtest.Tool("meet", `{"n":2}`), write("a", "one\n"), read("a"), edit("a", "one", "two"), read("a"))
+	reply := llmtest.Calling("", llmtest.Tool("meet", `{"n":1}`), llmtest.Tool("meet", `{"n":2}`), llmtest.Write("a", "one\n"), llmtest.Read("a"), llmtest.Edit("a", "one", "two"), llmtest.Read("a"))
 	h := start(t, approval.ModeAll, llmtest.Start(t, reply, done), meet)
 	h.turn("go")
 	results := h.model.Last().Results()
 	for i, want := range map[int]string{0: "met 1", 1: "met 2", 3: "one", 5: "two"} {
-		contains(t, results[i], want)
+		testkit.Contains(t, results[i], want)
 	}
 }
 
 func TestABadCallBecomesAnObservation(t *testing.T) {
-	reply := calls(
+	reply := llmtest.Calling("",
 		llmtest.Tool("read_file", `{"path": oops`), llmtest.Tool("look", `{}`), llmtest.Tool("read_file", `{"file":"a"}`),
-		llmtest.Tool("read_file", `{"path":7}`), read("missing"), llmtest.Tool("faulty", `{"n":1}`),
+		llmtest.Tool("read_file", `{"path":7}`), llmtest.Read("missing"), llmtest.Tool("faulty", `{"n":1}`),
 		llmtest.Tool("read_file", "```json\n{\"path\":\"a\",\"limit\":null}\n```"),
 	)
 	h := start(t, approval.ModeAsk, llmtest.Start(t, reply, done), withTool("faulty", true, func(int) string { panic("boom") }))
 	h.write("a", "content")
 	h.turn("go")
 	for i, want := range []string{"JSON", "the tools are list_dir", `"path"`, "string", "missing", "boom", "content"} {
-		contains(t, h.model.Last().Results()[i], want)
+		testkit.Contains(t, h.model.Last().Results()[i], want)
 	}
 	h.statuses(append(slices.Repeat([]agent.Status{agent.Failed}, 6), agent.Succeeded)...)
 }
@@ -92,14 +93,14 @@ func TestTheLoopStopsWithAReason(t *testing.T) {
 		reason   agent.Reason
 		requests int
 	}{
-		"step limit":     {func(n int) llmtest.Reply { return calls(read(fmt.Sprint(n))) }, agent.StepLimit, 20},
-		"same call":      {func(int) llmtest.Reply { return calls(read("missing")) }, agent.Looping, 5},
-		"short cycle":    {func(n int) llmtest.Reply { return calls(read(fmt.Sprint(n % 3))) }, agent.Looping, 15},
-		"only the time":  {func(int) llmtest.Reply { return calls(run("echo FAIL 0.${RANDOM}s")) }, agent.Looping, 5},
-		"changing files": {func(int) llmtest.Reply { return calls(run("echo line >> log")) }, agent.StepLimit, 20},
+		"step limit":     {func(n int) llmtest.Reply { return llmtest.Calling("", llmtest.Read(fmt.Sprint(n))) }, agent.StepLimit, 20},
+		"same call":      {func(int) llmtest.Reply { return llmtest.Calling("", llmtest.Read("missing")) }, agent.Looping, 5},
+		"short cycle":    {func(n int) llmtest.Reply { return llmtest.Calling("", llmtest.Read(fmt.Sprint(n%3))) }, agent.Looping, 15},
+		"only the time":  {func(int) llmtest.Reply { return llmtest.Calling("", llmtest.Run("echo FAIL 0.${RANDOM}s")) }, agent.Looping, 5},
+		"changing files": {func(int) llmtest.Reply { return llmtest.Calling("", llmtest.Run("echo line >> log")) }, agent.StepLimit, 20},
 		"cut answer":     {func(int) llmtest.Reply { return llmtest.Reply{Text: "The cause", Cut: true} }, agent.OutputLimit, 1},
 		"tests after each edit": {func(n int) llmtest.Reply {
-			return calls([]llmtest.Call{write("a", fmt.Sprint(n)), run("false")}[n%2])
+			return llmtest.Calling("", []llmtest.Call{llmtest.Write("a", fmt.Sprint(n)), llmtest.Run("false")}[n%2])
 		}, agent.StepLimit, 20},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -124,8 +125,8 @@ func TestAnInterruptLeavesAValidHistory(t *testing.T) {
 		kept  string
 	}{
 		"the model": {llmtest.Reply{Text: "Half of it", Piece: 4, Hold: make(chan struct{}), HoldAfter: 1}, agent.Saying, "Half"},
-		"a command": {calls(run("echo started; sleep 600"), write("a", "1")), agent.Printing, "started"},
-		"a review":  {calls(write(".env", "1"), write("a", "1")), agent.Asking, "Not run: it was interrupted"},
+		"a command": {llmtest.Calling("", llmtest.Run("echo started; sleep 600"), llmtest.Write("a", "1")), agent.Printing, "started"},
+		"a review":  {llmtest.Calling("", llmtest.Write(".env", "1"), llmtest.Write("a", "1")), agent.Asking, "Not run: it was interrupted"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			h := start(t, approval.ModeAll, llmtest.Start(t, c.reply, done))
@@ -138,7 +139,7 @@ func TestAnInterruptLeavesAValidHistory(t *testing.T) {
 			h.say("go on")
 			h.ends(agent.Interrupted)
 			h.ends(agent.Completed)
-			contains(t, string(h.model.Last().Body), "the request", c.kept, "go on")
+			testkit.Contains(t, string(h.model.Last().Body), "the request", c.kept, "go on")
 			h.expect("a", absent)
 		})
 	}
@@ -147,14 +148,14 @@ func TestAnInterruptLeavesAValidHistory(t *testing.T) {
 func TestAnErrorKeepsThePrompt(t *testing.T) {
 	h := start(t, approval.ModeAsk, llmtest.Start(t, llmtest.Fail(400, "no such thing"), done))
 	h.say("the request")
-	contains(t, h.ends(agent.Errored).Text, "no such thing")
+	testkit.Contains(t, h.ends(agent.Errored).Text, "no such thing")
 	h.turn("again")
-	contains(t, h.model.Last().LastUser(), "the request", "again")
+	testkit.Contains(t, h.model.Last().LastUser(), "the request", "again")
 }
 
 func TestQueuedMessagesReachTheModelAtTheNextStep(t *testing.T) {
 	release := make(chan struct{})
-	h := start(t, approval.ModeAsk, llmtest.Start(t, llmtest.Reply{Calls: []llmtest.Call{read("a")}, Hold: release}, done))
+	h := start(t, approval.ModeAsk, llmtest.Start(t, llmtest.Reply{Calls: []llmtest.Call{llmtest.Read("a")}, Hold: release}, done))
 	h.say("go")
 	h.model.Wait(1)
 	h.say("kept")
@@ -181,14 +182,14 @@ func TestTheUsersOwnCallsJoinTheConversation(t *testing.T) {
 	h.Send(agent.Prompt{Text: "look", Calls: []llm.Call{{Name: "read_file", Args: `{"path":"a"}`}, {Name: "read_file", Args: `{"path":".env"}`}}})
 	h.review().Answer <- agent.Decision{}
 	h.ends(agent.Completed)
-	contains(t, h.model.Last().LastUser(), "42", "look", "attached text")
+	testkit.Contains(t, h.model.Last().LastUser(), "42", "look", "attached text")
 	if len(h.model.Requests()) != 1 || h.model.Last().Contains("hush") {
 		t.Errorf("%d requests, the last with %s", len(h.model.Requests()), h.model.Last().Body)
 	}
 }
 
 func TestTheCounter(t *testing.T) {
-	first := llmtest.Reply{Calls: []llmtest.Call{read("a")}, Usage: llm.Usage{Input: 1000, Cached: 400, Output: 20}}
+	first := llmtest.Reply{Calls: []llmtest.Call{llmtest.Read("a")}, Usage: llm.Usage{Input: 1000, Cached: 400, Output: 20}}
 	second := llmtest.Reply{Text: "Done.", Usage: llm.Usage{Input: 1500, Output: 30}}
 	h := start(t, approval.ModeAsk, llmtest.Start(t, first, second, llmtest.Reply{Text: "Again.", NoUsage: true}))
 	counter := func() agent.Usage { counts := ofKind(h.events, agent.Counted); return *counts[len(counts)-1].Usage }

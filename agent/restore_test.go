@@ -11,24 +11,25 @@ import (
 	"rein/agent"
 	"rein/approval"
 	"rein/internal/llm/llmtest"
+	"rein/internal/testkit"
 )
 
 func TestTheModelIsToldOfAnUndoOnce(t *testing.T) {
-	h := start(t, approval.ModeAll, llmtest.Start(t, calls(run("echo new > a; echo made > b")), done, done, done))
+	h := start(t, approval.ModeAll, llmtest.Start(t, llmtest.Calling("", llmtest.Run("echo new > a; echo made > b")), done, done, done))
 	h.write("a", "old\n")
 	h.say("go")
 	if end := h.ends(agent.Completed); len(end.Changes) != 2 || len(ofKind(h.events, agent.Observed)[0].Changes) != 2 {
 		t.Errorf("the turn changed %v", end.Changes)
 	}
 	undo, err := h.Undo()
-	must(t, err)
-	must(t, undo.Apply(false))
+	testkit.Must(t, err)
+	testkit.Must(t, undo.Apply(false))
 	h.expect("a", "old\n")
 	h.expect("b", absent)
 
 	h.reopen()
 	h.turn("second")
-	contains(t, h.model.Last().LastUser(), "undo", "a, b")
+	testkit.Contains(t, h.model.Last().LastUser(), "undo", "a, b")
 	h.turn("third")
 	if got := h.model.Last().LastUser(); got != "third" {
 		t.Errorf("then it heard %q", got)
@@ -47,14 +48,14 @@ func TestRewind(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			h := start(t, approval.ModeAll, llmtest.Start(t,
-				calls(write("a", "1"), write("b", "2")), calls(delegate("work")), calls(write("c", "3")), done, llmtest.Say("Forgotten."),
-				calls(read("a")), done,
+				llmtest.Calling("", llmtest.Write("a", "1"), llmtest.Write("b", "2")), llmtest.Calling("", llmtest.Delegate("work")), llmtest.Calling("", llmtest.Write("c", "3")), done, llmtest.Say("Forgotten."),
+				llmtest.Calling("", llmtest.Read("a")), done,
 			))
 			h.turn("the request")
 			rewind, err := h.Rewind(c.step)
-			must(t, err)
+			testkit.Must(t, err)
 			h.expect("c", "3")
-			must(t, rewind.Apply(false))
+			testkit.Must(t, rewind.Apply(false))
 			h.await(agent.Loaded)
 			h.expect("a", c.a)
 			h.expect("b", c.b)
@@ -74,10 +75,10 @@ func TestRewind(t *testing.T) {
 }
 
 func TestNothingIsRestoredOrOpenedDuringATurn(t *testing.T) {
-	h := start(t, approval.ModeAll, llmtest.Start(t, calls(write("a", "1")), done, llmtest.Hang()))
+	h := start(t, approval.ModeAll, llmtest.Start(t, llmtest.Calling("", llmtest.Write("a", "1")), done, llmtest.Hang()))
 	h.turn("first")
 	undo, err := h.Undo()
-	must(t, err)
+	testkit.Must(t, err)
 	h.say("second")
 	if !errors.Is(undo.Apply(false), agent.ErrBusy) || !errors.Is(h.Open(""), agent.ErrBusy) {
 		t.Error("it was not refused")
@@ -86,26 +87,26 @@ func TestNothingIsRestoredOrOpenedDuringATurn(t *testing.T) {
 }
 
 func TestTheModelIsToldOfAnUndoOfAnotherConversation(t *testing.T) {
-	h := start(t, approval.ModeAll, llmtest.Start(t, calls(write("made", "1")), done, calls(read("made")), done, done))
+	h := start(t, approval.ModeAll, llmtest.Start(t, llmtest.Calling("", llmtest.Write("made", "1")), done, llmtest.Calling("", llmtest.Read("made")), done, done))
 	h.turn("first")
-	must(t, h.Open(""))
+	testkit.Must(t, h.Open(""))
 	h.turn("look")
 	undo, err := h.Undo()
-	must(t, err)
-	must(t, undo.Apply(false))
+	testkit.Must(t, err)
+	testkit.Must(t, undo.Apply(false))
 	h.turn("next")
-	contains(t, h.model.Last().LastUser(), "undo", "made")
+	testkit.Contains(t, h.model.Last().LastUser(), "undo", "made")
 }
 
 func TestARewindIsRefusedOnceTheConversationHasMovedOn(t *testing.T) {
 	for name, moveOn := range map[string]func(*harness){
 		"by a turn":    func(h *harness) { h.turn("second") },
-		"by a new one": func(h *harness) { must(t, h.Open("")) },
+		"by a new one": func(h *harness) { testkit.Must(t, h.Open("")) },
 	} {
-		h := start(t, approval.ModeAll, llmtest.Start(t, done, calls(write("a", "1")), done))
+		h := start(t, approval.ModeAll, llmtest.Start(t, done, llmtest.Calling("", llmtest.Write("a", "1")), done))
 		h.turn("first")
 		rewind, err := h.Rewind(1)
-		must(t, err)
+		testkit.Must(t, err)
 		moveOn(h)
 		if err := rewind.Apply(false); err == nil || !strings.Contains(err.Error(), "moved on") {
 			t.Errorf("%s: %v", name, err)
@@ -115,19 +116,19 @@ func TestARewindIsRefusedOnceTheConversationHasMovedOn(t *testing.T) {
 
 func TestWhatTheScreenDoesAtOnceLeavesAWholeConversation(t *testing.T) {
 	for range 10 {
-		h := start(t, approval.ModeAll, llmtest.Start(t, calls(write("a", "1")), done, done))
+		h := start(t, approval.ModeAll, llmtest.Start(t, llmtest.Calling("", llmtest.Write("a", "1")), done, done))
 		h.turn("first")
 		_, path := h.Conversation()
 		rewind, err := h.Rewind(1)
-		must(t, err)
+		testkit.Must(t, err)
 		var all sync.WaitGroup
 		all.Go(func() { err = rewind.Apply(false) })
 		all.Go(func() { h.say("second") })
 		all.Go(func() { h.SetPlanning(true) })
-		all.Go(func() { must(t, h.close()) })
+		all.Go(func() { testkit.Must(t, h.close()) })
 		all.Wait()
 		past, failure := agent.ReadConversation(path)
-		must(t, failure)
+		testkit.Must(t, failure)
 		if rewound := len(ofKind(past, agent.Acted)) == 0; rewound != (err == nil) {
 			t.Fatalf("rewound: %v, after %v", rewound, err)
 		}
@@ -137,20 +138,20 @@ func TestWhatTheScreenDoesAtOnceLeavesAWholeConversation(t *testing.T) {
 
 func TestALineOfNoKnownKindIsNamedAsDamage(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "c.jsonl")
-	must(t, os.WriteFile(path, []byte(`{"format":"rein-conversation","version":1}`+"\n"+`{"kind":"Prompt","text":"lost"}`+"\n"), 0o600))
+	testkit.Must(t, os.WriteFile(path, []byte(`{"format":"rein-conversation","version":1}`+"\n"+`{"kind":"Prompt","text":"lost"}`+"\n"), 0o600))
 	past, err := agent.ReadConversation(path)
-	must(t, err)
-	contains(t, past[0].Text, "damaged at line 2")
+	testkit.Must(t, err)
+	testkit.Contains(t, past[0].Text, "damaged at line 2")
 }
 
 // The fixture is what users have on disk. It must open unchanged in every later release.
 func TestAConversationOfFormat1OpensWhole(t *testing.T) {
 	saved, err := os.ReadFile("testdata/format1.jsonl")
-	must(t, err)
+	testkit.Must(t, err)
 	h := start(t, approval.ModeAll, llmtest.Start(t, done))
-	must(t, os.MkdirAll(h.options.Conversations, 0o700))
-	must(t, os.WriteFile(filepath.Join(h.options.Conversations, "old.jsonl"), saved, 0o600))
-	must(t, h.Open("old"))
+	testkit.Must(t, os.MkdirAll(h.options.Conversations, 0o700))
+	testkit.Must(t, os.WriteFile(filepath.Join(h.options.Conversations, "old.jsonl"), saved, 0o600))
+	testkit.Must(t, h.Open("old"))
 	var kinds []string
 	past := h.await(agent.Loaded).Past
 	for _, event := range past {
@@ -168,7 +169,7 @@ func TestAConversationOfFormat1OpensWhole(t *testing.T) {
 	reply := h.await(agent.Replied)
 	h.ends(agent.Completed)
 	last := h.model.Last()
-	contains(t, string(last.Body), "The summary.", "写入 a", "Created a", "Interrupted", "go on")
+	testkit.Contains(t, string(last.Body), "The summary.", "写入 a", "Created a", "Interrupted", "go on")
 	counts := ofKind(h.events, agent.Counted)
 	if last.Contains("Rewound away.") || last.Contains("the first request") || reply.Step != 5 || counts[len(counts)-1].Usage.Input <= 9000 {
 		t.Errorf("step %d was sent %s", reply.Step, last.Body)

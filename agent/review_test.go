@@ -12,6 +12,7 @@ import (
 	"rein/approval"
 	"rein/internal/llm"
 	"rein/internal/llm/llmtest"
+	"rein/internal/testkit"
 	"rein/plan"
 	"rein/tools"
 )
@@ -29,7 +30,7 @@ func TestOnlyWhatIsApprovedIsWritten(t *testing.T) {
 		"with a reason": {agent.Decision{Comment: "太吵了"}, before, "太吵了"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			h := start(t, approval.ModeAsk, llmtest.Start(t, calls(read("a"), write("a", proposed)), done))
+			h := start(t, approval.ModeAsk, llmtest.Start(t, llmtest.Calling("", llmtest.Read("a"), llmtest.Write("a", proposed)), done))
 			h.write("a", before)
 			h.say("go")
 			review := h.review()
@@ -40,13 +41,13 @@ func TestOnlyWhatIsApprovedIsWritten(t *testing.T) {
 			review.Answer <- c.decision
 			h.ends(agent.Completed)
 			h.expect("a", c.file)
-			contains(t, h.model.Last().LastResult(), c.told)
+			testkit.Contains(t, h.model.Last().LastResult(), c.told)
 		})
 	}
 }
 
 func TestAFileThatChangesDuringItsReviewIsNotOverwritten(t *testing.T) {
-	h := start(t, approval.ModeAsk, llmtest.Start(t, calls(edit("a", "one", "two")), done))
+	h := start(t, approval.ModeAsk, llmtest.Start(t, llmtest.Calling("", llmtest.Edit("a", "one", "two")), done))
 	h.write("a", "one\n")
 	h.say("go")
 	review := h.review()
@@ -59,8 +60,8 @@ func TestAFileThatChangesDuringItsReviewIsNotOverwritten(t *testing.T) {
 
 func TestAnEditedCommandIsJudgedAgainAndIsWhatRuns(t *testing.T) {
 	deny, err := approval.ParseRule("run(touch forbidden)", "test")
-	must(t, err)
-	h := start(t, approval.ModeAsk, llmtest.Start(t, calls(run("touch theirs"), run("touch theirs")), done), func(o *agent.Options) {
+	testkit.Must(t, err)
+	h := start(t, approval.ModeAsk, llmtest.Start(t, llmtest.Calling("", llmtest.Run("touch theirs"), llmtest.Run("touch theirs")), done), func(o *agent.Options) {
 		o.Gate = approval.New(approval.Options{Mode: approval.ModeAsk, Deny: []approval.Rule{deny}})
 	})
 	h.say("go")
@@ -70,12 +71,12 @@ func TestAnEditedCommandIsJudgedAgainAndIsWhatRuns(t *testing.T) {
 	h.expect("mine", "")
 	h.expect("theirs", absent)
 	h.expect("forbidden", absent)
-	contains(t, h.model.Last().Results()[0], "touch mine")
+	testkit.Contains(t, h.model.Last().Results()[0], "touch mine")
 	h.statuses(agent.Succeeded, agent.Denied)
 }
 
 func TestAlwaysKeepsTheRule(t *testing.T) {
-	h := start(t, approval.ModeAsk, llmtest.Start(t, calls(write("a", "1"), write("a", "2"), write("b", "3")), done))
+	h := start(t, approval.ModeAsk, llmtest.Start(t, llmtest.Calling("", llmtest.Write("a", "1"), llmtest.Write("a", "2"), llmtest.Write("b", "3")), done))
 	h.say("go")
 	h.review().Answer <- agent.Decision{Accept: true, Text: "1", Rules: []string{"write(a)"}}
 	next := h.review()
@@ -88,7 +89,7 @@ func TestAlwaysKeepsTheRule(t *testing.T) {
 }
 
 func TestASecretIsJudgedBeforeItIsRead(t *testing.T) {
-	model := llmtest.Start(t, calls(edit(".env", "TOKEN=hush", "x"), edit(".env", "TOKEN=husk", "x"), read(".env")), done)
+	model := llmtest.Start(t, llmtest.Calling("", llmtest.Edit(".env", "TOKEN=hush", "x"), llmtest.Edit(".env", "TOKEN=husk", "x"), llmtest.Read(".env")), done)
 	h := start(t, approval.ModeAll, model, func(o *agent.Options) { o.Unattended = true })
 	h.write(".env", "TOKEN=hush-hush\n")
 	h.say("go")
@@ -102,9 +103,9 @@ func TestASecretIsJudgedBeforeItIsRead(t *testing.T) {
 
 func TestPlanModeHoldsUntilAPlanIsApproved(t *testing.T) {
 	h := start(t, approval.ModeAll, llmtest.Start(t,
-		calls(write("a", "1"), run("touch a"), run("ls"), propose("too much")),
-		calls(write("a", "1"), propose("write a", "write b")),
-		calls(write("a", "1"), llmtest.Tool("plan", `{"steps":[{"text":"write a","done":true}]}`)),
+		llmtest.Calling("", llmtest.Write("a", "1"), llmtest.Run("touch a"), llmtest.Run("ls"), llmtest.Plan(0, "too much")),
+		llmtest.Calling("", llmtest.Write("a", "1"), llmtest.Plan(0, "write a", "write b")),
+		llmtest.Calling("", llmtest.Write("a", "1"), llmtest.Tool("plan", `{"steps":[{"text":"write a","done":true}]}`)),
 		done,
 	))
 	h.SetPlanning(true)
@@ -112,7 +113,7 @@ func TestPlanModeHoldsUntilAPlanIsApproved(t *testing.T) {
 	h.review().Answer <- agent.Decision{Comment: "less, please"}
 	review := h.review()
 	h.expect("a", absent)
-	contains(t, h.model.Last().LastResult(), "less, please")
+	testkit.Contains(t, h.model.Last().LastResult(), "less, please")
 	review.Answer <- agent.Decision{Accept: true, Text: "1. write a"}
 	h.ends(agent.Completed)
 	h.expect("a", "1")
@@ -124,7 +125,7 @@ func TestPlanModeHoldsUntilAPlanIsApproved(t *testing.T) {
 }
 
 func TestPlanModeSwitchedOnDuringAReviewStopsTheWrite(t *testing.T) {
-	h := start(t, approval.ModeAsk, llmtest.Start(t, calls(write("a", "1")), done))
+	h := start(t, approval.ModeAsk, llmtest.Start(t, llmtest.Calling("", llmtest.Write("a", "1")), done))
 	h.say("go")
 	review := h.review()
 	h.SetPlanning(true)
@@ -135,15 +136,15 @@ func TestPlanModeSwitchedOnDuringAReviewStopsTheWrite(t *testing.T) {
 }
 
 func TestWhatUndoCannotCoverIsSaidBeforeTheUserDecides(t *testing.T) {
-	h := start(t, approval.ModeAsk, llmtest.Start(t, calls(run("touch a")), done))
+	h := start(t, approval.ModeAsk, llmtest.Start(t, llmtest.Calling("", llmtest.Run("touch a")), done))
 	h.write(".gitignore", "out/")
-	must(t, os.Mkdir(filepath.Join(h.dir, "out"), 0o755))
+	testkit.Must(t, os.Mkdir(filepath.Join(h.dir, "out"), 0o755))
 	h.say("go")
 	review := h.review()
 	if len(ofKind(h.events, agent.Noticed)) == 0 { // the snapshot was slower than the model
 		h.await(agent.Noticed)
 	}
-	contains(t, ofKind(h.events, agent.Noticed)[0].Text, "ignored folders (here: out)")
+	testkit.Contains(t, ofKind(h.events, agent.Noticed)[0].Text, "ignored folders (here: out)")
 	accept(review)
 	h.ends(agent.Completed)
 }

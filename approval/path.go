@@ -136,10 +136,10 @@ func (p *policy) hidden(name string) bool {
 // show names a path for a person.
 func (p *policy) show(name string) string {
 	shown, inside := p.workspace.Rel(name)
-	if rest, ok := under(filepath.ToSlash(p.workspace.Home), shown); ok && !inside && p.workspace.Home != "" {
-		return path.Join("~", rest)
+	if !inside {
+		return p.workspace.FromHome(name)
 	}
-	if inside && strings.ContainsAny(shown[:1], `~!$"'`) {
+	if strings.ContainsAny(shown[:1], `~!$"'`) {
 		return "./" + shown
 	}
 	return shown

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"path"
 	"path/filepath"
 	"runtime"
 	"slices"
@@ -135,6 +136,15 @@ func listedName(dir, name string, answersTo func(name string) bool) string {
 		return name
 	}
 	return names[i]
+}
+
+// FromHome writes an absolute path as people do: with slashes, and from ~ if it lies in the home folder.
+func (w Workspace) FromHome(name string) string {
+	rest, inside := Workspace{Root: w.Home}.Rel(name)
+	if inside {
+		return path.Join("~", rest)
+	}
+	return rest
 }
 
 // Rel returns an absolute path relative to the workspace, with slashes, and whether it lies inside.

@@ -262,7 +262,7 @@ func sizeOf(f *os.File) int64 {
 }
 
 // replaceFile gives a file of the store a new content, all of it or none. Unlike
-// [textfile.ReplacePrivate] it does not sync, since the first step waits for it.
+// [stored.Replace] it does not sync, since the first step waits for it.
 func replaceFile(name string, content []byte) error {
 	if err := os.WriteFile(name+".new", content, 0o600); err != nil {
 		return errors.Join(err, os.RemoveAll(name+".new"))

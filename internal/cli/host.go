@@ -103,7 +103,7 @@ func (h *host) Export(name string) (string, error) {
 	}
 	if name = strings.Trim(name, `"'`); name == "" { // rein puts nothing in the workspace unless told to
 		path := filepath.Join(h.settings.StateDir, "exports", id+".md")
-		return h.fromHome(path), cmp.Or(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, document.Bytes(), 0o600))
+		return h.workspace.FromHome(path), cmp.Or(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, document.Bytes(), 0o600))
 	}
 	file, err := os.OpenFile(h.workspace.Resolve(name).Given, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
 	if errors.Is(err, fs.ErrExist) {

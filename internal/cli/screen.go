@@ -49,14 +49,7 @@ func (p *project) runReplay(ctx context.Context, id string, events []agent.Event
 }
 
 // folder is the workspace as a shell's prompt would name it.
-func (p *project) folder() string { return p.fromHome(p.workspace.Root) }
-
-func (p *project) fromHome(path string) string {
-	if rel, err := filepath.Rel(p.workspace.Home, path); err == nil && filepath.IsLocal(rel) {
-		return filepath.Join("~", rel)
-	}
-	return path
-}
+func (p *project) folder() string { return p.workspace.FromHome(p.workspace.Root) }
 
 // content reads versions of files from the undo data, as text with the model keys masked.
 func (p *project) content(store *checkpoint.Store) func(checkpoint.Version) (string, error) {

@@ -11,7 +11,7 @@ import (
 	"strconv"
 	"time"
 
-	"rein/internal/textfile"
+	"rein/internal/stored"
 
 	"github.com/gofrs/flock"
 	"github.com/pelletier/go-toml/v2"
@@ -124,5 +124,5 @@ func rewrite(path string, content func() ([]byte, error)) error {
 	if target, err := filepath.EvalSymlinks(path); err == nil {
 		path = target
 	}
-	return textfile.ReplacePrivate(path, data)
+	return stored.Replace(path, data)
 }

@@ -10,6 +10,7 @@ import (
 
 	"rein/internal/llm/llmtest"
 	"rein/internal/shell"
+	"rein/internal/testkit"
 )
 
 func TestAListingNamesSecretsButNotWhatARuleCloses(t *testing.T) {
@@ -33,14 +34,14 @@ func TestTheFilesOfTheUsersSkillAreReadUnasked(t *testing.T) {
 	f.configure("# fill in the key")
 	f.write("../.config/rein/skills/pdf/forms.txt", "fill each field")
 	f.write("../.config/rein/skills/pdf/.env", "fill=1")
-	must(t, os.Symlink("../../config.toml", filepath.Join(f.home, ".config/rein/skills/pdf/link")))
+	testkit.Must(t, os.Symlink("../../config.toml", filepath.Join(f.home, ".config/rein/skills/pdf/link")))
 	f.run(3, "-p", "look")
 	requests := f.model.Requests()
-	contains(t, requests[1].LastResult(), "fill each field")
+	testkit.Contains(t, requests[1].LastResult(), "fill each field")
 	if found := requests[2].LastResult(); strings.Count(found, ":1:") != 1 || !strings.Contains(found, "forms.txt:1:") {
 		t.Errorf("grep found %q", found)
 	}
-	contains(t, requests[3].LastResult(), "config.toml may hold secrets")
+	testkit.Contains(t, requests[3].LastResult(), "config.toml may hold secrets")
 }
 
 func TestABlockedTemporaryFileIsExplainedThoughThePipeSucceeds(t *testing.T) {
@@ -50,7 +51,7 @@ func TestABlockedTemporaryFileIsExplainedThoughThePipeSucceeds(t *testing.T) {
 	}
 	f := newFixture(t, llmtest.Use("run_cmd", llmtest.Args{"command": "echo x | tac - | wc -l"}), llmtest.Say("Done."))
 	f.run(0, "-p", "count")
-	contains(t, f.model.Wait(2).LastResult(), "[exit 0]", "The sandbox may have blocked this")
+	testkit.Contains(t, f.model.Wait(2).LastResult(), "[exit 0]", "The sandbox may have blocked this")
 }
 
 func TestAFileChangedDuringItsReviewIsKept(t *testing.T) {
@@ -64,7 +65,7 @@ func TestAFileChangedDuringItsReviewIsKept(t *testing.T) {
 	d.Press("y")
 	d.WaitFor("Stopped.")
 	f.expect("a.txt", "one\nmine\n")
-	contains(t, f.model.Wait(2).LastResult(), "changed")
+	testkit.Contains(t, f.model.Wait(2).LastResult(), "changed")
 }
 
 func TestACommandsOutputIsReadInTheLegacyEncoding(t *testing.T) {
@@ -73,5 +74,5 @@ func TestACommandsOutputIsReadInTheLegacyEncoding(t *testing.T) {
 	f.configure("[tools]\nlegacy_encoding = 'gbk'")
 	f.write("gbk.txt", "\xD6\xD0\xCE\xC4\r\n\xC4\xBF\xC2\xBC\r\n") // the second line is UTF-8 too, by chance
 	f.run(0, "-p", "look")
-	contains(t, f.model.Wait(2).LastResult(), "文件\n中文\n目录\n[exit 0]")
+	testkit.Contains(t, f.model.Wait(2).LastResult(), "文件\n中文\n目录\n[exit 0]")
 }

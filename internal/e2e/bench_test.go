@@ -22,6 +22,7 @@ import (
 	"rein/internal/llm"
 	"rein/internal/llm/llmtest"
 	"rein/internal/termtest"
+	"rein/internal/testkit"
 )
 
 func milliseconds(d time.Duration) float64 { return d.Seconds() * 1000 }
@@ -89,9 +90,9 @@ func (f *fixture) timeScript(script ...llmtest.Reply) (run timedRun) {
 	}))
 	f.model.SetWindow(100_000_000, true)
 	cmd := f.command("-p", "--approve", "all", "--max-steps", "10000", "go")
-	must(f.t, cmd.Start())
+	testkit.Must(f.t, cmd.Start())
 	pid.Store(int64(cmd.Process.Pid))
-	must(f.t, cmd.Wait())
+	testkit.Must(f.t, cmd.Wait())
 	requests := f.model.Requests()
 	for i, next := range requests[1:] {
 		run.gaps = append(run.gaps, next.Arrived.Sub(requests[i].Answered))
@@ -102,7 +103,7 @@ func (f *fixture) timeScript(script ...llmtest.Reply) (run timedRun) {
 
 func each(count int, call func(n int) llmtest.Call) (script []llmtest.Reply) {
 	for n := range count {
-		script = append(script, calling("Next.", call(n)))
+		script = append(script, llmtest.Calling("Next.", call(n)))
 	}
 	return script
 }
@@ -139,9 +140,9 @@ func BenchmarkStep(b *testing.B) {
 				name string
 				call func(n int) llmtest.Call
 			}{
-				{"read-only command", func(n int) llmtest.Call { return runCall(fmt.Sprintf("expr %d + 7", n)) }},
-				{"command that writes", func(n int) llmtest.Call { return runCall(fmt.Sprintf("expr %d + 7 > out", n)) }},
-				{"write_file", func(int) llmtest.Call { return writeCall(fmt.Sprint("new", rand.Int()), "text\n") }},
+				{"read-only command", func(n int) llmtest.Call { return llmtest.Run(fmt.Sprintf("expr %d + 7", n)) }},
+				{"command that writes", func(n int) llmtest.Call { return llmtest.Run(fmt.Sprintf("expr %d + 7 > out", n)) }},
+				{"write_file", func(int) llmtest.Call { return llmtest.Write(fmt.Sprint("new", rand.Int()), "text\n") }},
 				{"grep", func(n int) llmtest.Call {
 					return llmtest.Tool("grep", llmtest.Args{"pattern": fmt.Sprintf(`file 1%d\b`, n)})
 				}},
@@ -153,7 +154,7 @@ func BenchmarkStep(b *testing.B) {
 				b.Run(work.name, func(b *testing.B) {
 					var run timedRun
 					for b.Loop() {
-						run = f.timeScript(append([]llmtest.Reply{calling("", runCall("touch warm"))}, each(11, work.call)...)...)
+						run = f.timeScript(append([]llmtest.Reply{llmtest.Calling("", llmtest.Run("touch warm"))}, each(11, work.call)...)...)
 					}
 					b.ReportMetric(median(run.gaps[1:]), "step-ms")
 					b.ReportMetric(run.peakMB, "peak-MB")
@@ -170,9 +171,9 @@ func BenchmarkLarge(b *testing.B) {
 		name, prepare string
 		reply         llmtest.Reply
 	}{
-		{"100 KB write in pieces", "", inPieces(calling("", writeCall("new", markdown(100<<10))))},
-		{"1 MB write in pieces", "", inPieces(calling("", writeCall("new", markdown(1<<20))))},
-		{"2 GB of output", "", calling("", runCall("yes 'a line of output from a long build' | head -c 2G"))},
+		{"100 KB write in pieces", "", inPieces(llmtest.Calling("", llmtest.Write("new", markdown(100<<10))))},
+		{"1 MB write in pieces", "", inPieces(llmtest.Calling("", llmtest.Write("new", markdown(1<<20))))},
+		{"2 GB of output", "", llmtest.Calling("", llmtest.Run("yes 'a line of output from a long build' | head -c 2G"))},
 		{"end of a 2 GB log", "yes 'a line of a log that has grown for months and months, and more' | head -c 2G > log",
 			llmtest.Use("read_file", llmtest.Args{"path": "log", "offset": 34_000_000})},
 	} {
@@ -180,10 +181,10 @@ func BenchmarkLarge(b *testing.B) {
 			f := bareFixture(b)
 			prepare := exec.Command("bash", "-c", work.prepare)
 			prepare.Dir = f.dir
-			must(b, prepare.Run())
+			testkit.Must(b, prepare.Run())
 			var run timedRun
 			for b.Loop() {
-				must(b, os.RemoveAll(filepath.Join(f.dir, "new")))
+				testkit.Must(b, os.RemoveAll(filepath.Join(f.dir, "new")))
 				run = f.timeScript(work.reply)
 			}
 			b.ReportMetric(milliseconds(run.cpu), "cpu-ms")
@@ -272,17 +273,17 @@ func BenchmarkResume5000Steps(b *testing.B) {
 	f := newFixture(b, llmtest.Say("Begun."))
 	f.run(0, "-p", "begin")
 	saved, err := filepath.Glob(filepath.Join(f.home, ".local/state/rein/*/conversations/*.jsonl"))
-	must(b, err)
+	testkit.Must(b, err)
 	file, err := os.OpenFile(saved[0], os.O_WRONLY|os.O_APPEND, 0)
-	must(b, err)
+	testkit.Must(b, err)
 	for step, lines := 2, json.NewEncoder(file); step <= 5000; step++ {
 		call := llm.Call{ID: fmt.Sprint("call", step), Name: "read_file", Args: `{"path":"a.go"}`}
-		must(b, errors.Join(
+		testkit.Must(b, errors.Join(
 			lines.Encode(agent.Event{Kind: agent.Replied, Step: step, Steps: []int{step}, Message: &llm.Message{Role: llm.Assistant, Text: "Reading on.", Calls: []llm.Call{call}}}),
 			lines.Encode(agent.Event{Kind: agent.Acted, Step: step, Action: &agent.Action{Tool: call.Name, Args: call.Args, Title: "a.go"}}),
 			lines.Encode(agent.Event{Kind: agent.Observed, Step: step, Text: numberedRows("\tif err := step%d(ctx); err != nil { return err }", 30), Outcome: &agent.Outcome{Status: agent.Succeeded}})))
 	}
-	must(b, file.Close())
+	testkit.Must(b, file.Close())
 	times := map[string][]time.Duration{}
 	for b.Loop() {
 		start := time.Now()

@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"rein/internal/llm/llmtest"
+	"rein/internal/testkit"
 )
 
 // content is a file that shows whether it was written whole.
@@ -34,11 +35,11 @@ func TestTwoHundredKillsLoseNothing(t *testing.T) {
 					return llmtest.Say("Done.")
 				}
 				name := []string{"plain", "linked"}[r.N%2]
-				return calling("", readCall(name), writeCall(name, content(r.N+1)), runCall(fmt.Sprintf("echo %d >> ran; echo ran %[1]d", r.N)))
+				return llmtest.Calling("", llmtest.Read(name), llmtest.Write(name, content(r.N+1)), llmtest.Run(fmt.Sprintf("echo %d >> ran; echo ran %[1]d", r.N)))
 			}))
 			f.write("plain", content(0))
 			f.write("linked", content(0))
-			must(t, os.Link(filepath.Join(f.dir, "linked"), filepath.Join(f.dir, "twin")))
+			testkit.Must(t, os.Link(filepath.Join(f.dir, "linked"), filepath.Join(f.dir, "twin")))
 			f.configure(`approve = "all"`)
 
 			args := []string{"-p", "--json", "go"}
@@ -49,7 +50,7 @@ func TestTwoHundredKillsLoseNothing(t *testing.T) {
 				var stdout, stderr strings.Builder
 				cmd := f.command(args...)
 				cmd.Stdout, cmd.Stderr = &stdout, &stderr
-				must(t, cmd.Start())
+				testkit.Must(t, cmd.Start())
 				exited := make(chan struct{})
 				go func() { _ = cmd.Wait(); close(exited) }() // it is killed, or fails the test
 				var first llmtest.Request
@@ -66,7 +67,7 @@ func TestTwoHundredKillsLoseNothing(t *testing.T) {
 					}
 				}
 				time.Sleep(time.Duration(random.IntN(20_000)) * time.Microsecond) // the random moment
-				must(t, cmd.Process.Kill())
+				testkit.Must(t, cmd.Process.Kill())
 				<-exited
 
 				printed := stdout.String()
@@ -102,19 +103,19 @@ func TestTwoHundredKillsLoseNothing(t *testing.T) {
 
 func TestAFullDiskLosesNoSavedStep(t *testing.T) {
 	t.Parallel()
-	f := newFixture(t, calling("", readCall("small")), calling("", readCall("large")), llmtest.Say("Still here."), llmtest.Say("Went on."))
+	f := newFixture(t, llmtest.Calling("", llmtest.Read("small")), llmtest.Calling("", llmtest.Read("large")), llmtest.Say("Still here."), llmtest.Say("Went on."))
 	f.write("small", "the first result\n")
 	f.write("large", content(1)+content(2))
 	limited := exec.Command("bash", "-c", `trap '' XFSZ; ulimit -f 4; exec "$0" -p go`, program) // no file may pass 4 KiB
 	limited.Dir, limited.Env = f.dir, f.env
 	out := f.finish(1, limited)
-	contains(t, out.stdout, "Still here.")
-	contains(t, out.stderr, "cannot be saved")
+	testkit.Contains(t, out.stdout, "Still here.")
+	testkit.Contains(t, out.stderr, "cannot be saved")
 
 	f.run(0, "-p", "-c", "go on")
 	results := f.model.Last().Results()
-	contains(t, results[0], "the first result")
-	contains(t, results[1], "Interrupted")
+	testkit.Contains(t, results[0], "the first result")
+	testkit.Contains(t, results[1], "Interrupted")
 }
 
 func TestTwoReinsShareAWorkspace(t *testing.T) {
@@ -122,7 +123,7 @@ func TestTwoReinsShareAWorkspace(t *testing.T) {
 	const steps = 15
 	f := bareFixture(t).talkTo(llmtest.Serve(t, func(r llmtest.Request) llmtest.Reply {
 		if n := len(r.Results()); n < steps {
-			return calling("", writeCall(fmt.Sprint(r.LastUser(), n), "x"))
+			return llmtest.Calling("", llmtest.Write(fmt.Sprint(r.LastUser(), n), "x"))
 		}
 		return llmtest.Say("Done.")
 	}))

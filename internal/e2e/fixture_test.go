@@ -9,12 +9,12 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"strings"
 	"testing"
 
 	_ "rein/internal/cli" // so that a change to the program outdates cached results
 	"rein/internal/llm/llmtest"
 	"rein/internal/termtest"
+	"rein/internal/testkit"
 )
 
 const apiKey = "sk-test-0123456789abcdef"
@@ -56,9 +56,9 @@ func newFixture(t testing.TB, script ...llmtest.Reply) *fixture {
 func bareFixture(t testing.TB) *fixture {
 	t.Helper()
 	home, err := filepath.EvalSymlinks(t.TempDir())
-	must(t, err)
+	testkit.Must(t, err)
 	f := &fixture{t: t, home: home, dir: filepath.Join(home, "project")}
-	must(t, os.Mkdir(f.dir, 0o755))
+	testkit.Must(t, os.Mkdir(f.dir, 0o755))
 	f.env = []string{"HOME=" + home, "PATH=" + os.Getenv("PATH"), "TERM=xterm-256color", "COLORTERM=truecolor", "LANG=C.UTF-8"}
 	return f
 }
@@ -69,29 +69,12 @@ func (f *fixture) talkTo(model *llmtest.Server) *fixture {
 	return f
 }
 
-func must(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
-// contains fails the test unless text holds every part.
-func contains(t testing.TB, text string, parts ...string) {
-	t.Helper()
-	for _, part := range parts {
-		if !strings.Contains(text, part) {
-			t.Fatalf("%q is missing from:\n%s", part, text)
-		}
-	}
-}
-
 // write creates a file, named relative to the workspace.
 func (f *fixture) write(name, text string) {
 	f.t.Helper()
 	path := filepath.Join(f.dir, name)
-	must(f.t, os.MkdirAll(filepath.Dir(path), 0o755))
-	must(f.t, os.WriteFile(path, []byte(text), 0o644))
+	testkit.Must(f.t, os.MkdirAll(filepath.Dir(path), 0o755))
+	testkit.Must(f.t, os.WriteFile(path, []byte(text), 0o644))
 }
 
 // configure writes the user's config.toml.
@@ -106,7 +89,7 @@ func (f *fixture) read(name string) string {
 	if errors.Is(err, os.ErrNotExist) {
 		return absent
 	}
-	must(f.t, err)
+	testkit.Must(f.t, err)
 	return string(data)
 }
 

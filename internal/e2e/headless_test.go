@@ -14,22 +14,9 @@ import (
 	"testing"
 
 	"rein/internal/llm/llmtest"
+	"rein/internal/testkit"
 	"rein/tools"
 )
-
-func runCall(command string) llmtest.Call {
-	return llmtest.Tool("run_cmd", llmtest.Args{"command": command})
-}
-
-func readCall(path string) llmtest.Call { return llmtest.Tool("read_file", llmtest.Args{"path": path}) }
-
-func writeCall(path, content string) llmtest.Call {
-	return llmtest.Tool("write_file", llmtest.Args{"path": path, "content": content})
-}
-
-func calling(text string, calls ...llmtest.Call) llmtest.Reply {
-	return llmtest.Reply{Text: text, Calls: calls}
-}
 
 // jsonEvent is a line of --json.
 type jsonEvent struct {
@@ -55,7 +42,7 @@ func decodeEvents(t testing.TB, lines string) (events []jsonEvent) {
 
 func TestPrintSendsTheAnswerToStdoutAndTheStepsToStderr(t *testing.T) {
 	t.Parallel()
-	f := newFixture(t, calling("Looking first.", readCall("a.txt")), llmtest.Say("答案是 \x1b[31m42."))
+	f := newFixture(t, llmtest.Calling("Looking first.", llmtest.Read("a.txt")), llmtest.Say("答案是 \x1b[31m42."))
 	f.write("a.txt", "one\n")
 	cmd := f.command("-p", "explain", "this")
 	cmd.Stdin = strings.NewReader("\ufeffpiped text\r\n")
@@ -63,12 +50,12 @@ func TestPrintSendsTheAnswerToStdoutAndTheStepsToStderr(t *testing.T) {
 	if out.stdout != "答案是 42.\n" {
 		t.Errorf("stdout is %q", out.stdout)
 	}
-	contains(t, out.stderr, "Thought", "Looking first.", "Action", "read_file a.txt", "Observation")
+	testkit.Contains(t, out.stderr, "Thought", "Looking first.", "Action", "read_file a.txt", "Observation")
 	first := f.model.Requests()[0]
 	if first.LastUser() != "explain this\n\npiped text" {
 		t.Errorf("the prompt is %q", first.LastUser())
 	}
-	contains(t, first.System, f.dir, "bash")
+	testkit.Contains(t, first.System, f.dir, "bash")
 	want := strings.Fields("list_dir read_file glob grep write_file edit_file run_cmd job fetch_url plan delegate")
 	if !slices.Equal(first.ToolNames(), want) || len(first.Body) > 5500 {
 		t.Errorf("the first request has %d bytes and the tools %v", len(first.Body), first.ToolNames())
@@ -80,7 +67,7 @@ func TestPrintSendsTheAnswerToStdoutAndTheStepsToStderr(t *testing.T) {
 
 func TestJSONEventsLiveAndFromTheLog(t *testing.T) {
 	t.Parallel()
-	f := newFixture(t, calling("Why.", runCall("echo $((6*7))"), llmtest.Tool("plan", `{"steps":[{"text":"a"}]}`)), llmtest.Say("Done."))
+	f := newFixture(t, llmtest.Calling("Why.", llmtest.Run("echo $((6*7))"), llmtest.Tool("plan", `{"steps":[{"text":"a"}]}`)), llmtest.Say("Done."))
 	live := decodeEvents(t, f.run(0, "-p", "--json", "--approve", "all", "go").stdout)
 	var types []string
 	for _, event := range live {
@@ -95,8 +82,8 @@ func TestJSONEventsLiveAndFromTheLog(t *testing.T) {
 		t.Errorf("got %+v", live)
 	}
 
-	contains(t, f.run(0, "log").stdout, end.Conversation, "go")
-	contains(t, f.run(0, "log", end.Conversation).stdout, "You", "Thought", "Why.", "Action", "Observation", "42", "Answer", "Done.")
+	testkit.Contains(t, f.run(0, "log").stdout, end.Conversation, "go")
+	testkit.Contains(t, f.run(0, "log", end.Conversation).stdout, "You", "Thought", "Why.", "Action", "Observation", "42", "Answer", "Done.")
 	saved := decodeEvents(t, f.run(0, "log", end.Conversation, "--json").stdout)
 	if saved[0].Type != "prompt" || len(saved) != len(live)+1 || saved[len(saved)-1].Conversation != end.Conversation {
 		t.Errorf("the log holds %+v", saved)
@@ -114,24 +101,24 @@ func TestWithNobodyThereAskingMeansRefusing(t *testing.T) {
 		"edits": {3, "1", absent, "--approve all"},
 		"all":   {0, "1", "", ""},
 	} {
-		f := newFixture(t, calling("", writeCall("written", "1"), runCall("touch made")), llmtest.Say("Went on."))
+		f := newFixture(t, llmtest.Calling("", llmtest.Write("written", "1"), llmtest.Run("touch made")), llmtest.Say("Went on."))
 		out := f.run(c.status, "-p", "--approve", mode, "go")
 		f.expect("written", c.written)
 		f.expect("made", c.made)
-		contains(t, out.stderr, c.hint)
-		contains(t, out.stdout, "Went on.")
+		testkit.Contains(t, out.stderr, c.hint)
+		testkit.Contains(t, out.stdout, "Went on.")
 	}
 }
 
 func TestPrintWithPlanChangesNothing(t *testing.T) {
 	t.Parallel()
-	f := newFixture(t, calling("", writeCall("a", "1"), runCall("touch a")),
-		calling("", llmtest.Tool("plan", `{"steps":[{"text":"Write a"},{"text":"测试"}]}`), writeCall("a", "1")),
-		calling("", writeCall("a", "1")), llmtest.Say("Denied."), calling("", writeCall("a", "1")), llmtest.Say("Done."))
+	f := newFixture(t, llmtest.Calling("", llmtest.Write("a", "1"), llmtest.Run("touch a")),
+		llmtest.Calling("", llmtest.Tool("plan", `{"steps":[{"text":"Write a"},{"text":"测试"}]}`), llmtest.Write("a", "1")),
+		llmtest.Calling("", llmtest.Write("a", "1")), llmtest.Say("Denied."), llmtest.Calling("", llmtest.Write("a", "1")), llmtest.Say("Done."))
 	if out := f.run(0, "-p", "--plan", "--approve", "all", "go"); out.stdout != "1. Write a\n2. 测试\n" {
 		t.Errorf("stdout is %q", out.stdout)
 	}
-	contains(t, f.run(0, "-p", "-c", "--approve", "all", "go on").stderr, "--plan=false")
+	testkit.Contains(t, f.run(0, "-p", "-c", "--approve", "all", "go on").stderr, "--plan=false")
 	f.expect("a", absent)
 	f.run(0, "-p", "-c", "--plan=false", "--approve", "all", "go on")
 	f.expect("a", "1")
@@ -139,25 +126,25 @@ func TestPrintWithPlanChangesNothing(t *testing.T) {
 
 func TestExitStatuses(t *testing.T) {
 	t.Parallel()
-	contains(t, newFixture(t, llmtest.Fail(401, "key is wrong")).run(1, "-p", "go").stderr, "key is wrong")
-	contains(t, newFixture(t, calling("", readCall("a"))).run(3, "-p", "--max-steps", "1", "go").stderr, "--max-steps")
-	contains(t, bareFixture(t).run(2, "-p", "go").stderr, "REIN_BASE_URL", "rein demo")
-	contains(t, bareFixture(t).run(2).stderr, "REIN_BASE_URL", "rein demo")
+	testkit.Contains(t, newFixture(t, llmtest.Fail(401, "key is wrong")).run(1, "-p", "go").stderr, "key is wrong")
+	testkit.Contains(t, newFixture(t, llmtest.Calling("", llmtest.Read("a"))).run(3, "-p", "--max-steps", "1", "go").stderr, "--max-steps")
+	testkit.Contains(t, bareFixture(t).run(2, "-p", "go").stderr, "REIN_BASE_URL", "rein demo")
+	testkit.Contains(t, bareFixture(t).run(2).stderr, "REIN_BASE_URL", "rein demo")
 	f := newFixture(t)
 	for args, want := range map[string]string{
 		"-p": "needs a prompt", "--nope": "--nope", "-p --approve some go": "edits", "-p --max-steps 0 go": "--max-steps",
 		"--json": "-p", "-p -C missing go": "missing", "-p -c go": "no conversation", "-p --resume x go": "rein log",
 		"check": "check --help", "log missing": "rein log", "hello": "-p",
 	} {
-		contains(t, f.run(2, strings.Fields(args)...).stderr, want)
+		testkit.Contains(t, f.run(2, strings.Fields(args)...).stderr, want)
 	}
 	flood := f.command("-p", "go")
 	flood.Stdin = rand.Reader // it never ends
-	contains(t, f.finish(2, flood).stderr, "8 MiB")
+	testkit.Contains(t, f.finish(2, flood).stderr, "8 MiB")
 	f.configure("[rules]\ndeny = [\n  \"runn(git push *)\",\n]\n")
-	contains(t, f.run(2, "-p", "go").stderr, "config.toml:3", "runn")
+	testkit.Contains(t, f.run(2, "-p", "go").stderr, "config.toml:3", "runn")
 	f.configure("[tools]\ndisabled = [\"fetch_ulr\"]\n")
-	contains(t, f.run(2, "-p", "go").stderr, "fetch_ulr", "fetch_url")
+	testkit.Contains(t, f.run(2, "-p", "go").stderr, "fetch_ulr", "fetch_url")
 }
 
 func TestASignalInterruptsTheTurn(t *testing.T) {
@@ -167,9 +154,9 @@ func TestASignalInterruptsTheTurn(t *testing.T) {
 		var stdout strings.Builder
 		cmd := f.command("-p", "--json", "go")
 		cmd.Stdout = &stdout
-		must(t, cmd.Start())
+		testkit.Must(t, cmd.Start())
 		f.model.Wait(1)
-		must(t, cmd.Process.Signal(signal))
+		testkit.Must(t, cmd.Process.Signal(signal))
 		_ = cmd.Wait() // the status is checked
 		if events := decodeEvents(t, stdout.String()); cmd.ProcessState.ExitCode() != 130 || events[len(events)-1].Reason != "interrupted" {
 			t.Errorf("after %v: %v\n%s", signal, cmd.ProcessState, &stdout)
@@ -179,17 +166,17 @@ func TestASignalInterruptsTheTurn(t *testing.T) {
 
 func TestTheKeyReachesNeitherCommandsNorTheModelNorTheDisk(t *testing.T) {
 	t.Parallel()
-	f := newFixture(t, calling("", runCall("env | rev"), readCall("notes"), runCall("cat notes")), llmtest.Fail(400, "bad key "+apiKey))
+	f := newFixture(t, llmtest.Calling("", llmtest.Run("env | rev"), llmtest.Read("notes"), llmtest.Run("cat notes")), llmtest.Fail(400, "bad key "+apiKey))
 	f.env = append(f.env, "SAME_KEY_AGAIN="+apiKey, "OPENAI_API_KEY=sk-another-provider", "KEPT=yes")
 	f.write("notes", "key: "+apiKey+"\n")
 	f.write("AGENTS.md", "Use "+apiKey)
 	out := f.run(1, "-p", "--approve", "all", "my key is "+apiKey)
 	environment := f.model.Last().Results()[0]
-	if contains(t, environment, "sey=TPEK"); strings.Contains(environment, "-ks=") {
+	if testkit.Contains(t, environment, "sey=TPEK"); strings.Contains(environment, "-ks=") {
 		t.Errorf("commands see a key:\n%s", environment)
 	}
 	all := out.stdout + out.stderr + string(f.model.Last().Body)
-	must(t, filepath.WalkDir(filepath.Join(f.home, ".local/state/rein"), func(path string, entry fs.DirEntry, err error) error {
+	testkit.Must(t, filepath.WalkDir(filepath.Join(f.home, ".local/state/rein"), func(path string, entry fs.DirEntry, err error) error {
 		if info, _ := os.Stat(path); err == nil && info.Mode().Perm()&0o077 != 0 {
 			t.Errorf("%s has mode %v", path, info.Mode())
 		}
@@ -199,7 +186,7 @@ func TestTheKeyReachesNeitherCommandsNorTheModelNorTheDisk(t *testing.T) {
 		}
 		return err
 	}))
-	if contains(t, all, "rein-conversation", "key: [hidden key]"); strings.Contains(all, apiKey) {
+	if testkit.Contains(t, all, "rein-conversation", "key: [hidden key]"); strings.Contains(all, apiKey) {
 		t.Errorf("the key is in:\n%s", all)
 	}
 }
@@ -214,7 +201,7 @@ func TestCheckExplainsAVerdict(t *testing.T) {
 		"ls && git push": {"deny", "run(git push *)"},
 	} {
 		out := f.run(0, "check", command).stdout
-		if contains(t, out, want[1]); strings.Fields(out)[0] != want[0] {
+		if testkit.Contains(t, out, want[1]); strings.Fields(out)[0] != want[0] {
 			t.Errorf("%s: %s", command, out)
 		}
 	}
@@ -223,10 +210,10 @@ func TestCheckExplainsAVerdict(t *testing.T) {
 
 func TestAClonedRepositoryAllowsNothingUntilTrusted(t *testing.T) {
 	t.Parallel()
-	touch := calling("", runCall("touch made"))
+	touch := llmtest.Calling("", llmtest.Run("touch made"))
 	f := newFixture(t, touch, llmtest.Say("No."), touch, llmtest.Say("Yes."))
 	f.write(".rein/config.toml", "approve = \"all\"\n")
-	contains(t, f.run(3, "-p", "go").stderr, "rein trust", "approve")
+	testkit.Contains(t, f.run(3, "-p", "go").stderr, "rein trust", "approve")
 	f.expect("made", absent)
 	f.run(0, "trust")
 	f.run(0, "-p", "go")
@@ -235,26 +222,26 @@ func TestAClonedRepositoryAllowsNothingUntilTrusted(t *testing.T) {
 
 func TestUndoAndRedoFromTheCommandLine(t *testing.T) {
 	t.Parallel()
-	f := newFixture(t, calling("", runCall("echo new > a; echo new > b"), writeCall("deep/c", "c")), llmtest.Say("Done."), llmtest.Say("I see."))
+	f := newFixture(t, llmtest.Calling("", llmtest.Run("echo new > a; echo new > b"), llmtest.Write("deep/c", "c")), llmtest.Say("Done."), llmtest.Say("I see."))
 	f.write("a", "old\n")
-	contains(t, f.run(1, "undo").stderr, "nothing to undo")
+	testkit.Contains(t, f.run(1, "undo").stderr, "nothing to undo")
 	f.run(0, "-p", "--approve", "all", "go")
-	contains(t, f.run(0, "undo").stdout, "a, b")
+	testkit.Contains(t, f.run(0, "undo").stdout, "a, b")
 	f.expect("a", "old\n")
 	f.expect("deep", absent)
 	f.run(0, "redo")
 	f.expect("deep/c", "c")
 
 	f.write("b", "mine\n")
-	contains(t, f.run(1, "undo").stderr, "  b\n", "--skip-conflicts")
+	testkit.Contains(t, f.run(1, "undo").stderr, "  b\n", "--skip-conflicts")
 	f.expect("a", "new\n")
 	f.run(0, "undo", "--skip-conflicts")
 	f.expect("a", "old\n")
 	f.expect("b", "mine\n")
 
 	f.run(0, "-p", "-c", "and now?")
-	contains(t, f.model.Last().LastUser(), "undo", "and now?")
-	contains(t, string(f.model.Last().Body), "Done.")
+	testkit.Contains(t, f.model.Last().LastUser(), "undo", "and now?")
+	testkit.Contains(t, string(f.model.Last().Body), "Done.")
 }
 
 func TestBrokenSettingsCanBeUndone(t *testing.T) {
@@ -262,16 +249,16 @@ func TestBrokenSettingsCanBeUndone(t *testing.T) {
 	for name, broken := range map[string]string{"syntax": "[rules\n", "name": "aprove = 'all'\n", "server": "[mcp.a]\nargs = []\n"} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			f := newFixture(t, calling("", runCall("sh break.sh")), llmtest.Say("Moved."))
+			f := newFixture(t, llmtest.Calling("", llmtest.Run("sh break.sh")), llmtest.Say("Moved."))
 			f.write("new/config.toml", broken)
 			f.write("break.sh", "mv new .rein")
 			events := decodeEvents(t, f.run(0, "-p", "--json", "--approve", "all", "--no-sandbox", "go").stdout)
 			id := events[len(events)-1].Conversation
 			f.configure(broken)
-			contains(t, f.run(2, "-p", "go").stderr, "config.toml:")
+			testkit.Contains(t, f.run(2, "-p", "go").stderr, "config.toml:")
 
-			contains(t, f.run(0, "log").stdout, id)
-			contains(t, f.run(0, "log", id).stdout, "Moved.")
+			testkit.Contains(t, f.run(0, "log").stdout, id)
+			testkit.Contains(t, f.run(0, "log", id).stdout, "Moved.")
 			f.open(100, 30, "replay", id).WaitFor("Moved.")
 			f.run(0, "undo")
 			f.expect(".rein/config.toml", absent)
@@ -284,7 +271,7 @@ func TestBrokenSettingsCanBeUndone(t *testing.T) {
 func TestAServersTokenIsMaskedButStaysWithCommands(t *testing.T) {
 	t.Parallel()
 	const token, header = "ghp-0123456789", "hdr-0123456789"
-	f := newFixture(t, calling("", runCall(`echo "token=$GH_TOKEN"`), readCall("notes")), llmtest.Say("Done."))
+	f := newFixture(t, llmtest.Calling("", llmtest.Run(`echo "token=$GH_TOKEN"`), llmtest.Read("notes")), llmtest.Say("Done."))
 	f.env = append(f.env, "GH_TOKEN="+token)
 	f.write("notes", header)
 	f.configure(`[mcp.a]
@@ -299,16 +286,16 @@ headers.Authorization = "Bearer ` + header + `"`)
 	if strings.Contains(all, "0123456789") {
 		t.Errorf("a token is in:\n%s", all)
 	}
-	contains(t, all, "refused "+tools.MaskedKey, "token="+tools.MaskedKey)
+	testkit.Contains(t, all, "refused "+tools.MaskedKey, "token="+tools.MaskedKey)
 }
 
 func TestAPlaceholderKeyIsOrdinaryText(t *testing.T) {
 	t.Parallel()
-	f := newFixture(t, calling("", readCall("notes"), runCall(`echo "$BACKEND $OPENAI_API_KEY"`)), llmtest.Say("Done."))
+	f := newFixture(t, llmtest.Calling("", llmtest.Read("notes"), llmtest.Run(`echo "$BACKEND $OPENAI_API_KEY"`)), llmtest.Say("Done."))
 	f.env = append(f.env, "REIN_API_KEY=lm-studio", "BACKEND=lm-studio", "OPENAI_API_KEY=not-needed")
 	f.write("notes", "lm-studio not-needed")
 	f.run(0, "-p", "--approve", "all", "go")
 	for _, result := range f.model.Last().Results() {
-		contains(t, result, "lm-studio not-needed")
+		testkit.Contains(t, result, "lm-studio not-needed")
 	}
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"rein/internal/cli"
+	"rein/internal/testkit"
 )
 
 // manual returns the text of each page, by its path.
@@ -22,7 +23,7 @@ func manual(t *testing.T) map[string]string {
 	pages := map[string]string{}
 	for _, path := range slices.Concat(top, docs) {
 		text, err := os.ReadFile(path)
-		must(t, err)
+		testkit.Must(t, err)
 		pages[path] = string(text)
 	}
 	return pages
@@ -36,11 +37,11 @@ func TestTheManualAndTheProgramHaveTheSameCommandsAndFlags(t *testing.T) {
 	known := []string{"--help"}
 	for _, command := range append(root.Commands(), root) {
 		if command != root {
-			contains(t, reference, "`rein "+command.Name())
+			testkit.Contains(t, reference, "`rein "+command.Name())
 			known = append(known, command.Name())
 		}
 		command.LocalFlags().VisitAll(func(flag *pflag.Flag) {
-			contains(t, reference, "`--"+flag.Name)
+			testkit.Contains(t, reference, "`--"+flag.Name)
 			known = append(known, "--"+flag.Name, "-"+flag.Shorthand)
 		})
 	}
@@ -77,7 +78,7 @@ func TestEveryLinkLeadsSomewhereAndTheREADMEListsEveryPage(t *testing.T) {
 			}
 		}
 		if name, found := strings.CutPrefix(path, "../../docs/"); found {
-			contains(t, pages["../../README.md"], "(docs/"+name+")")
+			testkit.Contains(t, pages["../../README.md"], "(docs/"+name+")")
 		}
 	}
 }

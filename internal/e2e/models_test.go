@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"rein/internal/llm/llmtest"
+	"rein/internal/testkit"
 )
 
 func TestAConversationMovesThroughEveryProtocol(t *testing.T) {
@@ -31,12 +32,12 @@ func TestAConversationMovesThroughEveryProtocol(t *testing.T) {
 		if i > 0 {
 			args = append(args, "--continue")
 		}
-		contains(t, f.run(0, args...).stdout, "Done by "+name)
+		testkit.Contains(t, f.run(0, args...).stdout, "Done by "+name)
 		last := servers[name].Last()
-		contains(t, last.LastResult(), "the content")
-		contains(t, last.Header.Get("Authorization"), "sk-key-for-"+name)
+		testkit.Contains(t, last.LastResult(), "the content")
+		testkit.Contains(t, last.Header.Get("Authorization"), "sk-key-for-"+name)
 		for _, earlier := range order[:i] {
-			contains(t, string(last.Body), "Done by "+earlier)
+			testkit.Contains(t, string(last.Body), "Done by "+earlier)
 		}
 	}
 }
@@ -46,6 +47,6 @@ func TestABrokenMCPFileCostsOneNotice(t *testing.T) {
 	f := newFixture(t, llmtest.Say("It works."))
 	f.write(".mcp.json", "{\n// none yet\n}")
 	out := f.run(0, "-p", "hello")
-	contains(t, out.stderr, ".mcp.json:2", "its servers were left out")
-	contains(t, out.stdout, "It works.")
+	testkit.Contains(t, out.stderr, ".mcp.json:2", "its servers were left out")
+	testkit.Contains(t, out.stdout, "It works.")
 }

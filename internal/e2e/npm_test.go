@@ -18,6 +18,7 @@ import (
 	"rein/internal/llm"
 	"rein/internal/llm/llmtest"
 	"rein/internal/mcp/mcptest"
+	"rein/internal/testkit"
 )
 
 const todoApp = `import { useState } from 'react'
@@ -44,7 +45,7 @@ func (f *fixture) reachRegistry() {
 		}
 	}
 	own, err := exec.Command("npm", "config", "get", "userconfig").Output()
-	must(f.t, err)
+	testkit.Must(f.t, err)
 	f.env = append(f.env, "npm_config_userconfig="+strings.TrimSpace(string(own)), "npm_config_cache="+filepath.Join(f.home, ".npm"))
 }
 
@@ -65,15 +66,15 @@ func (d desk) waitForRequest(count int) llmtest.Request {
 func TestNPMReactAppFromAPlan(t *testing.T) {
 	steps := []string{"Scaffold with Vite", "Write the to-do list", "Install and build"}
 	f := newFixture(t,
-		calling("First, is the folder empty?", llmtest.Tool("list_dir", `{}`)),
-		calling("It is.", planCall(0, steps...)),
-		calling("Scaffolding.", runCall("npm create vite@9.4.1 --yes . -- --template react")),
-		calling("Reading the template.", planCall(1, steps...), readCall("src/App.jsx")),
-		calling("Replacing it.", writeCall("src/App.jsx", fmt.Sprintf(todoApp, "FIRST TRY"))),
-		calling("A better title.", writeCall("src/App.jsx", fmt.Sprintf(todoApp, "我的待办"))),
-		calling("Installing.", planCall(2, steps...), runCall("npm install")),
-		calling("Building.", runCall("npm run build")),
-		calling("", planCall(3, steps...)),
+		llmtest.Calling("First, is the folder empty?", llmtest.Tool("list_dir", `{}`)),
+		llmtest.Calling("It is.", llmtest.Plan(0, steps...)),
+		llmtest.Calling("Scaffolding.", llmtest.Run("npm create vite@9.4.1 --yes . -- --template react")),
+		llmtest.Calling("Reading the template.", llmtest.Plan(1, steps...), llmtest.Read("src/App.jsx")),
+		llmtest.Calling("Replacing it.", llmtest.Write("src/App.jsx", fmt.Sprintf(todoApp, "FIRST TRY"))),
+		llmtest.Calling("A better title.", llmtest.Write("src/App.jsx", fmt.Sprintf(todoApp, "我的待办"))),
+		llmtest.Calling("Installing.", llmtest.Plan(2, steps...), llmtest.Run("npm install")),
+		llmtest.Calling("Building.", llmtest.Run("npm run build")),
+		llmtest.Calling("", llmtest.Plan(3, steps...)),
 		llmtest.Say("The app **builds**."),
 	)
 	f.reachRegistry()
@@ -85,19 +86,19 @@ func TestNPMReactAppFromAPlan(t *testing.T) {
 	d.WaitFor("$ npm create vite", "y accept")
 	f.expect("package.json", absent)
 	d.answer("y", "$ npm create vite")
-	contains(t, d.waitForRequest(4).LastResult(), "exit 0")
+	testkit.Contains(t, d.waitForRequest(4).LastResult(), "exit 0")
 
 	template := f.read("src/App.jsx")
 	d.answer("n", "Thought   Replacing it.", "Edit src/App.jsx")
-	contains(t, d.waitForRequest(6).LastResult(), "rejected")
+	testkit.Contains(t, d.waitForRequest(6).LastResult(), "rejected")
 	d.WaitFor("A better title.", "y accept")
 	f.expect("src/App.jsx", template)
 	d.answer("y", "Edit src/App.jsx")
 
 	d.answer("y", "$ npm install")
-	contains(t, d.waitForRequest(8).LastResult(), "exit 0")
+	testkit.Contains(t, d.waitForRequest(8).LastResult(), "exit 0")
 	d.answer("y", "$ npm run build")
-	contains(t, d.waitForRequest(9).LastResult(), "built in", "exit 0")
+	testkit.Contains(t, d.waitForRequest(9).LastResult(), "built in", "exit 0")
 	d.waitIdle("The app builds.")
 	d.WaitFor("plan 3/3")
 	f.expect("src/App.jsx", fmt.Sprintf(todoApp, "我的待办"))
@@ -105,7 +106,7 @@ func TestNPMReactAppFromAPlan(t *testing.T) {
 	if len(bundles) != 1 {
 		t.Fatalf("the build made %v", bundles)
 	}
-	contains(t, f.read("dist/assets/"+filepath.Base(bundles[0])), "我的待办")
+	testkit.Contains(t, f.read("dist/assets/"+filepath.Base(bundles[0])), "我的待办")
 
 	d.WaitGone("list_dir")
 	d.Press("tab")
@@ -134,14 +135,14 @@ func TestNPMSubagentsMCPAndADevServer(t *testing.T) {
 		last, result := r.Messages[len(r.Messages)-1], r.LastResult()
 		switch {
 		case task != "survey" && last.Role == llm.User:
-			return calling("", readCall("notes.txt"))
+			return llmtest.Calling("", llmtest.Read("notes.txt"))
 		case task != "survey":
 			working.Add(1)
 			return llmtest.Reply{Text: "Report on " + task, Hold: release}
 		case last.Text == "survey":
-			return calling("", delegate("area one"), delegate("area two"), delegate("area three"), mcp("read_text_file", llmtest.Args{"path": notes}))
+			return llmtest.Calling("", delegate("area one"), delegate("area two"), delegate("area three"), mcp("read_text_file", llmtest.Args{"path": notes}))
 		case result == "original notes" && last.Role == llm.ToolResult:
-			return calling("", mcp("write_file", llmtest.Args{"path": notes, "content": "rewritten"}))
+			return llmtest.Calling("", mcp("write_file", llmtest.Args{"path": notes, "content": "rewritten"}))
 		case strings.HasSuffix(last.Text, "serve it"):
 			return llmtest.Use("run_cmd", llmtest.Args{"command": "node server.cjs", "background": true})
 		case strings.Contains(result, "Served page"):
@@ -174,7 +175,7 @@ func TestNPMSubagentsMCPAndADevServer(t *testing.T) {
 	d.answer("y", `"rewritten"`)
 	d.waitIdle("Survey finished.")
 	f.expect("notes.txt", "rewritten")
-	contains(t, strings.Join(f.model.Last().Results(), " "), "Report on area one Report on area two Report on area three original notes")
+	testkit.Contains(t, strings.Join(f.model.Last().Results(), " "), "Report on area one Report on area two Report on area three original notes")
 
 	d.enter("/undo")
 	d.waitIdle("Undid")
@@ -188,7 +189,7 @@ func TestNPMSubagentsMCPAndADevServer(t *testing.T) {
 	}
 	d.answer("y", "http://127.0.0.1")
 	d.waitIdle("Served and stopped.")
-	contains(t, string(f.model.Last().Body), "# Served page")
+	testkit.Contains(t, string(f.model.Last().Body), "# Served page")
 	if running := processesIn(f.dir); strings.Contains(running, "server.cjs") {
 		t.Errorf("still running: %s", running)
 	}

@@ -9,7 +9,6 @@ import (
 	"testing"
 
 	"rein/internal/demo"
-	"rein/internal/llm/llmtest"
 )
 
 // answer presses key on the review that shows all the texts, and waits until it has closed.
@@ -20,14 +19,6 @@ func (d desk) answer(key string, texts ...string) {
 	d.WaitUntil(func(screen string) bool {
 		return !strings.Contains(screen, "y accept") || !strings.Contains(screen, texts[0])
 	})
-}
-
-func planCall(done int, texts ...string) llmtest.Call {
-	var steps []llmtest.Args
-	for i, text := range texts {
-		steps = append(steps, llmtest.Args{"text": text, "done": i < done})
-	}
-	return llmtest.Tool("plan", llmtest.Args{"steps": steps})
 }
 
 // startDemo plays the demo up to its first diff.

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"rein/internal/llm/llmtest"
+	"rein/internal/testkit"
 )
 
 func TestScreenDiffNamesEveryFileAndReadsEachEncoding(t *testing.T) {
@@ -45,7 +46,7 @@ func TestScreenExportWithNoNameLeavesTheWorkspaceAlone(t *testing.T) {
 	d.enter("/export")
 	d.WaitUntil(func(screen string) bool { return strings.Count(screen, "Exported to") == 2 })
 	var exports []string
-	must(t, filepath.WalkDir(d.home, func(path string, _ os.DirEntry, err error) error {
+	testkit.Must(t, filepath.WalkDir(d.home, func(path string, _ os.DirEntry, err error) error {
 		if filepath.Ext(path) == ".md" {
 			exports = append(exports, strings.TrimPrefix(path, d.home))
 		}
@@ -54,7 +55,7 @@ func TestScreenExportWithNoNameLeavesTheWorkspaceAlone(t *testing.T) {
 	if len(exports) != 1 || !strings.HasPrefix(exports[0], "/.local/state/rein/") {
 		t.Fatalf("exported to %v", exports)
 	}
-	contains(t, d.read(".."+exports[0]), "About apples.", "About pears.")
+	testkit.Contains(t, d.read(".."+exports[0]), "About apples.", "About pears.")
 }
 
 func TestScreenSaysBackgroundAndKeepsTheReasonForARejection(t *testing.T) {

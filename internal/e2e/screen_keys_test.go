@@ -9,6 +9,7 @@ import (
 
 	"rein/internal/llm/llmtest"
 	"rein/internal/termtest"
+	"rein/internal/testkit"
 	"rein/ui/keys"
 )
 
@@ -162,14 +163,14 @@ var composerKeys = map[string]keyTest{
 		hit(d)
 		d.WaitFor("queued: second")
 		close(hold)
-		contains(t, d.model.Wait(2).LastUser(), "second")
+		testkit.Contains(t, d.model.Wait(2).LastUser(), "second")
 	},
 	"shift+enter": func(t *testing.T, hit func(desk)) {
 		d := sitDown(t, llmtest.Say("Fine."))
 		d.Type("one")
 		hit(d)
 		d.Type("two\r")
-		contains(t, d.model.Wait(1).LastUser(), "one\ntwo")
+		testkit.Contains(t, d.model.Wait(1).LastUser(), "one\ntwo")
 	},
 	"up": func(t *testing.T, hit func(desk)) {
 		d := sitDown(t, llmtest.Hang())

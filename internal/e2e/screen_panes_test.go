@@ -8,6 +8,7 @@ import (
 
 	"rein/internal/llm/llmtest"
 	"rein/internal/termtest"
+	"rein/internal/testkit"
 )
 
 func showsHelp(start func(*testing.T) desk, first string) keyTest {
@@ -74,7 +75,7 @@ var reviewKeys = map[string]keyTest{
 		hit(d)
 		d.WaitFor("Why not?")
 		d.Type("you may keep row 2\r")
-		contains(t, d.model.Wait(3).LastResult(), "you may keep row 2")
+		testkit.Contains(t, d.model.Wait(3).LastResult(), "you may keep row 2")
 		d.expect("list.txt", listBefore)
 	},
 	"j": func(t *testing.T, hit func(desk)) {

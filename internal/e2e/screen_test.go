@@ -13,6 +13,7 @@ import (
 
 	"rein/internal/llm/llmtest"
 	"rein/internal/termtest"
+	"rein/internal/testkit"
 )
 
 func TestScreenHeaderAndWelcome(t *testing.T) {
@@ -154,7 +155,7 @@ func TestScreenNewResumeExportAndReplay(t *testing.T) {
 	d.say("/export taken.md", "already exists")
 	d.expect("taken.md", "mine")
 	d.say("/export new.md", "Exported to new.md")
-	contains(t, d.read("new.md"), "About apples.")
+	testkit.Contains(t, d.read("new.md"), "About apples.")
 
 	d.Type("exit\r")
 	d.Wait()
@@ -215,7 +216,7 @@ func TestScreenInitCompactJobsAndServers(t *testing.T) {
 	f.configure("[mcp.broken]\ncommand = \"false\"\n")
 	d := f.sit(120, 40, "--approve", "all")
 	d.say("/init", "Started.")
-	contains(t, d.model.Wait(1).LastUser(), "AGENTS.md")
+	testkit.Contains(t, d.model.Wait(1).LastUser(), "AGENTS.md")
 	d.WaitFor("● job 1: sleep 600")
 	d.say("/jobs", "1  running  sleep 600")
 	d.say("/compact", "Compacted the context")
@@ -276,7 +277,7 @@ func TestScreenRestoresTheTerminalOnSignals(t *testing.T) {
 		cmd := f.command("wait")
 		terminal := termtest.Start(t, cmd, 80, 24)
 		terminal.WaitFor("esc interrupt")
-		must(t, cmd.Process.Signal(signal))
+		testkit.Must(t, cmd.Process.Signal(signal))
 		status := terminal.Wait()
 		if terminal.AltScreen() || terminal.RawMode() || strings.Contains(terminal.Screen(), "rein:") {
 			t.Errorf("%v left the terminal as:\n%s", signal, terminal.Screen())
@@ -313,7 +314,7 @@ func TestScreenReviewsEmptyFilesReadsAndEditedCommands(t *testing.T) {
 		d.Press("y")
 	}
 	d.WaitFor("Run this command", "y accept")
-	contains(t, d.model.Last().LastResult(), "APP=visible")
+	testkit.Contains(t, d.model.Last().LastResult(), "APP=visible")
 	d.Press("e")
 	d.WaitFor("$ touch mine", "y accept")
 	d.Press("y")

@@ -10,6 +10,7 @@ import (
 
 	"rein/internal/llm"
 	"rein/internal/llm/llmtest"
+	"rein/internal/testkit"
 )
 
 const userSettings = "../.config/rein/config.toml"
@@ -58,8 +59,8 @@ func TestSetUpARelayAfterAWrongKey(t *testing.T) {
 	if strings.Contains(term.Raw(), apiKey[3:]) {
 		t.Error("the key was on the screen")
 	}
-	contains(t, f.read(userSettings), "# mine\n[rules]\ndeny = ['run(git push *)']\n")
-	contains(t, f.run(0, "-p", "hello").stdout, "It works.")
+	testkit.Contains(t, f.read(userSettings), "# mine\n[rules]\ndeny = ['run(git push *)']\n")
+	testkit.Contains(t, f.run(0, "-p", "hello").stdout, "It works.")
 	if got := model.Last().Model; got != "beta-chat" {
 		t.Errorf("the model is %q", got)
 	}
@@ -91,8 +92,8 @@ func TestSetUpAgainReplacesAWrongKey(t *testing.T) {
 	f := bareFixture(t)
 	model, url := keyedModel(t, llmtest.Say("OK"), llmtest.Say("It works."))
 	f.configure("provider = 'old'\nmodel = 'gone' # mine\n[providers.old]\nbase_url = '" + url + "'\napi_key = 'sk-expired'\n")
-	contains(t, f.run(1, "-p", "hello").stderr, "rein setup")
-	contains(t, f.run(2, "setup").stderr, "needs a terminal", "config.toml")
+	testkit.Contains(t, f.run(1, "-p", "hello").stderr, "rein setup")
+	testkit.Contains(t, f.run(2, "setup").stderr, "needs a terminal", "config.toml")
 	f.env = append(f.env, "REIN_MODEL=stronger")
 	term := f.open(200, 24, "setup")
 	term.WaitFor("old", "A relay")
@@ -108,8 +109,8 @@ func TestSetUpAgainReplacesAWrongKey(t *testing.T) {
 	}
 	term.WaitFor("Saved "+llmtest.Model, "overruled by REIN_MODEL")
 	f.env = append(f.env, "REIN_MODEL=")
-	contains(t, f.run(0, "-p", "hello").stdout, "It works.")
-	contains(t, f.read(userSettings), "# mine", "sk-expired")
+	testkit.Contains(t, f.run(0, "-p", "hello").stdout, "It works.")
+	testkit.Contains(t, f.read(userSettings), "# mine", "sk-expired")
 	if got := model.Last().Model; got != llmtest.Model {
 		t.Errorf("the model is %q", got)
 	}
@@ -126,7 +127,7 @@ func TestLeavingTheSetUpSavesNothing(t *testing.T) {
 		}
 	}
 	f.expect(userSettings, absent)
-	contains(t, f.run(2).stderr, "REIN_BASE_URL, REIN_API_KEY and REIN_MODEL")
+	testkit.Contains(t, f.run(2).stderr, "REIN_BASE_URL, REIN_API_KEY and REIN_MODEL")
 }
 
 func TestTheSetUpLeadsToTheDemo(t *testing.T) {
@@ -155,9 +156,9 @@ func TestTrustOnTheScreen(t *testing.T) {
 		term.Close()
 	}
 	answer("n")
-	contains(t, f.run(0, "check", "make all").stderr, "rein trust")
+	testkit.Contains(t, f.run(0, "check", "make all").stderr, "rein trust")
 	answer("y")
-	contains(t, f.run(0, "check", "make all").stdout, "allow", ".rein/config.toml:1")
+	testkit.Contains(t, f.run(0, "check", "make all").stdout, "allow", ".rein/config.toml:1")
 }
 
 func TestTrustCommand(t *testing.T) {
@@ -165,12 +166,12 @@ func TestTrustCommand(t *testing.T) {
 	f := bareFixture(t)
 	model, url := keyedModel(t, llmtest.Say("Hello."))
 	f.write(".env", "\ufeffPORT=1\r\nREIN_BASE_URL="+url+"\r\nREIN_API_KEY="+apiKey+"\r\nREIN_MODEL=m\r\n")
-	contains(t, f.run(2, "-p", "hi").stderr, "rein trust", url)
+	testkit.Contains(t, f.run(2, "-p", "hi").stderr, "rein trust", url)
 	if out := f.run(0, "trust").stdout; len(model.Requests()) > 0 || strings.Contains(out, apiKey) || strings.Contains(out, "PORT") || !strings.Contains(out, url) {
 		t.Errorf("after %d requests, rein trust says:\n%s", len(model.Requests()), out)
 	}
-	contains(t, f.run(0, "-p", "hi").stdout, "Hello.")
-	contains(t, f.run(0, "trust").stdout, "No settings")
+	testkit.Contains(t, f.run(0, "-p", "hi").stdout, "Hello.")
+	testkit.Contains(t, f.run(0, "trust").stdout, "No settings")
 }
 
 func TestModelsCommand(t *testing.T) {
@@ -182,7 +183,7 @@ func TestModelsCommand(t *testing.T) {
 		t.Errorf("the list is %q", out)
 	}
 	_, url := keyedModel(t)
-	contains(t, f.run(1, "models", "--base-url", url).stderr, "wants a key", "REIN_API_KEY was given for another URL")
+	testkit.Contains(t, f.run(1, "models", "--base-url", url).stderr, "wants a key", "REIN_API_KEY was given for another URL")
 	bareFixture(t).run(2, "models")
 }
 
@@ -191,7 +192,7 @@ func TestDoctorPasses(t *testing.T) {
 	f := newFixture(t, llmtest.Use("ping", llmtest.Args{"text": "hello"}))
 	f.model.SetWindow(32000, true)
 	out := f.run(0, "doctor").stdout
-	contains(t, out, "ok    settings", "ok    proxy", "ok    URL", "from REIN_API_KEY", "32000 tokens", "ok    tool calling  native", "ok    MCP", "sandbox")
+	testkit.Contains(t, out, "ok    settings", "ok    proxy", "ok    URL", "from REIN_API_KEY", "32000 tokens", "ok    tool calling  native", "ok    MCP", "sandbox")
 	if strings.Contains(out, apiKey) || strings.Contains(out, "\x1b") {
 		t.Errorf("a key or a colour is in %q", out)
 	}
@@ -234,7 +235,7 @@ func TestDoctorNamesTheFailure(t *testing.T) {
 			f := bareFixture(t).talkTo(llmtest.Serve(t, func(llmtest.Request) llmtest.Reply { return c.reply }))
 			f.env = append(f.env, strings.Fields(c.env)...)
 			f.configure(c.settings)
-			contains(t, f.run(1, "doctor").stdout, c.want...)
+			testkit.Contains(t, f.run(1, "doctor").stdout, c.want...)
 		})
 	}
 }

@@ -64,9 +64,5 @@ func (s source) show(path string) string {
 		relative, _ := filepath.Rel(s.Workspace.Root, path)
 		return filepath.ToSlash(relative)
 	}
-	name, inside := tools.Workspace{Root: s.Workspace.Home}.Rel(path)
-	if inside {
-		return "~/" + name
-	}
-	return name
+	return s.Workspace.FromHome(path)
 }

@@ -9,9 +9,9 @@ import (
 
 	"rein/internal/llm"
 	"rein/tools"
-)
 
-import sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+)
 
 const maxImages = 8
 

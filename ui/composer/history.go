@@ -10,7 +10,7 @@ import (
 	"path/filepath"
 	"slices"
 
-	"rein/internal/textfile"
+	"rein/internal/stored"
 )
 
 const (
@@ -51,7 +51,7 @@ func (h HistoryFile) Load() (prompts []string, err error) {
 	}
 	first := max(len(prompts)-keptPrompts, 0)
 	if first > keptPrompts {
-		err = textfile.ReplacePrivate(h.Path, slices.Concat(lines[first:]...))
+		err = stored.Replace(h.Path, slices.Concat(lines[first:]...))
 	}
 	return prompts[first:], err
 }

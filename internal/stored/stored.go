@@ -1,0 +1,28 @@
+// Package stored has what the files that rein keeps for itself share: they are private, never half written, and carry a format version.
+package stored
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+)
+
+// Replace gives a file a new content, all of it or none, for the user alone to read.
+func Replace(path string, data []byte) error {
+	file, err := os.CreateTemp(filepath.Dir(path), ".new-*")
+	if err != nil {
+		return err
+	}
+	defer os.Remove(file.Name())
+	_, err = file.Write(data)
+	if err = errors.Join(err, file.Sync(), file.Close()); err != nil {
+		return err
+	}
+	return os.Rename(file.Name(), path)
+}
+
+// OtherFormat is the error for a file whose format this rein does not know. Such a file is left as it is.
+func OtherFormat[V int | string](path string, found V, known int) error {
+	return fmt.Errorf("%s has format %#v, and this rein reads format %d: upgrade rein to open it", path, found, known)
+}
