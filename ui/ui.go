@@ -15,8 +15,8 @@ import (
 	"rein/internal/history"
 	"rein/internal/knowledge"
 	"rein/internal/mcp"
+	"rein/internal/prompts"
 	"rein/internal/shell"
-	"rein/ui/composer"
 )
 
 // Agent is the part of [agent.Agent] that the screen drives.
@@ -73,7 +73,7 @@ type Options struct {
 	NoSandbox     bool
 	Instructions  []string // the instruction files that were loaded
 	Skills        []knowledge.Skill
-	History       composer.HistoryFile
+	History       prompts.File
 
 	Prompt     string // sent at start
 	Suggestion string // offered as the first prompt

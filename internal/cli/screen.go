@@ -14,9 +14,9 @@ import (
 	"rein/internal/checkpoint"
 	"rein/internal/demo"
 	"rein/internal/llm"
+	"rein/internal/prompts"
 	"rein/internal/textfile"
 	"rein/ui"
-	"rein/ui/composer"
 )
 
 // runScreen shows the app until the user quits, and then says how to come back.
@@ -26,7 +26,7 @@ func (a *app) runScreen(ctx context.Context, opening opening) error {
 		Agent: a.agent, Host: host, Content: a.content(a.store),
 		Folder: a.folder(), NoSandbox: a.sandbox() != nil, Prompt: strings.TrimSpace(opening.prompt),
 		Instructions: a.knowledge.Files, Skills: a.knowledge.Skills,
-		History: composer.HistoryFile{Path: filepath.Join(a.settings.StateDir, "prompts.jsonl"), Mask: a.settings.Mask},
+		History: prompts.File{Path: filepath.Join(a.settings.StateDir, "prompts.jsonl"), Mask: a.settings.Mask},
 	}
 	if client, ok := a.model.(*llm.Client); ok {
 		options.Model = client.Options().Model

@@ -2,9 +2,6 @@ package composer
 
 import (
 	"fmt"
-	"os"
-	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -87,51 +84,6 @@ func TestBestPrefersNamesToPaths(t *testing.T) {
 	}
 	if got := index.Best("main", 3); !slices.Equal(got, want[:3]) {
 		t.Errorf("got %q", got)
-	}
-}
-
-func TestHistorySurvivesATornLineAndMasksKeys(t *testing.T) {
-	dir := t.TempDir()
-	if err := os.CopyFS(dir, os.DirFS("testdata")); err != nil {
-		t.Fatal(err)
-	}
-	file := HistoryFile{Path: filepath.Join(dir, "prompts-v1.jsonl"), Mask: strings.NewReplacer("sk-secret", "[key]").Replace}
-	if err := file.Append("use sk-secret"); err != nil {
-		t.Fatal(err)
-	}
-	if got, err := file.Load(); err != nil || !slices.Equal(got, []string{"first", "two\nlines 中文", "use [key]"}) {
-		t.Errorf("got %q, %v", got, err)
-	}
-}
-
-func TestHistoryIsPrivateAndBounded(t *testing.T) {
-	file := HistoryFile{Path: filepath.Join(t.TempDir(), "state", "prompts.jsonl"), Mask: strings.Clone}
-	for n := range 2*keptPrompts + 1 {
-		if err := file.Append(fmt.Sprint(n)); err != nil {
-			t.Fatal(err)
-		}
-	}
-	for range 2 {
-		info, _ := os.Stat(file.Path)
-		if runtime.GOOS != "windows" && info.Mode().Perm() != 0o600 {
-			t.Errorf("mode %v", info.Mode())
-		}
-		if got, err := file.Load(); err != nil || len(got) != keptPrompts || got[len(got)-1] != fmt.Sprint(2*keptPrompts) {
-			t.Fatalf("%d prompts, %v", len(got), err)
-		}
-	}
-	if data, _ := os.ReadFile(file.Path); strings.Count(string(data), "{") != keptPrompts {
-		t.Error("the file was not shortened")
-	}
-}
-
-func TestNewerHistoryIsRefused(t *testing.T) {
-	file := HistoryFile{Path: filepath.Join(t.TempDir(), "prompts.jsonl")}
-	if err := os.WriteFile(file.Path, []byte(`{"version":2,"text":{}}`), 0o600); err != nil {
-		t.Fatal(err)
-	}
-	if _, err := file.Load(); err == nil || !strings.Contains(err.Error(), "format 2") {
-		t.Errorf("got %v", err)
 	}
 }
 

@@ -1,4 +1,5 @@
-package composer
+// Package prompts keeps what the user has typed in a workspace, so that it can be recalled in a later run.
+package prompts
 
 import (
 	"bytes"
@@ -14,13 +15,13 @@ import (
 )
 
 const (
-	historyVersion = 1
-	keptPrompts    = 1000
-	largestPrompt  = 64 << 10 // a larger one is a pasted file, and the conversation has it
+	formatVersion = 1
+	keptPrompts   = 1000
+	largestPrompt = 64 << 10 // a larger one is a pasted file, and the conversation has it
 )
 
-// HistoryFile keeps earlier prompts, one JSON object a line. With no Path it keeps nothing.
-type HistoryFile struct {
+// File keeps earlier prompts, one JSON object a line. With no Path it keeps nothing.
+type File struct {
 	Path string
 	Mask func(string) string // hides keys before a prompt is written
 }
@@ -31,8 +32,8 @@ type savedPrompt struct {
 }
 
 // Load returns the prompts, oldest first, and shortens a file that has grown to twice what is kept.
-func (h HistoryFile) Load() (prompts []string, err error) {
-	data, err := os.ReadFile(h.Path)
+func (f File) Load() (prompts []string, err error) {
+	data, err := os.ReadFile(f.Path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	} else if err != nil {
@@ -42,8 +43,8 @@ func (h HistoryFile) Load() (prompts []string, err error) {
 	for line := range bytes.Lines(data) {
 		var saved savedPrompt
 		err := json.Unmarshal(line, &saved)
-		if saved.Version > historyVersion {
-			return nil, fmt.Errorf("%s has format %d, from a newer rein; upgrade rein to use it", h.Path, saved.Version)
+		if saved.Version > formatVersion {
+			return nil, stored.OtherFormat(f.Path, saved.Version, formatVersion)
 		}
 		if err == nil && saved.Text != "" { // a line torn by a crash is skipped
 			prompts, lines = append(prompts, saved.Text), append(lines, line)
@@ -51,24 +52,24 @@ func (h HistoryFile) Load() (prompts []string, err error) {
 	}
 	first := max(len(prompts)-keptPrompts, 0)
 	if first > keptPrompts {
-		err = stored.Replace(h.Path, slices.Concat(lines[first:]...))
+		err = stored.Replace(f.Path, slices.Concat(lines[first:]...))
 	}
 	return prompts[first:], err
 }
 
 // Append saves a prompt.
-func (h HistoryFile) Append(text string) error {
-	if h.Path == "" || len(text) > largestPrompt {
+func (f File) Append(text string) error {
+	if f.Path == "" || len(text) > largestPrompt {
 		return nil
 	}
-	line, err := json.Marshal(savedPrompt{historyVersion, h.Mask(text)})
+	line, err := json.Marshal(savedPrompt{formatVersion, f.Mask(text)})
 	if err != nil {
 		return err
 	}
-	if err := os.MkdirAll(filepath.Dir(h.Path), 0o700); err != nil {
+	if err := os.MkdirAll(filepath.Dir(f.Path), 0o700); err != nil {
 		return err
 	}
-	file, err := os.OpenFile(h.Path, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600)
+	file, err := os.OpenFile(f.Path, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600)
 	if err != nil {
 		return err
 	}
