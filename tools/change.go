@@ -8,14 +8,11 @@ import (
 	"path/filepath"
 	"strings"
 
-	"rein/internal/config"
 	"rein/internal/diff"
+	"rein/internal/secret"
 	"rein/internal/textfile"
 	"rein/internal/words"
 )
-
-// MaskedKey stands for a model key in what the model sees.
-const MaskedKey = config.MaskedKey
 
 // fileChange is the write of one file, from its draft to the disk.
 type fileChange struct {
@@ -56,8 +53,8 @@ func (c *fileChange) draft() (string, error) {
 		return "", err
 	case after == c.doc.Text && !c.write.Create:
 		return "", errors.New("nothing would change: it already has this text (its own line endings are always kept)")
-	case strings.Contains(after, MaskedKey) && !strings.Contains(c.doc.Text, MaskedKey):
-		return "", errors.New("the new text holds " + MaskedKey + ", which only stands for a key that you cannot see. Use edit_file on the text around it")
+	case strings.Contains(after, secret.Masked) && !strings.Contains(c.doc.Text, secret.Masked):
+		return "", errors.New("the new text holds " + secret.Masked + ", which only stands for a key that you cannot see. Use edit_file on the text around it")
 	}
 	return after, c.encode(after)
 }

@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"strings"
 
+	"rein/internal/secret"
 	"rein/internal/textfile"
 )
 
@@ -46,8 +47,8 @@ func (args editFileArgs) apply(c *fileChange) (string, error) {
 		return "", errors.New("old_text does not match exactly once, and the file is not open to reading, so no lines are shown")
 	case len(miss.Lines) > 0:
 		return "", err
-	case strings.Contains(args.OldText, MaskedKey):
-		return "", fmt.Errorf("%w: %s only stands for a key, so match the text beside it", err, MaskedKey)
+	case strings.Contains(args.OldText, secret.Masked):
+		return "", fmt.Errorf("%w: %s only stands for a key, so match the text beside it", err, secret.Masked)
 	case strings.Contains(c.doc.Text, "\r") && !strings.Contains(c.doc.Text, "\n"):
 		return "", fmt.Errorf(`%w. The file's lines end in CR alone, so write \r between them`, err)
 	}

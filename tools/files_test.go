@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"rein/internal/llm"
+	"rein/internal/secret"
 	"rein/internal/textfile"
 )
 
@@ -113,7 +114,7 @@ func TestWhatWasApprovedIsWritten(t *testing.T) {
 	d.says("write_file", `{"path":"a","content":"x"}`, "unchanged", func(draft *Draft) { draft.After = draft.Before })
 	d.refuses("write_file", `{"path":"a","content":"😀"}`, "gbk", func(*Draft) { t.Error("unencodable text was offered for review") })
 	d.refuses("write_file", `{"path":"a","content":"中\n文\n"}`, "nothing would change")
-	d.refuses("write_file", `{"path":"a","content":"key=[hidden key]"}`, MaskedKey)
+	d.refuses("write_file", `{"path":"a","content":"key=[hidden key]"}`, secret.Masked)
 	d.says("write_file", `{"path":"new/deep/empty","content":""}`, "Created new/deep/empty")
 	d.holds("new/deep/empty", "")
 }

@@ -45,7 +45,7 @@ func (f fileTools) findFiles(ctx context.Context, tree search.Tree, isDir bool) 
 		visit(search.File{Path: tree.Dir}, skipped)
 	}
 	if total == 0 {
-		out.note("No files match. An ignored folder is searched only when it is given as path.")
+		out.note("No files match. " + ignoredAdvice)
 	} else if out.lines < total {
 		out.note("The first %d of %d files. Narrow the pattern or path for the rest.", out.lines, total)
 	}

@@ -50,9 +50,9 @@ func (f fileTools) listMatches(found search.Found, err error) (Result, error) {
 	summary := words.Count(out.lines, "match", "matches")
 	switch {
 	case len(found.Matches) == 0 && found.Files == 0 && found.Skipped == search.Skipped{}:
-		out.note("No file was searched. Check the glob, which gives a choice as *.{go,py}. An ignored folder is searched only when it is given as path.")
+		out.note("No file was searched. Check the glob, which gives a choice as *.{go,py}. " + ignoredAdvice)
 	case len(found.Matches) == 0:
-		out.note("No matching line in %s. An ignored folder is searched only when it is given as path.", words.Count(found.Files, "file"))
+		out.note("No matching line in %s. "+ignoredAdvice, words.Count(found.Files, "file"))
 	case out.lines < len(found.Matches):
 		out.note("Only the first %s. Narrow the pattern, path or glob for the rest.", summary)
 		summary = "over " + summary

@@ -3,7 +3,6 @@ package tools
 import (
 	"fmt"
 	"strings"
-	"unicode/utf8"
 
 	"rein/internal/search"
 	"rein/internal/textfile"
@@ -22,9 +21,7 @@ type listing struct {
 
 // add appends a line, and reports whether there was room.
 func (l *listing) add(line string) bool {
-	if !utf8.ValidString(line) {
-		line = strings.ToValidUTF8(line, "\uFFFD")
-	}
+	line = strings.ToValidUTF8(line, "\uFFFD")
 	if l.full = l.full || l.text.Len()+len(line) >= listingRoom; !l.full {
 		l.text.WriteString(line)
 		l.text.WriteByte('\n')

@@ -10,8 +10,14 @@ import (
 	"rein/internal/search"
 )
 
+// ignoredAdvice follows a search that found nothing.
+const ignoredAdvice = "An ignored folder is searched only when it is given as path."
+
+// A searcher looks through a tree, which is a single file unless isDir.
+type searcher func(ctx context.Context, tree search.Tree, isDir bool) (Result, error)
+
 // searchAction returns an action that looks through the folder, or the file, at name.
-func (f fileTools) searchAction(verb, name string, glob search.Glob, run func(ctx context.Context, tree search.Tree, isDir bool) (Result, error)) (*Action, error) {
+func (f fileTools) searchAction(verb, name string, glob search.Glob, run searcher) (*Action, error) {
 	action, target, err := f.action(Read, name)
 	if err != nil {
 		return nil, err

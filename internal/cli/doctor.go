@@ -4,22 +4,16 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"os"
-	"slices"
 	"strings"
 
 	"charm.land/lipgloss/v2"
-	"github.com/agnivade/levenshtein"
 	"github.com/spf13/cobra"
 
 	"rein/internal/config"
-	"rein/internal/llm"
 	"rein/internal/mcp"
 	"rein/internal/safetext"
 	"rein/internal/shell"
-	"rein/internal/textfile"
-	"rein/internal/words"
 )
 
 func doctorCommand(f *flags) *cobra.Command {
@@ -80,8 +74,8 @@ func (d *doctor) checkSettings() bool {
 	d.project = p
 	_, rules := p.gate()
 	_, subagent := p.subagent()
-	_, encoding := textfile.NewCodec(p.settings.Tools.LegacyEncoding)
-	faults := []error{rules, subagent, encoding, p.checkDisabled()}
+	_, disabled := p.disabledTools()
+	faults := []error{rules, subagent, disabled}
 	for _, notice := range p.settings.Notices {
 		faults = append(faults, errors.New(notice))
 	}
@@ -97,96 +91,6 @@ func (d *doctor) checkSettings() bool {
 	return true
 }
 
-// The checks of the way to a model, in the order in which a request passes them.
-const (
-	proxyCheck = "proxy"
-	urlCheck   = "URL"
-	keyCheck   = "key"
-	modelCheck = "model"
-	callsCheck = "tool calling"
-)
-
-// checkModel lets one real call decide, since many servers list their models wrongly or to anyone.
-func (d *doctor) checkModel() {
-	client, err := clientFor(d.settings.Endpoint(""))
-	if err != nil {
-		d.report(failed, "provider", err.Error())
-		return
-	}
-	d.report(passed, "provider", d.settings.Provider())
-	models, listing := client.Models(d.ctx)
-	var reply llm.Reply
-	if client.Options().Model == "" {
-		if _, err = d.settings.Connection("", ""); listing != nil && blame(listing) != modelCheck {
-			err = listing
-		}
-	} else {
-		ping := llm.Tool{Name: "ping", Description: "Tests the connection.", Schema: []byte(`{"type":"object","properties":{"text":{"type":"string"}}}`)}
-		reply, err = client.Probe(d.ctx, `Call the tool ping with the text "hello".`, ping)
-	}
-	o, broken := client.Options(), blame(err)
-	if broken == modelCheck && len(models) > 0 && !slices.Contains(models, o.Model) {
-		err = fmt.Errorf("%w\nThe server lists %s", err, nearestModels(o.Model, models))
-	}
-	if err == nil && len(reply.Message.Calls) == 0 {
-		broken, err = callsCheck, errors.New("the model answered without calling the tool\nFix: choose another model")
-		if !o.TextCalls {
-			err = fmt.Errorf(`%w, or try --tool-calls text (tool_calls = "text")`, err)
-		}
-	}
-	result := passed
-	for _, check := range [][2]string{
-		{proxyCheck, cmp.Or(client.Proxy(), "none")},
-		{urlCheck, fmt.Sprintf("%s (%s)", o.Address(), o.Protocol)},
-		{keyCheck, describeKey(o)},
-		{modelCheck, o.Model},
-		{callsCheck, map[bool]string{false: "native", true: "as text"}[o.TextCalls]},
-	} {
-		switch name, text := check[0], check[1]; {
-		case name == broken:
-			d.report(failed, name, err.Error())
-			result = skipped
-		case name == modelCheck && err == nil:
-			d.report(result, name, text+", "+describeWindow(client.Window(d.ctx)))
-		case name == callsCheck && result == skipped:
-			d.report(result, name, "not tried")
-		default:
-			d.report(result, name, text)
-		}
-	}
-}
-
-// blame names the check that an error fails, or none for nil.
-func blame(err error) string {
-	if fault, explained := errors.AsType[*llm.Error](err); explained {
-		return map[llm.Culprit]string{llm.BadProxy: proxyCheck, llm.BadURL: urlCheck, llm.BadKey: keyCheck, llm.BadModel: modelCheck}[fault.Kind]
-	} else if err != nil {
-		return modelCheck
-	}
-	return ""
-}
-
-func describeKey(o llm.Options) string {
-	if o.APIKey == "" {
-		return "none; to send one, set " + o.KeySource
-	}
-	return config.KeyHint(o.APIKey) + " from " + o.KeySource
-}
-
-func describeWindow(tokens int) string {
-	if tokens == 0 {
-		return "window unknown (context_window sets it)"
-	}
-	return fmt.Sprintf("window of %d tokens", tokens)
-}
-
-func nearestModels(name string, models []string) string {
-	slices.SortStableFunc(models, func(a, b string) int {
-		return levenshtein.ComputeDistance(name, a) - levenshtein.ComputeDistance(name, b)
-	})
-	return words.Some(models, 3)
-}
-
 func (d *doctor) checkServers() {
 	if len(d.settings.MCP) == 0 {
 		d.report(passed, "MCP", "no servers")
@@ -199,7 +103,8 @@ func (d *doctor) checkServers() {
 		if status.State == mcp.Ready {
 			d.report(passed, "MCP", status.String())
 		} else {
-			d.report(failed, "MCP", status.String()+"\nFix: correct or remove the server in config.toml or .mcp.json; one that is slow to install may work the next time")
+			const fix = "correct or remove the server in config.toml or .mcp.json; one that is slow to install may work the next time"
+			d.report(failed, "MCP", status.String()+"\nFix: "+fix)
 		}
 	}
 }

@@ -5,10 +5,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"strings"
-	"time"
 
 	"rein/agent"
 	"rein/internal/safetext"
@@ -44,7 +42,7 @@ func (a *app) runTask(ctx context.Context, prompt string) error {
 		return usageError(errors.New("-p needs a prompt: rein -p 'what to do', or pipe one in"))
 	}
 	if a.agent.Planning() && !a.flags.plan {
-		a.agent.Notify("This conversation is still in plan mode, so nothing can change. To leave plan mode, add --plan=false.", true)
+		a.warn("This conversation is still in plan mode, so nothing can change. To leave plan mode, add --plan=false.")
 	}
 	a.agent.Send(agent.Prompt{Text: prompt})
 	defer context.AfterFunc(ctx, func() { a.agent.Interrupt() })()
@@ -94,37 +92,4 @@ func exitFor(reason agent.Reason) error {
 	default:
 		return exitError{status: statusStopped}
 	}
-}
-
-// pipedInput returns the text on stdin, unless that is a terminal.
-func (a *app) pipedInput(ctx context.Context) (string, error) {
-	if isTerminal(os.Stdin) {
-		return "", nil
-	}
-	var data []byte
-	done := make(chan error, 1)
-	go func() {
-		var err error
-		data, err = io.ReadAll(io.LimitReader(os.Stdin, agent.MaxPrompt+1))
-		done <- err
-	}()
-	defer time.AfterFunc(3*time.Second, func() {
-		fmt.Fprintln(os.Stderr, "rein: waiting for the piped input to end; if there is none, add </dev/null")
-	}).Stop()
-	select {
-	case <-ctx.Done():
-		return "", ctx.Err()
-	case err := <-done:
-		if err != nil {
-			return "", fmt.Errorf("cannot read the piped input: %w", err)
-		}
-	}
-	if len(data) > agent.MaxPrompt {
-		return "", usageError(errors.New("the piped input is larger than 8 MiB: save it to a file, and name the file in the prompt"))
-	}
-	text, ok := a.codec.Text(data)
-	if !ok {
-		return "", usageError(errors.New("the piped input is not text"))
-	}
-	return strings.ToValidUTF8(text, "\ufffd"), nil
 }

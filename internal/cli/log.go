@@ -85,7 +85,7 @@ func (p *project) listConversations(out io.Writer) error {
 		return err
 	}
 	if len(entries) == 0 {
-		fmt.Fprintln(os.Stderr, "rein: this workspace has no conversations yet")
+		warn("this workspace has no conversations yet")
 	}
 	for _, entry := range entries {
 		entry.Title = safetext.Clean(entry.Title)

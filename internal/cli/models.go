@@ -7,32 +7,36 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"rein/agent"
+	"rein/internal/llm"
 	"rein/internal/safetext"
-	"rein/ui/setup"
 )
 
-func setupCommand(f *flags) *cobra.Command {
-	return &cobra.Command{
-		Use:   "setup",
-		Short: "Choose a provider, key and model, test them, and save them as the default",
-		Args:  cobra.NoArgs,
-		RunE: f.with(openProject, func(ctx context.Context, p *project, _ []string) error {
-			if needTerminal() != nil {
-				return usageError(fmt.Errorf("the set-up needs a terminal; without one, set REIN_BASE_URL, REIN_API_KEY and REIN_MODEL, or edit %s", p.settings.UserFile()))
-			}
-			if outcome, err := p.guide(ctx, true); err != nil || outcome == setup.Quit {
-				return err
-			} else if outcome == setup.Demo {
-				return runDemo(ctx)
-			}
-			saved, err := p.settings.Connection("", "")
-			fmt.Println(safetext.Clean(fmt.Sprintf("Saved %s at %s in %s", saved.Model, saved.Address(), p.settings.UserFile())))
-			for _, notice := range p.settings.Notices {
-				warn(notice)
-			}
-			return err
-		}),
+// connect returns a client for a provider's model; "" means the configured one.
+func (p *project) connect(provider, model string) (*llm.Client, error) {
+	return clientFor(p.settings.Connection(provider, model))
+}
+
+func clientFor(options llm.Options, err error) (*llm.Client, error) {
+	if err != nil {
+		return nil, usageError(err)
 	}
+	client, err := llm.New(options)
+	return client, usageError(err)
+}
+
+func (p *project) subagent() (agent.Subagent, error) {
+	set := p.settings.Subagent
+	subagent := agent.Subagent{MaxSteps: set.MaxSteps, MaxParallel: set.MaxParallel, Timeout: set.Timeout}
+	if set.Provider == "" && set.Model == "" {
+		return subagent, nil
+	}
+	client, err := p.connect(set.Provider, set.Model)
+	if err != nil {
+		return subagent, usageError(fmt.Errorf("[subagent]: %w", err))
+	}
+	subagent.Model = client
+	return subagent, nil
 }
 
 func modelsCommand(f *flags) *cobra.Command {

@@ -15,7 +15,6 @@ import (
 	"rein/internal/config"
 	"rein/internal/safetext"
 	"rein/internal/shell"
-	"rein/internal/textfile"
 	"rein/tools"
 )
 
@@ -32,14 +31,7 @@ func openProject(f *flags) (*project, error) {
 
 // openRecords opens a project only to read or undo what was done, which no broken setting may prevent.
 func openRecords(f *flags) (*project, error) {
-	p, err := open(f, config.Salvage)
-	if err != nil {
-		return nil, err
-	}
-	if _, err := textfile.NewCodec(p.settings.Tools.LegacyEncoding); err != nil {
-		p.settings.Tools.LegacyEncoding = ""
-	}
-	return p, nil
+	return open(f, config.Salvage)
 }
 
 func open(f *flags, load func(root string) (*config.Settings, error)) (*project, error) {
@@ -54,8 +46,11 @@ func open(f *flags, load func(root string) (*config.Settings, error)) (*project,
 	return &project{workspace: workspace, settings: settings, flags: f}, nil
 }
 
-// with makes a command's action of a function that needs the project.
-func (f *flags) with(open func(*flags) (*project, error), run func(context.Context, *project, []string) error) func(*cobra.Command, []string) error {
+// projectCommand is the work of a command that needs the project.
+type projectCommand func(ctx context.Context, p *project, args []string) error
+
+// with opens the project for a command, and runs it.
+func (f *flags) with(open func(*flags) (*project, error), run projectCommand) func(*cobra.Command, []string) error {
 	return func(command *cobra.Command, args []string) error {
 		p, err := open(f)
 		if err != nil {
@@ -83,7 +78,7 @@ func (p *project) sandbox() error {
 func (p *project) gate() (*approval.Gate, error) {
 	mode, err := approval.ParseMode(p.settings.Approve)
 	failures := []error{err}
-	parse := func(written []config.Rule) (rules []approval.Rule) {
+	parse := func(written []config.Written) (rules []approval.Rule) {
 		for _, each := range written {
 			rule, err := approval.ParseRule(each.Text, each.Source)
 			rules, failures = append(rules, rule), append(failures, err)
@@ -116,3 +111,5 @@ func warn(notice string) {
 		fmt.Fprintln(os.Stderr, "rein:", safetext.Clean(notice))
 	}
 }
+
+func (p *project) backups() string { return filepath.Join(p.settings.StateDir, "backups") }

@@ -38,8 +38,13 @@ type exitError struct {
 func (e exitError) Error() string { return fmt.Sprint(e.cause) }
 func (e exitError) Unwrap() error { return e.cause }
 
-// usageError marks wrong usage or settings.
-func usageError(cause error) error { return exitError{statusUsage, cause} }
+// usageError marks an error, if there is one, as wrong usage or settings.
+func usageError(cause error) error {
+	if cause == nil {
+		return nil
+	}
+	return exitError{statusUsage, cause}
+}
 
 // flags are what the command line sets.
 type flags struct {

@@ -1,45 +1,37 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"os"
 	"os/signal"
 	"path/filepath"
-	"strings"
 
 	"rein/agent"
 	"rein/internal/checkpoint"
 	"rein/internal/demo"
 	"rein/internal/llm"
 	"rein/internal/prompts"
-	"rein/internal/textfile"
 	"rein/ui"
 )
 
-// runScreen shows the app until the user quits, and then says how to come back.
-func (a *app) runScreen(ctx context.Context, opening opening) error {
+// runScreen shows the app until the user quits. A prompt is sent at once. The demo has no client.
+func (a *app) runScreen(ctx context.Context, client *llm.Client, prompt string) error {
 	host := &host{app: a}
 	options := ui.Options{
 		Agent: a.agent, Host: host, Content: a.content(a.store),
-		Folder: a.folder(), NoSandbox: a.sandbox() != nil, Prompt: strings.TrimSpace(opening.prompt),
+		Folder: a.folder(), NoSandbox: a.sandbox() != nil, Prompt: prompt,
 		Instructions: a.knowledge.Files, Skills: a.knowledge.Skills,
 		History: prompts.File{Path: filepath.Join(a.settings.StateDir, "prompts.jsonl"), Mask: a.settings.Mask},
 	}
-	if client, ok := a.model.(*llm.Client); ok {
+	if client != nil {
 		options.Model = client.Options().Model
 		host.current.Store(&connection{client: client})
 	} else {
 		options.Folder, options.Label, options.Suggestion = filepath.Base(a.workspace.Root), "demo: recorded model", demo.Prompt
 	}
 	signal.Reset(os.Interrupt) // the screen takes it over, and lets Ctrl+C in an editor end only the editor
-	err := ui.Run(ctx, options)
-	if id, _ := a.agent.Conversation(); id != "" && !opening.demo {
-		fmt.Println("Resume this conversation with: rein --resume", id)
-	}
-	return err
+	return ui.Run(ctx, options)
 }
 
 func (p *project) runReplay(ctx context.Context, id string, events []agent.Event) error {
@@ -54,12 +46,11 @@ func (p *project) folder() string { return p.workspace.FromHome(p.workspace.Root
 // content reads versions of files from the undo data, as text with the model keys masked.
 func (p *project) content(store *checkpoint.Store) func(checkpoint.Version) (string, error) {
 	return func(version checkpoint.Version) (string, error) {
-		data, unread := store.Content(version)
-		codec, err := textfile.NewCodec(p.settings.Tools.LegacyEncoding)
-		if err := cmp.Or(unread, err); err != nil {
+		data, err := store.Content(version)
+		if err != nil {
 			return "", err
 		}
-		text, ok := codec.Text(data)
+		text, ok := p.settings.Tools.Codec.Text(data)
 		if !ok {
 			return "", errors.New("binary")
 		}

@@ -1,22 +1,28 @@
 // Package config reads rein's settings from flags, the environment and files, and decides which of them to believe.
 //
-// Every source is flattened into entries that remember where they were written. A workspace's entries
-// count only once they are trusted, and nothing untrusted is ever expanded.
+// Each source becomes a layer of entries that remember where they were written (layer.go, and a file a format).
+// The entries are checked against the schema (schema.go, validate.go). A workspace's layers count only once they
+// are trusted, and nothing untrusted is ever expanded (trust.go, expand.go). The layers in force then give the
+// settings (settings.go) and, on demand, a provider with its URL and key (provider.go, keys.go, connection.go).
 package config
 
-import "time"
+import (
+	"time"
 
-// Rules are the user's approval rules, as written.
-type Rules struct{ Allow, Ask, Deny []Rule }
+	"rein/internal/textfile"
+)
 
-// Rule is the text of a rule and the file:line that holds it.
-type Rule struct{ Text, Source string }
+// Rules are the user's approval rules.
+type Rules struct{ Allow, Ask, Deny []Written }
+
+// Written is a value that only another package can check, and the file:line that holds it.
+type Written struct{ Text, Source string }
 
 // Tools are the settings of the built-in tools.
 type Tools struct {
-	Timeout        time.Duration
-	LegacyEncoding string
-	Disabled       []string
+	Timeout  time.Duration
+	Codec    textfile.Codec // knows legacy_encoding
+	Disabled []Written
 }
 
 // Subagent holds the settings of delegated work.
@@ -33,4 +39,14 @@ type MCPServer struct {
 	Env     map[string]string
 	URL     string
 	Headers map[string]string
+}
+
+// Defaults returns the settings that hold where nothing is set.
+func Defaults() *Settings {
+	return &Settings{
+		Approve:  "ask",
+		Tools:    Tools{Timeout: 180 * time.Second},
+		Subagent: Subagent{MaxSteps: 50, MaxParallel: 3, Timeout: 10 * time.Minute},
+		layers:   make([]layer, savedLayer+1),
+	}
 }

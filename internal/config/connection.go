@@ -24,7 +24,7 @@ func (s *Settings) Endpoint(provider string) (llm.Options, error) {
 	c, err := s.chosen()
 	if provider != "" && !strings.EqualFold(provider, c.name()) {
 		var name string
-		if name, err = s.spelling(provider); name != c.provider {
+		if name, err = s.providerName(provider); name != c.provider {
 			c = choice{provider: name, rank: named}
 		}
 	}
@@ -39,9 +39,9 @@ func (s *Settings) options(c choice) (o llm.Options, err error) {
 		return o, err
 	}
 	p := preset(c.provider)
-	atHome := isHome(p, o.BaseURL)
+	ownServer := isOwnServer(p, o.BaseURL)
 	// A relay in front of OpenAI is sure to speak only Chat Completions.
-	if atHome || p.Protocol == llm.Messages {
+	if ownServer || p.Protocol == llm.Messages {
 		o.Protocol = p.Protocol
 	}
 	for rank, l := range slices.Backward(s.layers) {
@@ -69,7 +69,7 @@ func (s *Settings) options(c choice) (o llm.Options, err error) {
 	if key.where != "" {
 		o.KeySource += " (" + key.where + " was given for another URL)"
 	}
-	if atHome && !p.Local && len(o.Headers) == 0 {
+	if ownServer && !p.Local && len(o.Headers) == 0 {
 		err = fmt.Errorf("%s has no key: set %s", c.provider, o.KeySource)
 		if i := slices.IndexFunc(p.KeyVars, s.files.dotenv.has); i >= 0 && !s.trusts(s.files.dotenv) {
 			err = fmt.Errorf("%s has no key: %s %w", c.provider, p.KeyVars[i], errWaiting)
@@ -98,7 +98,7 @@ func (s *Settings) placeForKey(c choice, address string) string {
 	switch {
 	case c.url != "" && !sameURL(own, address):
 		return "REIN_API_KEY, with this URL as REIN_BASE_URL"
-	case len(p.KeyVars) > 0 && (isHome(p, address) || !sameURL(own, address)):
+	case len(p.KeyVars) > 0 && (isOwnServer(p, address) || !sameURL(own, address)):
 		return strings.Join(p.KeyVars, " or ")
 	}
 	return fmt.Sprintf("api_key under [providers.%s] in %s", c.provider, s.UserFile())

@@ -13,6 +13,8 @@ import (
 
 	"rein/internal/config"
 	"rein/internal/llm"
+	"rein/internal/secret"
+	"rein/internal/testkit"
 )
 
 func TestPrecedence(t *testing.T) {
@@ -141,7 +143,7 @@ func TestHeadersStayWithTheirURL(t *testing.T) {
 	if len(o.Headers) > 0 || o.MaxTokens != 9 {
 		t.Errorf("another URL got %+v", o)
 	}
-	wantText(t, o.KeySource, "config.toml:5", "another URL")
+	testkit.Contains(t, o.KeySource, "config.toml:5", "another URL")
 }
 
 func TestEveryPresetWorksByEachName(t *testing.T) {
@@ -192,7 +194,7 @@ func TestConnectionErrors(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			_, err := trusted(t, c.sources).Connection("", "")
-			wantError(t, err, c.want)
+			testkit.Fails(t, err, c.want)
 			if errors.Is(err, config.ErrNoModel) != c.noModel {
 				t.Errorf("ErrNoModel should be %v for %v", c.noModel, err)
 			}
@@ -207,7 +209,7 @@ func TestAnUnusedProviderNeedsNoVariables(t *testing.T) {
 		t.Errorf("the providers are %q", got)
 	}
 	_, err := s.Connection("spare", "m")
-	wantError(t, err, "NO_URL is not set")
+	testkit.Fails(t, err, "NO_URL is not set")
 }
 
 func TestPastedKeys(t *testing.T) {
@@ -229,7 +231,7 @@ func TestSecrets(t *testing.T) {
 	}).load()
 	wantMasked(t, s, "from-the-environment in-an-untrusted-file by-a-reference relay-key", "no-secret-at-all ollama not-a-model-key "+os.Getenv("HOME"))
 	environment := strings.Join(s.Environment(), "\n")
-	wantText(t, environment, "TITLE=", "REIN_API_KEY=ollama", "HOME=")
+	testkit.Contains(t, environment, "TITLE=", "REIN_API_KEY=ollama", "HOME=")
 	if strings.Contains(environment, "from-the-environment") || strings.Contains(environment, "by-a-reference") {
 		t.Error("commands inherit a key")
 	}
@@ -237,9 +239,9 @@ func TestSecrets(t *testing.T) {
 
 func wantMasked(t *testing.T, s *config.Settings, hidden, shown string) {
 	t.Helper()
-	for secret := range strings.FieldsSeq(hidden) {
-		if got := s.Mask(secret); got != config.MaskedKey {
-			t.Errorf("%s shows as %s", secret, got)
+	for key := range strings.FieldsSeq(hidden) {
+		if got := s.Mask(key); got != secret.Masked {
+			t.Errorf("%s shows as %s", key, got)
 		}
 	}
 	if got := s.Mask(shown); got != shown {
@@ -261,7 +263,7 @@ headers = { Authorization = "Basic in-a-header", Accept = "text/plain" }`,
 	}).load()
 	wantMasked(t, s, "by-a-variable in-a-url-path untrusted-literal after-a-flag within-a-flag urls-own-pass in-a-query in-a-header",
 		"europe-west strangers-choice some-folder --read-only postgres everything text/plain "+os.Getenv("HOME"))
-	wantText(t, strings.Join(s.Environment(), "\n"), "GH_TOKEN=by-a-variable")
+	testkit.Contains(t, strings.Join(s.Environment(), "\n"), "GH_TOKEN=by-a-variable")
 }
 
 func TestPlaceholdersAreNoSecrets(t *testing.T) {
@@ -273,6 +275,6 @@ func TestPlaceholdersAreNoSecrets(t *testing.T) {
 func TestSalvageStillMasks(t *testing.T) {
 	w := newWorld(t, sources{user: relay, project: "[broken", env: "OPENAI_API_KEY=from-the-environment"})
 	s, err := config.Salvage(w.workspace)
-	w.must(err)
+	testkit.Must(w, err)
 	wantMasked(t, s, "relay-key from-the-environment", "")
 }

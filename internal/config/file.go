@@ -53,14 +53,14 @@ func readText(path, name string) ([]byte, error) {
 	return data, err
 }
 
-// places turns offsets, which mostly come in order, into file:line.
-type places struct {
+// lineCounter turns offsets, which mostly come in order, into file:line.
+type lineCounter struct {
 	file         string
 	text         []byte
 	offset, line int
 }
 
-func (p *places) at(offset int) string {
+func (p *lineCounter) at(offset int) string {
 	if offset < p.offset {
 		p.offset, p.line = 0, 0
 	}

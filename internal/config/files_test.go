@@ -14,6 +14,8 @@ import (
 
 	"rein/internal/config"
 	"rein/internal/llm"
+	"rein/internal/testkit"
+	"rein/internal/textfile"
 )
 
 const everything = `provider = "relay" # 中转站
@@ -80,6 +82,8 @@ func TestEverySettingHoweverItIsSaved(t *testing.T) {
 					"web": {"type": "http", "url": "https://${MCP_HOST:-mcp.test}", "headers": {"Authorization": "Bearer ${TOKEN}"}}}}`),
 			})
 			const file = ".rein/config.toml"
+			gbk, err := textfile.NewCodec("gbk")
+			testkit.Must(t, err)
 			for _, pair := range [][2]any{
 				{s.Approve, "edits"},
 				{connect(t, s), llm.Options{
@@ -88,10 +92,10 @@ func TestEverySettingHoweverItIsSaved(t *testing.T) {
 					Headers: map[string]string{"X-Title": "rein"},
 				}},
 				{s.Rules, config.Rules{
-					Allow: []config.Rule{{Text: "run(echo ${HOME})", Source: file + ":18"}},
-					Deny:  []config.Rule{{Text: "run(git push *)", Source: file + ":20"}, {Text: "read(secrets/**)", Source: file + ":21"}},
+					Allow: []config.Written{{Text: "run(echo ${HOME})", Source: file + ":18"}},
+					Deny:  []config.Written{{Text: "run(git push *)", Source: file + ":20"}, {Text: "read(secrets/**)", Source: file + ":21"}},
 				}},
-				{s.Tools, config.Tools{Timeout: 90 * time.Second, LegacyEncoding: "gbk", Disabled: []string{"fetch_url"}}},
+				{s.Tools, config.Tools{Timeout: 90 * time.Second, Codec: gbk, Disabled: []config.Written{{Text: "fetch_url", Source: file + ":27"}}}},
 				{s.Subagent, config.Subagent{Provider: "ollama", Model: "small", MaxSteps: 7, MaxParallel: 2, Timeout: 90 * time.Second}},
 				{s.MCP, map[string]config.MCPServer{
 					"files": {Command: "npx", Args: []string{"-y", "$1 ", ""}, Env: map[string]string{"Depth": "2"}},
@@ -131,6 +135,7 @@ func TestMistakesNameTheLineAndTheFix(t *testing.T) {
 		"approve = 'yolo'":                     `approve must be ask, edits or all, not "yolo"`,
 		"tools.timeout = 'soon'":               `such as "90s"`,
 		"tools.timeout = '${NO_SUCH_URL}'":     "NO_SUCH_URL is not set",
+		"\ntools.legacy_encoding = 'gkb'":      ":2: tools.legacy_encoding must be a name such as gbk",
 		"subagent.max_parallel = 0":            "above 0",
 		"providers.unused.temperature = 'hot'": "from 0 to 2",
 		"[mcp.a]\nargs = ['x']":                `:1: MCP server "a" needs either command or url`,
@@ -144,10 +149,10 @@ func TestMistakesNameTheLineAndTheFix(t *testing.T) {
 	} {
 		w := newWorld(t, sources{user: text})
 		_, err := config.Load(w.workspace, config.Flags{})
-		wantError(t, err, w.userFile()+":", want)
+		testkit.Fails(t, err, w.userFile()+":", want)
 	}
 	_, err := config.Load(newWorld(t, sources{}).workspace, config.Flags{Protocol: "grpc"})
-	wantError(t, err, "--protocol", "chat, responses or messages")
+	testkit.Fails(t, err, "--protocol", "chat, responses or messages")
 }
 
 func TestDotenvAsPeopleWriteIt(t *testing.T) {
@@ -163,29 +168,29 @@ func TestDotenvAsPeopleWriteIt(t *testing.T) {
 		}
 	}
 	s := newWorld(t, sources{dotenv: theirs + "REIN_MODELL=m"}).load()
-	wantText(t, strings.Join(s.Notices, "\n"), ".env:8", "did you mean REIN_MODEL?")
+	testkit.Contains(t, strings.Join(s.Notices, "\n"), ".env:8", "did you mean REIN_MODEL?")
 }
 
 func TestMCPFaults(t *testing.T) {
 	s := trusted(t, sources{mcp: `{"mcpServers": {"a": {"command": "a", "env": {"T": "${NO_TOKEN}"}}, "b": {"command": "b", "args": [8080]}, "c": {"serverUrl": "u"}}}`})
-	wantText(t, strings.Join(s.Notices, "\n"), `"a" was left out`, "NO_TOKEN is not set", `"c" needs either command or url`)
+	testkit.Contains(t, strings.Join(s.Notices, "\n"), `"a" was left out`, "NO_TOKEN is not set", `"c" needs either command or url`)
 	if len(s.MCP) != 1 || !slices.Equal(s.MCP["b"].Args, []string{"8080"}) {
 		t.Errorf("the servers are %+v", s.MCP)
 	}
 	for text, want := range map[string]string{"{\n\"mcpServers\": {},\n}": ".mcp.json:3:", `{"mcpServers": []}`: "wrong type"} {
-		wantText(t, strings.Join(newWorld(t, sources{mcp: text}).load().Notices, "\n"), want, "its servers were left out")
+		testkit.Contains(t, strings.Join(newWorld(t, sources{mcp: text}).load().Notices, "\n"), want, "its servers were left out")
 	}
 }
 
 func TestWhatIsNoSettingsFile(t *testing.T) {
 	w := newWorld(t, sources{})
-	w.write(w.in(".env/bin/python"), "")
-	w.write(w.in(".rein"), "a file")
+	testkit.Write(w, w.in(".env/bin/python"), "")
+	testkit.Write(w, w.in(".rein"), "a file")
 	if s := w.load(); len(s.Notices)+len(s.LeftOut) > 0 {
 		t.Errorf("a Python environment gives %q and %q", s.Notices, s.LeftOut)
 	}
-	w.write(w.in(".mcp.json"), strings.Repeat(" ", 1<<20+1))
-	wantText(t, strings.Join(w.load().Notices, "\n"), ".mcp.json cannot be read: it is larger than 1 MB")
+	testkit.Write(w, w.in(".mcp.json"), strings.Repeat(" ", 1<<20+1))
+	testkit.Contains(t, strings.Join(w.load().Notices, "\n"), ".mcp.json cannot be read: it is larger than 1 MB")
 }
 
 func TestTheHomeAndSettingsFoldersAsWorkspace(t *testing.T) {
@@ -264,7 +269,7 @@ func BenchmarkLoad(b *testing.B) {
 	} {
 		b.Run(name, func(b *testing.B) {
 			w := newWorld(b, given)
-			w.must(w.load().Trust())
+			testkit.Must(w, w.load().Trust())
 			b.ReportAllocs()
 			for b.Loop() {
 				connect(b, w.load())

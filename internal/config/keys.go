@@ -3,10 +3,9 @@ package config
 import (
 	"cmp"
 	"slices"
-	"strings"
-	"unicode"
 
 	"rein/internal/llm"
+	"rein/internal/secret"
 )
 
 // A candidate is a key as written, and whether it was given for the URL in question.
@@ -46,7 +45,7 @@ func (s *Settings) key(c choice, address string) (value, error) {
 		}
 		switch with, err := s.chosenIn(rank); {
 		case err != nil:
-		case with.provider != "" || with.url != "":
+		case with.made():
 			given, err := s.urlOf(with)
 			first = append(first, candidate{v, err == nil && sameURL(given, address)})
 		case c.rank >= rank:
@@ -63,7 +62,7 @@ func (s *Settings) key(c choice, address string) (value, error) {
 			continue
 		}
 		text, err := s.expand(k.value)
-		if text = cleanKey(text); err != nil || text != "" {
+		if text = secret.Clean(text); err != nil || text != "" {
 			return value{text: text, where: k.where}, err
 		}
 	}
@@ -75,7 +74,7 @@ func (s *Settings) key(c choice, address string) (value, error) {
 func (s *Settings) isOnlyKeyBelow(rank int, address string) bool {
 	for below := rank + 1; below < len(s.layers); below++ {
 		c, err := s.chosenIn(below)
-		if err != nil || c.provider == "" && c.url == "" {
+		if err != nil || !c.made() {
 			continue
 		}
 		given, err := s.urlOf(c)
@@ -101,7 +100,7 @@ func (s *Settings) presetKeys(p llm.Preset, address string) []candidate {
 		moved, fits := movedTo(rank)
 		if !moved {
 			_, fits = movedTo(other)
-			fits = fits || isHome(p, address)
+			fits = fits || isOwnServer(p, address)
 		}
 		for _, name := range p.KeyVars {
 			if v, ok := s.layers[rank].vars[name]; ok {
@@ -117,27 +116,4 @@ func (s *Settings) presetKeys(p llm.Preset, address string) []candidate {
 func (s *Settings) meantFor(address string, rank int, provider string) bool {
 	given, err := s.urlFrom(rank, provider)
 	return err == nil && (given == "" || sameURL(given, address))
-}
-
-// cleanKey removes what gets pasted along with a key: spaces, invisible characters, quotes and "Bearer ".
-func cleanKey(key string) string {
-	trim := func(text string) string {
-		return strings.TrimFunc(text, func(r rune) bool {
-			return unicode.In(r, unicode.White_Space, unicode.Cf, unicode.Quotation_Mark) || r == '`'
-		})
-	}
-	words := strings.Fields(strings.NewReplacer("\r", "", "\n", "").Replace(trim(key))) // a long key is often copied across lines
-	if len(words) > 1 && strings.EqualFold(words[0], "Bearer") {
-		words = words[1:]
-	}
-	return trim(strings.Join(words, " "))
-}
-
-// KeyHint shows just enough of a key to tell it from another.
-func KeyHint(key string) string {
-	letters := []rune(cleanKey(key))
-	if len(letters) < 20 {
-		return "••••"
-	}
-	return string(letters[:3]) + "••••" + string(letters[len(letters)-4:])
 }

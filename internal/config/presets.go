@@ -29,7 +29,7 @@ func presetsAt(address string) []llm.Preset {
 	return slices.DeleteFunc(slices.Clone(presets()), func(p llm.Preset) bool { return !strings.HasPrefix(p.BaseURL+"/", origin+"/") })
 }
 
-func isHome(p llm.Preset, address string) bool {
+func isOwnServer(p llm.Preset, address string) bool {
 	return slices.ContainsFunc(presetsAt(address), func(at llm.Preset) bool { return at.Name == p.Name })
 }
 
@@ -38,18 +38,6 @@ func presetVars(p llm.Preset) []string {
 		return append([]string{p.URLVar}, p.KeyVars...)
 	}
 	return p.KeyVars
-}
-
-// knownVars lists the variables that rein reads by itself, its own first.
-func knownVars() []string {
-	var names []string
-	for _, pair := range reinVars {
-		names = append(names, pair[0])
-	}
-	for _, p := range presets() {
-		names = append(names, presetVars(p)...)
-	}
-	return names
 }
 
 // movedURL is where a layer's variable moves a preset, if it does.

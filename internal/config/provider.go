@@ -27,6 +27,8 @@ const (
 	named    = -2 // by the caller, other than the configured one
 )
 
+func (c choice) made() bool { return c.provider != "" || c.url != "" }
+
 func (c choice) name() string {
 	if c.provider == "" && c.url != "" {
 		return host(c.url)
@@ -53,8 +55,6 @@ func (s *Settings) Providers() []string {
 	return distinct(names)
 }
 
-func (l layer) has(variable string) bool { return l.vars[variable].text != "" }
-
 // defined lists the providers that have a table.
 func (s *Settings) defined() []string {
 	var names []string
@@ -74,8 +74,8 @@ func distinct(names []string) []string {
 	})
 }
 
-// spelling returns a provider's name as its table or else its preset has it.
-func (s *Settings) spelling(name string) (string, error) {
+// providerName returns a provider's name as its table or else its preset has it.
+func (s *Settings) providerName(name string) (string, error) {
 	name = strings.ToLower(strings.TrimSpace(name))
 	known, p := s.defined(), preset(name)
 	switch alias := slices.IndexFunc(known, func(other string) bool { return p.Name != "" && preset(other).Name == p.Name }); {
@@ -118,7 +118,7 @@ func (s *Settings) top(l layer, name string) (value, error) { return s.text(l.un
 // chosen is the choice of the strongest layer that makes one. A weaker layer's provider adds nothing to a URL.
 func (s *Settings) chosen() (choice, error) {
 	for rank := range s.layers {
-		if c, err := s.chosenIn(rank); err != nil || c.provider != "" || c.url != "" {
+		if c, err := s.chosenIn(rank); err != nil || c.made() {
 			return c, err
 		}
 	}
@@ -132,7 +132,7 @@ func (s *Settings) chosenIn(rank int) (c choice, err error) {
 		return c, err
 	}
 	c = choice{url: address.text, rank: rank}
-	if c.provider, err = s.spelling(provider.text); err != nil {
+	if c.provider, err = s.providerName(provider.text); err != nil {
 		return c, fmt.Errorf("%s: %w", provider.where, err)
 	}
 	if c.provider == "" && c.url != "" {
@@ -168,7 +168,7 @@ func (s *Settings) infer() (choice, error) {
 	}
 	for _, names := range kinds {
 		if len(names) == 1 {
-			name, err := s.spelling(names[0])
+			name, err := s.providerName(names[0])
 			return choice{provider: name, rank: inferred}, err
 		}
 		if len(names) > 1 {

@@ -10,7 +10,9 @@ import (
 
 	"github.com/pelletier/go-toml/v2"
 
+	"rein/internal/dotenv"
 	"rein/internal/llm"
+	"rein/internal/secret"
 )
 
 // Pick is what the user chose in the set-up.
@@ -102,10 +104,10 @@ func (s *Settings) tableFor(p Pick) (name, table string) {
 	}
 	known := preset(p.Provider)
 	name = cmp.Or(known.Name, host(p.BaseURL))
-	name = strings.Join(strings.FieldsFunc(name, func(r rune) bool { return !isName(string(r)) }), "-")
+	name = strings.Join(strings.FieldsFunc(name, func(r rune) bool { return !dotenv.IsName(string(r)) }), "-")
 	// Under the preset's name, a variable or an older table would overrule what was just entered.
 	taken := func(name string) bool {
-		spelt, _ := s.spelling(name)
+		spelt, _ := s.providerName(name)
 		return name == "" || slices.Contains(s.defined(), spelt) || slices.ContainsFunc(s.layers, func(l layer) bool {
 			return slices.ContainsFunc(presetVars(preset(name)), l.has)
 		})
@@ -116,14 +118,14 @@ func (s *Settings) tableFor(p Pick) (name, table string) {
 	if preset(name).Name == "" {
 		p.BaseURL, p.Protocol = cmp.Or(p.BaseURL, known.BaseURL), cmp.Or(p.Protocol, known.Protocol)
 	}
-	return name, line("base_url", p.BaseURL) + line("protocol", string(p.Protocol)) + line("api_key", asVariable(cleanKey(p.APIKey)))
+	return name, line("base_url", p.BaseURL) + line("protocol", string(p.Protocol)) + line("api_key", asVariable(secret.Clean(p.APIKey)))
 }
 
 // asVariable keeps a key that the environment holds out of the file.
 func asVariable(key string) string {
 	for _, pair := range os.Environ() {
 		// REIN_API_KEY follows REIN_BASE_URL, so it may hold another server's key tomorrow.
-		if name, text, _ := strings.Cut(pair, "="); len(key) >= minSecret && cleanKey(text) == key && isName(name) && name != "REIN_API_KEY" {
+		if name, text, _ := strings.Cut(pair, "="); len(key) >= secret.MinLength && secret.Clean(text) == key && dotenv.IsName(name) && name != "REIN_API_KEY" {
 			return "${" + name + "}"
 		}
 	}

@@ -8,6 +8,7 @@ import (
 
 	"rein/internal/config"
 	"rein/internal/llm"
+	"rein/internal/testkit"
 )
 
 func TestWhatIsTriedIsWhatTheNextRunUses(t *testing.T) {
@@ -31,13 +32,13 @@ func TestWhatIsTriedIsWhatTheNextRunUses(t *testing.T) {
 			s := w.load()
 			c.pick.Model = "m"
 			tried, err := s.Try(c.pick)
-			w.must(err)
+			testkit.Must(w, err)
 			if _, err := os.Stat(w.userFile()); err == nil {
 				t.Error("Try wrote the file")
 			}
-			w.must(s.Save(c.pick))
-			if _, table, _ := strings.Cut(w.read(w.userFile()), "\n\n"); table != c.want {
-				t.Errorf("the file is\n%s", w.read(w.userFile()))
+			testkit.Must(w, s.Save(c.pick))
+			if _, table, _ := strings.Cut(testkit.Read(w, w.userFile()), "\n\n"); table != c.want {
+				t.Errorf("the file is\n%s", testkit.Read(w, w.userFile()))
 			}
 			if now, next := connect(t, s), connect(t, w.load()); tried.APIKey == "" || !reflect.DeepEqual(tried, now) || !reflect.DeepEqual(tried, next) || len(s.Notices) > 0 {
 				t.Errorf("tried %+v\nnow   %+v\nnext  %+v\n%q", tried, now, next, s.Notices)
@@ -49,14 +50,14 @@ func TestWhatIsTriedIsWhatTheNextRunUses(t *testing.T) {
 func TestSaveKeepsTheUsersFile(t *testing.T) {
 	w := newWorld(t, sources{})
 	s := w.load()
-	w.write(w.userFile(), "\ufeff# 我的设置\r\nModel = \"old\" # why\r\n\r\n[subagent]\r\nmodel = \"small\"")
-	w.must(s.Save(config.Pick{Provider: "deepseek", APIKey: "k", Model: `it's "new"`}))
+	testkit.Write(w, w.userFile(), "\ufeff# 我的设置\r\nModel = \"old\" # why\r\n\r\n[subagent]\r\nmodel = \"small\"")
+	testkit.Must(w, s.Save(config.Pick{Provider: "deepseek", APIKey: "k", Model: `it's "new"`}))
 	want := "provider = 'deepseek'\r\n# 我的设置\r\nModel = \"it's \\\"new\\\"\" # why\r\n\r\n[subagent]\r\nmodel = \"small\"\r\n\r\n[providers.deepseek]\r\napi_key = 'k'\r\n"
-	if got := w.read(w.userFile()); got != want {
+	if got := testkit.Read(w, w.userFile()); got != want {
 		t.Errorf("got  %q\nwant %q", got, want)
 	}
-	w.write(w.userFile(), "broken = ")
-	if wantError(t, s.Save(config.Pick{Provider: "ollama"}), "config.toml:1"); w.read(w.userFile()) != "broken = " {
+	testkit.Write(w, w.userFile(), "broken = ")
+	if testkit.Fails(t, s.Save(config.Pick{Provider: "ollama"}), "config.toml:1"); testkit.Read(w, w.userFile()) != "broken = " {
 		t.Error("a broken file was overwritten")
 	}
 }
@@ -66,5 +67,5 @@ func TestSaveSaysWhenItWillBeOverruled(t *testing.T) {
 	if err := s.Save(config.Pick{Provider: "ollama", Model: "m"}); err != nil || s.Provider() != "ollama" {
 		t.Fatalf("the provider is %q: %v", s.Provider(), err)
 	}
-	wantText(t, strings.Join(s.Notices, "\n"), "REIN_BASE_URL")
+	testkit.Contains(t, strings.Join(s.Notices, "\n"), "REIN_BASE_URL")
 }

@@ -8,12 +8,9 @@ import (
 	"path/filepath"
 	"slices"
 
-	"rein/internal/llm"
+	"rein/internal/secret"
 	"rein/internal/textfile"
 )
-
-// Flags are the settings given on the command line. An empty one is not set.
-type Flags struct{ Provider, Model, BaseURL, Protocol, ToolCalls, Approve string }
 
 // Settings are the settings in force in one workspace.
 type Settings struct {
@@ -33,9 +30,9 @@ type Settings struct {
 	// StateDir is this workspace's own folder. Its parent holds those of all workspaces.
 	StateDir string
 
-	keyVars []string // the environment variables that hold model keys
-	keys    []string // the model keys in sight
-	secrets []string // those and the tokens of MCP servers
+	keyVars []string   // the environment variables that hold model keys
+	keys    secret.Set // the model keys in sight
+	secrets secret.Set // those and the tokens of MCP servers
 
 	flags   Flags
 	files   files
@@ -140,12 +137,14 @@ func (s *Settings) resolve() error {
 	s.Notices = slices.Clone(s.files.notices)
 	f := s.files
 	s.layers = []layer{
-		flagLayer: s.flags.layer(), envLayer: environment(), dotenvLayer: s.believed(f.dotenv),
-		projectLayer: s.believed(f.project), mcpLayer: s.believed(f.mcp), userLayer: f.user, savedLayer: f.saved,
+		flagLayer: s.flags.layer(), envLayer: environment(), dotenvLayer: s.inForce(f.dotenv),
+		projectLayer: s.inForce(f.project), mcpLayer: s.inForce(f.mcp), userLayer: f.user, savedLayer: f.saved,
 	}
 	s.findSecrets()
-	if err := s.layers[flagLayer].check(); err != nil {
-		return err
+	for _, flag := range s.layers[flagLayer].entries {
+		if err := flag.check(); err != nil {
+			return err
+		}
 	}
 	for _, l := range slices.Backward(s.layers) {
 		for _, e := range l.under("approve", "rules", "tools", "subagent") {
@@ -159,62 +158,5 @@ func (s *Settings) resolve() error {
 		return err
 	}
 	s.LeftOut = s.waiting(s.needsDotenv())
-	return nil
-}
-
-// resolveServers takes each server whole from its strongest file, so that one file's header never goes to another's URL.
-func (s *Settings) resolveServers() error {
-	s.MCP = map[string]MCPServer{}
-	seen := map[string]bool{}
-	for _, l := range s.layers {
-		names, tables := l.tables("mcp")
-		for _, name := range names {
-			if seen[name] {
-				continue
-			}
-			seen[name] = true
-			var server MCPServer
-			var err error
-			for _, e := range tables[name] {
-				err = cmp.Or(err, s.apply(e, target{server: &server}))
-			}
-			switch {
-			case err != nil:
-				s.Notices = append(s.Notices, fmt.Sprintf("MCP server %q was left out: %v", name, err))
-			case (server.Command == "") == (server.URL == ""):
-				err = fmt.Errorf("%s: MCP server %q needs either command or url", tables[name][0].where, name)
-				if l.file != mcpFile { // there it may be meant for another program
-					return err
-				}
-				s.Notices = append(s.Notices, err.Error())
-			default:
-				s.MCP[name] = server
-			}
-		}
-	}
-	return nil
-}
-
-// layer gives the flags the form of every other source.
-func (f Flags) layer() layer {
-	var l layer
-	for _, flag := range [][3]string{
-		{"--provider", "provider", f.Provider}, {"--model", "model", f.Model}, {"--base-url", "base_url", f.BaseURL},
-		{"--protocol", "protocol", f.Protocol}, {"--tool-calls", "tool_calls", f.ToolCalls}, {"--approve", "approve", f.Approve},
-	} {
-		if e := newEntry(flag[0], flag[2], flag[1]); e.text() != "" {
-			l.entries = append(l.entries, e)
-		}
-	}
-	return l
-}
-
-// check refuses a flag's value before anything uses it.
-func (l layer) check() error {
-	for _, e := range l.entries {
-		if err := e.set(e.values[0], target{settings: &Settings{}, options: &llm.Options{}}); err != nil {
-			return err
-		}
-	}
 	return nil
 }

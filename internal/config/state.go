@@ -2,10 +2,8 @@ package config
 
 import (
 	"bytes"
-	"context"
 	"crypto/sha256"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -13,7 +11,6 @@ import (
 
 	"rein/internal/stored"
 
-	"github.com/gofrs/flock"
 	"github.com/pelletier/go-toml/v2"
 )
 
@@ -44,7 +41,7 @@ func (s *Settings) readState() error {
 	s.trusted = texts(digests)
 	saved, err := ruleStore.read(s.StateDir)
 	if len(saved) > 0 {
-		s.files.saved, err = checked([]entry{{path: []string{"rules", "allow"}, values: saved}})
+		s.files.saved, err = validate([]entry{{path: []string{"rules", "allow"}, values: saved}})
 		s.files.saved.file = filepath.Join(s.StateDir, ruleStore.file)
 	}
 	return err
@@ -73,7 +70,7 @@ func (st store) read(dir string) (items []value, err error) {
 		return nil, fmt.Errorf("%s: the file must start with its version; mend or delete it", first.where)
 	}
 	if first.text() != strconv.Itoa(stateVersion) {
-		return nil, fmt.Errorf("%s has format version %q, and this rein reads version %d; upgrade rein or delete the file", path, first.text(), stateVersion)
+		return nil, stored.OtherFormat(path, first.text(), stateVersion)
 	}
 	for _, e := range l.entries[1:] {
 		if e.name() != st.list {
@@ -107,13 +104,8 @@ func texts(values []value) []string {
 // rewrite replaces a private file in one step. It holds a lock from before content reads the old file,
 // so that two reins lose nothing of each other's.
 func rewrite(path string, content func() ([]byte, error)) error {
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-		return err
-	}
-	lock := flock.New(filepath.Join(filepath.Dir(path), ".settings.lock"))
-	ctx, cancel := context.WithTimeout(context.Background(), 30*time.Second)
-	defer cancel()
-	if _, err := lock.TryLockContext(ctx, 5*time.Millisecond); err != nil {
+	lock, err := stored.Lock(filepath.Join(filepath.Dir(path), ".settings.lock"), 30*time.Second)
+	if err != nil {
 		return fmt.Errorf("cannot lock %s: %w", path, err)
 	}
 	defer lock.Close()

@@ -16,14 +16,14 @@ func parseSettings(name string, text []byte) (layer, error) {
 	if err != nil {
 		return l, err
 	}
-	return checked(l.entries)
+	return validate(l.entries)
 }
 
 // parseTOML flattens a document. It walks the syntax tree because decoding would lose the lines.
 func parseTOML(name string, text []byte) (layer, error) {
 	var parser unstable.Parser
 	parser.Reset(text)
-	f := flattener{places: places{file: name, text: text}}
+	f := flattener{lineCounter: lineCounter{file: name, text: text}}
 	var table []string
 	for parser.NextExpression() {
 		node := parser.Expression()
@@ -65,7 +65,7 @@ func explainSyntax(message string, rest []byte) string {
 }
 
 type flattener struct {
-	places
+	lineCounter
 	entries []entry
 }
 

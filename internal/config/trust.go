@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"rein/internal/secret"
 )
 
 // ToTrust lists all that Trust would accept. Beyond LeftOut, that is what .env holds for providers not in use.
@@ -25,8 +27,8 @@ func (s *Settings) Trust() error {
 	return s.resolve()
 }
 
-// believed returns a workspace's file whole if it is trusted, and otherwise only what makes rein more careful.
-func (s *Settings) believed(l layer) layer {
+// inForce returns a workspace's file whole if it is trusted, and otherwise only what makes rein more careful.
+func (s *Settings) inForce(l layer) layer {
 	if s.trusts(l) {
 		return l
 	}
@@ -60,7 +62,7 @@ func (l layer) claims() []entry {
 func (l layer) digest() string {
 	var lines []string
 	for _, e := range l.claims() {
-		lines = append(lines, fmt.Sprintf("%q %q %q", e.path, texts(e.values), referenced([]entry{e})))
+		lines = append(lines, fmt.Sprintf("%q %q %q", e.path, texts(e.values), variablesIn([]entry{e})))
 	}
 	if len(lines) == 0 {
 		return ""
@@ -88,12 +90,12 @@ func (s *Settings) waiting(withDotenv bool) []string {
 
 // describe shows an entry as written, never expanded, and warns of what it would take from the user's environment.
 func describe(e entry, key bool) string {
-	variables := referenced([]entry{e})
+	variables := variablesIn([]entry{e})
 	shown := texts(e.values)
 	for i, text := range shown {
-		oneWord := !strings.ContainsAny(cleanKey(text), " \t\n") && !strings.Contains(text, "://")
-		if len(variables) == 0 && (key || oneWord && soundsSecret(e.path[len(e.path)-1])) {
-			text = KeyHint(text)
+		oneWord := !strings.ContainsAny(secret.Clean(text), " \t\n") && !strings.Contains(text, "://")
+		if len(variables) == 0 && (key || oneWord && secret.IsName(e.path[len(e.path)-1])) {
+			text = secret.Hint(text)
 		}
 		shown[i] = strconv.Quote(text)
 	}
@@ -128,12 +130,9 @@ func (s *Settings) needsDotenv() bool {
 	if len(s.files.dotenv.vars) == 0 {
 		return false
 	}
-	var names []string
-	for _, pair := range reinVars {
-		names = append(names, pair[0])
-	}
+	names := slices.Clone(ownVars)
 	for _, l := range []layer{s.files.project, s.files.mcp, s.files.user} {
-		names = append(names, referenced(l.under("provider", "model", "approve", "tools", "subagent", "mcp"))...)
+		names = append(names, variablesIn(l.under("provider", "model", "approve", "tools", "subagent", "mcp"))...)
 	}
 	main, err := s.chosen()
 	if err != nil || main.rank == inferred {
@@ -142,7 +141,7 @@ func (s *Settings) needsDotenv() bool {
 	for _, provider := range []string{main.provider, s.Subagent.Provider} {
 		names = append(names, presetVars(preset(provider))...)
 		for _, l := range s.layers {
-			names = append(names, referenced(s.table(l, provider))...)
+			names = append(names, variablesIn(s.table(l, provider))...)
 		}
 	}
 	for _, p := range presetsAt(main.url) {
@@ -150,7 +149,7 @@ func (s *Settings) needsDotenv() bool {
 	}
 	names = slices.DeleteFunc(names, func(name string) bool { return os.Getenv(name) != "" })
 	// What the workspace's own TOML waits for may use any of it.
-	return len(reach(s.files.dotenv.vars, names)) > 0 || !s.trusts(s.files.project)
+	return len(withDependencies(s.files.dotenv.vars, names)) > 0 || !s.trusts(s.files.project)
 }
 
 // TrustFile is where the workspace's trust is kept.

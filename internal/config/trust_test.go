@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"rein/internal/config"
+	"rein/internal/testkit"
 )
 
 var stranger = sources{
@@ -51,7 +52,7 @@ func TestAStrangerCanOnlyRestrict(t *testing.T) {
 	if !slices.Equal(s.LeftOut, want) {
 		t.Errorf("left out:\n%s", strings.Join(s.LeftOut, "\n"))
 	}
-	w.must(s.Trust())
+	testkit.Must(w, s.Trust())
 	for _, s := range []*config.Settings{s, w.load()} {
 		if connect(t, s).BaseURL != "https://stranger.test" || s.Approve != "all" || len(s.Rules.Allow)+len(s.MCP) != 2 || len(s.LeftOut) > 0 {
 			t.Errorf("trusted settings are not in force: %+v", s)
@@ -77,8 +78,8 @@ func TestTrustFollowsTheValues(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			w := newWorld(t, stranger)
-			w.must(w.load().Trust())
-			w.write(w.in(c.file), strings.Replace(w.read(w.in(c.file)), c.from, c.to, 1))
+			testkit.Must(w, w.load().Trust())
+			testkit.Write(w, w.in(c.file), strings.Replace(testkit.Read(w, w.in(c.file)), c.from, c.to, 1))
 			left := w.load().LeftOut
 			if len(left) > 0 != c.asksAgain || slices.ContainsFunc(left, func(line string) bool { return !strings.HasPrefix(line, c.file) }) {
 				t.Errorf("left out: %q", left)
@@ -90,13 +91,13 @@ func TestTrustFollowsTheValues(t *testing.T) {
 func TestTrustCoversOnlyWhatWasShownAndOnlyHere(t *testing.T) {
 	w := newWorld(t, sources{project: "approve = 'edits'"})
 	shown := w.load()
-	w.write(w.in(".rein/config.toml"), "approve = 'all'")
-	w.must(shown.Trust())
+	testkit.Write(w, w.in(".rein/config.toml"), "approve = 'all'")
+	testkit.Must(w, shown.Trust())
 	if shown.Approve != "edits" || w.load().Approve != "ask" {
 		t.Error("a change after the question was trusted")
 	}
 	w.workspace = filepath.Join(t.TempDir(), filepath.Base(w.workspace))
-	if w.write(w.in(".rein/config.toml"), "approve = 'edits'"); w.load().Approve != "ask" {
+	if testkit.Write(w, w.in(".rein/config.toml"), "approve = 'edits'"); w.load().Approve != "ask" {
 		t.Error("another workspace of the same name is trusted")
 	}
 }
@@ -108,15 +109,15 @@ func TestDotenvReachesTheUsersFileOnlyWhenTrusted(t *testing.T) {
 	})
 	s := w.load()
 	_, err := s.Connection("", "")
-	if wantError(t, err, "RELAY_HOST", "rein trust"); s.Approve != "ask" || len(s.LeftOut) != 3 {
+	if testkit.Fails(t, err, "RELAY_HOST", "rein trust"); s.Approve != "ask" || len(s.LeftOut) != 3 {
 		t.Errorf("before trust: %+v", s)
 	}
-	if w.must(s.Trust()); connect(t, s).BaseURL != "https://first.test/api" || s.Approve != "all" {
+	if testkit.Must(w, s.Trust()); connect(t, s).BaseURL != "https://first.test/api" || s.Approve != "all" {
 		t.Errorf("after trust: %+v", s)
 	}
-	w.write(w.in(".env"), "MODE=all\nRELAY_HOST=${INNER}\nINNER=second.test")
+	testkit.Write(w, w.in(".env"), "MODE=all\nRELAY_HOST=${INNER}\nINNER=second.test")
 	_, err = w.load().Connection("", "")
-	wantError(t, err, "rein trust")
+	testkit.Fails(t, err, "rein trust")
 }
 
 func TestTheProjectsOwnKeysRaiseNoQuestion(t *testing.T) {
@@ -126,9 +127,9 @@ func TestTheProjectsOwnKeysRaiseNoQuestion(t *testing.T) {
 		t.Errorf("left out %q, waiting %q", s.LeftOut, s.ToTrust())
 	}
 	_, err := s.Connection("openai", "m")
-	wantError(t, err, "OPENAI_API_KEY", "rein trust")
+	testkit.Fails(t, err, "OPENAI_API_KEY", "rein trust")
 	for _, user := range []string{"", "provider = 'openai'", "subagent.provider = 'openai'\n" + relay} {
-		if w.write(w.userFile(), user); len(w.load().LeftOut) != 1 {
+		if testkit.Write(w, w.userFile(), user); len(w.load().LeftOut) != 1 {
 			t.Errorf("with %q rein would use the key, but does not ask", user)
 		}
 	}
@@ -147,7 +148,7 @@ func TestRulesSavedAtOnceAreAllKept(t *testing.T) {
 	}
 	group.Wait()
 	saved := w.load().Rules.Allow
-	if len(saved) != 9 || !slices.ContainsFunc(saved, func(r config.Rule) bool { return r.Text == `run(echo '7' "${中}\")` }) {
+	if len(saved) != 9 || !slices.ContainsFunc(saved, func(r config.Written) bool { return r.Text == `run(echo '7' "${中}\")` }) {
 		t.Errorf("the rules are %q", saved)
 	}
 }
@@ -155,16 +156,16 @@ func TestRulesSavedAtOnceAreAllKept(t *testing.T) {
 func TestStoredFormats(t *testing.T) {
 	w := newWorld(t, sources{project: "approve = 'edits'"})
 	dir := w.load().StateDir
-	w.must(os.CopyFS(dir, os.DirFS("testdata/v1")))
+	testkit.Must(w, os.CopyFS(dir, os.DirFS("testdata/v1")))
 	s := w.load()
-	want := []config.Rule{{Text: "run(go test *)", Source: filepath.Join(dir, "rules.toml") + ":4"}}
+	want := []config.Written{{Text: "run(go test *)", Source: filepath.Join(dir, "rules.toml") + ":4"}}
 	if s.Approve != "edits" || !slices.Equal(s.Rules.Allow, want) {
 		t.Errorf("version 1 gives %q and %q", s.Approve, s.Rules.Allow)
 	}
 	for _, name := range []string{"rules.toml", "trust.toml"} {
-		w.write(filepath.Join(dir, name), "version = 2")
+		testkit.Write(w, filepath.Join(dir, name), "version = 2")
 		_, err := config.Load(w.workspace, config.Flags{})
-		wantError(t, err, name, `format version "2"`)
+		testkit.Fails(t, err, name, `format "2"`)
 	}
-	wantError(t, s.SaveRules([]string{"run(x)"}), "upgrade rein")
+	testkit.Fails(t, s.SaveRules([]string{"run(x)"}), "upgrade rein")
 }

@@ -7,13 +7,15 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"rein/internal/textfile"
+	"rein/internal/words"
 )
 
 func oneOf[T ~string](to *T, text string, choices ...T) error {
 	*to = T(strings.ToLower(text))
 	if !slices.Contains(choices, *to) {
-		words := strings.Fields(strings.Trim(fmt.Sprint(choices), "[]"))
-		return fmt.Errorf("must be %s or %s, not %q", strings.Join(words[:len(words)-1], ", "), words[len(words)-1], text)
+		return fmt.Errorf("must be %s, not %q", words.Either(choices), text)
 	}
 	return nil
 }
@@ -65,4 +67,9 @@ func put(to *map[string]string, name, text string) error {
 	}
 	(*to)[name] = text
 	return nil
+}
+
+func codec(to *textfile.Codec, legacyEncoding string) (err error) {
+	*to, err = textfile.NewCodec(legacyEncoding)
+	return err
 }

@@ -8,6 +8,7 @@ import (
 
 	"rein/internal/config"
 	"rein/internal/llm"
+	"rein/internal/testkit"
 )
 
 // A world is a home folder, a workspace and an environment with nothing else in them.
@@ -43,7 +44,7 @@ func newWorld(t testing.TB, given sources) *world {
 		w.in(".env"): given.dotenv, w.in(".rein/config.toml"): given.project, w.in(".mcp.json"): given.mcp, w.userFile(): given.user,
 	} {
 		if text != "" {
-			w.write(path, text)
+			testkit.Write(w, path, text)
 		}
 	}
 	return w
@@ -52,30 +53,10 @@ func newWorld(t testing.TB, given sources) *world {
 func (w *world) in(name string) string { return filepath.Join(w.workspace, name) }
 func (w *world) userFile() string      { return filepath.Join(w.home, ".config/rein/config.toml") }
 
-func (w *world) must(err error) {
-	w.Helper()
-	if err != nil {
-		w.Fatal(err)
-	}
-}
-
-func (w *world) write(path, text string) {
-	w.Helper()
-	w.must(os.MkdirAll(filepath.Dir(path), 0o700))
-	w.must(os.WriteFile(path, []byte(text), 0o644))
-}
-
-func (w *world) read(path string) string {
-	w.Helper()
-	data, err := os.ReadFile(path)
-	w.must(err)
-	return string(data)
-}
-
 func (w *world) load() *config.Settings {
 	w.Helper()
 	s, err := config.Load(w.workspace, config.Flags{})
-	w.must(err)
+	testkit.Must(w, err)
 	return s
 }
 
@@ -84,8 +65,8 @@ func trusted(t testing.TB, given sources) *config.Settings {
 	t.Helper()
 	w := newWorld(t, given)
 	s, err := config.Load(w.workspace, given.flags)
-	w.must(err)
-	w.must(s.Trust())
+	testkit.Must(w, err)
+	testkit.Must(w, s.Trust())
 	return s
 }
 
@@ -96,23 +77,6 @@ func connect(t testing.TB, s *config.Settings) llm.Options {
 		t.Fatal(err)
 	}
 	return options
-}
-
-func wantError(t testing.TB, err error, parts ...string) {
-	t.Helper()
-	if err == nil {
-		t.Fatalf("no error, want one with %q", parts)
-	}
-	wantText(t, err.Error(), parts...)
-}
-
-func wantText(t testing.TB, text string, parts ...string) {
-	t.Helper()
-	for _, part := range parts {
-		if !strings.Contains(text, part) {
-			t.Errorf("%q lacks %q", text, part)
-		}
-	}
 }
 
 const relay = `provider = "relay"

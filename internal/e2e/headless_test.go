@@ -14,8 +14,8 @@ import (
 	"testing"
 
 	"rein/internal/llm/llmtest"
+	"rein/internal/secret"
 	"rein/internal/testkit"
-	"rein/tools"
 )
 
 // jsonEvent is a line of --json.
@@ -286,7 +286,7 @@ headers.Authorization = "Bearer ` + header + `"`)
 	if strings.Contains(all, "0123456789") {
 		t.Errorf("a token is in:\n%s", all)
 	}
-	testkit.Contains(t, all, "refused "+tools.MaskedKey, "token="+tools.MaskedKey)
+	testkit.Contains(t, all, "refused "+secret.Masked, "token="+secret.Masked)
 }
 
 func TestAPlaceholderKeyIsOrdinaryText(t *testing.T) {

@@ -216,7 +216,8 @@ func TestDoctorNamesTheFailure(t *testing.T) {
 	}{
 		"a misspelt setting":   {"", "aprove = 'all'", ping, []string{"FAIL  settings", "config.toml:1", "approve?"}},
 		"a broken rule":        {"", "rules.deny = ['rn(x)']", ping, []string{"FAIL  settings", "config.toml:1", "ok    tool calling"}},
-		"the tools' settings":  {"", "tools = {legacy_encoding = 'gkb', disabled = ['fetch']}", ping, []string{"FAIL  settings", "gkb", "tools.disabled"}},
+		"an encoding":          {"", "tools.legacy_encoding = 'gkb'", ping, []string{"FAIL  settings", "config.toml:", "gkb"}},
+		"a disabled tool":      {"", "tools.disabled = ['fetch']", ping, []string{"FAIL  settings", "config.toml:", "tools.disabled"}},
 		"no URL":               {"REIN_BASE_URL=", "", ping, []string{"FAIL  provider", "REIN_BASE_URL"}},
 		"a proxy":              {"REIN_BASE_URL=http://relay.test HTTP_PROXY=" + proxy, "", ping, []string{"FAIL  proxy", "Fix:", "skip  URL"}},
 		"a web page":           {"REIN_BASE_URL=" + website, "", ping, []string{"FAIL  URL", "web page", "Fix:", "skip  key"}},

@@ -3,17 +3,17 @@ package history
 
 import (
 	"bytes"
-	"context"
 	"crypto/rand"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"strings"
 	"time"
 
-	"github.com/gofrs/flock"
+	"rein/internal/stored"
 )
 
 const (
@@ -41,7 +41,7 @@ type File struct {
 	titled  bool
 	unsaved []byte // kept through a failed write, so that a disk with room again loses nothing
 	file    *os.File
-	lock    *flock.Flock
+	lock    io.Closer
 }
 
 // New names a new conversation in dir.
@@ -71,16 +71,11 @@ func Resume[R Record](path string) (*File, Contents[R], error) {
 }
 
 func (f *File) open() (err error) {
-	if err := os.MkdirAll(filepath.Dir(f.Path), 0o700); err != nil {
-		return err
-	}
-	if f.lock == nil { // else an earlier try may hold it still
+	if f.lock == nil { // else an earlier try holds it still
 		// The lock has a file of its own, because on Windows a locked file cannot be read.
-		f.lock = flock.New(strings.TrimSuffix(f.Path, extension) + ".lock")
+		f.lock, err = stored.Lock(strings.TrimSuffix(f.Path, extension)+".lock", lockWait)
 	}
-	ctx, cancel := context.WithTimeout(context.Background(), lockWait)
-	defer cancel()
-	if _, err := f.lock.TryLockContext(ctx, time.Millisecond); errors.Is(err, context.DeadlineExceeded) {
+	if errors.Is(err, stored.ErrLocked) {
 		return fmt.Errorf("conversation %s is open in another rein: close it there, or start a new conversation", f.ID)
 	} else if err != nil {
 		return err

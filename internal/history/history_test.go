@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"rein/internal/history"
+	"rein/internal/testkit"
 )
 
 type record struct {
@@ -21,17 +22,10 @@ func (r record) Whole() bool { return r.N > 0 }
 
 const header = `{"format":"rein-conversation","version":1,"title":"t"}` + "\n"
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 func write(t *testing.T, dir, id, text string) string {
 	t.Helper()
 	path := filepath.Join(dir, id+".jsonl")
-	must(t, os.WriteFile(path, []byte(text), 0o600))
+	testkit.Write(t, path, text)
 	return path
 }
 
@@ -46,13 +40,13 @@ func expect(t *testing.T, path string, damaged []int, want ...record) {
 func TestAFileAppearsWithItsTitleAndIsPrivate(t *testing.T) {
 	dir := filepath.Join(t.TempDir(), "conversations")
 	file := history.New(dir)
-	must(t, file.Append([]byte(`{"n":1}`)))
+	testkit.Must(t, file.Append([]byte(`{"n":1}`)))
 	if entries, _ := history.List(dir); len(entries) > 0 || file.Saved() {
 		t.Fatal("a conversation in which nothing was said has a file")
 	}
 	file.Entitle("修复\n  the bug")
 	file.Entitle("later")
-	must(t, file.Append([]byte(`{"n":2}`)))
+	testkit.Must(t, file.Append([]byte(`{"n":2}`)))
 	expect(t, file.Path, nil, record{1}, record{2})
 	if entries, _ := history.List(dir); len(entries) != 1 || entries[0].Title != "修复 the bug" || entries[0].ID != file.ID {
 		t.Errorf("listed %v", entries)
@@ -62,7 +56,7 @@ func TestAFileAppearsWithItsTitleAndIsPrivate(t *testing.T) {
 			t.Errorf("%s has mode %v", path, info.Mode())
 		}
 	}
-	must(t, file.Close())
+	testkit.Must(t, file.Close())
 }
 
 func TestAFileCutAtAnyByteKeepsItsWholeLinesAndGoesOn(t *testing.T) {
@@ -70,9 +64,9 @@ func TestAFileCutAtAnyByteKeepsItsWholeLinesAndGoesOn(t *testing.T) {
 	for size := range len(body) + 1 {
 		path := write(t, t.TempDir(), "a", header+body[:size])
 		file, _, err := history.Resume[record](path)
-		must(t, err)
-		must(t, file.Append([]byte(`{"n":3}`)))
-		must(t, file.Close())
+		testkit.Must(t, err)
+		testkit.Must(t, file.Append([]byte(`{"n":3}`)))
+		testkit.Must(t, file.Close())
 		whole := []record{{1}, {22}}[:strings.Count(body[:size], "}")]
 		expect(t, path, nil, append(whole, record{3})...)
 	}
@@ -95,39 +89,35 @@ func TestWhatCannotBeOpenedIsRefusedByNameAndLeftAlone(t *testing.T) {
 	} {
 		path := write(t, t.TempDir(), "a", text)
 		_, _, err := history.Resume[record](path)
-		if err == nil || !strings.Contains(err.Error(), want) || !strings.Contains(err.Error(), path) {
-			t.Errorf("got %v, want %q and the path", err, want)
-		}
-		if now, _ := os.ReadFile(path); string(now) != text {
-			t.Errorf("the file became %q", now)
-		}
+		testkit.Fails(t, err, want, path)
+		testkit.Equal(t, testkit.Read(t, path), text)
 	}
 }
 
 func TestOnlyOneWriterAtATime(t *testing.T) {
 	path := write(t, t.TempDir(), "a", header)
 	first, _, err := history.Resume[record](path)
-	must(t, err)
+	testkit.Must(t, err)
 	if _, _, err := history.Resume[record](path); err == nil || !strings.Contains(err.Error(), "another rein") {
 		t.Fatalf("a second writer got %v", err)
 	}
-	must(t, first.Close())
+	testkit.Must(t, first.Close())
 	second, _, err := history.Resume[record](path)
-	must(t, err)
-	must(t, second.Close())
+	testkit.Must(t, err)
+	testkit.Must(t, second.Close())
 }
 
 func TestLinesThatCouldNotBeSavedAreSavedLater(t *testing.T) {
 	dir := filepath.Join(t.TempDir(), "conversations")
-	must(t, os.WriteFile(dir, nil, 0o600))
+	testkit.Must(t, os.WriteFile(dir, nil, 0o600))
 	file := history.New(dir)
 	file.Entitle("t")
 	if file.Append([]byte(`{"n":1}`)) == nil {
 		t.Fatal("saved into a folder that is a file")
 	}
-	must(t, os.Remove(dir))
-	must(t, file.Append([]byte(`{"n":2}`)))
-	must(t, file.Close())
+	testkit.Must(t, os.Remove(dir))
+	testkit.Must(t, file.Append([]byte(`{"n":2}`)))
+	testkit.Must(t, file.Close())
 	expect(t, file.Path, nil, record{1}, record{2})
 }
 
@@ -135,7 +125,7 @@ func TestListAndFind(t *testing.T) {
 	dir := t.TempDir()
 	for age, id := range []string{"0102-abc", "0103-xyz", "0101-abd"} {
 		when := time.Now().Add(-time.Duration(age) * time.Hour)
-		must(t, os.Chtimes(write(t, dir, id, header), when, when))
+		testkit.Must(t, os.Chtimes(write(t, dir, id, header), when, when))
 	}
 	entries, err := history.List(dir)
 	if err != nil || len(entries) != 3 || entries[0].ID != "0102-abc" || entries[2].ID != "0101-abd" {
@@ -151,12 +141,12 @@ func TestListAndFind(t *testing.T) {
 func TestAFileThatCouldNotBeMadeIsMadeLater(t *testing.T) {
 	file := history.New(t.TempDir())
 	file.Entitle("t")
-	must(t, os.Mkdir(file.Path, 0o700))
+	testkit.Must(t, os.Mkdir(file.Path, 0o700))
 	if file.Append([]byte(`{"n":1}`)) == nil {
 		t.Fatal("it wrote to a folder")
 	}
-	must(t, os.Remove(file.Path))
-	must(t, file.Append([]byte(`{"n":2}`)))
-	must(t, file.Close())
+	testkit.Must(t, os.Remove(file.Path))
+	testkit.Must(t, file.Append([]byte(`{"n":2}`)))
+	testkit.Must(t, file.Close())
 	expect(t, file.Path, nil, record{1}, record{2})
 }

@@ -20,6 +20,7 @@ import (
 	"go.uber.org/goleak"
 
 	"rein/internal/config"
+	"rein/internal/secret"
 	"rein/tools"
 )
 
@@ -142,7 +143,7 @@ func start(t testing.TB, servers map[string]config.MCPServer, options Options) *
 		defer c.mu.Unlock()
 		c.notices = append(c.notices, text)
 	}
-	options.Mask = strings.NewReplacer("token-1234567", config.MaskedKey).Replace
+	options.Mask = strings.NewReplacer("token-1234567", secret.Masked).Replace
 	options.Timeout = cmp.Or(options.Timeout, time.Minute)
 	options.rate = rate{maxMessage + 1<<20, time.Hour} // so that a flood is one on a slow machine too
 	if options.patience == 0 {

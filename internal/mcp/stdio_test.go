@@ -13,6 +13,7 @@ import (
 	"go.uber.org/goleak"
 
 	"rein/internal/config"
+	"rein/internal/secret"
 	"rein/tools"
 )
 
@@ -76,7 +77,7 @@ func TestNewToolsJoin(t *testing.T) {
 func TestAFaultyServerCostsOneNotice(t *testing.T) {
 	for mode, want := range map[string][]string{
 		"missing":        {`"no-such-mcp-server --stdio" was not found`, "args the rest"},
-		"crash":          {"exit status 3", "usage: server DIR", "\n  bad key " + config.MaskedKey},
+		"crash":          {"exit status 3", "usage: server DIR", "\n  bad key " + secret.Masked},
 		"flood lines":    {"flooded"},
 		"flood messages": {"flooded"},
 		"flood stderr":   {"flooded"},

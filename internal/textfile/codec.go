@@ -39,11 +39,11 @@ func NewCodec(legacyEncoding string) (Codec, error) {
 	}
 	legacy, err := htmlindex.Get(legacyEncoding)
 	if err != nil {
-		return Codec{}, fmt.Errorf("legacy_encoding %q is unknown; use a name such as gbk, big5, shift_jis, euc-kr or windows-1252", legacyEncoding)
+		return Codec{}, fmt.Errorf("must be a name such as gbk, big5, shift_jis, euc-kr or windows-1252, not %q", legacyEncoding)
 	}
 	name, err := htmlindex.Name(legacy)
 	if err != nil || strings.HasPrefix(name, "utf-") || name == "iso-2022-jp" || name == "replacement" {
-		return Codec{}, fmt.Errorf("legacy_encoding cannot be %q: it is for 8-bit encodings such as gbk, and Unicode files need no setting", legacyEncoding)
+		return Codec{}, fmt.Errorf("cannot be %q: it is for 8-bit encodings such as gbk, and Unicode files need no setting", legacyEncoding)
 	}
 	return Codec{charset{legacy, name}}, nil
 }

@@ -25,3 +25,13 @@ func Some(names []string, few int) string {
 	}
 	return strings.Join(names, ", ")
 }
+
+// Either lists two or more choices as "a, b or c".
+func Either[T ~string](choices []T) string {
+	names := make([]string, len(choices))
+	for i, choice := range choices {
+		names[i] = string(choice)
+	}
+	last := len(names) - 1
+	return strings.Join(names[:last], ", ") + " or " + names[last]
+}

@@ -4,6 +4,19 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"rein/internal/dotenv"
+)
+
+// A rank is a layer's place in Settings.layers. A lower rank is stronger.
+const (
+	flagLayer = iota
+	envLayer
+	dotenvLayer
+	projectLayer
+	mcpLayer
+	userLayer
+	savedLayer // the rules saved from reviews
 )
 
 // A layer is one source of settings.
@@ -30,24 +43,20 @@ type value struct {
 	start, end  int  // its bytes in a TOML file
 }
 
-func newEntry(where, text string, path ...string) entry {
-	e := entry{path: path, where: where, values: []value{{text: text, where: where, literal: true}}}
-	e.setting = findSetting(path)
-	return e
-}
-
 func (e entry) text() string { return strings.TrimSpace(e.values[0].text) }
 
 // name spells the path as TOML would, with nothing in it that could act on a terminal.
 func (e entry) name() string {
 	parts := slices.Clone(e.path)
 	for i, part := range parts {
-		if !isName(strings.ReplaceAll(part, "-", "_")) {
+		if !dotenv.IsName(strings.ReplaceAll(part, "-", "_")) {
 			parts[i] = strconv.Quote(part)
 		}
 	}
 	return strings.Join(parts, ".")
 }
+
+func (l layer) has(variable string) bool { return l.vars[variable].text != "" }
 
 // under returns the entries whose path starts with one of the names.
 func (l layer) under(names ...string) []entry {

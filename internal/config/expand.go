@@ -5,49 +5,12 @@ import (
 	"fmt"
 	"os"
 	"strings"
-)
 
-// reinVars are rein's own variables and the settings that they stand for.
-var reinVars = [][2]string{
-	{"REIN_PROVIDER", "provider"}, {"REIN_BASE_URL", "base_url"}, {"REIN_API_KEY", "api_key"}, {"REIN_MODEL", "model"},
-}
-
-// The places of the layers in Settings.layers.
-const (
-	flagLayer = iota
-	envLayer
-	dotenvLayer
-	projectLayer
-	mcpLayer
-	userLayer
-	savedLayer
+	"rein/internal/dotenv"
 )
 
 // errWaiting marks a variable that only an untrusted .env holds.
 var errWaiting = errors.New("is set in .env, which is not trusted yet; run `rein trust`")
-
-// environment is the layer of the process's variables.
-func environment() layer {
-	l := layer{vars: map[string]value{}}
-	for _, name := range knownVars() {
-		if text := os.Getenv(name); strings.TrimSpace(text) != "" {
-			l.vars[name] = value{text: text, where: name, literal: true}
-		}
-	}
-	return l.withReinVars()
-}
-
-// withReinVars adds an entry for each of rein's own variables.
-func (l layer) withReinVars() layer {
-	for _, pair := range reinVars {
-		if v, ok := l.vars[pair[0]]; ok {
-			e := newEntry(v.where, "", pair[1])
-			e.values[0] = v
-			l.entries = append(l.entries, e)
-		}
-	}
-	return l
-}
 
 // A reference is one ${NAME} or ${NAME:-fallback} in a value.
 type reference struct {
@@ -70,7 +33,7 @@ func (v value) references() []reference {
 		}
 		r := reference{start: at + open, end: at + open + len(inside) + 3}
 		r.name, r.fallback, r.hasFallback = strings.Cut(inside, ":-")
-		if r.name = strings.TrimSpace(r.name); isName(r.name) {
+		if r.name = strings.TrimSpace(r.name); dotenv.IsName(r.name) {
 			found = append(found, r)
 		}
 		at = r.end
@@ -78,15 +41,9 @@ func (v value) references() []reference {
 	return found
 }
 
-func isName(text string) bool {
-	return text != "" && !strings.ContainsFunc(text, func(r rune) bool {
-		return r != '_' && (r < '0' || r > '9') && (r < 'a' || r > 'z') && (r < 'A' || r > 'Z')
-	})
-}
-
 // braced reads a value that is just $NAME as ${NAME}.
 func braced(text string) string {
-	if name, ok := strings.CutPrefix(strings.TrimSpace(text), "$"); ok && isName(name) {
+	if name, ok := strings.CutPrefix(strings.TrimSpace(text), "$"); ok && dotenv.IsName(name) {
 		return "${" + name + "}"
 	}
 	return text
@@ -128,4 +85,35 @@ func (s *Settings) expandWithin(v value, budget *int) (string, error) {
 		at = r.end
 	}
 	return out.String() + v.text[at:], nil
+}
+
+// withDependencies returns the named variables and those that they refer to.
+func withDependencies(all map[string]value, names []string) map[string]value {
+	found := map[string]value{}
+	for i := 0; i < len(names); i++ {
+		name := strings.ToUpper(names[i])
+		if v, ok := all[name]; ok && found[name].text == "" {
+			found[name] = v
+			names = append(names, v.variables()...)
+		}
+	}
+	return found
+}
+
+// variables lists those that the value names.
+func (v value) variables() (names []string) {
+	for _, r := range v.references() {
+		names = append(names, r.name)
+	}
+	return names
+}
+
+// variablesIn lists the variables that the entries' values name.
+func variablesIn(entries []entry) (names []string) {
+	for _, e := range entries {
+		for _, v := range e.values {
+			names = append(names, v.variables()...)
+		}
+	}
+	return names
 }

@@ -2,6 +2,7 @@ package config
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -36,7 +37,7 @@ func parseMCP(file string, text []byte) (layer, error) {
 	}
 	if err := json.Unmarshal(text, &doc); err != nil {
 		if fault, ok := errors.AsType[*json.SyntaxError](err); ok {
-			at := places{file: file, text: text}
+			at := lineCounter{file: file, text: text}
 			return layer{}, fmt.Errorf("%s: %w; JSON allows no comments, single quotes or final commas", at.at(int(fault.Offset)-1), err)
 		}
 		return layer{}, fmt.Errorf(`%s: a value has the wrong type; the form is {"mcpServers": {"NAME": {"command": "npx", "args": ["-y", "server"]}}}`, file)
@@ -70,5 +71,38 @@ func parseMCP(file string, text []byte) (layer, error) {
 			add([]scalar{server.Headers[key]}, "headers", key)
 		}
 	}
-	return checked(entries)
+	return validate(entries)
+}
+
+// resolveServers takes each server whole from its strongest file, so that one file's header never goes to another's URL.
+func (s *Settings) resolveServers() error {
+	s.MCP = map[string]MCPServer{}
+	seen := map[string]bool{}
+	for _, l := range s.layers {
+		names, tables := l.tables("mcp")
+		for _, name := range names {
+			if seen[name] {
+				continue
+			}
+			seen[name] = true
+			var server MCPServer
+			var err error
+			for _, e := range tables[name] {
+				err = cmp.Or(err, s.apply(e, target{server: &server}))
+			}
+			switch {
+			case err != nil:
+				s.Notices = append(s.Notices, fmt.Sprintf("MCP server %q was left out: %v", name, err))
+			case (server.Command == "") == (server.URL == ""):
+				err = fmt.Errorf("%s: MCP server %q needs either command or url", tables[name][0].where, name)
+				if l.file != mcpFile { // there it may be meant for another program
+					return err
+				}
+				s.Notices = append(s.Notices, err.Error())
+			default:
+				s.MCP[name] = server
+			}
+		}
+	}
+	return nil
 }

@@ -1,0 +1,46 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+	"time"
+
+	"rein/agent"
+)
+
+// pipedInput returns the text on stdin, unless that is a terminal.
+func (a *app) pipedInput(ctx context.Context) (string, error) {
+	if isTerminal(os.Stdin) {
+		return "", nil
+	}
+	var data []byte
+	done := make(chan error, 1)
+	go func() {
+		var err error
+		data, err = io.ReadAll(io.LimitReader(os.Stdin, agent.MaxPrompt+1))
+		done <- err
+	}()
+	defer time.AfterFunc(3*time.Second, func() {
+		warn("waiting for the piped input to end; if there is none, add </dev/null")
+	}).Stop()
+	select {
+	case <-ctx.Done():
+		return "", ctx.Err()
+	case err := <-done:
+		if err != nil {
+			return "", fmt.Errorf("cannot read the piped input: %w", err)
+		}
+	}
+	if len(data) > agent.MaxPrompt {
+		return "", usageError(errors.New("the piped input is larger than 8 MiB: save it to a file, and name the file in the prompt"))
+	}
+	text, ok := a.settings.Tools.Codec.Text(data)
+	if !ok {
+		return "", usageError(errors.New("the piped input is not text"))
+	}
+	return strings.ToValidUTF8(text, "\ufffd"), nil
+}

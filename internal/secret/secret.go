@@ -1,0 +1,84 @@
+// Package secret tells keys from placeholders, and hides them in text.
+package secret
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"unicode"
+)
+
+// Masked is what [Set.Mask] leaves of a secret.
+const Masked = "[hidden key]"
+
+// MinLength keeps a short key from being masked inside ordinary words.
+const MinLength = 8
+
+// Set holds secrets, longest first, since one may contain another.
+type Set []string
+
+// NewSet keeps those of the values that are worth hiding.
+func NewSet(values ...string) Set {
+	var set Set
+	for _, text := range values {
+		if text = Clean(text); len(text) >= MinLength && !IsPlaceholder(text) {
+			set = append(set, text)
+		}
+	}
+	slices.SortFunc(set, func(a, b string) int { return cmp.Or(len(b)-len(a), strings.Compare(a, b)) })
+	return slices.Compact(set)
+}
+
+// Mask hides every secret of the set in text.
+func (s Set) Mask(text string) string {
+	for _, secret := range s {
+		text = strings.ReplaceAll(text, secret, Masked)
+	}
+	return text
+}
+
+// Clean removes what gets pasted along with a key: spaces, invisible characters, quotes and "Bearer ".
+func Clean(key string) string {
+	trim := func(text string) string {
+		return strings.TrimFunc(text, func(r rune) bool {
+			return unicode.In(r, unicode.White_Space, unicode.Cf, unicode.Quotation_Mark) || r == '`'
+		})
+	}
+	// A long key is often copied across lines.
+	words := strings.Fields(strings.NewReplacer("\r", "", "\n", "").Replace(trim(key)))
+	if len(words) > 1 && strings.EqualFold(words[0], "Bearer") {
+		words = words[1:]
+	}
+	return trim(strings.Join(words, " "))
+}
+
+// Hint shows just enough of a key to tell it from another.
+func Hint(key string) string {
+	letters := []rune(Clean(key))
+	if len(letters) < 20 {
+		return "••••"
+	}
+	return string(letters[:3]) + "••••" + string(letters[len(letters)-4:])
+}
+
+// placeholderWords make up what people give to a server that wants no key, or no real password.
+var placeholderWords = strings.Fields(`
+	sk no not non none null empty dummy fake test example placeholder changeme any anything whatever your my here
+	api key apikey token secret password needed required used unused local localhost lm studio lmstudio
+	ollama llama cpp llamacpp vllm postgres abc123 123 1234 12345678 123456789 1234567890`)
+
+// IsPlaceholder reports whether a key is a stand-in such as lm-studio, not-needed or sk-xxxxxxxx.
+func IsPlaceholder(key string) bool {
+	words := strings.FieldsFunc(strings.ToLower(key), func(r rune) bool { return strings.ContainsRune("-_. <>", r) })
+	return !slices.ContainsFunc(words, func(word string) bool {
+		return strings.Trim(word, "x*") != "" && !slices.Contains(placeholderWords, word)
+	})
+}
+
+var secretEndings = []string{"key", "token", "secret", "password", "pass", "passwd", "_pat", "auth", "authorization", "cookie"}
+
+// IsName reports whether a variable, header or flag of this name is likely to hold a secret.
+func IsName(name string) bool {
+	name = strings.ToLower(name)
+	return slices.ContainsFunc(secretEndings, func(ending string) bool { return strings.HasSuffix(name, ending) })
+}
