@@ -105,6 +105,41 @@ func TestAFailedSummaryLosesNothing(t *testing.T) {
 	testkit.Contains(t, string(h.model.Last().Body), "first", "The answer.")
 }
 
+func TestAFullContextGoesOnWhenTheModelCannotSummarise(t *testing.T) {
+	full := llmtest.Reply{Text: "Second answer.", Usage: llm.Usage{Input: 120_000, Output: 5}}
+	for name, c := range map[string]struct {
+		summary llmtest.Reply
+		ends    agent.Reason
+	}{
+		"it refuses":         {llmtest.Fail(400, "content filtered"), agent.Completed},
+		"it only thinks":     {llmtest.Reply{Thought: "Hmm", Cut: true}, agent.Completed},
+		"its server is busy": {llmtest.Fail(503, "overloaded"), agent.Errored},
+		"its key has lapsed": {llmtest.Fail(401, "invalid api key"), agent.Errored},
+	} {
+		t.Run(name, func(t *testing.T) {
+			model := llmtest.Serve(t, func(r llmtest.Request) llmtest.Reply {
+				switch {
+				case len(r.Tools) == 0:
+					return c.summary
+				case r.LastUser() == "second":
+					return full
+				}
+				return llmtest.Say(fmt.Sprint("Answer ", r.N))
+			})
+			h := start(t, approval.ModeAsk, model)
+			h.turn("first")
+			h.turn("second")
+			h.say("third")
+			h.ends(c.ends)
+			compacted := len(ofKind(h.events, agent.Compacted)) > 0
+			testkit.Equal(t, compacted, c.ends == agent.Completed)
+			if compacted {
+				testkit.Contains(t, model.Last().Body, "was summarised", "first", "Answer 0", "third")
+			}
+		})
+	}
+}
+
 func TestAPromptTooLongForTheWindowFailsAndDoesNotBlockTheNext(t *testing.T) {
 	model := llmtest.Serve(t, func(llmtest.Request) llmtest.Reply { return done })
 	model.SetWindow(8000, false)

@@ -90,6 +90,18 @@ func (e Event) Whole() bool {
 	}
 }
 
+// masked hides secrets in all that rein itself puts in an event. A reply stays as the model signed it.
+func (e Event) masked(mask func(string) string) Event {
+	e.Text = mask(e.Text)
+	if a := e.Action; a != nil {
+		a.Args, a.Title, a.Why = mask(a.Args), mask(a.Title), mask(a.Why)
+	}
+	if e.Outcome != nil {
+		e.Outcome.Summary = mask(e.Outcome.Summary)
+	}
+	return e
+}
+
 // Action is a call and the gate's verdict on it. A call that could not be prepared has no Kind and no Verdict.
 type Action struct {
 	Tool    string          `json:"tool"`

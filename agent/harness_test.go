@@ -145,7 +145,7 @@ func (h *harness) statuses(want ...agent.Status) {
 
 func (h *harness) write(name, text string) {
 	h.t.Helper()
-	testkit.Must(h.t, os.WriteFile(filepath.Join(h.dir, name), []byte(text), 0o644))
+	testkit.Write(h.t, filepath.Join(h.dir, name), text)
 }
 
 const absent = "(absent)"

@@ -7,7 +7,6 @@ import (
 	"sync"
 
 	"rein/internal/llm"
-	"rein/plan"
 	"rein/tools"
 )
 
@@ -61,7 +60,7 @@ func (l *loop) run(ctx context.Context) ending {
 		case count >= repeatsToStop:
 			return ending{Looping, "Stopped: the model kept repeating the same calls with the same results."}
 		case count == repeatsToNudge:
-			l.emit(Event{Kind: Noted, Text: "You keep repeating the same calls and getting the same results. Try another way, or say what blocks you."})
+			l.emit(Event{Kind: Noted, Text: nudge})
 			l.notice("The model is repeating itself, and was told to try another way.", false)
 		}
 	}
@@ -78,7 +77,8 @@ func (l *loop) listen(ctx context.Context, prompts []Prompt) (spoke bool) {
 			spoke = true
 		}
 		for _, call := range prompt.Calls {
-			l.perform(ctx, &step{loop: l, number: l.conversation.nextStep(), call: call, byUser: true})
+			s := step{loop: l, number: l.conversation.nextStep(), call: call, byUser: true}
+			s.perform(ctx)
 		}
 	}
 	return spoke
@@ -101,8 +101,10 @@ func (l *loop) think(ctx context.Context) (reply llm.Reply, steps []int, err err
 		return reply, nil, err
 	}
 	for i := range reply.Message.Calls {
-		if steps = append(steps, first); i > 0 {
-			steps[i] = l.conversation.nextStep()
+		if i == 0 {
+			steps = append(steps, first) // the reply has streamed under this number
+		} else {
+			steps = append(steps, l.conversation.nextStep())
 		}
 	}
 	sent := l.estimate()
@@ -116,7 +118,8 @@ func (l *loop) act(ctx context.Context, calls []llm.Call, numbers []int) []Event
 	observations := make([]Event, len(calls))
 	var running sync.WaitGroup
 	for i, call := range calls {
-		perform := func() { observations[i] = l.perform(ctx, &step{loop: l, number: numbers[i], call: call}) }
+		s := step{loop: l, number: numbers[i], call: call}
+		perform := func() { observations[i] = s.perform(ctx) }
 		if tool, _ := l.tools.Find(call.Name); tool.Concurrent && len(calls) > 1 {
 			running.Go(perform)
 		} else {
@@ -126,33 +129,4 @@ func (l *loop) act(ctx context.Context, calls []llm.Call, numbers []int) []Event
 	}
 	running.Wait()
 	return observations
-}
-
-// tellPlanMode tells the model that plan mode was switched. A note keeps the system prompt, and so the cache, intact.
-func (l *loop) tellPlanMode() {
-	state := l.conversation.board.State()
-	if l.sub != nil || state.Planning == l.thread.planning {
-		return
-	}
-	text := plan.OffNote
-	if state.Planning {
-		text = plan.OnNote
-	}
-	l.emit(Event{Kind: Noted, Text: text, Plan: &plan.State{Planning: state.Planning}})
-}
-
-// emit reports an event that is saved.
-func (l *loop) emit(event Event) {
-	event.Parent = l.thread.parent
-	l.conversation.record(l.thread, event)
-}
-
-// show reports an event that is not saved.
-func (l *loop) show(event Event) {
-	event.Parent, event.Text = l.thread.parent, l.agent.options.Mask(event.Text)
-	l.agent.outbox.put(event)
-}
-
-func (l *loop) notice(text string, warning bool) {
-	l.emit(Event{Kind: Noticed, Text: text, Warning: warning})
 }

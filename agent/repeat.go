@@ -14,6 +14,8 @@ const (
 	repeatsToStop  = 5
 )
 
+const nudge = "You keep repeating the same calls and getting the same results. Try another way, or say what blocks you."
+
 // repeatWatch notices a model that goes round in circles.
 type repeatWatch struct {
 	rounds []round
@@ -39,7 +41,8 @@ func (w *repeatWatch) count(calls []llm.Call, observations []Event) int {
 		w.matched[back]++
 		length := back + 1
 		if times := 1 + w.matched[back]/length; times > best {
-			if best, completed = times, 0; w.matched[back]%length == 0 {
+			best, completed = times, 0
+			if w.matched[back]%length == 0 {
 				completed = times
 			}
 		}

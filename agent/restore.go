@@ -123,18 +123,3 @@ func Describe(verb string, restore *checkpoint.Restore) string {
 func (a *Agent) Changes() ([]checkpoint.Change, error) {
 	return a.options.Checkpoints.Changes(a.current().file.ID)
 }
-
-// tellRestores tells the model of the files restored since the last prompt, whichever process or conversation did it.
-// Its own rewinds need no telling, because they take its memory back too.
-func (l *loop) tellRestores() {
-	if l.thread.told.IsZero() {
-		return
-	}
-	paths, err := l.agent.options.Checkpoints.Restored(l.thread.told, l.conversation.file.ID)
-	if err != nil {
-		l.notice("Cannot read the undo data: "+err.Error(), true)
-	}
-	if len(paths) > 0 {
-		l.emit(Event{Kind: Noted, Text: "The user ran undo or redo on earlier file changes. Read these again before you rely on them: " + words.Some(paths, maxNamed)})
-	}
-}

@@ -1,38 +1,16 @@
 package agent
 
 import (
-	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"strings"
 
 	"golang.org/x/sync/semaphore"
 
 	"rein/approval"
-	"rein/plan"
+	"rein/internal/diff"
 	"rein/tools"
 )
-
-// refuse returns why an action with this verdict can go no further, or nil.
-func (s *step) refuse(action *tools.Action, verdict approval.Verdict) error {
-	switch {
-	case verdict.Effect == approval.Deny && s.conversation.board.State().Planning:
-		return refusal{Denied, "Denied: " + verdict.Reason + ". Until a plan is approved, keep to the reading tools and plain read-only commands."}
-	case verdict.Effect == approval.Deny:
-		return refusal{Denied, "Denied: " + verdict.Reason + ". Do not try to get around this."}
-	case verdict.Effect == approval.Allow || !s.agent.options.Unattended:
-		return nil
-	case action.Kind == tools.Proposal:
-		s.turn.proposed.Store(true)
-		s.emit(Event{Kind: Planned, Step: s.number, Plan: &plan.State{Planning: true, Steps: plan.Parse(action.Text)}})
-		return refusal{Unasked, "The plan was shown to the user, and is not approved yet."}
-	default:
-		s.turn.refused.Store(true)
-		s.notice(fmt.Sprintf("Refused %s %s: %s. %s", s.call.Name, action.Title, verdict.Reason, verdict.Remedy()), true)
-		return refusal{Unasked, "Not run: this needs the user's approval (" + verdict.Reason + "), and nobody is there to give it. Go on without it."}
-	}
-}
 
 // permit returns the grant for an action, asking the user if the gate says so. A verdict does not
 // outlast a wait, because the mode, the rules, plan mode and the action itself may change meanwhile.
@@ -44,7 +22,7 @@ func (s *step) permit(ctx context.Context, action *tools.Action, verdict approva
 		defer s.agent.reviewing.Release(1)
 	}
 	if verdict.Effect != approval.Ask {
-		return tools.Grant{Text: action.Text, Confine: verdict.Confine}, cmp.Or(ctx.Err(), s.refuse(action, verdict))
+		return tools.Grant{Text: action.Text, Confine: verdict.Confine}, s.refuse(ctx, action, verdict)
 	}
 
 	decision, err := s.ask(ctx, action, verdict, draft)
@@ -64,7 +42,7 @@ func (s *step) permit(ctx context.Context, action *tools.Action, verdict approva
 		s.announce(action, verdict)
 	}
 	if verdict.Effect == approval.Deny {
-		return tools.Grant{}, cmp.Or(ctx.Err(), s.refuse(action, verdict))
+		return tools.Grant{}, s.refuse(ctx, action, verdict)
 	}
 	s.keep(decision.Rules)
 	return tools.Grant{Text: decision.Text}, nil
@@ -146,4 +124,17 @@ func (s *step) keep(texts []string) {
 		return
 	}
 	s.notice("Always allowed in this workspace: "+strings.Join(texts, ", "), false)
+}
+
+// revision tells the model what really happened when the user changed its proposal.
+func revision(kind tools.Kind, before, approved string) string {
+	switch kind {
+	case tools.Write:
+		return "The user dropped or edited part of your change. Only this was written; do not put the rest back unasked:\n" +
+			diff.Unified(before, approved) + "\n"
+	case tools.Proposal: // its result gives the approved steps
+		return ""
+	default:
+		return "The user edited this before it ran, to:\n" + approved + "\n\n"
+	}
 }

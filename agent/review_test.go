@@ -59,11 +59,8 @@ func TestAFileThatChangesDuringItsReviewIsNotOverwritten(t *testing.T) {
 }
 
 func TestAnEditedCommandIsJudgedAgainAndIsWhatRuns(t *testing.T) {
-	deny, err := approval.ParseRule("run(touch forbidden)", "test")
-	testkit.Must(t, err)
-	h := start(t, approval.ModeAsk, llmtest.Start(t, llmtest.Calling("", llmtest.Run("touch theirs"), llmtest.Run("touch theirs")), done), func(o *agent.Options) {
-		o.Gate = approval.New(approval.Options{Mode: approval.ModeAsk, Deny: []approval.Rule{deny}})
-	})
+	model := llmtest.Start(t, llmtest.Calling("", llmtest.Run("touch theirs"), llmtest.Run("touch theirs")), done)
+	h := start(t, approval.ModeAsk, model, withDenyRule(t, "run(touch forbidden)"))
 	h.say("go")
 	h.review().Answer <- agent.Decision{Accept: true, Text: "touch mine"}
 	h.review().Answer <- agent.Decision{Accept: true, Text: "touch forbidden"}
@@ -164,5 +161,23 @@ func TestAnEditedMCPCallIsRecordedAsItRan(t *testing.T) {
 	h.ends(agent.Completed)
 	if acted := ofKind(h.reopen().Past, agent.Acted); acted[len(acted)-1].Action.Args != `{"n":2}` {
 		t.Errorf("recorded %+v", acted[len(acted)-1].Action)
+	}
+}
+
+func TestADenialPointsToAPlanOnlyIfThatWouldLiftIt(t *testing.T) {
+	model := llmtest.Start(t, llmtest.Calling("", llmtest.Run("touch open")), llmtest.Calling("", llmtest.Run("touch closed")), done)
+	h := start(t, approval.ModeAsk, model, withDenyRule(t, "run(touch closed)"))
+	h.SetPlanning(true)
+	h.turn("go")
+	testkit.Contains(t, model.Requests()[1].LastResult(), "Until a plan is approved")
+	testkit.Contains(t, model.Last().LastResult(), "run(touch closed)")
+	testkit.Lacks(t, model.Last().LastResult(), "plan")
+}
+
+func withDenyRule(t *testing.T, text string) func(*agent.Options) {
+	rule, err := approval.ParseRule(text, "test")
+	testkit.Must(t, err)
+	return func(o *agent.Options) {
+		o.Gate = approval.New(approval.Options{Mode: approval.ModeAsk, Deny: []approval.Rule{rule}})
 	}
 }

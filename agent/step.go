@@ -10,7 +10,6 @@ import (
 
 	"rein/approval"
 	"rein/internal/checkpoint"
-	"rein/internal/diff"
 	"rein/internal/llm"
 	"rein/internal/safetext"
 	"rein/internal/shell"
@@ -31,16 +30,8 @@ type step struct {
 	changes   []checkpoint.Change
 }
 
-// refusal is why an action did not run.
-type refusal struct {
-	status Status
-	text   string
-}
-
-func (r refusal) Error() string { return r.text }
-
 // perform gives a call its one result, whatever happens.
-func (l *loop) perform(ctx context.Context, s *step) Event {
+func (s *step) perform(ctx context.Context) Event {
 	var result tools.Result
 	err := guarded(func() (err error) {
 		result, err = s.prepareAndRun(ctx)
@@ -49,29 +40,38 @@ func (l *loop) perform(ctx context.Context, s *step) Event {
 	if !s.announced {
 		s.announce(&tools.Action{}, approval.Verdict{})
 	}
-
-	status, text := Succeeded, result.Text
-	var refused refusal
-	switch failed := err != nil || result.Failed; {
-	case errors.As(err, &refused):
-		status, text = refused.status, refused.text
-	case failed && ctx.Err() != nil && !s.ran:
-		status, text = Cancelled, "Not run: it was interrupted first."
-	case failed && ctx.Err() != nil:
-		status, text = Cancelled, strings.TrimSpace(text+"\n"+interruptedResult)
-	case err != nil:
-		status, text = Failed, strings.TrimSpace(text+"\nError: "+err.Error())
-	case failed:
-		status = Failed
-	}
-	text = l.agent.options.Mask(strings.ToValidUTF8(text, "\ufffd")) // before a cut can split a key
+	status, text := s.conclude(ctx, result, err)
 	observation := Event{
 		Kind: Observed, Step: s.number, Changes: s.changes,
-		Text:    safetext.Ends(text, tools.MaxResult+1000), // a tool that keeps its own limit is left whole
-		Outcome: &Outcome{Status: status, Summary: l.agent.options.Mask(cmp.Or(s.comment, result.Summary)), Elapsed: s.elapsed, Images: result.Images},
+		Text:    s.bound(text, tools.MaxResult+1000), // a tool that keeps its own limit is left whole
+		Outcome: &Outcome{Status: status, Summary: cmp.Or(s.comment, result.Summary), Elapsed: s.elapsed, Images: result.Images},
 	}
-	l.emit(observation)
+	s.emit(observation)
 	return observation
+}
+
+// conclude says how the step ended, and what the model is told.
+func (s *step) conclude(ctx context.Context, result tools.Result, err error) (Status, string) {
+	if refused, ok := errors.AsType[refusal](err); ok {
+		return refused.status, refused.text
+	}
+	switch {
+	case err == nil && !result.Failed:
+		return Succeeded, result.Text
+	case ctx.Err() != nil && !s.ran:
+		return Cancelled, "Not run: it was interrupted first."
+	case ctx.Err() != nil:
+		return Cancelled, strings.TrimSpace(result.Text + "\n" + interruptedResult)
+	case err != nil:
+		return Failed, strings.TrimSpace(result.Text + "\nError: " + err.Error())
+	default:
+		return Failed, result.Text
+	}
+}
+
+// bound cuts text to size bytes. It masks first, since a cut could split a key.
+func (s *step) bound(text string, size int) string {
+	return safetext.Ends(s.agent.options.Mask(strings.ToValidUTF8(text, "\ufffd")), size)
 }
 
 func (s *step) prepareAndRun(ctx context.Context) (tools.Result, error) {
@@ -94,7 +94,7 @@ func (s *step) prepareAndRun(ctx context.Context) (tools.Result, error) {
 func (s *step) carryOut(ctx context.Context, action *tools.Action) (tools.Result, error) {
 	verdict := s.judge(ctx, action)
 	s.announce(action, verdict)
-	if err := cmp.Or(ctx.Err(), s.refuse(action, verdict)); err != nil {
+	if err := s.refuse(ctx, action, verdict); err != nil {
 		return tools.Result{}, err
 	}
 
@@ -119,7 +119,7 @@ func (s *step) carryOut(ctx context.Context, action *tools.Action) (tools.Result
 	}
 	result, err := s.run(ctx, action, grant)
 	if err == nil && grant.Text != proposed {
-		result.Text = safetext.Ends(s.agent.options.Mask(revision(action.Kind, draft.Before, grant.Text)), tools.MaxResult/2) + result.Text
+		result.Text = s.bound(revision(action.Kind, draft.Before, grant.Text), tools.MaxResult/2) + result.Text
 	}
 	return result, err
 }
@@ -136,10 +136,9 @@ func (s *step) judge(ctx context.Context, action *tools.Action) approval.Verdict
 
 func (s *step) announce(action *tools.Action, verdict approval.Verdict) {
 	s.announced = true
-	mask := s.agent.options.Mask
 	s.emit(Event{Kind: Acted, Step: s.number, Action: &Action{
-		Tool: s.call.Name, Args: mask(s.call.Args), ByUser: s.byUser,
-		Kind: action.Kind, Title: mask(action.Title), Verdict: verdict.Effect, Why: mask(verdict.Reason),
+		Tool: s.call.Name, Args: s.call.Args, ByUser: s.byUser,
+		Kind: action.Kind, Title: action.Title, Verdict: verdict.Effect, Why: verdict.Reason,
 	}})
 }
 
@@ -180,24 +179,4 @@ func (s *step) checkpoint(ctx context.Context, action *tools.Action) (end func()
 		s.turn.changed(changes)
 		s.tellGaps()
 	}, nil
-}
-
-// tellGaps says what undo cannot cover, before the user relies on it.
-func (l *loop) tellGaps() {
-	for _, gap := range l.agent.options.Checkpoints.Gaps() {
-		l.notice(gap, false)
-	}
-}
-
-// revision tells the model what really happened when the user changed its proposal.
-func revision(kind tools.Kind, before, approved string) string {
-	switch kind {
-	case tools.Write:
-		return "The user dropped or edited part of your change. Only this was written; do not put the rest back unasked:\n" +
-			diff.Unified(before, approved) + "\n"
-	case tools.Proposal: // its result gives the approved steps
-		return ""
-	default:
-		return "The user edited this before it ran, to:\n" + approved + "\n\n"
-	}
 }

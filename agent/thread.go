@@ -157,7 +157,8 @@ func (t *thread) cut(step int) int {
 		at = len(t.entries)
 	}
 	for at > 0 && t.entries[at-1].message.Role == llm.User {
-		if at--; t.entries[at].prompt {
+		at--
+		if t.entries[at].prompt {
 			break
 		}
 	}
