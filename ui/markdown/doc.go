@@ -1,31 +1,31 @@
-// Package markdown draws an answer in the terminal while it arrives. Blocks are recognised line by line, so
-// nothing finished is read twice; goldmark parses the text inside them.
+// Package markdown draws an answer in the terminal while it arrives, at a cost per piece that does not grow.
+//
+// goldmark tells what each line is (parse.go), the builder makes styled blocks of the lines (blocks.go), and the page
+// fits them to a width (page.go). Each step keeps what is finished, and tries the unfinished line on a copy of itself.
 package markdown
 
 import (
-	"bytes"
-	"slices"
 	"strings"
-	"unicode/utf8"
+
+	"github.com/yuin/goldmark/ast"
+	"github.com/yuin/goldmark/text"
+
+	"rein/internal/safetext"
 
 	"rein/ui/theme"
 )
 
-// longestPiece bounds the text that is read again while it is unfinished. A longer line goes in parts.
-const longestPiece = 4096
-
 // Doc is a Markdown text that grows. How it is drawn does not depend on the pieces in which it came.
 type Doc struct {
-	theme   *theme.Theme
 	unread  []byte
 	ended   bool
-	scanner scanner
+	builder builder
 	page    page
 	drawn   []string // the last result of Lines; nil once it is stale
 }
 
 // New returns an empty Doc.
-func New(th *theme.Theme) *Doc { return &Doc{theme: th, scanner: scanner{theme: th}} }
+func New(th *theme.Theme) *Doc { return &Doc{builder: builder{theme: th}} }
 
 // Append adds text. It only stores it; Lines does the work.
 func (d *Doc) Append(text string) {
@@ -45,70 +45,28 @@ func (d *Doc) End() {
 func (d *Doc) Lines(width int) []string {
 	width = max(width, 1)
 	if width != d.page.width {
-		d.page = page{theme: d.theme, width: width}
+		d.page = page{theme: d.builder.theme, width: width}
 	} else if d.drawn != nil {
 		return d.drawn
 	}
-	d.unread = d.scanner.read(d.unread)
-	if t := d.scanner.table; t != nil {
+	d.unread = d.builder.read(d.unread)
+	if t := d.builder.table; t != nil {
 		defer func(wanted []int) { t.wanted = wanted }(t.wanted) // the unfinished row may yet turn out otherwise
 	}
-	unfinished := d.scanner.preview(d.unread, d.ended)
-	d.page.extend(d.scanner.blocks)
+	unfinished := d.builder.preview(d.unread, d.ended)
+	d.page.extend(d.builder.blocks)
 	d.drawn = d.page.preview(unfinished)
 	return d.drawn
 }
 
 // CodeBlocks returns the code in each code block of text, without the last line break.
-func CodeBlocks(text string) (code []string) {
-	s := scanner{theme: new(theme.Theme), sourceOnly: true}
-	rest := s.read([]byte(text))
-	var blocks [][]string
-	for _, b := range slices.Concat(s.blocks, s.preview(rest, true)) {
-		switch last := len(blocks) - 1; {
-		case b.kind != codeLine:
-		case b.joins:
-			blocks[last] = append(blocks[last], b.text)
-		case b.index == 0:
-			blocks = append(blocks, []string{b.text})
-		default:
-			blocks[last] = append(blocks[last], "\n", b.text)
+func CodeBlocks(markdown string) (code []string) {
+	source := []byte(safetext.Clean(markdown))
+	_ = ast.Walk(blockParser().Parse(text.NewReader(source)), func(node ast.Node, entering bool) (ast.WalkStatus, error) {
+		if entering && node.IsRaw() && node.Lines().Len() > 0 {
+			code = append(code, strings.TrimSuffix(string(node.Lines().Value(source)), "\n"))
 		}
-	}
-	for _, parts := range blocks {
-		code = append(code, strings.Join(parts, ""))
-	}
+		return ast.WalkContinue, nil
+	})
 	return code
-}
-
-// nextPiece measures the line that opens text, or the first part of a long one. It is 0 if more must come.
-func nextPiece(text []byte) int {
-	if end := bytes.IndexByte(text[:min(len(text), longestPiece)], '\n'); end >= 0 {
-		return end + 1
-	}
-	if len(text) <= longestPiece {
-		return 0
-	}
-	// The end of a sentence is least likely to lie inside a pair of markers.
-	const half = longestPiece / 2
-	for _, stop := range []string{". ", "。", " "} {
-		if at := bytes.LastIndex(text[half:longestPiece], []byte(stop)); at >= 0 {
-			return half + at + len(strings.TrimSpace(stop))
-		}
-	}
-	end := longestPiece
-	for end > longestPiece-utf8.UTFMax && !utf8.RuneStart(text[end]) {
-		end--
-	}
-	return end
-}
-
-// wholeRunes leaves out a character of which only the first bytes have come.
-func wholeRunes(text []byte) []byte {
-	for start := len(text) - 1; start >= max(len(text)-utf8.UTFMax, 0); start-- {
-		if !utf8.FullRune(text[start:]) && utf8.RuneStart(text[start]) {
-			return text[:start]
-		}
-	}
-	return text
 }

@@ -3,11 +3,8 @@ package markdown
 import (
 	"bufio"
 	"html"
-	"slices"
 	"strings"
 	"sync"
-	"unicode"
-	"unicode/utf8"
 
 	"github.com/yuin/goldmark/ast"
 	"github.com/yuin/goldmark/parser"
@@ -63,7 +60,7 @@ func (w inlineWriter) children(parent ast.Node, style theme.Style) string {
 }
 
 func (w inlineWriter) node(node ast.Node, style theme.Style) string {
-	add := func(more theme.Style) theme.Style {
+	add := func(more theme.Style) theme.Style { // once, however deeply the markers nest
 		return theme.Style(strings.ReplaceAll(string(style), string(more), "")) + more
 	}
 	switch node := node.(type) {
@@ -82,7 +79,8 @@ func (w inlineWriter) node(node ast.Node, style theme.Style) string {
 		}
 		return w.children(node, add(w.theme.Code))
 	case *ast.Emphasis:
-		return w.children(node, add([]theme.Style{struck: w.theme.Struck, 1: w.theme.Italic, 2: w.theme.Bold}[node.Level]))
+		byLevel := []theme.Style{struck: w.theme.Struck, 1: w.theme.Italic, 2: w.theme.Bold}
+		return w.children(node, add(byLevel[node.Level]))
 	case *ast.AutoLink:
 		return add(w.theme.Link).Render(string(node.Label(w.source)))
 	case *ast.Link:
@@ -112,86 +110,4 @@ func unescape(source []byte) string {
 	markup.DefaultWriter.Write(buffer, source)
 	_ = buffer.Flush() // a Builder never fails
 	return safetext.Clean(html.UnescapeString(escaped.String()))
-}
-
-// struck is the level of emphasis that stands for ~~.
-const struck = 0
-
-// emphasis parses runs of one of * _ and ~. It departs from CommonMark where answers about code, or in
-// Chinese, would come out wrong: __init__, 2*3*4 and 1~3 stay as written, and **注意：**这里 is bold.
-type emphasis byte
-
-func (emphasis) Trigger() []byte { return []byte("*_~") }
-
-func (e emphasis) IsDelimiter(b byte) bool { return b == byte(e) }
-
-func (emphasis) CanOpenCloser(opener, closer *parser.Delimiter) bool {
-	return opener.Char == closer.Char
-}
-
-func (e emphasis) OnMatch(length int) ast.Node {
-	if e == '~' {
-		return ast.NewEmphasis(struck)
-	}
-	return ast.NewEmphasis(length)
-}
-
-func (emphasis) Parse(_ ast.Node, block text.Reader, context parser.Context) ast.Node {
-	before := block.PrecendingCharacter()
-	line, segment := block.PeekLine()
-	run := parser.ScanDelimiter(line, before, 1, emphasis(line[0]))
-	after, _ := utf8.DecodeRune(line[run.Length:])
-	switch {
-	case run.Char == '~' && run.Length != 2, run.Char == '_' && run.Length > 1,
-		run.Length == 1 && (alphanumeric(before) && alphanumeric(after) || before == '/' || after == '/'):
-		run.CanOpen, run.CanClose = false, false
-	case run.Char != '_' && (ideographic(before) || ideographic(after)):
-		run.CanOpen, run.CanClose = run.Length < len(line) && !unicode.IsSpace(after), !unicode.IsSpace(before)
-	}
-	run.Segment = segment.WithStop(segment.Start + run.Length)
-	block.Advance(run.Length)
-	context.PushDelimiter(run)
-	return run
-}
-
-func alphanumeric(r rune) bool {
-	return r < utf8.RuneSelf && (unicode.IsLetter(r) || unicode.IsDigit(r))
-}
-
-func ideographic(r rune) bool {
-	return r != utf8.RuneError && util.IsEastAsianWideRune(r) || '！' <= r && r <= '～'
-}
-
-// heal closes what is open in a line that is still arriving, so that it is drawn now as it will be later.
-func heal(line string) string {
-	var open []string // the closers that are owed, innermost last
-	for i := 0; i < len(line); {
-		marker := line[i : i+1]
-		repeats := strings.ContainsAny(marker, "*~`")
-		if repeats {
-			marker = line[i : len(line)-len(strings.TrimLeft(line[i:], marker))]
-		}
-		innermost, end := "", i+len(marker)
-		if len(open) > 0 {
-			innermost = open[len(open)-1]
-		}
-		switch {
-		case marker == innermost:
-			open = open[:len(open)-1]
-		case end == len(line) && repeats:
-			line = line[:i]
-		case strings.HasPrefix(innermost, "`"), innermost == ")":
-		case marker == `\`:
-			end++
-		case marker == "(" && strings.HasSuffix(line[:i], "]"):
-			open = append(open, ")")
-		case marker[0] == '`', (marker == "**" || marker == "***" || marker == "~~") && line[end] != ' ':
-			open = append(open, marker)
-		}
-		i = end
-	}
-	for _, closer := range slices.Backward(open) {
-		line = strings.TrimRight(line, " ") + closer
-	}
-	return line
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
+	"rein/internal/testkit"
 	"rein/ui/highlight"
 	"rein/ui/markdown"
 	"rein/ui/theme"
@@ -42,6 +43,10 @@ func TestBlocks(t *testing.T) {
 		{"code", "a\n```go\n\tx := \"**b**\"\n\n0123456789012345678901234\n```\nb", "a\n\n│     x := \"**b**\"\n│\n│ 0123456789012345678901\n┆ 234\n\nb"},
 		{"code in a list", "1. run\n   ```\n   make\n   ```\n2. done", "1. run\n   │ make\n2. done"},
 		{"indented code", "    a\n\n    b\n\nc", "│ a\n│\n│ b\n\nc"},
+		{"tabs in a list", "- a\n\n\t\tb\n\t1. c", "• a\n\n  │   b\n  1. c"},
+		{"an item that stays empty", "-\n\n  a", "•\n\na"},
+		{"code that spans lines", "`a \nb`", "a  b"},
+		{"after a table", "a|b\n-|-\n1|2\n2. c", "a │ b\n──┼──\n1 │ 2\n\n2. c"},
 		{"table", "| 名称 | n |\n|:-:|--:|\n| a | 100 |\n| 中文字 | `a\\|b` |", " 名称  │   n\n───────┼────\n  a    │ 100\n中文字 │ a|b"},
 		{"surplus cells", "a|b\n-|-\n1|2|3", "a │ b\n──┼──────\n1 │ 2 | 3"},
 		{"squeezed table", "|k|v|\n|-|-|\n|a|one two three four five|\n|b|x<br>y|", "k │ v\n──┼─────────────────────\na │ one two three four\n  │ five\n──┼─────────────────────\nb │ x\n  │ y"},
@@ -78,6 +83,10 @@ func TestALongLineLosesNothingAndWrapsEvenly(t *testing.T) {
 			t.Errorf("a line of %q is wrapped differently", unit)
 		}
 	}
+}
+
+func TestMarkersNestedTooDeeplyAreText(t *testing.T) {
+	testkit.Equal(t, plain(render(strings.Repeat(">", 26)+"a", 200)), strings.Repeat("┃ ", 24)+">>a")
 }
 
 func TestCodeBlocks(t *testing.T) {

@@ -36,7 +36,7 @@ func (p *page) extend(blocks []block) {
 	}
 	for ; p.count < len(blocks); p.count++ {
 		b := blocks[p.count]
-		if b.kind == tableRow && b.index == 0 {
+		if b.kind == tableRow && b.row == 0 {
 			p.release()
 			p.table.table, p.table.block, p.table.line, p.table.widths = b.table, p.count, len(p.lines), b.table.wanted
 		}

@@ -1,6 +1,7 @@
 package markdown_test
 
 import (
+	"fmt"
 	"runtime"
 	"slices"
 	"strings"
@@ -9,12 +10,13 @@ import (
 	"unicode/utf8"
 
 	"github.com/charmbracelet/x/ansi"
-	"github.com/yuin/goldmark"
 	"github.com/yuin/goldmark/ast"
+	"github.com/yuin/goldmark/parser"
 	"github.com/yuin/goldmark/text"
 	"pgregory.net/rapid"
 
 	"rein/ui/markdown"
+	"rein/ui/theme"
 )
 
 const answer = "## The plan\n\nI will keep the **filter state** in `App.jsx` and derive the *list* from it.\n\n" +
@@ -82,23 +84,44 @@ func TestStreamingShowsNoMarkerAndMovesNoLine(t *testing.T) {
 	}
 }
 
-// Code blocks show where lists, quotes and fences begin and end, so they test the whole scanner.
-func TestCodeBlocksAgreeWithCommonMark(t *testing.T) {
-	line := rapid.Custom(func(t *rapid.T) string {
-		margin := rapid.SliceOfN(rapid.SampledFrom([]string{"- ", "1. ", "2) ", "> ", "  ", "   "}), 0, 3).Draw(t, "margin")
-		return strings.Join(margin, "") + rapid.SampledFrom([]string{"text", "more", "```", "````", "~~~", "# title", "***"}).Draw(t, "text") + "\n"
-	})
-	rapid.Check(t, func(t *rapid.T) {
-		source := []byte(strings.Join(rapid.SliceOfN(rapid.OneOf(line, line, rapid.Just("\n")), 0, 12).Draw(t, "lines"), ""))
-		var want []string
-		_ = ast.Walk(goldmark.DefaultParser().Parse(text.NewReader(source)), func(node ast.Node, entering bool) (ast.WalkStatus, error) {
-			if entering && node.Type() == ast.TypeBlock && node.IsRaw() && node.Lines().Len() > 0 {
-				want = append(want, strings.TrimSuffix(string(node.Lines().Value(source)), "\n"))
+// reference lists, for each "word" in a parsed text, the column where it belongs and whether it is code.
+func reference(node ast.Node, source []byte, column int) (lines []string) {
+	for child := node.FirstChild(); child != nil && child.Type() == ast.TypeBlock; child = child.NextSibling() {
+		inner := column
+		if item, isItem := child.(*ast.ListItem); isItem && item.Parent().(*ast.List).IsOrdered() {
+			inner += len("1. ")
+		} else if isItem || child.Kind() == ast.KindBlockquote || child.IsRaw() {
+			inner += 2
+		}
+		for _, segment := range child.Lines().Sliced(0, child.Lines().Len()) {
+			line := string(segment.Value(source))
+			if at := strings.Index(line, "word"); at >= 0 {
+				lines = append(lines, fmt.Sprint(inner+theme.Width(line[:at]), child.IsRaw()))
 			}
-			return ast.WalkContinue, nil
-		})
-		if got := markdown.CodeBlocks(string(source)); !slices.Equal(got, want) {
-			t.Fatalf("%s\ngot %q, want %q", source, got, want)
+		}
+		lines = append(lines, reference(child, source, inner)...)
+	}
+	return lines
+}
+
+func TestLineByLineAgreesWithAParseOfTheWholeText(t *testing.T) {
+	margins := rapid.SliceOfN(rapid.SampledFrom([]string{"- ", "+ ", "-   ", "1. ", "2) ", "> ", ">", " ", "  ", "   ", "\t"}), 0, 3)
+	bodies := rapid.SampledFrom([]string{"word", "word", "word", "", "~~~", "~~~~", "# word", "___", "===", "---", "-"})
+	line := rapid.Custom(func(t *rapid.T) string {
+		return strings.Join(margins.Draw(t, "margin"), "") + bodies.Draw(t, "body") + "\n"
+	})
+	whole := parser.NewParser(parser.WithBlockParsers(parser.DefaultBlockParsers()...))
+	rapid.Check(t, func(t *rapid.T) {
+		source := strings.Join(rapid.SliceOfN(rapid.OneOf(line, line, rapid.Just("\n")), 0, 12).Draw(t, "lines"), "")
+		drawn := plain(render(source, 200))
+		var got []string
+		for line := range strings.Lines(drawn) {
+			if before, _, found := strings.Cut(line, "word"); found {
+				got = append(got, fmt.Sprint(theme.Width(before), strings.Contains(before, "│")))
+			}
+		}
+		if want := reference(whole.Parse(text.NewReader([]byte(source))), []byte(source), 0); !slices.Equal(got, want) {
+			t.Fatalf("%q is drawn as\n%s\ngot %q, want %q", source, drawn, got, want)
 		}
 	})
 }
@@ -108,6 +131,7 @@ var endless = map[string][2]string{
 	"code":           {"```go\n", "\tif err := run(ctx, \"name\", 42); err != nil { // try\n"},
 	"code in a list": {"- item\n  ```\n", "  some code\n"},
 	"list":           {"", "- an item with **bold** text\n"},
+	"nested list":    {"> 1. item\n", ">    - an item with **bold** text\n"},
 	"table":          {"| a | b |\n|---|---|\n", "| some cell | 中文 |\n"},
 	"paragraph":      {"", "a line with `code` in it\n"},
 	"one line":       {"", "A sentence with **bold** text. "},

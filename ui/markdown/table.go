@@ -25,6 +25,7 @@ const (
 	right
 )
 
+// table is read here and not by goldmark's extension, which drops the text of surplus cells and adds 0.4 ms to every start.
 type table struct {
 	align  []alignment
 	head   []string
@@ -60,7 +61,7 @@ func newTable(head, underline string) *table {
 
 func splitCells(row string) []string {
 	// Text that has been cleaned has no NUL, so that can stand in for an escaped bar.
-	row = strings.ReplaceAll(row, `\|`, "\x00")
+	row = strings.ReplaceAll(strings.TrimSpace(row), `\|`, "\x00")
 	cells := strings.Split(strings.TrimSuffix(strings.TrimPrefix(row, "|"), "|"), "|")
 	for i, cell := range cells {
 		cells[i] = strings.ReplaceAll(strings.TrimSpace(cell), "\x00", "|")
@@ -68,29 +69,30 @@ func splitCells(row string) []string {
 	return cells
 }
 
-func (s *scanner) addRow(text string) {
-	t, cells := s.table, splitCells(text)
-	columns := len(t.align)
-	if s.growing && strings.HasPrefix(text, "|") && (len(cells) < columns || !strings.HasSuffix(text, "|")) {
-		return // a row appears whole, or its cells would wrap and unwrap
-	}
+// isWholeRow reports whether a row that is still arriving looks complete.
+func (t *table) isWholeRow(text string) bool {
+	text = strings.TrimSpace(text)
+	return !strings.HasPrefix(text, "|") || strings.HasSuffix(text, "|") && len(splitCells(text)) >= len(t.align)
+}
+
+// addRow returns the styled cells of a row, and widens the columns for them.
+func (t *table) addRow(th *theme.Theme, text string, isHead bool) []string {
+	cells, columns := splitCells(text), len(t.align)
 	if len(cells) > columns { // a bar that should have been escaped must not lose the text after it
 		cells = append(cells[:columns-1], strings.Join(cells[columns-1:], " | "))
 	}
 	var style theme.Style
-	if s.index == 0 {
-		style, t.head = s.theme.Bold, cells
+	if isHead {
+		style, t.head = th.Bold, cells
 	}
-	wanted := slices.Clone(t.wanted)
+	t.wanted = slices.Clone(t.wanted) // the page compares them with those that it drew
 	for i, cell := range cells {
-		cells[i] = lineBreaks(inline(s.theme, cell, style))
+		cells[i] = lineBreaks(inline(th, cell, style))
 		for line := range strings.SplitSeq(cells[i], "\n") {
-			wanted[i] = max(wanted[i], min(theme.Width(line), widestColumn))
+			t.wanted[i] = max(t.wanted[i], min(theme.Width(line), widestColumn))
 		}
 	}
-	t.wanted = wanted
-	s.add(block{kind: tableRow, table: t, cells: cells, index: s.index})
-	s.index++
+	return cells
 }
 
 func lineBreaks(cell string) string {
@@ -129,7 +131,7 @@ func (t *table) row(th *theme.Theme, b block, room int) (lines []string) {
 		return t.record(th, b, room)
 	}
 	// A line under the head, and between rows if they can take several lines.
-	if b.index == 1 || b.index > 1 && !slices.Equal(widths, t.wanted) {
+	if b.row == 1 || b.row > 1 && !slices.Equal(widths, t.wanted) {
 		dashes := make([]string, len(widths))
 		for i, width := range widths {
 			dashes[i] = strings.Repeat("─", width)
@@ -157,7 +159,7 @@ func (t *table) row(th *theme.Theme, b block, room int) (lines []string) {
 
 // record draws a row as one "head: cell" a line.
 func (t *table) record(th *theme.Theme, b block, room int) (lines []string) {
-	if b.index == 0 {
+	if b.row == 0 {
 		return theme.Wrap(strings.Join(b.cells, th.Border.Render(" │ ")), room)
 	}
 	lines = []string{th.Border.Render(strings.Repeat("─", room))}

@@ -1,0 +1,87 @@
+package markdown
+
+import (
+	"bytes"
+	"slices"
+	"strings"
+	"unicode/utf8"
+)
+
+// This file deals with a line that has only partly arrived.
+
+// longestPiece bounds the text that is read again while it is unfinished. A longer line goes in parts.
+const longestPiece = 4096
+
+// nextPiece measures the line that opens text, or the first part of a long one. It is 0 if more must come.
+func nextPiece(text []byte) int {
+	if end := bytes.IndexByte(text[:min(len(text), longestPiece)], '\n'); end >= 0 {
+		return end + 1
+	}
+	if len(text) <= longestPiece {
+		return 0
+	}
+	// The end of a sentence is least likely to lie inside a pair of markers.
+	const half = longestPiece / 2
+	for _, stop := range []string{". ", "。", " "} {
+		if at := bytes.LastIndex(text[half:longestPiece], []byte(stop)); at >= 0 {
+			return half + at + len(strings.TrimSpace(stop))
+		}
+	}
+	end := longestPiece
+	for end > longestPiece-utf8.UTFMax && !utf8.RuneStart(text[end]) {
+		end--
+	}
+	return end
+}
+
+// wholeRunes leaves out a character of which only the first bytes have come.
+func wholeRunes(text []byte) []byte {
+	for start := len(text) - 1; start >= max(len(text)-utf8.UTFMax, 0); start-- {
+		if !utf8.FullRune(text[start:]) && utf8.RuneStart(text[start]) {
+			return text[:start]
+		}
+	}
+	return text
+}
+
+// undecided reports whether the start of a line could still become one marker or another.
+func undecided(start string, inFence bool) bool {
+	if inFence {
+		return strings.Trim(start, " \t\r>`~") == ""
+	}
+	return strings.Trim(start, " \t\r>#`~-+*_=|:") == ""
+}
+
+// closeMarkers closes what is open in a line that is still arriving, so that it is drawn now as it will be later.
+func closeMarkers(line string) string {
+	var open []string // the closers that are owed, innermost last
+	for i := 0; i < len(line); {
+		marker := line[i : i+1]
+		repeats := strings.ContainsAny(marker, "*~`")
+		if repeats {
+			marker = line[i : len(line)-len(strings.TrimLeft(line[i:], marker))]
+		}
+		innermost, end := "", i+len(marker)
+		if len(open) > 0 {
+			innermost = open[len(open)-1]
+		}
+		switch {
+		case marker == innermost:
+			open = open[:len(open)-1]
+		case end == len(line) && repeats: // more of the marker may come
+			line = line[:i]
+		case strings.HasPrefix(innermost, "`"), innermost == ")": // code and a link's target hold no markers
+		case marker == `\`:
+			end++
+		case marker == "(" && strings.HasSuffix(line[:i], "]"):
+			open = append(open, ")")
+		case marker[0] == '`', (marker == "**" || marker == "***" || marker == "~~") && line[end] != ' ':
+			open = append(open, marker)
+		}
+		i = end
+	}
+	for _, closer := range slices.Backward(open) {
+		line = strings.TrimRight(line, " ") + closer
+	}
+	return line
+}
