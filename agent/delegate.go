@@ -29,7 +29,7 @@ type delegateArguments struct {
 
 func (l *loop) delegateTool() tools.Tool {
 	const description = "Give a self-contained task to a sub-agent that sees nothing else, and get its report. Several run at once."
-	return tools.Define("delegate", description, func(args delegateArguments) (*tools.Action, error) {
+	return tools.Define(tools.DelegateTool, description, func(args delegateArguments) (*tools.Action, error) {
 		if strings.TrimSpace(args.Task) == "" {
 			return nil, errors.New("the task is empty")
 		}

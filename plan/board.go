@@ -54,7 +54,7 @@ type arguments struct {
 // Tool returns the plan tool.
 func (b *Board) Tool() tools.Tool {
 	const description = "In plan mode, propose steps for approval. Otherwise track longer work: resend all steps, marking those done."
-	return tools.Define("plan", description, func(args arguments) (*tools.Action, error) {
+	return tools.Define(tools.PlanTool, description, func(args arguments) (*tools.Action, error) {
 		for i := range args.Steps {
 			args.Steps[i].Text = tidy(args.Steps[i].Text)
 		}

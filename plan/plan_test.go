@@ -4,6 +4,7 @@ import (
 	"strings"
 	"testing"
 
+	"rein/internal/testkit"
 	"rein/plan"
 	"rein/tools"
 )
@@ -18,13 +19,9 @@ func TestParseReadsAListAsPeopleTypeIt(t *testing.T) {
 func use(t *testing.T, board *plan.Board, args, approved string) (tools.Kind, string) {
 	t.Helper()
 	action, err := board.Tool().Prepare(args)
-	if err != nil {
-		t.Fatal(err)
-	}
+	testkit.Must(t, err)
 	result, err := action.Run(t.Context(), tools.Grant{Text: approved})
-	if err != nil {
-		t.Fatal(err)
-	}
+	testkit.Must(t, err)
 	return action.Kind, result.Text
 }
 

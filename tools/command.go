@@ -26,7 +26,7 @@ type commandArgs struct {
 // Commands returns run_cmd and job. A command ends after timeout unless its call gives another.
 func Commands(sh *shell.Shell, timeout time.Duration) []Tool {
 	const description = "Run a bash command. Each call starts anew in the workspace, with no terminal or input: pass flags that skip prompts."
-	run := Define("run_cmd", description, func(args commandArgs) (*Action, error) {
+	run := Define(RunTool, description, func(args commandArgs) (*Action, error) {
 		if err := errors.Join(shell.Validate(args.Command), sh.Check()); err != nil {
 			return nil, err
 		}

@@ -16,6 +16,8 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"rein/internal/testkit"
+
 	"golang.org/x/net/dns/dnsmessage"
 )
 
@@ -34,9 +36,7 @@ func startWeb(t *testing.T, handler http.HandlerFunc) *fakeWeb {
 	}))
 	t.Cleanup(web.Close)
 	dns, err := net.ListenPacket("udp", "127.0.0.1:0")
-	if err != nil {
-		t.Fatal(err)
-	}
+	testkit.Must(t, err)
 	t.Cleanup(func() { dns.Close() })
 	go web.answerNames(dns)
 	web.fetcher = fetcher{timeout: time.Minute, proxy: through(nil), resolver: &net.Resolver{
@@ -79,9 +79,7 @@ func (web *fakeWeb) asProxy() *fakeWeb {
 func (web *fakeWeb) action(t *testing.T, address string, offset int) *Action {
 	t.Helper()
 	action, err := web.tool().Prepare(fmt.Sprintf(`{"url":%q,"offset":%d}`, address, offset))
-	if err != nil {
-		t.Fatal(err)
-	}
+	testkit.Must(t, err)
 	return action
 }
 

@@ -11,6 +11,7 @@ import (
 
 	"rein/internal/llm"
 	"rein/internal/secret"
+	"rein/internal/testkit"
 	"rein/internal/textfile"
 )
 
@@ -25,9 +26,9 @@ func newDesk(t testing.TB, files map[string]string) *desk {
 	t.Helper()
 	d := &desk{TB: t}
 	workspace, err := OpenWorkspace(t.TempDir())
-	d.must(err)
+	testkit.Must(d, err)
 	codec, err := textfile.NewCodec("gbk")
-	d.must(err)
+	testkit.Must(d, err)
 	hidden := func(path string) bool { return strings.Contains(strings.TrimPrefix(path, workspace.Root), "secret") }
 	d.Workspace, d.tools = workspace, Files(FileOptions{workspace, codec, hidden, t.TempDir()})
 	for name, text := range files {
@@ -36,19 +37,9 @@ func newDesk(t testing.TB, files map[string]string) *desk {
 	return d
 }
 
-func (d *desk) must(err error) {
-	d.Helper()
-	if err != nil {
-		d.Fatal(err)
-	}
-}
-
 func (d *desk) path(name string) string { return filepath.Join(d.Root, name) }
 
-func (d *desk) put(name, text string) {
-	d.must(os.MkdirAll(filepath.Dir(d.path(name)), 0o755))
-	d.must(os.WriteFile(d.path(name), []byte(text), 0o644))
-}
+func (d *desk) put(name, text string) { testkit.Write(d, d.path(name), text) }
 
 func (d *desk) holds(name, want string) {
 	d.Helper()
@@ -276,8 +267,8 @@ func BenchmarkDraftAnEdit(b *testing.B) {
 	d := newDesk(b, map[string]string{"a": strings.Repeat("const limit = 10 // a line of code\r\n", 100_000) + "last"})
 	for b.Loop() {
 		action, err := d.prepare("edit_file", `{"path":"a","old_text":"last","new_text":"end"}`)
-		d.must(err)
+		testkit.Must(d, err)
 		_, err = action.Draft()
-		d.must(err)
+		testkit.Must(d, err)
 	}
 }

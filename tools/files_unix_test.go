@@ -9,9 +9,11 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+
+	"rein/internal/testkit"
 )
 
-func (d *desk) link(name, target string) { d.must(os.Symlink(target, d.path(name))) }
+func (d *desk) link(name, target string) { testkit.Must(d, os.Symlink(target, d.path(name))) }
 
 func TestResolve(t *testing.T) {
 	d := newDesk(t, map[string]string{"a/b/c": "", "secret": ""})
@@ -35,10 +37,10 @@ func TestWritesKeepLinksAndStayInside(t *testing.T) {
 	d, outside := newDesk(t, map[string]string{"a": "one", "b": "two"}), t.TempDir()
 	d.link("link", d.path("a"))
 	d.link("out", outside)
-	d.must(os.Link(d.path("a"), d.path("twin")))
+	testkit.Must(d, os.Link(d.path("a"), d.path("twin")))
 	const edit = `{"path":"link","old_text":"o","new_text":"0"}`
 	d.refuses("edit_file", edit, "somewhere else", func(*Draft) {
-		d.must(os.Remove(d.path("link")))
+		testkit.Must(d, os.Remove(d.path("link")))
 		d.link("link", "b")
 	})
 	d.says("edit_file", edit, "link → b")
@@ -48,14 +50,14 @@ func TestWritesKeepLinksAndStayInside(t *testing.T) {
 	for _, name := range []string{"out/x", "../" + filepath.Base(outside) + "/x", outside + "/x"} {
 		d.refuses("write_file", fmt.Sprintf(`{"path":%q,"content":"x"}`, name), "outside the workspace")
 	}
-	d.must(os.Chmod(d.path("b"), 0o444))
+	testkit.Must(d, os.Chmod(d.path("b"), 0o444))
 	d.refuses("edit_file", `{"path":"b","old_text":"t","new_text":"x"}`, "read-only")
 }
 
 func TestAFileInAReadOnlyFolderIsWritten(t *testing.T) {
 	d := newDesk(t, map[string]string{"dir/a": "one"})
-	d.must(os.Chmod(d.path("dir"), 0o555))
-	t.Cleanup(func() { d.must(os.Chmod(d.path("dir"), 0o755)) })
+	testkit.Must(d, os.Chmod(d.path("dir"), 0o555))
+	t.Cleanup(func() { testkit.Must(d, os.Chmod(d.path("dir"), 0o755)) })
 	d.says("edit_file", `{"path":"dir/a","old_text":"one","new_text":"1"}`, "Changed")
 	d.holds("dir/a", "1")
 }
@@ -64,7 +66,7 @@ func TestSearchesFollowNoLinksAndOpenNoPipes(t *testing.T) {
 	d, outside := newDesk(t, map[string]string{"secret": "needle"}), newDesk(t, map[string]string{"a": "needle"})
 	d.link("alias", "secret")
 	d.link("out", outside.Root)
-	d.must(syscall.Mkfifo(d.path("pipe"), 0o600))
+	testkit.Must(d, syscall.Mkfifo(d.path("pipe"), 0o600))
 	d.says("grep", `{"pattern":"needle"}`, "No matching line in 0 files")
 	d.refuses("grep", `{"pattern":"x","path":"pipe"}`, "not a regular file")
 	d.refuses("read_file", `{"path":"pipe"}`, "not a regular file")

@@ -9,6 +9,7 @@ import (
 	"rein/agent"
 	"rein/internal/safetext"
 	"rein/internal/words"
+	"rein/tools"
 	"rein/ui/list"
 	"rein/ui/markdown"
 	"rein/ui/theme"
@@ -171,7 +172,9 @@ func (c *chat) prompt(text string) []string {
 	return hangAll(th.Accent.Render("┃ "), lines)
 }
 
-func ownCommand(step *timeline.Step) bool { return step.Action.ByUser && step.Action.Tool == "run_cmd" }
+func ownCommand(step *timeline.Step) bool {
+	return step.Action.ByUser && step.Action.Tool == tools.RunTool
+}
 
 func (c *chat) call(step *timeline.Step) []string {
 	m, th := c.m, c.m.theme

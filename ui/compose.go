@@ -1,7 +1,6 @@
 package ui
 
 import (
-	"encoding/json"
 	"slices"
 	"strings"
 
@@ -10,6 +9,7 @@ import (
 	"rein/agent"
 	"rein/internal/knowledge"
 	"rein/internal/llm"
+	"rein/tools"
 	"rein/ui/composer"
 	"rein/ui/keys"
 )
@@ -93,9 +93,9 @@ func (m *model) interpret(text string) (run func() tea.Cmd, problem string) {
 			}
 			return func() tea.Cmd { return command.run(m, rest) }, ""
 		}
-		if slices.ContainsFunc(m.Skills, func(skill knowledge.Skill) bool { return skill.Name == name }) {
+		if calls := knowledge.SkillCalls(m.Skills, text); calls != nil {
 			return func() tea.Cmd {
-				return m.send(agent.Prompt{Text: text, Label: text, Calls: userCall("skill", "name", name)}, rest)
+				return m.send(agent.Prompt{Text: text, Label: text, Calls: calls}, rest)
 			}, ""
 		}
 		if rest == "" && !strings.ContainsAny(name, "/.") {
@@ -104,7 +104,7 @@ func (m *model) interpret(text string) (run func() tea.Cmd, problem string) {
 	}
 	if command, ok := strings.CutPrefix(text, "!"); ok {
 		return func() tea.Cmd {
-			return m.send(agent.Prompt{Label: text, Calls: userCall("run_cmd", "command", strings.TrimSpace(command))}, "")
+			return m.send(agent.Prompt{Label: text, Calls: []llm.Call{tools.CommandCall(strings.TrimSpace(command))}}, "")
 		}, ""
 	}
 	if strings.Contains(text, "\n") { // the first line of pasted code keeps its indent
@@ -122,23 +122,11 @@ func (m *model) send(prompt agent.Prompt, mentions string) tea.Cmd {
 			exists, folders[path] = m.Host.Stat(path)
 			return exists
 		}) {
-			tool := "read_file"
-			if folders[path] {
-				tool = "list_dir"
-			}
-			prompt.Calls = append(prompt.Calls, userCall(tool, "path", path)...)
+			prompt.Calls = append(prompt.Calls, tools.AttachCall(path, folders[path]))
 		}
 		m.Agent.Send(prompt)
 		return nil
 	})
-}
-
-func userCall(tool, argument, value string) []llm.Call {
-	var args strings.Builder
-	encoder := json.NewEncoder(&args)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(map[string]string{argument: value}) // strings always encode
-	return []llm.Call{{Name: tool, Args: strings.TrimSpace(args.String())}}
 }
 
 func (m *model) retract() bool {

@@ -7,6 +7,7 @@ import (
 
 	"rein/approval"
 	"rein/internal/words"
+	"rein/tools"
 	"rein/ui/theme"
 	"rein/ui/timeline"
 )
@@ -71,7 +72,7 @@ func (m *model) doing(room int) string {
 	for _, step := range m.timeline.Open() {
 		switch {
 		case step.Parent != nil, step.Phase == timeline.Pending:
-		case step.Action.Tool == "delegate" && step.Phase == timeline.Running:
+		case step.Action.Tool == tools.DelegateTool && step.Phase == timeline.Running:
 			agents++
 		case step.IsCall():
 			doing = m.callTitle(step)

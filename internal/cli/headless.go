@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"rein/agent"
+	"rein/internal/knowledge"
 	"rein/internal/safetext"
 	"rein/internal/transcript"
 	"rein/plan"
@@ -38,13 +39,14 @@ func (a *app) runTask(ctx context.Context, prompt string) error {
 	if err != nil {
 		return err
 	}
+	skill := knowledge.SkillCalls(a.knowledge.Skills, prompt) // piped text is data, and calls nothing
 	if prompt = strings.TrimSpace(prompt + "\n\n" + piped); prompt == "" {
 		return usageError(errors.New("-p needs a prompt: rein -p 'what to do', or pipe one in"))
 	}
 	if a.agent.Planning() && !a.flags.plan {
 		a.warn("This conversation is still in plan mode, so nothing can change. To leave plan mode, add --plan=false.")
 	}
-	a.agent.Send(agent.Prompt{Text: prompt})
+	a.agent.Send(agent.Prompt{Text: prompt, Calls: skill})
 	defer context.AfterFunc(ctx, func() { a.agent.Interrupt() })()
 
 	write := printer(a.flags.json)

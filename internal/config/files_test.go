@@ -211,9 +211,7 @@ func TestDocumentedExamplesLoad(t *testing.T) {
 	found := 0
 	for _, page := range append(readmes, pages...) {
 		text, err := os.ReadFile(page)
-		if err != nil {
-			t.Fatal(err)
-		}
+		testkit.Must(t, err)
 		for _, block := range blocks.FindAllStringSubmatch(string(text), -1) {
 			found++
 			t.Run(filepath.Base(page), func(t *testing.T) {

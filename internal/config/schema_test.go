@@ -4,15 +4,15 @@ import (
 	"os"
 	"strings"
 	"testing"
+
+	"rein/internal/testkit"
 )
 
 func TestTheManualNamesEverySettingAndPreset(t *testing.T) {
 	var manual []byte
 	for _, page := range []string{"settings", "services"} {
 		text, err := os.ReadFile("../../docs/" + page + ".md")
-		if err != nil {
-			t.Fatal(err)
-		}
+		testkit.Must(t, err)
 		manual = append(manual, text...)
 	}
 	names := knownVars()

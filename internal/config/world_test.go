@@ -73,9 +73,7 @@ func trusted(t testing.TB, given sources) *config.Settings {
 func connect(t testing.TB, s *config.Settings) llm.Options {
 	t.Helper()
 	options, err := s.Connection("", "")
-	if err != nil {
-		t.Fatal(err)
-	}
+	testkit.Must(t, err)
 	return options
 }
 

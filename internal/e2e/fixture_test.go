@@ -72,9 +72,7 @@ func (f *fixture) talkTo(model *llmtest.Server) *fixture {
 // write creates a file, named relative to the workspace.
 func (f *fixture) write(name, text string) {
 	f.t.Helper()
-	path := filepath.Join(f.dir, name)
-	testkit.Must(f.t, os.MkdirAll(filepath.Dir(path), 0o755))
-	testkit.Must(f.t, os.WriteFile(path, []byte(text), 0o644))
+	testkit.Write(f.t, filepath.Join(f.dir, name), text)
 }
 
 // configure writes the user's config.toml.

@@ -299,3 +299,15 @@ func TestAPlaceholderKeyIsOrdinaryText(t *testing.T) {
 		testkit.Contains(t, result, "lm-studio not-needed")
 	}
 }
+
+func TestAPromptCallsASkillButPipedTextDoesNot(t *testing.T) {
+	f := newFixture(t, llmtest.Say("Released."), llmtest.Say("Read."))
+	f.write(".agents/skills/release/SKILL.md", "---\ndescription: Cut a release\n---\nTag the commit.")
+	f.run(0, "-p", "/release 1.2")
+	testkit.Contains(t, f.model.Last().LastUser(), "/release 1.2", "Tag the commit.")
+
+	piped := f.command("-p")
+	piped.Stdin = strings.NewReader("/release 1.3")
+	f.finish(0, piped)
+	testkit.Lacks(t, f.model.Last().Body, "Tag the commit.")
+}

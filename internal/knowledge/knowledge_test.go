@@ -10,6 +10,7 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 
+	"rein/internal/testkit"
 	"rein/internal/textfile"
 	"rein/tools"
 )
@@ -22,9 +23,7 @@ type home struct {
 
 func newHome(t testing.TB, files map[string]string) home {
 	dir, err := filepath.EvalSymlinks(t.TempDir())
-	if err != nil {
-		t.Fatal(err)
-	}
+	testkit.Must(t, err)
 	h := home{t, dir}
 	h.write("repo/.git/config", "url = https://TOKEN@example.com")
 	h.write("repo/app/main.go", "")
@@ -38,26 +37,23 @@ func newHome(t testing.TB, files map[string]string) home {
 func (h home) write(name, text string) {
 	path := filepath.Join(h.dir, name)
 	_ = os.Remove(path)
-	err := os.MkdirAll(filepath.Dir(path), 0o700)
-	if target, ok := strings.CutPrefix(text, "-> "); ok && err == nil {
-		err = os.Symlink(target, path)
-	} else if err == nil {
-		err = os.WriteFile(path, []byte(text), 0o600)
-	}
-	if err != nil {
-		h.t.Fatal(err)
+	if target, ok := strings.CutPrefix(text, "-> "); ok {
+		testkit.Must(h.t, os.MkdirAll(filepath.Dir(path), 0o700), os.Symlink(target, path))
+	} else {
+		testkit.Write(h.t, path, text)
 	}
 }
 
-func (h home) loadIn(workspace string) Knowledge {
+func (h home) options(workspace string) Options {
 	config := filepath.Join(h.dir, "config")
-	return Load(Options{
+	return Options{
 		Workspace: tools.Workspace{Root: filepath.Join(h.dir, workspace), Home: h.dir}, ConfigDir: config,
 		Hidden: func(path string) bool { return filepath.Base(path) == ".env" || strings.HasPrefix(path, config) },
-	})
+	}
 }
 
-func (h home) load() Knowledge { return h.loadIn("repo/app") }
+func (h home) loadIn(workspace string) Knowledge { return Load(h.options(workspace)) }
+func (h home) load() Knowledge                   { return h.loadIn("repo/app") }
 
 func callSkill(t *testing.T, k Knowledge, name string) (string, error) {
 	action, err := k.Tools()[0].Prepare(fmt.Sprintf(`{"name":%q}`, name))
@@ -161,9 +157,10 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 func TestTheLegacyEncodingApplies(t *testing.T) {
 	h := newHome(t, map[string]string{"repo/AGENTS.md": "\xd6\xd0\xce\xc4"})
 	codec, err := textfile.NewCodec("gbk")
-	if k := Load(Options{Workspace: tools.Workspace{Root: filepath.Join(h.dir, "repo")}, Codec: codec}); err != nil || !strings.Contains(k.Prompt, "中文") {
-		t.Errorf("%+v, %v", k, err)
-	}
+	testkit.Must(t, err)
+	options := h.options("repo")
+	options.Codec = codec
+	testkit.Contains(t, Load(options).Prompt, "中文")
 }
 
 func TestFrontMatterAsPeopleWriteIt(t *testing.T) {

@@ -8,7 +8,9 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"unicode"
 
+	"rein/internal/llm"
 	"rein/tools"
 )
 
@@ -40,7 +42,7 @@ func (l *loader) addSkills(from source, dir string) {
 			continue
 		}
 		name := strings.Join(strings.Fields(cmp.Or(matter.get("name"), entry.Name())), "-")
-		if _, taken := l.skill(name); taken {
+		if _, taken := findSkill(l.Skills, name); taken {
 			continue
 		}
 		if len(l.Skills) == maxSkills {
@@ -69,16 +71,29 @@ func listSkills(skills []Skill) string {
 	return "When a task matches one of these skills, load it with the skill tool first.\n" + list.String()
 }
 
-func (k Knowledge) skill(name string) (Skill, bool) {
-	i := slices.IndexFunc(k.Skills, func(s Skill) bool { return strings.EqualFold(s.Name, strings.Trim(name, " /")) })
+func findSkill(skills []Skill, name string) (Skill, bool) {
+	i := slices.IndexFunc(skills, func(s Skill) bool { return strings.EqualFold(s.Name, strings.Trim(name, " /")) })
 	if i < 0 {
 		return Skill{}, false
 	}
-	return k.Skills[i], true
+	return skills[i], true
 }
 
 type skillArgs struct {
 	Name string `json:"name"`
+}
+
+// SkillCalls returns the call that loads a skill if the message starts with its /NAME, and otherwise nothing.
+func SkillCalls(skills []Skill, message string) []llm.Call {
+	word := message
+	if end := strings.IndexFunc(message, unicode.IsSpace); end >= 0 {
+		word = message[:end]
+	}
+	skill, ok := findSkill(skills, word)
+	if !ok || !strings.HasPrefix(word, "/") {
+		return nil
+	}
+	return []llm.Call{tools.NewCall(tools.SkillTool, skillArgs{skill.Name})}
 }
 
 // Tools returns the skill tool, or nothing when there are no skills.
@@ -86,8 +101,8 @@ func (k Knowledge) Tools() []tools.Tool {
 	if len(k.Skills) == 0 {
 		return nil
 	}
-	return []tools.Tool{tools.Define("skill", "Load a skill's instructions by its name.", func(args skillArgs) (*tools.Action, error) {
-		skill, ok := k.skill(args.Name)
+	return []tools.Tool{tools.Define(tools.SkillTool, "Load a skill's instructions by its name.", func(args skillArgs) (*tools.Action, error) {
+		skill, ok := findSkill(k.Skills, args.Name)
 		if !ok {
 			return nil, fmt.Errorf("there is no skill named %q; the system prompt lists the skills", args.Name)
 		}

@@ -52,7 +52,7 @@ func (s source) permit(path, target string) error {
 		return errors.New("it links to a place outside the repository")
 	}
 	inGit := slices.Contains(strings.Split(strings.ToLower(inRepository), "/"), ".git") // a remote's URL may hold a token
-	if inGit || s.Hidden != nil && (s.Hidden(target) || path != target && s.Hidden(path)) {
+	if inGit || s.Hidden(target) || s.Hidden(path) {
 		return errors.New("it is a secret, links to one, or falls under a read rule")
 	}
 	return nil

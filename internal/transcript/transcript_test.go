@@ -14,6 +14,7 @@ import (
 	"rein/agent"
 	"rein/internal/checkpoint"
 	"rein/internal/llm"
+	"rein/internal/testkit"
 	"rein/internal/transcript"
 	"rein/plan"
 )
@@ -47,17 +48,13 @@ func TestTextStaysTextInEveryForm(t *testing.T) {
 			transcript.Text{Out: &all, Brief: true}.Write(event)
 			(&transcript.JSON{Out: &all, Prompts: true}).Write(event)
 		}
-		if err := transcript.Markdown(&markdown, events); err != nil {
-			t.Fatal(err)
-		}
+		testkit.Must(t, transcript.Markdown(&markdown, events))
 		if strings.ContainsFunc(all.String()+markdown.String(), func(r rune) bool {
 			return unicode.IsControl(r) && r != '\n' && r != '\t' || r == '\u202e'
 		}) {
 			t.Fatalf("a control character passed: %q", all.String()+markdown.String())
 		}
-		if err := renderer.Convert([]byte(markdown.String()), &page); err != nil {
-			t.Fatal(err)
-		}
+		testkit.Must(t, renderer.Convert([]byte(markdown.String()), &page))
 		for _, live := range []string{"<script", "<img", "<!--"} {
 			if strings.Contains(page.String(), live) {
 				t.Fatalf("%s is live in\n%s", live, markdown.String())
@@ -71,9 +68,7 @@ func TestTextStaysTextInEveryForm(t *testing.T) {
 
 func TestAnExportKeepsTheAnswersMarkdown(t *testing.T) {
 	var out strings.Builder
-	if err := transcript.Markdown(&out, saying("Use `<T>`:\n\n```html\n<b>\n```")); err != nil {
-		t.Fatal(err)
-	}
+	testkit.Must(t, transcript.Markdown(&out, saying("Use `<T>`:\n\n```html\n<b>\n```")))
 	if want := "**Answer**\n\n> Use `<T>`:\n> \n> ```html\n> <b>\n> ```\n"; !strings.Contains(out.String(), want) {
 		t.Errorf("%q is missing from\n%s", want, out.String())
 	}
