@@ -54,7 +54,8 @@ func (c *fileChange) draft() (string, error) {
 	case after == c.doc.Text && !c.write.Create:
 		return "", errors.New("nothing would change: it already has this text (its own line endings are always kept)")
 	case strings.Contains(after, secret.Masked) && !strings.Contains(c.doc.Text, secret.Masked):
-		return "", errors.New("the new text holds " + secret.Masked + ", which only stands for a key that you cannot see. Use edit_file on the text around it")
+		const fix = "Use edit_file on the text around it"
+		return "", fmt.Errorf("the new text holds %s, which only stands for a key that you cannot see. %s", secret.Masked, fix)
 	}
 	return after, c.encode(after)
 }
@@ -73,7 +74,7 @@ func (c *fileChange) load() error {
 	}
 	file, info, err := textfile.Open(c.target.Real)
 	c.write = textfile.Write{Root: c.Workspace.Root, Name: filepath.FromSlash(rel), Create: errors.Is(err, fs.ErrNotExist)}
-	if c.doc = (textfile.Document{}); c.write.Create {
+	if c.write.Create {
 		return nil
 	} else if err != nil {
 		return err

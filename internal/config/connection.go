@@ -13,8 +13,10 @@ import (
 // The error is ErrNoModel if the settings leave either open.
 func (s *Settings) Connection(provider, model string) (llm.Options, error) {
 	options, err := s.Endpoint(provider)
-	if options.Model = cmp.Or(strings.TrimSpace(model), options.Model); err == nil && options.Model == "" {
-		err = fmt.Errorf("%w for %s: name one with --model or REIN_MODEL (`rein models` lists them), or run `rein setup`", ErrNoModel, cmp.Or(provider, s.Provider()))
+	options.Model = cmp.Or(strings.TrimSpace(model), options.Model)
+	if err == nil && options.Model == "" {
+		const fix = "name one with --model or REIN_MODEL (`rein models` lists them), or run `rein setup`"
+		err = fmt.Errorf("%w for %s: %s", ErrNoModel, cmp.Or(provider, s.Provider()), fix)
 	}
 	return options, err
 }
@@ -34,18 +36,17 @@ func (s *Settings) Endpoint(provider string) (llm.Options, error) {
 	return s.options(c)
 }
 
+// options gathers the URL, the tables' settings, the model and the key of a choice.
 func (s *Settings) options(c choice) (o llm.Options, err error) {
 	if o.BaseURL, err = s.urlOf(c); err != nil {
 		return o, err
 	}
-	p := preset(c.provider)
-	ownServer := isOwnServer(p, o.BaseURL)
 	// A relay in front of OpenAI is sure to speak only Chat Completions.
-	if ownServer || p.Protocol == llm.Messages {
+	if p := preset(c.provider); isOwnServer(p, o.BaseURL) || p.Protocol == llm.Messages {
 		o.Protocol = p.Protocol
 	}
 	for rank, l := range slices.Backward(s.layers) {
-		entries := s.table(l, c.provider)
+		entries := l.provider(c.provider)
 		if c.rank != named {
 			entries = append(entries, l.under("protocol", "tool_calls")...)
 		}
@@ -62,20 +63,27 @@ func (s *Settings) options(c choice) (o llm.Options, err error) {
 		return o, err
 	}
 	key, err := s.key(c, o.BaseURL)
-	if o.APIKey, o.KeySource = key.text, key.where; err != nil || o.APIKey != "" {
+	o.APIKey, o.KeySource = key.text, key.where
+	if err != nil || o.APIKey != "" {
 		return o, err
 	}
 	o.KeySource = s.placeForKey(c, o.BaseURL)
 	if key.where != "" {
 		o.KeySource += " (" + key.where + " was given for another URL)"
 	}
-	if ownServer && !p.Local && len(o.Headers) == 0 {
-		err = fmt.Errorf("%s has no key: set %s", c.provider, o.KeySource)
-		if i := slices.IndexFunc(p.KeyVars, s.files.dotenv.has); i >= 0 && !s.trusts(s.files.dotenv) {
-			err = fmt.Errorf("%s has no key: %s %w", c.provider, p.KeyVars[i], errWaiting)
-		}
+	return o, s.missingKey(c.provider, o)
+}
+
+// missingKey is the error for options without a key, if their server is known to need one.
+func (s *Settings) missingKey(provider string, o llm.Options) error {
+	p := preset(provider)
+	if !isOwnServer(p, o.BaseURL) || p.Local || len(o.Headers) > 0 {
+		return nil
 	}
-	return o, err
+	if i := slices.IndexFunc(p.KeyVars, s.files.dotenv.has); i >= 0 && !s.trusts(s.files.dotenv) {
+		return fmt.Errorf("%s has no key: %s %w", provider, p.KeyVars[i], errWaiting)
+	}
+	return fmt.Errorf("%s has no key: set %s", provider, o.KeySource)
 }
 
 // model prefers a provider's own model to one that was set for another provider in a weaker layer.

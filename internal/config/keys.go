@@ -26,7 +26,7 @@ type candidate struct {
 func (s *Settings) key(c choice, address string) (value, error) {
 	own := s.presetKeys(preset(c.provider), address)
 	for rank, l := range s.layers {
-		for _, e := range s.table(l, c.provider) {
+		for _, e := range l.provider(c.provider) {
 			if e.is(apiKey) {
 				v := e.values[0]
 				v.where += " api_key"

@@ -65,6 +65,7 @@ func (s *Settings) defined() []string {
 	return distinct(names)
 }
 
+// distinct drops repeated and empty names.
 func distinct(names []string) []string {
 	seen := map[string]bool{"": true}
 	return slices.DeleteFunc(names, func(name string) bool {
@@ -92,16 +93,17 @@ func (s *Settings) providerName(name string) (string, error) {
 	for _, p := range presets() {
 		known = append(append(known, p.Name), p.Aliases...)
 	}
-	return "", fmt.Errorf("unknown provider %q; did you mean %s? Any other needs a [providers.NAME] table with its base_url", name, nearest(name, known))
+	const otherwise = "Any other needs a [providers.NAME] table with its base_url"
+	return "", fmt.Errorf("unknown provider %q; did you mean %s? %s", name, nearest(name, known), otherwise)
 }
 
-// table returns a layer's settings for a provider.
-func (s *Settings) table(l layer, provider string) []entry {
-	return slices.DeleteFunc(l.under("providers"), func(e entry) bool { return e.table || e.path[1] != provider })
+// provider returns the layer's settings for a provider.
+func (l layer) provider(name string) []entry {
+	return slices.DeleteFunc(l.under("providers"), func(e entry) bool { return e.table || e.path[1] != name })
 }
 
-// text expands the single value that ends in name, if the entries have one.
-func (s *Settings) text(entries []entry, name string) (v value, err error) {
+// lookUp expands the single value that ends in name, if the entries have one.
+func (s *Settings) lookUp(entries []entry, name string) (v value, err error) {
 	for _, e := range entries {
 		if e.path[len(e.path)-1] == name && !strings.HasSuffix(e.setting.name, "*") {
 			v = e.values[0]
@@ -113,7 +115,7 @@ func (s *Settings) text(entries []entry, name string) (v value, err error) {
 }
 
 // top expands one of the settings outside any table.
-func (s *Settings) top(l layer, name string) (value, error) { return s.text(l.under(name), name) }
+func (s *Settings) top(l layer, name string) (value, error) { return s.lookUp(l.under(name), name) }
 
 // chosen is the choice of the strongest layer that makes one. A weaker layer's provider adds nothing to a URL.
 func (s *Settings) chosen() (choice, error) {
@@ -186,7 +188,7 @@ func (s *Settings) urlFrom(rank int, provider string) (string, error) {
 		if address, err := s.movedURL(l, p); err != nil || address != "" {
 			return address, err
 		}
-		if address, err := s.text(s.table(l, provider), "base_url"); err != nil || address.text != "" {
+		if address, err := s.lookUp(l.provider(provider), "base_url"); err != nil || address.text != "" {
 			return address.text, err
 		}
 	}

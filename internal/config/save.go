@@ -53,11 +53,13 @@ func (s *Settings) Save(p Pick) error {
 	}
 	next.flags = Flags{}
 	if next.resolve() == nil && len(stronger) > 0 && s.identity() != next.identity() {
-		s.Notices = append(s.Notices, "the next time rein starts, the saved model is overruled by "+strings.Join(stronger, ", ")+"; remove that to use it")
+		const notice = "the next time rein starts, the saved model is overruled by %s; remove that to use it"
+		s.Notices = append(s.Notices, fmt.Sprintf(notice, strings.Join(stronger, ", ")))
 	}
 	return nil
 }
 
+// identity is what makes two settings reach the same model.
 func (s *Settings) identity() [3]string {
 	o, _ := s.Endpoint("")
 	return [3]string{o.BaseURL, o.APIKey, o.Model}
@@ -123,9 +125,13 @@ func (s *Settings) tableFor(p Pick) (name, table string) {
 
 // asVariable keeps a key that the environment holds out of the file.
 func asVariable(key string) string {
+	if len(key) < secret.MinLength { // any variable might hold it by chance
+		return key
+	}
 	for _, pair := range os.Environ() {
+		name, text, _ := strings.Cut(pair, "=")
 		// REIN_API_KEY follows REIN_BASE_URL, so it may hold another server's key tomorrow.
-		if name, text, _ := strings.Cut(pair, "="); len(key) >= secret.MinLength && secret.Clean(text) == key && dotenv.IsName(name) && name != "REIN_API_KEY" {
+		if secret.Clean(text) == key && dotenv.IsName(name) && name != "REIN_API_KEY" {
 			return "${" + name + "}"
 		}
 	}

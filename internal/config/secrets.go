@@ -40,6 +40,9 @@ func keyVariables(env layer, layers ...layer) []string {
 	return distinct(names)
 }
 
+// keyVariables covers the files whether they are trusted or not.
+func (f files) keyVariables() []string { return keyVariables(f.dotenv, f.project, f.user) }
+
 // findSecrets includes the keys written in untrusted files, which are secrets all the same.
 // It does not follow their ${VAR}, or a stranger could take PATH away from commands.
 func (s *Settings) findSecrets() {
@@ -48,7 +51,7 @@ func (s *Settings) findSecrets() {
 	for _, name := range s.keyVars {
 		keys = append(keys, os.Getenv(name))
 	}
-	for _, v := range withDependencies(s.files.dotenv.vars, keyVariables(s.files.dotenv, s.files.project, s.files.user)) {
+	for _, v := range withDependencies(s.files.dotenv.vars, s.files.keyVariables()) {
 		keys = append(keys, v.plain()...)
 	}
 	for _, e := range slices.Concat(s.files.project.entries, s.files.user.entries) {

@@ -40,26 +40,33 @@ func (s *Settings) serverTokens() (tokens []string) {
 	})
 }
 
-// tokensIn finds a secret variable or header, --token X, token=X in an argument or a query, and a URL's password.
+// tokensIn finds the secrets in one setting of a server, whose values read turns into text.
 func tokensIn(e entry, read func(value) string) (tokens []string) {
-	name := e.path[len(e.path)-1]
+	label := e.path[len(e.path)-1] // a variable or header; for an argument, the flag before it
 	for _, v := range e.values {
 		text := read(v)
-		if words := strings.Fields(text); len(words) > 0 && secret.IsName(name) {
-			tokens = append(tokens, text, words[len(words)-1]) // without a scheme such as Basic
+		if fields := strings.Fields(text); len(fields) > 0 && secret.IsName(label) {
+			tokens = append(tokens, text, fields[len(fields)-1]) // also without a scheme such as Basic
 		}
-		for _, pair := range strings.FieldsFunc(text, func(r rune) bool { return r == '?' || r == '&' }) {
-			if name, token, _ := strings.Cut(pair, "="); secret.IsName(name) {
-				tokens = append(tokens, token)
-			}
-		}
-		if address, err := url.Parse(text); err == nil {
-			password, _ := address.User.Password()
-			tokens = append(tokens, password)
-		}
-		if name = ""; strings.HasPrefix(text, "-") && !strings.HasPrefix(text, "--no-") && !strings.Contains(text, "=") {
-			name = text
+		tokens = append(tokens, tokensWithin(text)...)
+		label = ""
+		if strings.HasPrefix(text, "-") && !strings.HasPrefix(text, "--no-") && !strings.Contains(text, "=") {
+			label = text
 		}
 	}
 	return slices.DeleteFunc(tokens, func(token string) bool { return strings.HasPrefix(token, "--") })
+}
+
+// tokensWithin finds token=X in an argument or a query, and a URL's password.
+func tokensWithin(text string) (tokens []string) {
+	for _, pair := range strings.FieldsFunc(text, func(r rune) bool { return r == '?' || r == '&' }) {
+		if name, token, _ := strings.Cut(pair, "="); secret.IsName(name) {
+			tokens = append(tokens, token)
+		}
+	}
+	if address, err := url.Parse(text); err == nil {
+		password, _ := address.User.Password()
+		tokens = append(tokens, password)
+	}
+	return tokens
 }

@@ -40,7 +40,8 @@ func parseMCP(file string, text []byte) (layer, error) {
 			at := lineCounter{file: file, text: text}
 			return layer{}, fmt.Errorf("%s: %w; JSON allows no comments, single quotes or final commas", at.at(int(fault.Offset)-1), err)
 		}
-		return layer{}, fmt.Errorf(`%s: a value has the wrong type; the form is {"mcpServers": {"NAME": {"command": "npx", "args": ["-y", "server"]}}}`, file)
+		const example = `{"mcpServers": {"NAME": {"command": "npx", "args": ["-y", "server"]}}}`
+		return layer{}, fmt.Errorf("%s: a value has the wrong type; the form is %s", file, example)
 	}
 	var entries []entry
 	for _, name := range slices.Sorted(maps.Keys(doc.MCPServers)) {

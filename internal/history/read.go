@@ -47,18 +47,7 @@ func Read[R Record](path string) (Contents[R], error) {
 	contents.whole = int64(len(data))
 
 	lines := bytes.Split(data, []byte{'\n'})[1:]
-	records, whole := make([]R, len(lines)), make([]bool, len(lines))
-	var decoders sync.WaitGroup
-	workers := runtime.GOMAXPROCS(0)
-	for worker := range workers {
-		decoders.Go(func() {
-			defer crash.Guard()
-			for i := worker * len(lines) / workers; i < (worker+1)*len(lines)/workers; i++ {
-				whole[i] = json.Unmarshal(lines[i], &records[i]) == nil && records[i].Whole()
-			}
-		})
-	}
-	decoders.Wait()
+	records, whole := decode[R](lines)
 	contents.Records = records[:0]
 	for i := range records {
 		if whole[i] {
@@ -68,4 +57,21 @@ func Read[R Record](path string) (Contents[R], error) {
 		}
 	}
 	return contents, nil
+}
+
+// decode uses every core, because decoding is most of the time that a long conversation takes to open.
+func decode[R Record](lines [][]byte) (records []R, whole []bool) {
+	records, whole = make([]R, len(lines)), make([]bool, len(lines))
+	share := len(lines)/runtime.GOMAXPROCS(0) + 1
+	var decoders sync.WaitGroup
+	for first := 0; first < len(lines); first += share {
+		decoders.Go(func() {
+			defer crash.Guard()
+			for i := first; i < min(first+share, len(lines)); i++ {
+				whole[i] = json.Unmarshal(lines[i], &records[i]) == nil && records[i].Whole()
+			}
+		})
+	}
+	decoders.Wait()
+	return records, whole
 }
