@@ -105,6 +105,13 @@ func (p *project) untrusted() string {
 	return "Left out until you run `rein trust`:\n" + strings.Join(p.settings.LeftOut, "\n")
 }
 
+// warnOfSettings prints the faults in the settings that did not stop rein.
+func (p *project) warnOfSettings() {
+	for _, notice := range p.settings.Notices {
+		warn(notice)
+	}
+}
+
 // warn prints a notice, if there is one, where there is no screen.
 func warn(notice string) {
 	if notice != "" {

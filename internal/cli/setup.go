@@ -27,9 +27,7 @@ func setupCommand(f *flags) *cobra.Command {
 			}
 			saved, err := p.settings.Connection("", "")
 			fmt.Println(safetext.Clean(fmt.Sprintf("Saved %s at %s in %s", saved.Model, saved.Address(), p.settings.UserFile())))
-			for _, notice := range p.settings.Notices {
-				warn(notice)
-			}
+			p.warnOfSettings()
 			return err
 		}),
 	}

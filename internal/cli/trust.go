@@ -16,6 +16,7 @@ func trustCommand(f *flags) *cobra.Command {
 		Short: "Show what the workspace's own settings would change, and trust them",
 		Args:  cobra.NoArgs,
 		RunE: f.with(openProject, func(_ context.Context, p *project, _ []string) error {
+			defer p.warnOfSettings() // trusting can add to them
 			waiting, root := p.settings.ToTrust(), safetext.Visible(p.workspace.Root)
 			if len(waiting) == 0 {
 				fmt.Println("No settings in", root, "are waiting for trust.")

@@ -311,3 +311,9 @@ func TestAPromptCallsASkillButPipedTextDoesNot(t *testing.T) {
 	f.finish(0, piped)
 	testkit.Lacks(t, f.model.Last().Body, "Tag the commit.")
 }
+
+func TestTrustSaysWhyItSawNoServers(t *testing.T) {
+	f := bareFixture(t)
+	f.write(".mcp.json", `{"mcpServers": {"a": {"command": "a"},}}`)
+	testkit.Contains(t, f.run(0, "trust").stderr, ".mcp.json:1", "final commas")
+}
