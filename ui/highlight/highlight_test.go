@@ -5,6 +5,7 @@ import (
 	"testing"
 	"time"
 
+	"rein/internal/testkit"
 	"rein/ui/highlight"
 	"rein/ui/theme"
 )
@@ -39,7 +40,18 @@ func TestLanguages(t *testing.T) {
 		{"json", "{\n\"a\": \"b\",\n\"c\": 1\n}", `F("a") S("b") F("c") N(1)`},
 		{"sh", "ls /*\nif", "K(if)"},
 		{"diff", "-a\n+b", "R(-a) A(+b)"},
-		{"rc", "/*a\nb*/ `a", ""}, // chroma's lexer for it can loop for ever
+		{"svelte", "{#if a}\n<p>{1}</p>", "K(#if) F(p) N(1) F(p)"},
+		{"svelte", "<script>\nif (a) { f(1) }\n</script>\n<p>if</p>", "F(script) K(if) N(1) F(script) F(p) F(p)"},
+		{"html", "<style>\n/* a\nb */\n</style>\n<p>", "F(style) C(/* a) C(b */) F(style) F(p)"},
+		{"html", "<script src=a></script>\nif", "F(script) T(src) S(a) F(script)"},
+		{"vue", "<style scoped>\n@media {}\n</style>", "F(style) T(scoped) K(media) F(style)"},
+		{"astro", "---\nif\n---\nif <p>", "K(if) F(p)"},
+		{"phtml", "<?php\nif\n?>\n<p>if", "K(<?php) K(if) F(p)"},
+		{"erb", "<p><% if 1 %>", "F(p) K(<%) K(if) N(1) K(%>)"},
+		{"blade", "@if <p>", "K(@if) F(p)"},
+		{"go-html-template", "<p>{{end}}", "F(p) K({{end}})"},
+		{"ansible", "a: {{ 1 }}", "F(a) K({{) N(1) K(}})"},
+		{"http", "GET / HTTP/1.1", "F(GET) K(HTTP) N(1.1)"},
 		{"no such language", "if 1", ""},
 		{"go", "if " + strings.Repeat("x", 2000) + "\nfor", "K(for)"},
 	} {
@@ -49,8 +61,15 @@ func TestLanguages(t *testing.T) {
 	}
 }
 
+// chroma's lexer for rc never returns from a lone backtick, and other lexers can call it by name.
+func TestTheLexerThatHangsIsNeverReached(t *testing.T) {
+	for language, code := range map[string]string{"rc": "`a", "svelte": "<script lang='rc'>`a</script>", "postgres": "DO LANGUAGE rc $$`a$$"} {
+		testkit.Lacks(t, describe(highlight.ForLanguage(named, language), code), "`a")
+	}
+}
+
 func TestFilesAreKnownByName(t *testing.T) {
-	for path, want := range map[string]string{"src/a.py": "C(# x)", "Makefile": "C(# x)", "notes": ""} {
+	for path, want := range map[string]string{"src/a.py": "C(# x)", "Makefile": "C(# x)", "notes": "", "a.sls": "C(# x)"} {
 		if got := describe(highlight.ForFile(named, path), "# x"); got != want {
 			t.Errorf("%s: %q, want %q", path, got, want)
 		}
@@ -68,6 +87,10 @@ func TestACopyLeavesTheOriginalInPlace(t *testing.T) {
 	if got := describe(lexer, "if"); got != "K(if)" {
 		t.Errorf("after Restart: %s", got)
 	}
+	page := highlight.ForLanguage(named, "html")
+	page.Line("<script>")
+	page.Restart()
+	testkit.Equal(t, describe(page, "if <p>"), "F(p)")
 }
 
 func TestALanguageThatHasFallenBehindStaysPlain(t *testing.T) {

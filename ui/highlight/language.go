@@ -1,17 +1,15 @@
 package highlight
 
 import (
-	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
 	"time"
 
 	"github.com/alecthomas/chroma/v3"
-	"github.com/alecthomas/chroma/v3/lexers"
 )
 
-// resume is a state added to each lexer, in which every line starts.
+// resume is a state added to a lexer, in which every line starts.
 const resume = "rein-resume"
 
 // deepest bounds the states carried from line to line, which brackets that never close would pile up.
@@ -27,6 +25,7 @@ var Patience = time.Second
 // language is one of chroma's lexers, made able to stop after a line and carry on with the next.
 type language struct {
 	lexer      chroma.Lexer
+	start      string // the state in which a line starts
 	enclosures []enclosure
 
 	mu     sync.Mutex
@@ -41,78 +40,53 @@ type enclosure struct {
 	kind           chroma.TokenType
 }
 
-var loaded = struct {
-	sync.Mutex
-	languages map[chroma.Lexer]*language
-}{languages: map[chroma.Lexer]*language{}}
-
-// byName and byPath search the registry themselves: its own fallback tries every pattern with a dozen
-// backup suffixes, which takes milliseconds.
-func byName(name string) *language {
-	name = strings.ToLower(name)
-	for _, lexer := range lexers.GlobalLexerRegistry.Lexers {
-		if config := lexer.Config(); slices.Contains(config.Aliases, name) || strings.EqualFold(config.Name, name) {
-			return load(lexers.Get(name))
-		}
-	}
-	return byPath("." + name)
+var commonEnclosures = []enclosure{
+	{"/*", "*/", chroma.Comment}, {"<!--", "-->", chroma.Comment}, {"`", "`", chroma.String}, {`"""`, `"""`, chroma.String},
 }
 
-func byPath(path string) *language {
-	name := filepath.Base(path)
-	var matches chroma.PrioritisedLexers
-	for _, lexer := range lexers.GlobalLexerRegistry.Lexers {
-		if slices.ContainsFunc(lexer.Config().Filenames, func(pattern string) bool {
-			matched, _ := filepath.Match(pattern, name)
-			return matched
-		}) {
-			matches = append(matches, lexer)
-		}
-	}
-	if len(matches) == 0 {
-		return nil
-	}
-	best := 0
-	for i := range matches {
-		if matches.Less(i, best) {
-			best = i
-		}
-	}
-	return load(matches[best])
-}
+// section is a run of lines in another language, which a lexer misses for the same reason.
+type section struct{ opener, closer, language string }
 
-// load takes only lexers made of patterns, which time out. One written as code can loop for ever.
-func load(candidate chroma.Lexer) *language {
-	lexer, ok := candidate.(*chroma.RegexLexer)
-	if !ok {
-		return nil
+var (
+	script = section{"<script", "</script", "typescript"}
+	styles = section{"<style", "</style", "css"}
+
+	sections = map[string][]section{ // by the name of the lexer
+		"HTML":             {script, styles},
+		"vue":              {script, styles},
+		"Svelte":           {script, styles},
+		"Blade":            {script, styles},
+		"ERB":              {script, styles},
+		"Go HTML Template": {script, styles},
+		"Astro":            {script, styles, {"---", "---", "typescript"}},
+		"PHTML":            {script, styles, {"<?php", "?>", "php"}},
 	}
-	loaded.Lock()
-	defer loaded.Unlock()
-	if known := loaded.languages[lexer]; known != nil {
-		return known
+)
+
+func newLanguage(lexer chroma.Lexer) *language {
+	l := &language{lexer: lexer, start: "root"}
+	// A lexer that combines others, as those of templates do, hides its rules. Each of its lines starts afresh.
+	if patterns, ok := lexer.(*chroma.RegexLexer); ok {
+		if resumable, err := l.withResume(patterns); err == nil {
+			l.lexer, l.start = resumable, resume
+		}
 	}
-	l, err := resumable(lexer)
-	if err != nil {
-		return nil
-	}
-	for _, e := range []enclosure{{"/*", "*/", chroma.Comment}, {"`", "`", chroma.String}, {`"""`, `"""`, chroma.String}, {"<!--", "-->", chroma.Comment}} {
+	for _, e := range commonEnclosures { // the lexer is asked which of them its language has
 		tokens, _ := l.tokens(e.opener+"a\nb"+e.closer+"\n", nil)
 		whole := func(t chroma.Token) bool { return t.Type.InCategory(e.kind) && strings.Contains(t.Value, "a\nb") }
 		if slices.ContainsFunc(tokens, whole) {
 			l.enclosures = append(l.enclosures, e)
 		}
 	}
-	loaded.languages[lexer] = l
 	return l
 }
 
-func resumable(original *chroma.RegexLexer) (*language, error) {
+// withResume returns a copy of a lexer with the resume state, which jumps to l.stack.
+func (l *language) withResume(original *chroma.RegexLexer) (chroma.Lexer, error) {
 	rules, err := original.Rules()
 	if err != nil {
 		return nil, err
 	}
-	l := new(language)
 	enter := func(stack func() []string) chroma.MutatorFunc {
 		return func(state *chroma.LexerState) error {
 			l.state, state.Stack = state, stack()
@@ -128,8 +102,7 @@ func resumable(original *chroma.RegexLexer) (*language, error) {
 	if err != nil {
 		return nil, err
 	}
-	l.lexer = lexer.SetRegistry(lexers.GlobalLexerRegistry)
-	return l, nil
+	return lexer.SetRegistry(registry()), nil
 }
 
 // tokens lexes text from a stack of states, and returns the stack at its end.
@@ -148,21 +121,39 @@ func (l *language) tokens(text string, stack []string) (tokens []chroma.Token, a
 		stack = []string{"root"}
 	}
 	l.stack = stack
-	sequence, err := l.lexer.Tokenise(&chroma.TokeniseOptions{State: resume, Nested: true}, text)
+	sequence, err := l.lexer.Tokenise(&chroma.TokeniseOptions{State: l.start, Nested: true}, text)
 	if err != nil {
 		return nil, nil
 	}
 	tokens = slices.Collect(sequence)
-	return tokens, l.state.Stack
+	if l.start == resume {
+		after = l.state.Stack
+	}
+	return tokens, after
 }
 
 // leftOpen returns the enclosure that rest opens and does not close, given the kind of its first token.
 func (l *language) leftOpen(rest string, kind chroma.TokenType) *enclosure {
+	isCode := !kind.InCategory(chroma.Literal) && !kind.InCategory(chroma.Comment)
 	for i, e := range l.enclosures {
-		body, opens := strings.CutPrefix(rest, e.opener)
-		if opens && !strings.Contains(body, e.closer) && (kind.InCategory(e.kind) || !kind.InCategory(chroma.Literal) && !kind.InCategory(chroma.Comment)) {
+		if leavesOpen(rest, e.opener, e.closer) && (isCode || kind.InCategory(e.kind)) {
 			return &l.enclosures[i]
 		}
 	}
 	return nil
+}
+
+// sectionAfter returns the section that a line opens and does not close.
+func (l *language) sectionAfter(line string) (section, bool) {
+	for _, s := range sections[l.lexer.Config().Name] {
+		if leavesOpen(strings.TrimSpace(line), s.opener, s.closer) {
+			return s, true
+		}
+	}
+	return section{}, false
+}
+
+func leavesOpen(text, opener, closer string) bool {
+	body, opens := strings.CutPrefix(text, opener)
+	return opens && !strings.Contains(body, closer)
 }
