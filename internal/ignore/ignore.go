@@ -29,7 +29,8 @@ type Rules struct {
 	patterns []pattern // the last in the file first, because the last match decides
 }
 
-// For returns the rules in force in dir: its own and, inside a repository, those of the folders above it and of .git/info/exclude.
+// For returns the rules in force in dir: its own and, inside a repository,
+// those of the folders above it and of .git/info/exclude.
 func For(dir string) *Rules { return inherited(repo.Root(dir), dir).Enter(dir) }
 
 // inherited returns the rules that dir gets from the repository at root.
@@ -38,7 +39,8 @@ func inherited(root, dir string) *Rules {
 	case "":
 		return nil
 	case dir:
-		return (*Rules)(nil).With(dir, Read(filepath.Join(repo.CommonDir(root), "info", "exclude")))
+		var none *Rules
+		return none.With(dir, Read(filepath.Join(repo.CommonDir(root), "info", "exclude")))
 	}
 	if rules := inherited(root, filepath.Dir(dir)).Enter(filepath.Dir(dir)); !rules.Ignores(dir, true) {
 		return rules
@@ -121,7 +123,7 @@ func (p *pattern) matches(subject string) bool {
 func parse(line string) (p pattern, ok bool) {
 	text := strings.TrimRight(line, " ")
 	if escapes := len(text) - len(strings.TrimRight(text, `\`)); escapes%2 == 1 && text != line {
-		text += " "
+		text += " " // a space after a backslash counts
 	}
 	if strings.HasPrefix(text, "#") {
 		return p, false
@@ -152,6 +154,7 @@ func toGlob(text string) string {
 	return globSyntax.Replace(text)
 }
 
+// globSyntax escapes braces, which git takes literally, and spells out the classes that doublestar lacks.
 var globSyntax = strings.NewReplacer(`\\`, `\\`, `\{`, `\{`, `\}`, `\}`, "{", `\{`, "}", `\}`,
 	"[:digit:]", "0-9", "[:lower:]", "a-z", "[:upper:]", "A-Z", "[:alpha:]", "a-zA-Z", "[:alnum:]", "a-zA-Z0-9",
 	"[:xdigit:]", "0-9a-fA-F", "[:space:]", " \t-\r", "[:blank:]", " \t")

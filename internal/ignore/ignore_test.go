@@ -2,7 +2,6 @@ package ignore_test
 
 import (
 	"io/fs"
-	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
@@ -10,17 +9,8 @@ import (
 	"testing"
 
 	"rein/internal/ignore"
+	"rein/internal/testkit"
 )
-
-func write(t *testing.T, path, text string) {
-	t.Helper()
-	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
-		t.Fatal(err)
-	}
-	if err := os.WriteFile(path, []byte(text), 0o644); err != nil {
-		t.Fatal(err)
-	}
-}
 
 // kept walks dir as the package says a walker should.
 func kept(t *testing.T, dir string) (files []string) {
@@ -41,9 +31,7 @@ func kept(t *testing.T, dir string) (files []string) {
 		}
 		return nil
 	})
-	if err != nil {
-		t.Fatal(err)
-	}
+	testkit.Must(t, err)
 	slices.Sort(files)
 	return files
 }
@@ -57,27 +45,25 @@ func TestAgreesWithGit(t *testing.T) {
 		cmd := exec.Command("git", args...)
 		cmd.Dir, cmd.Env = dir, []string{"HOME=" + home, "GIT_CONFIG_NOSYSTEM=1"}
 		out, err := cmd.Output()
-		if err != nil {
-			t.Fatal(err)
-		}
+		testkit.Must(t, err)
 		return slices.Sorted(strings.FieldsFuncSeq(string(out), func(r rune) bool { return r == 0 }))
 	}
 	git(root, "init", "-q")
 	for _, dir := range []string{"", "src/", "src/deep/", "src/build/", "build/", "docs/a/b/"} {
 		for _, name := range []string{"a.log", "keep.log", "b.go", "x1", "#n", "!n", "{a,b}", "a b", "中文.txt", "local", "ab"} {
-			write(t, filepath.Join(root, dir, name), "")
+			testkit.Write(t, filepath.Join(root, dir, name), "")
 		}
 	}
-	write(t, filepath.Join(root, "docs", "build"), "")
-	write(t, filepath.Join(root, ".git", "info", "exclude"), "local\n")
+	testkit.Write(t, filepath.Join(root, "docs", "build"), "")
+	testkit.Write(t, filepath.Join(root, ".git", "info", "exclude"), "local\n")
 	for _, c := range [][2]string{
 		{"*.log\n!keep.log"}, {"\uFEFF*.log\r\n\r\nb.go  \r\n"}, {"build/"}, {"/build"}, {"build\n!build/b.go"}, {"build/*\n!build/b.go"},
 		{"src/*.go"}, {"**/deep"}, {"**/b.go"}, {"docs/**/b.go"}, {"src/**\n!src/b.go"}, {"src/**/"}, {"*\n!*/\n!*.go"}, {"a**g"}, {"/*.log"},
 		{"#n\n\\!n"}, {"\\#n"}, {"{a,b}"}, {"*{a,b}"}, {"a\\ b"}, {"x[0-9]"}, {"x[[:digit:]]"}, {"[!a]*.log"}, {"?.go"}, {"[a"}, {"中*"},
 		{"!local"}, {"*.log", "!a.log"}, {"", "/b.go\ndeep/x1"}, {"/\n!\n\\"}, {"**"}, {"*/b.go"}, {"docs/***/x1"},
 	} {
-		write(t, filepath.Join(root, ".gitignore"), c[0])
-		write(t, filepath.Join(root, "src", ".gitignore"), c[1])
+		testkit.Write(t, filepath.Join(root, ".gitignore"), c[0])
+		testkit.Write(t, filepath.Join(root, "src", ".gitignore"), c[1])
 		if got, want := kept(t, root), git(root, "ls-files", "-zo", "--exclude-standard"); !slices.Equal(got, want) {
 			t.Errorf("%q:\n got %q\nwant %q", c, got, want)
 		}
@@ -86,14 +72,14 @@ func TestAgreesWithGit(t *testing.T) {
 
 func TestASubfolderInheritsOnlyFromARepositoryThatKeepsIt(t *testing.T) {
 	root := t.TempDir()
-	write(t, filepath.Join(root, ".gitignore"), "*.log\n/out\n")
+	testkit.Write(t, filepath.Join(root, ".gitignore"), "*.log\n/out\n")
 	ignores := func(dir string) bool {
 		return ignore.For(filepath.Join(root, dir)).Ignores(filepath.Join(root, dir, "a.log"), false)
 	}
 	if ignores("src") {
 		t.Error("rules were inherited outside a repository")
 	}
-	write(t, filepath.Join(root, ".git", "HEAD"), "")
+	testkit.Write(t, filepath.Join(root, ".git", "HEAD"), "")
 	if !ignores("src") || ignores("out") {
 		t.Errorf("in src: %v, in the ignored out: %v", ignores("src"), ignores("out"))
 	}

@@ -20,8 +20,9 @@ const (
 	endOfLine rune = -1
 )
 
-// automaton matches lines with one table look-up a byte, tens of times faster than package regexp.
-// It is a deterministic automaton whose states are built when the text first needs them.
+// automaton matches lines with one table look-up a byte. It is a DFA whose states are built when the text first needs them.
+// Package regexp would do behind the needles, but a pattern without any then takes six times the CPU of ripgrep;
+// this takes the same as ripgrep (BenchmarkTree/no-literal, on Go's source tree).
 type automaton struct {
 	ctx     context.Context
 	program *syntax.Prog
@@ -35,7 +36,7 @@ type automaton struct {
 // state is a place in a line: the instructions that wait there, and the kind of character before it.
 type state struct {
 	waiting []uint32
-	before  rune
+	before  rune // endOfLine, 'a' for a word character, or ' ' for any other
 }
 
 func (s state) key() string {
@@ -71,7 +72,7 @@ func (a *automaton) row(s state) int32 {
 func (a *automaton) match(text []byte) int {
 	row := int32(lineStart)
 	for i := 0; i < len(text); {
-		for table := a.table; i < len(text); i++ {
+		for table := a.table; i < len(text); i++ { // nearly all the time is spent here
 			next := table[int(row)+int(text[i])]
 			if next <= unknown {
 				break
@@ -104,7 +105,8 @@ func (a *automaton) step(row int32, r rune) int32 {
 	inTable := r < utf8.RuneSelf && r != '\r' // CR needs a look at the next byte
 	if inTable && a.table[row+r] != unknown {
 		return a.table[row+r]
-	} else if next := a.wide[[2]int32{row, r}]; next != unknown {
+	}
+	if next := a.wide[[2]int32{row, r}]; next != unknown {
 		return next
 	}
 	from := a.states[row/rowSize]
@@ -132,7 +134,8 @@ func (a *automaton) follow(from state, r rune) int32 {
 	clear(a.visited)
 	for stack := append([]uint32{uint32(a.program.Start)}, from.waiting...); len(stack) > 0; {
 		pc := stack[len(stack)-1]
-		if stack = stack[:len(stack)-1]; a.visited[pc] {
+		stack = stack[:len(stack)-1]
+		if a.visited[pc] {
 			continue
 		}
 		a.visited[pc] = true

@@ -53,31 +53,20 @@ type batch struct {
 // Tree searches the text files of a tree. Files are read side by side, and the result is the same on every run.
 func (q Query) Tree(parent context.Context, tree Tree) (Found, error) {
 	ctx, stop := context.WithCancel(parent)
-	var group sync.WaitGroup
+	defer stop()
 	workers := min(runtime.GOMAXPROCS(0), maxWorkers)
+	// Each batch goes to both: a worker takes it from the one, and its results are collected from the other.
 	work, inOrder := make(chan *batch, 4*workers), make(chan *batch, 4*workers)
+	var group sync.WaitGroup
 	var walkErr error
 	group.Go(func() {
 		defer crash.Guard()
 		defer close(inOrder)
 		defer close(work)
-		var paths []string
-		send := func(skipped Skipped) {
-			next := &batch{paths: paths, walked: skipped, done: make(chan struct{})}
+		walkErr = walkBatches(ctx, tree, func(next *batch) {
 			inOrder <- next
 			work <- next
-			paths = nil
-		}
-		var skipped Skipped
-		skipped, walkErr = tree.Walk(ctx, func(file File, skipped Skipped) bool {
-			if file.Regular {
-				if paths = append(paths, file.Path); len(paths) == batchSize {
-					send(skipped)
-				}
-			}
-			return true
 		})
-		send(skipped)
 	})
 	for range workers {
 		group.Go(func() {
@@ -88,26 +77,52 @@ func (q Query) Tree(parent context.Context, tree Tree) (Found, error) {
 			}
 		})
 	}
-	var all Found
+	found := q.collect(inOrder, stop)
+	group.Wait()
+	if ctx.Err() != nil { // to stop at the limit is no error
+		return found, parent.Err()
+	}
+	return found, walkErr
+}
+
+func walkBatches(ctx context.Context, tree Tree, send func(*batch)) error {
+	var paths []string
+	flush := func(skipped Skipped) {
+		send(&batch{paths: paths, walked: skipped, done: make(chan struct{})})
+		paths = nil
+	}
+	skipped, err := tree.Walk(ctx, func(file File, skipped Skipped) bool {
+		if file.Regular {
+			paths = append(paths, file.Path)
+		}
+		if len(paths) == batchSize {
+			flush(skipped)
+		}
+		return true
+	})
+	flush(skipped)
+	return err
+}
+
+// collect adds up the batches in order. At the limit it calls stop, and waits for the rest without counting them.
+func (q Query) collect(batches <-chan *batch, stop func()) (all Found) {
 	unreadable := 0
-	for next := range inOrder {
-		if <-next.done; len(all.Matches) >= q.Limit {
+	for next := range batches {
+		<-next.done
+		if len(all.Matches) >= q.Limit {
 			continue
 		}
+		all.Matches = append(all.Matches, next.found.Matches...)
+		all.Files += next.found.Files
+		all.Skipped = next.walked
 		unreadable += next.found.Skipped.Unreadable
-		all = Found{append(all.Matches, next.found.Matches...), all.Files + next.found.Files, next.walked}
 		if len(all.Matches) >= q.Limit {
 			all.Matches = all.Matches[:q.Limit]
 			stop()
 		}
 	}
-	stop()
-	group.Wait()
 	all.Skipped.Unreadable += unreadable
-	if parent.Err() != nil || errors.Is(walkErr, context.Canceled) {
-		return all, parent.Err()
-	}
-	return all, walkErr
+	return all
 }
 
 // File searches one file.
@@ -157,7 +172,7 @@ func (s *searcher) search(path string, file io.Reader, found *Found) error {
 		counted := 0
 		for start, at := range s.finder.lines(block) {
 			line, counted = line+bytes.Count(block[counted:start], newline), start
-			found.Matches = append(found.Matches, Match{path, line, excerpt(block[start:lineEnd(block, at)], at-start)})
+			found.Matches = append(found.Matches, Match{path, line, excerpt(block[start:nextLine(block, at)], at-start)})
 			if len(found.Matches) >= s.limit {
 				return false
 			}
@@ -175,18 +190,10 @@ func (s *searcher) search(path string, file io.Reader, found *Found) error {
 
 var newline = []byte{'\n'}
 
-// lineEnd returns where the line that holds block[at] ends, before its LF.
-func lineEnd(block []byte, at int) int {
-	if i := bytes.IndexByte(block[at:], '\n'); i >= 0 {
-		return at + i
-	}
-	return len(block)
-}
-
 // excerpt returns the line or, if it is long, the part around the place where the match ended.
 // It avoids cutting a word, because half a key would slip past masking.
 func excerpt(line []byte, at int) string {
-	line = bytes.TrimSuffix(line, []byte{'\r'})
+	line = bytes.TrimSuffix(bytes.TrimSuffix(line, newline), []byte{'\r'})
 	start := max(0, min(at-excerptSize/2, len(line)-excerptSize))
 	end := min(start+excerptSize, len(line))
 	inWord := func(b byte) bool { return !utf8.RuneStart(b) || syntax.IsWordChar(rune(b)) || b == '-' }

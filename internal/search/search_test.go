@@ -15,27 +15,19 @@ import (
 	"pgregory.net/rapid"
 
 	"rein/internal/search"
+	"rein/internal/testkit"
 )
-
-func write(t rapid.TB, path, text string) {
-	t.Helper()
-	if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o755), os.WriteFile(path, []byte(text), 0o644)); err != nil {
-		t.Fatal(err)
-	}
-}
 
 func query(t rapid.TB, pattern string, limit int) search.Query {
 	t.Helper()
 	compiled, err := search.Compile(pattern)
-	if err != nil {
-		t.Fatal(err)
-	}
+	testkit.Must(t, err)
 	return search.Query{Pattern: compiled, Limit: limit}
 }
 
 func agreesWithRegexp(t rapid.TB, path, pattern, text string) {
 	t.Helper()
-	write(t, path, text)
+	testkit.Write(t, path, text)
 	found, err := query(t, pattern, len(text)+1).File(context.Background(), path)
 	var got, want []int
 	for _, match := range found.Matches {
@@ -57,7 +49,8 @@ func TestMatchesTheLinesThatRegexpDoes(t *testing.T) {
 	joined := func(most int, parts ...string) *rapid.Generator[string] {
 		return rapid.Map(rapid.SliceOfN(rapid.SampledFrom(parts), 0, most), func(s []string) string { return strings.Join(s, "") })
 	}
-	patterns := joined(4, "a", "Q", "k", "sk", "中", "é", "|", "(?i)", "^", "$", `\b`, `\B`, ".", `\s`, `\w+`, "[^a]", "(aQ|中)", "Q?", "(k|)", "a{2}", `\n`, `\x{FFFD}`, ".*", `\z`)
+	patterns := joined(4, "a", "Q", "k", "sk", "中", "é", "|", "(?i)", "^", "$", `\b`, `\B`, ".", `\s`,
+		`\w+`, "[^a]", "(aQ|中)", "Q?", "(k|)", "a{2}", `\n`, `\x{FFFD}`, ".*", `\z`)
 	texts := joined(30, "a", "q", "Q", "k", "K", "\u212A", "s", "\u017F", "中", "É", "é", " ", "\n", "\r\n", "\r", "\xE4")
 	rapid.Check(t, func(t *rapid.T) {
 		text := texts.Draw(t, "text")
@@ -80,7 +73,7 @@ func TestATreeIsSearchedInOrderUpToTheLimit(t *testing.T) {
 	var want []search.Match
 	for i := range 300 {
 		want = append(want, search.Match{Path: filepath.Join(root, fmt.Sprintf("d%d", i/100), fmt.Sprintf("%03d", i)), Line: 2, Text: "needle"})
-		write(t, want[i].Path, "hay\nneedle\r\n")
+		testkit.Write(t, want[i].Path, "hay\nneedle\r\n")
 	}
 	found, err := query(t, "needle", 250).Tree(t.Context(), search.Tree{Dir: root})
 	if err != nil || !slices.Equal(found.Matches, want[:250]) {
@@ -104,8 +97,10 @@ func list(t testing.TB, root string) (files []string, err error) {
 
 func TestAWalkSkipsWhatIsIgnored(t *testing.T) {
 	root := t.TempDir()
-	for name, text := range map[string]string{".gitignore": "out/", "out/a": "", ".git/HEAD": "", "src/.gitignore": "*.o", "src/a.o": "", "src/a.c": "", "a.o": ""} {
-		write(t, filepath.Join(root, name), text)
+	for name, text := range map[string]string{
+		".gitignore": "out/", "out/a": "", ".git/HEAD": "", "src/.gitignore": "*.o", "src/a.o": "", "src/a.c": "", "a.o": "",
+	} {
+		testkit.Write(t, filepath.Join(root, name), text)
 	}
 	if got, err := list(t, root); err != nil || !slices.Equal(got, []string{".gitignore", "a.o", "src/.gitignore", "src/a.c"}) {
 		t.Errorf("got %q, %v", got, err)
@@ -126,7 +121,8 @@ func BenchmarkTree(b *testing.B) {
 		}
 	})
 	for _, c := range [][2]string{
-		{"literal", "ErrShortWrite"}, {"fold", "(?i)errshortwrite"}, {"alternation", "ErrShortWrite|Landlock|deadlocked"}, {"no-literal", `[A-Z]{9}[0-9]{5}[a-z]`},
+		{"literal", "ErrShortWrite"}, {"fold", "(?i)errshortwrite"},
+		{"alternation", "ErrShortWrite|Landlock|deadlocked"}, {"no-literal", `[A-Z]{9}[0-9]{5}[a-z]`},
 	} {
 		b.Run(c[0], func(b *testing.B) {
 			q := query(b, c[1], 1<<20)

@@ -3,14 +3,11 @@ package search
 
 import (
 	"context"
-	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
-
-	"github.com/bmatcuk/doublestar/v4"
 
 	"rein/internal/ignore"
 )
@@ -33,8 +30,9 @@ type File struct {
 // Skipped counts the files and folders that a search had to leave out.
 type Skipped struct{ Hidden, Unreadable int }
 
-// Walk visits the files in order of name, with what was skipped before each, until visit returns false. It follows no links.
-// Hidden files are counted whether or not the glob matches them, or the count would give their names away.
+// Walk visits the files in order of name, with what was skipped before each, until visit returns false.
+// It follows no links. Hidden files are counted whether or not the glob matches them,
+// or the count would give their names away.
 func (t Tree) Walk(ctx context.Context, visit func(File, Skipped) bool) (Skipped, error) {
 	var skipped Skipped
 	top := strings.TrimSuffix(t.Dir, string(filepath.Separator)) + string(filepath.Separator)
@@ -74,7 +72,8 @@ func (t Tree) Walk(ctx context.Context, visit func(File, Skipped) bool) (Skipped
 	return skipped, ctx.Err()
 }
 
-// Rules returns the ignore rules in force in the tree's folder. Whoever names an ignored folder wants what is in it, so that has none.
+// Rules returns the ignore rules in force in the tree's folder.
+// Whoever names an ignored folder wants what is in it, so that has none.
 func (t Tree) Rules() *ignore.Rules {
 	rel, err := filepath.Rel(t.Top, t.Dir)
 	if err != nil || rel == "." || !filepath.IsLocal(rel) {
@@ -91,43 +90,4 @@ func (t Tree) Rules() *ignore.Rules {
 		return nil
 	}
 	return rules
-}
-
-// Glob chooses files by name or path. The zero value chooses all.
-type Glob struct {
-	pattern  string
-	anchored bool
-	negated  bool
-}
-
-// ParseGlob reads a pattern. One with no slash matches names at any depth, and a leading "!" inverts it.
-// The folders that it names outright are returned as dir, and the glob applies from there.
-func ParseGlob(text string) (dir string, glob Glob, err error) {
-	text, glob.negated = strings.CutPrefix(strings.TrimSpace(text), "!")
-	if strings.HasSuffix(text, "/") {
-		text += "**"
-	}
-	if !doublestar.ValidatePattern(text) {
-		return "", glob, fmt.Errorf("the glob %q is not valid: close each [ and {, or put \\ before it", text)
-	}
-	glob.pattern, glob.anchored = text, strings.Contains(text, "/")
-	if glob.anchored && !glob.negated {
-		dir, glob.pattern = doublestar.SplitPattern(text)
-	}
-	return dir, glob, nil
-}
-
-func (g Glob) String() string {
-	if g.negated {
-		return "!" + g.pattern
-	}
-	return g.pattern
-}
-
-// Matches reports whether the glob chooses the file at rel.
-func (g Glob) Matches(rel string) bool {
-	if !g.anchored {
-		rel = rel[strings.LastIndexByte(rel, '/')+1:]
-	}
-	return g.pattern == "" || doublestar.MatchUnvalidated(g.pattern, rel) != g.negated
 }
