@@ -2,7 +2,6 @@
 package diff
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 )
@@ -32,7 +31,7 @@ type Diff struct {
 func Compare(before, after string) Diff {
 	d := Diff{Old: lines(before), New: lines(after)}
 	found := edits(d.Old, d.New)
-	first, floor := 0, 0
+	first, floor := 0, 0 // the first edit of the hunk in hand, and the old line after the last edit
 	for i := range found {
 		found[i] = d.slide(found[i], floor)
 		if i > 0 && !filler(d.Old[floor:found[i].Old.Start]) {
@@ -50,6 +49,7 @@ func lines(text string) []string {
 	return slices.AppendSeq(make([]string, 0, strings.Count(text, "\n")+1), strings.Lines(text))
 }
 
+// filler reports whether unchanged lines are too slight to part two hunks.
 func filler(lines []string) bool {
 	return len(lines) <= 2 && strings.Trim(strings.Join(lines, ""), " \t\r\n{}[]();,") == ""
 }
@@ -103,46 +103,4 @@ func (h Hunk) Stat() (added, removed int) {
 // Stat counts the lines added and removed between two texts.
 func Stat(before, after string) (added, removed int) {
 	return slices.Concat(Compare(before, after).Hunks...).Stat()
-}
-
-// Unified writes the difference in the format of diff -u, without the two lines that name the files.
-func Unified(before, after string) string {
-	d := Compare(before, after)
-	var patch strings.Builder
-	write := func(sign string, lines []string) {
-		for _, line := range lines {
-			patch.WriteString(sign)
-			patch.WriteString(line)
-			if !strings.HasSuffix(line, "\n") {
-				patch.WriteString("\n\\ No newline at end of file\n")
-			}
-		}
-	}
-	for rest := slices.Concat(d.Hunks...); len(rest) > 0; {
-		n := 1
-		for n < len(rest) && rest[n].Old.Start-rest[n-1].Old.End <= 2*Context {
-			n++
-		}
-		first, last := rest[0], rest[n-1]
-		above, below := min(Context, first.Old.Start), min(Context, len(d.Old)-last.Old.End)
-		fmt.Fprintf(&patch, "@@ -%s +%s @@\n",
-			position(first.Old.Start-above, last.Old.End+below), position(first.New.Start-above, last.New.End+below))
-		next := first.Old.Start - above
-		for _, edit := range rest[:n] {
-			write(" ", d.Old[next:edit.Old.Start])
-			write("-", d.Old[edit.Old.Start:edit.Old.End])
-			write("+", d.New[edit.New.Start:edit.New.End])
-			next = edit.Old.End
-		}
-		write(" ", d.Old[next:next+below])
-		rest = rest[n:]
-	}
-	return patch.String()
-}
-
-func position(start, end int) string {
-	if end-start == 1 {
-		return fmt.Sprint(end)
-	}
-	return fmt.Sprintf("%d,%d", min(start+1, end), end-start)
 }

@@ -25,7 +25,8 @@ func join(lines []string) string { return strings.Join(lines, "") }
 func all(int) bool { return true }
 
 func TestAnyChoiceOfHunksAppliesExactly(t *testing.T) {
-	pieces := rapid.SliceOfN(rapid.SampledFrom([]string{"a\n", "b\n", "c\n", "}\n", "\n", "a\r\n", "a", "\r", "\xd6\xd0\n", "\xd6\xd1\n", "\x00"}), 0, 60)
+	piece := rapid.SampledFrom([]string{"a\n", "b\n", "c\n", "}\n", "\n", "a\r\n", "a", "\r", "\xd6\xd0\n", "\xd6\xd1\n", "\x00"})
+	pieces := rapid.SliceOfN(piece, 0, 60)
 	rapid.Check(t, func(t *rapid.T) {
 		before, after := join(pieces.Draw(t, "before")), join(pieces.Draw(t, "after"))
 		d := diff.Compare(before, after)

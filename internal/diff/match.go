@@ -2,7 +2,6 @@ package diff
 
 import (
 	"slices"
-	"sort"
 	"unicode/utf8"
 
 	"github.com/sergi/go-diff/diffmatchpatch"
@@ -28,7 +27,8 @@ type matcher struct {
 	spent            int
 }
 
-// edits returns the changes that turn one list into the other.
+// edits returns the changes that turn one list into the other. go-diff does the matching, but gets only small parts:
+// alone it is quadratic (0.3 s to rewrite 10,000 lines), and its one remedy, a timeout, makes the hunks depend on the clock.
 func edits(before, after []string) []Edit {
 	head, tail := sameEnds(before, after)
 	m := matcher{nextOld: head, nextNew: head}
@@ -73,6 +73,7 @@ func shared(before, after []string, offset int) (a, b []item) {
 	return slices.DeleteFunc(a, func(it item) bool { return !inBoth[it.id] }), b
 }
 
+// stay notes that an old item is a new one. All since the last such pair is an edit.
 func (m *matcher) stay(oldIndex, newIndex int) {
 	if oldIndex > m.nextOld || newIndex > m.nextNew {
 		m.edits = append(m.edits, Edit{Span{m.nextOld, oldIndex}, Span{m.nextNew, newIndex}})
@@ -86,7 +87,7 @@ func (m *matcher) match(a, b []item) {
 		a, b = a[1:], b[1:]
 	}
 	switch {
-	case len(a) == 0 || len(b) == 0 || m.spent > effort:
+	case len(a) == 0 || len(b) == 0 || m.spent > effort: // what is left is one edit
 	case len(a)+len(b) <= exactSize:
 		m.myers(a, b)
 	default:
@@ -132,52 +133,4 @@ func (m *matcher) myers(a, b []item) {
 		}
 	}
 	m.spent += 2 * distance * distance
-}
-
-// cut is a place in each of two lists.
-type cut struct{ a, b int }
-
-// anchors finds the longest chain of items that occur once on each side and in the same order, as patience
-// diff does. A large comparison falls apart at them into small ones.
-func anchors(a, b []item) []cut {
-	inA, inB := places(a), places(b)
-	type link struct {
-		cut
-		previous *link
-	}
-	var ends []*link // ends[n] is the lowest end of a chain of n+1 items
-	for i, it := range a {
-		j, found := inB[it.id]
-		if !found || j < 0 || inA[it.id] < 0 {
-			continue
-		}
-		n := sort.Search(len(ends), func(n int) bool { return ends[n].b > j })
-		if n == len(ends) {
-			ends = append(ends, nil)
-		}
-		ends[n] = &link{cut: cut{i, j}}
-		if n > 0 {
-			ends[n].previous = ends[n-1]
-		}
-	}
-	chain := make([]cut, len(ends))
-	for n := len(ends) - 1; n >= 0; n-- {
-		chain[n] = ends[n].cut
-		if n > 0 {
-			ends[n-1] = ends[n].previous
-		}
-	}
-	return chain
-}
-
-// places maps each id to where it stands, or to -1 if it occurs more than once.
-func places(items []item) map[int32]int {
-	at := make(map[int32]int, len(items))
-	for i, it := range items {
-		if _, twice := at[it.id]; twice {
-			i = -1
-		}
-		at[it.id] = i
-	}
-	return at
 }

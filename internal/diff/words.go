@@ -52,7 +52,7 @@ func sameWords(a, b string) (head, tail int) {
 
 // words splits a line, and gives the offset of each word and of the line's end.
 func words(line string) (list []string, at []int) {
-	open := false
+	open := false // the last word may go on
 	for i, r := range line {
 		if i == 0 || !unicode.IsMark(r) && (!open || !inWord(r)) {
 			at, open = append(at, i), inWord(r)

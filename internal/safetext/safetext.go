@@ -11,11 +11,12 @@ import (
 
 // Clean prepares text for reading. It drops escape sequences and control and bidirectional characters,
 // keeps \n and \t, and puts U+FFFD for each byte that is not UTF-8.
+// ansi.Strip is no substitute: it passes control characters, and drops all the text after an unfinished sequence.
 func Clean(text string) string {
 	var clean strings.Builder
 	kept := 0 // text[kept:i] is harmless and not yet copied
 	for i := 0; i < len(text); {
-		if plain(text[i]) {
+		if plainASCII(text[i]) {
 			i++
 			continue
 		}
@@ -40,6 +41,9 @@ func Clean(text string) string {
 	return clean.String() + text[kept:]
 }
 
+// OneLine is [Clean] for a single row: each run of white space becomes one space.
+func OneLine(text string) string { return strings.Join(strings.Fields(Clean(text)), " ") }
+
 // Visible prepares text for review. Nothing is dropped: whatever would act on the terminal, draw as
 // nothing or pass for a space is spelt out, as in ␛, <U+202E> and <FF>. It keeps \n and \t.
 func Visible(text string) string {
@@ -58,7 +62,7 @@ func Parts(text string) iter.Seq2[string, bool] {
 	return func(yield func(string, bool) bool) {
 		kept := 0
 		for i := 0; i < len(text); {
-			if plain(text[i]) {
+			if plainASCII(text[i]) {
 				i++
 				continue
 			}
@@ -77,7 +81,7 @@ func Parts(text string) iter.Seq2[string, bool] {
 	}
 }
 
-// spell names the first character of text, which is not plain; the name is empty if it shows by itself.
+// spell names the first character of text, which is not plain ASCII; the name is empty if it shows by itself.
 func spell(text string) (name string, size int) {
 	r, size := utf8.DecodeRuneInString(text)
 	switch {
@@ -93,11 +97,11 @@ func spell(text string) (name string, size int) {
 	return name, size
 }
 
-func plain(b byte) bool { return ' ' <= b && b < '\x7f' || b == '\n' || b == '\t' }
+func plainASCII(b byte) bool { return ' ' <= b && b < '\x7f' || b == '\n' || b == '\t' }
 
 // acts reports whether r moves the cursor, reorders text or is a stray byte order mark.
 func acts(r rune) bool {
-	if common(r) {
+	if isHan(r) {
 		return false
 	}
 	return unicode.IsControl(r) || r == '\u2028' || r == '\u2029' || r == '\ufeff' || unicode.Is(unicode.Bidi_Control, r)
@@ -105,12 +109,12 @@ func acts(r rune) bool {
 
 // hides reports whether r draws as nothing or as a space. U+2800 is the empty Braille cell.
 func hides(r rune) bool {
-	return !common(r) && (r == '\u2800' ||
+	return !isHan(r) && (r == '\u2800' ||
 		unicode.In(r, unicode.Cf, unicode.Zs, unicode.Variation_Selector, unicode.Other_Default_Ignorable_Code_Point))
 }
 
-// common spares Chinese text the table look-ups.
-func common(r rune) bool { return '\u4e00' <= r && r <= '\u9fff' }
+// isHan spares Chinese text the table look-ups.
+func isHan(r rune) bool { return '\u4e00' <= r && r <= '\u9fff' }
 
 // sequenceLength measures the escape sequence that opens text. One left unfinished ends with its line,
 // so it cannot swallow what follows.
@@ -137,6 +141,3 @@ func sequenceLength(text string) int {
 	}
 	return i
 }
-
-// OneLine is [Clean] for a single row: each run of white space becomes one space.
-func OneLine(text string) string { return strings.Join(strings.Fields(Clean(text)), " ") }

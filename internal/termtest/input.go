@@ -7,8 +7,9 @@ import (
 	"github.com/charmbracelet/x/vt"
 )
 
-// keys holds what a terminal sends for each named key. Esc and the modified Enters use the
-// kitty form: a bare Esc would join the next key as Alt, and the others have no older form.
+// keys holds what a terminal sends for each named key. The emulator's SendKey knows no names, and no Shift or Ctrl with
+// Enter or an arrow. Esc and the modified Enters use the kitty form: a bare Esc would join the next key as Alt,
+// and the others have no older form.
 var keys = map[string]string{
 	"enter": "\r", "shift+enter": "\x1b[13;2u", "ctrl+enter": "\x1b[13;5u", "esc": "\x1b[27u",
 	"tab": "\t", "shift+tab": "\x1b[Z", "space": " ", "backspace": "\x7f", "delete": "\x1b[3~",

@@ -25,7 +25,8 @@ func (term *Terminal) WaitGone(text string) string {
 	return term.wait(fmt.Sprintf("%q to go", text), func(screen string) bool { return !strings.Contains(screen, text) })
 }
 
-// WaitUntil waits until done is true, and returns that screen. done may look at anything else too, such as a file or the cursor.
+// WaitUntil waits until done is true, and returns that screen.
+// done may look at anything else too, such as a file or the cursor.
 func (term *Terminal) WaitUntil(done func(screen string) bool) string {
 	term.t.Helper()
 	return term.wait("the condition", done)

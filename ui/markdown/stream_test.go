@@ -58,7 +58,8 @@ func checkSafe(t *rapid.T, lines []string, width int) {
 					t.Fatalf("escape sequence in %q", line)
 				}
 			}
-			if !utf8.ValidString(part) || strings.ContainsFunc(part, func(r rune) bool { return unicode.In(r, unicode.Cc, unicode.Bidi_Control) }) {
+			isControl := func(r rune) bool { return unicode.In(r, unicode.Cc, unicode.Bidi_Control) }
+			if !utf8.ValidString(part) || strings.ContainsFunc(part, isControl) {
 				t.Fatalf("control code in %q", line)
 			}
 		}
@@ -164,7 +165,10 @@ func TestAPieceCostsNoMoreLateInABlock(t *testing.T) {
 }
 
 func BenchmarkStream(b *testing.B) {
-	texts := map[string]string{"16 KB answer": strings.Repeat(answer, 16<<10/len(answer)), "200 KB answer": strings.Repeat(answer, 200<<10/len(answer))}
+	texts := map[string]string{
+		"16 KB answer":  strings.Repeat(answer, 16<<10/len(answer)),
+		"200 KB answer": strings.Repeat(answer, 200<<10/len(answer)),
+	}
 	for name, parts := range endless {
 		texts["5000 times "+name] = parts[0] + strings.Repeat(parts[1], 5000)
 	}

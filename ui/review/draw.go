@@ -101,7 +101,7 @@ func (v *View) listed(e entry, n int) string {
 	}
 	l := v.new.line(e.new, th)
 	from, to, _ := v.new.row(e.new, n, l)
-	return th.Muted.Render(label) + style.Render(cells(l.shown, from, to, nil, v.new.colours(e.new), l.hidden))
+	return th.Muted.Render(label) + style.Render(paintRow(l.shown, from, to, nil, v.new.colours(e.new), l.hidden))
 }
 
 // number draws the number of a line on its first row, and on later rows a sign that they are the same line.
@@ -114,6 +114,17 @@ func (v *View) number(index int32, n int) string {
 	}
 	number := strconv.Itoa(int(index) + 1)
 	return theme.Spaces(v.digits-len(number)) + number + " "
+}
+
+// numbers draws the line numbers of a diff's column, which shows the line at index.
+func (v *View) numbers(e entry, index int32, n int) string {
+	switch {
+	case v.twoColumns:
+		return v.number(index, n)
+	case v.width < narrowestNumbered:
+		return ""
+	}
+	return v.number(e.old, n) + v.number(e.new, n)
 }
 
 // column draws row n of a diff's entry: of its new line if it has one, else of its old line.
@@ -134,46 +145,41 @@ func (v *View) column(e entry, n int) string {
 	if !ok {
 		return ""
 	}
-	numbers := ""
-	if v.twoColumns {
-		numbers = v.number(index, n)
-	} else if v.width >= narrowestNumbered {
-		numbers = v.number(e.old, n) + v.number(e.new, n)
-	}
-	numbers = th.Muted.Render(numbers)
+	numbers := th.Muted.Render(v.numbers(e, index, n))
 	if e.role == unchanged {
-		return numbers + theme.Spaces(signWidth) + cells(l.shown, from, to, nil, side.colours(index), l.hidden)
+		return numbers + theme.Spaces(signWidth) + paintRow(l.shown, from, to, nil, side.colours(index), l.hidden)
 	}
 	if v.dropped[e.part] {
 		style := th.Muted
 		if side == &v.new {
 			style += th.Struck
 		}
-		return numbers + th.Muted.Render(sign) + style.Render(cells(l.shown, from, to, nil, l.hidden))
+		return numbers + th.Muted.Render(sign) + style.Render(paintRow(l.shown, from, to, nil, l.hidden))
 	}
 	if !l.compared {
 		v.markWords(e)
 		l.compared = true
 	}
 	if !th.Tinted {
-		return numbers + tint.Render(sign+cells(l.shown, from, to, l.words, l.words, l.hidden))
+		return numbers + tint.Render(sign+paintRow(l.shown, from, to, l.words, l.words, l.hidden))
 	}
-	body := cells(l.shown, from, to, l.words, side.colours(index), l.words, l.hidden)
+	body := paintRow(l.shown, from, to, l.words, side.colours(index), l.words, l.hidden)
 	return numbers + tint.Render(signStyle.Render(sign)+theme.Fit(body, v.room))
 }
 
-// cells paints one row of a line and turns its tabs into spaces. In a changed word that is only white
+// paintRow paints one row of a line and turns its tabs into spaces. In a changed word that is only white
 // space, tabs and spaces are drawn as → and ·.
-func cells(shown string, from, to int, words []theme.Mark, layers ...[]theme.Mark) string {
+func paintRow(shown string, from, to int, words []theme.Mark, layers ...[]theme.Mark) string {
 	var row strings.Builder
 	for column := 0; from < to; {
-		end, bare := to, false
+		// A stretch ends at the edge of a changed word or at a tab, and a tab is a stretch of its own.
+		end, onlySpace := to, false
 		if i := sort.Search(len(words), func(i int) bool { return words[i].End > from }); i < len(words) {
 			if word := words[i]; word.Start > from {
 				end = min(to, word.Start)
 			} else {
 				end = min(to, word.End)
-				bare = ink(shown[from:end]) == 0
+				onlySpace = ink(shown[from:end]) == 0
 			}
 		}
 		tab := strings.IndexByte(shown[from:end], '\t')
@@ -182,7 +188,7 @@ func cells(shown string, from, to int, words []theme.Mark, layers ...[]theme.Mar
 		}
 		painted, width := theme.Paint(shown, from, end, layers...), theme.Width(shown[from:end])
 		tabSign := " "
-		if bare {
+		if onlySpace {
 			painted, tabSign = strings.ReplaceAll(painted, " ", "·"), "→"
 		}
 		if tab == 0 {

@@ -71,8 +71,8 @@ func (v *View) fit(width int) {
 	}
 	v.width, v.digits = width, len(strconv.Itoa(max(len(v.old.lines), len(v.new.lines))))
 	v.room = max(v.columnWidth()-v.gutterWidth(), 1)
-	v.old.rewrap(v.room, false)
-	v.new.rewrap(v.room, v.subject == steps)
+	v.old.rewrap(v.room)
+	v.new.rewrap(v.room)
 	v.starts = make([]int, len(v.entries)+1)
 	for i, e := range v.entries {
 		height := 1
@@ -81,7 +81,8 @@ func (v *View) fit(width int) {
 		}
 		v.starts[i+1] = v.starts[i] + height
 	}
-	if v.top = v.starts[anchor]; rearranged && v.current > 0 {
+	v.top = v.starts[anchor]
+	if rearranged && v.current > 0 {
 		v.top = max(v.extent(v.current).Start-v.margin(), 0)
 	}
 }
@@ -113,14 +114,14 @@ func (v *View) arrangeDiff() {
 		}
 	}
 	for part, hunk := range v.diff.Hunks {
-		between, below := hunk[0].Old.Start-last.Old.End, min(part, 1)*diff.Context
-		switch hidden := between - below - diff.Context; {
+		between := hunk[0].Old.Start - last.Old.End
+		switch hidden := between - 2*diff.Context; {
 		case part == 0:
-			context(none, max(hidden, 0), between)
+			context(none, max(between-diff.Context, 0), between)
 		case hidden > 1:
-			context(none, 0, below)
+			context(none, 0, diff.Context)
 			v.add(skipped, none, hidden, none)
-			context(none, below+hidden, between)
+			context(none, between-diff.Context, between)
 		default:
 			context(none, 0, between)
 		}

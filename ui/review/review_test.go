@@ -157,11 +157,14 @@ var texts = rapid.Map(rapid.SliceOfN(rapid.OneOf(rapid.StringN(0, 4, -1), rapid.
 func TestEveryViewFitsAndIsHarmless(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		before, after := texts.Draw(t, "before"), texts.Draw(t, "after")
-		views := []*review.View{review.Diff(dark, "a.go", before, after), review.Command(dark, after), review.Plan(dark, after), review.Arguments(dark, after)}
+		views := []*review.View{
+			review.Diff(dark, "a.go", before, after), review.Command(dark, after), review.Plan(dark, after), review.Arguments(dark, after),
+		}
 		v := views[rapid.IntRange(0, 3).Draw(t, "kind")]
 		for range 12 {
 			n := rapid.IntRange(-9, 9).Draw(t, "rows")
-			[]func(){v.Next, v.Prev, v.Toggle, v.SideBySide, func() { v.Scroll(n) }, func() { v.Click(n) }}[rapid.IntRange(0, 5).Draw(t, "key")]()
+			keys := []func(){v.Next, v.Prev, v.Toggle, v.SideBySide, func() { v.Scroll(n) }, func() { v.Click(n) }}
+			keys[rapid.IntRange(0, len(keys)-1).Draw(t, "key")]()
 			width, height := rapid.IntRange(0, 90).Draw(t, "width"), rapid.IntRange(0, 12).Draw(t, "height")
 			lines := v.Lines(width, height)
 			if len(lines) != v.Height(width, height) {

@@ -9,16 +9,13 @@ import (
 	"rein/ui/theme"
 )
 
-// lookBack is how many lines above one in view are read to learn whether it lies in a comment or string.
-const lookBack = 60
-
 // text is one side of a review. Its lines are prepared when they first come into view.
 type text struct {
 	lines []string // with their endings
 	crlf  bool     // CRLF is the plain line ending, and is not shown
-	room  int
-	prose bool
+	prose bool     // lines wrap between words
 
+	room   int             // cells in a row
 	breaks map[int32][]int // where the rows of a wrapped line start
 
 	lexer    highlight.Lexer
@@ -34,8 +31,12 @@ type line struct {
 	compared      bool // words has been worked out
 }
 
-func (t *text) rewrap(room int, prose bool) {
-	t.room, t.prose, t.breaks = room, prose, map[int32][]int{}
+func newText(lines []string, lexer highlight.Lexer) text {
+	return text{lines: lines, lexer: lexer, syntax: map[int32][]theme.Mark{}, prepared: map[int32]*line{}}
+}
+
+func (t *text) rewrap(room int) {
+	t.room, t.breaks = room, map[int32][]int{}
 }
 
 // body returns a line without its plain ending.
@@ -55,7 +56,7 @@ func (t *text) unterminated(lines diff.Span) int {
 	return lines.End - 1
 }
 
-// height counts the rows of a line.
+// height counts the rows of a line, and notes where they start.
 func (t *text) height(index int32) int {
 	if index == none {
 		return 0
@@ -69,10 +70,10 @@ func (t *text) height(index int32) int {
 		row = theme.ProseRow
 	}
 	var breaks []int
-	for at := 0; ; breaks = append(breaks, at) {
+	for at := 0; at < len(shown); {
 		_, rest := row(shown[at:], t.room)
-		if at += rest; at == len(shown) {
-			break
+		if at += rest; at < len(shown) {
+			breaks = append(breaks, at)
 		}
 	}
 	t.breaks[index] = breaks
@@ -85,7 +86,8 @@ func (t *text) row(index int32, n int, l *line) (from, to int, ok bool) {
 	if n > len(breaks) {
 		return 0, 0, false
 	}
-	if to = len(l.shown); n < len(breaks) {
+	to = len(l.shown)
+	if n < len(breaks) {
 		to = breaks[n]
 	}
 	if n > 0 {
@@ -97,12 +99,10 @@ func (t *text) row(index int32, n int, l *line) (from, to int, ok bool) {
 	return from, to, true
 }
 
+// line returns a line with its hidden characters spelt out.
 func (t *text) line(index int32, th *theme.Theme) *line {
 	if l := t.prepared[index]; l != nil {
 		return l
-	}
-	if t.prepared == nil {
-		t.prepared = map[int32]*line{}
 	}
 	l := new(line)
 	var shown strings.Builder
@@ -117,38 +117,4 @@ func (t *text) line(index int32, th *theme.Theme) *line {
 	}
 	l.shown, t.prepared[index] = shown.String(), l
 	return l
-}
-
-// colours returns the syntax colour of a line.
-func (t *text) colours(index int32) []theme.Mark {
-	if marks, known := t.syntax[index]; known {
-		return marks
-	}
-	if t.syntax == nil {
-		t.syntax = map[int32][]theme.Mark{}
-	}
-	if index < t.lexed || index-t.lexed > lookBack {
-		t.lexer.Restart()
-		t.lexed = t.topLevel(index)
-	}
-	for ; t.lexed <= index; t.lexed++ {
-		marks := t.lexer.Line(safetext.Visible(t.body(t.lexed)))
-		if _, known := t.syntax[t.lexed]; !known {
-			t.syntax[t.lexed] = marks
-		}
-	}
-	return t.syntax[index]
-}
-
-// topLevel finds a line at or above index that is likely to start outside any comment or string.
-func (t *text) topLevel(index int32) int32 {
-	if index <= lookBack {
-		return 0
-	}
-	for i := index; i > index-lookBack; i-- {
-		if t.lines[i][0] > ' ' && strings.TrimSpace(t.lines[i-1]) == "" {
-			return i
-		}
-	}
-	return index
 }

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"image"
 	"slices"
-	"sort"
 	"strings"
 
 	"rein/internal/diff"
@@ -18,9 +17,9 @@ import (
 type subject int
 
 const (
-	change subject = iota
-	listing
-	steps
+	change  subject = iota // to a file
+	listing                // a command, arguments or a target, approved as a whole
+	steps                  // of a plan
 )
 
 // View is a review and the user's place in it. A part is what can be dropped: a hunk, or a step of a plan.
@@ -30,14 +29,17 @@ type View struct {
 	source   string // of a listing
 	prompt   string // what stands before a listing of one line
 	diff     diff.Diff
-	old, new text // a listing or plan has only new lines
-	partners map[diff.Edit][]int
+	old, new text                // a listing or plan has only new lines
+	partners map[diff.Edit][]int // the results of pair
 
-	dropped            []bool // for each part
-	current            int
-	split, readOnly    bool
-	width, height, top int
-	drawnAt            image.Point
+	dropped  []bool // for each part
+	current  int    // the part that Toggle acts on
+	split    bool   // two columns are asked for
+	readOnly bool
+
+	width, height int
+	top           int         // the first row in view
+	drawnAt       image.Point // the size that Lines last drew
 	layout
 }
 
@@ -53,7 +55,8 @@ func Diff(th *theme.Theme, path, before, after string) *View {
 	// A file that has CRLF throughout, before and after, need not say so on every line.
 	crlf := strings.Contains(before, "\r\n") && onlyCRLF(before) && onlyCRLF(after)
 	lexer := highlight.ForFile(th, path)
-	v.old, v.new = text{lines: d.Old, crlf: crlf, lexer: lexer}, text{lines: d.New, crlf: crlf, lexer: lexer}
+	v.old, v.new = newText(d.Old, lexer), newText(d.New, lexer)
+	v.old.crlf, v.new.crlf = crlf, crlf
 	return v
 }
 
@@ -73,17 +76,19 @@ func Target(th *theme.Theme, target string) *View { return list(th, target, "", 
 func list(th *theme.Theme, source, language, prompt string) *View {
 	v := newView(th, listing, 0)
 	v.source, v.prompt = source, prompt
-	v.new = text{lines: slices.Collect(strings.Lines(source)), lexer: highlight.ForLanguage(th, language)}
+	v.new = newText(slices.Collect(strings.Lines(source)), highlight.ForLanguage(th, language))
 	return v
 }
 
 // Plan reviews a plan of one step a line.
 func Plan(th *theme.Theme, text string) *View {
-	parsed := plan.Parse(text)
-	v := newView(th, steps, len(parsed))
-	for _, step := range parsed {
-		v.new.lines = append(v.new.lines, step.Text)
+	var lines []string
+	for _, step := range plan.Parse(text) {
+		lines = append(lines, step.Text)
 	}
+	v := newView(th, steps, len(lines))
+	v.new = newText(lines, highlight.Lexer{})
+	v.new.prose = true
 	return v
 }
 
@@ -152,93 +157,3 @@ func (v *View) Toggle() {
 
 // SideBySide switches a diff between one column and two. Two need some width; without it one is drawn.
 func (v *View) SideBySide() { v.split = !v.split }
-
-// Height returns the rows needed at a width, but no more than most.
-func (v *View) Height(width, most int) int {
-	v.fit(width)
-	return min(v.rows(), most)
-}
-
-// Lines draws at most height rows of at most width cells.
-func (v *View) Lines(width, height int) []string {
-	v.height = max(height, 1)
-	v.fit(width)
-	v.moveTo(v.top)
-	if size := image.Pt(width, height); size != v.drawnAt {
-		v.drawnAt = size
-		v.reveal()
-	}
-	lines := make([]string, max(min(height, v.rows()-v.top), 0))
-	for i := range lines {
-		lines[i] = theme.Cut(v.draw(v.top+i), width)
-	}
-	return lines
-}
-
-// Unseen returns how many rows lie below those that Lines last drew.
-func (v *View) Unseen() int { return max(v.rows()-v.top-v.height, 0) }
-
-// Above returns how many rows lie above them.
-func (v *View) Above() int { return v.top }
-
-// Next shows more of the current part if it runs past the view, and otherwise goes to the next.
-func (v *View) Next() {
-	v.fit(v.width)
-	if v.current+1 >= len(v.dropped) || v.extent(v.current).End > v.top+v.height {
-		v.moveTo(v.top + v.page())
-		return
-	}
-	v.current++
-	part := v.extent(v.current)
-	v.moveTo(max(v.top, min(part.End+v.margin()-v.height, part.Start-v.margin())))
-}
-
-// Prev is Next in the other direction.
-func (v *View) Prev() {
-	v.fit(v.width)
-	if v.current == 0 || v.extent(v.current).Start < v.top {
-		v.moveTo(v.top - v.page())
-		return
-	}
-	v.current--
-	part := v.extent(v.current)
-	v.moveTo(min(v.top, max(part.Start-v.margin(), part.End+v.margin()-v.height)))
-}
-
-// Scroll moves the view down by some rows, or up if negative. The current part stays one that is in view.
-func (v *View) Scroll(rows int) {
-	v.fit(v.width)
-	v.moveTo(v.top + rows)
-	if parts := len(v.dropped); parts > 0 {
-		first := sort.Search(parts-1, func(i int) bool { return v.extent(i).End > v.top })
-		last := sort.Search(parts-1, func(i int) bool { return v.extent(i+1).Start >= v.top+v.height })
-		v.current = max(min(v.current, last), first)
-	}
-}
-
-// Click makes the part at a row of the view the current one.
-func (v *View) Click(row int) {
-	if row >= 0 && row < v.height && v.top+row < v.rows() {
-		if part := v.entries[v.entryAt(v.top+row)].part; part != none {
-			v.current = int(part)
-		}
-	}
-}
-
-// reveal brings the current part back if a new size left it out of view, where Toggle would act unseen.
-func (v *View) reveal() {
-	if len(v.dropped) == 0 || v.readOnly {
-		return
-	}
-	if part := v.extent(v.current); part.Start >= v.top+v.height || part.End <= v.top {
-		v.moveTo(part.Start - v.margin())
-	}
-}
-
-func (v *View) moveTo(top int) { v.top = max(min(top, v.rows()-v.height), 0) }
-
-// page is how far a key scrolls: one row stays, to read on from.
-func (v *View) page() int { return max(v.height-1, 1) }
-
-// margin is how many rows are shown around the part that was moved to.
-func (v *View) margin() int { return min(diff.Context, v.height/4) }

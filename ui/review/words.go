@@ -21,7 +21,8 @@ const (
 // markWords finds the changed words of a removed or added line, and of the line that it pairs with.
 func (v *View) markWords(e entry) {
 	hunk := v.diff.Hunks[e.part]
-	edit := hunk[sort.Search(len(hunk), func(i int) bool { return int(e.old) < hunk[i].Old.End && int(e.new) < hunk[i].New.End })]
+	endsAfter := func(i int) bool { return int(e.old) < hunk[i].Old.End && int(e.new) < hunk[i].New.End }
+	edit := hunk[sort.Search(len(hunk), endsAfter)]
 	partners := v.pair(edit)
 	at := int(e.old) - edit.Old.Start
 	if e.old == none {
@@ -82,6 +83,7 @@ func likeness(before, after string, words []diff.Edit) float64 {
 	return (float64(same)/float64(max(oldInk, 1)) + float64(same)/float64(max(newInk, 1))) / 2
 }
 
+// ink counts the bytes that are not white space.
 func ink(text string) int {
 	size := len(text)
 	for _, space := range []string{" ", "\t", "\r", "\n", "␍"} {

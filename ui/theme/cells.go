@@ -30,6 +30,7 @@ func Width(text string) (width int) {
 }
 
 // Fit pads styled text with spaces, or cuts it with an ellipsis, to one line of exactly width cells.
+// Unlike ansi.Truncate, it counts tabs, closes open styles, and does not read what it cuts off (70 ms of a 5 MB line).
 func Fit(text string, width int) string {
 	text, used := clip(text, width)
 	return text + Spaces(width-used)
@@ -70,10 +71,10 @@ func next(text string, column int) (size, cells int) {
 		return escapeLength(text), 0
 	case b == '\t':
 		return 1, TabWidth - column%TabWidth
-	case b < ' ', b < utf8.RuneSelf && (len(text) == 1 || text[1] < utf8.RuneSelf):
+	case b < ' ', b < utf8.RuneSelf && (len(text) == 1 || text[1] < utf8.RuneSelf): // ASCII that no mark follows
 		return 1, 1
 	}
-	if r, size := utf8.DecodeRuneInString(text); han(r) {
+	if r, size := utf8.DecodeRuneInString(text); han(r) { // Chinese seldom needs the slow search for a cluster's end
 		if after, _ := utf8.DecodeRuneInString(text[size:]); han(after) || after < utf8.RuneSelf {
 			return size, 2
 		}
@@ -92,6 +93,7 @@ func next(text string, column int) (size, cells int) {
 
 func han(r rune) bool { return '\u4e00' <= r && r <= '\u9fff' }
 
+// escapeLength measures the style that opens text. Cleaned text has no other escape sequence.
 func escapeLength(text string) int { return max(strings.IndexByte(text, 'm')+1, 1) }
 
 // finish makes a line that can be drawn alone out of text that starts in a style: it opens and closes its
@@ -107,6 +109,7 @@ func finish(style Style, text string) (string, Style) {
 	return line, style
 }
 
+// styleAfter returns the style in force after text, given the one before it.
 func styleAfter(style Style, text string) Style {
 	if last := strings.LastIndex(text, reset); last >= 0 {
 		style, text = "", text[last+len(reset):]
@@ -121,6 +124,7 @@ func styleAfter(style Style, text string) Style {
 	}
 }
 
+// flatten puts spaces for tabs and line breaks.
 func flatten(text string) string {
 	var flat strings.Builder
 	for column := 0; text != ""; {

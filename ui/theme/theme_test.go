@@ -70,7 +70,8 @@ func TestLinesFitAsTheRendererMeasuresThem(t *testing.T) {
 		ink := strings.NewReplacer(" ", "", "\t", "", "\n", "", string(bold), "", ansi.ResetStyle, "")
 		for _, lines := range [][]string{theme.Wrap(text, width), theme.Break(text, width)} {
 			for _, line := range lines {
-				if method.StringWidth(line) > width || strings.LastIndex(line, string(bold)) > strings.LastIndex(line, ansi.ResetStyle) {
+				leftOpen := strings.LastIndex(line, string(bold)) > strings.LastIndex(line, ansi.ResetStyle)
+				if method.StringWidth(line) > width || leftOpen {
 					t.Fatalf("line %q is too wide or leaves a style open", line)
 				}
 			}
@@ -103,7 +104,10 @@ func TestWithoutColourWhatMattersStillStandsOut(t *testing.T) {
 }
 
 func BenchmarkWrap5MB(b *testing.B) {
-	for name, unit := range map[string]string{"words": "some words ", "minified": "x", "spaces": " ", "Chinese": "中文的句子，", "marks": "\u0301", "joined": "👨‍", "styled": bold.Render("a")} {
+	for name, unit := range map[string]string{
+		"words": "some words ", "minified": "x", "spaces": " ", "Chinese": "中文的句子，",
+		"marks": "\u0301", "joined": "👨‍", "styled": bold.Render("a"),
+	} {
 		text := strings.Repeat(unit, 5<<20/len(unit))
 		b.Run(name, func(b *testing.B) {
 			for b.Loop() {

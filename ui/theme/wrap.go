@@ -8,6 +8,9 @@ import (
 // Wrap breaks styled prose into lines of at most width cells, each of which can be drawn alone.
 // Words stay whole if they can; Chinese and Japanese break between characters. Spaces at a break are dropped.
 // Text from outside must have gone through safetext.
+//
+// ansi.Wrap and lipgloss.Wrap take a Chinese sentence for one word: they strand a bullet on its own line, break an
+// English word inside the sentence and start a line with a comma. Nor do they count tabs.
 func Wrap(text string, width int) []string { return split(text, width, ProseRow) }
 
 // Break is Wrap for code: it fills each line to the edge and drops nothing.
@@ -57,7 +60,8 @@ func CodeRow(line string, width int) (end, rest int) {
 // ProseRow is CodeRow for Wrap.
 func ProseRow(line string, width int) (end, rest int) {
 	var before rune // the last character; 0 while in the indent
-	beforeWide, inkEnd := false, 0
+	beforeWide := false
+	inkEnd := 0 // where the last character that is no space ends
 	for i, used := 0, 0; i < len(line); {
 		size, cells := next(line[i:], used)
 		r, _ := utf8.DecodeRuneInString(line[i:])
@@ -71,7 +75,7 @@ func ProseRow(line string, width int) (end, rest int) {
 			}
 		default:
 			wide := cells > 1
-			if before == ' ' && (!wide || !closes(r)) || before != 0 && (wide || beforeWide) && !closes(r) && !opens(before) {
+			if mayBreak(before, r, beforeWide, wide) {
 				end, rest = inkEnd, i
 			}
 			if used+cells > width {
@@ -82,11 +86,23 @@ func ProseRow(line string, width int) (end, rest int) {
 			}
 			before, beforeWide, inkEnd = r, wide, i+size
 		}
-		if i, used = i+size, used+cells; i == len(line) && used > width {
+		i, used = i+size, used+cells
+		if i == len(line) && used > width { // only spaces are left over
 			return inkEnd, i
 		}
 	}
 	return len(line), len(line)
+}
+
+// mayBreak reports whether a line may end between two characters: after a space, or beside a wide one.
+func mayBreak(before, after rune, beforeWide, afterWide bool) bool {
+	switch before {
+	case 0:
+		return false
+	case ' ':
+		return !afterWide || !closes(after)
+	}
+	return (beforeWide || afterWide) && !closes(after) && !opens(before)
 }
 
 // closes reports whether r may not start a line, and opens whether it may not end one.

@@ -4,10 +4,12 @@ import (
 	"image"
 	"image/color"
 	"image/png"
-	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 	"testing"
+
+	"rein/internal/testkit"
 
 	"github.com/charmbracelet/x/vt"
 )
@@ -26,18 +28,9 @@ func TestPicture(t *testing.T) {
 	e.SetIndexedColor(1, red)
 	e.SetIndexedColor(2, green)
 	_, _ = e.WriteString("╭──╮\r\n\x1b[41m \x1b[0;7m \x1b[0;32mM\x1b[0m")
-	if err := Save(e, path); err != nil {
-		t.Fatal(err)
-	}
-	file, err := os.Open(path)
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer file.Close()
-	picture, err := png.Decode(file)
-	if err != nil {
-		t.Fatal(err)
-	}
+	testkit.Must(t, Save(e, path))
+	picture, err := png.Decode(strings.NewReader(testkit.Read(t, path)))
+	testkit.Must(t, err)
 	count := func(box image.Rectangle, want color.RGBA) (n int) {
 		for y := box.Min.Y; y < box.Max.Y; y++ {
 			for x := box.Min.X; x < box.Max.X; x++ {
