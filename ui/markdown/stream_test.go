@@ -96,8 +96,8 @@ func reference(node ast.Node, source []byte, column int) (lines []string) {
 		}
 		for _, segment := range child.Lines().Sliced(0, child.Lines().Len()) {
 			line := string(segment.Value(source))
-			if at := strings.Index(line, "word"); at >= 0 {
-				lines = append(lines, fmt.Sprint(inner+theme.Width(line[:at]), child.IsRaw()))
+			if before, _, found := strings.Cut(line, "word"); found {
+				lines = append(lines, fmt.Sprint(inner+theme.Width(before), child.IsRaw()))
 			}
 		}
 		lines = append(lines, reference(child, source, inner)...)
