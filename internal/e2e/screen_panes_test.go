@@ -231,7 +231,7 @@ func TestScreenTakesItsColoursFromALightTerminal(t *testing.T) {
 func TestScreenPutsTheCursorAfterJapaneseAndKoreanText(t *testing.T) {
 	t.Parallel()
 	d := sitDown(t)
-	d.Type("こんにちは 안녕 ｶﾅ")
+	d.Type("こんにちは \u110b\u1161\u11ab녕 ｶﾅ") // 안 is decomposed
 	d.WaitFor("ｶﾅ")
 	for _, column := range []int{21, 20, 19, 18, 16, 14, 13, 11} {
 		d.WaitUntil(func(string) bool { x, _, _ := d.Cursor(); return x == column })

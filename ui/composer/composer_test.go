@@ -6,6 +6,8 @@ import (
 	"strings"
 	"testing"
 
+	"rein/internal/testkit"
+
 	tea "charm.land/bubbletea/v2"
 	"github.com/charmbracelet/x/ansi"
 	"pgregory.net/rapid"
@@ -112,5 +114,35 @@ func TestArrowsMoveByTheRowsThatAreDrawn(t *testing.T) {
 	}
 	if want := "ab 一Y二三四五X六七\nlastZ"; in.Text() != want {
 		t.Errorf("got %q, want %q", in.Text(), want)
+	}
+}
+
+// Two syllables of two cells each, written as three letters each, as macOS stores them in file names.
+const decomposed = "\u1112\u1161\u11ab\u1100\u1173\u11af"
+
+func TestDecomposedTextIsDrawnComposedAndKeptAsTyped(t *testing.T) {
+	in := NewInput()
+	text := "a" + decomposed + "か\u3099" + decomposed
+	in.Insert(text)
+	rows, _ := in.View(8, 5)
+	testkit.Equal(t, rows, []string{"a한글が", "한글"})
+	for _, step := range []struct {
+		key  rune
+		x, y int
+	}{{tea.KeyLeft, 2, 1}, {tea.KeyUp, 1, 0}, {tea.KeyRight, 3, 0}, {tea.KeyRight, 5, 0}, {tea.KeyDown, 4, 1}, {tea.KeyUp, 3, 0}} {
+		in.Key(tea.KeyPressMsg{Code: step.key})
+		_, cursor := in.View(8, 5)
+		testkit.Equal(t, cursor.Position, tea.Position{X: step.x, Y: step.y})
+	}
+	testkit.Equal(t, in.BeforeCursor(), "a\u1112\u1161\u11ab")
+	testkit.Equal(t, in.Text(), text)
+}
+
+func TestReplaceTakesNoMoreThanItsText(t *testing.T) {
+	for _, word := range []string{decomposed, "e\u0301", "👨‍👩‍👧", "❤️", "🇨🇳", "👍🏽"} {
+		in := NewInput()
+		in.Insert("first\nsee @" + word)
+		in.Replace("@"+word, "@a.go")
+		testkit.Equal(t, in.Text(), "first\nsee @a.go")
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"charm.land/bubbles/v2/key"
 	"charm.land/bubbles/v2/textarea"
@@ -108,13 +109,18 @@ func (in *Input) Key(pressed tea.KeyPressMsg) {
 
 // BeforeCursor returns the cursor's line up to the cursor.
 func (in *Input) BeforeCursor() string {
-	line := []rune(strings.Split(in.area.Value(), "\n")[in.area.Line()])
+	line := in.currentLine()
 	return string(line[:min(in.area.Column(), len(line))])
+}
+
+func (in *Input) currentLine() []rune {
+	return []rune(strings.Split(in.area.Value(), "\n")[in.area.Line()])
 }
 
 // Replace swaps the text that ends at the cursor for another.
 func (in *Input) Replace(old, text string) {
-	for range []rune(old) {
+	start := max(in.area.Column()-utf8.RuneCountInString(old), 0)
+	for in.area.Column() > start { // one Backspace may take several code points
 		in.update(tea.KeyPressMsg{Code: tea.KeyBackspace})
 	}
 	in.Insert(text)

@@ -1,19 +1,25 @@
 package composer
 
 import (
+	"sort"
 	"strings"
-	"unicode/utf8"
 
 	tea "charm.land/bubbletea/v2"
+	"golang.org/x/text/unicode/norm"
 
 	"rein/ui/theme"
 )
 
-// row is a part of a line that fits the width.
+// row is a part of a line, as it is shown, that fits the width.
 type row struct {
-	line, column int    // where it starts, in characters
-	text         string // with the spaces at its break
+	line   int
+	offset int    // where it starts, in bytes of the shown line
+	text   string // with the spaces at its break
 }
+
+// shown returns text as it is drawn: composed. Terminals give a decomposed Hangul syllable two cells,
+// but Bubble Tea adds up its letters and would put the cursor further right.
+func shown(text string) string { return norm.NFC.String(text) }
 
 // View returns at most the given number of rows, and the cursor's place among them.
 // The cursor may stand in the column after the last.
@@ -40,22 +46,23 @@ func (in *Input) place() (x, y int) {
 	if in.rows == nil {
 		in.layOut()
 	}
-	line, column := in.area.Line(), in.area.Column()
+	before := shown(in.BeforeCursor())
 	for i, row := range in.rows {
-		if row.line == line && row.column <= column {
+		if row.line == in.area.Line() && row.offset <= len(before) {
 			y = i
 		}
 	}
-	text := []rune(in.rows[y].text)
-	return theme.Width(string(text[:min(column-in.rows[y].column, len(text))])), y
+	return theme.Width(before[in.rows[y].offset:]), y
 }
 
 func (in *Input) layOut() {
-	for number, line := range strings.Split(in.area.Value(), "\n") {
-		for column, more := 0, true; more; more = line != "" {
-			_, rest := theme.ProseRow(line, max(in.width, 2))
-			in.rows = append(in.rows, row{number, column, line[:rest]})
-			column, line = column+utf8.RuneCountInString(line[:rest]), line[rest:]
+	for number, line := range strings.Split(shown(in.area.Value()), "\n") {
+		for offset := 0; ; {
+			_, size := theme.ProseRow(line[offset:], max(in.width, 2))
+			in.rows = append(in.rows, row{number, offset, line[offset : offset+size]})
+			if offset += size; offset == len(line) {
+				break
+			}
 		}
 	}
 }
@@ -75,12 +82,14 @@ func (in *Input) moveRows(by int) {
 		in.area.CursorEnd()
 		in.area, _ = in.area.Update(tea.KeyPressMsg{Code: tea.KeyRight})
 	}
-	text := []rune(to.text)
+	last := to.offset + len(to.text)
 	if y+1 < len(in.rows) && in.rows[y+1].line == to.line {
-		text = text[:len(text)-1] // its end is the start of the next row
+		last-- // the end of this row is the start of the next
 	}
-	for theme.Width(string(text)) > x {
-		text = text[:len(text)-1]
-	}
-	in.area.SetCursorColumn(to.column + len(text))
+	line := in.currentLine()
+	tooFar := sort.Search(len(line)+1, func(column int) bool {
+		before := shown(string(line[:column]))
+		return len(before) > last || len(before) > to.offset && theme.Width(before[to.offset:]) > x
+	})
+	in.area.SetCursorColumn(tooFar - 1) // which goes back to the start of a character
 }
