@@ -60,7 +60,10 @@ func factsOf(entry catwalk.Model, subscription bool) facts {
 	if subscription { // a coding plan is not paid by the token
 		return facts{window: int(entry.ContextWindow)}
 	}
-	f := facts{int(entry.ContextWindow), entry.CostPer1MIn, entry.CostPer1MIn, max(entry.CostPer1MIn, entry.CostPer1MInCached), entry.CostPer1MOut}
+	f := facts{
+		window: int(entry.ContextWindow), input: entry.CostPer1MIn, output: entry.CostPer1MOut,
+		cached: entry.CostPer1MIn, cacheWrite: max(entry.CostPer1MIn, entry.CostPer1MInCached),
+	}
 	// The catalogue keeps the price of reading the cache in either field.
 	for _, price := range []float64{entry.CostPer1MInCached, entry.CostPer1MOutCached} {
 		f.cached = min(f.cached, cmp.Or(price, f.cached))

@@ -3,26 +3,14 @@ package llm
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"math/rand/v2"
 	"net/http"
 	"net/url"
 	"strings"
 	"sync"
 	"time"
 
-	"rein/internal/crash"
-
 	"golang.org/x/net/http/httpguts"
-)
-
-const (
-	maxRetries = 6
-	// maxWait is the longest pause that a server may ask for before rein gives up instead.
-	maxWait = 5 * time.Minute
-	// trialWait is the same for a test call.
-	trialWait = 2 * time.Second
 )
 
 // Client talks to one model on one server. It is safe for concurrent use.
@@ -81,10 +69,17 @@ func (c *Client) Options() Options {
 	return options
 }
 
+// known returns the dialect as far as it has been learnt.
 func (c *Client) known() dialect {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	return c.dialect
+}
+
+func (c *Client) learn(d dialect) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.dialect = d
 }
 
 // Stream sends a request and passes the pieces of the answer to emit, which may be nil, on the calling goroutine.
@@ -93,17 +88,18 @@ func (c *Client) Stream(ctx context.Context, request Request, emit func(Delta)) 
 	if emit == nil {
 		emit = func(Delta) {}
 	}
-	return c.stream(ctx, request, emit, false)
+	return c.stream(ctx, request, emit, patient)
 }
 
 // Probe makes a test call. It retries once at most, since someone is waiting who can try again.
 func (c *Client) Probe(ctx context.Context, prompt string, tools ...Tool) (Reply, error) {
-	return c.stream(ctx, Request{Tools: tools, Messages: []Message{{Role: User, Text: prompt}}}, func(Delta) {}, true)
+	request := Request{Tools: tools, Messages: []Message{{Role: User, Text: prompt}}}
+	return c.stream(ctx, request, func(Delta) {}, hurried)
 }
 
-func (c *Client) stream(ctx context.Context, request Request, emit func(Delta), trial bool) (Reply, error) {
+func (c *Client) stream(ctx context.Context, request Request, emit func(Delta), limit patience) (Reply, error) {
 	var reply Reply
-	err := c.persist(ctx, request, emit, trial, func(d dialect) (err error) {
+	err := c.persist(ctx, request, emit, limit, func(d dialect) (err error) {
 		reply, err = c.ask(ctx, d, request, emit)
 		return err
 	})
@@ -112,114 +108,6 @@ func (c *Client) stream(ctx context.Context, request Request, emit func(Delta), 
 	}
 	if notice := c.noticeCutPrompt(ctx, request, reply.Usage); notice != "" {
 		emit(Delta{Kind: NoticeDelta, Text: notice})
-	}
-	return reply, nil
-}
-
-// persist repeats an attempt until it works or is hopeless. A change of dialect is kept and announced only once it has worked.
-func (c *Client) persist(ctx context.Context, request Request, emit func(Delta), trial bool, attempt func(dialect) error) error {
-	d, adapted := c.known(), false
-	var wrongPath *Error
-	var notices []Delta
-	for retries := 0; ; {
-		err := attempt(d)
-		if err == nil {
-			if adapted {
-				c.mu.Lock()
-				c.dialect = d
-				c.mu.Unlock()
-			}
-			for _, notice := range notices {
-				emit(notice)
-			}
-			return nil
-		}
-		var fault *Error
-		if ctx.Err() != nil || !errors.As(err, &fault) {
-			return cmp.Or(ctx.Err(), err)
-		}
-		if notice, ok := d.adapt(fault, request); ok {
-			adapted = true
-			if fault.wrongPath {
-				wrongPath = fault
-			}
-			if fault.midStream {
-				emit(Delta{Kind: RetryDelta, Text: fault.summary()})
-			}
-			if notice != "" {
-				notices = append(notices, Delta{Kind: NoticeDelta, Text: notice})
-			}
-			continue
-		}
-		if fault.wrongPath && wrongPath != nil {
-			return wrongPath // the URL that the user gave, not the guess
-		}
-		wait := cmp.Or(fault.wait, c.backoff<<retries+rand.N(c.backoff/4))
-		if retries >= fault.retries || trial && (retries > 0 || wait > trialWait) {
-			return fault
-		}
-		retries++
-		emit(Delta{Kind: RetryDelta, Text: fault.summary(), Wait: wait})
-		select {
-		case <-ctx.Done():
-			return ctx.Err()
-		case <-time.After(wait):
-		}
-	}
-}
-
-// A codec is one protocol's view of one request and its answer.
-type codec interface {
-	encode(Options, dialect, Request) ([]byte, error)
-	decode(event []byte) error
-	// native is what must go back with the answer, or nil.
-	native() []byte
-}
-
-// ask makes one attempt.
-func (c *Client) ask(ctx context.Context, d dialect, request Request, emit func(Delta)) (Reply, error) {
-	answer := newDraft(emit, d, request)
-	var wire codec
-	switch d.protocol {
-	case Responses:
-		wire = &responsesCodec{layout: layout{draft: answer}}
-	case Messages:
-		wire = &messagesCodec{layout: layout{draft: answer}}
-	default:
-		wire = &chatCodec{draft: answer}
-	}
-	origin := d.origin(c.options.Model)
-	body, err := wire.encode(c.options, d, d.prepare(request, origin))
-	if err != nil {
-		return Reply{}, fmt.Errorf("encoding the request: %w", err)
-	}
-	x := c.newExchange(ctx, d, c.options.Timeout)
-	defer x.close()
-	err = x.post(body, func(event []byte) (bool, error) {
-		if answer.events++; answer.events == 1 && !c.local {
-			go func() {
-				defer crash.Guard()
-				c.facts() // the price is ready by the time that the answer ends
-			}()
-		}
-		before := answer.size + answer.parts
-		err := wire.decode(event)
-		if answer.size+answer.parts > before {
-			x.progress()
-		}
-		return answer.ended, cmp.Or(err, answer.check())
-	})
-	reply, err := answer.finish(err)
-	if err != nil {
-		fault := x.explain(err)
-		fault.midStream = answer.size > 0
-		return Reply{}, fault
-	}
-	if data := answer.native(wire); data != nil {
-		reply.Message.Native = &Native{Origin: origin, Data: data}
-	}
-	if !c.local && !reply.Usage.Priced && reply.Usage.Input > 0 {
-		reply.Usage.Cost, reply.Usage.Priced = c.facts().cost(reply.Usage)
 	}
 	return reply, nil
 }

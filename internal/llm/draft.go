@@ -1,13 +1,10 @@
 package llm
 
 import (
-	"cmp"
 	"crypto/rand"
 	"errors"
 	"fmt"
-	"regexp"
 	"strings"
-	"sync"
 )
 
 const (
@@ -16,7 +13,7 @@ const (
 	maxParts = 1000 // calls, or blocks of reasoning
 )
 
-// draft is a reply in progress. The codecs add pieces; it shows them and assembles the message.
+// draft is a reply in progress. A decoder adds pieces; it shows them and assembles the message.
 type draft struct {
 	emit          func(Delta)
 	think         thinkSplitter
@@ -24,22 +21,16 @@ type draft struct {
 	text, thought strings.Builder
 	calls         []*draftCall
 	usage         Usage
-	events        int
-	size, parts   int
+	events        int  // how many have arrived
+	size, parts   int  // as counted against maxReply and maxParts
 	wrote         bool // some text has arrived
 	ended, cut    bool
 }
 
-type draftCall struct {
-	id, name string
-	args     strings.Builder
-	fault    string
-}
-
-func newDraft(emit func(Delta), d dialect, request Request) *draft {
+func newDraft(emit func(Delta), textCalls bool, request Request) *draft {
 	answer := &draft{emit: emit}
 	answer.think = thinkSplitter{thought: answer.showThought, text: answer.showText}
-	if d.textCalls && len(request.Tools) > 0 {
+	if textCalls && len(request.Tools) > 0 {
 		answer.step = &stepReader{draft: answer, request: request}
 		answer.think.text = answer.step.write
 	}
@@ -47,7 +38,8 @@ func newDraft(emit func(Delta), d dialect, request Request) *draft {
 }
 
 func (d *draft) addText(piece string) {
-	d.size, d.wrote = d.size+len(piece), d.wrote || piece != ""
+	d.size += len(piece)
+	d.wrote = d.wrote || piece != ""
 	d.think.write(piece)
 }
 
@@ -72,7 +64,9 @@ func (d *draft) showThought(piece string) {
 
 func (d *draft) openCall(id, name string) *draftCall {
 	call := &draftCall{id: id, name: name}
-	d.calls, d.parts, d.size = append(d.calls, call), d.parts+1, d.size+len(id)+len(name)
+	d.calls = append(d.calls, call)
+	d.parts++
+	d.size += len(id) + len(name)
 	return call
 }
 
@@ -92,7 +86,8 @@ func (d *draft) end(reason string) error {
 	case "error", "network_error", "insufficient_system_resource", "model_context_window_exceeded", "abort":
 		return &refusal{body: []byte("the answer ended with " + reason)}
 	case "content_filter", "sensitive", "refusal":
-		return &Error{Cause: "the service's content filter stopped the answer", Words: reason, Fix: "reword the request, or choose another model"}
+		const cause = "the service's content filter stopped the answer"
+		return &Error{Cause: cause, Words: reason, Fix: "reword the request, or choose another model"}
 	}
 	d.ended = true
 	return nil
@@ -106,7 +101,8 @@ func (d *draft) check() error {
 	case d.size > maxReply:
 		return tooLarge("the model's reply", maxReply)
 	case d.parts > maxParts:
-		return &Error{Cause: fmt.Sprintf("the model's reply has more than %d calls or parts", maxParts), Fix: "try again, or choose another model"}
+		cause := fmt.Sprintf("the model's reply has more than %d calls or parts", maxParts)
+		return &Error{Cause: cause, Fix: "try again, or choose another model"}
 	case d.step != nil && d.step.invented > maxInvented:
 		d.ended = true
 		return errEnough
@@ -144,66 +140,9 @@ func (d *draft) finish(err error) (Reply, error) {
 	return Reply{Message: message, Usage: d.usage, Cut: d.cut}, nil
 }
 
-func (d *draft) native(wire codec) []byte {
+func (d *draft) native(wire decoder) []byte {
 	if d.step != nil {
 		return d.step.native()
 	}
 	return wire.native()
-}
-
-func (c *draftCall) finish(cut bool) Call {
-	call := Call{ID: c.id, Name: strings.TrimSpace(c.name), Args: "{}", Fault: c.fault}
-	args, err := parseArgs(c.args.String())
-	switch {
-	case cut:
-		call.Fault = "The output limit cut this reply off, so the call did not run. Send less at a time, such as a large file in several edits."
-	case call.Fault != "":
-	case call.Name == "":
-		call.Fault = "The call names no tool. Call again with the name of one."
-	case err != nil:
-		call.Fault = fmt.Sprintf("The arguments are not one JSON object (%v), so the call did not run. Call again with valid JSON. They began: %.200s", err, c.args.String())
-	default:
-		call.Args = args
-	}
-	call.Name = cmp.Or(call.Name, malformedStep)
-	return call
-}
-
-// parseArgs returns the JSON object in a call's arguments, which may be empty, in a code fence or quoted once more.
-func parseArgs(text string) (string, error) {
-	text = strings.TrimSpace(strings.ToValidUTF8(text, "\uFFFD"))
-	if inner, fenced := strings.CutPrefix(text, "```"); fenced {
-		text = strings.TrimSpace(strings.TrimLeft(strings.TrimSuffix(inner, "```"), "jsonJSON"))
-	}
-	if strings.HasPrefix(text, `"{`) {
-		_ = unmarshal([]byte(text), &text) // if it fails, so does the check below
-	}
-	if text == "" || text == "null" {
-		return "{}", nil
-	}
-	if text[0] != '{' {
-		return "", errors.New("no opening brace")
-	}
-	if err := unmarshal([]byte(text), &struct{}{}); err != nil {
-		return "", err
-	}
-	return withWholeCharacters(text), nil
-}
-
-// escapes matches JSON's escapes so that only half a surrogate pair is six bytes long.
-var escapes = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)\\(ud[89ab]..\\ud[c-f]..|ud[89a-f][0-9a-f]{2}|\\)`)
-})
-
-// withWholeCharacters replaces the halves of surrogate pairs, which Anthropic would refuse in every later request.
-func withWholeCharacters(text string) string {
-	if !strings.Contains(text, `\ud`) && !strings.Contains(text, `\uD`) {
-		return text
-	}
-	return escapes().ReplaceAllStringFunc(text, func(escape string) string {
-		if len(escape) == len(`\ud800`) {
-			return "\uFFFD"
-		}
-		return escape
-	})
 }

@@ -1,40 +1,48 @@
 package llm
 
 import (
-	"bytes"
-	standard "encoding/json"
+	"encoding/json"
 	"errors"
-	"unicode/utf8"
 
-	"github.com/segmentio/encoding/json"
+	fast "github.com/segmentio/encoding/json"
 )
 
-// marshal encodes a request body, which is always valid UTF-8. It runs over the whole history at each step,
-// hence the faster encoder, the buffer of the expected size and the trust in raw JSON, which was checked as it arrived.
-func marshal[T any](body *T, request Request) ([]byte, error) {
-	data, err := json.Append(make([]byte, 0, 5*Estimate(request)+1024), body, json.TrustRawMessage)
-	if !utf8.Valid(data) {
-		data = bytes.ToValidUTF8(data, []byte("\uFFFD"))
-	}
-	return data, err
-}
-
-// unmarshal decodes what a server sent. A field of an unexpected type is skipped, and the rest is still read.
-func unmarshal[T any](data []byte, into *T) error { return standard.Unmarshal(data, into) }
-
-// decodeEvent is unmarshal for an event, where only broken JSON is a fault.
+// decodeEvent decodes what a server sent. Only broken JSON is a fault:
+// a field of an unexpected type is skipped, and the rest is still read.
 func decodeEvent[T any](event []byte, into *T) error {
-	err := unmarshal(event, into)
-	if _, mistyped := errors.AsType[*standard.UnmarshalTypeError](err); err == nil || mistyped {
+	err := json.Unmarshal(event, into)
+	if _, mistyped := errors.AsType[*json.UnmarshalTypeError](err); err == nil || mistyped {
 		return nil
 	}
-	return &Error{Kind: BadURL, Cause: "the server sent an event that is not JSON", Words: string(event), Fix: "check the base URL and the protocol", retries: 2}
+	return notJSON(event)
+}
+
+func notJSON(event []byte) *Error {
+	return &Error{
+		Kind: BadURL, Cause: "the server sent an event that is not JSON", Words: string(event),
+		Fix: "check the base URL and the protocol", retries: 2,
+	}
 }
 
 // encoded is the JSON of a value that is known to have one.
 func encoded[T any](value T) []byte {
-	data, _ := standard.Marshal(value)
+	data, _ := json.Marshal(value)
 	return data
+}
+
+// decoded reads JSON that rein encoded itself. It runs over the whole history at each step, so it copies nothing.
+// The result is empty if the JSON is unreadable.
+func decoded[T any](data []byte) (value T) {
+	_, _ = fast.Parse(data, &value, fast.ZeroCopy)
+	return value
+}
+
+// nativeOf reads what a decoder kept with a message. It is empty if there is nothing.
+func nativeOf[T any](m Message) (kept T) {
+	if m.Native == nil {
+		return kept
+	}
+	return decoded[T](m.Native.Data)
 }
 
 func isSet(raw json.RawMessage) bool { return len(raw) > 0 && string(raw) != "null" }
@@ -44,18 +52,10 @@ type looseString string
 
 func (s *looseString) UnmarshalJSON(data []byte) error {
 	if data[0] == '"' || data[0] == 'n' {
-		return unmarshal(data, (*string)(s))
+		return json.Unmarshal(data, (*string)(s))
 	}
 	*s = looseString(data)
 	return nil
-}
-
-// nativeOf reads what a codec kept with a message. It is empty if there is nothing, or nothing readable.
-func nativeOf[T any](m Message) (kept T) {
-	if m.Native != nil {
-		_, _ = json.Parse(m.Native.Data, &kept, json.ZeroCopy)
-	}
-	return kept
 }
 
 func (t Tool) schema() json.RawMessage {
@@ -67,5 +67,5 @@ func (t Tool) schema() json.RawMessage {
 
 // takeCost accepts the price that a server put on the request, if it is a plain number.
 func (u *Usage) takeCost(cost json.RawMessage) {
-	u.Priced = isSet(cost) && unmarshal(cost, &u.Cost) == nil
+	u.Priced = isSet(cost) && json.Unmarshal(cost, &u.Cost) == nil
 }

@@ -1,4 +1,3 @@
-// Package llm talks to language models: one neutral message type, three wire protocols, and text ReAct on top of any of them.
 package llm
 
 import (

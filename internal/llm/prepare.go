@@ -17,7 +17,7 @@ const (
 // prepare returns the request in a form that the server accepts, whoever made its history. The original is not changed.
 func (d *dialect) prepare(request Request, origin string) Request {
 	messages := make([]Message, 0, len(request.Messages))
-	ids := callIDs{short: d.shortIDs, used: make(map[string]bool, len(request.Messages)/2)}
+	ids := callIDs{short: d.has(shortIDs), used: make(map[string]bool, len(request.Messages)/2)}
 	for _, m := range request.Messages {
 		own := m.Native != nil && m.Native.Origin == origin
 		if !own || d.staleNatives[m.Native] {

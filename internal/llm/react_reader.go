@@ -12,30 +12,6 @@ const (
 	maxInvented = 4 << 10
 )
 
-// section is the part of a text step that is being read.
-type section int
-
-const (
-	plainSection section = iota // before any label
-	thoughtSection
-	actionSection
-	inputSection
-	answerSection
-	inventedSection
-	shortAnswerLabel // "Answer:", which opens the answer only after a thought
-)
-
-var labels = []struct {
-	name    string
-	section section
-}{
-	{"thought", thoughtSection}, {"action input", inputSection}, {"action_input", inputSection}, {"action", actionSection},
-	{"final answer", answerSection}, {"answer", shortAnswerLabel}, {"observation", inventedSection},
-	{"思考", thoughtSection}, {"行动输入", inputSection}, {"动作输入", inputSection}, {"行动", actionSection}, {"动作", actionSection},
-	{"最终答案", answerSection}, {"最终回答", answerSection}, {"答案", shortAnswerLabel}, {"回答", shortAnswerLabel},
-	{"观察", inventedSection}, {"观察结果", inventedSection},
-}
-
 // stepReader reads a text step as it streams. It shows the thought and the answer, and turns the actions into calls.
 type stepReader struct {
 	draft   *draft
@@ -136,7 +112,8 @@ func (s *stepReader) enter(next section, label string) {
 	switch next {
 	case actionSection, inputSection:
 		action := s.actions[len(s.actions)-1]
-		if action.hasInput = next == inputSection; s.section == actionSection && action.hasInput {
+		action.hasInput = next == inputSection
+		if action.hasInput && s.section == actionSection {
 			action.name = toolName(action.body())
 		}
 		action.text.WriteString(gap + label)
@@ -170,7 +147,8 @@ func (s *stepReader) take(text string) {
 		s.invented += len(text)
 		return
 	}
-	text, s.inCode, s.gapFence = s.gap.String()+text, s.inCode || s.gapFence, false
+	text = s.gap.String() + text
+	s.inCode, s.gapFence = s.inCode || s.gapFence, false
 	s.gap.Reset()
 	written := text
 	if s.fresh {
@@ -191,38 +169,6 @@ func (s *stepReader) take(text string) {
 	}
 }
 
-// cutLabel reads a label such as "Action:", "**Action**:", "2. Action:", "Action 1:" or "行动：". With maybe, more text could change the result.
-func cutLabel(head string) (found section, rest string, maybe bool) {
-	word := strings.TrimLeft(head, " \t#*_-.0123456789")
-	if rest, ok := strings.CutPrefix(word, callTag); ok {
-		return actionSection, rest, false
-	} else if strings.HasPrefix(callTag, word) {
-		return plainSection, "", true
-	}
-	bold := strings.ContainsAny(head[:len(head)-len(word)], "*_")
-	for _, label := range labels {
-		n := min(len(word), len(label.name))
-		if !strings.EqualFold(word[:n], label.name[:n]) {
-			continue
-		}
-		after := strings.TrimLeft(word[n:], "*_ 0123456789")
-		if after == "" {
-			return plainSection, "", true
-		}
-		rest, ok := strings.CutPrefix(after, ":")
-		if !ok {
-			rest, ok = strings.CutPrefix(after, "：")
-		}
-		if ok && bold && !strings.ContainsAny(word[n:len(word)-len(after)], "*_") {
-			rest = strings.TrimLeft(rest, "*_")
-			return label.section, rest, rest == ""
-		} else if ok {
-			return label.section, rest, false
-		}
-	}
-	return plainSection, "", false
-}
-
 // isStep tells an attempt at a step from an answer that happens to have a line starting with "Action:".
 func (s *stepReader) isStep() bool {
 	name, _ := s.actions[0].parse()
@@ -241,35 +187,53 @@ func (s *stepReader) tool(name string) (spelt string, known bool) {
 	return spelt, known
 }
 
+// finish turns the actions into calls, or shows them as text if they were no step after all.
 func (s *stepReader) finish() {
 	if s.head != "" {
 		s.readHead(true)
 	}
+	switch {
+	case len(s.actions) == 0:
+		s.finishWithoutAction()
+	case s.isStep():
+		for _, action := range s.actions {
+			s.call(action)
+		}
+		if len(s.draft.calls) == 0 && !s.answered { // a finish with no answer in it
+			s.correct()
+		}
+	default:
+		for _, action := range s.actions {
+			s.draft.showText(action.text.String())
+		}
+	}
+}
+
+func (s *stepReader) finishWithoutAction() {
 	d := s.draft
-	if len(s.actions) == 0 && !s.wrapped && s.section != thoughtSection && s.section != inventedSection && !s.fresh {
+	switch {
+	case s.section == thoughtSection && !isBlank(d.text.String()):
+		d.showText(s.written.String()) // a plain answer went on
+	case s.section != thoughtSection && s.section != inventedSection && !s.wrapped && !s.fresh:
 		d.showText(s.gap.String())
 	}
-	if len(s.actions) == 0 && s.section == thoughtSection && !isBlank(d.text.String()) {
-		d.showText(s.written.String()) // a plain answer went on
-	}
-	if len(s.actions) > 0 && !s.isStep() {
-		for _, action := range s.actions {
-			d.showText(action.text.String())
-		}
+	if s.section == plainSection || d.cut || !isBlank(d.text.String()) {
 		return
 	}
-	for _, action := range s.actions {
-		s.call(action)
-	}
-	unreadable := len(s.actions) > 0 && !s.answered // a finish with no answer in it
-	if len(d.calls) > 0 || d.cut || !unreadable && !isBlank(d.text.String()) || s.section == plainSection {
-		return
-	}
-	// Only a thought. If a correction has not helped, that is how this model answers.
-	if history := s.request.Messages; !unreadable && len(history) > 0 && strings.Contains(history[len(history)-1].Text, stepCorrection) && s.thought.Len() > 0 {
+	// There is only a thought. If a correction has not helped, that is how this model answers.
+	history := s.request.Messages
+	corrected := len(history) > 0 && strings.Contains(history[len(history)-1].Text, stepCorrection)
+	if corrected && s.thought.Len() > 0 {
 		d.showText(s.thought.String())
 	} else {
-		d.openCall("", malformedStep).fault = stepCorrection
+		s.correct()
+	}
+}
+
+// correct tells the model how to write a step, unless the output limit kept it from doing so.
+func (s *stepReader) correct() {
+	if !s.draft.cut {
+		s.draft.openCall("", malformedStep).fault = stepCorrection
 	}
 }
 

@@ -110,7 +110,7 @@ func TestReasoningGoesBackAsItCame(t *testing.T) {
 			item(3, `"type":"function_call","call_id":"1","name":"f","arguments":"{}"`),
 			item(4, `"type":"reasoning","id":"rs_2","encrypted_content":"leads to nothing"`),
 			`{"type":"response.completed","response":{}}`), "Hmm.",
-			`"Go."},{"type":"reasoning","id":"rs_1","summary":[],"encrypted_content":"responses:scripted:0"},{"type":"message","role":"assistant","phase":"commentary","content":"One."},` +
+			`"Go."},{"type":"reasoning","id":"rs_1","summary":[],"encrypted_content":"responses:scripted:0"},{"type":"message","role":"assistant","content":"One.","phase":"commentary"},` +
 				`{"type":"function_call","call_id":"1","name":"f","arguments":"{}"},{"type":"function_call_output"`},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -167,7 +167,7 @@ func TestMessages(t *testing.T) {
 
 	ask(t, messages.client(t, server.URL, func(o *llm.Options) { o.APIKey, o.Reasoning = "", "2048" }))
 	lacks(t, fmt.Sprint(server.Last().Header), "from-the-environment", "Authorization")
-	contains(t, server.Last().Body, `"thinking":{"type":"enabled","budget_tokens":2048}`)
+	contains(t, server.Last().Body, `"thinking":{"budget_tokens":2048,"type":"enabled"}`)
 }
 
 // Each server refuses what the real one refuses. The client must find the accepted form, and keep to it.

@@ -15,14 +15,40 @@ var endpoints = map[Protocol]string{Chat: "/chat/completions", Responses: "/resp
 
 // ParseBaseURL reads a base URL as people type it, and settles the protocol.
 func ParseBaseURL(typed string, protocol Protocol) (url.URL, Protocol, error) {
+	u, err := parseTyped(typed)
+	if err != nil {
+		return url.URL{}, "", err
+	}
+	u.Path = strings.TrimSuffix(strings.TrimRight(u.Path, "/"), "/models")
+	for pasted, endpoint := range endpoints {
+		if path, ok := strings.CutSuffix(u.Path, endpoint); ok {
+			u.Path, protocol = strings.TrimRight(path, "/"), cmp.Or(protocol, pasted)
+			break
+		}
+	}
+	protocol = cmp.Or(protocol, Chat)
+	switch {
+	case !slices.Contains(Protocols, protocol):
+		return url.URL{}, "", fmt.Errorf("unknown protocol %q: use chat, responses or messages", protocol)
+	case protocol == Messages: // the SDK adds it
+		u.Path = strings.TrimSuffix(u.Path, "/v1")
+	case u.Path == "":
+		u.Path = usualPath(u.Host)
+	}
+	return *u, protocol, nil
+}
+
+// parseTyped forgives quotes, full-width punctuation and a missing scheme.
+func parseTyped(typed string) (*url.URL, error) {
+	typed = strings.Trim(strings.TrimSpace(typed), `"'<>“”，。`)
 	// A Chinese input method types these in place of ASCII.
-	typed = strings.NewReplacer("：", ":", "／", "/", "．", ".", "。", ".").Replace(strings.Trim(strings.TrimSpace(typed), `"'<>“”，。`))
+	typed = strings.NewReplacer("：", ":", "／", "/", "．", ".", "。", ".").Replace(typed)
 	if typed == "" {
-		return url.URL{}, "", errors.New("no base URL is set: choose a provider or set base_url")
+		return nil, errors.New("no base URL is set: choose a provider or set base_url")
 	}
 	bare := !strings.Contains(typed, "://")
 	if strings.HasPrefix(typed, "sk-") && !strings.ContainsAny(typed, ".:") { // a look-up would send it to the name server
-		return url.URL{}, "", errors.New("the base URL looks like a key: give the service's address, such as https://relay.example.com/v1")
+		return nil, errors.New("the base URL looks like a key: give the service's address, such as https://relay.example.com/v1")
 	}
 	if bare {
 		typed = "https://" + typed
@@ -30,31 +56,13 @@ func ParseBaseURL(typed string, protocol Protocol) (url.URL, Protocol, error) {
 	u, err := url.Parse(typed)
 	// The URL is not quoted back: it may hold a password, or be a key in the wrong place.
 	if err != nil || u.Hostname() == "" || strings.HasSuffix(u.Host, ":") || (u.Scheme != "http" && u.Scheme != "https") {
-		return url.URL{}, "", errors.New("the base URL is not a web address: write it like https://relay.example.com/v1")
+		return nil, errors.New("the base URL is not a web address: write it like https://relay.example.com/v1")
 	}
 	u.Host, u.Fragment, u.RawPath = strings.ToLower(u.Host), "", ""
 	if bare && isLocal(u.Hostname()) {
 		u.Scheme = "http"
 	}
-	u.Path = strings.TrimSuffix(strings.TrimRight(u.Path, "/"), "/models")
-	for pasted, endpoint := range endpoints {
-		if path, ok := strings.CutSuffix(u.Path, endpoint); ok {
-			u.Path = strings.TrimRight(path, "/")
-			if protocol == "" {
-				protocol = pasted
-			}
-			break
-		}
-	}
-	if protocol = cmp.Or(protocol, Chat); !slices.Contains(Protocols, protocol) {
-		return url.URL{}, "", fmt.Errorf("unknown protocol %q: use chat, responses or messages", protocol)
-	}
-	if protocol == Messages {
-		u.Path = strings.TrimSuffix(u.Path, "/v1")
-	} else if u.Path == "" {
-		u.Path = usualPath(u.Host)
-	}
-	return *u, protocol, nil
+	return u, nil
 }
 
 // Address is the base URL as it is used, without the password or query that it may hold.

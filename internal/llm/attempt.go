@@ -1,0 +1,97 @@
+package llm
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"time"
+
+	"rein/internal/crash"
+)
+
+const (
+	// lingerTimeout is how long a finished answer waits for its stream to close, so that the connection can be used again.
+	lingerTimeout = 250 * time.Millisecond
+	// usageTimeout is how long it waits in Chat Completions, where the usage comes after the end.
+	usageTimeout = 5 * time.Second
+)
+
+// wire is what differs between the protocols.
+type wire struct {
+	send       func(*exchange, Request) error
+	newDecoder func(*draft) decoder
+	linger     time.Duration
+}
+
+var wires = map[Protocol]wire{
+	Chat:      {sendChat, newChatDecoder, usageTimeout},
+	Responses: {sendResponses, newResponsesDecoder, lingerTimeout},
+	Messages:  {sendMessages, newMessagesDecoder, lingerTimeout},
+}
+
+// A decoder adds one protocol's events to a draft.
+type decoder interface {
+	decode(event []byte) error
+	// native is what must go back with the answer, or nil.
+	native() []byte
+}
+
+// ask makes one attempt.
+func (c *Client) ask(ctx context.Context, d dialect, request Request, emit func(Delta)) (Reply, error) {
+	x := c.newExchange(ctx, d, c.options.Timeout)
+	defer x.close()
+	x.overrides = newOverrides(request)
+	origin, wire := d.origin(c.options.Model), wires[d.protocol]
+	if err := wire.send(x, d.prepare(request, origin)); err != nil {
+		return Reply{}, x.explain(err)
+	}
+	if !c.local {
+		go func() {
+			defer crash.Guard()
+			c.facts() // the price is ready by the time that the answer ends
+		}()
+	}
+
+	answer := newDraft(emit, d.textCalls, request)
+	decoder := wire.newDecoder(answer)
+	reply, err := answer.finish(x.receive(answer, decoder, wire.linger))
+	if err != nil {
+		fault := x.explain(err)
+		fault.midStream = answer.size > 0
+		return Reply{}, fault
+	}
+	if data := answer.native(decoder); data != nil {
+		reply.Message.Native = &Native{Origin: origin, Data: data}
+	}
+	if !c.local && !reply.Usage.Priced && reply.Usage.Input > 0 {
+		reply.Usage.Cost, reply.Usage.Priced = c.facts().cost(reply.Usage)
+	}
+	return reply, nil
+}
+
+// receive decodes events into the answer, and returns why it stopped: io.EOF, if the stream ran out.
+func (x *exchange) receive(answer *draft, decoder decoder, linger time.Duration) error {
+	events := newEventReader(x)
+	for {
+		event, err := events.next()
+		if errors.Is(err, io.EOF) { // only a body that was read to its end frees the connection
+			x.stopWithin(lingerTimeout)
+			_, _ = io.CopyN(io.Discard, x, maxErrorBody)
+		}
+		if err != nil {
+			return err
+		}
+		answer.events++
+		before := answer.size + answer.parts
+		if err := cmp.Or(decoder.decode(event), answer.check()); err != nil {
+			return err
+		}
+		if answer.size+answer.parts > before {
+			x.progress()
+		}
+		if answer.ended && !x.closing {
+			x.stopWithin(linger)
+		}
+	}
+}

@@ -1,0 +1,260 @@
+package llm
+
+import (
+	"cmp"
+	"encoding/json"
+	"slices"
+	"strings"
+
+	"github.com/sashabaranov/go-openai"
+)
+
+// chatDecoder reads the events of Chat Completions.
+type chatDecoder struct {
+	*draft
+	indexes []int // the server's index of each call
+	kept    chatNative
+	details []*joinedDetail
+}
+
+func newChatDecoder(answer *draft) decoder { return &chatDecoder{draft: answer} }
+
+// chatNative says how the reasoning arrived, which is how it must go back. It is stored in saved conversations.
+type chatNative struct {
+	Field   string            `json:"field,omitempty"` // the one that carried the message's Thought
+	Details json.RawMessage   `json:"details,omitempty"`
+	Extras  []json.RawMessage `json:"extras,omitempty"` // each call's extra_content
+}
+
+// chatChunk replaces openai.ChatCompletionStreamResponse, which drops what services other than OpenAI add at each level:
+// errors, counts of cached tokens, costs, reasoning and signatures.
+type chatChunk struct {
+	Error   json.RawMessage `json:"error"`
+	Usage   *chatUsage      `json:"usage"`
+	Choices []chatChoice    `json:"choices"`
+
+	// An error may also come as one of these.
+	Message looseString `json:"message"`
+	Msg     looseString `json:"msg"`
+	Detail  looseString `json:"detail"`
+}
+
+type chatChoice struct {
+	Error        json.RawMessage `json:"error"`
+	Usage        *chatUsage      `json:"usage"` // Kimi
+	Delta        *chatDelta      `json:"delta"`
+	Message      *chatDelta      `json:"message"` // of an answer that was not streamed
+	FinishReason string          `json:"finish_reason"`
+}
+
+type chatDelta struct {
+	Content          chatText          `json:"content"`
+	Refusal          string            `json:"refusal"`
+	ReasoningContent string            `json:"reasoning_content"` // DeepSeek, Kimi
+	Reasoning        string            `json:"reasoning"`         // vLLM, Ollama
+	ReasoningDetails []reasoningDetail `json:"reasoning_details"` // OpenRouter
+	ToolCalls        []chatCall        `json:"tool_calls"`
+	ExtraContent     json.RawMessage   `json:"extra_content"` // Gemini
+}
+
+type chatUsage struct {
+	Prompt     int `json:"prompt_tokens"`
+	Completion int `json:"completion_tokens"`
+	Details    struct {
+		Cached     int `json:"cached_tokens"`
+		CacheWrite int `json:"cache_write_tokens"` // OpenRouter
+	} `json:"prompt_tokens_details"`
+	CacheHit int             `json:"prompt_cache_hit_tokens"` // DeepSeek
+	Cached   int             `json:"cached_tokens"`           // Kimi
+	Cost     json.RawMessage `json:"cost"`                    // OpenRouter
+}
+
+// chatText is content, which a few servers send as a list of parts.
+type chatText string
+
+func (t *chatText) UnmarshalJSON(data []byte) error {
+	if data[0] != '[' {
+		return json.Unmarshal(data, (*string)(t))
+	}
+	var parts []openai.ChatMessagePart
+	err := json.Unmarshal(data, &parts)
+	var text strings.Builder
+	for _, part := range parts {
+		text.WriteString(part.Text)
+	}
+	*t = chatText(text.String())
+	return err
+}
+
+func (c chatChunk) isError() bool {
+	return isSet(c.Error) || c.Choices == nil && c.Usage == nil && cmp.Or(c.Message, c.Msg, c.Detail) != ""
+}
+
+func (c *chatDecoder) decode(event []byte) error {
+	var chunk chatChunk
+	if err := decodeEvent(event, &chunk); err != nil {
+		return err
+	}
+	if chunk.isError() {
+		return &refusal{body: event}
+	}
+	c.count(chunk.Usage)
+	if len(chunk.Choices) == 0 {
+		return nil
+	}
+	choice := chunk.Choices[0]
+	if isSet(choice.Error) {
+		return &refusal{body: choice.Error}
+	}
+	c.count(choice.Usage)
+	if choice.Delta != nil {
+		c.add(choice.Delta)
+	} else if choice.Message != nil && c.size == 0 {
+		for i := range choice.Message.ToolCalls {
+			choice.Message.ToolCalls[i].Index = &i
+		}
+		c.add(choice.Message)
+		return c.end(cmp.Or(choice.FinishReason, "stop"))
+	}
+	return c.end(choice.FinishReason)
+}
+
+func (c *chatDecoder) count(u *chatUsage) {
+	if u == nil || u.Prompt+u.Completion == 0 {
+		return
+	}
+	cached := cmp.Or(u.Details.Cached, u.CacheHit, u.Cached)
+	c.usage = Usage{Input: u.Prompt, Output: u.Completion, Cached: cached, CacheWrite: u.Details.CacheWrite}
+	c.usage.takeCost(u.Cost)
+}
+
+func (c *chatDecoder) add(delta *chatDelta) {
+	thought := cmp.Or(delta.ReasoningContent, delta.Reasoning)
+	if delta.ReasoningContent != "" {
+		c.kept.Field = "reasoning_content"
+	} else if thought != "" {
+		c.kept.Field = "reasoning"
+	}
+	c.addThought(thought)
+	for _, detail := range delta.ReasoningDetails {
+		c.addDetail(detail)
+		if thought == "" {
+			c.showThought(detail.Text + detail.Summary)
+		}
+	}
+	c.addText(string(delta.Content) + delta.Refusal)
+	for _, piece := range delta.ToolCalls {
+		if len(c.indexes) > maxParts {
+			return
+		}
+		at := c.callFor(piece)
+		call := c.calls[at]
+		call.id, call.name = cmp.Or(call.id, piece.ID), cmp.Or(call.name, piece.Function.Name)
+		c.addArgs(call, string(piece.Function.Arguments))
+		c.keepExtra(at, piece.ExtraContent)
+	}
+	if len(c.calls) > 0 {
+		c.keepExtra(len(c.calls)-1, delta.ExtraContent)
+	}
+}
+
+// callFor finds the call that a piece continues, or opens one. Servers leave out the index, the id or both, or repeat them.
+func (c *chatDecoder) callFor(piece chatCall) int {
+	index := 0
+	if piece.Index != nil {
+		index = *piece.Index
+	}
+	latest := -1
+	for at := range slices.Backward(c.indexes) {
+		if piece.Index != nil && c.indexes[at] != index {
+			continue
+		}
+		if piece.ID != "" && c.calls[at].id == piece.ID {
+			return at
+		}
+		latest = max(latest, at)
+	}
+	if latest >= 0 && piece.continues(c.calls[latest]) {
+		return latest
+	}
+	c.indexes = append(c.indexes, index)
+	c.openCall(piece.ID, piece.Function.Name)
+	return len(c.calls) - 1
+}
+
+// continues reports whether a piece that does not have a call's id is more of that call all the same.
+func (piece chatCall) continues(call *draftCall) bool {
+	name, args := piece.Function.Name, string(piece.Function.Arguments)
+	switch {
+	case piece.ID != "" && call.id != "": // some servers give each piece of the arguments a new id
+		return name == "" && args != ""
+	case name == "" || call.name == "":
+		return true
+	case name != call.name:
+		return false
+	}
+	// The name is repeated. With no id to go by, a new object after a closed one is a second call to the tool.
+	return call.id != "" || !strings.HasPrefix(args, `{"`) || !strings.HasSuffix(call.args.String(), "}")
+}
+
+func (c *chatDecoder) keepExtra(call int, extra json.RawMessage) {
+	if !isSet(extra) {
+		return
+	}
+	for len(c.kept.Extras) <= call {
+		c.kept.Extras = append(c.kept.Extras, nil)
+	}
+	c.kept.Extras[call] = extra
+	c.size += len(extra)
+}
+
+// reasoningDetail is OpenRouter's form of reasoning.
+type reasoningDetail struct {
+	Type      string `json:"type"`
+	Index     int    `json:"index"`
+	Format    string `json:"format,omitempty"`
+	ID        string `json:"id,omitempty"`
+	Text      string `json:"text,omitempty"`
+	Summary   string `json:"summary,omitempty"`
+	Signature string `json:"signature,omitempty"`
+	Data      string `json:"data,omitempty"`
+}
+
+type joinedDetail struct {
+	reasoningDetail
+	text, summary strings.Builder
+}
+
+// addDetail joins fragments, because a signature covers the whole text. Encrypted entries stay as they are.
+func (c *chatDecoder) addDetail(piece reasoningDetail) {
+	c.size += len(piece.Text) + len(piece.Summary) + len(piece.Signature) + len(piece.Data)
+	at := slices.IndexFunc(c.details, func(d *joinedDetail) bool { return d.Type == piece.Type && d.Index == piece.Index })
+	if at < 0 || piece.Data != "" {
+		at = len(c.details)
+		c.details = append(c.details, &joinedDetail{reasoningDetail: piece})
+		c.parts++
+	}
+	detail := c.details[at]
+	detail.text.WriteString(piece.Text)
+	detail.summary.WriteString(piece.Summary)
+	detail.Signature = cmp.Or(piece.Signature, detail.Signature)
+	detail.ID = cmp.Or(piece.ID, detail.ID)
+	detail.Format = cmp.Or(piece.Format, detail.Format)
+}
+
+func (c *chatDecoder) native() []byte {
+	var details []reasoningDetail
+	for _, detail := range c.details {
+		detail.Text, detail.Summary = detail.text.String(), detail.summary.String()
+		details = append(details, detail.reasoningDetail)
+	}
+	if details != nil {
+		c.kept.Details = encoded(details)
+	}
+	// An unusual id is sent back as it is only to its maker, so its origin is worth keeping too.
+	unusualID := slices.ContainsFunc(c.calls, func(call *draftCall) bool { return !isPlain(call.id, maxIDLength) })
+	if c.kept.Field == "" && details == nil && c.kept.Extras == nil && !unusualID {
+		return nil
+	}
+	return encoded(c.kept)
+}

@@ -1,0 +1,71 @@
+package llm
+
+import "github.com/sashabaranov/go-openai"
+
+// sendResponses asks in OpenAI's Responses protocol, with nothing stored on the server.
+func sendResponses(x *exchange, request Request) error {
+	options, d := x.client.options, x.dialect
+	body := openai.CreateResponseRequest{
+		Model: options.Model, Instructions: request.System, MaxOutputTokens: options.MaxTokens, Store: new(false),
+	}
+	if d.temperature != nil {
+		body.Temperature = new(float32(*d.temperature))
+	}
+	if options.Reasoning != "" {
+		body.Reasoning = &openai.ResponseReasoning{Effort: options.Reasoning}
+	}
+	if !d.has(noExtras) {
+		body.Include = []openai.ResponseInclude{openai.ResponseIncludeReasoningEncryptedContent}
+		if body.Reasoning != nil {
+			body.Reasoning.Summary = "auto"
+		}
+	}
+	for _, tool := range request.Tools {
+		entry := openai.NewResponseFunctionTool(openAIFunction(tool))
+		entry.Parameters["strict"] = false // go-openai leaves this out, and the server would then require every argument
+		body.Tools = append(body.Tools, entry)
+	}
+	x.overrides.fields["input"] = responsesInput(request.Messages)
+	_, err := x.openAI().CreateResponseStream(x.ctx, body)
+	return err
+}
+
+// responsesInput returns the history as items, for which go-openai has no common type.
+func responsesInput(messages []Message) []any {
+	items := make([]any, 0, len(messages))
+	for _, m := range messages {
+		switch m.Role {
+		case Assistant:
+			for _, part := range arrange(m) {
+				items = append(items, responsesOutput(part))
+			}
+		case ToolResult:
+			items = append(items, &openai.ResponseFunctionCallOutput{Type: "function_call_output", CallID: m.CallID, Output: responsesContent(m)})
+		default:
+			items = append(items, &openai.ResponseInputMessage{Type: "message", Role: string(User), Content: responsesContent(m)})
+		}
+	}
+	return items
+}
+
+func responsesOutput(part slot) any {
+	switch {
+	case part.Reasoning != nil:
+		return part.Reasoning
+	case part.call != nil:
+		return &openai.ResponseOutputItem{Type: "function_call", CallID: part.call.ID, Name: part.call.Name, Arguments: part.call.Args}
+	}
+	return &openai.ResponseInputMessage{Type: "message", Role: string(Assistant), Phase: part.Phase, Content: part.text}
+}
+
+// responsesContent is a string, or a list of parts when there are images.
+func responsesContent(m Message) any {
+	if len(m.Images) == 0 {
+		return m.Text
+	}
+	parts := []any{openai.ResponseInputText{Type: "input_text", Text: m.Text}}
+	for _, image := range m.Images {
+		parts = append(parts, openai.ResponseInputImage{Type: "input_image", ImageURL: image.dataURL()})
+	}
+	return parts
+}

@@ -1,0 +1,74 @@
+package llm
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"math/rand/v2"
+	"time"
+)
+
+const (
+	maxRetries = 6
+	// maxWait is the longest pause that a server may ask for before rein gives up instead.
+	maxWait = 5 * time.Minute
+)
+
+// patience is the most retries, and the longest pause before one, that a caller puts up with.
+type patience struct {
+	retries int
+	wait    time.Duration
+}
+
+var (
+	patient = patience{retries: maxRetries, wait: maxWait}
+	hurried = patience{retries: 1, wait: 2 * time.Second} // someone is waiting who can try again
+)
+
+// persist repeats an attempt while its faults may pass, and adapts the dialect to those that will not.
+// A change of dialect is kept and announced only once it has worked.
+func (c *Client) persist(ctx context.Context, request Request, emit func(Delta), limit patience, attempt func(dialect) error) error {
+	d := c.known()
+	var notices []string // one for each change, and empty for a quiet one
+	var wrongPath *Error // at the URL that the user gave
+	retries := 0
+	for err := attempt(d); err != nil; err = attempt(d) {
+		fault, ok := errors.AsType[*Error](err)
+		if ctx.Err() != nil || !ok {
+			return cmp.Or(ctx.Err(), err)
+		}
+		if notice, adapted := d.adapt(fault, request); adapted {
+			notices = append(notices, notice)
+			if fault.wrongPath {
+				wrongPath = fault
+			}
+			if fault.midStream {
+				emit(Delta{Kind: RetryDelta, Text: fault.summary()})
+			}
+			continue
+		}
+		if fault.wrongPath {
+			return cmp.Or(wrongPath, fault)
+		}
+		wait := cmp.Or(fault.wait, c.backoff<<retries+rand.N(c.backoff/4))
+		if retries >= min(fault.retries, limit.retries) || wait > limit.wait {
+			return fault
+		}
+		retries++
+		emit(Delta{Kind: RetryDelta, Text: fault.summary(), Wait: wait})
+		select {
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-time.After(wait):
+		}
+	}
+	if len(notices) > 0 {
+		c.learn(d)
+	}
+	for _, notice := range notices {
+		if notice != "" {
+			emit(Delta{Kind: NoticeDelta, Text: notice})
+		}
+	}
+	return nil
+}
