@@ -52,7 +52,7 @@ func (l *loop) tellRestores() {
 
 // tellGaps says what undo cannot cover, before the user relies on it.
 func (l *loop) tellGaps() {
-	for _, gap := range l.agent.options.Checkpoints.Gaps() {
+	for _, gap := range l.agent.options.Checkpoints.Warnings() {
 		l.notice(gap, false)
 	}
 }

@@ -70,7 +70,7 @@ func (s *step) ask(ctx context.Context, action *tools.Action, verdict approval.V
 	if s.sub != nil {
 		review.Asker = s.sub.task
 	}
-	warmed := s.agent.options.Checkpoints.Warmed()
+	warmed := s.agent.options.Checkpoints.ScanDone()
 	s.tellGaps()
 	s.show(Event{Kind: Asking, Step: s.number, Review: review})
 

@@ -36,7 +36,7 @@ func (c *conversation) startTurn() *loop {
 	}
 	l.tools = l.tools.With(c.tools, options.Disabled).With([]tools.Tool{l.delegateTool()}, options.Disabled)
 	l.show(Event{Kind: Started})
-	options.Checkpoints.Warm()
+	options.Checkpoints.StartScan()
 	return l
 }
 

@@ -1,8 +1,6 @@
 package checkpoint
 
 import (
-	"bytes"
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,6 +8,7 @@ import (
 	"io/fs"
 	"maps"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 )
@@ -17,118 +16,108 @@ import (
 // ownerBits let the owner work in a folder.
 const ownerBits fs.FileMode = 0o700
 
+func isReadOnlyFolder(v Version) bool { return v.Mode.IsDir() && v.Mode&ownerBits != ownerBits }
+
+// changesKind reports whether a folder takes the place of something else, or the other way round. No rename does that.
+func (c Change) changesKind() bool {
+	return c.Before.Exists() && c.After.Exists() && c.Before.Mode.IsDir() != c.After.Mode.IsDir()
+}
+
 // Apply checks the plan again and carries it out. If there are conflicts it changes nothing and returns ErrConflict,
 // unless it is to skip them. If it is cut short, planning and applying again finishes it.
 func (r *Restore) Apply(skipConflicts bool) error {
 	s := r.store
-	return s.withLedger(func(l ledger) error {
-		if l.running {
+	return s.withHistory(func(h history, stepRunning bool) error {
+		if stepRunning {
 			return errRunning
 		}
-		if l.last != r.basis {
+		if h.lastID != r.lastID {
 			return fmt.Errorf("the history has changed since this %s was planned: run it again", r.kind)
 		}
 		if err := r.check(); err != nil {
 			return err
 		}
 		if len(r.Conflicts) > 0 && !skipConflicts {
-			return fmt.Errorf("%w: %s", ErrConflict, some(r.Conflicts))
+			return fmt.Errorf("%w: %s", ErrConflict, firstFew(r.Conflicts))
 		}
 		todo, err := r.prepare()
 		if err != nil {
 			return fmt.Errorf("cannot %s: %w", r.kind, err)
 		}
-		start := record{Kind: r.kind, Mark: r.turn, Steps: r.steps}
-		if err := s.journal.append(&start, merge(slices.Concat(todo, r.effect))); err != nil {
+		intent := record{Kind: r.kind, Mark: r.turn, Steps: r.steps}
+		if err := s.journal.append(&intent, merge(slices.Concat(todo, r.alreadyDone))); err != nil {
 			return fmt.Errorf("cannot %s: %w", r.kind, err)
 		}
-		if err := s.write(start, func(w writer) error { return w.apply(todo) }); err != nil {
-			return fmt.Errorf("the %s stopped part way, and running it again finishes it: %w", r.kind, errors.Join(err, s.tidyLast()))
+		if err := s.withWriter(intent, func(w writer) error { return w.apply(todo) }); err != nil {
+			err = errors.Join(err, s.recoverRestore())
+			return fmt.Errorf("the %s stopped part way, and running it again finishes it: %w", r.kind, err)
 		}
 		return s.journal.append(&record{Kind: kindDone}, nil)
 	})
 }
 
-// prepare makes sure that every content is in the store, those to be overwritten too.
-// It adds each read-only folder that must be written in, as a change to itself.
+// prepare makes sure that every content is in the store, those to be overwritten too. It returns the changes,
+// and with them each read-only folder that must be written in, as a change to itself.
 func (r *Restore) prepare() ([]Change, error) {
 	s, todo := r.store, slices.Clone(r.Changes)
 	folders := map[string]bool{}
 	for i, c := range todo {
-		folders[parent(c.Path)] = true
+		folders[path.Dir(c.Path)] = true
 		if c.After.stored() {
 			if _, err := s.blobs.find(c.After.Hash); err != nil {
 				return nil, fmt.Errorf("%s: %w", c.Path, err)
 			}
 		}
 		if c.Before.Uncovered && c.Before.Mode.IsRegular() {
-			n, err := s.look(s.ctx, c.Path, nil, anySize)
+			e, err := s.workspace.read(s.ctx, c.Path, nil, anySize)
 			if err != nil {
 				return nil, err
 			}
-			todo[i].Before = n.version()
+			todo[i].Before = e.version()
 		}
 	}
 	for folder := range folders {
-		if _, changing := slices.BinarySearchFunc(r.Changes, Change{Path: folder}, byPath); !changing {
-			if n, _ := s.stat(folder, nil, 0); n != nil && n.Mode.IsDir() && n.Mode&ownerBits != ownerBits {
-				todo = append(todo, Change{Path: folder, Before: n.Version, After: n.Version})
-			}
+		if _, changing := indexOf(r.Changes, folder); changing {
+			continue
+		}
+		if e, _ := s.workspace.stat(folder, nil, anySize); isReadOnlyFolder(e.version()) {
+			todo = append(todo, Change{Path: folder, Before: e.Version, After: e.Version})
 		}
 	}
 	slices.SortFunc(todo, byPath)
 	return todo, nil
 }
 
-// writer changes the workspace. It goes through an os.Root, so no symlink leads it outside.
+// writer changes the workspace for one restore. It goes through an os.Root, so no symlink leads it outside.
 type writer struct {
-	disk
-	fs   *os.Root
-	temp string // the name of the one temporary file in each folder
+	workspace workspace
+	root      *os.Root
+	temp      string // the name of the one temporary file in each folder
 }
 
-func (s *Store) write(restore record, do func(writer) error) error {
-	root, err := os.OpenRoot(s.root)
+func (s *Store) withWriter(restore record, do func(writer) error) error {
+	root, err := os.OpenRoot(s.workspace.root)
 	if err != nil {
 		return err
 	}
 	defer root.Close()
-	return do(writer{s.disk, root, ".rein-undo-" + restore.ID})
+	return do(writer{workspace: s.workspace, root: root, temp: ".rein-undo-" + restore.ID})
 }
 
-// apply opens up folders, removes from the leaves up, creates from the root down, and closes the folders again.
+// apply makes changes that are sorted by path.
 func (w writer) apply(todo []Change) error {
+	for _, pass := range []func([]Change) error{w.unlockFolders, w.remove, w.makeFolders, w.writeFiles, w.setFolderModes} {
+		if err := pass(todo); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (w writer) unlockFolders(todo []Change) error {
 	for _, c := range todo {
-		if mode := c.Before.Mode; mode.IsDir() && mode&ownerBits != ownerBits {
-			if err := w.fs.Chmod(c.Path, mode|ownerBits); err != nil {
-				return err
-			}
-		}
-	}
-	for _, c := range slices.Backward(todo) {
-		if c.Before.Exists() && (!c.After.Exists() || c.Before.Mode.IsDir() != c.After.Mode.IsDir()) {
-			if err := w.fs.Remove(c.Path); err != nil {
-				return err
-			}
-		}
-	}
-	files := map[string][]Change{}
-	for _, c := range todo {
-		if c.After.Mode.IsDir() && !c.Before.Mode.IsDir() {
-			if err := w.fs.Mkdir(c.Path, ownerBits); err != nil {
-				return err
-			}
-		} else if c.After.Exists() && !c.After.Mode.IsDir() {
-			files[parent(c.Path)] = append(files[parent(c.Path)], c)
-		}
-	}
-	groups := slices.Collect(maps.Values(files))
-	if err := newCrew(nil).each(context.Background(), len(groups), func(i int) error { return w.put(groups[i]...) }); err != nil {
-		return err
-	}
-	for _, c := range slices.Backward(todo) {
-		if c.After.Mode.IsDir() {
-			if err := w.fs.Chmod(c.Path, c.After.Mode); err != nil {
+		if isReadOnlyFolder(c.Before) {
+			if err := w.root.Chmod(c.Path, c.Before.Mode|ownerBits); err != nil {
 				return err
 			}
 		}
@@ -136,45 +125,99 @@ func (w writer) apply(todo []Change) error {
 	return nil
 }
 
-// put writes files and symlinks of one folder. Each replaces the old one at a stroke, unless that would part it from its other names.
-func (w writer) put(changes ...Change) error {
-	folder, err := w.fs.OpenRoot(parent(changes[0].Path))
+func (w writer) remove(todo []Change) error {
+	for _, c := range slices.Backward(todo) {
+		if c.Before.Exists() && !c.After.Exists() || c.changesKind() {
+			if err := w.root.Remove(c.Path); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (w writer) makeFolders(todo []Change) error {
+	for _, c := range todo {
+		if c.After.Mode.IsDir() && !c.Before.Mode.IsDir() {
+			if err := w.root.Mkdir(c.Path, ownerBits); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// writeFiles gives each folder to one goroutine, since a folder has one temporary name.
+func (w writer) writeFiles(todo []Change) error {
+	byFolder := map[string][]Change{}
+	for _, c := range todo {
+		if c.After.Exists() && !c.After.Mode.IsDir() {
+			folder := path.Dir(c.Path)
+			byFolder[folder] = append(byFolder[folder], c)
+		}
+	}
+	groups := slices.Collect(maps.Values(byFolder))
+	return inParallel(context.Background(), len(groups), func(i int) error { return w.writeSiblings(groups[i]...) })
+}
+
+func (w writer) setFolderModes(todo []Change) error {
+	for _, c := range slices.Backward(todo) {
+		if c.After.Mode.IsDir() {
+			if err := w.root.Chmod(c.Path, c.After.Mode); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// writeSiblings writes files and symlinks of one folder.
+func (w writer) writeSiblings(changes ...Change) error {
+	folder, err := w.root.OpenRoot(path.Dir(changes[0].Path))
 	if err != nil {
 		return err
 	}
 	defer folder.Close()
 	for _, c := range changes {
-		_, name := split(c.Path)
-		switch {
-		case w.shared(c):
-			err = w.overwrite(folder, name, c.After)
-		case c.After.Link != "":
-			if err = folder.Symlink(filepath.FromSlash(c.After.Link), w.temp); err == nil {
-				err = folder.Rename(w.temp, name)
-			}
-		default:
-			if err = w.fill(folder, w.temp, os.O_CREATE|os.O_EXCL, c.After); err == nil {
-				err = folder.Rename(w.temp, name)
-			}
+		write := w.replace
+		if w.mustWriteInPlace(c) {
+			write = w.overwrite
 		}
-		if err != nil {
+		if err := write(folder, path.Base(c.Path), c.After); err != nil {
 			return fmt.Errorf("%s: %w", c.Path, err)
 		}
 	}
 	return nil
 }
 
-// shared reports whether the change must reach the file's other names too.
-func (w writer) shared(c Change) bool {
+// mustWriteInPlace reports whether the change must reach the file's other names too.
+func (w writer) mustWriteInPlace(c Change) bool {
 	if !c.inPlace {
 		return false
 	}
-	n, _ := w.stat(c.Path, nil, 0)
-	return n != nil && n.linked
+	e, _ := w.workspace.stat(c.Path, nil, anySize)
+	return e != nil && e.linked
 }
 
+// replace renames a new file or symlink over the old one.
+func (w writer) replace(folder *os.Root, name string, v Version) (err error) {
+	if v.Link != "" {
+		err = folder.Symlink(filepath.FromSlash(v.Link), w.temp)
+	} else {
+		err = w.fill(folder, w.temp, os.O_CREATE|os.O_EXCL, v)
+	}
+	if err != nil {
+		return err
+	}
+	return folder.Rename(w.temp, name)
+}
+
+// overwrite writes into the file itself, once it has checked the saved content against its hash.
 func (w writer) overwrite(folder *os.Root, name string, v Version) error {
-	if err := cmp.Or(w.blobs.copyTo(io.Discard, v.Hash), folder.Chmod(name, v.Mode|0o200)); err != nil {
+	if err := w.workspace.blobs.copyTo(io.Discard, v.Hash); err != nil {
+		return err
+	}
+	if err := folder.Chmod(name, v.Mode|0o200); err != nil {
 		return err
 	}
 	return w.fill(folder, name, os.O_TRUNC, v)
@@ -185,68 +228,5 @@ func (w writer) fill(folder *os.Root, name string, flags int, v Version) error {
 	if err != nil {
 		return err
 	}
-	return errors.Join(w.blobs.copyTo(file, v.Hash), file.Chmod(v.Mode), file.Close())
-}
-
-// tidyLast clears up after a restore that was cut short, so that each path is as it was or as it was to become.
-// The caller holds the lock, so that restore is not running.
-func (s *Store) tidyLast() error {
-	records, err := s.journal.read(false)
-	if err != nil || len(records) == 0 || !records[len(records)-1].restores() {
-		return err
-	}
-	restore := records[len(records)-1]
-	changes, err := s.journal.changes(restore)
-	if err == nil {
-		err = s.write(restore, func(w writer) error { return w.tidy(changes) })
-	}
-	if err != nil && !errors.Is(err, errMissing) {
-		return fmt.Errorf("cannot clear up after an interrupted %s: %w", restore.Kind, err)
-	}
-	return s.journal.append(&record{Kind: kindCut}, nil)
-}
-
-func (w writer) tidy(changes []Change) error {
-	isFolder, swept := w.realFolders(), map[string]bool{}
-	for _, c := range slices.Backward(changes) {
-		folder := parent(c.Path)
-		if !isFolder(folder) {
-			continue
-		}
-		if !swept[folder] {
-			swept[folder] = true
-			_ = w.fs.Remove(join(folder, w.temp)) // most have none
-		}
-		n, err := w.stat(c.Path, nil, anySize)
-		mode, goal := n.version().Mode, c.After.Mode
-		if !goal.IsDir() {
-			goal = c.Before.Mode
-		}
-		replaced := n == nil && c.Before.Exists() && c.After.Exists() && c.Before.Mode.IsDir() != c.After.Mode.IsDir()
-		switch {
-		case err != nil: // in a folder that was closed again, or not yet opened
-			continue
-		case replaced && c.After.Mode.IsDir():
-			err = cmp.Or(w.fs.Mkdir(c.Path, ownerBits), w.fs.Chmod(c.Path, goal))
-		case replaced, w.shared(c) && w.halfWritten(c):
-			err = w.put(c)
-		case mode.IsDir() && goal.IsDir() && mode != goal && (mode == c.Before.Mode|ownerBits || mode.Perm() == ownerBits):
-			err = w.fs.Chmod(c.Path, goal)
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// halfWritten reports whether overwriting the file loses nothing: it holds its old content, or the start of its new one.
-func (w writer) halfWritten(c Change) bool {
-	n, err := w.look(context.Background(), c.Path, nil, anySize)
-	if err != nil || !n.version().stored() || n.Version == c.Before {
-		return false
-	}
-	now, err := w.blobs.read(n.Hash)
-	goal, failure := w.blobs.read(c.After.Hash)
-	return err == nil && failure == nil && (n.Hash == c.Before.Hash || bytes.HasPrefix(goal, now))
+	return errors.Join(w.workspace.blobs.copyTo(file, v.Hash), file.Chmod(v.Mode), file.Close())
 }

@@ -10,6 +10,8 @@ import (
 	"syscall"
 	"testing"
 	"time"
+
+	"rein/internal/testkit"
 )
 
 func cpuTime() time.Duration {
@@ -53,7 +55,7 @@ func BenchmarkWorkspace(b *testing.B) {
 			edit := func() { begin(); w.put(fmt.Sprint("src/0/0/file0.go=", w.mark.Turn)) }
 			undo := func() { w.undo() }
 
-			measure(b, "first snapshot", func() { w.store.Close(); w.must(os.RemoveAll(w.state)); w.restart() }, nothing)
+			measure(b, "first snapshot", func() { w.store.Close(); testkit.Must(w, os.RemoveAll(w.state)); w.restart() }, nothing)
 			nothing()
 			measure(b, "later start", w.restart, nothing)
 			measure(b, "no change", nothing, nothing)

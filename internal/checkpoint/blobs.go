@@ -3,9 +3,9 @@ package checkpoint
 import (
 	"bytes"
 	"context"
+	"crypto/rand"
 	"crypto/sha256"
 	"encoding/base64"
-	"encoding/binary"
 	"errors"
 	"io"
 	"os"
@@ -16,58 +16,67 @@ import (
 
 const (
 	hashLength = 32              // characters: 192 bits of SHA-256 in base64
-	keyLength  = hashLength + 16 // a hash, an offset and a size
-	chunkSize  = 1 << 20         // a smaller file is read once, a larger one is hashed and then copied
+	keyLength  = hashLength + 16 // a hash, then an offset and a size as little-endian uint64s
+	bufferSize = 1 << 20
 )
 
 var errMissing = errors.New("the saved content is damaged or has been pruned")
 
-var chunks = sync.Pool{New: func() any { return new([chunkSize]byte) }}
+var buffers = sync.Pool{New: func() any { return new([bufferSize]byte) }}
 
 // blobs is the content store. NAME.pack holds contents end to end, and NAME.keys says where each is.
 // A process appends only to its own pack and reads them all.
 type blobs struct {
-	dir, name string // name is that of the own pack
+	dir string
 
-	mu      sync.Mutex
-	extents map[string]extent
-	packs   map[string]*pack
-	keys    []byte // of own contents, not yet in the keys file
+	appendMu sync.Mutex // guards end, and is held while a content is written there; taken before mu
+	end      int64      // of the own pack
 
-	writing sync.Mutex // of the own pack's end
-	end     int64
+	mu        sync.Mutex
+	own       *pack
+	packs     map[string]*pack    // by name
+	locations map[string]location // by hash
+	newKeys   []byte              // not yet in the own keys file
 }
 
 type pack struct {
 	data, keys *os.File
-	known      int64 // how much of keys has been read
+	keysRead   int64 // bytes
 }
 
-// extent is where a content lies.
-type extent struct {
+type location struct {
 	pack         *pack
 	offset, size int64
 }
 
-func (b *blobs) open() error {
-	b.extents, b.packs, b.keys, b.end = map[string]extent{}, map[string]*pack{}, nil, 0
-	own, err := b.pack(b.name)
-	if err != nil {
+func (at location) reader() *io.SectionReader {
+	return io.NewSectionReader(at.pack.data, at.offset, at.size)
+}
+
+// open reads the keys of every pack, and makes one the own.
+func (b *blobs) open(own string) error {
+	if err := b.openOwn(own); err != nil {
 		return err
 	}
-	if err := b.catchUp(); err != nil {
+	if err := b.readNewKeys(); err != nil {
 		return err
 	}
-	for _, at := range b.extents {
-		if at.pack == own {
+	for _, at := range b.locations {
+		if at.pack == b.own {
 			b.end = max(b.end, at.offset+at.size)
 		}
 	}
 	// What a kill left beyond the last key is of no use.
-	return errors.Join(own.data.Truncate(b.end), own.keys.Truncate(own.known))
+	return errors.Join(b.own.data.Truncate(b.end), b.own.keys.Truncate(b.own.keysRead))
 }
 
-func (b *blobs) pack(name string) (*pack, error) {
+func (b *blobs) openOwn(name string) (err error) {
+	b.packs, b.locations, b.newKeys, b.end = map[string]*pack{}, map[string]location{}, nil, 0
+	b.own, err = b.openPack(name)
+	return err
+}
+
+func (b *blobs) openPack(name string) (*pack, error) {
 	if p := b.packs[name]; p != nil {
 		return p, nil
 	}
@@ -83,103 +92,126 @@ func (b *blobs) pack(name string) (*pack, error) {
 	return b.packs[name], nil
 }
 
-// catchUp reads the keys that it has not seen yet.
-func (b *blobs) catchUp() error {
-	files, err := os.ReadDir(b.dir)
-	for _, file := range files {
-		name, ok := strings.CutSuffix(file.Name(), ".keys")
-		if !ok {
-			continue
-		}
-		p, err := b.pack(name)
+func (b *blobs) close() {
+	_ = b.flush() // only saves the next run some copying
+	for _, p := range b.packs {
+		p.data.Close()
+		p.keys.Close()
+	}
+}
+
+// readNewKeys reads the keys that it has not seen yet, in every pack.
+func (b *blobs) readNewKeys() error {
+	names, err := namesWith(b.dir, ".keys")
+	if err != nil {
+		return err
+	}
+	for _, name := range names {
+		p, err := b.openPack(name)
 		if err != nil {
 			return err
 		}
-		keys := make([]byte, max(0, sizeOf(p.keys)-p.known))
-		if _, err := p.keys.ReadAt(keys, p.known); err != nil && err != io.EOF {
+		keys := make([]byte, max(0, sizeOf(p.keys)-p.keysRead))
+		if _, err := p.keys.ReadAt(keys, p.keysRead); err != nil && err != io.EOF {
 			return err
 		}
-		for end := sizeOf(p.data); len(keys) >= keyLength; keys = keys[keyLength:] {
-			at := extent{p, int64(binary.LittleEndian.Uint64(keys[hashLength:])), int64(binary.LittleEndian.Uint64(keys[hashLength+8:]))}
-			if at.offset+at.size > end { // the content did not reach the disk before a power cut
+		for packSize := sizeOf(p.data); len(keys) >= keyLength; keys = keys[keyLength:] {
+			hash := string(keys[:hashLength])
+			at := location{p, int64(order.Uint64(keys[hashLength:])), int64(order.Uint64(keys[hashLength+8:]))}
+			if at.offset+at.size > packSize { // the content did not reach the disk before a power cut
 				break
 			}
-			if _, twice := b.extents[string(keys[:hashLength])]; !twice || name == b.name {
-				b.extents[string(keys[:hashLength])] = at
+			// Of two copies the own one counts, or open would cut it off the end of the pack.
+			if _, known := b.locations[hash]; !known || p == b.own {
+				b.locations[hash] = at
 			}
-			p.known += keyLength
+			p.keysRead += keyLength
 		}
 	}
-	return err
+	return nil
 }
 
+// has goes by the keys that have been read.
 func (b *blobs) has(hash string) bool {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	_, ok := b.extents[hash]
+	_, ok := b.locations[hash]
 	return ok
 }
 
 // find looks in what other processes have added, too.
-func (b *blobs) find(hash string) (extent, error) {
+func (b *blobs) find(hash string) (location, error) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	if at, ok := b.extents[hash]; ok {
+	if at, ok := b.locations[hash]; ok {
 		return at, nil
 	}
-	if err := b.catchUp(); err != nil {
-		return extent{}, err
+	if err := b.readNewKeys(); err != nil {
+		return location{}, err
 	}
-	if at, ok := b.extents[hash]; ok {
+	if at, ok := b.locations[hash]; ok {
 		return at, nil
 	}
-	return extent{}, errMissing
+	return location{}, errMissing
+}
+
+// putFile is put for a file in the workspace.
+func (b *blobs) putFile(ctx context.Context, name string, size int64) (string, int64, error) {
+	file, err := os.OpenFile(name, openFlags, 0)
+	if err != nil {
+		return "", 0, err
+	}
+	defer file.Close()
+	return b.put(ctx, file, size)
 }
 
 // put stores the first size bytes of src, unless they are there already. It returns their hash and how many there were.
 func (b *blobs) put(ctx context.Context, src io.ReaderAt, size int64) (string, int64, error) {
-	if size <= chunkSize {
-		chunk := chunks.Get().(*[chunkSize]byte)
-		defer chunks.Put(chunk)
-		n, err := src.ReadAt(chunk[:size], 0)
-		if err != nil && err != io.EOF {
-			return "", 0, err
-		}
-		sum := sha256.Sum256(chunk[:n])
-		hash := hashText(sum[:])
-		return b.add(hash, int64(n), func(w io.Writer) (string, int64, error) {
-			_, err := w.Write(chunk[:n])
-			return hash, int64(n), err
-		})
+	if size > bufferSize {
+		return b.putLarge(ctx, src, size)
 	}
+	buffer := buffers.Get().(*[bufferSize]byte)
+	defer buffers.Put(buffer)
+	n, err := src.ReadAt(buffer[:size], 0)
+	if err != nil && err != io.EOF {
+		return "", 0, err
+	}
+	sum := sha256.Sum256(buffer[:n])
+	hash := hashText(sum[:])
+	return b.add(hash, int64(n), func(w io.Writer) (string, int64, error) {
+		_, err := w.Write(buffer[:n])
+		return hash, int64(n), err
+	})
+}
+
+// putLarge reads src once to see whether it is new. The copy is hashed again, because the file may be changing.
+func (b *blobs) putLarge(ctx context.Context, src io.ReaderAt, size int64) (string, int64, error) {
 	hash, size, err := copyHashed(ctx, io.Discard, io.NewSectionReader(src, 0, size))
 	if err != nil {
 		return "", 0, err
 	}
-	// It is hashed again, because the file may be changing.
 	return b.add(hash, size, func(w io.Writer) (string, int64, error) {
 		return copyHashed(ctx, w, io.NewSectionReader(src, 0, size))
 	})
 }
 
+// add appends a content to the own pack if its hash is new. Write returns the hash and size of what it really wrote.
 func (b *blobs) add(hash string, size int64, write func(io.Writer) (string, int64, error)) (string, int64, error) {
-	b.writing.Lock()
-	defer b.writing.Unlock()
-	b.mu.Lock()
-	_, known := b.extents[hash]
-	own := b.packs[b.name]
-	b.mu.Unlock()
-	if known {
+	b.appendMu.Lock()
+	defer b.appendMu.Unlock()
+	if b.has(hash) {
 		return hash, size, nil
 	}
-	hash, size, err := write(io.NewOffsetWriter(own.data, b.end))
+	hash, size, err := write(io.NewOffsetWriter(b.own.data, b.end))
 	if err != nil {
-		return "", 0, errors.Join(err, own.data.Truncate(b.end))
+		return "", 0, errors.Join(err, b.own.data.Truncate(b.end))
 	}
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	b.extents[hash] = extent{own, b.end, size}
-	b.keys = binary.LittleEndian.AppendUint64(binary.LittleEndian.AppendUint64(append(b.keys, hash...), uint64(b.end)), uint64(size))
+	b.locations[hash] = location{b.own, b.end, size}
+	b.newKeys = append(b.newKeys, hash...)
+	b.newKeys = order.AppendUint64(b.newKeys, uint64(b.end))
+	b.newKeys = order.AppendUint64(b.newKeys, uint64(size))
 	b.end += size
 	return hash, size, nil
 }
@@ -188,14 +220,14 @@ func (b *blobs) add(hash string, size int64, write func(io.Writer) (string, int6
 func (b *blobs) flush() error {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	if len(b.keys) == 0 {
+	if len(b.newKeys) == 0 {
 		return nil
 	}
-	own := b.packs[b.name]
-	if _, err := own.keys.WriteAt(b.keys, own.known); err != nil {
+	if _, err := b.own.keys.WriteAt(b.newKeys, b.own.keysRead); err != nil {
 		return err
 	}
-	own.known, b.keys = own.known+int64(len(b.keys)), nil
+	b.own.keysRead += int64(len(b.newKeys))
+	b.newKeys = nil
 	return nil
 }
 
@@ -205,7 +237,7 @@ func (b *blobs) copyTo(w io.Writer, hash string) error {
 	if err != nil {
 		return err
 	}
-	got, _, err := copyHashed(context.Background(), w, io.NewSectionReader(at.pack.data, at.offset, at.size))
+	got, _, err := copyHashed(context.Background(), w, at.reader())
 	if err == nil && got != hash {
 		return errMissing
 	}
@@ -229,43 +261,72 @@ func (b *blobs) size() (total int64) {
 	return total
 }
 
-func (b *blobs) close() {
-	_ = b.flush() // only saves the next run some copying
-	for _, p := range b.packs {
-		p.data.Close()
-		p.keys.Close()
+// repack copies the contents to keep into a new pack, and deletes the others only when that is safely on disk.
+// It leaves b closed. No other process may have the store open.
+func (b *blobs) repack(ctx context.Context, keep map[string]bool) error {
+	name := "kept-" + rand.Text()[:8]
+	err := b.copyToNewPack(ctx, name, keep)
+	b.close()
+	if err != nil {
+		return errors.Join(err, b.deletePacks(func(other string) bool { return other == name }))
 	}
+	return b.deletePacks(func(other string) bool { return other != name })
 }
 
-func copyHashed(ctx context.Context, w io.Writer, r io.Reader) (hash string, size int64, err error) {
-	chunk := chunks.Get().(*[chunkSize]byte)
-	defer chunks.Put(chunk)
-	sum := sha256.New()
-	for n := int64(1); n > 0 && err == nil; size += n {
-		if n, err = io.CopyBuffer(io.MultiWriter(w, sum), io.LimitReader(r, chunkSize), chunk[:]); err == nil {
-			err = ctx.Err()
+func (b *blobs) copyToNewPack(ctx context.Context, name string, keep map[string]bool) error {
+	fresh := &blobs{dir: b.dir}
+	defer fresh.close()
+	if err := fresh.openOwn(name); err != nil {
+		return err
+	}
+	for hash := range keep {
+		at, err := b.find(hash)
+		if err == nil {
+			_, _, err = fresh.put(ctx, at.reader(), at.size)
+		}
+		if err = errors.Join(err, ctx.Err()); err != nil {
+			return err
 		}
 	}
+	return errors.Join(fresh.flush(), fresh.own.data.Sync(), fresh.own.keys.Sync())
+}
+
+func (b *blobs) deletePacks(chosen func(name string) bool) error {
+	files, err := os.ReadDir(b.dir) // sorted, so a pack's keys go before it
+	for _, file := range files {
+		name, extension, _ := strings.Cut(file.Name(), ".")
+		if (extension == "keys" || extension == "pack") && chosen(name) {
+			err = errors.Join(err, os.Remove(filepath.Join(b.dir, file.Name())))
+		}
+	}
+	return err
+}
+
+// copyHashed is io.Copy that stops when ctx ends, and returns the hash of what it copied.
+func copyHashed(ctx context.Context, w io.Writer, r io.Reader) (hash string, size int64, err error) {
+	buffer := buffers.Get().(*[bufferSize]byte)
+	defer buffers.Put(buffer)
+	sum := sha256.New()
+	size, err = io.CopyBuffer(io.MultiWriter(w, sum), contextReader{ctx, r}, buffer[:])
 	return hashText(sum.Sum(nil)), size, err
 }
 
-func hashText(sum []byte) string { return base64.RawURLEncoding.EncodeToString(sum[:hashLength*3/4]) }
-
-func openPrivate(name string) (*os.File, error) {
-	return os.OpenFile(name, os.O_RDWR|os.O_CREATE, 0o600)
+type contextReader struct {
+	ctx context.Context
+	r   io.Reader
 }
+
+func (c contextReader) Read(p []byte) (int, error) {
+	if err := c.ctx.Err(); err != nil {
+		return 0, err
+	}
+	return c.r.Read(p)
+}
+
+func hashText(sum []byte) string { return base64.RawURLEncoding.EncodeToString(sum[:hashLength*3/4]) }
 
 // sizeOf moves the file's offset, which no reader or writer here relies on.
 func sizeOf(f *os.File) int64 {
 	size, _ := f.Seek(0, io.SeekEnd)
 	return size
-}
-
-// replaceFile gives a file of the store a new content, all of it or none. Unlike
-// [stored.Replace] it does not sync, since the first step waits for it.
-func replaceFile(name string, content []byte) error {
-	if err := os.WriteFile(name+".new", content, 0o600); err != nil {
-		return errors.Join(err, os.RemoveAll(name+".new"))
-	}
-	return os.Rename(name+".new", name)
 }

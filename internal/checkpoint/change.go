@@ -53,9 +53,11 @@ func merge(changes []Change) []Change {
 	at := make(map[string]int, len(changes))
 	for _, c := range changes {
 		if i, ok := at[c.Path]; ok {
-			merged[i].After, merged[i].inPlace = c.After, merged[i].inPlace && c.inPlace
+			merged[i].After = c.After
+			merged[i].inPlace = merged[i].inPlace && c.inPlace
 		} else {
-			at[c.Path], merged = len(merged), append(merged, c)
+			at[c.Path] = len(merged)
+			merged = append(merged, c)
 		}
 	}
 	slices.SortFunc(merged, byPath)
@@ -63,6 +65,11 @@ func merge(changes []Change) []Change {
 }
 
 func byPath(a, b Change) int { return strings.Compare(a.Path, b.Path) }
+
+// indexOf finds a path in changes that are sorted by path.
+func indexOf(changes []Change, rel string) (i int, found bool) {
+	return slices.BinarySearchFunc(changes, Change{Path: rel}, byPath)
+}
 
 type storedChange struct {
 	Path    string  `json:"path"`

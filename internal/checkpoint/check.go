@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"maps"
 	"os"
+	"path"
 	"slices"
 )
 
@@ -18,155 +19,163 @@ const (
 	noteEmpty   = "Ignored folder restored without its content: "
 )
 
-// check compares what is wanted with the disk, and sets the exported fields.
+// checker decides for each wanted change of a restore whether it can be made.
+type checker struct {
+	restore  *Restore
+	isFolder func(rel string) bool
+
+	todo      map[string]Change // by path
+	conflicts map[string]bool
+	notes     map[string][]string // paths, by reason
+}
+
+// check compares what is wanted with the files, and sets the exported fields.
 func (r *Restore) check() error {
-	conflicts, err := r.survey()
-	if err != nil {
+	k := checker{
+		restore:   r,
+		isFolder:  r.store.workspace.realFolders(),
+		todo:      make(map[string]Change, len(r.wanted)),
+		conflicts: maps.Clone(r.editedBetween),
+		notes:     map[string][]string{},
+	}
+	if err := k.readCurrent(); err != nil {
 		return err
 	}
-	notes := map[string][]string{}
-	note := func(reason, path string) { notes[reason] = append(notes[reason], path) }
-	todo := make(map[string]Change, len(r.wanted))
-	isFolder := r.store.realFolders()
-	r.effect = nil
+	r.alreadyDone = nil
 	for i, want := range r.wanted {
-		c := want
-		c.Before = r.seen[i].version()
-		above, changing := todo[parent(c.Path)]
-		housed := above.After.Mode.IsDir() || !changing && isFolder(parent(c.Path))
-		switch {
-		case conflicts[c.Path] || r.torn[c.Path]:
-			conflicts[c.Path] = true
-		case c.Before.same(c.After):
-			if !want.Before.Uncovered {
-				r.effect = append(r.effect, want)
-			}
-		case c.After == Version{Uncovered: true}:
-			note(noteMovedIn, c.Path)
-		case c.After.Uncovered && !c.After.Mode.IsDir():
-			note(noteUnsaved, c.Path)
-		case c.Before.Uncovered && !c.After.Exists():
-			note(noteKept, c.Path)
-		case !r.expected(want, c.Before), c.After.Exists() && !housed:
-			conflicts[c.Path] = true
-		default:
-			if c.After.Uncovered {
-				c.After.Uncovered = false
-				note(noteEmpty, c.Path)
-			}
-			todo[c.Path] = c
-		}
+		k.decide(want, r.current[i].version())
 	}
-	r.spareFolders(todo, conflicts, note)
+	for _, want := range slices.Backward(r.wanted) {
+		k.keepIfNotEmpty(want.Path)
+	}
 
-	r.Changes = make([]Change, 0, len(todo))
+	r.Changes = make([]Change, 0, len(k.todo))
 	for _, want := range r.wanted {
-		if c, ok := todo[want.Path]; ok {
+		if c, ok := k.todo[want.Path]; ok {
 			r.Changes = append(r.Changes, c)
 		}
 	}
-	r.Conflicts, r.Notes = slices.Sorted(maps.Keys(conflicts)), nil
-	for _, reason := range slices.Sorted(maps.Keys(notes)) {
-		r.Notes = append(r.Notes, reason+some(notes[reason])+".")
+	r.Conflicts, r.Notes = slices.Sorted(maps.Keys(k.conflicts)), nil
+	for _, reason := range slices.Sorted(maps.Keys(k.notes)) {
+		r.Notes = append(r.Notes, reason+firstFew(k.notes[reason])+".")
 	}
 	return nil
 }
 
-// survey looks at every wanted path, and returns those that it may not look at.
-func (r *Restore) survey() (hidden map[string]bool, err error) {
-	s := r.store
-	isFolder := s.realFolders()
+func (k *checker) note(reason, rel string) { k.notes[reason] = append(k.notes[reason], rel) }
+
+// readCurrent reads every wanted path. One that it may not read is a conflict.
+func (k *checker) readCurrent() error {
+	r, s := k.restore, k.restore.store
 	reachable, denied := make([]bool, len(r.wanted)), make([]bool, len(r.wanted))
-	for i, c := range r.wanted {
-		reachable[i] = isFolder(parent(c.Path))
+	for i, want := range r.wanted {
+		reachable[i] = k.isFolder(path.Dir(want.Path)) // not safe for concurrent use
 	}
-	err = newCrew(nil).each(s.ctx, len(r.wanted), func(i int) (err error) {
-		c, maxSize := r.wanted[i], s.limits.file
+	err := inParallel(s.ctx, len(r.wanted), func(i int) (err error) {
 		if !reachable[i] {
-			r.seen[i] = nil
+			r.current[i] = nil
 			return nil
 		}
-		for _, v := range []Version{c.Before, c.After} {
-			if v.stored() {
+		want, maxSize := r.wanted[i], s.limits.file
+		for _, v := range []Version{want.Before, want.After} {
+			if v.stored() { // a write or an earlier restore saves a file of any size
 				maxSize = max(maxSize, v.Size)
 			}
 		}
-		r.seen[i], err = s.look(s.ctx, c.Path, r.seen[i], maxSize)
-		if denied[i] = errors.Is(err, fs.ErrPermission); denied[i] {
+		r.current[i], err = s.workspace.read(s.ctx, want.Path, r.current[i], maxSize)
+		if errors.Is(err, fs.ErrPermission) {
+			denied[i] = true
 			return nil
 		}
 		return err
 	})
-	hidden = map[string]bool{}
-	for i, c := range r.wanted {
+	for i, want := range r.wanted {
 		if denied[i] {
-			hidden[c.Path] = true
+			k.conflicts[want.Path] = true
 		}
 	}
-	return hidden, err
+	return err
 }
 
-// realFolders returns a test of whether a path is a folder with no symlink on the way to it.
-func (d disk) realFolders() func(string) bool {
-	known := map[string]bool{".": true}
-	var isFolder func(string) bool
-	isFolder = func(path string) bool {
-		is, ok := known[path]
-		if !ok && isFolder(parent(path)) {
-			info, err := os.Lstat(d.abs(path))
-			is = err == nil && info.IsDir() || errors.Is(err, fs.ErrPermission)
+// decide must see a folder before what it holds.
+func (k *checker) decide(want Change, now Version) {
+	rel, goal := want.Path, want.After
+	switch {
+	case k.conflicts[rel]:
+	case now.same(goal):
+		if !want.Before.Uncovered {
+			k.restore.alreadyDone = append(k.restore.alreadyDone, want)
 		}
-		known[path] = is
-		return is
+	case goal == Version{Uncovered: true}:
+		k.note(noteMovedIn, rel)
+	case goal.Uncovered && !goal.Mode.IsDir():
+		k.note(noteUnsaved, rel)
+	case now.Uncovered && !goal.Exists():
+		k.note(noteKept, rel)
+	case !now.same(want.Before) && !k.isRedoneLargeFile(want, now):
+		k.conflicts[rel] = true
+	case goal.Exists() && !k.willBeFolder(path.Dir(rel)):
+		k.conflicts[rel] = true
+	default:
+		if goal.Uncovered {
+			goal.Uncovered = false
+			k.note(noteEmpty, rel)
+		}
+		k.todo[rel] = Change{Path: rel, Before: now, After: goal, inPlace: want.inPlace}
 	}
-	return isFolder
 }
 
-// expected reports whether a path is as the steps left it. A large file that a redo wrote has another time, but is in the store.
-func (r *Restore) expected(want Change, now Version) bool {
-	if now.same(want.Before) {
-		return true
+func (k *checker) willBeFolder(rel string) bool {
+	if c, changing := k.todo[rel]; changing {
+		return c.After.Mode.IsDir()
 	}
-	if !want.Before.Uncovered || !now.Mode.IsRegular() || now.Mode != want.Before.Mode || now.Size != want.Before.Size {
+	return k.isFolder(rel)
+}
+
+// isRedoneLargeFile recognises a large file that a redo wrote. Its time is no longer the recorded one, but it is in the store.
+func (k *checker) isRedoneLargeFile(want Change, now Version) bool {
+	recorded, s := want.Before, k.restore.store
+	if !recorded.Uncovered || !now.Uncovered || !now.Mode.IsRegular() || now.Mode != recorded.Mode || now.Size != recorded.Size {
 		return false
 	}
-	file, err := os.OpenFile(r.store.abs(want.Path), openFlags, 0)
+	file, err := os.OpenFile(s.workspace.abs(want.Path), openFlags, 0)
 	if err != nil {
 		return false
 	}
 	defer file.Close()
-	hash, _, err := copyHashed(r.store.ctx, io.Discard, file)
-	if err == nil && now.Uncovered {
-		_, err = r.store.blobs.find(hash)
-		return err == nil
+	hash, _, err := copyHashed(s.ctx, io.Discard, file)
+	if err == nil {
+		_, err = s.blobs.find(hash)
 	}
-	return false
+	return err == nil
 }
 
-// spareFolders keeps each folder that is to go but would not be empty. If a file was to take its place, that is a conflict.
-func (r *Restore) spareFolders(todo map[string]Change, conflicts map[string]bool, note func(reason, path string)) {
-	for _, want := range slices.Backward(r.wanted) {
-		c := todo[want.Path]
-		if !c.Before.Mode.IsDir() || c.After.Mode.IsDir() {
+// keepIfNotEmpty keeps a folder that is to go but would not be empty. If a file was to take its place, that is a conflict.
+// It must see a folder after what it holds.
+func (k *checker) keepIfNotEmpty(rel string) {
+	c := k.todo[rel]
+	if !c.Before.Mode.IsDir() || c.After.Mode.IsDir() {
+		return
+	}
+	files, err := os.ReadDir(k.restore.store.workspace.abs(rel))
+	empty, allRecorded := err == nil, err == nil
+	for _, file := range files {
+		inner := path.Join(rel, file.Name())
+		if change, ok := k.todo[inner]; ok && !change.After.Exists() {
 			continue
 		}
-		entries, err := os.ReadDir(r.store.abs(c.Path))
-		stays, strange := err != nil, err != nil
-		for _, entry := range entries {
-			inner := Change{Path: join(c.Path, entry.Name())}
-			if going, ok := todo[inner.Path]; !ok || going.After.Exists() {
-				_, toldOf := slices.BinarySearchFunc(r.wanted, inner, byPath)
-				stays, strange = true, strange || !toldOf
-			}
+		empty = false
+		if _, recorded := indexOf(k.restore.wanted, inner); !recorded {
+			allRecorded = false
 		}
-		if !stays {
-			continue
-		}
-		delete(todo, c.Path)
-		if c.After.Exists() {
-			conflicts[c.Path] = true
-		} else if strange {
-			note(noteHolds, c.Path)
-		}
+	}
+	if empty {
+		return
+	}
+	delete(k.todo, rel)
+	if c.After.Exists() {
+		k.conflicts[rel] = true
+	} else if !allRecorded { // a recorded path that stays has its own note or conflict
+		k.note(noteHolds, rel)
 	}
 }

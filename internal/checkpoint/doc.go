@@ -1,17 +1,46 @@
 // Package checkpoint records what each step did to the workspace's files, and takes it back.
 //
-// Recording starts at [Store.Begin] and [Step.End], in step.go. A file tool's step looks at its one path before and
-// after. A command may change anything, so the [tree] holds a [node] for every covered path as it last was, the
-// [watcher] says where to look, and a [scan] finds what differs there. The [recorder] charges those differences to
-// the open step, or to the user if there is none. [Store.Warm] walks everything, in the background, once a turn.
+// Paths in this package, named rel, use slashes and are relative to the workspace, which is ".".
+// A path is covered if undo can restore what a command does to it; docs/undo.md says which are.
 //
-// On disk, the [journal] lists every step and restore, and the [blobs] hold each content once; all processes share
-// both. Each process also claims a slot (slot.go) for its open steps and its tree's index (index.go), from which
-// another can finish those steps after a kill. prune.go keeps the store within its [limits].
+// # What is stored
 //
-// A [Restore] needs only the journal and the disk, so any process can make one. restore.go chooses the steps from the
-// [ledger], check.go holds their reverse against the disk to find conflicts, and apply.go writes the files.
+// All reins in one workspace share a [Store].
 //
-// Two rules make a kill harmless: a content is stored before anything names it, and an intent is written before the
-// workspace is touched. Store.mu keeps goroutines apart, and Store.lock, which is taken after it, processes.
+//	change.go    a Version is the state of one path, and a Change leads from one to another
+//	blobs.go     every content, once, by its hash
+//	journal.go   a record of every step and restore, with its changes
+//	prune.go     keeps both within their limits
+//	store.go     opening, closing and locking
+//
+// # Recording a step
+//
+// [Store.Begin] and [Step.End] surround a step. A write looks at its one path before and after. A command may change
+// anything, so the workspace is compared with a snapshot before and after. What differs before is the user's doing,
+// and what differs after is the command's.
+//
+//	step.go        Begin and End
+//	recorder.go    decides which open step a change belongs to; each process has one recorder
+//	workspace.go   reads one path into an entry: its Version, and what stat says of it
+//	snapshot.go    the entries of all covered paths; tree.go holds them in memory, and index.go on disk
+//	scan.go        walks the workspace to find what differs from the snapshot
+//	watch_*.go     tell a scan which paths to visit, where inotify works
+//	background.go  scans everything at the start of each turn
+//	warnings.go    tells the user what is not covered
+//
+// # Restoring
+//
+// A [Restore] needs only the journal, the blobs and the files, so any process can make one.
+//
+//	restore.go   chooses the steps to undo, redo or rewind
+//	check.go     compares what they call for with the files, to find conflicts
+//	apply.go     writes the files
+//
+// # After a kill
+//
+// A content is stored before anything names it, and an intent is written before the workspace is touched.
+// So the next process can clear up.
+//
+//	recover_steps.go     records the steps that were open
+//	recover_restore.go   leaves each path of an unfinished restore whole, old or new
 package checkpoint

@@ -7,115 +7,154 @@ import (
 	"errors"
 	"io"
 	"io/fs"
-	"maps"
+	"os"
 	"slices"
 )
 
-// A tree's index file is a log of its updates, which lets the next run skip unchanged files and finish a killed step.
-
-// The flags of an index entry.
-const (
-	entryExists = 1 << iota
-	entryUncovered
-	entryLinked
-	entryOpaque
-)
-
-const entryHeader = 33
-
-// appendEntry writes the lengths of the path and of the hash or link, flags, mode, size, stamp, inode, and the two texts.
-func appendEntry(log []byte, path string, n *node) []byte {
-	var flags byte
-	for bit, on := range []bool{n != nil, n != nil && n.Uncovered, n != nil && n.linked, n != nil && n.opaque} {
-		if on {
-			flags |= 1 << bit
-		}
-	}
-	if n == nil {
-		n = new(node)
-	}
-	order, text := binary.LittleEndian, n.Hash+n.Link
-	log = append(order.AppendUint16(order.AppendUint16(log, uint16(len(path))), uint16(len(text))), flags)
-	log = order.AppendUint64(order.AppendUint32(log, uint32(n.Mode)), uint64(n.Size))
-	log = order.AppendUint64(order.AppendUint64(log, n.stamp), n.inode)
-	return append(append(log, path...), text...)
+// index is a snapshot on disk, as a log of updates. It lets the next run skip unchanged files and record a killed command.
+type index struct {
+	name    string
+	file    *os.File
+	size    int64
+	entries int64 // those that later ones have replaced too
 }
 
-// commit saves updates, which are sorted by path, and applies them. If it fails the tree is as it was.
-func (t *tree) commit(updates []update) error {
-	end := t.end
+// An entry in the index is a little-endian header, then the path, then a file's hash or a symlink's target.
+// These are the offsets in the header.
+const (
+	atPathLength = 0  // uint16
+	atTextLength = 2  // uint16
+	atFlags      = 4  // byte
+	atMode       = 5  // uint32
+	atSize       = 9  // uint64
+	atStamp      = 17 // uint64
+	atInode      = 25 // uint64
+	headerSize   = 33
+)
+
+const (
+	flagExists = 1 << iota
+	flagUncovered
+	flagLinked
+	flagExcluded
+)
+
+var order = binary.LittleEndian
+
+// open gives visit each whole entry, oldest first, and drops whatever follows the last.
+func (x *index) open(ctx context.Context, visit func(rel string, e *entry)) (err error) {
+	if x.file, err = openPrivate(x.name); err != nil {
+		return err
+	}
+	log := bufio.NewReaderSize(x.file, 256<<10) // room for the longest entry
+	for ctx.Err() == nil {
+		data, err := peekEntry(log)
+		if err == io.EOF {
+			return x.file.Truncate(x.size)
+		} else if err != nil {
+			return err
+		}
+		visit(decodeEntry(data))
+		x.size += int64(len(data))
+		x.entries++
+		_, _ = log.Discard(len(data)) // it has been peeked at
+	}
+	return ctx.Err()
+}
+
+// append saves updates, which are sorted by path: all of them or none.
+func (x *index) append(updates []update) error {
+	size := x.size
 	var log []byte
 	for batch := range slices.Chunk(updates, 2048) {
 		log = log[:0]
 		for _, u := range batch {
 			log = appendEntry(log, u.path, u.now)
 		}
-		if _, err := t.index.WriteAt(log, end); err != nil {
-			return errors.Join(err, t.index.Truncate(t.end))
+		if _, err := x.file.WriteAt(log, size); err != nil {
+			return errors.Join(err, x.file.Truncate(x.size))
 		}
-		end += int64(len(log))
+		size += int64(len(log))
 	}
-	t.end, t.logged = end, t.logged+len(updates)
-	for _, u := range updates {
-		t.set(u.path, u.now)
-	}
+	x.size = size
+	x.entries += int64(len(updates))
 	return nil
 }
 
-// load reads the index up to its last whole entry.
-func (t *tree) load(ctx context.Context, name string, blobs *blobs) (err error) {
-	t.close()
-	*t = tree{folders: map[string]map[string]*node{".": {}}}
-	if t.index, err = openPrivate(name); err != nil {
+func (x *index) rewrite(updates []update) error {
+	if err := x.file.Truncate(0); err != nil {
 		return err
 	}
-	order, log := binary.LittleEndian, bufio.NewReaderSize(t.index, 256<<10)
-	for ctx.Err() == nil {
-		entry, err := log.Peek(entryHeader)
-		if err == nil {
-			entry, err = log.Peek(entryHeader + int(order.Uint16(entry)) + int(order.Uint16(entry[2:])))
-		}
-		if err == io.EOF || err == nil && order.Uint16(entry) == 0 {
-			return t.index.Truncate(t.end)
-		} else if err != nil {
-			return err
-		}
-		var n *node
-		flags, pathEnd := entry[4], entryHeader+int(order.Uint16(entry))
-		if flags&entryExists != 0 {
-			n = &node{stamp: order.Uint64(entry[17:]), inode: order.Uint64(entry[25:]), linked: flags&entryLinked != 0, opaque: flags&entryOpaque != 0}
-			n.Mode, n.Size, n.Uncovered = fs.FileMode(order.Uint32(entry[5:])), int64(order.Uint64(entry[9:])), flags&entryUncovered != 0
-			if n.Mode.IsRegular() {
-				n.Hash = string(entry[pathEnd:])
-			} else {
-				n.Link = string(entry[pathEnd:])
-			}
-			if n.stored() && !blobs.has(n.Hash) {
-				n.stamp = 0 // so that it is saved again
-			}
-		}
-		t.set(string(entry[entryHeader:pathEnd]), n)
-		t.end, t.logged = t.end+int64(len(entry)), t.logged+1
-		_, _ = log.Discard(len(entry)) // it has been peeked at
-	}
-	return ctx.Err()
+	x.size, x.entries = 0, 0
+	return x.append(updates)
 }
 
-// compact rewrites an index that is mostly out of date. No step is open, so a kill costs only a slower start.
-func (t *tree) compact() error {
-	if t.logged < 2*t.entries+1000 {
-		return nil
+func (x *index) close() {
+	if x.file != nil {
+		x.file.Close()
 	}
-	var log []byte
-	for _, folder := range slices.SortedFunc(maps.Keys(t.folders), func(a, b string) int { return len(join(a, "")) - len(join(b, "")) }) {
-		for name, n := range t.folders[folder] {
-			log = appendEntry(log, join(folder, name), n)
-		}
+	*x = index{name: x.name}
+}
+
+// peekEntry returns io.EOF at half an entry too, and at the zeros that a power cut can leave.
+func peekEntry(log *bufio.Reader) ([]byte, error) {
+	header, err := log.Peek(headerSize)
+	if err != nil {
+		return nil, err
 	}
-	if err := t.index.Truncate(0); err != nil {
-		return err
+	pathLength, textLength := int(order.Uint16(header[atPathLength:])), int(order.Uint16(header[atTextLength:]))
+	if pathLength == 0 {
+		return nil, io.EOF
 	}
-	_, err := t.index.WriteAt(log, 0)
-	t.end, t.logged = int64(len(log)), t.entries
-	return err
+	return log.Peek(headerSize + pathLength + textLength)
+}
+
+func decodeEntry(data []byte) (rel string, e *entry) {
+	pathEnd := headerSize + int(order.Uint16(data[atPathLength:]))
+	rel, flags := string(data[headerSize:pathEnd]), data[atFlags]
+	if flags&flagExists == 0 {
+		return rel, nil
+	}
+	e = &entry{
+		Version: Version{
+			Mode:      fs.FileMode(order.Uint32(data[atMode:])),
+			Size:      int64(order.Uint64(data[atSize:])),
+			Uncovered: flags&flagUncovered != 0,
+		},
+		stamp:    order.Uint64(data[atStamp:]),
+		inode:    order.Uint64(data[atInode:]),
+		linked:   flags&flagLinked != 0,
+		excluded: flags&flagExcluded != 0,
+	}
+	if e.Mode.IsRegular() {
+		e.Hash = string(data[pathEnd:])
+	} else {
+		e.Link = string(data[pathEnd:])
+	}
+	return rel, e
+}
+
+func appendEntry(log []byte, rel string, e *entry) []byte {
+	var header [headerSize]byte
+	order.PutUint16(header[atPathLength:], uint16(len(rel)))
+	var text string
+	if e != nil {
+		text = e.Hash + e.Link // at most one is set
+		order.PutUint16(header[atTextLength:], uint16(len(text)))
+		header[atFlags] = flagExists | flagIf(e.Uncovered, flagUncovered) | flagIf(e.linked, flagLinked) | flagIf(e.excluded, flagExcluded)
+		order.PutUint32(header[atMode:], uint32(e.Mode))
+		order.PutUint64(header[atSize:], uint64(e.Size))
+		order.PutUint64(header[atStamp:], e.stamp)
+		order.PutUint64(header[atInode:], e.inode)
+	}
+	log = append(log, header[:]...)
+	log = append(log, rel...)
+	return append(log, text...)
+}
+
+func flagIf(on bool, flag byte) byte {
+	if on {
+		return flag
+	}
+	return 0
 }

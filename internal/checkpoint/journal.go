@@ -10,33 +10,36 @@ import (
 	"os"
 	"slices"
 	"time"
+
+	"rein/internal/stored"
 )
 
-// The kinds of record.
+// The kinds of record. An undo, a redo and a rewind are restores, which are written before they touch a file.
 const (
-	kindStep   = "step"
-	kindUndo   = "undo"
-	kindRedo   = "redo"
-	kindRewind = "rewind"
-	kindDone   = "done" // the restore just before it was finished
-	kindCut    = "cut"  // the restore just before it was cut short, and tidied up after
+	kindStep    = "step"
+	kindUndo    = "undo"
+	kindRedo    = "redo"
+	kindRewind  = "rewind"
+	kindDone    = "done" // the restore just before it was finished
+	kindAborted = "cut"  // the restore just before it was cut short, and has been cleared up
 )
 
-// record is one line of the journal. A restore is written before it touches a file.
+// record is one line of the journal.
 type record struct {
-	Kind string    `json:"kind"`
+	Kind string    `json:"kind"` // first, for readWithoutSteps
 	ID   string    `json:"id"`
 	Time time.Time `json:"time"`
 	Mark
-	Changes string   `json:"changes,omitempty"` // the hash of a JSON list
-	Steps   []string `json:"steps,omitempty"`   // the records that a restore takes back or applies again
-	Late    bool     `json:"late,omitempty"`    // found after a kill, or after an error at the step's end
-	Write   bool     `json:"write,omitempty"`   // by a file tool, so that these changes are certainly the step's
-	// Disputed changes are late and younger than the kill, so they may be the user's.
-	Disputed bool `json:"disputed,omitempty"`
+	Changes  string   `json:"changes,omitempty"`  // the hash of a JSON list
+	Steps    []string `json:"steps,omitempty"`    // the records that a restore takes back or applies again
+	Late     bool     `json:"late,omitempty"`     // found after a kill, or after an error at the step's end
+	Write    bool     `json:"write,omitempty"`    // by a file tool, so that these changes are certainly the step's
+	Disputed bool     `json:"disputed,omitempty"` // late and younger than the kill, so they may be the user's
+
+	length int // of the line that it was read from
 }
 
-func (r record) restores() bool {
+func (r record) isRestore() bool {
 	return r.Kind == kindUndo || r.Kind == kindRedo || r.Kind == kindRewind
 }
 
@@ -44,7 +47,7 @@ func (r record) sameTurn(other record) bool {
 	return r.Conversation == other.Conversation && r.Turn == other.Turn
 }
 
-// journal is the list of steps and restores, shared by every process in the workspace. Writers hold the store's lock.
+// journal is the list of steps and restores, shared by every process in the workspace. Writers hold the file lock.
 type journal struct {
 	name  string
 	blobs *blobs
@@ -62,8 +65,11 @@ func (j journal) append(r *record, changes []Change) error {
 			return err
 		}
 	}
+	if err := j.blobs.flush(); err != nil {
+		return err
+	}
 	line, err := json.Marshal(r)
-	if err = errors.Join(err, j.blobs.flush()); err != nil {
+	if err != nil {
 		return err
 	}
 	file, err := openPrivate(j.name)
@@ -80,6 +86,17 @@ func (j journal) append(r *record, changes []Change) error {
 	return errors.Join(err, file.Close())
 }
 
+func (j journal) replace(records []record) error {
+	var lines bytes.Buffer
+	encoder := json.NewEncoder(&lines)
+	for _, r := range records {
+		if err := encoder.Encode(r); err != nil {
+			return err
+		}
+	}
+	return stored.Replace(j.name, lines.Bytes())
+}
+
 // size is 0 for a journal that has yet to be written.
 func (j journal) size() int64 {
 	info, err := os.Stat(j.name)
@@ -89,16 +106,29 @@ func (j journal) size() int64 {
 	return info.Size()
 }
 
-// read returns the records, oldest first. Leaving out the steps, which are most of them, makes it quick.
-func (j journal) read(withSteps bool) ([]record, error) {
+// read returns the records, oldest first.
+func (j journal) read() ([]record, error) {
+	return j.readLines(func([]byte) bool { return true })
+}
+
+// readWithoutSteps is quick, since most records are steps.
+func (j journal) readWithoutSteps() ([]record, error) {
+	return j.readLines(func(line []byte) bool { return !bytes.HasPrefix(line, []byte(`{"kind":"step"`)) })
+}
+
+// readLines passes over torn lines.
+func (j journal) readLines(wanted func(line []byte) bool) ([]record, error) {
 	data, err := os.ReadFile(j.name)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	}
 	var records []record
 	for line := range bytes.Lines(data) {
-		var r record
-		if (withSteps || !bytes.HasPrefix(line, []byte(`{"kind":"step"`))) && json.Unmarshal(line, &r) == nil {
+		if !wanted(line) {
+			continue
+		}
+		r := record{length: len(line)}
+		if json.Unmarshal(line, &r) == nil {
 			records = append(records, r)
 		}
 	}
@@ -116,56 +146,42 @@ func (j journal) changes(r record) (changes []Change, err error) {
 	return changes, err
 }
 
-// withoutWrites takes out of a command's changes what file tools have written since a time, as another process's may have.
-func (j journal) withoutWrites(since time.Time, changes []Change) []Change {
-	records, _ := j.read(true) // what cannot be read stays the command's, and so can be undone
-	for _, r := range records {
-		if !r.Write || r.Time.Before(since) {
-			continue
-		}
-		written, _ := j.changes(r)
-		for _, w := range written {
-			if i, found := slices.BinarySearchFunc(changes, w, byPath); found && changes[i].Before.same(w.Before) {
-				changes[i].Before = w.After
-			}
-		}
-	}
-	return Net(changes)
-}
-
-// ledger is the state that the journal leads to.
-type ledger struct {
+// history is the state that the journal's records lead to.
+type history struct {
 	applied  []record // the steps in force, in the order in which they were applied
 	undone   []record // the undos and rewinds that can be redone, the next one last
 	restores []record // all that were finished
-	last     string   // the ID of the newest record
-	running  bool     // some process has a step open
+	lastID   string   // of the newest record
 }
 
-func replay(records []record) ledger {
-	var l ledger
+func replay(records []record) history {
+	var h history
 	steps := map[string]record{}
 	for i, r := range records {
-		l.last = r.ID
-		if r.Kind == kindStep {
-			steps[r.ID], l.applied, l.undone = r, append(l.applied, r), nil
-		}
-		if r.Kind != kindDone || i == 0 {
-			continue
-		}
-		restore := records[i-1]
-		l.restores = append(l.restores, restore)
-		if restore.Kind != kindRedo {
-			l.applied = slices.DeleteFunc(l.applied, func(step record) bool { return slices.Contains(restore.Steps, step.ID) })
-			l.undone = append(l.undone, restore)
-			continue
-		}
-		l.undone = l.undone[:max(0, len(l.undone)-1)]
-		for _, id := range restore.Steps {
-			if step, kept := steps[id]; kept {
-				l.applied = append(l.applied, step)
-			}
+		h.lastID = r.ID
+		switch {
+		case r.Kind == kindStep:
+			steps[r.ID] = r
+			h.applied, h.undone = append(h.applied, r), nil
+		case r.Kind == kindDone && i > 0:
+			h.addRestore(records[i-1], steps)
 		}
 	}
-	return l
+	return h
+}
+
+func (h *history) addRestore(restore record, steps map[string]record) {
+	h.restores = append(h.restores, restore)
+	if restore.Kind != kindRedo {
+		h.applied = slices.DeleteFunc(h.applied, func(step record) bool { return slices.Contains(restore.Steps, step.ID) })
+		h.undone = append(h.undone, restore)
+		return
+	}
+	// Pruning may have dropped the undo, or its steps.
+	h.undone = h.undone[:max(0, len(h.undone)-1)]
+	for _, id := range restore.Steps {
+		if step, kept := steps[id]; kept {
+			h.applied = append(h.applied, step)
+		}
+	}
 }

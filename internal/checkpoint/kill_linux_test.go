@@ -6,19 +6,21 @@ import (
 	"strings"
 	"testing"
 
+	"rein/internal/testkit"
+
 	"golang.org/x/sys/unix"
 )
 
 // dieAt has the kernel kill this process as it returns from the first call that causes an event at path.
 func (w *world) dieAt(path string, event uint32) {
 	fd, err := unix.InotifyInit1(0)
-	w.must(err)
+	testkit.Must(w, err)
 	for _, set := range [][2]int{{unix.F_SETFL, unix.O_ASYNC}, {unix.F_SETOWN, os.Getpid()}, {unix.F_SETSIG, int(unix.SIGKILL)}} {
 		_, err = unix.FcntlInt(uintptr(fd), set[0], set[1])
-		w.must(err)
+		testkit.Must(w, err)
 	}
 	_, err = unix.InotifyAddWatch(fd, w.abs(path), event)
-	w.must(err)
+	testkit.Must(w, err)
 }
 
 func TestAKilledUndoIsFinishedByRunningItAgain(t *testing.T) {
@@ -43,18 +45,18 @@ func TestAKilledUndoIsFinishedByRunningItAgain(t *testing.T) {
 			w := afterKill(t, func(w *world) { before, after = w.changeEveryKind() }, func(w *world) {
 				plan := w.planned(w.store.Undo())
 				w.dieAt(at.path, at.event)
-				w.must(plan.Apply(false))
+				testkit.Must(w, plan.Apply(false))
 			})
 			plan := w.planned(w.store.Undo())
-			records, err := w.store.journal.read(false)
-			w.must(err)
-			w.equal("the last record", []string{records[len(records)-1].Kind}, kindCut)
+			records, err := w.store.journal.readWithoutSteps()
+			testkit.Must(w, err)
+			w.equal("the last record", []string{records[len(records)-1].Kind}, kindAborted)
 			for path, s := range w.picture() {
 				if s != before[path] && s != after[path] {
 					t.Fatalf("%s is neither old nor new: %v, %d bytes", path, s.mode, len(s.text))
 				}
 			}
-			w.must(plan.Apply(false))
+			testkit.Must(w, plan.Apply(false))
 			w.expect(before)
 			w.redo()
 			w.expect(after)
@@ -66,9 +68,9 @@ func TestAKilledUndoIsFinishedByRunningItAgain(t *testing.T) {
 func (w *world) changeEveryKind() (before, after picture) {
 	for i := range 3 {
 		w.put(fmt.Sprintf("d%d/f=1", i), fmt.Sprintf("f%d=1", i), fmt.Sprintf("plain/%d=1", i), fmt.Sprintf("ro/l%d=%s", i, strings.Repeat("old", 5000)))
-		w.must(os.Link(w.abs(fmt.Sprint("ro/l", i)), w.abs(fmt.Sprint("l", i))))
+		testkit.Must(w, os.Link(w.abs(fmt.Sprint("ro/l", i)), w.abs(fmt.Sprint("l", i))))
 	}
-	w.must(os.Chmod(w.abs("ro"), 0o555))
+	testkit.Must(w, os.Chmod(w.abs("ro"), 0o555))
 	before = w.picture()
 	w.command(func() {
 		for i := range 3 {

@@ -10,6 +10,8 @@ import (
 	"syscall"
 	"testing"
 	"time"
+
+	"rein/internal/testkit"
 )
 
 // afterKill sets a world up, lets a second process work in it until that is killed, and returns what is left.
@@ -31,15 +33,15 @@ func afterKill(t *testing.T, setUp, work func(*world)) *world {
 }
 
 func (w *world) die() {
-	w.must(syscall.Kill(os.Getpid(), syscall.SIGKILL))
+	testkit.Must(w, syscall.Kill(os.Getpid(), syscall.SIGKILL))
 	select {}
 }
 
 // awaitFileTime waits until a file that changes gets a time after t. The file system's clock lags the program's.
 func (w *world) awaitFileTime(t time.Time) {
 	probe := filepath.Join(filepath.Dir(w.root), "probe")
-	w.eventually("the file system's clock", func() bool {
-		w.must(os.RemoveAll(probe), os.WriteFile(probe, nil, 0o600))
+	testkit.Eventually(w, "the file system's clock", func() bool {
+		testkit.Must(w, os.RemoveAll(probe), os.WriteFile(probe, nil, 0o600))
 		info, err := os.Stat(probe)
 		return err == nil && info.ModTime().After(t)
 	})
@@ -54,21 +56,21 @@ func TestAKilledCommandIsUndoneButNotALaterEdit(t *testing.T) {
 	})
 	// The last heartbeat falls between the command's edits and the user's.
 	now := time.Now()
-	w.must(os.Chtimes(filepath.Join(w.store.dir, "0.open"), now, now.Add(-w.store.slack)))
+	testkit.Must(w, os.Chtimes(filepath.Join(w.store.dir, "0.open"), now, now.Add(-w.store.slack)))
 	w.awaitFileTime(now)
 	w.put("b=mine")
 	plan := w.planned(w.store.Undo())
 	w.equal("conflicts", plan.Conflicts, "b")
-	w.must(plan.Apply(true))
+	testkit.Must(w, plan.Apply(true))
 	w.holds("a=1", "b=mine", "c=1")
 }
 
 func TestAFailedWriteToTheStoreDamagesNothing(t *testing.T) {
 	files := []string{"a=" + strings.Repeat("x", 5000), "b=1"}
 	w := afterKill(t, func(w *world) { w.put(files...) }, func(w *world) {
-		w.must(syscall.Setrlimit(syscall.RLIMIT_FSIZE, &syscall.Rlimit{Cur: 1000, Max: 1000}))
+		testkit.Must(w, syscall.Setrlimit(syscall.RLIMIT_FSIZE, &syscall.Rlimit{Cur: 1000, Max: 1000}))
 		_, err := w.store.Begin(t.Context(), w.mark, "")
-		w.mentions(err, "cannot save a checkpoint", "too large")
+		testkit.Fails(w, err, "cannot save a checkpoint", "too large")
 		w.die()
 	})
 	w.command(func() { w.remove("a", "b") })

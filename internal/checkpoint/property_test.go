@@ -13,6 +13,8 @@ import (
 	"strings"
 	"testing"
 
+	"rein/internal/testkit"
+
 	"pgregory.net/rapid"
 )
 
@@ -88,7 +90,7 @@ func (m *model) edit(t *rapid.T) {
 
 // plain cuts a path off at the first thing on it that is no folder.
 func plain(now picture, path string) string {
-	for at := path; at != "."; at = parent(at) {
+	for at := path; at != "."; at = filepath.Dir(at) {
 		if s, ok := now[at]; ok && !s.mode.IsDir() {
 			path = at
 		}
@@ -176,7 +178,7 @@ func grant(now picture, wishes map[string]wish) (then picture, conflicts []strin
 	paths := slices.Sorted(maps.Keys(wishes))
 	for _, path := range paths {
 		w := wishes[path]
-		homeless := w.to != shown{} && parent(path) != "." && !then[parent(path)].mode.IsDir()
+		homeless := w.to != shown{} && filepath.Dir(path) != "." && !then[filepath.Dir(path)].mode.IsDir()
 		if w.torn || now[path] != w.to && (now[path] != w.from || homeless) {
 			conflicts = append(conflicts, path)
 		} else {
@@ -185,7 +187,7 @@ func grant(now picture, wishes map[string]wish) (then picture, conflicts []strin
 	}
 	maps.DeleteFunc(then, func(_ string, s shown) bool { return s == shown{} })
 	for _, path := range slices.Backward(slices.Sorted(maps.Keys(then))) {
-		for at := parent(path); at != "." && !then[at].mode.IsDir(); at = parent(at) {
+		for at := filepath.Dir(path); at != "." && !then[at].mode.IsDir(); at = filepath.Dir(at) {
 			if _, replaced := then[at]; replaced {
 				conflicts = append(conflicts, at)
 			}
@@ -198,7 +200,7 @@ func grant(now picture, wishes map[string]wish) (then picture, conflicts []strin
 
 // restore checks a plan and its effect. It returns the wishes that would reverse it, or nil if it was not applied.
 func (m *model) restore(t *rapid.T, r *Restore, err error, wishes map[string]wish) map[string]wish {
-	m.must(err)
+	testkit.Must(m, err)
 	now := m.picture()
 	then, conflicts := grant(now, wishes)
 	m.equal("conflicts", r.Conflicts, conflicts...)
@@ -210,7 +212,7 @@ func (m *model) restore(t *rapid.T, r *Restore, err error, wishes map[string]wis
 		m.expect(now)
 		return nil
 	}
-	m.must(err)
+	testkit.Must(m, err)
 	m.expect(then)
 	back := map[string]wish{}
 	for path, w := range wishes {
@@ -278,7 +280,7 @@ func TestRandomHistoriesGiveTheExactTree(t *testing.T) {
 				"undo":    m.undoTurn,
 				"redo":    m.redoTurn,
 				"rewind":  m.rewind,
-				"turn":    func(*rapid.T) { m.mark.Turn++; m.store.Warm() },
+				"turn":    func(*rapid.T) { m.mark.Turn++; m.store.StartScan() },
 				"restart": func(*rapid.T) { m.restart() },
 			})
 		})

@@ -1,145 +1,127 @@
 package checkpoint
 
 import (
-	"cmp"
-	"crypto/rand"
-	"encoding/json"
 	"errors"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"time"
 )
 
 // abandonedAfter is how long a store outlives its workspace, which may be on an unplugged disk or deleted by mistake.
 const abandonedAfter = 30 * 24 * time.Hour
 
-// sweep deletes the stores, beside this one, whose workspace is gone. It runs when a store is made, since only that adds to them.
-func (s *Store) sweep() {
+// deleteAbandonedStores looks at the stores beside this one. It runs when a store is made, since only that adds to them.
+func (s *Store) deleteAbandonedStores() {
 	all := filepath.Dir(filepath.Dir(s.dir))
 	states, _ := os.ReadDir(all)
 	for _, state := range states {
-		dir := filepath.Join(all, state.Name(), filepath.Base(s.dir))
-		root, err := os.ReadFile(filepath.Join(dir, "workspace"))
-		if _, missing := os.Lstat(string(root)); err != nil || !errors.Is(missing, fs.ErrNotExist) {
-			continue
-		}
-		files, err := os.ReadDir(dir)
-		if err == nil && !slices.ContainsFunc(files, func(file fs.DirEntry) bool {
-			info, err := file.Info()
-			return err != nil || time.Since(info.ModTime()) < abandonedAfter
-		}) {
+		if dir := filepath.Join(all, state.Name(), filepath.Base(s.dir)); abandoned(dir) {
 			_ = os.RemoveAll(dir) // the next new store tries again
 		}
 	}
 }
 
+// abandoned reports whether dir is certainly a store whose workspace is gone, and that has long been unused.
+func abandoned(dir string) bool {
+	root, err := os.ReadFile(filepath.Join(dir, "workspace"))
+	if err != nil {
+		return false
+	}
+	if _, err := os.Lstat(string(root)); !errors.Is(err, fs.ErrNotExist) {
+		return false
+	}
+	files, err := os.ReadDir(dir)
+	recent := func(file fs.DirEntry) bool {
+		info, err := file.Info()
+		return err != nil || time.Since(info.ModTime()) < abandonedAfter
+	}
+	return err == nil && !slices.ContainsFunc(files, recent)
+}
+
 // prune drops the oldest turns once the store has passed a limit, down to half of it. The newest turn always stays.
-// Contents move, so it waits until no other process has the store open. The caller holds the lock.
+// Contents move, so it does nothing while another process has the store open. The caller holds all three locks.
 func (s *Store) prune() error {
-	if s.journal.size() <= s.limits.journal && s.blobs.size()-s.own.tree.bytes <= s.limits.past {
+	tree := &s.recorder.snapshot.tree
+	if s.journal.size() <= s.limits.journal && s.blobs.size()-tree.bytes <= s.limits.past {
 		return nil
 	}
 	if living, err := s.recoverKilled(s.ctx); len(living) > 0 || err != nil {
 		return err
 	}
-	keep, live := map[string]bool{}, int64(0)
-	need := func(hash string) {
-		if at, err := s.blobs.find(hash); err == nil && !keep[hash] {
-			keep[hash], live = true, live+at.size
+	keep := &neededBlobs{blobs: s.blobs, hashes: map[string]bool{}}
+	for _, entries := range tree.folders {
+		for _, e := range entries {
+			keep.addVersion(e.Version)
 		}
 	}
-	for _, entries := range s.own.tree.folders {
-		for _, n := range entries {
-			if n.stored() {
-				need(n.Hash)
-			}
-		}
-	}
-	kept, err := s.newestRecords(need, &live)
+	records, err := s.newestRecords(keep)
 	if err != nil {
 		return err
 	}
-	if err := replaceFile(s.journal.name, kept); err != nil {
+	if err := s.journal.replace(records); err != nil {
 		return err
 	}
-	if s.blobs.size()-live < s.limits.past/4 { // not worth copying the rest
+	if s.blobs.size()-keep.bytes < s.limits.past/4 { // not worth copying the rest
 		return nil
 	}
-	return s.repack(keep)
+	err = s.blobs.repack(s.ctx, keep.hashes)
+	if reopening := s.blobs.open(s.recorder.id); reopening != nil {
+		s.closeFiles()
+		return reopening
+	}
+	return err
 }
 
-// newestRecords returns the lines of the journal that fit, and calls need for their contents, which adds to live.
-func (s *Store) newestRecords(need func(hash string), live *int64) ([]byte, error) {
-	records, err := s.journal.read(true)
+// newestRecords returns the whole turns that fit into half the limits, and adds their contents to keep.
+func (s *Store) newestRecords(keep *neededBlobs) ([]record, error) {
+	records, err := s.journal.read()
 	if err != nil {
 		return nil, err
 	}
-	var lines [][]byte
-	var newer *record // the step after this record
-	length, base := int64(0), *live
-	for _, r := range slices.Backward(records) {
+	var newerStep *record
+	journalBytes, snapshotBytes := int64(0), keep.bytes
+	for i, r := range slices.Backward(records) {
 		if r.Kind == kindStep {
-			if newer != nil && !r.sameTurn(*newer) && (*live-base > s.limits.past/2 || length > s.limits.journal/2) {
-				break
+			full := keep.bytes-snapshotBytes > s.limits.past/2 || journalBytes > s.limits.journal/2
+			if full && newerStep != nil && !r.sameTurn(*newerStep) {
+				return records[i+1:], nil
 			}
-			newer = &r
+			newerStep = &r
 		}
 		changes, err := s.journal.changes(r)
 		if err != nil && !errors.Is(err, errMissing) {
 			return nil, err
 		}
 		if r.Changes != "" {
-			need(r.Changes)
+			keep.add(r.Changes)
 		}
 		for _, c := range changes {
-			for _, v := range []Version{c.Before, c.After} {
-				if v.stored() {
-					need(v.Hash)
-				}
-			}
+			keep.addVersion(c.Before)
+			keep.addVersion(c.After)
 		}
-		line, err := json.Marshal(r)
-		if err != nil {
-			return nil, err
-		}
-		lines, length = append(lines, append(line, '\n')), length+int64(len(line))
+		journalBytes += int64(r.length)
 	}
-	slices.Reverse(lines)
-	return slices.Concat(lines...), nil
+	return records, nil
 }
 
-// repack copies the contents to keep into a new pack, and deletes the others only when that is safely on disk.
-func (s *Store) repack(keep map[string]bool) error {
-	fresh := &blobs{dir: s.dir, name: "kept-" + rand.Text()[:8], extents: map[string]extent{}, packs: map[string]*pack{}}
-	p, err := fresh.pack(fresh.name)
-	if err != nil {
-		return err
+// neededBlobs is the set of contents that pruning keeps.
+type neededBlobs struct {
+	blobs  *blobs
+	hashes map[string]bool
+	bytes  int64
+}
+
+func (n *neededBlobs) add(hash string) {
+	if at, err := n.blobs.find(hash); err == nil && !n.hashes[hash] {
+		n.hashes[hash] = true
+		n.bytes += at.size
 	}
-	for hash := range keep {
-		if at, missing := s.blobs.find(hash); err == nil {
-			_, _, err = fresh.put(s.ctx, io.NewSectionReader(at.pack.data, at.offset, at.size), at.size)
-			err = cmp.Or(missing, err, s.ctx.Err())
-		}
+}
+
+func (n *neededBlobs) addVersion(v Version) {
+	if v.stored() {
+		n.add(v.Hash)
 	}
-	if err == nil {
-		err = cmp.Or(fresh.flush(), p.data.Sync(), p.keys.Sync())
-	}
-	fresh.close()
-	s.blobs.close()
-	copied := err == nil
-	files, _ := os.ReadDir(s.dir) // sorted, so a pack's keys go before it
-	for _, file := range files {
-		if name, ending, _ := strings.Cut(file.Name(), "."); (ending == "keys" || ending == "pack") && (name == fresh.name) != copied {
-			err = errors.Join(err, os.Remove(filepath.Join(s.dir, file.Name())))
-		}
-	}
-	if failure := s.blobs.open(); failure != nil {
-		s.release()
-		return failure
-	}
-	return err
 }

@@ -1,43 +1,63 @@
 package checkpoint
 
 import (
-	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"maps"
 	"os"
+	"path"
+	"path/filepath"
 	"slices"
-	"sync"
 	"time"
 
 	"github.com/gofrs/flock"
-
-	"rein/internal/ignore"
 )
 
-// recorder charges changes to the steps that are open.
+// recorder writes each change to the journal as the work of one open step.
+//
+// Recorders are numbered, and their files outlast a process. It owns number N while it holds N.lock. N.index is the
+// recorder's snapshot, N.open lists its open steps, and it adds contents to N.pack.
 type recorder struct {
-	*Store
-	slot  string // the path of its slot's files, without the ending
-	claim *flock.Flock
-	open  *os.File
+	store     *Store
+	id        string // N
+	lock      *flock.Flock
+	stepsFile *os.File
 
-	tree    tree
-	watcher watcher
-	dirty   map[string]bool        // paths for the next scan to visit
-	rejudge bool                   // which folders are covered may be out of date
-	off     bool                   // the workspace is too large for commands to be covered
-	tracked func() map[string]bool // asks git, once a turn and only if some folder is ignored
+	steps   []*Step           // those that are open, oldest first
+	targets map[string]*entry // the paths of open writes as last recorded; commands are not charged with these
 
-	scanned     time.Time // when the last scan began
+	snapshot    *snapshot
+	writesOnly  bool      // the workspace is too large for commands to be covered
+	scannedAt   time.Time // when the last scan began
 	journalSize int64     // at that time
-
-	steps []*Step
-	held  map[string]*node // the paths of open writes, which scans leave to them, as last recorded
 }
 
-// command returns the newest open step that may change anything, if there is one.
-func (r *recorder) command() *Step {
+// claimRecorder returns a recorder, or nil if a living process owns it.
+func (s *Store) claimRecorder(id string) (*recorder, error) {
+	base := filepath.Join(s.dir, id)
+	r := &recorder{store: s, id: id, lock: flock.New(base + ".lock"), targets: map[string]*entry{}}
+	free, err := r.lock.TryLock()
+	if !free {
+		return nil, err
+	}
+	if r.snapshot, err = newSnapshot(s, base+".index"); err == nil {
+		r.stepsFile, err = openPrivate(base + ".open")
+	}
+	if err != nil {
+		return nil, errors.Join(err, r.lock.Close())
+	}
+	return r, nil
+}
+
+func (r *recorder) close() {
+	r.snapshot.close()
+	r.stepsFile.Close()
+	r.lock.Close()
+}
+
+// runningCommand returns the newest open step that may change anything, or nil.
+func (r *recorder) runningCommand() *Step {
 	for _, step := range slices.Backward(r.steps) {
 		if step.Command {
 			return step
@@ -46,196 +66,190 @@ func (r *recorder) command() *Step {
 	return nil
 }
 
-// begin opens a step. A write names its path.
-func (r *recorder) begin(ctx context.Context, step *Step, path string) error {
+func (r *recorder) beginCommand(ctx context.Context, step *Step) error {
 	// What has changed so far belongs to a command that is still running, or else to the user.
-	if running := r.command(); running != nil || path == "" {
-		if err := r.sync(ctx, running, nil); err != nil {
+	if err := r.refresh(ctx, r.runningCommand()); err != nil {
+		return err
+	}
+	step.Command = !r.writesOnly
+	return r.add(step)
+}
+
+// beginWrite saves the path that a step is about to write, and notes the folders that it lacks.
+func (r *recorder) beginWrite(ctx context.Context, step *Step, target string) (err error) {
+	if command := r.runningCommand(); command != nil {
+		if err := r.refresh(ctx, command); err != nil {
 			return err
 		}
 	}
-	step.Command = path == "" && !r.off
-	taken := map[string]*node{}
-	// The path itself, and the folders that it lacks.
-	for at := path; at != "" && at != "."; at = parent(at) {
-		n, held := r.held[at]
-		if !held {
-			var err error
-			if n, err = r.look(ctx, at, nil, anySize); err != nil {
+	before := map[string]*entry{}
+	for rel := target; rel != "."; rel = path.Dir(rel) {
+		e, known := r.targets[rel]
+		if !known {
+			if e, err = r.store.workspace.read(ctx, rel, nil, anySize); err != nil {
 				return err
 			}
 		}
-		if at != path && n.version().Exists() {
+		if rel != target && e.version().Exists() {
 			break
 		}
-		taken[at] = n
-		step.Held = append(step.Held, Change{Path: at, Before: n.version(), inPlace: n != nil && n.linked})
+		before[rel] = e
+		step.Targets = append(step.Targets, Change{Path: rel, Before: e.version(), inPlace: e != nil && e.linked})
 	}
+	if err := r.add(step); err != nil {
+		return err
+	}
+	maps.Copy(r.targets, before)
+	return nil
+}
+
+// add makes a step open, for other processes too.
+func (r *recorder) add(step *Step) error {
 	r.steps = append(r.steps, step)
 	if err := r.saveSteps(); err != nil {
 		r.steps = r.steps[:len(r.steps)-1]
 		return err
 	}
-	maps.Copy(r.held, taken)
+	step.stopHeartbeat = startHeartbeat(r.store.ctx, r.stepsFile.Name())
 	return nil
 }
 
-// finish records what a step has changed and closes it. If it fails, it can be called again.
-func (r *recorder) finish(ctx context.Context, step *Step) error {
-	owner := step
+// end records what a step has changed and closes it. If it fails, it can be called again.
+func (r *recorder) end(ctx context.Context, step *Step) error {
+	command := step
 	if !step.Command {
-		owner = r.command()
+		command = r.runningCommand()
 	}
-	if owner != nil {
-		if err := r.sync(ctx, owner, nil); err != nil {
+	if command != nil {
+		if err := r.refresh(ctx, command); err != nil {
 			return err
 		}
 	}
 	var changes []Change
-	found := map[string]*node{}
-	for _, c := range step.Held {
-		now, err := r.look(ctx, c.Path, nil, anySize)
+	after := map[string]*entry{}
+	for _, target := range step.Targets {
+		e, err := r.store.workspace.read(ctx, target.Path, nil, anySize)
 		if err != nil {
 			return err
 		}
-		found[c.Path], changes = now, append(changes, changeOf(c.Path, r.held[c.Path], now))
+		after[target.Path] = e
+		changes = append(changes, changeOf(target.Path, r.targets[target.Path], e))
 	}
 	if err := r.record(step, Net(changes)); err != nil {
 		return err
 	}
 	r.steps = slices.DeleteFunc(r.steps, func(open *Step) bool { return open == step })
-	for path, now := range found {
-		r.held[path] = now
-		if !slices.ContainsFunc(r.steps, func(open *Step) bool { return open.holds(path) }) {
-			delete(r.held, path)
+	for rel, e := range after {
+		if slices.ContainsFunc(r.steps, func(open *Step) bool { return open.writes(rel) }) {
+			r.targets[rel] = e
+		} else {
+			delete(r.targets, rel)
 		}
 	}
 	return r.saveSteps()
 }
 
-// record writes changes to the journal as a step's.
-func (r *recorder) record(step *Step, changes []Change) error {
-	groups := map[bool][]Change{}
-	for _, c := range changes {
-		disputed := !step.cut.IsZero() && !c.After.Mode.IsDir() && r.changedAfter(c.Path, step.cut.Add(r.slack))
-		groups[disputed] = append(groups[disputed], c)
+// refresh brings the snapshot up to date, and records what has changed as a command's. With none, the changes are the user's.
+// If it fails, the next call finds the same changes.
+func (r *recorder) refresh(ctx context.Context, command *Step) error {
+	if r.writesOnly {
+		return nil
 	}
-	for disputed, group := range groups {
-		err := r.locked(func() error {
-			return r.journal.append(&record{Kind: kindStep, Mark: step.Mark, Write: !step.Command, Late: !step.cut.IsZero(), Disputed: disputed}, group)
-		})
-		if err != nil {
+	s := r.store
+	started, journalSize := time.Now(), s.journal.size()
+	found, err := r.snapshot.compare(ctx, command != nil)
+	if errors.Is(err, errTooLarge) {
+		r.stopCoveringCommands(fmt.Sprintf("holds over %d files or %d GB", s.limits.entries, s.limits.bytes>>30))
+		return nil
+	} else if err != nil {
+		return err
+	}
+	if command != nil {
+		if err := r.record(command, r.withoutOthers(command, r.changesOf(found.updates))); err != nil {
 			return err
 		}
 	}
-	step.changes = append(step.changes, changes...)
+	if err := r.snapshot.commit(found); err != nil {
+		return err
+	}
+	s.warnings.addUncovered(found.excluded, found.large, s.limits.file)
+	r.scannedAt, r.journalSize = started, journalSize
 	return nil
 }
 
-func (r *recorder) changedAfter(path string, t time.Time) bool {
-	info, err := os.Lstat(r.abs(path))
-	if err != nil {
-		return false
-	}
-	_, _, changed := identity(info)
-	return changed.After(t)
+// stopCoveringCommands lasts for the rest of this run.
+func (r *recorder) stopCoveringCommands(reason string) {
+	r.store.warnings.add("Undo covers only the file tools here, not commands: the workspace " + reason + ".")
+	r.writesOnly = true
+	r.snapshot.close()
 }
 
-// sync brings the tree up to date and charges what has changed to a step. Without one, the changes are the user's.
-func (r *recorder) sync(ctx context.Context, step *Step, hurry <-chan struct{}) error {
-	if r.off {
-		return nil
-	}
-	started, journalSize := time.Now(), r.journal.size()
-	r.watcher.drain(r.dirty)
-	s, err := r.detect(ctx, newCrew(hurry), step != nil)
-	if errors.Is(err, errTooLarge) {
-		r.giveUp("Undo covers only the file tools here, not commands: the workspace holds over %d files or %d GB.", r.limits.entries, r.limits.bytes>>30)
-		return nil
-	}
-	if err == nil {
-		err = cmp.Or(s.readFiles(), r.blobs.flush())
-	}
-	if err == nil && step != nil {
-		changes := r.changesOf(s.updates)
-		if len(changes) > 0 && r.journal.size() != r.journalSize {
-			changes = r.journal.withoutWrites(r.scanned, changes)
-		}
-		err = r.record(step, changes)
-	}
-	if err == nil {
-		err = r.tree.commit(s.updates)
-	}
-	if err != nil {
-		return err // what was dirty stays so
-	}
-	r.gaps.publish(r.limits.file)
-	r.scanned, r.journalSize, r.dirty = started, journalSize, map[string]bool{}
-	for _, path := range s.linked {
-		r.dirty[path] = true
-	}
-	return nil
-}
-
-// detect walks the dirty paths, and everything if what it finds there has effects elsewhere.
-func (r *recorder) detect(ctx context.Context, crew *crew, inStep bool) (*scan, error) {
-	s := &scan{recorder: r, ctx: ctx, crew: crew, inStep: inStep}
-	err := s.walk(r.dirty)
-	newLink := false
-	for _, u := range s.updates {
-		_, name := split(u.path)
-		r.rejudge = r.rejudge || name == ignore.FileName
-		newLink = newLink || u.now != nil && u.now.linked && (u.old == nil || !u.old.linked || u.old.inode != u.now.inode)
-	}
-	if err == nil && !r.dirty["."] && (newLink || r.rejudge && !inStep) {
-		r.dirty["."] = true
-		return r.detect(ctx, crew, inStep)
-	}
-	if errors.Is(err, errTooLarge) && inStep { // what the step did to the older files can still be recorded
-		s, r.rejudge = &scan{recorder: r, ctx: ctx, crew: crew, inStep: true, frugal: true}, true
-		return s, s.walk(r.dirty)
-	}
-	r.rejudge = r.rejudge && (inStep || err != nil)
-	return s, err
-}
-
-// changesOf leaves out the updates that only refresh a stamp or that an open write answers for.
+// changesOf leaves out the updates that change only what stat says, and those that an open write will record.
 func (r *recorder) changesOf(updates []update) (changes []Change) {
-	covered := map[uint64]bool{}
+	coveredInodes := map[uint64]bool{}
 	for _, u := range updates {
 		if u.old.version().stored() {
-			covered[u.old.inode] = true
+			coveredInodes[u.old.inode] = true
 		}
 	}
 	for _, u := range updates {
 		c := changeOf(u.path, u.old, u.now)
-		if _, held := r.held[u.path]; held || c.Before.same(c.After) {
+		if _, beingWritten := r.targets[u.path]; beingWritten || c.Before.same(c.After) {
 			continue
 		}
 		// A file that was moved in from an uncovered place is not new, and this may be its only copy.
-		if u.old == nil && c.After.stored() && !u.now.linked && !covered[u.now.inode] {
-			c.Before.Uncovered = bornBefore(r.abs(u.path), r.scanned.Add(-r.slack))
+		if u.old == nil && c.After.stored() && !u.now.linked && !coveredInodes[u.now.inode] {
+			c.Before.Uncovered = bornBefore(r.store.workspace.abs(u.path), r.scannedAt.Add(-r.store.slack))
 		}
 		changes = append(changes, c)
 	}
 	return changes
 }
 
-func (r *recorder) forgetTracked() {
-	r.tracked = sync.OnceValue(func() map[string]bool { return trackedFolders(r.ctx, r.root) })
+// withoutOthers takes out of a command's changes what file tools have written since the last scan, as another rein's may have.
+func (r *recorder) withoutOthers(_ *Step, changes []Change) []Change {
+	journal := r.store.journal
+	if len(changes) == 0 || journal.size() == r.journalSize {
+		return changes
+	}
+	records, _ := journal.read() // what cannot be read stays the command's, and so can be undone
+	for _, rec := range records {
+		if !rec.Write || rec.Time.Before(r.scannedAt) {
+			continue
+		}
+		written, _ := journal.changes(rec)
+		for _, w := range written {
+			if i, found := indexOf(changes, w.Path); found && changes[i].Before.same(w.Before) {
+				changes[i].Before = w.After
+			}
+		}
+	}
+	return Net(changes)
 }
 
-// giveUp stops covering commands for the rest of this run.
-func (r *recorder) giveUp(format string, a ...any) {
-	r.gaps.say(format, a...)
-	r.off = true
-	r.watcher.close()
-	r.tree.close()
-}
-
-func (r *recorder) close() {
-	r.watcher.close()
-	r.tree.close()
-	r.open.Close()
-	r.claim.Close()
+// record writes changes to the journal as a step's.
+func (r *recorder) record(step *Step, changes []Change) error {
+	var certain, disputed []Change
+	for _, c := range changes {
+		if r.changedAfterInterruption(step, c) {
+			disputed = append(disputed, c)
+		} else {
+			certain = append(certain, c)
+		}
+	}
+	write := func(changes []Change, disputed bool) error {
+		if len(changes) == 0 {
+			return nil
+		}
+		rec := record{Kind: kindStep, Mark: step.Mark, Write: !step.Command, Late: step.interrupted(), Disputed: disputed}
+		return r.store.withFileLock(func() error { return r.store.journal.append(&rec, changes) })
+	}
+	if err := write(certain, false); err != nil {
+		return err
+	}
+	if err := write(disputed, true); err != nil {
+		return err
+	}
+	step.changes = append(step.changes, changes...)
+	return nil
 }

@@ -24,28 +24,31 @@ type Restore struct {
 	Conflicts []string // paths that have changed since, which stay as they are
 	Notes     []string // what else cannot be put back and why, a sentence each
 
-	store  *Store
-	kind   string
-	turn   Mark            // of the first step
-	steps  []string        // the IDs of the steps that it takes back or applies again
-	basis  string          // the journal's last record when this was planned
-	wanted []Change        // sorted by path; Before is what should be there now
-	torn   map[string]bool // paths that the user changed between the steps
-	seen   []*node         // what is at each wanted path
-	effect []Change        // Changes, and the wanted ones that have already come about
+	store *Store
+	kind  string
+
+	// From the journal.
+	lastID        string          // its newest record when this was planned
+	turn          Mark            // of the first step
+	steps         []string        // the IDs of the steps that it takes back or applies again
+	wanted        []Change        // sorted by path; Before is what should be there now
+	editedBetween map[string]bool // paths that the user changed between those steps
+
+	// From the files.
+	current     []*entry // what is at each wanted path
+	alreadyDone []Change // the wanted changes that have come about, as in a restore that was cut short
 }
 
 // Undo plans to take back the workspace's last turn that changed files and is not undone.
 func (s *Store) Undo() (*Restore, error) {
-	return s.plan(kindUndo, func(r *Restore, l ledger) error {
+	return s.plan(kindUndo, func(r *Restore, h history) error {
 		// A turn that left everything as it found it goes with the one before.
-		for rest := l.applied; len(rest) > 0; {
-			last := rest[len(rest)-1]
-			inTurn := func(step record) bool { return step.sameTurn(last) }
-			if err := r.takeBack(rest, inTurn); !errors.Is(err, ErrNothing) {
+		for rest := h.applied; len(rest) > 0; {
+			inLastTurn := rest[len(rest)-1].sameTurn
+			if err := r.takeBack(rest, inLastTurn); !errors.Is(err, ErrNothing) {
 				return err
 			}
-			rest = slices.DeleteFunc(rest, inTurn)
+			rest = slices.DeleteFunc(rest, inLastTurn)
 		}
 		return ErrNothing
 	})
@@ -53,18 +56,18 @@ func (s *Store) Undo() (*Restore, error) {
 
 // Rewind plans to take back what a conversation has changed from a step on.
 func (s *Store) Rewind(conversation string, step int) (*Restore, error) {
-	return s.plan(kindRewind, func(r *Restore, l ledger) error {
-		return r.takeBack(l.applied, func(rec record) bool { return rec.Conversation == conversation && rec.Step >= step })
+	return s.plan(kindRewind, func(r *Restore, h history) error {
+		return r.takeBack(h.applied, func(rec record) bool { return rec.Conversation == conversation && rec.Step >= step })
 	})
 }
 
 // Redo plans to take back the last undo or rewind, unless a step has changed files since.
 func (s *Store) Redo() (*Restore, error) {
-	return s.plan(kindRedo, func(r *Restore, l ledger) error {
-		if len(l.undone) == 0 {
+	return s.plan(kindRedo, func(r *Restore, h history) error {
+		if len(h.undone) == 0 {
 			return ErrNothing
 		}
-		undo := l.undone[len(l.undone)-1]
+		undo := h.undone[len(h.undone)-1]
 		changes, err := s.journal.changes(undo)
 		r.turn, r.steps = undo.Mark, undo.Steps
 		for _, c := range Net(changes) {
@@ -74,19 +77,20 @@ func (s *Store) Redo() (*Restore, error) {
 	})
 }
 
-func (s *Store) plan(kind string, choose func(*Restore, ledger) error) (*Restore, error) {
+// plan makes a restore. Choose sets its steps and what is wanted.
+func (s *Store) plan(kind string, choose func(*Restore, history) error) (*Restore, error) {
 	if s.unused() {
 		return nil, ErrNothing
 	}
-	r := &Restore{store: s, kind: kind, torn: map[string]bool{}}
-	err := s.withLedger(func(l ledger) error {
-		if r.basis = l.last; l.running {
+	r := &Restore{store: s, kind: kind, editedBetween: map[string]bool{}}
+	err := s.withHistory(func(h history, stepRunning bool) error {
+		if stepRunning {
 			return errRunning
 		}
-		if err := choose(r, l); err != nil {
+		if err := choose(r, h); err != nil {
 			return err
 		}
-		r.seen = make([]*node, len(r.wanted))
+		r.lastID, r.current = h.lastID, make([]*entry, len(r.wanted))
 		return r.check()
 	})
 	if err != nil {
@@ -95,21 +99,23 @@ func (s *Store) plan(kind string, choose func(*Restore, ledger) error) (*Restore
 	return r, nil
 }
 
-// withLedger runs do while no process can add to the journal.
-func (s *Store) withLedger(do func(ledger) error) error {
-	err := s.use(func() error {
-		return s.locked(func() error {
+// withHistory runs do while no process can add to the journal, and tells it whether any has a step open.
+func (s *Store) withHistory(do func(h history, stepRunning bool) error) error {
+	hasOpenSteps := func(id string) bool {
+		open, _ := s.readSteps(id)
+		return len(open.Steps) > 0
+	}
+	err := s.use(s.ctx, func() error {
+		return s.withFileLock(func() error {
 			living, err := s.recoverKilled(s.ctx)
 			if err != nil {
 				return err
 			}
-			records, err := s.journal.read(true)
+			records, err := s.journal.read()
 			if err != nil {
 				return err
 			}
-			l := replay(records)
-			l.running = len(s.own.steps) > 0 || slices.ContainsFunc(living, runsStep)
-			return do(l)
+			return do(replay(records), len(s.recorder.steps) > 0 || slices.ContainsFunc(living, hasOpenSteps))
 		})
 	})
 	if errors.Is(err, syscall.ENOSPC) {
@@ -118,11 +124,11 @@ func (s *Store) withLedger(do func(ledger) error) error {
 	return err
 }
 
-// takeBack sets r to reverse the chosen steps.
+// takeBack sets r to reverse the chosen steps. If that changes nothing it returns ErrNothing, and keeps their IDs.
 func (r *Restore) takeBack(steps []record, chosen func(record) bool) error {
 	var all []Change
 	var ids []string
-	first, last := map[string]Version{}, map[string]Change{}
+	original, latest := map[string]Version{}, map[string]Change{}
 	for _, step := range steps {
 		if !chosen(step) {
 			continue
@@ -131,26 +137,29 @@ func (r *Restore) takeBack(steps []record, chosen func(record) bool) error {
 		if err != nil {
 			return err
 		}
-		if ids = append(ids, step.ID); len(ids) == 1 {
+		if len(ids) == 0 {
 			r.turn = Mark{Conversation: step.Conversation, Turn: step.Turn}
 		}
 		for _, c := range changes {
-			earlier, again := last[c.Path]
-			if !again {
-				first[c.Path] = c.Before
+			previous, seen := latest[c.Path]
+			if !seen {
+				original[c.Path] = c.Before
 			}
+			// Nothing of the user's is lost if the step found what the last one left, or what is to be put back.
+			follows := !seen || c.Before.same(previous.After) || c.Before.same(original[c.Path])
 			// The same change is recorded twice if a kill falls between the journal and the index.
-			repeated := step.Late && c == earlier
-			if step.Disputed || again && !repeated && !c.Before.same(earlier.After) && !c.Before.same(first[c.Path]) {
-				r.torn[c.Path] = true
+			repeated := step.Late && c == previous
+			if step.Disputed || !follows && !repeated {
+				r.editedBetween[c.Path] = true
 			}
-			last[c.Path] = c
+			latest[c.Path] = c
 		}
+		ids = append(ids, step.ID)
 		all = append(all, changes...)
 	}
 	r.steps = append(ids, r.steps...)
 	for _, c := range merge(all) {
-		if !c.Before.same(c.After) || r.torn[c.Path] {
+		if !c.Before.same(c.After) || r.editedBetween[c.Path] {
 			r.wanted = append(r.wanted, c.reversed())
 		}
 	}
@@ -166,15 +175,16 @@ func (s *Store) Changes(conversation string) ([]Change, error) {
 		return nil, nil
 	}
 	var all []Change
-	err := s.withLedger(func(l ledger) error {
-		for _, step := range l.applied {
-			if step.Conversation == conversation && !step.Disputed {
-				changes, err := s.journal.changes(step)
-				if err != nil {
-					return err
-				}
-				all = append(all, changes...)
+	err := s.withHistory(func(h history, _ bool) error {
+		for _, step := range h.applied {
+			if step.Conversation != conversation || step.Disputed {
+				continue
 			}
+			changes, err := s.journal.changes(step)
+			if err != nil {
+				return err
+			}
+			all = append(all, changes...)
 		}
 		return nil
 	})
@@ -184,16 +194,16 @@ func (s *Store) Changes(conversation string) ([]Change, error) {
 // Restored returns the paths that any process has undone, redone or rewound since a time, but for a conversation's
 // own rewinds. It is cheap when there are none.
 func (s *Store) Restored(since time.Time, conversation string) ([]string, error) {
-	records, err := s.journal.read(false)
-	records = slices.DeleteFunc(replay(records).restores, func(r record) bool {
+	records, err := s.journal.readWithoutSteps()
+	restores := slices.DeleteFunc(replay(records).restores, func(r record) bool {
 		return !r.Time.After(since) || r.Kind == kindRewind && r.Conversation == conversation
 	})
-	if err != nil || len(records) == 0 {
+	if err != nil || len(restores) == 0 {
 		return nil, err
 	}
 	var paths []string
-	err = s.use(func() error {
-		for _, r := range records {
+	err = s.use(s.ctx, func() error {
+		for _, r := range restores {
 			changes, err := s.journal.changes(r)
 			if err != nil {
 				return err

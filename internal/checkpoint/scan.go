@@ -4,83 +4,122 @@ import (
 	"context"
 	"errors"
 	"os"
+	"path"
 	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
 
+	"golang.org/x/sync/errgroup"
+
+	"rein/internal/crash"
 	"rein/internal/ignore"
 )
 
 var errTooLarge = errors.New("the workspace is too large")
 
-// scan finds how the disk differs from a tree. It changes neither.
-type scan struct {
-	*recorder
-	ctx  context.Context
-	crew *crew
-	// A folder starts or stops being covered only between steps. Within one, that would look like its files coming or going.
-	inStep bool
-	frugal bool // leave what is new uncovered, because it passes the workspace's limits
+// scanMode says which folders a scan covers.
+type scanMode int
 
-	entries, bytes atomic.Int64
-	mu             sync.Mutex
-	updates        []update
-	linked         []string // files with other names, through which they change without an event
+const (
+	// scanBetweenSteps decides afresh for each folder that it visits.
+	scanBetweenSteps scanMode = iota
+	// scanDuringStep decides only for new folders. Otherwise a changed ignore rule would look like files coming or going.
+	scanDuringStep
+	// scanOverLimit is for a step that took the workspace past its limits. It leaves all that is new uncovered.
+	scanOverLimit
+)
+
+// scan finds how the workspace differs from a snapshot. It changes neither.
+type scan struct {
+	ctx       context.Context
+	mode      scanMode
+	snapshot  *snapshot
+	workspace workspace
+	limits    limits
+
+	helpers        errgroup.Group
+	entries, bytes atomic.Int64 // the size of the workspace, by what has been found so far
+
+	mu       sync.Mutex
+	updates  []update // sorted by path in the end
+	linked   []string // files that have other names
+	large    []string // files over the limit
+	excluded []string // folders whose content is not covered
 }
 
+// lazyRules reads a folder's ignore rules only if they are needed, which is when it holds a folder.
 type lazyRules func() *ignore.Rules
 
-// walk collects the updates at and below the dirty paths, sorted by path, with their files unread.
-func (s *scan) walk(dirty map[string]bool) error {
-	s.entries.Store(int64(s.tree.entries))
-	s.bytes.Store(s.tree.bytes)
-	if dirty["."] {
-		s.list(".", s.rulesOf("."))
-	}
-	for path := range dirty {
-		folder, name := split(path)
-		above := folder
-		for above != "." && !dirty[above] {
-			above = parent(above)
+// scan collects the updates at and below the dirty paths, with their files unsaved.
+func (s *snapshot) scan(ctx context.Context, mode scanMode) (*scan, error) {
+	found := &scan{ctx: ctx, mode: mode, snapshot: s, workspace: s.store.workspace, limits: s.store.limits}
+	return found, found.run()
+}
+
+func (s *scan) run() error {
+	tree, dirty := &s.snapshot.tree, s.snapshot.dirty
+	s.entries.Store(tree.entries)
+	s.bytes.Store(tree.bytes)
+	s.helpers.SetLimit(workers() - 1)
+	for rel := range dirty {
+		if rel == "." {
+			s.list(rel, s.rulesOf(rel))
+		} else if siblings := tree.folders[path.Dir(rel)]; siblings != nil && !belowAny(dirty, rel) {
+			s.visit(rel, siblings[path.Base(rel)], s.rulesOf(path.Dir(rel)))
 		}
-		if entries := s.tree.folders[folder]; entries != nil && !dirty[above] {
-			s.visit(path, entries[name], s.rulesOf(folder))
-		}
 	}
-	s.crew.helpers.Wait()
-	slices.SortFunc(s.updates, func(a, b update) int { return strings.Compare(a.path, b.path) })
-	if s.over(1) {
+	_ = s.helpers.Wait() // they return no errors
+	sortUpdates(s.updates)
+	if s.overLimits(1) {
 		return errTooLarge
 	}
 	return s.ctx.Err()
 }
 
-// over reports whether the workspace has passed a multiple of its limits.
-func (s *scan) over(times int64) bool {
-	return !s.frugal && (s.entries.Load() > times*s.limits.entries || s.bytes.Load() > times*s.limits.bytes)
+func belowAny(folders map[string]bool, rel string) bool {
+	for rel != "." {
+		if rel = path.Dir(rel); folders[rel] {
+			return true
+		}
+	}
+	return false
 }
+
+// sortUpdates puts each folder before what it holds.
+func sortUpdates(updates []update) {
+	slices.SortFunc(updates, func(a, b update) int { return strings.Compare(a.path, b.path) })
+}
+
+// overLimits reports whether the workspace has passed a multiple of its limits.
+func (s *scan) overLimits(times int64) bool {
+	return s.mode != scanOverLimit && (s.entries.Load() > times*s.limits.entries || s.bytes.Load() > times*s.limits.bytes)
+}
+
+func (s *scan) inBackground() bool { return s.snapshot.store.background.Load() }
 
 func (s *scan) rulesOf(folder string) lazyRules {
 	if folder == "." {
-		return sync.OnceValue(func() *ignore.Rules { return ignore.For(s.root) })
+		return sync.OnceValue(func() *ignore.Rules { return ignore.For(s.workspace.root) })
 	}
-	return func() *ignore.Rules { return s.inside(folder, s.rulesOf(parent(folder))()) }
+	return s.rulesInside(folder, s.rulesOf(path.Dir(folder)))
 }
 
-// inside returns a folder's rules, given its parent's. An ignored folder is entered only for the sake of
-// tracked files, so the folders in it stay ignored.
-func (s *scan) inside(folder string, outer *ignore.Rules) *ignore.Rules {
-	if outer.Ignores(s.abs(folder), true) {
-		return outer.With(s.abs(folder), "*/")
-	}
-	return outer.Enter(s.abs(folder))
+// rulesInside returns a folder's rules, given its parent's.
+func (s *scan) rulesInside(folder string, outer lazyRules) lazyRules {
+	return sync.OnceValue(func() *ignore.Rules {
+		name := s.workspace.abs(folder)
+		if outer().Ignores(name, true) { // it is entered only for the sake of tracked files, so the folders in it stay ignored
+			return outer().With(name, "*/")
+		}
+		return outer().Enter(name)
+	})
 }
 
 // list visits all that a folder holds or held. It reports whether the folder could be read.
 func (s *scan) list(folder string, rules lazyRules) bool {
-	s.watcher.watch(s.abs(folder), folder)
-	dir, err := os.OpenFile(s.abs(folder), openFlags, 0)
+	s.snapshot.watcher.watch(s.workspace.abs(folder), folder)
+	dir, err := os.OpenFile(s.workspace.abs(folder), openFlags, 0)
 	if err != nil {
 		return false
 	}
@@ -89,90 +128,112 @@ func (s *scan) list(folder string, rules lazyRules) bool {
 	if err != nil {
 		return false
 	}
-	known := s.tree.folders[folder]
+	known := s.snapshot.tree.folders[folder]
 	slices.Sort(names)
 	for name, old := range known {
 		if _, found := slices.BinarySearch(names, name); !found {
-			s.add(join(folder, name), old, nil)
+			s.add(update{path.Join(folder, name), old, nil})
 		}
 	}
 	for _, name := range names {
-		// Until the walk ends, a moved folder can count twice.
-		if s.ctx.Err() == nil && !s.over(2) {
-			s.visit(join(folder, name), known[name], rules)
+		if s.ctx.Err() != nil || s.overLimits(2) { // until the walk ends, a moved folder can count twice
+			break
 		}
+		s.visit(path.Join(folder, name), known[name], rules)
 	}
 	return true
 }
 
-// visit compares one path with its old node. The rules are those of its folder.
-func (s *scan) visit(path string, old *node, rules lazyRules) {
+// visit compares one path with its old entry. The rules are those of the folder that holds it.
+func (s *scan) visit(rel string, old *entry, rules lazyRules) {
 	maxSize := s.limits.file
-	if s.frugal && old == nil {
+	if s.mode == scanOverLimit && old == nil {
 		maxSize = -1
 	}
-	now, err := s.stat(path, old, maxSize)
-	if err != nil || path == s.statePath {
+	now, err := s.workspace.stat(rel, old, maxSize)
+	if err != nil || rel == s.snapshot.stateDir {
 		return
 	}
-	if now == nil || !now.Mode.IsDir() {
-		s.add(path, old, now)
+	if !now.version().Mode.IsDir() {
+		s.add(update{rel, old, now})
 		return
 	}
-	enter := func() {
-		_, name := split(path)
-		settled := s.inStep && old.version().Mode.IsDir()
-		folder := *now
-		if !settled {
-			folder.opaque = s.frugal || name == ".git" || rules().Ignores(s.abs(path), true) && !s.tracked()[path]
-		}
-		if !folder.opaque && !s.list(path, sync.OnceValue(func() *ignore.Rules { return s.inside(path, rules()) })) {
-			folder.opaque = !settled
-		}
-		if old != nil && folder == *old {
-			s.add(path, old, old)
-		} else {
-			s.add(path, old, &folder)
-		}
-	}
-	if !s.crew.offer(enter) {
-		enter()
-	}
-}
-
-// add notes what was found at path.
-func (s *scan) add(path string, old, now *node) {
-	if now != nil && (now.opaque || now.Uncovered && now.Size > s.limits.file) {
-		s.gaps.add(path, now)
-	}
-	if now != nil && now.linked {
-		s.mu.Lock()
-		s.linked = append(s.linked, path)
-		s.mu.Unlock()
-	}
-	if now == old {
-		return
-	}
-	lessEntries, lessBytes := old.weight()
-	moreEntries, moreBytes := now.weight()
-	s.entries.Add(int64(moreEntries - lessEntries))
-	s.bytes.Add(moreBytes - lessBytes)
-	s.mu.Lock()
-	s.updates = append(s.updates, update{path, old, now})
-	s.mu.Unlock()
-	if now == nil || !now.Mode.IsDir() || now.opaque {
-		for name, inner := range s.tree.folders[path] {
-			s.add(join(path, name), inner, nil)
-		}
-	}
-}
-
-// readFiles saves the contents of the updated files.
-func (s *scan) readFiles() error {
-	return s.crew.each(s.ctx, len(s.updates), func(i int) error {
-		if u := s.updates[i]; u.now.unread() {
-			return s.read(s.ctx, u.path, u.now)
-		}
+	// A folder goes to a helper only if one is free: they offer folders too, so waiting for one could deadlock.
+	handedOver := !s.inBackground() && s.helpers.TryGo(func() error {
+		defer crash.Guard()
+		s.visitFolder(rel, old, *now, rules)
 		return nil
 	})
+	if !handedOver {
+		s.visitFolder(rel, old, *now, rules)
+	}
+}
+
+func (s *scan) visitFolder(rel string, old *entry, now entry, rules lazyRules) {
+	decide := s.mode == scanBetweenSteps || !old.version().Mode.IsDir()
+	if decide {
+		now.excluded = s.excludes(rel, rules)
+	}
+	if !now.excluded {
+		readable := s.list(rel, s.rulesInside(rel, rules))
+		now.excluded = decide && !readable
+	}
+	if old != nil && now == *old {
+		s.add(update{rel, old, old})
+	} else {
+		s.add(update{rel, old, &now})
+	}
+}
+
+func (s *scan) excludes(folder string, rules lazyRules) bool {
+	if s.mode == scanOverLimit || path.Base(folder) == ".git" {
+		return true
+	}
+	return rules().Ignores(s.workspace.abs(folder), true) && !s.snapshot.tracked()[folder]
+}
+
+// add notes what was found at a path. The two entries are the same pointer if nothing has changed.
+func (s *scan) add(u update) {
+	if now := u.now; now != nil {
+		if now.excluded {
+			s.note(&s.excluded, u.path)
+		}
+		if now.Uncovered && now.Size > s.limits.file {
+			s.note(&s.large, u.path)
+		}
+		if now.linked {
+			s.note(&s.linked, u.path)
+		}
+	}
+	if u.now == u.old {
+		return
+	}
+	entries, bytes := u.growth()
+	s.entries.Add(entries)
+	s.bytes.Add(bytes)
+	s.mu.Lock()
+	s.updates = append(s.updates, u)
+	s.mu.Unlock()
+	if !u.now.coversContent() {
+		for name, inner := range s.snapshot.tree.folders[u.path] {
+			s.add(update{path.Join(u.path, name), inner, nil})
+		}
+	}
+}
+
+func (s *scan) note(list *[]string, rel string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	*list = append(*list, rel)
+}
+
+// saveContents saves the updated files: one by one while in the background, and the rest in parallel.
+func (s *scan) saveContents() error {
+	rest := s.updates
+	for ; len(rest) > 0 && s.inBackground() && s.ctx.Err() == nil; rest = rest[1:] {
+		if err := s.workspace.save(s.ctx, rest[0].path, rest[0].now); err != nil {
+			return err
+		}
+	}
+	return inParallel(s.ctx, len(rest), func(i int) error { return s.workspace.save(s.ctx, rest[i].path, rest[i].now) })
 }

@@ -1,7 +1,6 @@
 package checkpoint
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,178 +9,83 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
-	"sync"
+	"sync/atomic"
 	"time"
-
-	"rein/internal/textfile"
 
 	"github.com/gofrs/flock"
 	"golang.org/x/sync/semaphore"
+
+	"rein/internal/stored"
+	"rein/internal/textfile"
 )
 
 const format = 1
 
 var errClosed = errors.New("the undo store is closed")
 
+// limits bound what is covered and what is kept.
+type limits struct {
+	file           int64 // bytes of one file
+	entries, bytes int64 // of the workspace
+	past           int64 // bytes of contents that only past steps need
+	journal        int64 // bytes
+}
+
 // Store is one workspace's undo data. It is safe for concurrent use, by several processes too.
 type Store struct {
-	disk
 	dir       string
-	statePath string // the state folder relative to the workspace, which scans pass over
+	workspace workspace
+	blobs     *blobs
 	journal   journal
-	gaps      gaps
+	warnings  warnings
+
+	// Only tests change these.
 	limits    limits
 	slack     time.Duration // how far a file's time may be from the clock's or a heartbeat's
-	unwatched bool
+	unwatched bool          // do without inotify
 
 	ctx    context.Context // ends at Close
 	cancel context.CancelFunc
 
-	warmMu sync.Mutex
-	warm   *warming // the latest
+	scanDue    atomic.Bool // this turn's full scan has yet to start
+	background atomic.Bool // no command waits for that scan, so it keeps to one core
 
-	mu       *semaphore.Weighted // guards the fields below; unlike a mutex, a context can give up on it
-	lock     *flock.Flock        // keeps other processes from the journal and from claiming a slot
-	own      *recorder           // nil until the first use
-	treeBusy bool                // a warming has the recorder's tree and watcher
+	// The locks, in the order in which they are taken. The first two are semaphores so that a context can end the wait.
+	scanMu   *semaphore.Weighted // held by a full scan, and to open a command; so the two never share the snapshot
+	mu       *semaphore.Weighted // guards recorder and fileLock
+	fileLock *flock.Flock        // keeps other processes from writing the journal and from claiming a recorder
+
+	recorder *recorder // nil until the first use
 }
 
-// Open returns the store of a workspace, which is an absolute path with no symlinks. It touches no file.
-func Open(stateDir, workspace string) *Store {
-	s := &Store{dir: filepath.Join(stateDir, "undo"), limits: defaultLimits, slack: 2 * heartbeat, mu: semaphore.NewWeighted(1)}
-	s.disk = disk{root: workspace, blobs: &blobs{dir: s.dir}}
-	s.journal = journal{name: filepath.Join(s.dir, "journal.jsonl"), blobs: s.blobs}
-	s.lock = flock.New(filepath.Join(s.dir, "lock"))
-	s.gaps.seen = map[string]bool{}
+// Open returns the store of the workspace at root, which is an absolute path with no symlinks. It touches no file.
+func Open(stateDir, root string) *Store {
+	dir := filepath.Join(stateDir, "undo")
+	contents := &blobs{dir: dir}
+	s := &Store{
+		dir:       dir,
+		workspace: workspace{root: root, blobs: contents},
+		blobs:     contents,
+		journal:   journal{name: filepath.Join(dir, "journal.jsonl"), blobs: contents},
+		limits:    limits{file: 32 << 20, entries: 250_000, bytes: 4 << 30, past: 1 << 30, journal: 2 << 20},
+		slack:     2 * heartbeat,
+		scanMu:    semaphore.NewWeighted(1),
+		mu:        semaphore.NewWeighted(1),
+		fileLock:  flock.New(filepath.Join(dir, "lock")),
+	}
 	s.ctx, s.cancel = context.WithCancel(context.Background())
+	s.scanDue.Store(true)
 	return s
 }
 
 // Close stops all work at once. A step that is still open is finished by the next run.
 func (s *Store) Close() {
 	s.cancel()
-	s.warmMu.Lock()
-	w := s.warm
-	s.warmMu.Unlock()
-	if w != nil {
-		<-w.done
+	for _, lock := range []*semaphore.Weighted{s.scanMu, s.mu} {
+		_ = lock.Acquire(context.Background(), 1) // fails only if the context ends
+		defer lock.Release(1)
 	}
-	s.enterAnyway()
-	defer s.leave()
-	s.release()
-}
-
-func (s *Store) release() {
-	if s.own != nil {
-		s.blobs.close()
-		s.own.close()
-		s.own = nil
-	}
-}
-
-// enter takes mu, unless ctx ends first or the store is closed.
-func (s *Store) enter(ctx context.Context) error {
-	if err := s.mu.Acquire(ctx, 1); err != nil {
-		return err
-	}
-	if s.ctx.Err() != nil {
-		s.leave()
-		return errClosed
-	}
-	return nil
-}
-
-// enterAnyway takes mu, even of a closed store.
-func (s *Store) enterAnyway() { _ = s.mu.Acquire(context.Background(), 1) }
-
-func (s *Store) leave() { s.mu.Release(1) }
-
-// use runs do alone, with the store open and nothing left of a kill.
-func (s *Store) use(do func() error) error {
-	if err := s.enter(s.ctx); err != nil {
-		return err
-	}
-	defer s.leave()
-	if err := s.ready(s.ctx); err != nil {
-		return err
-	}
-	return do()
-}
-
-// ready opens the store at its first use, and ends the steps that could not end. The caller has entered.
-func (s *Store) ready(ctx context.Context) error {
-	if s.own == nil {
-		if err := s.open(ctx); err != nil {
-			s.release()
-			return err
-		}
-	}
-	return s.own.finishCut(ctx)
-}
-
-// locked runs do while no other process writes the journal. Calls may nest.
-func (s *Store) locked(do func() error) error {
-	if s.lock.Locked() {
-		return do()
-	}
-	if _, err := s.lock.TryLockContext(s.ctx, 2*time.Millisecond); err != nil {
-		return err
-	}
-	return errors.Join(do(), s.lock.Unlock())
-}
-
-// open claims the first free slot and clears up after processes that were killed.
-func (s *Store) open(ctx context.Context) error {
-	if err := os.MkdirAll(s.dir, 0o700); err != nil {
-		return err
-	}
-	stateDir, err := filepath.EvalSymlinks(filepath.Dir(s.dir))
-	if err != nil {
-		return err
-	}
-	if rel, err := filepath.Rel(s.root, stateDir); err == nil {
-		s.statePath = filepath.ToSlash(rel)
-	}
-	return s.locked(func() (err error) {
-		err = s.checkFormat()
-		for slot := 0; s.own == nil && err == nil; slot++ {
-			s.blobs.name = strconv.Itoa(slot)
-			s.own, err = s.claim(s.blobs.name)
-		}
-		if err != nil {
-			return err
-		}
-		if err := s.blobs.open(); err != nil {
-			return err
-		}
-		if err := s.own.loadSteps(ctx); err != nil {
-			return err
-		}
-		if home, err := os.UserHomeDir(); s.root == filepath.Dir(s.root) || err == nil && textfile.SameFile(home, s.root) {
-			s.own.giveUp("Undo covers only the file tools here, not commands: the workspace is a home folder or a whole disk.")
-		}
-		_, err = s.recoverKilled(ctx)
-		return err
-	})
-}
-
-func (s *Store) checkFormat() error {
-	name := filepath.Join(s.dir, "format")
-	data, err := os.ReadFile(name)
-	if errors.Is(err, fs.ErrNotExist) {
-		s.sweep()
-		return cmp.Or(replaceFile(filepath.Join(s.dir, "workspace"), []byte(s.root)), replaceFile(name, fmt.Appendln(nil, format)))
-	}
-	if found := strings.TrimSpace(string(data)); err == nil && found != strconv.Itoa(format) {
-		return fmt.Errorf("the undo data in %s has format %q, and this rein reads format %d: upgrade rein, or delete that folder", s.dir, found, format)
-	}
-	return err
-}
-
-// unused reports whether nothing has ever been saved, so that a reader need not create the store.
-func (s *Store) unused() bool {
-	_, err := os.Stat(s.dir)
-	return errors.Is(err, fs.ErrNotExist)
+	s.closeFiles()
 }
 
 // Content returns the bytes of a file's version, or a symlink's target. A folder and a missing path have none.
@@ -192,9 +96,127 @@ func (s *Store) Content(v Version) (content []byte, err error) {
 	case !v.stored():
 		return []byte(v.Link), nil
 	}
-	err = s.use(func() (err error) {
+	err = s.use(s.ctx, func() (err error) {
 		content, err = s.blobs.read(v.Hash)
 		return err
 	})
 	return content, err
+}
+
+// holding runs do with a lock held, unless ctx ends first or the store is closed.
+func (s *Store) holding(ctx context.Context, lock *semaphore.Weighted, do func() error) error {
+	if err := lock.Acquire(ctx, 1); err != nil {
+		return err
+	}
+	defer lock.Release(1)
+	if s.ctx.Err() != nil {
+		return errClosed
+	}
+	return do()
+}
+
+// use runs do with mu held, the store's files open, and no interrupted step left to record.
+func (s *Store) use(ctx context.Context, do func() error) error {
+	return s.holding(ctx, s.mu, func() error {
+		if s.recorder == nil {
+			if err := s.openFiles(ctx); err != nil {
+				s.closeFiles()
+				return err
+			}
+		}
+		if err := s.recorder.endInterrupted(ctx); err != nil {
+			return err
+		}
+		return do()
+	})
+}
+
+// withFileLock runs do while no other process writes the journal. The caller holds mu. Calls may nest.
+func (s *Store) withFileLock(do func() error) error {
+	if s.fileLock.Locked() {
+		return do()
+	}
+	if _, err := s.fileLock.TryLockContext(s.ctx, 2*time.Millisecond); err != nil {
+		return err
+	}
+	return errors.Join(do(), s.fileLock.Unlock())
+}
+
+// openFiles claims the first free recorder, and clears up after processes that were killed.
+func (s *Store) openFiles(ctx context.Context) error {
+	if err := os.MkdirAll(s.dir, 0o700); err != nil {
+		return err
+	}
+	return s.withFileLock(func() (err error) {
+		if err := s.checkFormat(); err != nil {
+			return err
+		}
+		for id := 0; s.recorder == nil; id++ {
+			if s.recorder, err = s.claimRecorder(strconv.Itoa(id)); err != nil {
+				return err
+			}
+		}
+		if err := s.blobs.open(s.recorder.id); err != nil {
+			return err
+		}
+		if err := s.recorder.loadSteps(); err != nil {
+			return err
+		}
+		if isHomeOrDisk(s.workspace.root) {
+			s.recorder.stopCoveringCommands("is a home folder or a whole disk")
+		}
+		_, err = s.recoverKilled(ctx)
+		return err
+	})
+}
+
+func (s *Store) closeFiles() {
+	if s.recorder != nil {
+		s.blobs.close()
+		s.recorder.close()
+		s.recorder = nil
+	}
+}
+
+func isHomeOrDisk(dir string) bool {
+	home, err := os.UserHomeDir()
+	return dir == filepath.Dir(dir) || err == nil && textfile.SameFile(home, dir)
+}
+
+// checkFormat refuses a store of another format, and labels a new one.
+func (s *Store) checkFormat() error {
+	name := filepath.Join(s.dir, "format")
+	data, err := os.ReadFile(name)
+	if errors.Is(err, fs.ErrNotExist) {
+		s.deleteAbandonedStores()
+		if err := stored.Replace(filepath.Join(s.dir, "workspace"), []byte(s.workspace.root)); err != nil {
+			return err
+		}
+		return stored.Replace(name, fmt.Appendln(nil, format))
+	}
+	if found := strings.TrimSpace(string(data)); err == nil && found != strconv.Itoa(format) {
+		return fmt.Errorf("%w, or delete that folder", stored.OtherFormat(s.dir, found, format))
+	}
+	return err
+}
+
+// unused reports whether nothing has ever been saved, so that a reader need not create the store.
+func (s *Store) unused() bool {
+	_, err := os.Stat(s.dir)
+	return errors.Is(err, fs.ErrNotExist)
+}
+
+// namesWith lists the files in dir that have an extension, without it.
+func namesWith(dir, extension string) (names []string, err error) {
+	files, err := os.ReadDir(dir)
+	for _, file := range files {
+		if name, ok := strings.CutSuffix(file.Name(), extension); ok {
+			names = append(names, name)
+		}
+	}
+	return names, err
+}
+
+func openPrivate(name string) (*os.File, error) {
+	return os.OpenFile(name, os.O_RDWR|os.O_CREATE, 0o600)
 }

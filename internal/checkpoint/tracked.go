@@ -4,6 +4,7 @@ import (
 	"context"
 	"os"
 	"os/exec"
+	"path"
 	"strings"
 )
 
@@ -15,7 +16,7 @@ func trackedFolders(ctx context.Context, root string) map[string]bool {
 	files, _ := git.Output()
 	folders := map[string]bool{".": true}
 	for file := range strings.SplitSeq(string(files), "\x00") {
-		for folder := parent(file); !folders[folder]; folder = parent(folder) {
+		for folder := path.Dir(file); !folders[folder]; folder = path.Dir(folder) {
 			folders[folder] = true
 		}
 	}

@@ -1,55 +1,59 @@
 package checkpoint
 
 import (
-	"os"
+	"path"
 	"strings"
 )
 
-// tree is the covered part of the workspace as the last scan found it.
+// tree holds the entry of every covered path.
 type tree struct {
-	folders map[string]map[string]*node // the entries of each covered folder, by name
-	entries int
-	bytes   int64
-
-	index  *os.File
-	end    int64
-	logged int // updates in the index
+	folders        map[string]map[string]*entry // the entries of each covered folder, by name
+	entries, bytes int64
 }
 
-// update gives a path a new node.
+// update gives a path a new entry.
 type update struct {
 	path     string
-	old, now *node
+	old, now *entry
 }
 
-// set takes a folder's update before those of its entries.
-func (t *tree) set(path string, n *node) {
-	folder, name := split(path)
-	entries := t.folders[folder]
-	if entries == nil {
+// growth is what the update adds to the size of the workspace.
+func (u update) growth() (entries, bytes int64) {
+	oldEntries, oldBytes := u.old.weight()
+	entries, bytes = u.now.weight()
+	return entries - oldEntries, bytes - oldBytes
+}
+
+func (e *entry) weight() (entries, bytes int64) {
+	switch {
+	case e == nil:
+		return 0, 0
+	case e.Uncovered:
+		return 1, 0
+	}
+	return 1, e.Size
+}
+
+// set ignores a path whose folder is not in the tree, so a folder must be set before what it holds.
+func (t *tree) set(rel string, e *entry) {
+	siblings, name := t.folders[path.Dir(rel)], path.Base(rel)
+	if siblings == nil {
 		return
 	}
-	lessEntries, lessBytes := entries[name].weight()
-	moreEntries, moreBytes := n.weight()
-	t.entries, t.bytes = t.entries+moreEntries-lessEntries, t.bytes+moreBytes-lessBytes
-	if n == nil {
-		delete(entries, name)
+	entries, bytes := update{old: siblings[name], now: e}.growth()
+	t.entries += entries
+	t.bytes += bytes
+	if e == nil {
+		delete(siblings, name)
 	} else {
-		entries[strings.Clone(name)] = n
+		siblings[strings.Clone(name)] = e // or the name would keep its whole path in memory
 	}
-	if n == nil || !n.Mode.IsDir() || n.opaque {
-		for name := range t.folders[path] {
-			t.set(join(path, name), nil)
+	if !e.coversContent() {
+		for inner := range t.folders[rel] {
+			t.set(path.Join(rel, inner), nil)
 		}
-		delete(t.folders, path)
-	} else if t.folders[path] == nil {
-		t.folders[path] = map[string]*node{}
+		delete(t.folders, rel)
+	} else if t.folders[rel] == nil {
+		t.folders[rel] = map[string]*entry{}
 	}
-}
-
-func (t *tree) close() {
-	if t.index != nil {
-		t.index.Close()
-	}
-	*t = tree{}
 }

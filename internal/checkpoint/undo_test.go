@@ -11,6 +11,8 @@ import (
 	"syscall"
 	"testing"
 	"time"
+
+	"rein/internal/testkit"
 )
 
 func TestCommandsAtTheEdgeOfWhatIsCovered(t *testing.T) {
@@ -25,8 +27,8 @@ func TestCommandsAtTheEdgeOfWhatIsCovered(t *testing.T) {
 		"deleted rules":      {do: func(w *world) { w.remove(".gitignore") }},
 		"new rules":          {do: func(w *world) { w.put(".gitignore=src/"); w.remove("src/a") }},
 		"a file that grows":  {do: func(w *world) { w.put("src/a=" + large) }},
-		"a FIFO for a file":  {do: func(w *world) { w.remove("src/a"); w.must(syscall.Mkfifo(w.abs("src/a"), 0o600)) }},
-		"a link to outside":  {do: func(w *world) { w.remove("src"); w.must(os.Symlink(w.state, w.abs("src"))) }},
+		"a FIFO for a file":  {do: func(w *world) { w.remove("src/a"); testkit.Must(w, syscall.Mkfifo(w.abs("src/a"), 0o600)) }},
+		"a link to outside":  {do: func(w *world) { w.remove("src"); testkit.Must(w, os.Symlink(w.state, w.abs("src"))) }},
 		"a new large file":   {func(w *world) { w.put("new=" + large) }, []string{"new=" + large}, noteKept + "new"},
 		"an install":         {func(w *world) { w.put("app/p=1", "app/out/m=2") }, []string{"app/out/m=2"}, noteHolds + "app/out"},
 		"too many new files": {func(w *world) { w.remove(".env"); w.put(strings.Fields("n/1= n/2= n/3= n/4= n/5=")...) }, strings.Fields("n/1= n/2= n/3= n/4= n/5="), noteHolds + "n"},
@@ -36,9 +38,9 @@ func TestCommandsAtTheEdgeOfWhatIsCovered(t *testing.T) {
 			t.Run(name, func(t *testing.T) {
 				w := newWorld(t, start...).with(func(s *Store) { setUp(s); s.limits.file, s.limits.entries = 100, 10 })
 				w.command(func() { c.do(w) })
-				w.mentions(w.store.Gaps(), "ignored folders (here: out)", "(big)")
-				w.equal("gaps told twice", w.store.Gaps())
-				w.mentions(w.undo().Notes, c.note)
+				testkit.Contains(w, fmt.Sprint(w.store.Warnings()), "ignored folders (here: out)", "(big)")
+				w.equal("warnings given twice", w.store.Warnings())
+				testkit.Contains(w, fmt.Sprint(w.undo().Notes), c.note)
 				w.holds(append(c.extra, start...)...)
 			})
 		}
@@ -62,7 +64,7 @@ func TestAFileMovedInIsNotDeleted(t *testing.T) {
 		t.Skip("this file system keeps no time of birth")
 	}
 	w.command(func() { w.move("out", "kept"); w.move("a", "b") })
-	w.mentions(w.undo().Notes, noteMovedIn+"kept/data", noteEmpty+"out")
+	testkit.Contains(w, fmt.Sprint(w.undo().Notes), noteMovedIn+"kept/data", noteEmpty+"out")
 	w.holds(".gitignore=out", "kept/data=only copy", "a=1")
 }
 
@@ -76,7 +78,7 @@ func TestWritesAreCoveredWhereCommandsAreNot(t *testing.T) {
 		setUp(w)
 		before := w.picture()
 		w.command(func() {})
-		w.mentions(w.store.Gaps(), gap)
+		testkit.Contains(w, fmt.Sprint(w.store.Warnings()), gap)
 		w.write("out/a=2")
 		w.equal("changes", pathsOf(w.write("out/x/y/b=3")), "out/x", "out/x/y", "out/x/y/b")
 		w.undo()
@@ -87,8 +89,8 @@ func TestWritesAreCoveredWhereCommandsAreNot(t *testing.T) {
 func TestHardLinks(t *testing.T) {
 	eachDetector(t, func(t *testing.T, setUp func(*Store)) {
 		w := newWorld(t, "a=1", "d/c=3").with(setUp)
-		w.must(os.Link(w.abs("a"), w.abs("d/b")))
-		w.command(func() { w.put("a=2"); w.remove("d/c"); w.must(os.Link(w.abs("a"), w.abs("d/c"))) })
+		testkit.Must(w, os.Link(w.abs("a"), w.abs("d/b")))
+		w.command(func() { w.put("a=2"); w.remove("d/c"); testkit.Must(w, os.Link(w.abs("a"), w.abs("d/c"))) })
 		w.undo()
 		w.holds("a=1", "d/b=1", "d/c=3")
 		w.put("a=4")
@@ -101,19 +103,19 @@ func TestAnotherProcessUndoesAndApplyChecksAgain(t *testing.T) {
 	changes := w.command(func() { w.put("a=2", "b=2") })
 	other := w.other("d")
 	old, err := other.store.Content(changes[0].Before)
-	w.must(err)
+	testkit.Must(w, err)
 	w.equal("content", []string{string(old)}, "1")
 	plan := w.planned(other.store.Undo())
 	w.put("b=mine")
 	w.is(plan.Apply(false), ErrConflict)
-	w.must(plan.Apply(true))
+	testkit.Must(w, plan.Apply(true))
 	w.holds("a=1", "b=mine")
 	restored, err := w.store.Restored(time.Time{}, "c")
-	w.must(err)
+	testkit.Must(w, err)
 	w.equal("restored", restored, "a")
 	w.write("a=3")
 	changes, err = w.store.Changes("c")
-	w.must(err)
+	testkit.Must(w, err)
 	w.equal("net changes", pathsOf(changes), "a")
 }
 
@@ -135,7 +137,7 @@ func TestTrackedFilesInIgnoredFoldersAreCovered(t *testing.T) {
 		w.put("out/docs/page=unsaved")
 		changes := w.command(func() { w.sh("git -c core.fsmonitor= checkout -- ."); w.put("out/cache/c=2", "out/docs/new/n=1") })
 		w.equal("changes", pathsOf(changes), "out/docs/new", "out/docs/page")
-		w.equal("gaps", w.store.Gaps(), "Undo does not cover what commands do in .git or ignored folders (here: .git, out/cache).")
+		w.equal("warnings", w.store.Warnings(), "Undo does not cover what commands do in .git or ignored folders (here: .git, out/cache).")
 		w.undo()
 		w.remove(".git")
 		w.holds(".gitignore=out/", "out/docs/page=unsaved", "out/cache/c=2", "out/docs/new/n=1")
@@ -186,10 +188,10 @@ func TestANewStoreSweepsAwayThoseOfWorkspacesLongGone(t *testing.T) {
 	for _, w := range []*world{gone, idle} {
 		files, _ := os.ReadDir(w.store.dir)
 		for _, file := range files {
-			w.must(os.Chtimes(filepath.Join(w.store.dir, file.Name()), long, long))
+			testkit.Must(w, os.Chtimes(filepath.Join(w.store.dir, file.Name()), long, long))
 		}
 	}
-	gone.must(os.RemoveAll(gone.root), os.RemoveAll(justGone.root))
+	testkit.Must(gone, os.RemoveAll(gone.root), os.RemoveAll(justGone.root))
 	use("new")
 	if !gone.store.unused() || justGone.store.unused() || idle.store.unused() {
 		t.Errorf("deleted: %v, %v, %v; want only the first", gone.store.unused(), justGone.store.unused(), idle.store.unused())
@@ -200,7 +202,7 @@ func TestPruningKeepsTheNewestTurns(t *testing.T) {
 	w := newWorld(t, "same=kept").with(func(s *Store) { s.limits.past = 20_000 })
 	for turn := range 40 {
 		w.mark.Turn++
-		w.store.Warm()
+		w.store.StartScan()
 		w.command(func() { w.put("a=" + strings.Repeat(string(rune('A'+turn)), 2000)) })
 	}
 	if size := w.store.blobs.size(); size > 30_000 {
@@ -217,11 +219,11 @@ func TestAnEarlyCloseAndACancelledBegin(t *testing.T) {
 	w := newWorld(t, "a=1")
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	w.must(w.store.enter(t.Context())) // keeps the snapshot from starting
+	testkit.Must(w, w.store.mu.Acquire(t.Context(), 1)) // keeps the snapshot from starting
 	_, err := w.store.Begin(ctx, w.mark, "")
 	w.is(err, context.Canceled)
 	w.store.cancel()
-	w.store.leave()
+	w.store.mu.Release(1)
 	w.store.Close()
 	_, err = os.Stat(w.state)
 	w.is(err, os.ErrNotExist)
@@ -229,8 +231,8 @@ func TestAnEarlyCloseAndACancelledBegin(t *testing.T) {
 
 func TestASnapshotThatIsCutShortIsFinishedLater(t *testing.T) {
 	for name, cut := range map[string]func(*world){
-		"by an interrupt": func(w *world) { w.store.blobs.writing.Unlock() },
-		"by Close":        func(w *world) { w.store.cancel(); w.store.blobs.writing.Unlock(); w.restart() },
+		"by an interrupt": func(w *world) { w.store.blobs.appendMu.Unlock() },
+		"by Close":        func(w *world) { w.store.cancel(); w.store.blobs.appendMu.Unlock(); w.restart() },
 	} {
 		t.Run(name, func(t *testing.T) {
 			w := newWorld(t)
@@ -238,12 +240,12 @@ func TestASnapshotThatIsCutShortIsFinishedLater(t *testing.T) {
 				w.put(fmt.Sprint("d", i%5, "/f", i, "=", i))
 			}
 			before := w.picture()
-			w.store.blobs.writing.Lock() // holds the snapshot at its first file
+			w.store.blobs.appendMu.Lock() // holds the snapshot at its first file
 			ctx, cancel := context.WithCancel(t.Context())
 			var err error
 			returned := make(chan struct{})
 			go func() { defer close(returned); _, err = w.store.Begin(ctx, w.mark, "") }()
-			w.eventually("the snapshot", func() bool { _, err := os.Stat(filepath.Join(w.store.dir, "0.index")); return err == nil })
+			testkit.Eventually(w, "the snapshot", func() bool { _, err := os.Stat(filepath.Join(w.store.dir, "0.index")); return err == nil })
 			cancel()
 			<-returned
 			cut(w)
@@ -261,7 +263,7 @@ func TestAWriteDuringTheFirstSnapshot(t *testing.T) {
 		w.put(fmt.Sprint("f", i, "=", i))
 	}
 	before := w.picture()
-	w.store.warming(true).urge()
+	w.store.ScanDone() // starts it at once
 	for i := range 20 {
 		w.write(fmt.Sprint("f", i, "=new"))
 	}
@@ -283,7 +285,7 @@ func TestAnEditAfterTheEventQueueOverflows(t *testing.T) {
 	w := newWorld(t, "0=", "1=", "d/a=1")
 	changes := w.command(func() {
 		for i := range 17_000 { // the kernel keeps 16,384 events by default, and merges equal neighbours
-			w.must(os.Chtimes(w.abs(fmt.Sprint(i%2)), time.Now(), time.Now()))
+			testkit.Must(w, os.Chtimes(w.abs(fmt.Sprint(i%2)), time.Now(), time.Now()))
 		}
 		w.put("d/a=2")
 	})
@@ -292,13 +294,13 @@ func TestAnEditAfterTheEventQueueOverflows(t *testing.T) {
 
 func TestTheStoredFormat(t *testing.T) {
 	w := newWorld(t, "a=new", "made=1")
-	w.must(os.Chmod(w.abs("a"), 0o644), os.Chmod(w.abs("made"), 0o644), os.CopyFS(w.store.dir, os.DirFS("testdata/format1")))
+	testkit.Must(w, os.Chmod(w.abs("a"), 0o644), os.Chmod(w.abs("made"), 0o644), os.CopyFS(w.store.dir, os.DirFS("testdata/format1")))
 	w.undo()
 	w.holds("a=old", "gone=2")
-	w.must(os.WriteFile(filepath.Join(w.store.dir, "format"), []byte("2\n"), 0o600))
+	testkit.Must(w, os.WriteFile(filepath.Join(w.store.dir, "format"), []byte("2\n"), 0o600))
 	w.restart()
 	_, err := w.store.Redo()
-	w.mentions(err, `format "2"`, "upgrade rein")
+	testkit.Fails(w, err, `format "2"`, "upgrade rein")
 }
 
 func TestTheStoreIsPrivate(t *testing.T) {

@@ -2,7 +2,10 @@ package checkpoint
 
 import (
 	"fmt"
+	"slices"
 	"testing"
+
+	"rein/internal/testkit"
 
 	"golang.org/x/sys/unix"
 )
@@ -26,4 +29,22 @@ func TestRunningOutOfWatchesMissesNothing(t *testing.T) {
 			w.expect(before)
 		})
 	}
+}
+
+// A walk on one goroutine, and no other, reaches the folders in order of name.
+func TestAScanKeepsToOneCoreWhileNoCommandWaits(t *testing.T) {
+	t.Cleanup(func() { addWatch = unix.InotifyAddWatch })
+	var reached []string
+	addWatch = func(_ int, name string, _ uint32) (int, error) {
+		reached = append(reached, name)
+		return -1, unix.ENOENT
+	}
+	w := newWorld(t)
+	for i := range 100 {
+		w.put(fmt.Sprintf("%d/%d/f=1", i/10, i%10))
+	}
+	w.store.StartScan()
+	<-w.store.ScanDone()
+	testkit.Equal(t, len(reached), 111)
+	testkit.Equal(t, reached, slices.Sorted(slices.Values(reached)))
 }

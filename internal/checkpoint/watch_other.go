@@ -3,7 +3,7 @@
 package checkpoint
 
 // watcher knows nothing on this system, so every scan walks the whole workspace.
-type watcher struct{ off bool }
+type watcher struct{}
 
 func (*watcher) watch(_, _ string) {}
 

@@ -4,7 +4,6 @@ package checkpoint
 
 import (
 	"context"
-	"fmt"
 	"io/fs"
 	"maps"
 	"os"
@@ -13,13 +12,13 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"time"
+
+	"rein/internal/testkit"
 )
 
 // failer is what a test and a property test have in common.
 type failer interface {
-	Helper()
-	Fatalf(format string, a ...any)
+	testkit.T
 	Cleanup(func())
 }
 
@@ -41,7 +40,7 @@ func newWorld(t testing.TB, files ...string) *world {
 func worldIn(t failer, dir string) *world {
 	dir, err := filepath.EvalSymlinks(dir)
 	w := &world{failer: t, root: filepath.Join(dir, "work"), state: filepath.Join(dir, "state"), mark: Mark{Conversation: "c", Turn: 1}}
-	w.must(err, os.MkdirAll(w.root, 0o755))
+	testkit.Must(w, err, os.MkdirAll(w.root, 0o755))
 	w.store = Open(w.state, w.root)
 	t.Cleanup(func() {
 		w.store.Close()
@@ -53,15 +52,6 @@ func worldIn(t failer, dir string) *world {
 		})
 	})
 	return w
-}
-
-func (w *world) must(errs ...error) {
-	w.Helper()
-	for _, err := range errs {
-		if err != nil {
-			w.Fatalf("%v", err)
-		}
-	}
 }
 
 // restart closes the store and opens it as a new process would.
@@ -93,18 +83,18 @@ func (w *world) put(files ...string) {
 	w.Helper()
 	for _, file := range files {
 		path, content, _ := strings.Cut(file, "=")
-		w.must(os.MkdirAll(filepath.Dir(w.abs(path)), 0o755), os.WriteFile(w.abs(path), []byte(content), 0o644))
+		testkit.Must(w, os.MkdirAll(filepath.Dir(w.abs(path)), 0o755), os.WriteFile(w.abs(path), []byte(content), 0o644))
 	}
 }
 
 func (w *world) remove(paths ...string) {
 	w.Helper()
 	for _, path := range paths {
-		w.must(os.RemoveAll(w.abs(path)))
+		testkit.Must(w, os.RemoveAll(w.abs(path)))
 	}
 }
 
-func (w *world) move(from, to string) { w.Helper(); w.must(os.Rename(w.abs(from), w.abs(to))) }
+func (w *world) move(from, to string) { w.Helper(); testkit.Must(w, os.Rename(w.abs(from), w.abs(to))) }
 
 const newRepository = "git init -q; git config user.name t; git config user.email t@example.com; "
 
@@ -112,7 +102,7 @@ func (w *world) sh(script string) {
 	w.Helper()
 	cmd := exec.Command("sh", "-ec", script)
 	cmd.Dir, cmd.Env = w.root, []string{"PATH=" + os.Getenv("PATH"), "HOME=" + w.state}
-	w.must(cmd.Run())
+	testkit.Must(w, cmd.Run())
 }
 
 func (w *world) begin(path string) *Step {
@@ -122,14 +112,14 @@ func (w *world) begin(path string) *Step {
 		path = w.abs(path)
 	}
 	step, err := w.store.Begin(context.Background(), w.mark, path)
-	w.must(err)
+	testkit.Must(w, err)
 	return step
 }
 
 func (w *world) end(step *Step) []Change {
 	w.Helper()
 	changes, err := step.End()
-	w.must(err)
+	testkit.Must(w, err)
 	return changes
 }
 
@@ -148,16 +138,16 @@ func (w *world) write(file string) []Change {
 	return w.end(step)
 }
 
-func (w *world) planned(r *Restore, err error) *Restore { w.Helper(); w.must(err); return r }
+func (w *world) planned(r *Restore, err error) *Restore { w.Helper(); testkit.Must(w, err); return r }
 
 func (w *world) undo() *Restore {
 	w.Helper()
 	r := w.planned(w.store.Undo())
-	w.must(r.Apply(false))
+	testkit.Must(w, r.Apply(false))
 	return r
 }
 
-func (w *world) redo() { w.Helper(); w.must(w.planned(w.store.Redo()).Apply(false)) }
+func (w *world) redo() { w.Helper(); testkit.Must(w, w.planned(w.store.Redo()).Apply(false)) }
 
 // picture is all that is in a folder, read without the package's help.
 type picture map[string]shown
@@ -170,7 +160,7 @@ type shown struct {
 func (w *world) picture() picture {
 	w.Helper()
 	p := picture{}
-	w.must(filepath.WalkDir(w.root, func(name string, entry fs.DirEntry, err error) error {
+	testkit.Must(w, filepath.WalkDir(w.root, func(name string, entry fs.DirEntry, err error) error {
 		if err != nil || name == w.root {
 			return err
 		}
@@ -231,24 +221,6 @@ func (w *world) equal(what string, got []string, want ...string) {
 	w.Helper()
 	if !slices.Equal(got, want) {
 		w.Fatalf("%s: got %q, want %q", what, got, want)
-	}
-}
-
-func (w *world) mentions(got any, want ...string) {
-	w.Helper()
-	for _, words := range want {
-		if !strings.Contains(fmt.Sprint(got), words) {
-			w.Fatalf("%v does not mention %q", got, words)
-		}
-	}
-}
-
-func (w *world) eventually(what string, done func() bool) {
-	w.Helper()
-	for deadline := time.Now().Add(time.Minute); !done(); time.Sleep(time.Millisecond) {
-		if time.Now().After(deadline) {
-			w.Fatalf("gave up waiting for %s", what)
-		}
 	}
 }
 

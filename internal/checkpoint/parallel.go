@@ -1,0 +1,41 @@
+package checkpoint
+
+import (
+	"context"
+	"runtime"
+
+	"golang.org/x/sync/errgroup"
+
+	"rein/internal/crash"
+)
+
+// workers returns how many goroutines may work at once. More gain nothing, since they share one disk and one pack.
+func workers() int { return min(runtime.GOMAXPROCS(0), 8) }
+
+// inParallel calls do for 0 to count-1, until one call fails or ctx ends.
+func inParallel(ctx context.Context, count int, do func(i int) error) error {
+	const batchSize = 32 // fewer calls are not worth a goroutine
+	batch := func(ctx context.Context, start int) error {
+		for i := start; i < min(start+batchSize, count); i++ {
+			if err := ctx.Err(); err != nil {
+				return err
+			}
+			if err := do(i); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+	if count <= batchSize {
+		return batch(ctx, 0)
+	}
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(workers())
+	for start := 0; start < count; start += batchSize {
+		group.Go(func() error {
+			defer crash.Guard()
+			return batch(ctx, start)
+		})
+	}
+	return group.Wait()
+}
