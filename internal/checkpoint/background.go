@@ -75,7 +75,7 @@ func (s *Store) scanAll() error {
 		if len(idle.steps) > 0 {
 			return nil
 		}
-		if err := s.withFileLock(s.prune); err != nil && s.ctx.Err() == nil {
+		if err := s.withFileLock(s.prune); err != nil && s.ctx.Err() == nil && s.warnings.isNew(err.Error()) {
 			s.warnings.add(fmt.Sprintf("Old undo data could not be pruned: %v.", err))
 		}
 		return nil

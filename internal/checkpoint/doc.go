@@ -21,6 +21,7 @@
 //
 //	step.go        Begin and End
 //	recorder.go    decides which open step a change belongs to; each process has one recorder
+//	overlap.go     allows for other reins that work in the workspace meanwhile
 //	workspace.go   reads one path into an entry: its Version, and what stat says of it
 //	snapshot.go    the entries of all covered paths; tree.go holds them in memory, and index.go on disk
 //	scan.go        walks the workspace to find what differs from the snapshot

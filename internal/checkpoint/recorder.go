@@ -165,7 +165,8 @@ func (r *recorder) refresh(ctx context.Context, command *Step) error {
 		return err
 	}
 	if command != nil {
-		if err := r.record(command, r.withoutOthers(command, r.changesOf(found.updates))); err != nil {
+		changes := r.separateFromOthers(command, r.changesOf(found.updates))
+		if err := r.record(command, changes); err != nil {
 			return err
 		}
 	}
@@ -204,27 +205,6 @@ func (r *recorder) changesOf(updates []update) (changes []Change) {
 		changes = append(changes, c)
 	}
 	return changes
-}
-
-// withoutOthers takes out of a command's changes what file tools have written since the last scan, as another rein's may have.
-func (r *recorder) withoutOthers(_ *Step, changes []Change) []Change {
-	journal := r.store.journal
-	if len(changes) == 0 || journal.size() == r.journalSize {
-		return changes
-	}
-	records, _ := journal.read() // what cannot be read stays the command's, and so can be undone
-	for _, rec := range records {
-		if !rec.Write || rec.Time.Before(r.scannedAt) {
-			continue
-		}
-		written, _ := journal.changes(rec)
-		for _, w := range written {
-			if i, found := indexOf(changes, w.Path); found && changes[i].Before.same(w.Before) {
-				changes[i].Before = w.After
-			}
-		}
-	}
-	return Net(changes)
 }
 
 // record writes changes to the journal as a step's.

@@ -168,10 +168,44 @@ func TestACommandIsNotChargedWithAnotherProcesssWrites(t *testing.T) {
 		w.put("mine=2", "both=3")
 	})
 	w.equal("changes", pathsOf(changes), "both", "mine")
+	w.equal("warnings", w.store.Warnings())
 	w.undo()
 	w.holds("mine=1", "theirs=3", "new/file=1", "both=2")
 	w.undo()
 	w.holds("mine=1", "theirs=1", "both=1")
+}
+
+func TestOverlappingCommandsOfTwoProcessesAreReportedAndCanBeRedone(t *testing.T) {
+	w := newWorld(t, "mine=1", "theirs=1")
+	other := w.other("d")
+	w.command(func() {
+		other.command(func() { w.put("theirs=2") })
+		w.put("mine=2")
+	})
+	for _, rein := range []*world{w, other} {
+		testkit.Contains(t, fmt.Sprint(rein.store.Warnings()), "another rein", "Step 1")
+	}
+	w.undo()
+	w.holds("mine=1", "theirs=1")
+	w.redo()
+	w.holds("mine=2", "theirs=2")
+
+	other.command(func() { w.put("theirs=3") })
+	w.command(func() { w.put("mine=3") })
+	w.equal("warnings when they take turns", append(w.store.Warnings(), other.store.Warnings()...))
+}
+
+func TestAnotherProcesssWriteOverACommandsChangeIsReported(t *testing.T) {
+	w := newWorld(t, "a=1")
+	w.command(func() {
+		w.put("a=2")
+		w.other("d").write("a=3")
+	})
+	testkit.Contains(t, fmt.Sprint(w.store.Warnings()), "another rein")
+	w.undo()
+	w.holds("a=1")
+	w.redo()
+	w.holds("a=3")
 }
 
 func TestANewStoreSweepsAwayThoseOfWorkspacesLongGone(t *testing.T) {

@@ -24,13 +24,10 @@ type warnings struct {
 	pending []string
 }
 
-// add drops a sentence that has been added before.
 func (w *warnings) add(sentence string) {
-	if w.isNew(sentence) {
-		w.mu.Lock()
-		defer w.mu.Unlock()
-		w.pending = append(w.pending, sentence)
-	}
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.pending = append(w.pending, sentence)
 }
 
 // isNew is true once for each topic.
