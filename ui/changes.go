@@ -8,6 +8,7 @@ import (
 
 	"rein/internal/checkpoint"
 	"rein/internal/words"
+	"rein/ui/layout"
 	"rein/ui/review"
 	"rein/ui/theme"
 )
@@ -21,7 +22,7 @@ const (
 const alignedName = 36 // cells; a longer path does not push the others' notes aside
 
 func (m *model) showChanges(string) tea.Cmd {
-	th := m.theme
+	th := m.Theme
 	return m.inOrder(func() then {
 		changes, err := m.Agent.Changes()
 		if err != nil {
@@ -29,57 +30,87 @@ func (m *model) showChanges(string) tea.Cmd {
 		} else if len(changes) == 0 {
 			return m.told("This conversation has changed no files.")
 		}
-		parts := m.diffs(th, changes)
+		files := m.compare(th, changes)
 		return func() tea.Cmd {
-			m.openPage("Changes in this conversation: "+words.Count(len(changedFiles(changes)), "file"), parts)
+			title := "Changes in this conversation: " + words.Count(len(changedFiles(changes)), "file")
+			m.openPage(title, func() []part { return m.diffs(files) })
 			return nil
 		}
 	})
 }
 
-// diffs names every changed file, so that one long diff hides no other, and then shows the diffs.
-// It reads and compares the files, so it runs in a command.
-func (m *model) diffs(th *theme.Theme, changes []checkpoint.Change) []part {
-	var names, parts []part
+// comparison is a change with its diff, if it has one.
+type comparison struct {
+	checkpoint.Change
+	before, after string
+	unread        error // why the diff is missing
+
+	diff  *review.View
+	theme *theme.Theme // of diff
+}
+
+// compare reads the changed files and compares them, so it runs in a command.
+func (m *model) compare(th *theme.Theme, changes []checkpoint.Change) (files []*comparison) {
 	var size int64
-	column := 0
-	for _, change := range changes {
-		column = min(max(column, theme.Width(change.Path)), alignedName)
-	}
 	for i, change := range changes {
-		name := visibleName(change.Path)
-		heading := th.Bold.Render(name) + theme.Spaces(max(column-theme.Width(name), 0)+2) + th.Muted.Render(describe(change))
-		if isFolder(change) || change.Before.Hash == change.After.Hash {
-			names = append(names, prose(heading))
-			continue
-		}
-		var before, after string
-		err := errors.New("too much has changed to show every diff")
-		if need := change.Before.Size + change.After.Size; i < diffFiles && size+need <= diffBytes {
+		file := &comparison{Change: change}
+		files = append(files, file)
+		need := change.Before.Size + change.After.Size
+		switch {
+		case isFolder(change) || change.Before.Hash == change.After.Hash:
+		case i >= diffFiles || size+need > diffBytes:
+			file.unread = errors.New("too much has changed to show every diff")
+		default:
 			size += need
-			if before, err = m.versionText(change.Before); err == nil {
-				after, err = m.versionText(change.After)
+			if file.before, file.unread = m.versionText(change.Before); file.unread == nil {
+				file.after, file.unread = m.versionText(change.After)
+			}
+			if file.unread == nil {
+				file.restyle(th)
 			}
 		}
-		if err != nil {
-			names = append(names, prose(heading+th.Muted.Render(dot+oneLine(err.Error()))))
+	}
+	return files
+}
+
+func (c *comparison) restyle(th *theme.Theme) {
+	if c.theme != th {
+		c.theme, c.diff = th, review.Diff(th, c.Path, c.before, c.after).ReadOnly()
+	}
+}
+
+// diffs names every changed file, so that one long diff hides no other, and then shows the diffs.
+func (d *display) diffs(files []*comparison) []part {
+	th, column := d.Theme, 0
+	for _, file := range files {
+		column = min(max(column, theme.Width(file.Path)), alignedName)
+	}
+	var names, diffs []part
+	for _, file := range files {
+		name, note := visibleName(file.Path), describe(file.Change)
+		if file.unread != nil {
+			note += layout.Dot + oneLine(file.unread.Error())
+		}
+		gap := theme.Spaces(max(column-theme.Width(name), 0) + 2)
+		names = append(names, prose(th.Bold.Render(name)+gap+th.Muted.Render(note)))
+		if file.diff == nil {
 			continue
 		}
-		if names = append(names, prose(heading)); len(changes) > 1 {
-			parts = append(parts, prose(""), func(width int) []string {
-				return []string{rule(th.Border, "─", th.Bold.Render(cutLeft(name, width-4)), "", "─", width)}
+		if len(files) > 1 {
+			diffs = append(diffs, func(width int) []string {
+				return []string{"", layout.Rule(th.Border, th.Bold.Render(layout.CutLeft(name, width-4)), "", width)}
 			})
 		}
-		view := review.Diff(th, change.Path, before, after).ReadOnly()
-		parts = append(parts, func(width int) []string {
-			lines := view.Lines(width, view.Height(width, diffRows))
-			if unseen := view.Unseen(); unseen > 0 {
+		diffs = append(diffs, func(width int) []string {
+			file.restyle(th)
+			lines := file.diff.Lines(width, file.diff.Height(width, diffRows))
+			if unseen := file.diff.Unseen(); unseen > 0 {
 				lines = append(lines, th.Warn.Render("… and "+words.Count(unseen, "more row")))
 			}
 			return lines
 		})
 	}
-	return append(names, parts...)
+	return append(names, diffs...)
 }
 
 func (m *model) versionText(version checkpoint.Version) (string, error) {

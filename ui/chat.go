@@ -10,6 +10,7 @@ import (
 	"rein/internal/safetext"
 	"rein/internal/words"
 	"rein/tools"
+	"rein/ui/layout"
 	"rein/ui/list"
 	"rein/ui/markdown"
 	"rein/ui/theme"
@@ -26,10 +27,12 @@ const (
 // the gap above it and the entry, so that an answer's lines are never copied.
 type chat struct {
 	list.List
-	m     *model
-	width int
-	match string // what a search found, in lower case
-	drawn map[*timeline.Entry]*drawing
+	*display
+	welcome   func(width int) []string
+	width     int
+	withCalls bool   // every call is drawn here, for want of a steps pane
+	match     string // what a search found, in lower case
+	drawn     map[*timeline.Entry]*drawing
 }
 
 // drawing is an entry at one width.
@@ -42,30 +45,49 @@ type drawing struct {
 	ended          bool
 }
 
-func newChat(m *model) *chat {
-	c := &chat{m: m, drawn: map[*timeline.Entry]*drawing{}}
-	c.List = list.List{Tail: true, Count: func() int { return 1 + 2*len(m.timeline.Entries) }, Lines: c.item}
+// follow brings the drawing of an answer up to date with its step.
+func (d *drawing) follow(step *timeline.Step, th *theme.Theme) {
+	said := step.Said()
+	if d.doc == nil || d.rewrites != step.Rewrites {
+		*d = drawing{doc: markdown.New(th), rewrites: step.Rewrites}
+	}
+	if d.size < len(said) {
+		d.doc.Append(said[d.size:])
+		d.size, d.lines = len(said), nil
+	}
+	if !d.ended && step.Phase != timeline.Streaming {
+		d.doc.End()
+		d.ended, d.lines = true, nil
+	}
+}
+
+func newChat(d *display, welcome func(width int) []string) *chat {
+	c := &chat{display: d, welcome: welcome, drawn: map[*timeline.Entry]*drawing{}}
+	c.List = list.List{Tail: true, Count: func() int { return 1 + 2*len(d.timeline.Entries) }, Lines: c.item}
 	return c
 }
 
 func (c *chat) view(width, height int) []string {
-	c.width = width
+	if c.width = width; c.withCalls != c.narrow() {
+		c.withCalls = c.narrow()
+		clear(c.drawn)
+	}
 	lines := make([]string, height)
 	for i, row := range c.Rows(height) {
-		lines[i] = marked(row.Text, c.match, c.m.theme.Match)
+		lines[i] = marked(row.Text, c.match, c.Theme.Match)
 	}
 	if c.More() && height > 0 {
-		lines[height-1] = spread(lines[height-1], c.m.theme.Warn.Render("↓ more below"), width)
+		lines[height-1] = layout.Spread(lines[height-1], c.Theme.Warn.Render(moreBelow), width)
 	}
 	return lines
 }
 
 func (c *chat) item(index int) []string {
 	if index == 0 {
-		return c.m.welcome(c.width)
+		return c.welcome(c.width)
 	}
 	at := (index - 1) / 2
-	entry := c.m.timeline.Entries[at]
+	entry := c.timeline.Entries[at]
 	switch gap := index%2 == 1; {
 	case c.hides(entry):
 		return nil
@@ -74,10 +96,11 @@ func (c *chat) item(index int) []string {
 	case entry.Kind != timeline.Call || ownCommand(entry.Step):
 		return []string{""}
 	}
-	for _, above := range slices.Backward(c.m.timeline.Entries[:at]) { // calls stay together, and with their prompt
+	for _, above := range slices.Backward(c.timeline.Entries[:at]) { // calls stay together, and with their prompt
 		if above.Kind != timeline.Call && !entry.Step.Action.ByUser {
 			return []string{""}
-		} else if !c.hides(above) {
+		}
+		if !c.hides(above) {
 			break
 		}
 	}
@@ -86,23 +109,14 @@ func (c *chat) item(index int) []string {
 
 // hides reports whether an entry is left to the steps pane: the model's calls that change nothing.
 func (c *chat) hides(entry *timeline.Entry) bool {
-	return entry.Kind == timeline.Call && !c.m.narrow() && !entry.Step.Action.ByUser && !entry.Step.Action.Kind.Changes()
+	return entry.Kind == timeline.Call && !c.narrow() && !entry.Step.Action.ByUser && !entry.Step.Action.Kind.Changes()
 }
 
 // jumpTo scrolls to the first line of an entry that holds a query, and marks it.
 func (c *chat) jumpTo(at int, query string) {
 	c.match = query
-	to := list.Position{Item: 2 + 2*at}
-	for i, line := range c.item(to.Item) {
-		if marked(line, query, c.m.theme.Match) != line {
-			to.Line = i
-			break
-		}
-	}
-	c.Jump(to)
-	if !c.Following() {
-		c.Scroll(-2)
-	}
+	item := 2 + 2*at
+	c.Reveal(list.Position{Item: item, Line: max(firstMatch(c.item(item), query), 0)})
 }
 
 func (c *chat) entry(entry *timeline.Entry) []string {
@@ -115,18 +129,7 @@ func (c *chat) entry(entry *timeline.Entry) []string {
 		c.drawn[entry] = d
 	}
 	if entry.Kind == timeline.Answer {
-		said := entry.Step.Said()
-		if d.doc == nil || d.rewrites != entry.Step.Rewrites {
-			*d = drawing{doc: markdown.New(c.m.theme), rewrites: entry.Step.Rewrites}
-		}
-		if d.size < len(said) {
-			d.doc.Append(said[d.size:])
-			d.size, d.lines = len(said), nil
-		}
-		if !d.ended && entry.Step.Phase != timeline.Streaming {
-			d.doc.End()
-			d.ended, d.lines = true, nil
-		}
+		d.follow(entry.Step, c.Theme)
 	}
 	if d.lines == nil || d.width != c.width {
 		d.lines, d.width = c.draw(entry, d.doc), c.width
@@ -135,9 +138,9 @@ func (c *chat) entry(entry *timeline.Entry) []string {
 }
 
 func (c *chat) draw(entry *timeline.Entry, doc *markdown.Doc) []string {
-	th := c.m.theme
+	th := c.Theme
 	prose := func(mark string, style theme.Style) []string {
-		return hang(style.Render(mark), theme.Wrap(style.Render(safetext.Clean(entry.Text)), c.width-2))
+		return layout.Hang(style.Render(mark), theme.Wrap(style.Render(safetext.Clean(entry.Text)), c.width-2))
 	}
 	switch entry.Kind {
 	case timeline.Prompt:
@@ -163,13 +166,13 @@ func (c *chat) draw(entry *timeline.Entry, doc *markdown.Doc) []string {
 }
 
 func (c *chat) prompt(text string) []string {
-	th := c.m.theme
+	th := c.Theme
 	lines := theme.Wrap(th.Bold.Render(safetext.Clean(head(text))), c.width-2)
 	if len(lines) > promptRows || len(text) > glance {
 		whole := fmt.Sprintf("… %s, %s bytes in all", words.Count(strings.Count(text, "\n")+1, "line"), short(len(text)))
 		lines = append(lines[:min(len(lines), promptRows/2)], th.Muted.Render(whole))
 	}
-	return hangAll(th.Accent.Render("┃ "), lines)
+	return layout.HangAll(th.Accent.Render("┃ "), lines)
 }
 
 func ownCommand(step *timeline.Step) bool {
@@ -177,12 +180,12 @@ func ownCommand(step *timeline.Step) bool {
 }
 
 func (c *chat) call(step *timeline.Step) []string {
-	m, th := c.m, c.m.theme
-	mark, result := m.standing(step)
+	th := c.Theme
+	mark, result := c.standing(step)
 	if !ownCommand(step) {
-		action, room := mark+" "+m.callTitle(step), c.width-theme.Width(dot)
+		action, room := mark+" "+c.callTitle(step), c.width-theme.Width(layout.Dot)
 		result = theme.Cut(result, max(c.width/2, room-theme.Width(action)))
-		return append([]string{m.dotted(theme.Cut(action, room-theme.Width(result)), result)}, c.progress(step)...)
+		return append([]string{c.Dotted(theme.Cut(action, room-theme.Width(result)), result)}, c.progress(step)...)
 	}
 	lines := c.prompt("!" + cmp.Or(step.Action.Title, step.Action.Args))
 	if text := step.Printed(); text != "" {
@@ -191,47 +194,46 @@ func (c *chat) call(step *timeline.Step) []string {
 			output = output[hidden:]
 			lines = append(lines, th.Muted.Render(fmt.Sprintf("  … %s in step %d", words.Count(hidden, "earlier line"), step.Number)))
 		}
-		lines = append(lines, hang("  ", theme.Break(strings.Join(output, "\n"), c.width-2))...)
+		lines = append(lines, layout.Hang("  ", theme.Break(strings.Join(output, "\n"), c.width-2))...)
 	}
 	return append(lines, mark+" "+result)
 }
 
 // progress shows what a call is doing, where no steps pane does.
 func (c *chat) progress(step *timeline.Step) []string {
-	m := c.m
-	if !m.narrow() {
+	if !c.narrow() {
 		return nil
 	}
-	if latest := m.timeline.Latest(step); latest != nil && step.Phase != timeline.Ended {
-		doing := m.phrase(cmp.Or(latest.Said(), latest.Reasoning()), m.theme.Muted)
+	if latest := c.timeline.Latest(step); latest != nil && step.Phase != timeline.Ended {
+		doing := c.phrase(cmp.Or(latest.Said(), latest.Reasoning()), c.Theme.Muted)
 		if latest.IsCall() {
-			mark, _ := m.standing(latest)
-			doing = mark + " " + m.callTitle(latest)
+			mark, _ := c.standing(latest)
+			doing = mark + " " + c.callTitle(latest)
 		}
-		return []string{theme.Cut(m.theme.Border.Render("  │ ")+doing, c.width)}
+		return []string{theme.Cut(c.Theme.Border.Render("  │ ")+doing, c.width)}
 	}
-	return hangAll("  ", m.lastOutput(step, c.width-2))
+	return layout.HangAll("  ", c.lastOutput(step, c.width-2))
 }
 
 // summary says what a turn changed and what it cost.
 func (c *chat) summary(turn *timeline.Turn) []string {
-	m, muted := c.m, c.m.theme.Muted
+	muted := c.Theme.Muted
 	changed, tokens := "", ""
 	if files := changedFiles(turn.Changes); len(files) > 0 {
-		changed = m.theme.Good.Render(words.Count(len(files), "file")+" changed") + muted.Render(": "+oneLine(words.Some(files, namedFiles)))
+		changed = c.Theme.Good.Render(words.Count(len(files), "file")+" changed") + muted.Render(": "+oneLine(words.Some(files, namedFiles)))
 	}
 	if usage := turn.Usage; usage.Input > 0 {
 		tokens = muted.Render(fmt.Sprintf("in %s · out %s", counted(usage.Input, usage), counted(usage.Output, usage)))
 	}
 	mark := "  "
 	if turn.Reason == agent.Completed {
-		mark = m.theme.Good.Render("✓ ")
+		mark = c.Theme.Good.Render("✓ ")
 	} else if changed+tokens == "" {
 		return nil
 	}
-	text := m.dotted(muted.Render(took(turn.Elapsed)), tokens, muted.Render(cost(turn.Usage)))
+	text := c.Dotted(muted.Render(took(turn.Elapsed)), tokens, muted.Render(cost(turn.Usage)))
 	if changed != "" {
 		text = changed + "\n" + text
 	}
-	return hang(mark, theme.Wrap(text, c.width-2))
+	return layout.Hang(mark, theme.Wrap(text, c.width-2))
 }

@@ -10,8 +10,6 @@ import (
 	"rein/agent"
 	"rein/approval"
 	"rein/internal/knowledge"
-	"rein/internal/words"
-	"rein/ui/theme"
 )
 
 // command is a slash command. One with no argument takes none.
@@ -27,8 +25,8 @@ func commands() []command {
 		{"model", "[NAME]", "Switch the model or the provider", (*model).pickModel},
 		{"approve", "[MODE]", "Choose what runs without asking: ask, edits or all", (*model).pickMode},
 		{"diff", "", "Show all that this conversation changed", (*model).showChanges},
-		{"undo", "", "Take back the file changes of the last turn", func(m *model, _ string) tea.Cmd { return m.restore("undo", m.Agent.Undo) }},
-		{"redo", "", "Apply again what was undone", func(m *model, _ string) tea.Cmd { return m.restore("redo", m.Agent.Redo) }},
+		{"undo", "", "Take back the file changes of the last turn", (*model).undo},
+		{"redo", "", "Apply again what was undone", (*model).redo},
 		{"compact", "", "Summarise the conversation to free the context", (*model).compact},
 		{"new", "", "Start a new conversation", (*model).open},
 		{"resume", "[ID]", "Find an earlier conversation and go on with it", (*model).resume},
@@ -113,7 +111,10 @@ func (m *model) resume(id string) tea.Cmd {
 		var choices []choice
 		for _, c := range saved {
 			if c.ID != current {
-				choices = append(choices, choice{label: c.Title, aside: c.Updated.Local().Format("2006-01-02 15:04"), more: []string{c.ID}, pick: func() tea.Cmd { return m.open(c.ID) }})
+				choices = append(choices, choice{
+					label: c.Title, aside: c.Updated.Local().Format("2006-01-02 15:04"), more: []string{c.ID},
+					pick: func() tea.Cmd { return m.open(c.ID) },
+				})
 			}
 		}
 		if len(choices) == 0 {
@@ -130,35 +131,6 @@ func (m *model) export(path string) tea.Cmd {
 			return m.failed("export", err)
 		}
 		return m.told("Exported to " + written)
-	})
-}
-
-func (m *model) pickServer(string) tea.Cmd {
-	return m.inOrder(func() then {
-		servers := m.Host.Servers()
-		if len(servers) == 0 {
-			return m.told("No MCP server is set up. Add one under [mcp.NAME] in config.toml, or in .mcp.json.")
-		}
-		var choices []choice
-		for _, server := range servers {
-			choices = append(choices,
-				choice{label: server.Name, aside: string(server.State) + " · " + words.Count(len(server.Tools), "tool"), more: server.Tools, pick: func() tea.Cmd {
-					text := strings.TrimSpace(server.Problem + "\n\n" + strings.Join(server.Tools, "\n"))
-					m.openPage(server.Name+": "+string(server.State), paragraphs(text, theme.Wrap))
-					return nil
-				}},
-				choice{label: "↻ reconnect " + server.Name, pick: func() tea.Cmd { return m.reconnect(server.Name) }})
-		}
-		return func() tea.Cmd { m.pick("MCP servers", choices); return nil }
-	})
-}
-
-func (m *model) reconnect(server string) tea.Cmd {
-	return tea.Batch(m.flash("Connecting to "+server+"…"), func() tea.Msg {
-		if err := m.Host.Reconnect(m.ctx, server); err != nil {
-			return m.failed("connect to "+server, err)
-		}
-		return m.told("Connected to " + server + ".")
 	})
 }
 

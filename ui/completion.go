@@ -9,6 +9,7 @@ import (
 
 	"rein/ui/composer"
 	"rein/ui/keys"
+	"rein/ui/layout"
 	"rein/ui/theme"
 )
 
@@ -152,26 +153,24 @@ func (m *model) complete() tea.Cmd {
 	return m.suggest()
 }
 
-func (m *model) completionView(most int) (lines []string) {
-	c, th := &m.completion, m.theme
-	if m.focus != composerPane {
-		return nil
-	}
+func (c *completion) view(d *display, most int) (lines []string) {
+	th := d.Theme
 	names := 0
 	for _, choice := range c.choices {
 		names = max(names, theme.Width(oneLine(choice.text))+1+len(choice.argument))
 	}
-	first, end := window(c.selected, len(c.choices), min(most, completionRows))
+	first, end := layout.Window(c.selected, len(c.choices), min(most, completionRows))
 	for i, choice := range c.choices[first:end] {
 		row := oneLine(choice.text)
 		if c.files {
-			row = cutLeft(row, m.width-4)
+			row = layout.CutLeft(row, d.Width-4)
 			name := strings.LastIndexByte(strings.TrimSuffix(row, "/"), '/') + 1
 			row = th.Muted.Render(row[:name]) + row[name:]
 		} else {
-			row = theme.Fit(row+" "+th.Muted.Render(choice.argument), min(names, m.width/2)) + "  " + th.Muted.Render(oneLine(choice.about))
+			row = theme.Fit(row+" "+th.Muted.Render(choice.argument), min(names, d.Width/2))
+			row += "  " + th.Muted.Render(oneLine(choice.about))
 		}
-		lines = append(lines, " "+m.option(row, first+i == c.selected, m.width-2))
+		lines = append(lines, " "+d.option(row, first+i == c.selected, d.Width-2))
 	}
 	return lines
 }

@@ -7,23 +7,54 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"rein/internal/safetext"
+	"rein/ui/layout"
 	"rein/ui/markdown"
 	"rein/ui/theme"
 	"rein/ui/timeline"
 )
 
-func (m *model) openStep(step *timeline.Step, match string) tea.Cmd {
-	page := m.openPage("", nil)
-	page.step, page.match = step, match
-	return m.fillStep(page)
+// openStep shows all of a step on a page, from the first match of a query if there is one.
+func (m *model) openStep(step *timeline.Step, query string) tea.Cmd {
+	title := fmt.Sprintf("Step %d", step.Number)
+	if step.Parent != nil {
+		title += fmt.Sprintf(", by the sub-agent of step %d", step.Parent.Number)
+	}
+	page := m.openPage(title, func() []part { return m.details(step) })
+	page.step, page.live = step, step.Phase != timeline.Ended
+	if page.Tail = page.live; query != "" {
+		page.seek(query)
+	}
+	return m.addDiffs(page)
 }
 
-// fillStep puts all of a step on its page. The diff of the files that it changed follows once they are read.
-func (m *model) fillStep(page *pager) tea.Cmd {
-	th, step := m.theme, page.step
-	var parts []part
+// followStep brings the page of a step that was still going on up to date.
+func (m *model) followStep(page *pager) tea.Cmd {
+	page.live = page.step.Phase != timeline.Ended
+	page.refill()
+	return m.addDiffs(page)
+}
+
+// addDiffs reads the files that a page's step changed, and puts their diffs below it.
+func (m *model) addDiffs(page *pager) tea.Cmd {
+	th, changes := m.Theme, page.step.Changes
+	if len(changes) == 0 {
+		return nil
+	}
+	return func() tea.Msg {
+		files := m.compare(th, changes)
+		return then(func() tea.Cmd {
+			page.fill = func() []part { return append(m.details(page.step), m.diffs(files)...) }
+			page.refill()
+			return nil
+		})
+	}
+}
+
+func (d *display) details(step *timeline.Step) (parts []part) {
+	th := d.Theme
 	section := func(style theme.Style, label, aside string, body []part) {
-		parts = append(append(append(parts, prose((style+th.Bold).Render(label)+"  "+aside)), body...), prose(""))
+		parts = append(parts, prose((style+th.Bold).Render(label)+"  "+aside))
+		parts = append(append(parts, body...), prose(""))
 	}
 	written := func(text string) []part {
 		if step.Phase != timeline.Ended { // the page is filled again with every batch of events
@@ -37,45 +68,32 @@ func (m *model) fillStep(page *pager) tea.Cmd {
 	if thought := step.Thought(); thought != "" {
 		section(th.Thought, "Thought", "", written(thought))
 	}
-	title := fmt.Sprintf("Step %d", step.Number)
-	if step.Parent != nil {
-		title += fmt.Sprintf(", by the sub-agent of step %d", step.Parent.Number)
-	}
-	if step.IsCall() {
-		why := ""
-		if step.Action.Verdict != "" {
-			why = th.Muted.Render(oneLine(string(step.Action.Verdict) + ": " + step.Action.Why))
-		}
-		section(th.Action, "Action", m.dotted(m.callTitle(step), why), m.arguments(step))
-		mark, result := m.standing(step)
-		section(th.Observation, "Observation", mark+" "+result, paragraphs(strings.Join(printed(step.Printed()), "\n"), theme.Break))
-	} else {
+	if !step.IsCall() {
 		section(th.Good, "Answer", "", written(step.Said()))
+		return parts
 	}
-	page.title, page.parts, page.live = title, parts, step.Phase != timeline.Ended
-	page.Tail = page.Tail || page.live
-	clear(page.drawn)
-	if len(step.Changes) == 0 {
-		return nil
+	why := ""
+	if step.Action.Verdict != "" {
+		why = th.Muted.Render(oneLine(string(step.Action.Verdict) + ": " + step.Action.Why))
 	}
-	changes := step.Changes
-	return func() tea.Msg {
-		diffs := m.diffs(th, changes)
-		return then(func() tea.Cmd { page.parts = append(page.parts, diffs...); return nil })
-	}
+	section(th.Action, "Action", d.Dotted(d.callTitle(step), why), d.arguments(step))
+	mark, result := d.standing(step)
+	output := strings.Join(printed(step.Printed()), "\n")
+	section(th.Observation, "Observation", mark+" "+result, paragraphs(output, theme.Break))
+	return parts
 }
 
 // arguments lists a call's arguments in their order, with strings as the text that they are.
-func (m *model) arguments(step *timeline.Step) (parts []part) {
+func (d *display) arguments(step *timeline.Step) (parts []part) {
 	all, ok := step.Arguments()
 	if !ok {
 		return paragraphs(step.Action.Args, theme.Break)
 	}
 	for _, argument := range all {
-		label := m.theme.Muted.Render(visibleName(argument.Name) + ":")
+		label := d.Theme.Muted.Render(visibleName(argument.Name) + ":")
 		if text := safetext.Visible(argument.Text); strings.Contains(text, "\n") {
 			parts = append(append(parts, prose(label)), paragraphs(text, func(line string, width int) []string {
-				return hangAll("  ", theme.Break(line, width-2))
+				return layout.HangAll("  ", theme.Break(line, width-2))
 			})...)
 		} else {
 			parts = append(parts, func(width int) []string { return theme.Break(label+" "+text, width) })

@@ -13,6 +13,7 @@ import (
 	"rein/agent"
 	"rein/approval"
 	"rein/internal/llm"
+	"rein/internal/testkit"
 	"rein/tools"
 )
 
@@ -37,22 +38,22 @@ func newScreen(width, height int, options Options) *model {
 	return m
 }
 
-// feed updates and draws, as Bubble Tea does for each message.
-func (m *model) feed(msg tea.Msg) {
-	m.Update(msg)
-	m.View()
+func (m *model) feed(msg tea.Msg) { m.Update(msg) }
+
+// screen returns the text of a new frame, so that it shows what a test has set by hand.
+func (m *model) screen() string {
+	m.layOut()
+	return ansi.Strip(m.View().Content)
 }
 
 func (m *model) happen(events ...agent.Event) { m.feed(events) }
-
-func (m *model) screen() string { return ansi.Strip(m.View().Content) }
 
 // hit presses a key as a person would: alone, and once a question is ready for it.
 func (m *model) hit(key tea.KeyPressMsg) {
 	m.guard.armed, m.guard.last = true, time.Time{}
 	m.Update(key)
 	m.release()
-	m.View()
+	m.layOut()
 }
 
 func letter(r rune) tea.KeyPressMsg  { return tea.KeyPressMsg{Code: r, Text: string(r)} }
@@ -81,9 +82,23 @@ func longPast(steps int) (past []agent.Event) {
 
 func wantOnScreen(t *testing.T, m *model, texts ...string) {
 	t.Helper()
-	for _, text := range texts {
-		if screen := m.screen(); !strings.Contains(screen, text) {
-			t.Fatalf("%q is not on the screen:\n%s", text, screen)
-		}
+	testkit.Contains(t, m.screen(), texts...)
+}
+
+func wantOffScreen(t *testing.T, m *model, texts ...string) {
+	t.Helper()
+	testkit.Lacks(t, m.screen(), texts...)
+}
+
+// proposed is a reply whose calls are numbered from 1.
+func proposed(text string, calls ...llm.Call) agent.Event {
+	event := agent.Event{Kind: agent.Replied, Step: 1, Message: &llm.Message{Text: text, Calls: calls}}
+	for i := range calls {
+		event.Steps = append(event.Steps, i+1)
 	}
+	return event
+}
+
+func acted(step int, call llm.Call, kind tools.Kind, title string) agent.Event {
+	return agent.Event{Kind: agent.Acted, Step: step, Time: time.Now(), Action: &agent.Action{Tool: call.Name, Args: call.Args, Kind: kind, Title: title}}
 }

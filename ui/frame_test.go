@@ -1,7 +1,7 @@
 package ui
 
 import (
-	"fmt"
+	"image/color"
 	"regexp"
 	"strings"
 	"testing"
@@ -79,7 +79,7 @@ func TestEveryFrameFitsAndHoldsOnlyText(t *testing.T) {
 		m := newScreen(first.Width, first.Height, Options{Folder: name, Model: name, Suggestion: name, Skills: []knowledge.Skill{{Name: name, Description: name}}})
 		m.branch, m.jobs = name, []shell.JobInfo{{ID: 1, Command: name, Running: true}}
 		point := func() tea.Mouse {
-			return tea.Mouse{X: rapid.IntRange(0, m.width).Draw(t, "x"), Y: rapid.IntRange(0, m.height).Draw(t, "y"), Button: tea.MouseLeft}
+			return tea.Mouse{X: rapid.IntRange(0, m.Width).Draw(t, "x"), Y: rapid.IntRange(0, m.Height).Draw(t, "y"), Button: tea.MouseLeft}
 		}
 		number := 0
 		t.Repeat(map[string]func(*rapid.T){
@@ -90,131 +90,26 @@ func TestEveryFrameFitsAndHoldsOnlyText(t *testing.T) {
 				}
 			},
 			"paste":  func(t *rapid.T) { m.feed(tea.PasteMsg{Content: anyText.Draw(t, "paste")}) },
+			"light":  func(*rapid.T) { m.feed(tea.BackgroundColorMsg{Color: color.White}) },
 			"resize": func(*rapid.T) { m.feed(size()) },
 			"click":  func(*rapid.T) { m.feed(tea.MouseClickMsg(point())) },
 			"": func(t *rapid.T) {
 				view := m.View()
 				lines := strings.Split(view.Content, "\n")
-				if len(lines) != m.height {
-					t.Fatalf("%d rows in a terminal of %d", len(lines), m.height)
+				if len(lines) != m.Height {
+					t.Fatalf("%d rows in a terminal of %d", len(lines), m.Height)
 				}
 				for _, line := range lines {
 					text := styleCode.ReplaceAllString(line, "")
 					acts := func(r rune) bool { return unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r) }
-					if ansi.StringWidthWc(text) > m.width || !utf8.ValidString(text) || strings.ContainsFunc(text, acts) {
-						t.Fatalf("in %d columns: %q", m.width, line)
+					if ansi.StringWidthWc(text) > m.Width || !utf8.ValidString(text) || strings.ContainsFunc(text, acts) {
+						t.Fatalf("in %d columns: %q", m.Width, line)
 					}
 				}
-				if c := view.Cursor; c != nil && (c.X < 0 || c.X >= m.width || c.Y < 0 || c.Y >= m.height) {
-					t.Fatalf("the cursor is at %v in %dx%d", c.Position, m.width, m.height)
+				if c := view.Cursor; c != nil && (c.X < 0 || c.X >= m.Width || c.Y < 0 || c.Y >= m.Height) {
+					t.Fatalf("the cursor is at %v in %dx%d", c.Position, m.Width, m.Height)
 				}
 			},
 		})
 	})
-}
-
-func TestScrolledChatHoldsStillWhileOutputArrives(t *testing.T) {
-	m := newScreen(80, 24, Options{})
-	m.happen(agent.Event{Kind: agent.Prompted, Text: "count"})
-	count := func(from, to int) {
-		for n := from; n < to; n++ {
-			m.happen(agent.Event{Kind: agent.Saying, Step: 1, Text: fmt.Sprintf("- item %d\n", n)})
-		}
-	}
-	count(0, 60)
-	m.hit(tea.KeyPressMsg{Code: tea.KeyPgUp})
-	before := m.screen()
-	count(60, 90)
-	if after := m.screen(); after != before || !strings.Contains(after, "more below") {
-		t.Fatalf("the chat moved from\n%s\nto\n%s", before, after)
-	}
-	for range 4 {
-		m.hit(tea.KeyPressMsg{Code: tea.KeyPgDown})
-	}
-	count(90, 95)
-	wantOnScreen(t, m, "item 94")
-}
-
-func TestSubagentStepsNestUnderTheirParent(t *testing.T) {
-	m := newScreen(140, 40, Options{})
-	m.happen(append(called(1, 0, "", "first-parent", "")[:2], called(2, 0, "", "second-parent", "")[:2]...)...)
-	m.happen(append(called(3, 2, "", "second-child", ""), called(4, 1, "", "first-child", "")...)...)
-	order := regexp.MustCompile(`(?s)first-parent.* 4 │ Action +read_file first-child.*second-parent.* 3 │ Action +read_file second-child`)
-	if !order.MatchString(m.screen()) {
-		t.Fatal(m.screen())
-	}
-}
-
-func TestLoadedStepWithNoObservationWasInterrupted(t *testing.T) {
-	m := newScreen(140, 40, Options{})
-	m.happen(agent.Event{Kind: agent.Loaded, Past: append(called(1, 0, "", "a.go", "")[:2], agent.Event{Kind: agent.Noted, Text: "for the model"})})
-	wantOnScreen(t, m, "■ interrupted")
-	if strings.Contains(m.screen(), "for the model") {
-		t.Error("a note for the model is shown")
-	}
-}
-
-func TestRetryDropsWhatStreamedAndCountsDown(t *testing.T) {
-	m := newScreen(80, 24, Options{})
-	m.happen(agent.Event{Kind: agent.Started}, agent.Event{Kind: agent.Saying, Step: 1, Text: "half an ans"})
-	m.happen(agent.Event{Kind: agent.Retrying, Step: 1, Text: "overloaded", Time: time.Now(), Wait: time.Hour})
-	wantOnScreen(t, m, "Retrying in ", "overloaded")
-	if strings.Contains(m.screen(), "half an ans") {
-		t.Error("the failed attempt is still shown")
-	}
-}
-
-func TestNarrowScreenShowsTheNewestReasoning(t *testing.T) {
-	m := newScreen(80, 24, Options{})
-	m.happen(agent.Event{Kind: agent.Started, Time: time.Now()}, agent.Event{Kind: agent.Thinking, Step: 1, Text: strings.Repeat("earlier ", 500) + "just now"})
-	wantOnScreen(t, m, "Thinking …", "just now")
-}
-
-func TestCounterAndTurnSummary(t *testing.T) {
-	m := newScreen(140, 40, Options{})
-	turn := func(usage agent.Usage) {
-		m.happen(agent.Event{Kind: agent.Started}, agent.Event{Kind: agent.Counted, Usage: &usage}, agent.Event{Kind: agent.Finished, Reason: agent.Completed})
-	}
-	turn(agent.Usage{Context: 12_400, Window: 128_000, Input: 31_200, Cached: 24_400, Output: 1900, Cost: 0.004})
-	wantOnScreen(t, m, "context 12.4k / 128k ▱▱▱▱▱ · in 31.2k (78% cached) · out 1.9k · $0.004")
-	turn(agent.Usage{Context: 900, Input: 33_200, Output: 2000, Cost: 0.014, Estimated: true, Unpriced: true})
-	wantOnScreen(t, m, "✓ in ~2k · out ~100 · $0.010+", "context ~900 · in ~33.2k · out ~2k · $0.014+")
-}
-
-// Keys that come without a pause are how a terminal without bracketed paste delivers a paste.
-func TestNoPasteAnswersAReview(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
-		answers := make(chan agent.Decision, 1)
-		m := newScreen(80, 24, Options{})
-		m.happen(agent.Event{Kind: agent.Asking, Step: 1, Review: &agent.Review{
-			Kind: tools.Run, Text: "make", Verdict: approval.Verdict{Rules: []string{"run(make)"}}, Answer: answers,
-		}})
-		m.guard.armed = true
-		if rapid.Bool().Draw(t, "waits for Tab") {
-			m.paste("draft")
-		}
-		key := rapid.SampledFrom([]tea.KeyPressMsg{letter('y'), letter('a'), letter('j'), letter('x'), {Code: tea.KeyEnter}, {Code: tea.KeyTab}, {Code: tea.KeyDown}})
-		for _, key := range rapid.SliceOfN(key, 2, 8).Draw(t, "burst") {
-			m.guard.last = time.Now() // however slow this machine is
-			m.feed(key)
-		}
-		m.release()
-		if len(answers) > 0 {
-			t.Fatalf("answered with %+v", <-answers)
-		}
-	})
-}
-
-func TestKeysOfANewReviewAreIgnoredButTypingIsKept(t *testing.T) {
-	answers := make(chan agent.Decision, 1)
-	m := newScreen(80, 24, Options{})
-	m.happen(agent.Event{Kind: agent.Asking, Step: 1, Review: &agent.Review{Kind: tools.Run, Text: "make", Answer: answers}})
-	for _, r := range "yes, any" {
-		m.feed(letter(r))
-		m.release()
-	}
-	if len(answers) > 0 || m.input.Text() != "yes, any" {
-		t.Fatalf("%d answers, and the composer holds %q", len(answers), m.input.Text())
-	}
-	wantOnScreen(t, m, "tab to review")
 }

@@ -1,6 +1,7 @@
 package ui
 
 import (
+	"fmt"
 	"regexp"
 	"strings"
 	"testing"
@@ -14,28 +15,6 @@ import (
 	"rein/plan"
 	"rein/tools"
 )
-
-// proposed is a reply whose calls are numbered from 1.
-func proposed(text string, calls ...llm.Call) agent.Event {
-	event := agent.Event{Kind: agent.Replied, Step: 1, Message: &llm.Message{Text: text, Calls: calls}}
-	for i := range calls {
-		event.Steps = append(event.Steps, i+1)
-	}
-	return event
-}
-
-func acted(step int, call llm.Call, kind tools.Kind, title string) agent.Event {
-	return agent.Event{Kind: agent.Acted, Step: step, Time: time.Now(), Action: &agent.Action{Tool: call.Name, Args: call.Args, Kind: kind, Title: title}}
-}
-
-func wantOffScreen(t *testing.T, m *model, texts ...string) {
-	t.Helper()
-	for _, text := range texts {
-		if screen := m.screen(); strings.Contains(screen, text) {
-			t.Fatalf("%q is on the screen:\n%s", text, screen)
-		}
-	}
-}
 
 func TestEveryCallNamesItsTarget(t *testing.T) {
 	write := llm.Call{Name: "mcp__files__write", Args: `{"content":"` + strings.Repeat("x", 500) + `","path":"说明.md","mode":6}`}
@@ -130,4 +109,68 @@ func TestALongRetryReasonIsReadableOnANarrowScreen(t *testing.T) {
 	why := "the server is limiting requests (HTTP 429): 当前分组上游负载已饱和"
 	m.happen(agent.Event{Kind: agent.Started}, agent.Event{Kind: agent.Retrying, Text: why, Time: time.Now(), Wait: time.Hour})
 	wantOnScreen(t, m, "Retrying in ", "HTTP 429", "饱和")
+}
+
+func TestScrolledChatHoldsStillWhileOutputArrives(t *testing.T) {
+	m := newScreen(80, 24, Options{})
+	m.happen(agent.Event{Kind: agent.Prompted, Text: "count"})
+	count := func(from, to int) {
+		for n := from; n < to; n++ {
+			m.happen(agent.Event{Kind: agent.Saying, Step: 1, Text: fmt.Sprintf("- item %d\n", n)})
+		}
+	}
+	count(0, 60)
+	m.hit(tea.KeyPressMsg{Code: tea.KeyPgUp})
+	before := m.screen()
+	count(60, 90)
+	if after := m.screen(); after != before || !strings.Contains(after, "more below") {
+		t.Fatalf("the chat moved from\n%s\nto\n%s", before, after)
+	}
+	for range 4 {
+		m.hit(tea.KeyPressMsg{Code: tea.KeyPgDown})
+	}
+	count(90, 95)
+	wantOnScreen(t, m, "item 94")
+}
+
+func TestSubagentStepsNestUnderTheirParent(t *testing.T) {
+	m := newScreen(140, 40, Options{})
+	m.happen(append(called(1, 0, "", "first-parent", "")[:2], called(2, 0, "", "second-parent", "")[:2]...)...)
+	m.happen(append(called(3, 2, "", "second-child", ""), called(4, 1, "", "first-child", "")...)...)
+	order := regexp.MustCompile(`(?s)first-parent.* 4 │ Action +read_file first-child.*second-parent.* 3 │ Action +read_file second-child`)
+	if !order.MatchString(m.screen()) {
+		t.Fatal(m.screen())
+	}
+}
+
+func TestLoadedStepWithNoObservationWasInterrupted(t *testing.T) {
+	m := newScreen(140, 40, Options{})
+	m.happen(agent.Event{Kind: agent.Loaded, Past: append(called(1, 0, "", "a.go", "")[:2], agent.Event{Kind: agent.Noted, Text: "for the model"})})
+	wantOnScreen(t, m, "■ interrupted")
+	wantOffScreen(t, m, "for the model")
+}
+
+func TestRetryDropsWhatStreamedAndCountsDown(t *testing.T) {
+	m := newScreen(80, 24, Options{})
+	m.happen(agent.Event{Kind: agent.Started}, agent.Event{Kind: agent.Saying, Step: 1, Text: "half an ans"})
+	m.happen(agent.Event{Kind: agent.Retrying, Step: 1, Text: "overloaded", Time: time.Now(), Wait: time.Hour})
+	wantOnScreen(t, m, "Retrying in ", "overloaded")
+	wantOffScreen(t, m, "half an ans")
+}
+
+func TestNarrowScreenShowsTheNewestReasoning(t *testing.T) {
+	m := newScreen(80, 24, Options{})
+	m.happen(agent.Event{Kind: agent.Started, Time: time.Now()}, agent.Event{Kind: agent.Thinking, Step: 1, Text: strings.Repeat("earlier ", 500) + "just now"})
+	wantOnScreen(t, m, "Thinking …", "just now")
+}
+
+func TestCounterAndTurnSummary(t *testing.T) {
+	m := newScreen(140, 40, Options{})
+	turn := func(usage agent.Usage) {
+		m.happen(agent.Event{Kind: agent.Started}, agent.Event{Kind: agent.Counted, Usage: &usage}, agent.Event{Kind: agent.Finished, Reason: agent.Completed})
+	}
+	turn(agent.Usage{Context: 12_400, Window: 128_000, Input: 31_200, Cached: 24_400, Output: 1900, Cost: 0.004})
+	wantOnScreen(t, m, "context 12.4k / 128k ▱▱▱▱▱ · in 31.2k (78% cached) · out 1.9k · $0.004")
+	turn(agent.Usage{Context: 900, Input: 33_200, Output: 2000, Cost: 0.014, Estimated: true, Unpriced: true})
+	wantOnScreen(t, m, "✓ in ~2k · out ~100 · $0.010+", "context ~900 · in ~33.2k · out ~2k · $0.014+")
 }

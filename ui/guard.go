@@ -33,12 +33,6 @@ type guard struct {
 	armings int
 }
 
-// deciding returns the scope of the question that has the keyboard, if any.
-func (m *model) deciding() (keys.Scope, bool) {
-	scope := m.scopes()[0]
-	return scope, scope == keys.Review || scope == keys.Confirm
-}
-
 // arm makes the question ignore its keys for a while.
 func (m *model) arm(delay time.Duration) tea.Cmd {
 	g := &m.guard
@@ -57,8 +51,9 @@ func (m *model) press(key tea.KeyPressMsg) tea.Cmd {
 	g := &m.guard
 	crowded := time.Since(g.last) < crowdedGap
 	g.last = time.Now()
-	scope, deciding := m.deciding()
-	if !deciding && len(g.held) == 0 && (!crowded || scope != keys.Composer || key.String() != "enter") {
+	active := m.active()
+	mayBeLineBreak := crowded && active == composerPane && active.binding(key).Action == keys.Enter
+	if !active.asks() && !mayBeLineBreak && len(g.held) == 0 {
 		return m.dispatch(key)
 	}
 	if len(g.held) == 0 {
@@ -87,17 +82,17 @@ func (m *model) release() tea.Cmd {
 	g := &m.guard
 	held := g.held
 	g.held = nil
-	scope, deciding := m.deciding()
+	active := m.active()
 	isText := func(key tea.KeyPressMsg) bool {
-		action := keys.Find(key.String(), m.scopes()...)
-		return key.Text != "" && (!deciding || action == keys.None || len(held) > 1 && !moves(action))
+		action := active.binding(key).Action
+		return key.Text != "" && (!active.asks() || action == keys.None || len(held) > 1 && !moves(action))
 	}
 	if slices.ContainsFunc(held, isText) {
 		return m.paste(g.ignored + textOf(held))
 	}
 	var cmds []tea.Cmd
 	for _, key := range held {
-		if deciding && g.early && keys.Find(key.String(), scope) != keys.None {
+		if active.asks() && g.early && active.binding(key).Scope == scopes[active][0] {
 			ignored := g.ignored + key.Text
 			cmds = append(cmds, m.arm(newDelay)) // so a key that is held down never gets through
 			g.ignored = ignored

@@ -1,70 +1,44 @@
 package ui
 
 import (
-	"image"
-
 	tea "charm.land/bubbletea/v2"
 
 	"rein/ui/keys"
 )
 
-const wheelRows = 3
-
-// scopes returns where keys are looked up now, the narrowest first.
-func (m *model) scopes() []keys.Scope {
-	switch {
-	case m.picker != nil:
-		return []keys.Scope{keys.Picker, keys.Anywhere}
-	case m.pager != nil && m.pager.accept != nil:
-		return []keys.Scope{keys.Confirm, keys.Details, keys.Anywhere}
-	case m.pager != nil:
-		return []keys.Scope{keys.Details, keys.Anywhere}
-	case m.focus == reviewPane && m.question.field != nil:
-		return []keys.Scope{keys.Anywhere, keys.Composer}
-	case m.focus == reviewPane:
-		return []keys.Scope{keys.Review, keys.Anywhere}
-	case m.focus == stepsPane:
-		return []keys.Scope{keys.Steps, keys.Anywhere}
-	case m.focus == chatPane:
-		return []keys.Scope{keys.Details, keys.Anywhere}
-	}
-	return []keys.Scope{keys.Composer, keys.Anywhere}
-}
-
-// dispatch gives a key to whatever has the keyboard.
+// dispatch gives a key to the pane that has the keyboard.
 func (m *model) dispatch(key tea.KeyPressMsg) tea.Cmd {
-	action := keys.Find(key.String(), m.scopes()...)
+	active := m.active()
+	binding := active.binding(key)
+	action := binding.Action
 	if action != keys.Cancel {
 		m.flashed, m.quitArmed = "", false
 	}
-	if m.focus == composerPane && action == keys.Help && !m.input.Empty() {
-		action = keys.Typed
-	}
-	anywhere := keys.Find(key.String(), keys.Anywhere) == action
 	switch {
-	case action != keys.None && anywhere:
+	case binding.Scope == keys.Anywhere:
 		return m.anywhere(action)
-	case m.picker != nil:
-		return m.pickerKey(action, key)
-	case m.pager != nil:
-		return m.pagerKey(action)
-	case m.focus == reviewPane && m.question.field != nil:
-		return m.fieldKey(action, key)
-	case action == keys.Help:
+	case action == keys.Help && (active != composerPane || m.input.Empty()):
 		return m.showHelp("")
-	case m.focus == reviewPane:
-		return m.reviewKey(action)
-	case action == keys.Close && m.replay():
-		return tea.Quit
 	case action == keys.Close:
-		return m.turnTo(composerPane)
-	case m.focus == stepsPane:
-		return m.stepsKey(action)
-	case m.focus == chatPane:
-		scrollKey(&m.chat.List, action)
-		return nil
+		return m.leave()
 	}
-	return m.composerKey(action, key)
+	switch active {
+	case composerPane:
+		return m.composerKey(action, key)
+	case stepsPane:
+		return m.stepsKey(action)
+	case reviewPane:
+		return m.reviewKey(action)
+	case chatPane:
+		scrollKey(&m.chat.List, action)
+	case fieldPane:
+		return m.fieldKey(action, key)
+	case pagerPane, confirmPane:
+		return m.pagerKey(action)
+	case pickerPane:
+		return m.pickerKey(action, key)
+	}
+	return nil
 }
 
 func (m *model) anywhere(action keys.Action) tea.Cmd {
@@ -78,10 +52,7 @@ func (m *model) anywhere(action keys.Action) tea.Cmd {
 	case keys.PageDown:
 		m.page(1)
 	case keys.Escape:
-		if closed, cmd := m.closeTop(); closed {
-			return cmd
-		}
-		return m.interrupt()
+		return m.escape()
 	case keys.Cancel:
 		return m.cancel()
 	case keys.Search:
@@ -94,83 +65,61 @@ func (m *model) anywhere(action keys.Action) tea.Cmd {
 	return nil
 }
 
-// closeTop closes the innermost thing that is open, and reports whether there was one.
-func (m *model) closeTop() (bool, tea.Cmd) {
+// leave closes a page, or goes back from the steps.
+func (m *model) leave() tea.Cmd {
 	switch {
-	case m.picker != nil:
-		m.picker = nil
-	case m.pager != nil:
-		m.pager = nil
-	case m.focus == reviewPane && m.question.field != nil:
-		m.question.field = nil
-	case m.focus == composerPane && m.completion.open():
+	case m.active().isDialog():
+		return m.closeDialog()
+	case m.replay():
+		return tea.Quit
+	}
+	return m.turnTo(composerPane)
+}
+
+// escape closes the innermost thing that is open, or else interrupts the turn.
+func (m *model) escape() tea.Cmd {
+	switch active := m.active(); {
+	case active.isDialog():
+		return m.closeDialog()
+	case active == composerPane && m.completion.open():
 		m.completion.close()
-	case m.focus == stepsPane && !m.replay():
-		return true, m.turnTo(composerPane)
+	case active == stepsPane && !m.replay():
+		return m.turnTo(composerPane)
 	case m.chat.match != "":
 		m.chat.match = ""
 		m.chat.End()
 	default:
-		return false, nil
-	}
-	return true, m.arm(returnDelay)
-}
-
-func (m *model) cancel() tea.Cmd {
-	if m.quitArmed {
-		return tea.Quit
-	}
-	var cmd tea.Cmd
-	switch {
-	case m.picker != nil || m.pager != nil || m.focus == reviewPane && m.question.field != nil:
-		_, cmd = m.closeTop()
-		return cmd
-	case !m.input.Empty():
-		m.recall.Add(m.input.Text()) // ↑ brings it back
-		m.write("")
-	default:
-		cmd = m.interrupt()
-	}
-	m.quitArmed = true
-	return tea.Batch(cmd, m.flash("Press Ctrl+C again to quit"))
-}
-
-func (m *model) nextPane() tea.Cmd {
-	switch {
-	case m.picker != nil || m.pager != nil:
-		return nil
-	case m.focus == composerPane && m.completion.open():
-		return m.complete()
-	case m.focus == stepsPane && m.replay():
-		return m.turnTo(chatPane)
-	case m.focus == stepsPane:
-		return m.turnTo(composerPane)
-	case m.focus == composerPane && m.question != nil:
-		return m.turnTo(reviewPane)
-	}
-	return m.turnTo(stepsPane)
-}
-
-func (m *model) turnTo(to pane) tea.Cmd {
-	if m.focus == stepsPane && to != stepsPane {
-		m.steps.follow()
-	}
-	if m.focus = to; to == reviewPane {
-		return m.arm(max(returnDelay, newDelay-m.question.age()))
+		return m.interrupt()
 	}
 	return nil
 }
 
+func (m *model) cancel() tea.Cmd {
+	var stop tea.Cmd
+	switch {
+	case m.quitArmed:
+		return tea.Quit
+	case m.active().isDialog():
+		return m.closeDialog()
+	case !m.input.Empty():
+		m.recall.Add(m.input.Text()) // so that it can be recalled
+		m.write("")
+	default:
+		stop = m.interrupt()
+	}
+	m.quitArmed = true
+	return tea.Batch(stop, m.flash("Press "+keys.Anywhere.Label(keys.Cancel)+" again to quit"))
+}
+
 // paste puts text in the field that has the keyboard, else in the composer. It never answers anything.
 func (m *model) paste(text string) tea.Cmd {
-	switch {
-	case m.picker != nil:
+	switch active := m.active(); {
+	case active == pickerPane:
 		m.picker.filter.Insert(oneLine(text))
-		m.picker.narrow()
-	case m.pager != nil || m.replay():
-	case m.focus == reviewPane && m.question.field != nil:
+		m.picker.sift()
+	case active == fieldPane:
 		m.question.field.Insert(text)
-	default:
+	case !active.isDialog() && !m.replay():
 		m.guard.ignored = ""
 		m.input.Insert(text)
 		return tea.Batch(m.turnTo(composerPane), m.suggest())
@@ -179,48 +128,16 @@ func (m *model) paste(text string) tea.Cmd {
 }
 
 func (m *model) page(n int) {
-	switch {
-	case m.picker != nil:
-		m.picker.move(n * pickerRows)
-	case m.pager != nil:
-		m.pager.Page(n)
-	case m.focus == reviewPane:
-		m.question.view.Scroll(n * max(m.areas.review.Dy()-1, 1))
-	case m.focus == stepsPane:
-		m.steps.page(n)
-	default:
+	switch m.active() {
+	case composerPane, chatPane:
 		m.chat.Page(n)
+	case stepsPane:
+		m.steps.page(n)
+	case reviewPane, fieldPane:
+		m.question.proposal.scroll(n * max(m.frame.review.Dy()-1, 1))
+	case pagerPane, confirmPane:
+		m.pager.Page(n)
+	case pickerPane:
+		m.picker.move(n * pickerRows)
 	}
-}
-
-func (m *model) wheel(mouse tea.Mouse) {
-	direction := map[tea.MouseButton]int{tea.MouseWheelUp: -1, tea.MouseWheelDown: 1}[mouse.Button]
-	switch at, rows := image.Pt(mouse.X, mouse.Y), direction*wheelRows; {
-	case m.picker != nil:
-		m.picker.move(direction)
-	case m.pager != nil:
-		m.pager.Scroll(rows)
-	case at.In(m.areas.review) && m.question != nil:
-		m.question.view.Scroll(rows)
-	case at.In(m.areas.steps) || m.areas.chat.Empty():
-		m.steps.Scroll(rows)
-	default:
-		m.chat.Scroll(rows)
-	}
-}
-
-func (m *model) click(mouse tea.Mouse) tea.Cmd {
-	switch at := image.Pt(mouse.X, mouse.Y); {
-	case mouse.Button != tea.MouseLeft || m.picker != nil || m.pager != nil:
-	case at.In(m.areas.review) && m.question != nil:
-		m.question.view.Click(at.Y - m.areas.review.Min.Y)
-		if m.focus != reviewPane {
-			return m.turnTo(reviewPane)
-		}
-	case at.In(m.areas.steps):
-		return m.clickStep(at.Y - m.areas.steps.Min.Y)
-	case at.In(m.areas.composer):
-		return m.turnTo(composerPane)
-	}
-	return nil
 }

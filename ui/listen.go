@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	spinners "charm.land/bubbles/v2/spinner"
 	tea "charm.land/bubbletea/v2"
 
 	"rein/agent"
@@ -70,7 +71,8 @@ func (m *model) wake() {
 	}
 }
 
+// spinner goes by the time of day, so that all spinners share the one clock of listen.
 func spinner() string {
-	frames := []rune("⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏")
-	return string(frames[time.Now().UnixMilli()/spinPace.Milliseconds()%int64(len(frames))])
+	frames := spinners.MiniDot.Frames
+	return frames[time.Now().UnixMilli()/spinPace.Milliseconds()%int64(len(frames))]
 }

@@ -3,10 +3,10 @@ package ui
 import (
 	"flag"
 	"fmt"
-	"os"
 	"strings"
 	"testing"
 
+	"rein/internal/testkit"
 	"rein/ui/keys"
 )
 
@@ -29,15 +29,9 @@ func TestManualListsEveryCommandAndKey(t *testing.T) {
 		fmt.Fprintf(&tables, "| `%s` | %s |\n", strings.Join(binding.Labels(), "`, `"), binding.Does)
 	}
 
-	manual, err := os.ReadFile(path)
-	if err != nil {
-		t.Fatal(err)
-	}
-	written, generated, _ := strings.Cut(strings.ReplaceAll(string(manual), "\r\n", "\n"), marker)
+	written, generated, _ := strings.Cut(strings.ReplaceAll(testkit.Read(t, path), "\r\n", "\n"), marker)
 	if *update {
-		if err := os.WriteFile(path, []byte(written+marker+tables.String()), 0o644); err != nil {
-			t.Fatal(err)
-		}
+		testkit.Write(t, path, written+marker+tables.String())
 	} else if generated != tables.String() {
 		t.Error("docs/usage.md is out of date: run go test ./ui -run TestManual -update")
 	}

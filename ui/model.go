@@ -6,13 +6,11 @@ import (
 	"time"
 
 	tea "charm.land/bubbletea/v2"
-	"github.com/charmbracelet/colorprofile"
-	"github.com/charmbracelet/x/ansi"
 
 	"rein/agent"
 	"rein/internal/shell"
 	"rein/ui/composer"
-	"rein/ui/theme"
+	"rein/ui/layout"
 	"rein/ui/timeline"
 )
 
@@ -21,32 +19,14 @@ const (
 	longTurn  = 10 * time.Second
 )
 
-// pane is what has the keyboard while no dialog is open.
-type pane int
-
-const (
-	composerPane pane = iota
-	stepsPane
-	reviewPane
-	chatPane // only in a replay, which has no composer
-)
-
-// then is the message of a command that has finished: it runs in Update, and may start the next.
-type then func() tea.Cmd
-
+// model owns the panes, gives them keys, and does what they ask of the agent.
 type model struct {
 	Options
-	ctx      context.Context
-	timeline *timeline.Timeline
+	*display
+	ctx   context.Context
+	frame frame
 
-	theme         *theme.Theme
-	dark          bool
-	profile       colorprofile.Profile
-	width, height int
-	areas         areas
-	phrases       map[styled]string
-
-	focus      pane
+	focus      pane // under any dialog; see active
 	chat       *chat
 	steps      *steps
 	input      *composer.Input
@@ -63,15 +43,15 @@ type model struct {
 	flashes           int
 	quitArmed         bool
 	blurred, mouseOff bool
-	loaded            bool
+	loaded            bool // the first conversation has arrived
 	woken             chan struct{}
 	lastWork          chan struct{} // closed when the newest command of inOrder is done
 }
 
 func newModel(ctx context.Context, options Options) *model {
-	m := &model{Options: options, ctx: ctx, timeline: &timeline.Timeline{}, dark: true, profile: colorprofile.TrueColor}
-	m.theme, m.input, m.woken = theme.New(m.dark), composer.NewInput(), make(chan struct{}, 1)
-	m.chat, m.steps = newChat(m), newSteps(m)
+	d := &display{Screen: layout.NewScreen(), timeline: &timeline.Timeline{}, phrases: map[styled]string{}}
+	m := &model{Options: options, display: d, ctx: ctx, input: composer.NewInput(), woken: make(chan struct{}, 1)}
+	m.chat, m.steps = newChat(d, m.welcome), newSteps(d)
 	m.timeline.Inserted = func(index int) { m.steps.Inserted(index) }
 	if m.replay() {
 		m.focus = stepsPane
@@ -105,35 +85,30 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 		m.wheel(msg.Mouse())
 	case tea.MouseClickMsg:
 		cmd = m.click(msg.Mouse())
-	case tea.WindowSizeMsg:
-		wasNarrow := m.narrow()
-		if m.width, m.height = msg.Width, msg.Height; m.narrow() != wasNarrow {
-			clear(m.chat.drawn) // calls are drawn otherwise, and the chat may be as wide as before
-		}
 	case tea.FocusMsg:
 		m.blurred, cmd = false, m.readBranch()
 	case tea.BlurMsg:
 		m.blurred = true
-	case tea.BackgroundColorMsg:
-		m.dark = msg.IsDark()
-		m.restyle()
-	case tea.ColorProfileMsg:
-		m.profile = msg.Profile
-		m.restyle()
-	case tea.ModeReportMsg:
-		if msg.Mode == ansi.ModeUnicodeCore {
-			theme.UseGraphemes(msg.Value.IsSet() || msg.Value == ansi.ModeReset)
+	default:
+		if m.Track(msg) {
 			m.restyle()
 		}
 	}
+	m.layOut()
 	return m, cmd
 }
 
+// restyle drops all that was drawn in the old theme.
 func (m *model) restyle() {
-	m.theme = theme.ForProfile(m.dark, m.profile)
 	clear(m.chat.drawn)
 	clear(m.steps.drawn)
 	clear(m.phrases)
+	if m.question != nil {
+		m.question.proposal.restyle(m.Theme)
+	}
+	if m.pager != nil {
+		m.pager.refill()
+	}
 }
 
 func (m *model) apply(events []agent.Event) tea.Cmd {
@@ -158,14 +133,14 @@ func (m *model) apply(events []agent.Event) tea.Cmd {
 		}
 	}
 	if m.pager != nil && m.pager.live {
-		cmds = append(cmds, m.fillStep(m.pager))
+		cmds = append(cmds, m.followStep(m.pager))
 	}
 	return tea.Batch(cmds...)
 }
 
 // reset starts the panes afresh for the conversation that was just loaded.
 func (m *model) reset() tea.Cmd {
-	m.chat, m.steps, m.picker = newChat(m), newSteps(m), nil // a search points into the old ones
+	m.chat, m.steps, m.picker = newChat(m.display, m.welcome), newSteps(m.display), nil // a search points into the old ones
 	if m.focus == stepsPane {
 		m.focus = composerPane
 	}
@@ -179,28 +154,6 @@ func (m *model) reset() tea.Cmd {
 		return nil
 	}
 	return tea.Batch(m.send(agent.Prompt{Text: m.Prompt, Label: m.Prompt}, m.Prompt), m.remember(m.Prompt))
-}
-
-// inOrder runs work outside Update, after all that was handed to it before: a prompt typed after /new
-// must not overtake it.
-func (m *model) inOrder(work func() then) tea.Cmd {
-	previous, done := m.lastWork, make(chan struct{})
-	m.lastWork = done
-	return func() tea.Msg {
-		defer close(done)
-		if previous != nil {
-			<-previous
-		}
-		if next := work(); next != nil {
-			return next
-		}
-		return nil
-	}
-}
-
-// after runs a function in Update once some time has passed.
-func after(wait time.Duration, next then) tea.Cmd {
-	return tea.Tick(wait, func(time.Time) tea.Msg { return next })
 }
 
 // flash shows a passing message in the footer.
@@ -224,19 +177,6 @@ func (m *model) tell(text string, warning bool) {
 
 // cannot tells that something failed.
 func (m *model) cannot(what string, err error) { m.tell("Cannot "+what+": "+err.Error(), true) }
-
-// told is tell as the end of a command.
-func (m *model) told(text string) then {
-	return func() tea.Cmd { m.tell(text, false); return nil }
-}
-
-// failed is cannot as the end of a command, and nil for no error.
-func (m *model) failed(what string, err error) then {
-	if err == nil {
-		return nil
-	}
-	return func() tea.Cmd { m.cannot(what, err); return nil }
-}
 
 func (m *model) readBranch() tea.Cmd {
 	if m.replay() {

@@ -7,6 +7,7 @@ import (
 
 	"rein/internal/safetext"
 	"rein/ui/keys"
+	"rein/ui/layout"
 	"rein/ui/list"
 	"rein/ui/theme"
 	"rein/ui/timeline"
@@ -18,29 +19,94 @@ type part func(width int) []string
 // pager is a page that fills the screen: a step, a diff, the help, or what a restore would do.
 type pager struct {
 	list.List
+	*display
 	title string
-	parts []part
-	step  *timeline.Step
-	live  bool // the step is still going on
+	fill  func() []part // runs again when the theme, or what the page shows, has changed
+	match string        // is marked
 	// accept, if set, makes the page a question.
 	accept func() tea.Cmd
-	match  string // is marked, and scrolled to when the page opens
-	sought bool
 
+	step *timeline.Step // if the page shows one
+	live bool           // the step is still going on
+
+	parts []part
 	width int
 	drawn map[int][]string
 }
 
-func (m *model) openPage(title string, parts []part) *pager {
-	p := &pager{title: title, parts: parts, drawn: map[int][]string{}}
-	p.List = list.List{Count: func() int { return len(p.parts) }, Lines: func(i int) []string {
-		if p.drawn[i] == nil {
-			p.drawn[i] = p.parts[i](max(p.width, 1))
-		}
-		return p.drawn[i]
-	}}
+func (m *model) openPage(title string, fill func() []part) *pager {
+	p := &pager{display: m.display, title: title, fill: fill, parts: fill(), drawn: map[int][]string{}}
+	p.List = list.List{Count: func() int { return len(p.parts) }, Lines: p.item}
 	m.picker, m.pager = nil, p
 	return p
+}
+
+func (p *pager) refill() {
+	p.parts = p.fill()
+	clear(p.drawn)
+}
+
+func (p *pager) item(index int) []string {
+	if width := max(p.Width-layout.BoxEdges, 1); width != p.width {
+		p.width = width
+		clear(p.drawn)
+	}
+	if p.drawn[index] == nil {
+		p.drawn[index] = p.parts[index](p.width)
+	}
+	return p.drawn[index]
+}
+
+// room is the rows that are left by the header, the footer and the box.
+func (p *pager) room() int { return max(p.Height-4, 0) }
+
+// seek marks a query, which is in lower case, and scrolls to its first match.
+func (p *pager) seek(query string) {
+	p.match = query
+	p.Rows(p.room()) // the list learns its height
+	for item := range p.parts {
+		if line := firstMatch(p.item(item), query); line >= 0 {
+			p.Reveal(list.Position{Item: item, Line: line})
+			return
+		}
+	}
+}
+
+func (p *pager) view(armed, reviewWaits bool) []string {
+	th, rows := p.Theme, make([]string, p.room())
+	for i, row := range p.Rows(len(rows)) {
+		rows[i] = marked(row.Text, p.match, th.Match)
+	}
+	box := layout.Box{Style: th.Accent, Title: th.Heading.Render(oneLine(p.title))}
+	switch {
+	case p.accept != nil:
+		if box.Style = th.Warn; armed {
+			box.Hints = p.Dotted(p.Hints(keys.Confirm)...)
+		}
+	case p.step != nil:
+		box.Hints = p.Dotted(p.Hints(keys.Details)...)
+	default:
+		box.Hints = p.Dotted(p.Hints(keys.Details, keys.Copy)...)
+	}
+	if p.More() {
+		box.Below = th.Warn.Render(moreBelow)
+	}
+	if reviewWaits {
+		box.Aside = th.Warn.Render("a review is waiting")
+	}
+	return box.Around(rows, p.Width)
+}
+
+func (m *model) pagerKey(action keys.Action) tea.Cmd {
+	p := m.pager
+	switch {
+	case action == keys.Accept:
+		return tea.Batch(m.closeDialog(), p.accept())
+	case action == keys.Copy && p.step != nil:
+		return m.copyStep(p.step)
+	}
+	scrollKey(&p.List, action)
+	return nil
 }
 
 func prose(text string) part { return func(width int) []string { return theme.Wrap(text, width) } }
@@ -63,70 +129,5 @@ func scrollKey(l *list.List, action keys.Action) {
 		l.Jump(list.Position{})
 	case keys.Bottom:
 		l.End()
-	}
-}
-
-func (m *model) pagerKey(action keys.Action) tea.Cmd {
-	p := m.pager
-	switch {
-	case action == keys.Close:
-		_, cmd := m.closeTop()
-		return cmd
-	case action == keys.Accept:
-		_, cmd := m.closeTop()
-		return tea.Batch(cmd, p.accept())
-	case action == keys.Copy && p.step != nil:
-		return m.copyStep(p.step)
-	}
-	scrollKey(&p.List, action)
-	return nil
-}
-
-func (m *model) pagerView(height int) []string {
-	p, th := m.pager, m.theme
-	if width := m.width - boxEdges; width != p.width {
-		p.width = width
-		clear(p.drawn)
-	}
-	rows := make([]string, max(height-2, 0))
-	if p.match != "" && !p.sought {
-		p.Rows(len(rows))
-		p.seek(th.Match)
-	}
-	for i, row := range p.Rows(len(rows)) {
-		rows[i] = marked(row.Text, p.match, th.Match)
-	}
-	frame := box{style: th.Accent, title: th.Heading.Render(oneLine(p.title))}
-	switch {
-	case p.accept != nil:
-		if frame.style = th.Warn; m.guard.armed {
-			frame.hints = m.dotted(m.hints(keys.Confirm)...)
-		}
-	case p.step != nil:
-		frame.hints = m.dotted(m.hints(keys.Details)...)
-	default:
-		frame.hints = m.dotted(m.hints(keys.Details, keys.Copy)...)
-	}
-	if p.More() {
-		frame.below = th.Warn.Render("↓ more below")
-	}
-	if m.question != nil {
-		frame.aside = th.Warn.Render("a review is waiting")
-	}
-	return frame.around(rows, m.width)
-}
-
-func (p *pager) seek(style theme.Style) {
-	p.sought = true
-	for item := range p.parts {
-		for i, line := range p.Lines(item) {
-			if marked(line, p.match, style) != line {
-				p.Jump(list.Position{Item: item, Line: i})
-				if p.More() {
-					p.Scroll(-3)
-				}
-				return
-			}
-		}
 	}
 }

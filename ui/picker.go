@@ -9,6 +9,7 @@ import (
 
 	"rein/ui/composer"
 	"rein/ui/keys"
+	"rein/ui/layout"
 	"rein/ui/theme"
 )
 
@@ -26,6 +27,7 @@ type choice struct {
 
 // picker is a list to choose from, which typing narrows.
 type picker struct {
+	*display
 	title, note string
 	choices     []choice
 	// other, if set, takes text that matches no choice.
@@ -38,17 +40,18 @@ type picker struct {
 }
 
 func (m *model) pick(title string, choices []choice) *picker {
-	m.pager, m.picker = nil, &picker{title: title, filter: composer.NewInput()}
+	m.pager, m.picker = nil, &picker{display: m.display, title: title, filter: composer.NewInput()}
 	m.picker.offer(choices)
 	return m.picker
 }
 
 func (p *picker) offer(choices []choice) {
 	p.choices, p.shown = choices, nil
-	p.narrow()
+	p.sift()
 }
 
-func (p *picker) narrow() {
+// sift keeps the choices that hold the typed text.
+func (p *picker) sift() {
 	query := strings.ToLower(strings.TrimSpace(p.filter.Text()))
 	if p.shown != nil && query == p.query {
 		return
@@ -115,44 +118,43 @@ func (m *model) pickerKey(action keys.Action, key tea.KeyPressMsg) tea.Cmd {
 		p.move(1)
 	case action != keys.Enter:
 		p.filter.Key(key)
-		p.narrow()
+		p.sift()
 	case len(p.shown) > 0:
-		_, closed := m.closeTop()
-		return tea.Batch(closed, p.choices[p.shown[p.selected]].pick())
+		return tea.Batch(m.closeDialog(), p.choices[p.shown[p.selected]].pick())
 	case p.other != nil && p.query != "":
-		_, closed := m.closeTop()
-		return tea.Batch(closed, p.other(strings.TrimSpace(p.filter.Text())))
+		return tea.Batch(m.closeDialog(), p.other(strings.TrimSpace(p.filter.Text())))
 	}
 	return nil
 }
 
-func (m *model) pickerView(most int) ([]string, *tea.Cursor) {
-	p, th, room := m.picker, m.theme, max(m.width-boxEdges, 1)
+func (p *picker) view(most int) ([]string, *tea.Cursor) {
+	th, room := p.Theme, max(p.Width-layout.BoxEdges, 1)
 	field, cursor := p.filter.View(room-2, 1)
 	cursor.X, cursor.Y = cursor.X+4, 1
 	rows := []string{th.Accent.Render("› ") + field[0]}
 	if p.note != "" {
-		rows = append(rows, clamp(th.Muted.Render(oneLine(p.note)), room, 3)...)
+		rows = append(rows, layout.Clamp(th.Muted.Render(oneLine(p.note)), room, 3)...)
 	}
 	height := len(rows) + max(min(len(p.choices), pickerRows, most-2-len(rows)), 1) // the same however few match
-	first, end := window(p.selected, len(p.shown), height-len(rows))
+	first, end := layout.Window(p.selected, len(p.shown), height-len(rows))
 	for i, index := range p.shown[first:end] {
 		c := &p.choices[index]
 		aside := theme.Cut(oneLine(c.aside), room*2/3)
 		label := marked(c.excerpt(p.query, room-3-theme.Width(c.tag+aside)), p.query, th.Warn+th.Bold)
-		rows = append(rows, m.option(spread(th.Muted.Render(c.tag)+label, th.Muted.Render(aside), room-2), first+i == p.selected, room))
+		row := layout.Spread(th.Muted.Render(c.tag)+label, th.Muted.Render(aside), room-2)
+		rows = append(rows, p.option(row, first+i == p.selected, room))
 	}
 	switch {
 	case len(p.shown) > 0:
 	case p.other != nil && p.query != "":
-		rows = append(rows, m.option("Use "+oneLine(p.filter.Text()), true, room))
+		rows = append(rows, p.option("Use "+oneLine(p.filter.Text()), true, room))
 	case p.note == "":
 		rows = append(rows, th.Muted.Render("  Nothing found"))
 	}
 	rows = append(rows, make([]string, max(height-len(rows), 0))...)
-	return box{
-		style: th.Accent, title: th.Heading.Render(oneLine(p.title)),
-		aside: th.Muted.Render(fmt.Sprintf("%d of %d", min(p.selected+1, len(p.shown)), len(p.shown))),
-		hints: m.dotted(append(m.hints(keys.Picker), m.hint("esc", "close"))...),
-	}.around(rows, m.width), cursor
+	return layout.Box{
+		Style: th.Accent, Title: th.Heading.Render(oneLine(p.title)),
+		Aside: th.Muted.Render(fmt.Sprintf("%d of %d", min(p.selected+1, len(p.shown)), len(p.shown))),
+		Hints: p.Dotted(append(p.Hints(keys.Picker), p.Hint(keys.Anywhere.Key(keys.Escape), "close"))...),
+	}.Around(rows, p.Width), cursor
 }

@@ -1,7 +1,6 @@
 package ui
 
 import (
-	"path"
 	"strings"
 	"time"
 
@@ -9,23 +8,22 @@ import (
 
 	"rein/agent"
 	"rein/approval"
-	"rein/tools"
 	"rein/ui/composer"
 	"rein/ui/keys"
 	"rein/ui/review"
-	"rein/ui/theme"
 	"rein/ui/timeline"
 )
 
 // question is the review that waits for the user.
 type question struct {
+	*display
 	*agent.Review
-	subject subject
-	step    *timeline.Step
-	view    *review.View
-	asked   time.Time
-	edited  bool
-	rules   []string // saved if the user accepts
+	subject  subject
+	step     *timeline.Step
+	proposal *proposal
+	asked    time.Time
+	edited   bool
+	rules    []string // saved if the user accepts
 
 	background bool     // the command will go on as a job
 	spareHints []string // had no room in the box's edge
@@ -41,9 +39,10 @@ func (q *question) age() time.Duration { return time.Since(q.asked) }
 func (m *model) ask(event agent.Event) tea.Cmd {
 	m.dismiss()
 	step := m.timeline.Step(event.Step)
-	q := &question{Review: event.Review, subject: subjectOf(event.Review), step: step, asked: time.Now(), background: step.Background()}
-	m.question, q.view = q, q.subject.view(m.theme, q.Text)
-	if !m.input.Empty() || m.pager != nil || m.picker != nil || len(m.guard.held) > 0 {
+	q := &question{display: m.display, Review: event.Review, step: step, asked: time.Now()}
+	q.subject, q.background = subjectOf(q.Review), step.Background()
+	m.question, q.proposal = q, q.subject.propose(m.Theme, q.Text)
+	if !m.input.Empty() || m.active().isDialog() || len(m.guard.held) > 0 {
 		return nil
 	}
 	return m.turnTo(reviewPane)
@@ -60,45 +59,15 @@ func (m *model) dismiss() {
 	m.question = nil
 }
 
-// subject says how one kind of action is reviewed.
-type subject struct {
-	verb  string
-	named bool // the heading has the action's title
-	// draft names the file in which the proposal is edited, so that the editor knows its language.
-	// It is empty for what cannot be edited.
-	draft string
-	view  func(th *theme.Theme, text string) *review.View
-}
-
-func subjectOf(r *agent.Review) subject {
-	title := func(th *theme.Theme, _ string) *review.View { return review.Target(th, r.Title) }
-	switch r.Kind {
-	case tools.Write:
-		diff := func(th *theme.Theme, text string) *review.View { return review.Diff(th, r.Title, r.Before, text) }
-		return subject{"Edit", true, "proposed" + path.Ext(r.Title), diff}
-	case tools.Run:
-		return subject{"Run this command", false, "command.sh", review.Command}
-	case tools.Proposal:
-		return subject{"Approve this plan", false, "plan.md", review.Plan}
-	case tools.MCP:
-		return subject{"Call", true, "arguments.json", review.Arguments}
-	case tools.Fetch:
-		return subject{verb: "Fetch", view: title}
-	case tools.Read:
-		return subject{verb: "Read", view: title}
-	}
-	return subject{verb: "Allow", view: title}
-}
-
 func (m *model) reviewKey(action keys.Action) tea.Cmd {
 	q := m.question
 	switch action {
 	case keys.Accept:
 		text := q.Text
 		if q.subject.draft != "" {
-			text = q.view.Text()
+			text = q.proposal.Text()
 		}
-		m.answer(agent.Decision{Accept: text == q.Text || q.view.Kept(), Text: text, Rules: q.rules})
+		m.answer(agent.Decision{Accept: text == q.Text || q.proposal.Kept(), Text: text, Rules: q.rules})
 	case keys.Reject:
 		m.answer(agent.Decision{})
 	case keys.Explain:
@@ -116,17 +85,17 @@ func (m *model) reviewKey(action keys.Action) tea.Cmd {
 	case keys.Edit:
 		return m.editProposal()
 	case keys.NextPart:
-		q.view.Next()
+		q.proposal.do((*review.View).Next)
 	case keys.PreviousPart:
-		q.view.Prev()
+		q.proposal.do((*review.View).Prev)
 	case keys.Toggle:
-		q.view.Toggle()
+		q.proposal.do((*review.View).Toggle)
 	case keys.SideBySide:
-		q.view.SideBySide()
+		q.proposal.do((*review.View).SideBySide)
 	case keys.Up:
-		q.view.Scroll(-1)
+		q.proposal.scroll(-1)
 	case keys.Down:
-		q.view.Scroll(1)
+		q.proposal.scroll(1)
 	}
 	return nil
 }
@@ -136,13 +105,13 @@ func (m *model) editProposal() tea.Cmd {
 	if q.subject.draft == "" {
 		return m.flash("There is nothing to edit here")
 	}
-	before := q.view.Text()
+	before := q.proposal.Text()
 	return m.edit(q.subject.draft, before, func(text string) tea.Cmd {
 		if m.question != q {
 			return m.flash("That review ended while you were editing")
 		}
 		if text != before {
-			q.edited, q.view = true, q.subject.view(m.theme, text)
+			q.edited, q.proposal = true, q.subject.propose(m.Theme, text)
 		}
 		return m.arm(newDelay)
 	})

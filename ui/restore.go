@@ -12,6 +12,9 @@ import (
 	"rein/ui/timeline"
 )
 
+func (m *model) undo(string) tea.Cmd { return m.restore("undo", m.Agent.Undo) }
+func (m *model) redo(string) tea.Cmd { return m.restore("redo", m.Agent.Redo) }
+
 func (m *model) rewind(step *timeline.Step) tea.Cmd {
 	if m.replay() {
 		return m.flash("A replay changes nothing")
@@ -22,7 +25,7 @@ func (m *model) rewind(step *timeline.Step) tea.Cmd {
 
 // restore plans an undo, a redo or a rewind. It asks first if that would drop steps or leave files out.
 func (m *model) restore(verb string, plan func() (*agent.Restore, error)) tea.Cmd {
-	th := m.theme
+	th := m.Theme
 	return m.inOrder(func() then {
 		restore, err := plan()
 		switch {
@@ -33,31 +36,39 @@ func (m *model) restore(verb string, plan func() (*agent.Restore, error)) tea.Cm
 		case restore.Step == 0 && len(restore.Conflicts) == 0:
 			return m.failed(verb, restore.Apply(false))
 		}
-		title, parts := fmt.Sprintf("Some files stand in the way: %s the rest?", verb), []part(nil)
+		title := fmt.Sprintf("Some files stand in the way: %s the rest?", verb)
 		if restore.Step > 0 {
 			title = fmt.Sprintf("Rewind to before step %d?", restore.Step)
-			parts = append(parts, prose(fmt.Sprintf("Step %d and all that follows leave the conversation.\n", restore.Step)))
 		}
-		if len(restore.Conflicts) > 0 {
-			parts = append(parts, prose((th.Warn + th.Bold).Render("You have changed these since, so they stay as they are:")))
-			for _, path := range restore.Conflicts {
-				parts = append(parts, prose(th.Warn.Render("! ")+visibleName(path)))
-			}
-			parts = append(parts, prose(""))
-		}
-		for _, note := range restore.Notes {
-			parts = append(parts, prose(safetext.Clean(note)+"\n"))
-		}
-		if len(restore.Changes) == 0 {
-			parts = append(parts, prose("No file will change."))
-		} else {
-			parts = append(append(parts, prose("These will change:\n")), m.diffs(th, restore.Changes)...)
-		}
+		files := m.compare(th, restore.Changes)
 		return func() tea.Cmd {
-			m.openPage(title, parts).accept = func() tea.Cmd {
+			page := m.openPage(title, func() []part { return m.preview(restore, files) })
+			page.accept = func() tea.Cmd {
 				return m.inOrder(func() then { return m.failed(verb, restore.Apply(len(restore.Conflicts) > 0)) })
 			}
 			return m.arm(newDelay)
 		}
 	})
+}
+
+// preview says what a restore would do.
+func (d *display) preview(restore *agent.Restore, files []*comparison) (parts []part) {
+	th := d.Theme
+	if restore.Step > 0 {
+		parts = append(parts, prose(fmt.Sprintf("Step %d and all that follows leave the conversation.\n", restore.Step)))
+	}
+	if len(restore.Conflicts) > 0 {
+		parts = append(parts, prose((th.Warn + th.Bold).Render("You have changed these since, so they stay as they are:")))
+		for _, path := range restore.Conflicts {
+			parts = append(parts, prose(th.Warn.Render("! ")+visibleName(path)))
+		}
+		parts = append(parts, prose(""))
+	}
+	for _, note := range restore.Notes {
+		parts = append(parts, prose(safetext.Clean(note)+"\n"))
+	}
+	if len(files) == 0 {
+		return append(parts, prose("No file will change."))
+	}
+	return append(append(parts, prose("These will change:\n")), d.diffs(files)...)
 }

@@ -46,7 +46,8 @@ func (m *model) search() {
 		if !step.IsCall() {
 			label = cmp.Or(step.Reasoning(), step.Said())
 		}
-		choices = append(choices, choice{tag: theme.Fit("step "+strconv.Itoa(step.Number), tagWidth), label: label, more: more, pick: func() tea.Cmd {
+		tag := theme.Fit("step "+strconv.Itoa(step.Number), tagWidth)
+		choices = append(choices, choice{tag: tag, label: label, more: more, pick: func() tea.Cmd {
 			m.steps.choose(step.Index)
 			return tea.Batch(m.turnTo(stepsPane), m.openStep(step, found.query))
 		}})

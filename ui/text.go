@@ -1,12 +1,12 @@
 package ui
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/charmbracelet/x/ansi"
 
 	"rein/internal/safetext"
-	"rein/ui/markdown"
 	"rein/ui/theme"
 )
 
@@ -19,26 +19,6 @@ func tail(text string) string { return safetext.Tail(text, glance) }
 
 // oneLine makes the start of outside text safe to draw on one row.
 func oneLine(text string) string { return safetext.OneLine(head(text)) }
-
-// phrase is oneLine for the model's Markdown. It remembers its results, since a frame asks for the last one's again.
-func (m *model) phrase(text string, style theme.Style) string {
-	const remembered = 256
-	key := styled{head(text), style}
-	line, ok := m.phrases[key]
-	if !ok {
-		if m.phrases == nil || len(m.phrases) == remembered {
-			m.phrases = map[styled]string{}
-		}
-		line = markdown.Line(m.theme, oneLine(text), style)
-		m.phrases[key] = line
-	}
-	return line
-}
-
-type styled struct {
-	text  string
-	style theme.Style
-}
 
 // printed returns a command's output as a terminal would leave it: a progress bar shows its last state.
 func printed(output string) []string {
@@ -67,6 +47,11 @@ func marked(line, query string, style theme.Style) string {
 		plain, lower = plain[end:], lower[end:]
 	}
 	return text.String() + plain
+}
+
+// firstMatch returns the first of the styled lines that holds the query, which is in lower case, or -1.
+func firstMatch(lines []string, query string) int {
+	return slices.IndexFunc(lines, func(line string) bool { return strings.Contains(strings.ToLower(ansi.Strip(line)), query) })
 }
 
 // visibleName draws a name on one line with nothing hidden.

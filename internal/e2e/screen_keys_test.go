@@ -19,7 +19,7 @@ type keyTest func(t *testing.T, hit func(desk))
 // TestEveryKey runs each key of the table, and fails for one that no test presses.
 func TestEveryKey(t *testing.T) {
 	tests := map[keys.Scope]map[string]keyTest{
-		keys.Anywhere: anywhereKeys, keys.Composer: composerKeys, keys.Review: reviewKeys,
+		keys.Anywhere: anywhereKeys, keys.Composer: composerKeys, keys.Review: reviewKeys, keys.Field: fieldKeys,
 		keys.Steps: stepsKeys, keys.Details: detailsKeys, keys.Confirm: confirmKeys, keys.Picker: pickerKeys,
 	}
 	for _, binding := range keys.Table {

@@ -117,6 +117,24 @@ var reviewKeys = map[string]keyTest{
 	"?": showsHelp(inReview, "Accept what is kept"),
 }
 
+func inReason(t *testing.T) desk {
+	d := inReview(t)
+	d.Press("f")
+	d.WaitFor("Why not?")
+	d.Type("one")
+	return d
+}
+
+var fieldKeys = map[string]keyTest{
+	"enter": moves(inReason, "", "› one", "rejected: one"),
+	"shift+enter": func(t *testing.T, hit func(desk)) {
+		d := inReason(t)
+		hit(d)
+		d.Type("two\r")
+		testkit.Contains(t, d.model.Wait(3).LastResult(), "one\ntwo")
+	},
+}
+
 // moves tests a key that, pressed after some others, brings a text on the screen.
 func moves(start func(*testing.T) desk, first, from, to string) keyTest {
 	return func(t *testing.T, hit func(desk)) {

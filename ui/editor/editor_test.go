@@ -7,14 +7,14 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"rein/internal/testkit"
 )
 
 // edited runs a shell script as the editor; the file is its $1.
 func edited(t *testing.T, text, script string) (string, error) {
 	path := filepath.Join(t.TempDir(), "my editor.sh")
-	if err := os.WriteFile(path, []byte(script), 0o600); err != nil {
-		t.Fatal(err)
-	}
+	testkit.Write(t, path, script)
 	t.Setenv("VISUAL", "sh '"+path+"'")
 	draft := &Draft{Name: "file.txt", Text: text}
 	err := draft.Run()

@@ -1,8 +1,8 @@
-// Package keys is the one table of keys. The bindings, the help, the manual and the standing hints read it;
-// a hint whose words depend on the moment, such as "esc interrupt", is written where it is drawn.
+// Package keys is the one table of keys. The bindings, the hints, the help and the manual read it.
 package keys
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 )
@@ -15,6 +15,7 @@ const (
 	Anywhere Scope = "Anywhere"
 	Composer Scope = "Composer"
 	Review   Scope = "Review"
+	Field    Scope = "A review's reason or rule"
 	Steps    Scope = "Steps"
 	Details  Scope = "Details"
 	Confirm  Scope = "Undo and rewind"
@@ -107,6 +108,9 @@ var Table = []Binding{
 	bind(Review, "up", Up, "", "Scroll up a row"),
 	bind(Review, "?", Help, "", "Show the help"),
 
+	bind(Field, "enter", Enter, "", "Reject with this reason, or go back to the review with this rule"),
+	bind(Field, "shift+enter ctrl+j", NewLine, "", "Start a new line"),
+
 	bind(Steps, "enter", Enter, "open", "Open the arguments, output and diff"),
 	bind(Steps, "/", Search, "search", "Search the chat and every step"),
 	bind(Steps, "c", Copy, "copy", "Copy the step"),
@@ -133,26 +137,39 @@ var Table = []Binding{
 	bind(Picker, "up", Up, "", "Select the previous entry"),
 }
 
-// Find returns what a key does in the first of the scopes that binds it.
-func Find(key string, scopes ...Scope) Action {
+// Find returns a key's row in the first of the scopes that binds it. An unbound key has the action None.
+func Find(key string, scopes ...Scope) Binding {
 	for _, scope := range scopes {
 		for _, binding := range Table {
 			if binding.Scope == scope && slices.Contains(binding.Keys, key) {
-				return binding.Action
+				return binding
 			}
 		}
 	}
-	return None
+	return Binding{}
 }
 
-// Hints returns the bindings of a scope that have a hint, but for the given actions.
-func Hints(scope Scope, without ...Action) (hints []Binding) {
+// Key names the key of an action for a hint whose words depend on the moment, as in "esc interrupt".
+func (s Scope) Key(action Action) string { return s.binding(action).Key() }
+
+// Label names the key of an action for a sentence, as in "Press Ctrl+C".
+func (s Scope) Label(action Action) string { return s.binding(action).Labels()[0] }
+
+func (s Scope) binding(action Action) Binding {
 	for _, binding := range Table {
-		if binding.Scope == scope && binding.Hint != "" && !slices.Contains(without, binding.Action) {
-			hints = append(hints, binding)
+		if binding.Scope == s && binding.Action == action {
+			return binding
 		}
 	}
-	return hints
+	panic(fmt.Sprintf("keys: %q has no key for action %d", s, action))
+}
+
+// Key names the row's first key for a hint.
+func (b Binding) Key() string {
+	if len(b.Keys[0]) == 1 {
+		return b.Keys[0]
+	}
+	return strings.ToLower(label(b.Keys[0]))
 }
 
 // Labels returns the keys as they are printed on a keyboard.

@@ -66,6 +66,12 @@ func (l *List) Jump(to Position) {
 	}
 }
 
+// Reveal jumps to a line, and leaves a few above it in sight.
+func (l *List) Reveal(at Position) {
+	const above = 3
+	l.Jump(l.back(at, min(above, l.height/2)))
+}
+
 // End goes to the end.
 func (l *List) End() { l.top, l.held = l.end(), false }
 

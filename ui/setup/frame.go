@@ -6,9 +6,10 @@ import (
 	"strings"
 
 	tea "charm.land/bubbletea/v2"
-	"github.com/charmbracelet/colorprofile"
 
 	"rein/internal/safetext"
+	"rein/ui/keys"
+	"rein/ui/layout"
 	"rein/ui/theme"
 )
 
@@ -17,52 +18,45 @@ const (
 	maxWidth = 100
 )
 
-// A frame is what both screens know of the terminal, and their common outline.
-type frame struct {
-	width, height int
-	dark          bool
-	profile       colorprofile.Profile
-	theme         *theme.Theme
-	interrupted   bool
-}
+// A frame is the outline that both screens share.
+type frame struct{ layout.Screen }
 
 func newFrame() frame {
-	return frame{width: 80, height: 24, dark: true, profile: colorprofile.TrueColor, theme: theme.New(true)}
+	f := frame{layout.NewScreen()}
+	f.Width, f.Height = 80, 24
+	return f
 }
 
-// update follows the terminal, and returns a command on Ctrl+C.
-func (f *frame) update(msg tea.Msg) tea.Cmd {
-	switch msg := msg.(type) {
-	case tea.WindowSizeMsg:
-		f.width, f.height = msg.Width, msg.Height
-	case tea.BackgroundColorMsg:
-		f.dark = msg.IsDark()
-		f.theme = theme.ForProfile(f.dark, f.profile)
-	case tea.ColorProfileMsg:
-		f.profile = msg.Profile
-		f.theme = theme.ForProfile(f.dark, f.profile)
-	case tea.KeyPressMsg:
-		if msg.String() == "ctrl+c" {
-			f.interrupted = true
-			return tea.Quit
-		}
-	}
-	return nil
+// action returns what a key does here: the keys are those of the main screen's lists.
+func action(key tea.KeyPressMsg) keys.Action {
+	return keys.Find(key.String(), keys.Picker, keys.Anywhere).Action
+}
+
+// move returns the rows by which an action moves through a list, or 0.
+func move(action keys.Action, page int) int {
+	return map[keys.Action]int{keys.Up: -1, keys.Down: 1, keys.PageUp: -page, keys.PageDown: page}[action]
 }
 
 // run shows a screen until it ends. Ctrl+C is context.Canceled, as it is everywhere else.
-func (f *frame) run(ctx context.Context, model tea.Model) error {
-	_, err := tea.NewProgram(model, tea.WithContext(ctx)).Run()
-	if f.interrupted || errors.Is(err, tea.ErrInterrupted) {
+func run(ctx context.Context, model tea.Model) error {
+	interrupted := false
+	_, err := tea.NewProgram(model, tea.WithContext(ctx), tea.WithFilter(func(_ tea.Model, msg tea.Msg) tea.Msg {
+		if key, ok := msg.(tea.KeyPressMsg); ok && action(key) == keys.Cancel {
+			interrupted = true
+			return tea.Quit()
+		}
+		return msg
+	})).Run()
+	if interrupted || errors.Is(err, tea.ErrInterrupted) {
 		return context.Canceled
 	}
 	return err
 }
 
-func (f *frame) inner() int { return max(10, min(f.width-2*margin, maxWidth)) }
+func (f *frame) inner() int { return max(10, min(f.Width-2*margin, maxWidth)) }
 
 // room is the number of lines between the title and the keys.
-func (f *frame) room() int { return max(1, f.height-4) }
+func (f *frame) room() int { return max(1, f.Height-4) }
 
 // prose wraps text that may come from outside.
 func (f *frame) prose(style theme.Style, text string) []string {
@@ -72,19 +66,10 @@ func (f *frame) prose(style theme.Style, text string) []string {
 	return theme.Wrap(style.Render(safetext.Clean(text)), f.inner())
 }
 
-// keys draws pairs of a key and what it does.
-func (f *frame) keys(pairs ...string) string {
-	var parts []string
-	for i := 0; i < len(pairs); i += 2 {
-		parts = append(parts, f.theme.Accent.Render(pairs[i])+" "+f.theme.Muted.Render(pairs[i+1]))
-	}
-	return strings.Join(parts, f.theme.Muted.Render(" · "))
-}
-
 // view puts the body on the third line, between the title and the keys.
-func (f *frame) view(title string, body []string, keys string) tea.View {
-	lines := []string{f.theme.Heading.Render("rein") + "  " + f.theme.Bold.Render(safetext.Clean(title)), ""}
-	lines = append(append(lines, body[:min(len(body), f.room())]...), "", keys)
+func (f *frame) view(title string, body []string, hints ...string) tea.View {
+	lines := []string{f.Theme.Heading.Render("rein") + "  " + f.Theme.Bold.Render(safetext.Clean(title)), ""}
+	lines = append(append(lines, body[:min(len(body), f.room())]...), "", f.Dotted(hints...))
 	for i, line := range lines {
 		lines[i] = theme.Spaces(margin) + theme.Cut(line, f.inner())
 	}

@@ -10,6 +10,8 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"rein/internal/safetext"
+	"rein/ui/keys"
+	"rein/ui/layout"
 	"rein/ui/theme"
 )
 
@@ -67,26 +69,26 @@ func (p *page) shown() []option {
 	return found
 }
 
-func (p *page) update(msg tea.Msg) tea.Cmd {
+func (p *page) update(f *frame, msg tea.Msg) tea.Cmd {
 	if key, ok := msg.(tea.KeyPressMsg); ok {
-		shown := p.shown()
-		moves := map[string]int{"up": -1, "down": 1, "pgup": -10, "pgdown": 10}
-		if p.field == nil {
-			moves["k"], moves["j"] = -1, 1
+		shown, action := p.shown(), action(key)
+		if p.field == nil && key.Text != "" { // with nothing to type into, j and k move too
+			action = keys.Find(key.String(), keys.Details).Action
 		}
-		switch move := moves[key.String()]; {
-		case move != 0:
-			p.cursor = max(0, min(p.cursor+move, len(shown)-1))
+		switch rows := move(action, 10); {
+		case rows != 0:
+			p.cursor = max(0, min(p.cursor+rows, len(shown)-1))
 			return nil
-		case key.Code == tea.KeyEnter && len(shown) > 0:
+		case action == keys.Enter && len(shown) > 0:
 			return shown[p.cursor].choose()
-		case key.Code == tea.KeyEnter && p.submit != nil:
+		case action == keys.Enter && p.submit != nil:
 			return p.submit(p.typed())
 		}
 	}
 	if p.field == nil {
 		return nil
 	}
+	p.field.SetWidth(f.inner() - 3)
 	before := p.typed()
 	field, cmd := p.field.Update(msg)
 	if *p.field = field; p.typed() != before {
@@ -97,7 +99,7 @@ func (p *page) update(msg tea.Msg) tea.Cmd {
 
 func (p *page) view(f *frame, back string) tea.View {
 	shown := p.shown()
-	above := paragraphs(f.prose(f.theme.Text, p.text), f.prose(f.theme.Bad, p.fault))
+	above := paragraphs(f.prose(f.Theme.Text, p.text), f.prose(f.Theme.Bad, p.fault))
 	// In a small terminal the field and some of the list come before the end of a long message.
 	needed := min(len(shown), 3) + 1
 	if p.field != nil {
@@ -106,52 +108,51 @@ func (p *page) view(f *frame, back string) tea.View {
 	body := above[:max(0, min(len(above), f.room()-needed))]
 	var cursor *tea.Cursor
 	if p.field != nil {
-		p.field.SetWidth(f.inner() - 3)
 		text := p.field.View()
 		if p.field.Value() == "" {
-			text = f.theme.Muted.Render(p.field.Placeholder)
+			text = f.Theme.Muted.Render(p.field.Placeholder)
 		}
-		body = paragraphs(body, []string{f.theme.Accent.Render("› ") + text})
-		before := string([]rune(p.field.Value())[:p.field.Position()])
-		cursor = tea.NewCursor(margin+2+min(theme.Width(before), f.inner()-3), 1+len(body))
+		body = paragraphs(body, []string{f.Theme.Accent.Render("› ") + text})
+		cursor = tea.NewCursor(margin+2+p.field.Cursor().X, 1+len(body))
 	}
-	note := f.prose(f.theme.Muted, p.note)
+	note := f.prose(f.Theme.Muted, p.note)
 	rows := f.room() - len(body) - 1
 	if rows-len(note)-1 < min(len(shown), 5) {
 		note = nil
 	} else if note != nil {
 		rows -= len(note) + 1
 	}
-	var keys []string
+	var hints []string
 	if len(shown) > 1 {
-		keys = append(keys, "↑↓", "move")
+		hints = append(hints, f.Hint(keys.Picker.Key(keys.Up)+keys.Picker.Key(keys.Down), "move"))
 	}
 	if len(shown) > 0 || p.submit != nil {
-		keys = append(keys, "enter", "continue")
+		hints = append(hints, f.Hint(keys.Picker.Key(keys.Enter), "continue"))
 	}
-	footer := f.keys(append(keys, "esc", back)...)
+	hints = append(hints, f.Hint(keys.Anywhere.Key(keys.Escape), back))
 	if len(shown) > rows {
-		footer += f.theme.Muted.Render(fmt.Sprintf(" · %d of %d", p.cursor+1, len(shown)))
+		hints = append(hints, f.Theme.Muted.Render(fmt.Sprintf("%d of %d", p.cursor+1, len(shown))))
 	}
-	view := f.view(p.title, paragraphs(body, p.list(f, shown, max(1, rows)), note), footer)
+	view := f.view(p.title, paragraphs(body, p.list(f, shown, max(1, rows)), note), hints...)
 	view.Cursor = cursor
 	return view
 }
 
 func (p *page) list(f *frame, shown []option, rows int) []string {
-	first := max(0, min(p.cursor-rows/2, len(shown)-rows))
-	shown = shown[first:min(len(shown), first+rows)]
+	first, end := layout.Window(p.cursor, len(shown), rows)
+	shown = shown[first:end]
 	column := 0
 	for _, o := range shown {
 		column = max(column, theme.Width(safetext.Clean(o.label)))
 	}
 	var lines []string
 	for i, o := range shown {
-		mark, style := "  ", f.theme.Text
+		mark, style := "  ", f.Theme.Text
 		if first+i == p.cursor {
-			mark, style = "▸ ", f.theme.Accent+f.theme.Bold
+			mark, style = "▸ ", f.Theme.Accent+f.Theme.Bold
 		}
-		lines = append(lines, style.Render(mark+theme.Fit(safetext.OneLine(o.label), column))+"  "+f.theme.Muted.Render(safetext.OneLine(o.detail)))
+		label := style.Render(mark + theme.Fit(safetext.OneLine(o.label), column))
+		lines = append(lines, label+"  "+f.Theme.Muted.Render(safetext.OneLine(o.detail)))
 	}
 	return lines
 }

@@ -8,6 +8,7 @@ import (
 
 	"rein/internal/config"
 	"rein/internal/llm"
+	"rein/ui/keys"
 )
 
 // Outcome is how the set-up ended.
@@ -31,7 +32,7 @@ func Run(ctx context.Context, settings *config.Settings) (Outcome, error) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	w := newWizard(ctx, settings, local)
-	err := w.run(ctx, w)
+	err := run(ctx, w)
 	return w.outcome, err
 }
 
@@ -87,10 +88,13 @@ func (w *wizard) end(outcome Outcome) tea.Cmd {
 func (w *wizard) Init() tea.Cmd { return tea.RequestBackgroundColor }
 
 func (w *wizard) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
-	if quit := w.update(msg); quit != nil {
-		return w, quit
-	}
+	w.Track(msg)
 	switch msg := msg.(type) {
+	case tea.WindowSizeMsg:
+		for _, p := range w.pages { // those below too, to which Esc goes back
+			p.update(&w.frame, msg)
+		}
+		return w, nil
 	case finished:
 		if msg.waiting != w.top() {
 			return w, nil
@@ -98,7 +102,7 @@ func (w *wizard) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 		w.pop()
 		return w, msg.next()
 	case tea.KeyPressMsg:
-		if msg.Code == tea.KeyEscape {
+		if action(msg) == keys.Escape {
 			if len(w.pages) == 1 {
 				return w, w.end(Quit)
 			}
@@ -106,7 +110,7 @@ func (w *wizard) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 			return w, nil
 		}
 	}
-	return w, w.top().update(msg)
+	return w, w.top().update(&w.frame, msg)
 }
 
 func (w *wizard) View() tea.View {

@@ -13,6 +13,7 @@ import (
 	"rein/internal/config"
 	"rein/internal/llm"
 	"rein/internal/llm/llmtest"
+	"rein/internal/testkit"
 	"rein/ui/theme"
 )
 
@@ -28,9 +29,7 @@ func emptySettings(t *testing.T) *config.Settings {
 	t.Setenv("XDG_CONFIG_HOME", t.TempDir())
 	t.Setenv("XDG_STATE_HOME", t.TempDir())
 	settings, err := config.Load(t.TempDir(), config.Flags{})
-	if err != nil {
-		t.Fatal(err)
-	}
+	testkit.Must(t, err)
 	return settings
 }
 
@@ -54,11 +53,7 @@ func send(w *wizard, msgs ...tea.Msg) {
 func wantScreen(t *testing.T, model tea.Model, parts ...string) string {
 	t.Helper()
 	screen := ansi.Strip(model.View().Content)
-	for _, part := range parts {
-		if !strings.Contains(screen, part) {
-			t.Fatalf("the screen lacks %q:\n%s", part, screen)
-		}
-	}
+	testkit.Contains(t, screen, parts...)
 	return screen
 }
 

@@ -62,7 +62,10 @@ func (w *wizard) askProvider() tea.Cmd {
 }
 
 func (w *wizard) askURL() tea.Cmd {
-	p := &page{title: "Base URL", text: "The address that your relay or server gives for its API.", field: newField("https://relay.example.com/v1", textinput.EchoNormal)}
+	p := &page{
+		title: "Base URL", text: "The address that your relay or server gives for its API.",
+		field: newField("https://relay.example.com/v1", textinput.EchoNormal),
+	}
 	p.submit = func(text string) tea.Cmd {
 		if _, _, err := llm.ParseBaseURL(text, ""); err != nil {
 			p.fault = err.Error()
@@ -137,7 +140,8 @@ func (w *wizard) findLocal() tea.Cmd {
 			group.Go(func() {
 				if models, err := client.Models(ctx); err == nil {
 					address := client.Options().Address()
-					found[i] = option{cmp.Or(w.local[i].Provider, address), fmt.Sprintf("models: %d · %s", len(models), address), func() tea.Cmd {
+					detail := fmt.Sprintf("models: %d · %s", len(models), address)
+					found[i] = option{cmp.Or(w.local[i].Provider, address), detail, func() tea.Cmd {
 						return w.askModel(w.local[i], models, nil)
 					}}
 				}

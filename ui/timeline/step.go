@@ -8,6 +8,7 @@ import (
 
 	"rein/agent"
 	"rein/internal/checkpoint"
+	"rein/internal/safetext"
 )
 
 // liveOutput is how much of a running command's output is kept, from its end.
@@ -110,6 +111,5 @@ func (s *Step) rewrite(reasoning, said string) {
 }
 
 func (s *Step) print(text string) {
-	s.Output += text
-	s.Output = s.Output[max(len(s.Output)-liveOutput, 0):]
+	s.Output = safetext.Tail(s.Output+text, liveOutput)
 }

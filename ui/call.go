@@ -1,0 +1,81 @@
+package ui
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+	"time"
+
+	"rein/agent"
+	"rein/approval"
+	"rein/internal/safetext"
+	"rein/tools"
+	"rein/ui/theme"
+	"rein/ui/timeline"
+)
+
+// callTitle names a call's tool and target.
+func (d *display) callTitle(step *timeline.Step) string {
+	tool, target := step.Title()
+	return strings.TrimSpace(d.Theme.Bold.Render(oneLine(tool)) + " " + oneLine(target))
+}
+
+// lastOutput draws the newest lines of a call that runs, or the last of a command that failed.
+func (d *display) lastOutput(step *timeline.Step, width int) (rows []string) {
+	failed := step.Action.Kind == tools.Run && step.Outcome.Status == agent.Failed && step.Outcome.Summary != ""
+	text := step.Printed()
+	if text == "" || step.Phase == timeline.Ended && !failed {
+		return nil
+	}
+	output := printed(tail(text))
+	for _, line := range output[max(len(output)-liveRows, 0):] {
+		rows = append(rows, theme.Cut(d.Theme.Muted.Render(line), width))
+	}
+	return rows
+}
+
+// standing says how a step stands or ended: as a sign, which needs no colour, and in words.
+func (d *display) standing(step *timeline.Step) (mark, text string) {
+	th, outcome := d.Theme, step.Outcome
+	switch step.Phase {
+	case timeline.Streaming:
+		return th.Accent.Render(spinner()), th.Muted.Render(fmt.Sprintf("writing the call, %s bytes", short(step.Received)))
+	case timeline.Pending:
+		return th.Muted.Render("○"), th.Muted.Render("waits for its turn")
+	case timeline.Asking:
+		return th.Warn.Render("?"), th.Warn.Render("waits for you")
+	case timeline.Running:
+		return th.Accent.Render(spinner()), th.Muted.Render("running " + clock(time.Since(step.Began)))
+	}
+	summary, elapsed := oneLine(outcome.Summary), th.Muted.Render(took(outcome.Elapsed))
+	switch outcome.Status {
+	case agent.Succeeded:
+		return th.Good.Render("✓"), d.Dotted(cmp.Or(summary, "done"), elapsed)
+	case agent.Failed:
+		first, _, _ := strings.Cut(safetext.Clean(head(step.Output)), "\n")
+		return th.Bad.Render("✗"), d.Dotted(th.Bad.Render(cmp.Or(summary, oneLine(first), "failed")), elapsed)
+	case agent.Denied:
+		return th.Bad.Render("✗"), th.Bad.Render(oneLine(strings.TrimSuffix("denied: "+step.Action.Why, ": ")))
+	case agent.Unasked:
+		return th.Warn.Render("✗"), th.Warn.Render("needed approval")
+	case agent.Rejected:
+		return th.Warn.Render("✗"), th.Warn.Render(strings.TrimSuffix("rejected: "+summary, ": "))
+	}
+	return th.Warn.Render("■"), th.Warn.Render("interrupted")
+}
+
+// verdict says who let a step run.
+func verdict(step *timeline.Step) string {
+	status := step.Outcome.Status
+	switch {
+	case step.Phase != timeline.Running && status != agent.Succeeded && status != agent.Failed:
+		return ""
+	case step.Action.ByUser:
+		return "by you"
+	case step.Action.Verdict == approval.Allow:
+		return "allowed"
+	case step.Action.Verdict == approval.Ask && step.Outcome.Elapsed > 0 && step.Action.Kind != tools.Proposal:
+		return "approved"
+	}
+	return ""
+}

@@ -1,0 +1,56 @@
+package ui
+
+import (
+	"github.com/charmbracelet/x/ansi"
+
+	"rein/ui/layout"
+	"rein/ui/markdown"
+	"rein/ui/theme"
+	"rein/ui/timeline"
+)
+
+const wideFrom = 100 // columns from which the chat and the steps stand side by side
+
+const moreBelow = "↓ more below"
+
+// display is what every pane draws from: the terminal and the conversation. A pane has this and its own
+// state, and cannot reach the model.
+type display struct {
+	layout.Screen
+	timeline *timeline.Timeline
+	phrases  map[styled]string
+}
+
+type styled struct {
+	text  string
+	style theme.Style
+}
+
+// narrow reports whether there is room for only one pane. Each call then gets a line in the chat.
+func (d *display) narrow() bool { return d.Width < wideFrom }
+
+// phrase is oneLine for the model's Markdown. It remembers its results, since a frame asks for the last one's again.
+func (d *display) phrase(text string, style theme.Style) string {
+	const remembered = 256
+	key := styled{head(text), style}
+	line, ok := d.phrases[key]
+	if !ok {
+		if len(d.phrases) == remembered {
+			clear(d.phrases)
+		}
+		line = markdown.Line(d.Theme, oneLine(text), style)
+		d.phrases[key] = line
+	}
+	return line
+}
+
+// option draws a row of a list, marked by more than colour when it is selected.
+func (d *display) option(text string, selected bool, width int) string {
+	if !selected {
+		return "  " + theme.Fit(text, width-2)
+	}
+	if !d.Theme.Tinted { // reverse video would turn each colour into a background
+		return d.Theme.Selected.Render("▸ " + theme.Fit(ansi.Strip(text), width-2))
+	}
+	return d.Theme.Selected.Render(d.Theme.Accent.Render("▸ ") + theme.Fit(text, width-2))
+}

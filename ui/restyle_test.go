@@ -1,0 +1,67 @@
+package ui
+
+import (
+	"image/color"
+	"strings"
+	"testing"
+
+	tea "charm.land/bubbletea/v2"
+
+	"rein/agent"
+	"rein/internal/checkpoint"
+	"rein/internal/testkit"
+	"rein/tools"
+)
+
+// changer is an agent whose conversation has changed one file.
+type changer struct{ idle }
+
+var oneChange = []checkpoint.Change{{Path: "a.go", After: checkpoint.Version{Mode: 0o644, Hash: "h"}}}
+
+func (changer) Changes() ([]checkpoint.Change, error) { return oneChange, nil }
+
+func (changer) Rewind(step int) (*agent.Restore, error) {
+	return &agent.Restore{Step: step, Changes: oneChange, Conflicts: []string{"b.go"}}, nil
+}
+
+func TestWhatIsOpenIsRecolouredWhenTheBackgroundArrivesLate(t *testing.T) {
+	middle := strings.Repeat("var same = 0\n", 30)
+	for shows, open := range map[string]func(m *model){
+		"hunk 2 of 3 · 1 dropped": func(m *model) {
+			file := func(line string) string { return line + middle + line + middle + line }
+			m.happen(agent.Event{Kind: agent.Asking, Step: 2, Review: &agent.Review{
+				Kind: tools.Write, Title: "a.go", Before: file("var a = 1\n"), Text: file("var a = 2\n"),
+			}})
+			for _, key := range []tea.KeyPressMsg{letter('s'), letter('j'), {Code: tea.KeySpace, Text: " "}, {Code: tea.KeyDown}} {
+				m.hit(key)
+			}
+		},
+		"Help":                         func(m *model) { m.hit(letter('?')) },
+		"a.go  created":                func(m *model) { m.feed(m.openStep(m.timeline.Step(1), "")()) },
+		"Changes in this conversation": func(m *model) { m.feed(m.showChanges("")()) },
+		"! b.go":                       func(m *model) { m.feed(m.rewind(m.timeline.Step(1))()) },
+	} {
+		t.Run(shows, func(t *testing.T) {
+			start := func() *model {
+				m := newScreen(120, 24, Options{Content: func(checkpoint.Version) (string, error) { return "var a = 1\n", nil }})
+				m.Agent = changer{}
+				events := called(1, 0, "See `a.go`.", "a.go", "text")
+				events[2].Changes = oneChange
+				m.happen(events...)
+				return m
+			}
+			white := tea.BackgroundColorMsg{Color: color.White}
+			early, late := start(), start()
+			early.feed(white)
+			open(early)
+			open(late)
+			wantOnScreen(t, late, shows)
+			dark := late.View().Content
+			late.feed(white)
+			testkit.Equal(t, late.View().Content, early.View().Content)
+			if late.View().Content == dark {
+				t.Error("the colours did not change")
+			}
+		})
+	}
+}

@@ -1,0 +1,33 @@
+package ui
+
+import (
+	"rein/ui/keys"
+	"rein/ui/layout"
+	"rein/ui/theme"
+)
+
+// welcome is the empty screen, which teaches the first things to try.
+func (m *model) welcome(width int) []string {
+	if m.timeline.Begun || m.replay() {
+		return nil
+	}
+	th := m.Theme
+	lines := []string{""}
+	if m.Height >= 22 {
+		lines = append(lines, th.Accent.Render("┏━┓┏━╸╻┏┓╻"), th.Accent.Render("┣┳┛┣╸ ┃┃┗┫"), th.Accent.Render("╹┗╸┗━╸╹╹ ╹"))
+	}
+	lines = append(lines, theme.Wrap(th.Bold.Render("See every step. Approve every change. Undo anything."), width)...)
+	lines = append(lines, "")
+	tips := [][2]string{
+		{keys.Composer.Label(keys.Enter), "Ask in your own words; @ attaches a file"},
+		{keys.Anywhere.Label(keys.TogglePlan), "Plan first: nothing changes until you approve"},
+		{"/undo", "Take back a turn, even what a command did"},
+	}
+	if m.Suggestion != "" {
+		tips[0][1] = "Send the suggested prompt below"
+	}
+	for _, tip := range tips {
+		lines = append(lines, layout.Hang(theme.Fit(th.Accent.Render(tip[0]), 11), theme.Wrap(th.Muted.Render(tip[1]), width-11))...)
+	}
+	return lines
+}
