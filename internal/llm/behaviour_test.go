@@ -12,6 +12,7 @@ import (
 
 	"rein/internal/llm"
 	"rein/internal/llm/llmtest"
+	"rein/internal/testkit"
 )
 
 var readTwo = llmtest.Reply{Thought: "先看看 both files.", Text: "Reading.", Calls: []llmtest.Call{
@@ -29,20 +30,20 @@ func TestATurnWithCalls(t *testing.T) {
 				server, client := m.start(t, first, second)
 
 				step := ask(t, client)
-				equal(t, calls(step.Message), []string{`read_file {"path":"中文.txt"}`, "list_dir {}"})
-				equal(t, []string{step.Message.Thought, step.thought, step.Message.Text, step.text}, []string{first.Thought, first.Thought, first.Text, first.Text})
-				equal(t, step.Usage, first.Usage)
-				equal(t, step.callDeltas[0].Text, "read_file")
+				testkit.Equal(t, calls(step.Message), []string{`read_file {"path":"中文.txt"}`, "list_dir {}"})
+				testkit.Equal(t, []string{step.Message.Thought, step.thought, step.Message.Text, step.text}, []string{first.Thought, first.Thought, first.Text, first.Text})
+				testkit.Equal(t, step.Usage, first.Usage)
+				testkit.Equal(t, step.callDeltas[0].Text, "read_file")
 
 				end := ask(t, client, answered(step.Message)...)
-				equal(t, []string{end.Message.Text, end.text}, []string{second.Text, second.Text})
+				testkit.Equal(t, []string{end.Message.Text, end.text}, []string{second.Text, second.Text})
 				sent := server.Last()
-				equal(t, sent.ToolNames(), []string{"read_file", "list_dir"})
-				equal(t, calls(sent.Messages[1]), calls(step.Message))
-				equal(t, sent.Results(), []string{`result of {"path":"中文.txt"}`, "result of {}"})
-				equal(t, sent.Header.Get("Authorization"), "Bearer "+key)
-				contains(t, sent.Messages[1].Thought, first.Thought)
-				contains(t, sent.System, "Be brief.")
+				testkit.Equal(t, sent.ToolNames(), []string{"read_file", "list_dir"})
+				testkit.Equal(t, calls(sent.Messages[1]), calls(step.Message))
+				testkit.Equal(t, sent.Results(), []string{`result of {"path":"中文.txt"}`, "result of {}"})
+				testkit.Equal(t, sent.Header.Get("Authorization"), "Bearer "+key)
+				testkit.Contains(t, sent.Messages[1].Thought, first.Thought)
+				testkit.Contains(t, sent.System, "Be brief.")
 			})
 		})
 	}
@@ -54,10 +55,10 @@ func TestHistoryMovesBetweenModesAndReasoningDoesNot(t *testing.T) {
 			server, client := from.start(t, readTwo, llmtest.Say("ok"))
 			var saved llm.Message
 			data, _ := json.Marshal(ask(t, client).Message)
-			equal(t, json.Unmarshal(data, &saved), nil)
+			testkit.Must(t, json.Unmarshal(data, &saved))
 			ask(t, to.client(t, server.URL, func(o *llm.Options) { o.Model = "other" }), answered(saved)...)
-			equal(t, calls(server.Last().Messages[1]), calls(saved))
-			lacks(t, server.Last().Body, "both files")
+			testkit.Equal(t, calls(server.Last().Messages[1]), calls(saved))
+			testkit.Lacks(t, server.Last().Body, "both files")
 		}
 	})
 }
@@ -78,13 +79,13 @@ func TestAwkwardHistoryIsAccepted(t *testing.T) {
 		ask(t, client, history...)
 		ask(t, client, history...)
 		after, _ := json.Marshal(history)
-		equal(t, string(after), string(before))
+		testkit.Equal(t, string(after), string(before))
 		sent := server.Requests()
-		equal(t, string(sent[1].Body), string(sent[0].Body))
-		equal(t, len(sent[0].Results()), 5)
-		equal(t, sent[0].LastUser(), "Stop.\n\nReally.")
-		contains(t, sent[0].Messages[0].Text, "Go.", "And this.", "bad \uFFFD")
-		lacks(t, sent[0].Body, `id":"functions.`, `id":"xxxxxxxxxx`)
+		testkit.Equal(t, string(sent[1].Body), string(sent[0].Body))
+		testkit.Equal(t, len(sent[0].Results()), 5)
+		testkit.Equal(t, sent[0].LastUser(), "Stop.\n\nReally.")
+		testkit.Contains(t, sent[0].Messages[0].Text, "Go.", "And this.", "bad \uFFFD")
+		testkit.Lacks(t, sent[0].Body, `id":"functions.`, `id":"xxxxxxxxxx`)
 	})
 }
 
@@ -101,7 +102,7 @@ func TestArguments(t *testing.T) {
 		} {
 			_, client := m.start(t, llmtest.Use("read_file", args), llmtest.Say("ok"))
 			step := ask(t, client)
-			equal(t, calls(step.Message), []string{want})
+			testkit.Equal(t, calls(step.Message), []string{want})
 			ask(t, client, answered(step.Message)...)
 		}
 	})
@@ -112,9 +113,9 @@ func TestNoCallRunsAfterTheOutputLimit(t *testing.T) {
 		cut := readTwo
 		cut.Cut = true
 		_, client := m.start(t, cut, llmtest.Reply{Text: "Half an ans", Cut: true})
-		equal(t, calls(ask(t, client).Message), []string{"read_file {}!", "list_dir {}!"})
+		testkit.Equal(t, calls(ask(t, client).Message), []string{"read_file {}!", "list_dir {}!"})
 		half := ask(t, client)
-		equal(t, half.Cut && half.Message.Text == "Half an ans", true)
+		testkit.Equal(t, half.Cut && half.Message.Text == "Half an ans", true)
 	})
 }
 
@@ -129,7 +130,7 @@ func TestThinkTags(t *testing.T) {
 		} {
 			_, client := m.start(t, llmtest.Reply{Text: text, Piece: 1})
 			got := ask(t, client).Message
-			equal(t, [2]string{got.Thought, got.Text}, want)
+			testkit.Equal(t, [2]string{got.Thought, got.Text}, want)
 		}
 	})
 }
@@ -144,7 +145,7 @@ func TestIncompleteAnswersAreRetried(t *testing.T) {
 		} {
 			_, client := m.start(t, first, llmtest.Say("Whole."))
 			got := ask(t, client)
-			equal(t, []any{got.text, got.Message.Text, len(got.Message.Calls), len(got.retries)}, []any{"Whole.", "Whole.", 0, 1})
+			testkit.Equal(t, []any{got.text, got.Message.Text, len(got.Message.Calls), len(got.retries)}, []any{"Whole.", "Whole.", 0, 1})
 		}
 	})
 }
@@ -154,9 +155,9 @@ func TestOverflow(t *testing.T) {
 		server, client := m.start(t, llmtest.Say("ok"))
 		server.SetWindow(1000, true)
 		got := try(t, client, request(user(strings.Repeat("word ", 2000))))
-		equal(t, errors.Is(got.err, llm.ErrOverflow), true)
-		equal(t, len(server.Requests()), 1)
-		equal(t, client.Window(t.Context()), 1000)
+		testkit.Equal(t, errors.Is(got.err, llm.ErrOverflow), true)
+		testkit.Equal(t, len(server.Requests()), 1)
+		testkit.Equal(t, client.Window(t.Context()), 1000)
 		ask(t, client)
 	})
 }
@@ -170,7 +171,7 @@ func TestCancelEndsAStreamAndAWait(t *testing.T) {
 			_, client := m.start(t, reply)
 			ctx, cancel := context.WithCancel(t.Context())
 			_, err := client.Stream(ctx, request(), func(llm.Delta) { cancel() })
-			equal(t, err, context.Canceled)
+			testkit.Equal(t, err, context.Canceled)
 		}
 	})
 }
@@ -189,14 +190,14 @@ func TestImages(t *testing.T) {
 	eachMode(t, func(t *testing.T, m mode) {
 		server, client := m.start(t, llmtest.Say("ok"))
 		ask(t, client, history...)
-		equal(t, pictures(server.Last()), []llm.Image{first, second})
+		testkit.Equal(t, pictures(server.Last()), []llm.Image{first, second})
 
 		for _, refusal := range []llmtest.Reply{llmtest.Fail(400, "content must be a string"), llmtest.Fail(500, "image input is not supported"), llmtest.Fail(413, "too large")} {
 			server, client := m.start(t, refusal, llmtest.Say("ok"), llmtest.Say("ok"))
-			equal(t, len(ask(t, client, history...).notices), 1)
-			equal(t, len(ask(t, client, history...).notices), 0)
-			equal(t, pictures(server.Last()), nil)
-			equal(t, server.Last().Contains("image was left out"), true)
+			testkit.Equal(t, len(ask(t, client, history...).notices), 1)
+			testkit.Equal(t, len(ask(t, client, history...).notices), 0)
+			testkit.Equal(t, pictures(server.Last()), nil)
+			testkit.Equal(t, server.Last().Contains("image was left out"), true)
 		}
 	})
 }
@@ -212,7 +213,7 @@ func TestKeepAlivesAndLineEndings(t *testing.T) {
 			strings.TrimSpace(strings.TrimSuffix(body, "data: [DONE]\n\n")),
 		} {
 			_, client := m.start(t, llmtest.Reply{Raw: raw})
-			equal(t, len(ask(t, client).Message.Calls), 2)
+			testkit.Equal(t, len(ask(t, client).Message.Calls), 2)
 		}
 	})
 }
@@ -236,9 +237,8 @@ func record(t testing.TB, m mode, reply llmtest.Reply) string {
 		model.ServeHTTP(tap{w, &copied}, r)
 		body <- copied.String()
 	})
-	if _, err := m.client(t, url).Stream(t.Context(), request(), nil); err != nil {
-		t.Fatal(err)
-	}
+	_, err := m.client(t, url).Stream(t.Context(), request(), nil)
+	testkit.Must(t, err)
 	return <-body
 }
 
@@ -246,9 +246,11 @@ func TestConcurrentUse(t *testing.T) {
 	eachMode(t, func(t *testing.T, m mode) {
 		client := m.client(t, llmtest.Serve(t, func(r llmtest.Request) llmtest.Reply { return llmtest.Say(r.LastUser()) }).URL)
 		var group sync.WaitGroup
-		for _, name := range []string{"a", "b", "c", "d"} {
-			group.Go(func() { equal(t, try(t, client, request(user(name))).text, "Go.\n\n"+name) })
+		answers := make([]string, 3)
+		for i, name := range []string{"a", "b", "c"} {
+			group.Go(func() { answers[i] = try(t, client, request(user(name))).text })
 		}
 		group.Wait()
+		testkit.Equal(t, answers, []string{"Go.\n\na", "Go.\n\nb", "Go.\n\nc"})
 	})
 }

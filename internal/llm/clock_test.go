@@ -14,6 +14,7 @@ import (
 
 	"rein/internal/llm"
 	"rein/internal/llm/llmtest"
+	"rein/internal/testkit"
 )
 
 // These tests run on synctest's clock, over connections in memory, so they use the real limits and wait for nothing.
@@ -82,7 +83,7 @@ func TestSilence(t *testing.T) {
 			took, _ := onTheClock(t, m, func(p paced) { p.send(sent, time.Hour) }, func(t *testing.T, client *llm.Client) {
 				fail(t, client, "silent for 5m", "timeout")
 			})
-			equal(t, took, 5*time.Minute)
+			testkit.Equal(t, took, 5*time.Minute)
 		}
 	})
 }
@@ -95,7 +96,7 @@ func TestKeepAlivesDoNotLastForEver(t *testing.T) {
 				there = p.send(": waiting\n\n"+events(nothing[m.protocol]).Raw, 7*time.Second)
 			}
 		}, func(t *testing.T, client *llm.Client) { fail(t, client, "nothing but keep-alives for 15m") })
-		equal(t, took, 15*time.Minute)
+		testkit.Equal(t, took, 15*time.Minute)
 	})
 }
 
@@ -105,16 +106,16 @@ func TestAnAnswerThatGrowsHasNoTimeLimit(t *testing.T) {
 			p.send(events(delta(`"content":"a"`)).Raw, 4*time.Minute)
 		}
 		p.send(events(finish("stop")).Raw, 0)
-	}, func(t *testing.T, client *llm.Client) { equal(t, len(ask(t, client).text), 70) })
+	}, func(t *testing.T, client *llm.Client) { testkit.Equal(t, len(ask(t, client).text), 70) })
 }
 
 func TestAStreamThatStaysOpenAfterItsEnd(t *testing.T) {
 	eachMode(t, func(t *testing.T, m mode) {
 		body := record(t, m, llmtest.Say("Hi."))
 		took, _ := onTheClock(t, m, func(p paced) { p.send(body, time.Hour) }, func(t *testing.T, client *llm.Client) {
-			equal(t, ask(t, client).Message.Text, "Hi.")
+			testkit.Equal(t, ask(t, client).Message.Text, "Hi.")
 		})
-		equal(t, took < time.Second, true)
+		testkit.Equal(t, took < time.Second, true)
 	})
 }
 
@@ -134,6 +135,6 @@ func TestOneConnectionServesManySteps(t *testing.T) {
 				synctest.Wait() // for the connection to be put back
 			}
 		})
-		equal(t, dials, 1)
+		testkit.Equal(t, dials, 1)
 	})
 }

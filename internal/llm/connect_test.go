@@ -15,6 +15,7 @@ import (
 
 	"rein/internal/llm"
 	"rein/internal/llm/llmtest"
+	"rein/internal/testkit"
 )
 
 func TestBaseURLsAsPeopleTypeThem(t *testing.T) {
@@ -39,7 +40,7 @@ func TestBaseURLsAsPeopleTypeThem(t *testing.T) {
 		{"[::1]:9", "", "chat http://[::1]:9/v1"},
 	} {
 		got := mode{protocol: test.protocol}.client(t, test.typed).Options()
-		equal(t, string(got.Protocol)+" "+got.BaseURL, test.want)
+		testkit.Equal(t, string(got.Protocol)+" "+got.BaseURL, test.want)
 	}
 }
 
@@ -55,18 +56,18 @@ func TestBadOptions(t *testing.T) {
 		`"X-A"`:             {BaseURL: url, Headers: map[string]string{"X-A": key + "\r\nX-B: c"}},
 	} {
 		_, err := llm.New(options)
-		contains(t, fmt.Sprint(err), words)
-		lacks(t, fmt.Sprint(err), key)
+		testkit.Contains(t, fmt.Sprint(err), words)
+		testkit.Lacks(t, fmt.Sprint(err), key)
 	}
 }
 
 func TestPresetsNeedNoMending(t *testing.T) {
 	names := map[string]bool{}
 	for _, preset := range llm.Presets() {
-		equal(t, mode{protocol: preset.Protocol}.client(t, preset.BaseURL).Options().BaseURL, preset.BaseURL)
-		equal(t, strings.HasPrefix(preset.BaseURL, "https://") && len(preset.KeyVars) > 0, !preset.Local)
+		testkit.Equal(t, mode{protocol: preset.Protocol}.client(t, preset.BaseURL).Options().BaseURL, preset.BaseURL)
+		testkit.Equal(t, strings.HasPrefix(preset.BaseURL, "https://") && len(preset.KeyVars) > 0, !preset.Local)
 		for _, name := range append(preset.Aliases, preset.Name) {
-			equal(t, names[name], false)
+			testkit.Equal(t, names[name], false)
 			names[name] = true
 		}
 	}
@@ -88,14 +89,14 @@ func TestV1IsTriedOnceBelowAPathWithNoVersion(t *testing.T) {
 		})
 		client := chat.client(t, url+"/api")
 		ask(t, client)
-		equal(t, client.Options().BaseURL, url+"/api/v1")
+		testkit.Equal(t, client.Options().BaseURL, url+"/api/v1")
 
 		names, err := responses.client(t, url+"/api").Models(t.Context())
-		equal(t, fmt.Sprint(names, err), "[scripted] <nil>")
+		testkit.Equal(t, fmt.Sprint(names, err), "[scripted] <nil>")
 
 		client = chat.client(t, url+"/wrong")
 		fail(t, client, url+"/wrong/chat/completions", "base URL")
-		equal(t, client.Options().BaseURL, url+"/wrong")
+		testkit.Equal(t, client.Options().BaseURL, url+"/wrong")
 	}
 }
 
@@ -112,9 +113,9 @@ func TestRedirectsStayOnTheServer(t *testing.T) {
 			}
 		})
 		ask(t, m.client(t, url+"/moved/v1"))
-		equal(t, model.Last().Header.Get("Authorization"), "Bearer "+key)
+		testkit.Equal(t, model.Last().Header.Get("Authorization"), "Bearer "+key)
 		fail(t, m.client(t, url+"/away/v1"), "redirects", other.URL)
-		equal(t, len(other.Requests()), 0)
+		testkit.Equal(t, len(other.Requests()), 0)
 	})
 }
 
@@ -141,9 +142,7 @@ func named(t *testing.T, m mode, url, model, server string, dialled func(address
 // refusing is a URL whose port belongs to the test and has no listener.
 func refusing(t *testing.T) string {
 	conn, err := net.Dial("tcp", strings.TrimPrefix(serve(t, http.NotFound), "http://"))
-	if err != nil {
-		t.Fatal(err)
-	}
+	testkit.Must(t, err)
 	t.Cleanup(func() { conn.Close() })
 	return "http://" + conn.LocalAddr().String()
 }
@@ -152,15 +151,19 @@ func TestProxyVariables(t *testing.T) {
 	for _, name := range []string{"HTTP_PROXY", "http_proxy", "ALL_PROXY"} {
 		useProxy(t, name, "http://me:hidden@proxy.test:3128")
 		model := always(t, llmtest.Say("ok"))
-		ask(t, named(t, chat, "http://model.test", "m", model.URL, func(address string) { equal(t, address, "proxy.test:3128") }))
-		contains(t, model.Last().Header.Get("Proxy-Authorization"), "Basic ")
+		dialled := make(chan string, 1)
+		note := func(address string) { dialled <- address }
+		ask(t, named(t, chat, "http://model.test", "m", model.URL, note))
+		testkit.Equal(t, <-dialled, "proxy.test:3128")
+		testkit.Contains(t, model.Last().Header.Get("Proxy-Authorization"), "Basic ")
 
 		dead := named(t, chat, "http://model.test", "m", refusing(t), nil)
-		lacks(t, failure(t, dead, "proxy http://proxy.test:3128", "HTTPS_PROXY").Error(), "hidden")
-		equal(t, chat.client(t, model.URL).Proxy(), "")
+		testkit.Lacks(t, failure(t, dead, "proxy http://proxy.test:3128", "HTTPS_PROXY").Error(), "hidden")
+		testkit.Equal(t, chat.client(t, model.URL).Proxy(), "")
 
 		t.Setenv("NO_PROXY", "model.test")
-		ask(t, named(t, chat, "http://model.test", "m", model.URL, func(address string) { equal(t, address, "model.test:80") }))
+		ask(t, named(t, chat, "http://model.test", "m", model.URL, note))
+		testkit.Equal(t, <-dialled, "model.test:80")
 	}
 }
 
@@ -168,8 +171,8 @@ func TestUnreachableServersFailSoon(t *testing.T) {
 	useProxy(t, "NO_PROXY", "*")
 	eachMode(t, func(t *testing.T, m mode) {
 		got := try(t, m.client(t, refusing(t)), request())
-		contains(t, fmt.Sprint(got.err), "cannot connect", "start the server")
-		equal(t, len(got.retries), 1)
+		testkit.Contains(t, fmt.Sprint(got.err), "cannot connect", "start the server")
+		testkit.Equal(t, len(got.retries), 1)
 	})
 	client := chat.client(t, "https://model.test")
 	client.DialWith(func(context.Context, string, string) (net.Conn, error) {
@@ -190,10 +193,10 @@ func TestModels(t *testing.T) {
 		server, client := m.start(t)
 		server.SetModels("zeta", "models/gemini", "alpha")
 		names, err := client.Models(t.Context())
-		equal(t, fmt.Sprint(names, err), "[alpha gemini zeta] <nil>")
+		testkit.Equal(t, fmt.Sprint(names, err), "[alpha gemini zeta] <nil>")
 
 		_, err = m.client(t, serve(t, func(w http.ResponseWriter, _ *http.Request) { http.Error(w, "bad "+key, http.StatusUnauthorized) })).Models(t.Context())
-		contains(t, fmt.Sprint(err), "bad ***", "/v1/models", "TEST_API_KEY")
+		testkit.Contains(t, fmt.Sprint(err), "bad ***", "/v1/models", "TEST_API_KEY")
 	})
 }
 
@@ -216,12 +219,12 @@ func TestWindow(t *testing.T) {
 			fmt.Fprint(w, body)
 		})
 		client := chat.client(t, url)
-		equal(t, []int{client.Window(t.Context()), client.Window(t.Context())}, []int{4096, 4096})
-		equal(t, chat.client(t, url, func(o *llm.Options) { o.ContextWindow = 7 }).Window(t.Context()), 7)
-		equal(t, hits.Load(), 1)
+		testkit.Equal(t, []int{client.Window(t.Context()), client.Window(t.Context())}, []int{4096, 4096})
+		testkit.Equal(t, chat.client(t, url, func(o *llm.Options) { o.ContextWindow = 7 }).Window(t.Context()), 7)
+		testkit.Equal(t, hits.Load(), 1)
 	}
 	_, client := chat.start(t)
-	equal(t, client.Window(t.Context()), 0)
+	testkit.Equal(t, client.Window(t.Context()), 0)
 }
 
 func TestAPriceHoldsOnlyAtItsOwnService(t *testing.T) {
@@ -246,7 +249,7 @@ func TestAPriceHoldsOnlyAtItsOwnService(t *testing.T) {
 		if usage.Priced != (test.cost > 0) || math.Abs(usage.Cost-test.cost) > 1e-9 {
 			t.Errorf("%s at %s: got %+v, want $%v", test.model, test.url, usage, test.cost)
 		}
-		equal(t, client.Window(t.Context()) > 100_000, test.hasWindow)
+		testkit.Equal(t, client.Window(t.Context()) > 100_000, test.hasWindow)
 	}
 }
 
@@ -266,15 +269,15 @@ func TestALocalServerThatCutsThePrompt(t *testing.T) {
 		}))
 	}
 	client := ollama(4096)
-	equal(t, client.Window(t.Context()), 0)
-	equal(t, ask(t, client).notices, nil)
-	equal(t, client.Window(t.Context()), 4096)
-	contains(t, fmt.Sprint(ask(t, client, long).notices), "only 4096", "OLLAMA_CONTEXT_LENGTH")
-	equal(t, ask(t, client, long).notices, nil)
+	testkit.Equal(t, client.Window(t.Context()), 0)
+	testkit.Equal(t, ask(t, client).notices, nil)
+	testkit.Equal(t, client.Window(t.Context()), 4096)
+	testkit.Contains(t, fmt.Sprint(ask(t, client, long).notices), "only 4096", "OLLAMA_CONTEXT_LENGTH")
+	testkit.Equal(t, ask(t, client, long).notices, nil)
 
 	// With room to spare, a low count only means that the rest was cached.
-	equal(t, ask(t, ollama(100_000), long).notices, nil)
-	equal(t, len(ask(t, ollama(0), long).notices), 1)
+	testkit.Equal(t, ask(t, ollama(100_000), long).notices, nil)
+	testkit.Equal(t, len(ask(t, ollama(0), long).notices), 1)
 }
 
 func TestEstimatesSuitEnglishAndChinese(t *testing.T) {
@@ -282,7 +285,7 @@ func TestEstimatesSuitEnglishAndChinese(t *testing.T) {
 	if english < 1000 || english > 1500 || chinese < 600 || chinese > 1200 {
 		t.Errorf("1000 words are %d tokens and 1000 characters are %d", english, chinese)
 	}
-	equal(t, llm.Estimate(request(called("a")...))-llm.Estimate(request()), called("a")[0].Tokens()+called("a")[1].Tokens())
+	testkit.Equal(t, llm.Estimate(request(called("a")...))-llm.Estimate(request()), called("a")[0].Tokens()+called("a")[1].Tokens())
 }
 
 func TestARelaysWindowIsTheMakersOrElseTheSmallest(t *testing.T) {
@@ -292,6 +295,6 @@ func TestARelaysWindowIsTheMakersOrElseTheSmallest(t *testing.T) {
 		"deepseek-v4-flash":           1_000_000, // one host lists 32,768
 		"gpt-oss-120b":                128_000,   // its maker does not host it
 	} {
-		equal(t, chat.client(t, server.URL, func(o *llm.Options) { o.Model = model }).Window(t.Context()), want)
+		testkit.Equal(t, chat.client(t, server.URL, func(o *llm.Options) { o.Model = model }).Window(t.Context()), want)
 	}
 }

@@ -17,7 +17,8 @@ const (
 type draft struct {
 	emit          func(Delta)
 	think         thinkSplitter
-	step          *stepReader // set when calls come as text
+	step          *stepReader // set in text mode, if there are tools
+	tags          *tagReader  // set in native mode, if there are tools
 	text, thought strings.Builder
 	calls         []*draftCall
 	usage         Usage
@@ -30,9 +31,14 @@ type draft struct {
 func newDraft(emit func(Delta), textCalls bool, request Request) *draft {
 	answer := &draft{emit: emit}
 	answer.think = thinkSplitter{thought: answer.showThought, text: answer.showText}
-	if textCalls && len(request.Tools) > 0 {
+	switch {
+	case len(request.Tools) == 0:
+	case textCalls:
 		answer.step = &stepReader{draft: answer, request: request}
 		answer.think.text = answer.step.write
+	default:
+		answer.tags = &tagReader{draft: answer, request: request}
+		answer.think.text = answer.tags.write
 	}
 	return answer
 }
@@ -121,6 +127,12 @@ func (d *draft) finish(err error) (Reply, error) {
 	d.think.flush()
 	if d.step != nil {
 		d.step.finish()
+	}
+	if d.tags != nil {
+		d.tags.finish()
+		if err := d.check(); err != nil {
+			return Reply{}, err
+		}
 	}
 	message := Message{Role: Assistant, Text: d.text.String(), Thought: d.thought.String()}
 	if message.Thought == "" {

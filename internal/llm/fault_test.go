@@ -12,6 +12,7 @@ import (
 
 	"rein/internal/llm"
 	"rein/internal/llm/llmtest"
+	"rein/internal/testkit"
 )
 
 func always(t *testing.T, reply llmtest.Reply) *llmtest.Server {
@@ -59,11 +60,11 @@ func TestFaults(t *testing.T) {
 		"a long wait":         {llmtest.Reply{Status: 429, Header: map[string]string{"Retry-After": "3600"}}, once, []string{"wait 1h"}},
 	} {
 		t.Run(name, func(t *testing.T) {
-			for _, m := range modes[:3] {
+			for _, m := range nativeModes {
 				server := always(t, test.reply)
 				fault := failure(t, m.client(t, server.URL), append(test.words, "URL: "+server.URL+"/v1/", "Fix: ")...)
-				equal(t, len(server.Requests()), test.requests)
-				equal(t, errors.Is(fault, llm.ErrOverflow) || len(fault.Error()) > 1000, false)
+				testkit.Equal(t, len(server.Requests()), test.requests)
+				testkit.Equal(t, errors.Is(fault, llm.ErrOverflow) || len(fault.Error()) > 1000, false)
 			}
 		})
 	}
@@ -94,7 +95,7 @@ func TestEndings(t *testing.T) {
 	} {
 		server := always(t, test.reply)
 		fail(t, test.mode.client(t, server.URL), test.words)
-		equal(t, len(server.Requests()), test.requests)
+		testkit.Equal(t, len(server.Requests()), test.requests)
 	}
 }
 
@@ -105,7 +106,7 @@ func TestEveryServicesOverflow(t *testing.T) {
 		"Range of input length should be [1, 8]", "Your request exceeded model token limit", "Prompt exceeds max length", "input length and `max_tokens` exceed context limit",
 	} {
 		_, client := chat.start(t, llmtest.Fail(500, words))
-		equal(t, errors.Is(failure(t, client, words), llm.ErrOverflow), true)
+		testkit.Equal(t, errors.Is(failure(t, client, words), llm.ErrOverflow), true)
 	}
 }
 
@@ -127,17 +128,17 @@ func TestTheWaitIsWhatTheServerAsksFor(t *testing.T) {
 		ctx, cancel := context.WithCancel(t.Context())
 		var wait time.Duration
 		_, err := client.Stream(ctx, request(), func(d llm.Delta) { wait = d.Wait; cancel() })
-		equal(t, err, context.Canceled)
-		equal(t, wait.Round(time.Minute), want)
+		testkit.Equal(t, err, context.Canceled)
+		testkit.Equal(t, wait.Round(time.Minute), want)
 	}
 }
 
 func TestWaitsGrow(t *testing.T) {
 	retries := try(t, chat.client(t, always(t, raw(503, "busy")).URL), request()).retries
-	equal(t, len(retries), 6)
+	testkit.Equal(t, len(retries), 6)
 	for i := 1; i < len(retries); i++ {
-		equal(t, retries[i].Wait > retries[i-1].Wait, true)
-		contains(t, retries[i].Text, "HTTP 503", "busy")
+		testkit.Equal(t, retries[i].Wait > retries[i-1].Wait, true)
+		testkit.Contains(t, retries[i].Text, "HTTP 503", "busy")
 	}
 }
 
@@ -150,7 +151,7 @@ func TestNoSecretIsInAnError(t *testing.T) {
 		client := m.client(t, strings.Replace(url, "://", "://me:hidden-password@", 1)+"/v1?token=hidden-query", func(o *llm.Options) {
 			o.Headers = map[string]string{"X-Token": "hidden-header"}
 		})
-		lacks(t, failure(t, client, "?***").Error(), "hidden")
+		testkit.Lacks(t, failure(t, client, "?***").Error(), "hidden")
 	})
 }
 
@@ -171,6 +172,7 @@ func TestLimits(t *testing.T) {
 	fail(t, chat.client(t, endless(t, "", filler+"\n")), "16 MiB")
 	fail(t, chat.client(t, endless(t, "", events(delta(`"content":"`+filler+`"`)).Raw)), "reply", "8 MiB")
 	fail(t, chat.client(t, endless(t, "", events(callPiece("", "f", `{"a":1}`)).Raw)), "1000 calls")
+	fail(t, chat.client(t, always(t, llmtest.Say(strings.Repeat(taggedA, 1001))).URL), "1000 calls")
 }
 
 func TestAMissingKeyIsNamed(t *testing.T) {

@@ -5,12 +5,12 @@ import (
 	"errors"
 	"net/http"
 	"net/http/httptest"
-	"reflect"
 	"strings"
 	"testing"
 
 	"rein/internal/llm"
 	"rein/internal/llm/llmtest"
+	"rein/internal/testkit"
 )
 
 // mode is a way to talk to a model.
@@ -26,6 +26,8 @@ var (
 	messages  = mode{"messages", llm.Messages, false}
 	textMode  = mode{"text", llm.Chat, true}
 	modes     = []mode{chat, responses, messages, textMode, {"text-responses", llm.Responses, true}, {"text-messages", llm.Messages, true}}
+
+	nativeModes = modes[:3]
 )
 
 func eachMode(t *testing.T, test func(*testing.T, mode)) {
@@ -43,9 +45,7 @@ func (m mode) client(t testing.TB, url string, changes ...func(*llm.Options)) *l
 		change(&options)
 	}
 	client, err := llm.New(options)
-	if err != nil {
-		t.Fatal(err)
-	}
+	testkit.Must(t, err)
 	client.Hurry()
 	if options.Model == llmtest.Model || options.Model == "m" {
 		client.SkipCatalogue()
@@ -122,9 +122,7 @@ func try(t testing.TB, client *llm.Client, r llm.Request) (o outcome) {
 func ask(t testing.TB, client *llm.Client, history ...llm.Message) outcome {
 	t.Helper()
 	o := try(t, client, request(history...))
-	if o.err != nil {
-		t.Fatal(o.err)
-	}
+	testkit.Must(t, o.err)
 	return o
 }
 
@@ -141,8 +139,8 @@ func failure(t testing.TB, client *llm.Client, words ...string) *llm.Error {
 	if !ok {
 		t.Fatalf("got %+v and %v, want an *llm.Error", o.Reply, o.err)
 	}
-	contains(t, fault.Error(), words...)
-	lacks(t, fault.Error(), key)
+	testkit.Contains(t, fault.Error(), words...)
+	testkit.Lacks(t, fault.Error(), key)
 	return fault
 }
 
@@ -161,29 +159,4 @@ func calls(m llm.Message) []string {
 
 func events(data ...string) llmtest.Reply {
 	return llmtest.Reply{Raw: "data: " + strings.Join(data, "\n\ndata: ") + "\n\n"}
-}
-
-func equal[T any](t testing.TB, got, want T) {
-	t.Helper()
-	if !reflect.DeepEqual(got, want) {
-		t.Errorf("got  %#v\nwant %#v", got, want)
-	}
-}
-
-func contains[T string | []byte](t testing.TB, text T, parts ...string) {
-	t.Helper()
-	for _, part := range parts {
-		if !strings.Contains(string(text), part) {
-			t.Errorf("%q is missing from:\n%.3000s", part, text)
-		}
-	}
-}
-
-func lacks[T string | []byte](t testing.TB, text T, parts ...string) {
-	t.Helper()
-	for _, part := range parts {
-		if strings.Contains(string(text), part) {
-			t.Errorf("%q should not be in:\n%.3000s", part, text)
-		}
-	}
 }

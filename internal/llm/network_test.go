@@ -12,6 +12,7 @@ import (
 
 	"rein/internal/llm"
 	"rein/internal/llm/llmtest"
+	"rein/internal/testkit"
 )
 
 // hangingUp is a server that writes some bytes in place of an answer and closes the connection.
@@ -40,7 +41,7 @@ func TestAConnectionMayCloseAtAnyPoint(t *testing.T) {
 			client := m.client(t, hangingUp(t, written))
 			fail(t, client, words)
 			_, err := client.Models(t.Context())
-			contains(t, fmt.Sprint(err), "Fix:")
+			testkit.Contains(t, fmt.Sprint(err), "Fix:")
 		}
 	})
 }
@@ -77,7 +78,7 @@ func TestAnErrorNamesItsCulprit(t *testing.T) {
 				o.Timeout = 50 * time.Millisecond
 			}
 		})
-		equal(t, failure(t, client, test.words).Kind, test.kind)
+		testkit.Equal(t, failure(t, client, test.words).Kind, test.kind)
 	}
 }
 
@@ -89,5 +90,5 @@ func TestAProbeRetriesOnce(t *testing.T) {
 	})
 	_, err := chat.client(t, server.URL).Probe(t.Context(), "Hello.")
 	fault, _ := errors.AsType[*llm.Error](err)
-	equal(t, []int{fault.Status, int(asked.Load())}, []int{503, 2})
+	testkit.Equal(t, []int{fault.Status, int(asked.Load())}, []int{503, 2})
 }

@@ -10,8 +10,9 @@ import (
 )
 
 const (
-	maxIDLength   = 40
-	maxNameLength = 64
+	// MaxName is the length of the longest tool name that every service takes.
+	MaxName     = 64
+	maxIDLength = 40
 )
 
 // prepare returns the request in a form that the server accepts, whoever made its history. The original is not changed.
@@ -89,7 +90,7 @@ func (c *callIDs) rename(calls []Call, own bool) []Call {
 			call.ID = shortID(call.ID + " " + strconv.Itoa(len(c.used)))
 		}
 		c.used[call.ID] = true
-		if !isPlain(call.Name, maxNameLength) {
+		if !isPlain(call.Name, MaxName) {
 			call.Name = "invalid_name"
 		}
 		call.Args = cmp.Or(call.Args, "{}")
@@ -108,6 +109,17 @@ func (c *callIDs) resultOf(id string) string {
 func shortID(seed string) string {
 	sum := sha256.Sum256([]byte(seed))
 	return base32.StdEncoding.EncodeToString(sum[:10])[:9]
+}
+
+// PlainName makes a tool's name one that every service accepts, with underscores for other characters, and cut to [MaxName].
+func PlainName(name string) string {
+	name = strings.Map(func(r rune) rune {
+		if isNotForNames(r) {
+			return '_'
+		}
+		return r
+	}, name)
+	return name[:min(len(name), MaxName)]
 }
 
 func isPlain(word string, longest int) bool {

@@ -57,3 +57,11 @@ func Presets() []Preset {
 		{Name: "vllm", BaseURL: "http://localhost:8000/v1", Protocol: Chat, Local: true},
 	}
 }
+
+// regionalHosts serve a preset's API in another region, at the same path as the preset's own host.
+var regionalHosts = map[string]string{
+	"dashscope-intl.aliyuncs.com": "dashscope.aliyuncs.com",
+	"dashscope-us.aliyuncs.com":   "dashscope.aliyuncs.com",
+	"api.moonshot.cn":             "api.moonshot.ai",
+	"api.z.ai":                    "open.bigmodel.cn",
+}

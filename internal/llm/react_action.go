@@ -6,11 +6,7 @@ import (
 	"strings"
 )
 
-const (
-	finishAction = "finish"
-	// callTag opens a call in the form that Qwen and Hermes models are trained on.
-	callTag = "<tool_call>"
-)
+const finishAction = "finish"
 
 // textAction is one action of a text step.
 type textAction struct {

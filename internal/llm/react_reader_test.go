@@ -8,6 +8,7 @@ import (
 
 	"rein/internal/llm"
 	"rein/internal/llm/llmtest"
+	"rein/internal/testkit"
 )
 
 const readA = `read_file {"path":"a"}`
@@ -75,8 +76,8 @@ func TestTextSteps(t *testing.T) {
 			_, client := textMode.start(t, llmtest.Say(step.written), llmtest.Reply{Text: step.written, Piece: 1})
 			for range 2 {
 				got := ask(t, client)
-				equal(t, []string{got.Message.Thought, got.Message.Text, strings.Join(calls(got.Message), "|")}, []string{step.thought, step.text, step.calls})
-				equal(t, []string{got.thought, got.text}, []string{step.thought, step.text})
+				testkit.Equal(t, []string{got.Message.Thought, got.Message.Text, strings.Join(calls(got.Message), "|")}, []string{step.thought, step.text, step.calls})
+				testkit.Equal(t, []string{got.thought, got.text}, []string{step.thought, step.text})
 			}
 		})
 	}
@@ -86,30 +87,30 @@ func TestTheAnswerInFinishStreams(t *testing.T) {
 	var shown []string
 	pieces := []string{"Action: finish\nAction Input: {\"ans", `wer": "It is `, `4`, `2.\`, `nDone."}`}
 	_, err := llm.ReadText(request(), true, pieces, func(d llm.Delta) { shown = append(shown, d.Text) })
-	equal(t, err, nil)
-	equal(t, shown, []string{"It is ", "4", "2.", "\nDone."})
+	testkit.Must(t, err)
+	testkit.Equal(t, shown, []string{"It is ", "4", "2.", "\nDone."})
 }
 
 func TestAMalformedStepIsCorrectedOnce(t *testing.T) {
 	server, client := textMode.start(t, llmtest.Say("Thought: It is 42."), llmtest.Say("Thought: It is 42."))
 	step := ask(t, client).Message
 	end := ask(t, client, step, llm.Message{Role: llm.ToolResult, CallID: step.Calls[0].ID, Text: step.Calls[0].Fault, Failed: true})
-	contains(t, server.Last().LastResult(), "could not be read", "Action Input:")
-	lacks(t, server.Last().Body, "malformed_step")
-	equal(t, end.Message.Text, "It is 42.")
+	testkit.Contains(t, server.Last().LastResult(), "could not be read", "Action Input:")
+	testkit.Lacks(t, server.Last().Body, "malformed_step")
+	testkit.Equal(t, end.Message.Text, "It is 42.")
 }
 
 func TestTextModeHangsUpOnALongInvention(t *testing.T) {
 	written := "Action: read_file\nAction Input: {\"path\":\"a\"}\nObservation: " + strings.Repeat("made up ", 1000)
 	_, client := textMode.start(t, llmtest.Reply{Text: written, Piece: 8, Hold: make(chan struct{}), HoldAfter: 900})
-	equal(t, calls(ask(t, client).Message), []string{readA})
+	testkit.Equal(t, calls(ask(t, client).Message), []string{readA})
 }
 
 func TestTextModeWithoutToolsIsPlain(t *testing.T) {
 	server, client := textMode.start(t, llmtest.Say("Action: read_file\nAction Input: {}"))
 	got := try(t, client, llm.Request{System: "Summarise.", Messages: request(called("a")...).Messages})
-	equal(t, got.Message.Text, "Action: read_file\nAction Input: {}")
-	equal(t, server.Last().System, "Summarise.")
+	testkit.Equal(t, got.Message.Text, "Action: read_file\nAction Input: {}")
+	testkit.Equal(t, server.Last().System, "Summarise.")
 }
 
 func checkReply(t *testing.T, m llm.Message) {
@@ -128,21 +129,27 @@ func FuzzText(f *testing.F) {
 	for _, step := range steps {
 		f.Add(step.written, true)
 	}
+	for _, call := range writtenCalls {
+		f.Add(call.written, false)
+	}
+	for _, text := range writtenText {
+		f.Add(text.written, false)
+	}
 	f.Add(" <think>a</th</think>\nb", false)
 	f.Fuzz(func(t *testing.T, written string, textCalls bool) {
 		written = strings.ToValidUTF8(written, "?")
 		read := func(pieces ...string) []string {
-			reply, err := llm.ReadText(request(), textCalls, pieces, func(d llm.Delta) { equal(t, utf8.ValidString(d.Text), true) })
+			reply, err := llm.ReadText(request(), textCalls, pieces, func(d llm.Delta) { testkit.Equal(t, utf8.ValidString(d.Text), true) })
 			if err != nil {
 				return []string{err.Error()}
 			}
 			checkReply(t, reply.Message)
-			if !textCalls && !strings.Contains(written, "think>") {
-				equal(t, reply.Message.Text, written)
+			if !textCalls && len(reply.Message.Calls) == 0 && !strings.Contains(written, "think>") {
+				testkit.Equal(t, reply.Message.Text, written)
 			}
 			return append(calls(reply.Message), reply.Message.Thought, reply.Message.Text)
 		}
-		equal(t, read(strings.Split(written, "")...), read(written))
+		testkit.Equal(t, read(strings.Split(written, "")...), read(written))
 	})
 }
 
@@ -162,15 +169,13 @@ func FuzzStream(f *testing.F) {
 		client.AnswerWith([]byte(body))
 		reply, err := client.AskOnce(t.Context(), request())
 		if err != nil {
-			equal(t, utf8.ValidString(err.Error()), true)
+			testkit.Equal(t, utf8.ValidString(err.Error()), true)
 			return
 		}
 		checkReply(t, reply.Message)
-		if _, err := json.Marshal(reply.Message); err != nil {
-			t.Fatal(err)
-		}
-		if _, err := client.AskOnce(t.Context(), request(answered(reply.Message)...)); err != nil {
-			t.Fatal(err)
-		}
+		_, err = json.Marshal(reply.Message)
+		testkit.Must(t, err)
+		_, err = client.AskOnce(t.Context(), request(answered(reply.Message)...))
+		testkit.Must(t, err)
 	})
 }

@@ -9,6 +9,7 @@ import (
 
 	"rein/internal/llm"
 	"rein/internal/llm/llmtest"
+	"rein/internal/testkit"
 )
 
 func delta(fields string) string { return `{"choices":[{"delta":{` + fields + `}}]}` }
@@ -40,21 +41,21 @@ func TestCallsInAChatStream(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			server, client := chat.start(t, events(append(test.pieces, finish("stop"))...), llmtest.Say("ok"))
 			step := ask(t, client).Message
-			equal(t, calls(step), test.want)
+			testkit.Equal(t, calls(step), test.want)
 			ask(t, client, answered(step)...)
-			equal(t, len(server.Last().Results()), len(test.want))
+			testkit.Equal(t, len(server.Last().Results()), len(test.want))
 		})
 	}
 }
 
 func TestContentAsAListOfParts(t *testing.T) {
 	_, client := chat.start(t, events(delta(`"content":[{"type":"text","text":"Hi."}]`), finish("stop")))
-	equal(t, ask(t, client).text, "Hi.")
+	testkit.Equal(t, ask(t, client).text, "Hi.")
 }
 
 func TestDoneWithoutAFinishReasonIsNoEnd(t *testing.T) {
 	_, client := chat.start(t, events(delta(`"content":"Hal"`), "[DONE]"), llmtest.Say("Whole."))
-	equal(t, ask(t, client).Message.Text, "Whole.")
+	testkit.Equal(t, ask(t, client).Message.Text, "Whole.")
 }
 
 var openRouterStream = events(
@@ -116,13 +117,13 @@ func TestReasoningGoesBackAsItCame(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			server, client := test.mode.start(t, test.reply, llmtest.Say("ok"), llmtest.Say("ok"))
 			step := ask(t, client)
-			equal(t, step.thought, test.thought)
+			testkit.Equal(t, step.thought, test.thought)
 			ask(t, client, answered(step.Message)...)
-			contains(t, server.Last().Body, test.echoed)
+			testkit.Contains(t, server.Last().Body, test.echoed)
 
 			step.Message.Native = nil
 			ask(t, client, answered(step.Message)...)
-			lacks(t, server.Last().Body, test.echoed)
+			testkit.Lacks(t, server.Last().Body, test.echoed)
 		})
 	}
 }
@@ -137,15 +138,15 @@ func TestRequestsLeaveOutWhatIsNotSet(t *testing.T) {
 	} {
 		server, client := m.start(t, llmtest.Say("ok"), llmtest.Say("ok"))
 		ask(t, client)
-		contains(t, server.Last().Body, want[0]...)
-		lacks(t, server.Last().Body, "temperature", "effort", "thinking", "max_completion", "max_output")
-		equal(t, strings.Contains(string(server.Last().Body), "max_tokens"), m == messages)
+		testkit.Contains(t, server.Last().Body, want[0]...)
+		testkit.Lacks(t, server.Last().Body, "temperature", "effort", "thinking", "max_completion", "max_output")
+		testkit.Equal(t, strings.Contains(string(server.Last().Body), "max_tokens"), m == messages)
 
 		ask(t, m.client(t, server.URL, func(o *llm.Options) {
 			o.MaxTokens, o.Temperature, o.Reasoning, o.Model, o.Headers = 99, new(0.0), "low", "gpt-5", map[string]string{"X-Team": "a"}
 		}))
-		contains(t, server.Last().Body, append(want[1], `"temperature":0`)...)
-		equal(t, server.Last().Header.Get("X-Team"), "a")
+		testkit.Contains(t, server.Last().Body, append(want[1], `"temperature":0`)...)
+		testkit.Equal(t, server.Last().Header.Get("X-Team"), "a")
 	}
 }
 
@@ -161,13 +162,13 @@ func TestMessages(t *testing.T) {
 	}
 	history[1].Failed = true
 	ask(t, client, history...)
-	equal(t, server.Last().Header.Get("X-Api-Key"), key)
-	equal(t, strings.Count(string(server.Last().Body), "cache_control"), 3)
-	equal(t, server.Last().Messages[2].Failed, true)
+	testkit.Equal(t, server.Last().Header.Get("X-Api-Key"), key)
+	testkit.Equal(t, strings.Count(string(server.Last().Body), "cache_control"), 3)
+	testkit.Equal(t, server.Last().Messages[2].Failed, true)
 
 	ask(t, messages.client(t, server.URL, func(o *llm.Options) { o.APIKey, o.Reasoning = "", "2048" }))
-	lacks(t, fmt.Sprint(server.Last().Header), "from-the-environment", "Authorization")
-	contains(t, server.Last().Body, `"thinking":{"budget_tokens":2048,"type":"enabled"}`)
+	testkit.Lacks(t, fmt.Sprint(server.Last().Header), "from-the-environment", "Authorization")
+	testkit.Contains(t, server.Last().Body, `"thinking":{"budget_tokens":2048,"type":"enabled"}`)
 }
 
 // Each server refuses what the real one refuses. The client must find the accepted form, and keep to it.
@@ -231,13 +232,13 @@ func TestTheClientLearnsWhatAServerRefuses(t *testing.T) {
 			before := len(server.Requests())
 			third := ask(t, client, history...)
 
-			equal(t, before > 2, true)
-			equal(t, len(server.Requests()), before+1)
-			equal(t, len(first.retries)+len(second.retries)+len(second.notices)+len(third.notices), 0)
-			equal(t, len(first.notices) == 1, test.notice != "")
-			contains(t, strings.Join(first.notices, ""), test.notice)
-			equal(t, client.Options().Protocol, server.Last().Protocol)
-			equal(t, client.Options().TextCalls, server.Last().TextCalls)
+			testkit.Equal(t, before > 2, true)
+			testkit.Equal(t, len(server.Requests()), before+1)
+			testkit.Equal(t, len(first.retries)+len(second.retries)+len(second.notices)+len(third.notices), 0)
+			testkit.Equal(t, len(first.notices) == 1, test.notice != "")
+			testkit.Contains(t, strings.Join(first.notices, ""), test.notice)
+			testkit.Equal(t, client.Options().Protocol, server.Last().Protocol)
+			testkit.Equal(t, client.Options().TextCalls, server.Last().TextCalls)
 		})
 	}
 }
@@ -246,8 +247,8 @@ func TestAChangeThatDidNotHelpIsNotKept(t *testing.T) {
 	refusal := llmtest.Fail(400, "does not support tools")
 	server, client := chat.start(t, refusal, refusal)
 	fail(t, client, "does not support tools")
-	equal(t, len(server.Requests()), 2)
-	equal(t, client.Options().TextCalls, false)
+	testkit.Equal(t, len(server.Requests()), 2)
+	testkit.Equal(t, client.Options().TextCalls, false)
 }
 
 func TestChatUsage(t *testing.T) {
@@ -260,11 +261,11 @@ func TestChatUsage(t *testing.T) {
 		`{"usage":null}`: {Input: 1},
 	} {
 		_, client := chat.start(t, events(`{"usage":{"prompt_tokens":1}}`, delta(`"content":"Hi."`), finish("stop"), chunk, "[DONE]"))
-		equal(t, ask(t, client).Usage, want)
+		testkit.Equal(t, ask(t, client).Usage, want)
 	}
 	eachMode(t, func(t *testing.T, m mode) {
 		_, client := m.start(t, llmtest.Reply{Text: "Hi.", NoUsage: true})
-		equal(t, ask(t, client).Usage, llm.Usage{})
+		testkit.Equal(t, ask(t, client).Usage, llm.Usage{})
 	})
 }
 
@@ -279,9 +280,9 @@ func TestStoredReasoningIsStillRead(t *testing.T) {
 		server, client := m.start(t, llmtest.Say("ok"))
 		origin := m.name + " " + strings.TrimPrefix(server.URL, "http://") + " " + llmtest.Model
 		var stored llm.Message
-		equal(t, json.Unmarshal(fmt.Appendf(nil, `{"role":"assistant","text":"Hi.","thought":"Hmm.","calls":[{"id":"1","name":"f","args":"{}"}],"native":{"origin":%q,"data":%s}}`, origin, test[0]), &stored), nil)
+		testkit.Must(t, json.Unmarshal(fmt.Appendf(nil, `{"role":"assistant","text":"Hi.","thought":"Hmm.","calls":[{"id":"1","name":"f","args":"{}"}],"native":{"origin":%q,"data":%s}}`, origin, test[0]), &stored))
 		ask(t, client, answered(stored)...)
-		contains(t, server.Last().Body, test[1])
+		testkit.Contains(t, server.Last().Body, test[1])
 	}
 }
 
@@ -299,18 +300,18 @@ func TestResponsesFromSloppyRelays(t *testing.T) {
 	} {
 		_, client := responses.start(t, reply)
 		got := ask(t, client).Message
-		equal(t, append(calls(got), got.Text), []string{"f {}", "Hi."})
+		testkit.Equal(t, append(calls(got), got.Text), []string{"f {}", "Hi."})
 	}
 }
 
 func TestWhatARefusedAttemptShowedIsTakenBack(t *testing.T) {
 	_, client := chat.start(t, events(delta(`"content":"Hal"`), `{"error":{"message":"does not support tools"}}`), llmtest.Say("Whole."))
-	equal(t, ask(t, client).text, "Whole.")
+	testkit.Equal(t, ask(t, client).text, "Whole.")
 }
 
 func TestAChangeThatDidNotHelpIsNotAnnounced(t *testing.T) {
 	server := always(t, llmtest.Fail(400, "unknown field"))
 	got := try(t, chat.client(t, server.URL), request(llm.Message{Role: llm.User, Images: []llm.Image{{MediaType: "image/png", Data: []byte("x")}}}))
-	contains(t, fmt.Sprint(got.err), "unknown field")
-	equal(t, got.notices, nil)
+	testkit.Contains(t, fmt.Sprint(got.err), "unknown field")
+	testkit.Equal(t, got.notices, nil)
 }

@@ -2,6 +2,7 @@ package llm_test
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"net"
 	"net/http"
@@ -11,6 +12,7 @@ import (
 
 	"rein/internal/llm"
 	"rein/internal/llm/llmtest"
+	"rein/internal/testkit"
 )
 
 // Each preset's server has one path, and reads the key where the real one does.
@@ -76,8 +78,8 @@ func TestTheFirstRequestIsAccepted(t *testing.T) {
 			})
 			r := request(history...)
 			r.Tools[1].Schema = []byte(`{"type":"object","properties":{},"additionalProperties":false}`)
-			equal(t, try(t, client, r).err, nil)
-			equal(t, len(server.Requests()), 1)
+			testkit.Must(t, try(t, client, r).err)
+			testkit.Equal(t, len(server.Requests()), 1)
 		})
 	}
 }
@@ -91,12 +93,58 @@ func TestMessagesCountsAreTotalsAndEveryOrdinaryStopEnds(t *testing.T) {
 			`{"type":"message_delta","delta":{"stop_reason":"`+reason+`"},"usage":{"input_tokens":10,"output_tokens":7}}`,
 			`{"type":"message_stop"}`))
 		got := ask(t, client)
-		equal(t, got.Usage, llm.Usage{Input: 100, Cached: 60, CacheWrite: 30, Output: 7})
-		equal(t, got.Cut, false)
+		testkit.Equal(t, got.Usage, llm.Usage{Input: 100, Cached: 60, CacheWrite: 30, Output: 7})
+		testkit.Equal(t, got.Cut, false)
 	}
 }
 
 func TestOverflowByItsCodeAlone(t *testing.T) {
 	_, client := chat.start(t, raw(400, `{"error":{"code":"1261","message":"Prompt 超长"}}`))
-	equal(t, errors.Is(failure(t, client, "超长"), llm.ErrOverflow), true)
+	testkit.Equal(t, errors.Is(failure(t, client, "超长"), llm.ErrOverflow), true)
+}
+
+// A key works only in its own region, so the host that was typed is the one asked, at the service's usual path.
+func TestRegionalHosts(t *testing.T) {
+	useProxy(t, "NO_PROXY", "*")
+	for typed, want := range map[string]string{
+		"dashscope-intl.aliyuncs.com":         "dashscope-intl.aliyuncs.com/compatible-mode/v1",
+		"dashscope-us.aliyuncs.com/":          "dashscope-us.aliyuncs.com/compatible-mode/v1",
+		"api.moonshot.cn":                     "api.moonshot.cn/v1",
+		"api.z.ai":                            "api.z.ai/api/paas/v4",
+		"api.z.ai/api/coding/paas/v4":         "api.z.ai/api/coding/paas/v4",
+		"open.bigmodel.cn/api/coding/paas/v4": "open.bigmodel.cn/api/coding/paas/v4",
+	} {
+		model := always(t, llmtest.Say("ok"))
+		server := serve(t, func(w http.ResponseWriter, r *http.Request) {
+			if r.Host+r.URL.Path != want+"/chat/completions" {
+				http.Error(w, "Incorrect API key provided", http.StatusUnauthorized)
+				return
+			}
+			model.ServeHTTP(w, r)
+		})
+		ask(t, named(t, chat, "http://"+typed, "m", server, nil))
+		fail(t, named(t, chat, "http://dashscope.aliyuncs.com", "m", server, nil), "belongs to this service and region")
+	}
+}
+
+// Services find a cached prompt by its start. rein relies on that alone, and sends no prompt_cache_key.
+func TestEachRequestStartsWithTheOneBefore(t *testing.T) {
+	eachMode(t, func(t *testing.T, m mode) {
+		server := always(t, readTwo)
+		client := m.client(t, server.URL)
+		var history []llm.Message
+		var before map[string]json.RawMessage
+		for range 4 {
+			history = append(history, answered(ask(t, client, history...).Message)...)
+			testkit.Lacks(t, server.Last().Body, "prompt_cache_key")
+			unmarked := strings.ReplaceAll(string(server.Last().Body), `,"cache_control":{"type":"ephemeral"}`, "")
+			var fields map[string]json.RawMessage
+			testkit.Must(t, json.Unmarshal([]byte(unmarked), &fields))
+			for name, value := range before {
+				start := strings.TrimSuffix(string(value), "]")
+				testkit.Equal(t, string(fields[name][:len(start)]), start)
+			}
+			before = fields
+		}
+	})
 }

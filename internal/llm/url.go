@@ -81,6 +81,7 @@ func address(base url.URL) string {
 
 // usualPath is where a host serves its API when the user gave no path.
 func usualPath(host string) string {
+	host = cmp.Or(regionalHosts[host], host)
 	for _, preset := range Presets() {
 		if path, ok := strings.CutPrefix(preset.BaseURL, "https://"+host+"/"); ok {
 			return "/" + path
