@@ -1,15 +1,12 @@
 // Package approval is the one gate: an action goes in, a verdict and its reason come out.
 //
-// A ruling gathers findings, each from a stage of the pipeline, and the strictest decides. The files
-// named bash_* find them in a command, which they follow as bash would without running any of it:
-// statement walks the syntax, fields expands the words, command sets the variables, and program applies
-// the deny-list and the rules. Then unwrap finds the code that the program runs, or inspect the files
-// that it touches, and authorize rules on whatever is not read-only.
+// A policy holds the mode and the rules. A ruling gathers what each stage of the pipeline finds about one action,
+// and the strictest finding decides. A command is first turned into facts, by packages that know no stage:
 //
-// Text that is not known until the command runs holds the mark unknown. A finding is one of these:
+//	internal/bash      follows the command without running it, and reports what it runs, reads and writes
+//	internal/program   tables of what common programs do with their arguments
+//	internal/argv      arguments as far as they are known, and their options
+//	internal/spelling  the many spellings of one path
 //
-//   - changes: it is not read-only, so plan mode denies it and its sandbox allows writing.
-//   - needs: it asks below a given mode, and may offer the rule that would lift that.
-//   - uncertain: it changes and needs mode all, and no rule can describe it.
-//   - conceals: it runs code that cannot be seen, so it asks in every mode.
+// command.go applies the stages to those facts, and action.go to every other kind of action.
 package approval

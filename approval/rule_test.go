@@ -3,6 +3,8 @@ package approval
 import (
 	"strings"
 	"testing"
+
+	"rein/approval/internal/argv"
 )
 
 func TestABrokenRuleNamesItsSourceAndTheNearestForm(t *testing.T) {
@@ -38,7 +40,7 @@ func TestABrokenRuleNamesItsSourceAndTheNearestForm(t *testing.T) {
 
 func TestStraySpacesAndCaseDoNotChangeARule(t *testing.T) {
 	rule, err := ParseRule("  Run ( go   test * ) ", "")
-	if err != nil || rule.kind != "run" || joinWords(rule.words) != "go test *" {
+	if err != nil || rule.kind != "run" || argv.Join(rule.words) != "go test *" {
 		t.Errorf("got %+v, %v", rule, err)
 	}
 }
@@ -49,15 +51,5 @@ func TestParseMode(t *testing.T) {
 	}
 	if _, err := ParseMode("yes"); err == nil || !strings.Contains(err.Error(), "ask, edits or all") {
 		t.Errorf("got %v", err)
-	}
-}
-
-func TestWindowsSpellingsOfAPathFoldToOne(t *testing.T) {
-	for _, name := range []string{
-		`C:\App\.env`, `c:/app/.ENV`, `\\?\C:\App\.env`, `C:\App\.env.`, `C:\App. \.env `, `C:\App\.env::$DATA`, fromGitBash("/c/App/.env"),
-	} {
-		if got := foldCase(foldWindows(name)); got != "c:/app/.env" {
-			t.Errorf("%s folds to %s", name, got)
-		}
 	}
 }

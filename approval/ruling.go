@@ -25,14 +25,14 @@ const (
 
 // ruling gathers what is found about one action. Nothing found can make it milder.
 type ruling struct {
-	policy
+	policy *policy
 	stage  stage
 	reason string
 	change string // the first reason why it is not read-only
 
 	rules          []string // together they would lift every ask
 	lifts          Mode     // and so would this
-	noRule, noMode bool
+	noRule, noMode bool     // some ask is beyond any rule, or any mode
 }
 
 func (r *ruling) note(s stage, reason string) {
@@ -40,8 +40,6 @@ func (r *ruling) note(s stage, reason string) {
 		r.stage, r.reason = s, reason
 	}
 }
-
-func (r *ruling) changes(reason string) { r.change = cmp.Or(r.change, reason) }
 
 // ask records a reason to ask, with the rule and the mode that would each lift it, if there are any.
 func (r *ruling) ask(s stage, reason, rule string, mode Mode) {
@@ -56,10 +54,13 @@ func (r *ruling) ask(s stage, reason, rule string, mode Mode) {
 	r.noMode = r.noMode || mode == ""
 }
 
+// alwaysAsk records a reason to ask that no rule or mode lifts.
+func (r *ruling) alwaysAsk(s stage, reason string) { r.ask(s, reason, "", "") }
+
 // needs asks unless the mode is at least this one.
 func (r *ruling) needs(mode Mode, reason, rule string) {
-	if r.mode.rank() >= mode.rank() {
-		r.note(allowedByMode, "mode "+string(r.mode)+" allows it")
+	if r.policy.mode.rank() >= mode.rank() {
+		r.note(allowedByMode, "mode "+string(r.policy.mode)+" allows it")
 	} else {
 		r.ask(askedByMode, reason, rule, mode)
 	}
@@ -72,7 +73,7 @@ func (r *ruling) strictRule(rule *Rule) {
 	case rule.effect == Deny:
 		r.note(deniedByRule, rule.describe())
 	default:
-		r.ask(askedByRule, rule.describe(), "", "")
+		r.alwaysAsk(askedByRule, rule.describe())
 	}
 }
 

@@ -6,134 +6,114 @@ import (
 	"slices"
 	"strings"
 
-	"mvdan.cc/sh/v3/syntax"
-
-	"rein/tools"
+	"rein/approval/internal/argv"
+	"rein/approval/internal/bash"
 )
 
 // ruleWords splits the pattern of a run rule as the shell would.
-func ruleWords(pattern string) ([]word, error) {
-	var words []word
-	for w, err := range syntax.NewParser().WordsSeq(strings.NewReader(pattern)) {
-		if err != nil {
-			return nil, errors.New("it takes the words of one command, with no pipe, list, redirection or open quote")
-		}
-		var b builder
-		if !b.literal(w.Parts) {
-			return nil, errors.New("it takes plain words and *, with no variable or substitution")
-		}
-		words = append(words, b.finish()...)
+func ruleWords(pattern string) ([]argv.Word, error) {
+	words, err := bash.Split(pattern)
+	if err != nil {
+		return nil, err
 	}
-	if len(words) == 0 || len(words) == 1 && strings.Contains(words[0].text, " ") && !strings.Contains(words[0].text, "/") {
+	if len(words) == 0 || len(words) == 1 && strings.Contains(words[0].Text, " ") && !strings.Contains(words[0].Text, "/") {
 		return nil, errors.New("it takes a command, with no quotes around it")
 	}
 	return words, nil
 }
 
-func (w word) isStar() bool { return w.pattern == "*" }
+func isStar(w argv.Word) bool { return w.Pattern == "*" }
 
 // fits reports whether a word of a rule matches this text.
-func (w word) fits(text, home string) bool {
-	if rest, ok := strings.CutPrefix(text, home); ok && strings.HasPrefix(w.text, "~") && w.text != text {
+func fits(w argv.Word, text, home string) bool {
+	if rest, ok := strings.CutPrefix(text, home); ok && strings.HasPrefix(w.Text, "~") && w.Text != text {
 		text = "~" + rest
 	}
-	return w.text == text || w.pattern != "" && wildcard(w.pattern, text)
+	return w.Text == text || w.Pattern != "" && argv.Wildcard(w.Pattern, text)
 }
 
 // align reports whether a rule's words, where * stands for any number, can be laid over args.
 // Any argument that skip accepts may be passed over.
-func align(words, args []word, fits func(w, arg word) bool, skip func(i int) bool) bool {
+func align(words, args []argv.Word, matches func(w, arg argv.Word) bool, skip func(i int) bool) bool {
 	reached := make([]bool, len(args)+1) // reached[i]: the words so far can cover args[:i]
 	reached[0] = true
-	spread := func(star bool) {
+	passOver := func(all bool) {
 		for i := range args {
-			reached[i+1] = reached[i+1] || reached[i] && (star || skip(i))
+			reached[i+1] = reached[i+1] || reached[i] && (all || skip(i))
 		}
 	}
 	for _, w := range words {
-		if spread(w.isStar()); w.isStar() {
+		passOver(isStar(w))
+		if isStar(w) {
 			continue
 		}
 		for i := len(args); i >= 0; i-- {
-			reached[i] = reached[i] && i < len(args) && args[i].split && fits(w, args[i]) || i > 0 && reached[i-1] && fits(w, args[i-1])
+			stays := reached[i] && i < len(args) && args[i].Split && matches(w, args[i]) // it may hold the next word too
+			reached[i] = stays || i > 0 && reached[i-1] && matches(w, args[i-1])
 		}
 	}
-	spread(false)
+	passOver(false)
 	return reached[len(args)]
 }
 
 // allows matches an allow rule, word for word.
-func (r *Rule) allows(words []word, home string) bool {
-	return align(r.words, words, func(w, arg word) bool {
-		return w.fits(arg.text, home) && (strings.Contains(w.text, "..") || !strings.Contains(arg.text, "../"))
-	}, func(int) bool { return false })
+func (r *Rule) allows(words []argv.Word, home string) bool {
+	matches := func(w, arg argv.Word) bool {
+		climbsOut := strings.Contains(arg.Text, "../") && !strings.Contains(w.Text, "..")
+		return fits(w, arg.Text, home) && !climbsOut
+	}
+	return align(r.words, words, matches, func(int) bool { return false })
+}
+
+// spells reports whether a rule holds this very word, with no wildcard on either side.
+func (r *Rule) spells(w argv.Word, home string) bool {
+	return w.Pattern == "" && slices.ContainsFunc(r.words, func(own argv.Word) bool { return own.Pattern == "" && fits(own, w.Text, home) })
 }
 
 // catches matches a deny or ask rule: the program by its name, the rule's options anywhere, and its other words in
 // order with any options between them. With maybe, what is not known yet counts as matching.
-func (r *Rule) catches(program string, args []word, home string, maybe bool) bool {
-	words := r.words[max(0, slices.IndexFunc(r.words, func(w word) bool { return !isAssignment(w.text) })):]
-	if last := words[len(words)-1]; !last.isStar() && strings.HasSuffix(last.pattern, "*") { // "push*" and "push:*"
-		last.pattern = strings.TrimSuffix(strings.TrimSuffix(last.pattern, "*"), ":") + "*"
-		words = append(slices.Clone(words[:len(words)-1]), last, word{pattern: "*"})
-	}
-	if !words[0].isStar() {
-		if !wildcard(programName(cmp.Or(words[0].pattern, words[0].text)), program) {
+func (r *Rule) catches(program string, args []argv.Word, home string, maybe bool) bool {
+	words := r.wideWords()
+	if !isStar(words[0]) {
+		if !argv.Wildcard(argv.ProgramName(cmp.Or(words[0].Pattern, words[0].Text)), program) {
 			return false
 		}
 		words = words[1:]
 	}
-	fits := func(w, arg word) bool {
-		prefix, _, vague := strings.Cut(arg.text, unknown)
-		switch {
-		case w.fits(arg.text, home), w.fits(strings.TrimPrefix(arg.text, "./"), home), slices.Contains(arg.matches, w.text):
-			return true
-		case vague:
-			return maybe && (arg.split || w.pattern != "" || strings.HasPrefix(w.text, prefix))
-		}
-		return maybe && arg.pattern != "" && wildcard(arg.pattern, w.text)
+	matches := func(w, arg argv.Word) bool {
+		return fits(w, arg.Text, home) || fits(w, strings.TrimPrefix(arg.Text, "./"), home) ||
+			slices.Contains(arg.Matches, w.Text) || maybe && couldFit(w, arg)
 	}
-	var operands []word
+	var operands []argv.Word
 	for _, w := range words {
-		if !w.isOption() {
+		if !w.IsOption() {
 			operands = append(operands, w)
-		} else if !hasOption(args, w.text) && !slices.ContainsFunc(args, func(arg word) bool { return fits(w, arg) }) {
+		} else if !argv.HasOption(args, w.Text) && !slices.ContainsFunc(args, func(arg argv.Word) bool { return matches(w, arg) }) {
 			return false
 		}
 	}
-	return align(operands, args, fits, func(i int) bool {
-		return args[i].isOption() || strings.HasPrefix(args[i].text, "+") ||
-			i > 0 && args[i-1].isOption() && !strings.Contains(args[i-1].text, "=") ||
-			maybe && (strings.HasPrefix(args[i].text, unknown) || i > 0 && strings.HasPrefix(args[i-1].text, unknown))
+	couldBeOption := func(arg argv.Word) bool { return maybe && strings.HasPrefix(arg.Text, argv.Unknown) }
+	return align(operands, args, matches, func(i int) bool {
+		isValue := i > 0 && (args[i-1].IsOption() && !strings.Contains(args[i-1].Text, "=") || couldBeOption(args[i-1]))
+		return isValue || args[i].IsOption() || strings.HasPrefix(args[i].Text, "+") || couldBeOption(args[i])
 	})
 }
 
-// routines are commands that people repeat with changing arguments. A number is how many more words name the task.
-var routines = map[string]int{
-	"go test": 0, "go build": 0, "go vet": 0, "go fmt": 0, "go list": 0, "go doc": 0, "gofmt": 0, "golangci-lint run": 0,
-	"cargo test": 0, "cargo build": 0, "cargo check": 0, "cargo clippy": 0, "cargo fmt": 0,
-	"npm test": 0, "npm run": 1, "pnpm test": 0, "pnpm run": 1, "yarn test": 0, "yarn run": 1, "bun test": 0, "tsc": 0,
-	"pytest": 0, "ruff": 1, "mypy": 0, "dotnet test": 0, "dotnet build": 0, "git add": 0, "git commit": 0, "mkdir": 0,
+// wideWords are a rule's words without its leading variables, and with a last "push*" or "push:*" read as "push* *".
+func (r *Rule) wideWords() []argv.Word {
+	words := r.words[max(0, argv.CommandStart(r.words)):]
+	last := words[len(words)-1]
+	if isStar(last) || !strings.HasSuffix(last.Pattern, "*") {
+		return words
+	}
+	last.Pattern = strings.TrimSuffix(strings.TrimSuffix(last.Pattern, "*"), ":") + "*"
+	return append(slices.Clone(words[:len(words)-1]), last, argv.Word{Pattern: "*"})
 }
 
-// runRule returns a narrow allow rule for a command: the command itself, or a routine with any arguments.
-func runRule(env, args []word) string {
-	open := false
-	for n := 1; n <= min(2, len(args)) && !open; n++ {
-		more, ok := routines[joinWords(args[:n])]
-		if open = ok && n+more <= len(args) && !args[n+more-1].isOption(); open {
-			args = args[:n+more]
-		}
+// couldFit reports whether an argument may yet turn out to match a word of a rule.
+func couldFit(w, arg argv.Word) bool {
+	if known, _, vague := strings.Cut(arg.Text, argv.Unknown); vague {
+		return arg.Split || w.Pattern != "" || strings.HasPrefix(w.Text, known)
 	}
-	var texts []string
-	for _, w := range slices.Concat(env, args) {
-		if w.text == "" || strings.ContainsAny(w.text, " \t\n\"'\\$`*?[]{}()<>|&;#!") {
-			w.text = "'" + strings.ReplaceAll(w.text, "'", `'\''`) + "'"
-		}
-		texts = append(texts, w.text)
-	}
-	if open {
-		texts = append(texts, "*")
-	}
-	return exactRule(tools.Run, strings.Join(texts, " "))
+	return arg.Pattern != "" && argv.Wildcard(arg.Pattern, w.Text)
 }

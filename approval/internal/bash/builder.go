@@ -1,66 +1,41 @@
-package approval
+package bash
 
 import (
+	"errors"
 	"strings"
+
+	"rein/approval/internal/argv"
 
 	"mvdan.cc/sh/v3/expand"
 	"mvdan.cc/sh/v3/pattern"
 	"mvdan.cc/sh/v3/syntax"
 )
 
-// unknown stands in a text for a part that cannot be known before the command runs. No command holds a NUL.
-const unknown = "\x00"
-
-// maxAlternatives is how many words of a brace expansion or turns of a loop are judged one by one; the rest are unknown.
-const maxAlternatives = 256
-
-// word is an argument after expansion.
-type word struct {
-	text     string
-	pattern  string   // if it is a glob
-	matches  []string // what the glob finds now
-	split    bool     // it may become any number of words
-	computed bool     // its text is only a forecast of a substitution's output
-	content  string   // what reading it gives, if it is a process substitution
-}
-
-var anyWords = word{text: unknown, split: true}
-
-func (w word) hasUnknown() bool { return strings.Contains(w.text, unknown) }
-func (w word) isUnsure() bool   { return w.computed || w.hasUnknown() }
-func (w word) isOption() bool   { return len(w.text) > 1 && w.text[0] == '-' }
-
-// varies reports whether the word may reach the program as another text.
-func (w word) varies() bool { return w.isUnsure() || w.pattern != "" }
-
-// values are the texts that the word may become.
-func (w word) values() []string {
-	if len(w.matches) > 0 {
-		return w.matches
+// Split reads the words of one command that has no expansions, as in a rule. Globs stay patterns.
+func Split(text string) ([]argv.Word, error) {
+	var b builder
+	for w, err := range syntax.NewParser().WordsSeq(strings.NewReader(text)) {
+		if err != nil {
+			return nil, errors.New("it takes the words of one command, with no pipe, list, redirection or open quote")
+		}
+		expands := false
+		b.parts(w.Parts, "", func(syntax.WordPart, bool) { expands = true })
+		if expands {
+			return nil, errors.New("it takes plain words and *, with no variable or substitution")
+		}
+		b.finish()
 	}
-	return []string{w.text}
-}
-
-func joinWords(words []word) string {
-	texts := make([]string, len(words))
-	for i, w := range words {
-		texts[i] = w.text
-	}
-	return strings.Join(texts, " ")
-}
-
-func isAssignment(text string) bool {
-	name, _, ok := strings.Cut(text, "=")
-	return ok && syntax.ValidName(name)
+	return b.words, nil
 }
 
 // builder joins the parts of a word and splits them into fields, as bash does.
 type builder struct {
-	whole          bool // there is no splitting, as in an assignment
-	words          []word
-	next           word
-	text, glob     strings.Builder
-	started, magic bool
+	whole      bool // there is no splitting, as in an assignment
+	words      []argv.Word
+	next       argv.Word
+	text, glob strings.Builder
+	started    bool // the current field exists, even if it is empty
+	magic      bool // it has an unquoted *, ? or [
 }
 
 func (b *builder) quoted(text string) {
@@ -81,14 +56,14 @@ func (b *builder) expansion(text string, quoted bool) {
 		b.quoted(text)
 		return
 	}
-	computed := b.next.computed
+	computed := b.next.Computed
 	for i, field := range strings.Split(strings.NewReplacer("\t", " ", "\n", " ").Replace(text), " ") {
 		if i > 0 {
 			b.finish()
 		}
 		b.bare(field)
-		b.next.computed = computed
-		b.next.split = b.next.split || strings.Contains(field, unknown)
+		b.next.Computed = computed
+		b.next.Split = b.next.Split || strings.Contains(field, argv.Unknown)
 	}
 }
 
@@ -133,7 +108,7 @@ func (b *builder) parts(parts []syntax.WordPart, special string, other func(part
 			if part.Dollar {
 				text, _ = expand.Literal(&expand.Config{}, &syntax.Word{Parts: []syntax.WordPart{part}})
 				if strings.Contains(part.Value, `\c`) || strings.Contains(part.Value, `\x{`) { // bash alone decodes these
-					text = unknown
+					text = argv.Unknown
 				}
 			}
 			b.quoted(text)
@@ -146,18 +121,12 @@ func (b *builder) parts(parts []syntax.WordPart, special string, other func(part
 	}
 }
 
-// literal adds parts and reports whether they were free of expansions.
-func (b *builder) literal(parts []syntax.WordPart) bool {
-	plain := true
-	b.parts(parts, "", func(syntax.WordPart, bool) { plain = false })
-	return plain
-}
-
 // finish ends the current field and returns all so far.
-func (b *builder) finish() []word {
+func (b *builder) finish() []argv.Word {
 	if b.started || b.whole {
-		if b.next.text = b.text.String(); b.magic && !b.whole && pattern.HasMeta(b.glob.String(), 0) && b.next.text != "[" {
-			b.next.pattern = b.glob.String()
+		b.next.Text = b.text.String()
+		if b.magic && !b.whole && pattern.HasMeta(b.glob.String(), 0) && b.next.Text != "[" {
+			b.next.Pattern = b.glob.String()
 		}
 		b.words = append(b.words, b.next)
 	}

@@ -1,10 +1,12 @@
-package approval
+package bash
 
 import (
 	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"rein/approval/internal/argv"
 )
 
 const (
@@ -16,11 +18,11 @@ const (
 // state is what is known of the shell at one point of a command.
 type state struct {
 	variables map[string]*string // each assignment makes a new pointer; one that is missing is unknown
-	arguments []word             // $0, $1 and so on; empty if unknown
+	arguments []argv.Word        // $0, $1 and so on; empty if unknown
 	folders   []string           // it is in one of these
 	stranded  []string           // or in one of these, if the last cd failed
 	untracked bool               // an assignment may no longer mean what it says
-	visited   []string
+	visited   []string           // where each cd so far has led
 }
 
 func (s *state) variable(name string) string {
@@ -30,12 +32,34 @@ func (s *state) variable(name string) string {
 	if name == "PWD" && len(s.folders) == 1 {
 		return filepath.ToSlash(s.folders[0])
 	}
-	return unknown
+	return argv.Unknown
 }
 
+// argument returns $n. Its place is not known after a word that may split.
+func (s *state) argument(n int) string {
+	if n < 0 || n >= len(s.arguments) || s.arguments[n].Pattern != "" || slices.ContainsFunc(s.arguments[:n+1], splits) {
+		return argv.Unknown
+	}
+	return s.arguments[n].Text
+}
+
+func splits(w argv.Word) bool { return w.Split }
+
 func (s *state) set(name, value string) {
-	if delete(s.variables, name); len(s.variables) < maxVariables && !s.untracked {
+	delete(s.variables, name)
+	if len(s.variables) < maxVariables && !s.untracked {
 		s.variables[name] = &value
+	}
+}
+
+// save returns the function that gives a variable its present value back.
+func (s *state) save(name string) (restore func()) {
+	before := s.variables[name]
+	return func() {
+		delete(s.variables, name)
+		if before != nil {
+			s.variables[name] = before
+		}
 	}
 }
 
@@ -51,14 +75,14 @@ func (s *state) forget() {
 	s.arguments = nil
 }
 
-// subshell judges body, whose effect on the shell does not last.
+// subshell follows body, whose effect on the shell does not last.
 func (s *state) subshell(body func()) {
 	saved := s.clone()
 	body()
 	*s = saved
 }
 
-// maybe judges body, which may run in part or not at all.
+// maybe follows body, which may run in part or not at all.
 func (s *state) maybe(body func()) {
 	before := s.clone()
 	body()
@@ -69,13 +93,14 @@ func (s *state) maybe(body func()) {
 	s.folders = union(before.folders, s.visited[len(before.visited):])
 }
 
-// loop judges body, and once more if a second turn would start from something else.
+// loop follows body, and once more if a second turn would start from something else.
 func (s *state) loop(body func()) {
 	for {
 		variables, arguments, folders := len(s.variables), len(s.arguments), len(s.folders)
-		anywhere := slices.Contains(s.folders, unknown)
-		if s.maybe(body); len(s.folders) != folders && !anywhere {
-			s.folders = union(s.folders, []string{unknown})
+		anywhere := slices.Contains(s.folders, argv.Unknown)
+		s.maybe(body)
+		if len(s.folders) != folders && !anywhere {
+			s.folders = union(s.folders, []string{argv.Unknown})
 		} else if len(s.variables) == variables && len(s.arguments) == arguments {
 			return
 		}
@@ -95,11 +120,12 @@ func (s *state) moveTo(folders []string, trusted bool) {
 	delete(s.variables, "PWD")
 }
 
+// union joins two sets of folders.
 func union(a, b []string) []string {
 	all := slices.Clip(a)
 	for _, dir := range b {
-		if len(all) >= maxFolders || strings.Contains(dir, unknown) {
-			dir = unknown
+		if len(all) >= maxFolders || strings.Contains(dir, argv.Unknown) {
+			dir = argv.Unknown
 		}
 		if !slices.Contains(all, dir) {
 			all = append(all, dir)

@@ -1,0 +1,83 @@
+package approval
+
+import (
+	"rein/approval/internal/argv"
+	"rein/approval/internal/spelling"
+	"rein/tools"
+)
+
+func (r *ruling) fileRead(path tools.Path) {
+	r.guardRules(tools.Read, path)
+	r.guardSensitive(tools.Read, path)
+	r.permitRead(path)
+}
+
+func (r *ruling) fileEdit(path tools.Path) {
+	if name, inside := r.policy.workspace.Rel(path.Real); !inside {
+		r.note(forbidden, "file tools never write outside the workspace: "+name)
+	}
+	r.change = "it edits a file"
+	r.guardRules(tools.Write, path)
+	r.guardSensitive(tools.Write, path)
+	r.guardRules(tools.Read, path) // a failed edit answers with lines of the file
+	r.permit(tools.Write, path, ModeEdits, "edits need approval")
+}
+
+func (r *ruling) fetch(action *tools.Action) {
+	if action.Private {
+		r.alwaysAsk(sensitive, action.Host+" is a local or private address")
+	}
+	r.named(tools.Fetch, action.Host, action.Port, "fetching from "+action.Host+" needs approval")
+}
+
+func (r *ruling) mcpCall(name string) {
+	r.change = "an MCP tool could change things"
+	r.named(tools.MCP, name, "", "MCP calls need approval")
+}
+
+// named judges an action whose target is just a name.
+func (r *ruling) named(kind tools.Kind, name, port, reason string) {
+	matches := func(rule *Rule) bool { return rule.matchesName(name, port) }
+	r.strictRule(r.policy.strict.first(kind, matches))
+	if !r.allowRule(r.policy.allow.first(kind, matches)) {
+		r.needs(ModeAll, reason, exactRule(kind, name))
+	}
+}
+
+// guardRules applies the deny and ask rules to a path.
+func (r *ruling) guardRules(kind tools.Kind, path tools.Path) {
+	for _, name := range spelling.Names(path) {
+		r.strictRule(r.policy.strictFor(kind, spelling.Fold(name)))
+	}
+}
+
+// guardSensitive asks about a secret, or a write to what controls git or rein, unless an allow rule names it.
+func (r *ruling) guardSensitive(kind tools.Kind, path tools.Path) {
+	for _, name := range spelling.Names(path) {
+		reason := ""
+		if folded := spelling.Fold(name); r.policy.secret(kind, folded) {
+			reason = " may hold secrets"
+		} else if kind == tools.Write && r.policy.control(folded) {
+			reason = " controls what git or rein runs"
+		}
+		if reason != "" && !r.allowRule(r.policy.allowNaming(kind, name)) {
+			r.ask(sensitive, argv.Brief(r.show(name))+reason, exactRule(kind, r.show(name)), "")
+		}
+	}
+}
+
+// permitRead is the last stage for a read.
+func (r *ruling) permitRead(path tools.Path) {
+	if !r.policy.open(path.Real) {
+		r.permit(tools.Read, path, ModeAll, "it reads outside the workspace: "+argv.Brief(r.show(path.Real)))
+	}
+}
+
+// permit goes by where a path really leads, so a link cannot borrow another path's rule.
+func (r *ruling) permit(kind tools.Kind, path tools.Path, mode Mode, reason string) {
+	if !r.allowRule(r.policy.allowFor(kind, path.Real)) {
+		r.needs(mode, reason, exactRule(kind, r.show(path.Real)))
+	}
+}
+
+func (r *ruling) show(name string) string { return spelling.Show(r.policy.workspace, name) }

@@ -1,0 +1,95 @@
+// Package spelling compares and shows paths, of which a file system may accept many spellings.
+package spelling
+
+import (
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+
+	"golang.org/x/text/unicode/norm"
+
+	"rein/tools"
+)
+
+// BashDrive is the drive, folded, that stands for the root of Git's bash on Windows.
+const BashDrive = "a:"
+
+// Names are the spellings by which a path is judged.
+func Names(path tools.Path) []string { return slices.Compact([]string{path.Given, path.Real}) }
+
+// Fold gives one spelling to all the names that some file system takes for the same path.
+// Only what denies or asks compares folded paths, so folding too much is safe.
+func Fold(name string) string {
+	if runtime.GOOS == "windows" {
+		if strings.Contains(name, "~") { // a short name such as GIT~1
+			name = longName(name)
+		}
+		name = foldWindows(name)
+	}
+	return FoldCase(name)
+}
+
+// FoldCase folds letter case and Unicode forms alone, for what is not a whole path.
+func FoldCase(name string) string { return strings.ToLower(strings.ToUpper(norm.NFC.String(name))) }
+
+func longName(name string) string {
+	if long, err := filepath.EvalSymlinks(name); err == nil {
+		return long
+	}
+	if dir := filepath.Dir(name); dir != name {
+		return filepath.Join(longName(dir), filepath.Base(name))
+	}
+	return name
+}
+
+// foldWindows drops what Windows ignores: the \\?\ prefix, a stream's name, and dots and spaces at the end of a name.
+func foldWindows(name string) string {
+	name = strings.ReplaceAll(name, `\`, "/")
+	parts := strings.Split(strings.TrimPrefix(strings.TrimPrefix(name, "//?/"), "//./"), "/")
+	for i := 1; i < len(parts); i++ {
+		part, _, _ := strings.Cut(parts[i], ":")
+		parts[i] = strings.TrimRight(part, ". ")
+	}
+	return strings.Join(parts, "/")
+}
+
+// Under returns what is left of name below dir, and whether it is dir or lies in it. Both have slashes.
+func Under(dir, name string) (string, bool) {
+	rest, ok := strings.CutPrefix(name, strings.TrimSuffix(dir, "/"))
+	if !ok || rest != "" && rest[0] != '/' {
+		return "", false
+	}
+	return strings.TrimPrefix(rest, "/"), true
+}
+
+// FromBash returns a path in a command as the system spells it.
+func FromBash(name string) string {
+	if runtime.GOOS == "windows" {
+		return fromGitBash(name)
+	}
+	return name
+}
+
+// fromGitBash turns /c/Users into C:/Users. Its other absolute paths go on BashDrive.
+func fromGitBash(name string) string {
+	switch {
+	case !strings.HasPrefix(name, "/") || strings.HasPrefix(name, "//"):
+		return name
+	case len(name) == 2 || len(name) > 2 && name[2] == '/':
+		return strings.ToUpper(name[1:2]) + ":/" + strings.TrimPrefix(name[2:], "/")
+	}
+	return strings.ToUpper(BashDrive) + name
+}
+
+// Show names a path for a person, in a form that a rule can take too.
+func Show(workspace tools.Workspace, name string) string {
+	shown, inside := workspace.Rel(name)
+	if !inside {
+		return workspace.FromHome(name)
+	}
+	if strings.ContainsAny(shown[:1], `~!$"'`) {
+		return "./" + shown
+	}
+	return shown
+}

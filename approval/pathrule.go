@@ -1,0 +1,56 @@
+package approval
+
+import (
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"rein/approval/internal/spelling"
+	"rein/tools"
+)
+
+// place is a folder or file, and a pattern for the paths below it; with no pattern it stands for itself.
+type place struct{ base, below string }
+
+// withoutEscaped drops the wildcards that a backslash makes plain.
+var withoutEscaped = strings.NewReplacer(`\*`, "", `\?`, "", `\[`, "", `\{`, "")
+
+// placesOf ties the pattern of a read or write rule to a workspace.
+func placesOf(pattern string, effect Effect, w tools.Workspace) []place {
+	base, below := strings.ReplaceAll(pattern, `\`, ""), ""
+	if strings.ContainsAny(withoutEscaped.Replace(pattern), "*?[{") {
+		base, below = doublestar.SplitPattern(pattern)
+		below = strings.TrimSuffix(below, "/")
+	}
+	if effect != Allow || strings.HasSuffix(pattern, "/") { // a folder stands for all that it holds
+		below = path.Join(below, "**")
+	}
+	at := w.Resolve(base)
+	if effect == Allow {
+		places := []place{{filepath.ToSlash(at.Given), below}}
+		if _, inside := w.Rel(at.Given); !inside { // a link in a cloned repository must not widen the rule
+			places = append(places, place{filepath.ToSlash(at.Real), below})
+		}
+		return places
+	}
+	below = spelling.FoldCase(below)
+	places := slices.Compact([]place{{spelling.Fold(at.Given), below}, {spelling.Fold(at.Real), below}})
+	if !strings.Contains(strings.TrimSuffix(pattern, "/"), "/") { // as in .gitignore, a bare name holds at any depth
+		places = append(places, place{spelling.Fold(w.Root), path.Join("**", spelling.FoldCase(pattern), "**")})
+	}
+	return places
+}
+
+// matchesPath takes a path with slashes, folded unless this is an allow rule.
+func (r *Rule) matchesPath(name string) bool {
+	return slices.ContainsFunc(r.places, func(p place) bool {
+		rest, ok := spelling.Under(p.base, name)
+		if rest == "" {
+			return ok && (p.below == "" || p.below == "**" || p.below == "**/**")
+		}
+		return doublestar.MatchUnvalidated(p.below, rest)
+	})
+}

@@ -1,0 +1,114 @@
+package approval
+
+import (
+	"path/filepath"
+	"slices"
+
+	"rein/approval/internal/argv"
+	"rein/approval/internal/bash"
+	"rein/approval/internal/spelling"
+	"rein/tools"
+)
+
+// skillsFolder is the part of the settings folder that holds no keys.
+const skillsFolder = "skills"
+
+// policy is what a gate judges by. Its slices are never written to, so a copy needs no lock.
+type policy struct {
+	workspace tools.Workspace
+	mode      Mode
+	allow     ruleList
+	strict    ruleList // the deny rules, then the ask rules
+	sandbox   bool
+	private   []string // folded
+	skills    []string // the user's own, which are there for the model to read
+}
+
+func newPolicy(options Options) policy {
+	w := options.Workspace
+	p := policy{
+		workspace: w, mode: options.Mode, sandbox: options.Sandbox,
+		allow:  bind(options.Allow, Allow, w),
+		strict: slices.Concat(bind(options.Deny, Deny, w), bind(options.Ask, Ask, w)),
+	}
+	for _, dir := range append(slices.Clip(options.Private), "~/.npmrc") {
+		if path := w.Resolve(dir); dir != "" {
+			p.private = append(p.private, spelling.Fold(path.Given), spelling.Fold(path.Real))
+			p.skills = append(p.skills, filepath.ToSlash(w.Resolve(filepath.Join(dir, skillsFolder)).Real))
+		}
+	}
+	return p
+}
+
+// secret reports whether a folded path is a secret by its name, or lies in one of rein's own folders.
+func (p *policy) secret(kind tools.Kind, folded string) bool {
+	return secretName(folded) || slices.ContainsFunc(p.private, func(dir string) bool {
+		rest, inside := spelling.Under(dir, folded)
+		_, skill := spelling.Under(skillsFolder, rest)
+		return inside && (!skill || kind != tools.Read)
+	})
+}
+
+// open reports whether a real path lies where reading needs no approval.
+func (p *policy) open(name string) bool {
+	_, inside := p.workspace.Rel(name)
+	return inside || slices.ContainsFunc(p.skills, func(dir string) bool {
+		_, inside := spelling.Under(dir, filepath.ToSlash(name))
+		return inside
+	})
+}
+
+// control reports whether writing a folded path could change what git or rein runs.
+func (p *policy) control(folded string) bool {
+	if rest, inside := spelling.Under(spelling.Fold(p.workspace.Root), folded); inside {
+		folded = "/" + rest
+	}
+	return argv.ContainsAny(folded+"/", "/.git/", "/.rein/", "/.mcp.json/")
+}
+
+// strictFor returns the deny or ask rule for a folded path, or nil.
+func (p *policy) strictFor(kind tools.Kind, folded string) *Rule {
+	return p.strict.first(kind, func(rule *Rule) bool { return rule.matchesPath(folded) })
+}
+
+// strictBelow returns a deny or ask rule for writing somewhere below a folded path, or nil.
+func (p *policy) strictBelow(folded string) *Rule {
+	return p.strict.first(tools.Write, func(rule *Rule) bool {
+		_, inside := spelling.Under(folded, rule.places[0].base)
+		return inside
+	})
+}
+
+// anyStrict returns the first deny or ask rule of a kind, or nil.
+func (p *policy) anyStrict(kind tools.Kind) *Rule {
+	return p.strict.first(kind, func(*Rule) bool { return true })
+}
+
+// allowFor returns the allow rule for a path, or nil.
+func (p *policy) allowFor(kind tools.Kind, name string) *Rule {
+	return p.allow.first(kind, func(rule *Rule) bool { return rule.matchesPath(filepath.ToSlash(name)) })
+}
+
+// allowNaming returns the allow rule that spells out a path, or nil.
+func (p *policy) allowNaming(kind tools.Kind, name string) *Rule {
+	return p.allow.first(kind, func(rule *Rule) bool { return rule.places[0].below == "" && rule.matchesPath(filepath.ToSlash(name)) })
+}
+
+// allowRun returns the allow rule for the words of a call, or nil.
+func (p *policy) allowRun(words []argv.Word) *Rule {
+	if argv.AnyUnsure(words) {
+		return nil
+	}
+	return p.allow.first(tools.Run, func(rule *Rule) bool { return rule.allows(words, p.workspace.Home) })
+}
+
+// protection says whether a search may show a path unasked.
+func (p *policy) protection(name string) bash.Protection {
+	switch folded := spelling.Fold(name); {
+	case p.strictFor(tools.Read, folded) != nil:
+		return bash.Ruled
+	case p.secret(tools.Read, folded) && p.allowNaming(tools.Read, name) == nil:
+		return bash.Secret
+	}
+	return bash.Open
+}
