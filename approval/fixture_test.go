@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"rein/approval"
+	"rein/internal/testkit"
 	"rein/tools"
 )
 
@@ -27,27 +28,19 @@ type project struct {
 
 func newProject(t testing.TB) *project {
 	t.Helper()
-	must := func(err error) {
-		t.Helper()
-		if err != nil {
-			t.Fatal(err)
-		}
-	}
 	base, err := filepath.EvalSymlinks(t.TempDir())
-	must(err)
+	testkit.Must(t, err)
 	p := &project{Workspace: tools.Workspace{Root: filepath.Join(base, "project"), Home: filepath.Join(base, "home")}, t: t}
 	for name := range strings.FieldsSeq(`app.go package.json cert.pem .env .env.example src/lib.go src/more.go docs/guide.md keys/server.key
 		vault/plans.txt migrations/0.sql tidy/.env tidy/code.go shown/.env shown/.ignore links/plain dashed/-o scripts/reboot go.lock
 		../home/notes.txt ../home/.ssh/deploy ../home/.config/rein/config.toml ../other/notes.txt`) {
-		path := filepath.Join(p.Root, name)
-		must(os.MkdirAll(filepath.Dir(path), 0o755))
-		must(os.WriteFile(path, []byte("!.env\n"), 0o644))
+		testkit.Write(t, filepath.Join(p.Root, name), "!.env\n")
 	}
 	for name, target := range map[string]string{
 		"link-to-app": "app.go", "link-to-env": ".env", "link-to-vault": "vault", "link-to-git": ".git", "link-to-home": "../home",
 		"link-outside": "../other/notes.txt", "docs/link-out-of-docs": "../app.go", "links/source": "../src",
 	} {
-		must(os.Symlink(target, filepath.Join(p.Root, name)))
+		testkit.Must(t, os.Symlink(target, filepath.Join(p.Root, name)))
 	}
 	p.git("init", "-q", "--template=")
 	p.git("add", "app.go", "src", "keys", "vault")
@@ -55,15 +48,31 @@ func newProject(t testing.TB) *project {
 		Workspace: p.Workspace, Sandbox: true, Private: []string{filepath.Join(p.Home, ".config", "rein")},
 		Allow: rules(t, "run(go test *)", "run(go vet *)", "run(make lint)", "write(docs/**)", "mcp(files/read_*)", "fetch(*.go.dev)"),
 		Ask:   rules(t, "run(npm publish *)", "write(migrations/**)", "mcp(files/read_private)"),
-		Deny:  rules(t, "run(git push *)", "run(docker system prune --all *)", "read(vault/**)", "write(*.lock)", "write(src/generated/**)", "mcp(db/*)", "fetch(ads.example)"),
+		Deny: rules(t, "run(git push *)", "run(docker system prune --all *)", "read(vault/**)",
+			"write(*.lock)", "write(src/generated/**)", "mcp(db/*)", "fetch(ads.example)"),
 	}
 	return p
 }
 
 func (p *project) git(args ...string) {
 	p.t.Helper()
-	if out, err := exec.Command("git", append([]string{"-C", p.Root}, args...)...).CombinedOutput(); err != nil {
+	options := []string{"-C", p.Root, "-c", "user.name=a", "-c", "user.email=a@example.com"}
+	if out, err := exec.Command("git", append(options, args...)...).CombinedOutput(); err != nil {
 		p.t.Fatalf("git %s: %v: %s", args, err, out)
+	}
+}
+
+func (p *project) commit() { p.git("commit", "-qm", "step") }
+
+func (p *project) change(name string) { testkit.Write(p.t, filepath.Join(p.Root, name), "changed\n") }
+
+// expect checks the verdicts for commands in mode ask.
+func (p *project) expect(want approval.Effect, commands ...string) {
+	p.t.Helper()
+	for _, command := range commands {
+		if verdict := p.gate(approval.ModeAsk).Judge(p.t.Context(), run(command), false); verdict.Effect != want {
+			p.t.Errorf("%s: got %s (%s), want %s", command, verdict.Effect, verdict.Reason, want)
+		}
 	}
 }
 
@@ -78,9 +87,8 @@ func rules(t testing.TB, texts ...string) []approval.Rule {
 	parsed := make([]approval.Rule, len(texts))
 	for i, text := range texts {
 		var err error
-		if parsed[i], err = approval.ParseRule(text, "config.toml:7"); err != nil {
-			t.Fatal(err)
-		}
+		parsed[i], err = approval.ParseRule(text, "config.toml:7")
+		testkit.Must(t, err)
 	}
 	return parsed
 }

@@ -4,7 +4,6 @@ package approval_test
 
 import (
 	"context"
-	"errors"
 	"os"
 	"path/filepath"
 	"slices"
@@ -15,6 +14,7 @@ import (
 
 	"rein/approval"
 	"rein/internal/shell"
+	"rein/internal/testkit"
 	"rein/tools"
 )
 
@@ -96,9 +96,7 @@ func TestFetchRulesSeeThePort(t *testing.T) {
 	} {
 		for address := range strings.FieldsSeq(addresses) {
 			action, err := tools.FetchURL().Prepare(`{"url":"` + address + `"}`)
-			if err != nil {
-				t.Fatal(err)
-			}
+			testkit.Must(t, err)
 			if got := gate.Judge(t.Context(), action, false); got.Effect != want {
 				t.Errorf("%s: got %+v", address, got)
 			}
@@ -201,18 +199,14 @@ func TestASlowVerdictCanBeInterrupted(t *testing.T) {
 	asked := filepath.Join(bin, "asked")
 	// This git never answers, and its child holds the output open until the test ends.
 	script := "#!/bin/sh\n(read -r line < '" + asked + "'; :)\n:"
-	if err := errors.Join(syscall.Mkfifo(asked, 0o600), os.WriteFile(filepath.Join(bin, "git"), []byte(script), 0o700)); err != nil {
-		t.Fatal(err)
-	}
+	testkit.Must(t, syscall.Mkfifo(asked, 0o600), os.WriteFile(filepath.Join(bin, "git"), []byte(script), 0o700))
 	t.Setenv("PATH", bin)
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
 	verdict := make(chan approval.Verdict)
 	go func() { verdict <- gate.Judge(ctx, run("git status"), false) }()
 	pipe, err := os.OpenFile(asked, os.O_WRONLY, 0)
-	if err != nil {
-		t.Fatal(err)
-	}
+	testkit.Must(t, err)
 	defer pipe.Close()
 	cancel()
 	if got := <-verdict; got.Effect != approval.Deny || !strings.Contains(got.Reason, "interrupted") {

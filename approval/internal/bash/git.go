@@ -53,6 +53,9 @@ func (r *reader) git(args []argv.Word) (why string) {
 
 func (r *reader) gitReads(g program.Git) (why string) {
 	for _, name := range g.Stored {
+		r.readsStored(name)
+	}
+	for _, name := range g.Traced {
 		r.reads(Reads, argv.Word{Text: name})
 	}
 	use := Lists
@@ -66,6 +69,10 @@ func (r *reader) gitReads(g program.Git) (why string) {
 			pathspecs = append(pathspecs, operand.Values()...)
 		}
 	}
+	isMore := func(w argv.Word) bool { return !r.namesFile(w) || r.namesFolder(w) }
+	if !g.QueryIsExact && len(g.Operands) > 0 && !slices.ContainsFunc(g.Operands, isMore) {
+		g.Query = nil // it prints just these files, and going through their history can be slow
+	}
 	for _, dir := range r.shell.folders {
 		if dir == argv.Unknown {
 			return program.NotKnown
@@ -77,14 +84,26 @@ func (r *reader) gitReads(g program.Git) (why string) {
 			return "the repository's git config names a program in " + argv.Brief(key)
 		}
 		if g.PrintsAll && r.spend(gitWork) {
-			why = cmp.Or(why, r.gitPrints(dir, pathspecs, g.Query))
+			why = cmp.Or(why, r.gitPrints(dir, pathspecs, g))
 		}
 	}
 	return why
 }
 
-// gitPrints returns why git could print a secret, or "". Without an answer to query, any tracked file counts.
-func (r *reader) gitPrints(dir string, pathspecs, query []string) (why string) {
+// readsStored reports the path in REVISION:PATH, which goes from the repository's root unless it starts with ./ or ../.
+func (r *reader) readsStored(name string) {
+	for _, dir := range r.shell.folders {
+		if dir == argv.Unknown || strings.HasPrefix(name, "./") || strings.HasPrefix(name, "../") {
+			r.reads(Reads, argv.Word{Text: name})
+			continue
+		}
+		dir = r.options.Workspace.Resolve(dir).Real
+		r.reads(Reads, argv.Word{Text: filepath.ToSlash(cmp.Or(repo.Root(dir), dir)) + "/" + name})
+	}
+}
+
+// gitPrints returns why git could print a secret, or "". Unless the query settles it, any tracked file counts too.
+func (r *reader) gitPrints(dir string, pathspecs []string, g program.Git) (why string) {
 	scope := pathspecs
 	if len(scope) == 0 {
 		scope = []string{":/"}
@@ -94,12 +113,12 @@ func (r *reader) gitPrints(dir string, pathspecs, query []string) (why string) {
 		for _, pathspec := range pathspecs {
 			why = cmp.Or(why, r.descend(argv.Word{Text: pathspec}, &program.Sweep{Content: true}))
 		}
-	} else if query != nil {
+	} else if query := g.Query; query != nil {
 		printed, err := r.askGit(dir, query...)
 		// A file's content can be asked for by its hash: the log is then empty, and a diff gives the hash for a name.
 		byHash := len(printed) == 0 && query[0] == "log" ||
 			slices.ContainsFunc(printed, func(name string) bool { return slices.Contains(query, name) })
-		if err == nil && !byHash && r.why == "" { // after a change, the answer may be out of date
+		if g.QueryIsExact && err == nil && !byHash && r.why == "" { // after a change, the answer may be out of date
 			tracked = nil
 		}
 		why = r.printsFiles(cmp.Or(repo.Root(dir), dir), printed)

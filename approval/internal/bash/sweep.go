@@ -55,7 +55,7 @@ func (r *reader) walk(dir string, s *program.Sweep, rules *ignore.Rules) (why st
 				why = cmp.Or(why, r.walk(path, s, rules))
 			}
 		case entry.Type()&fs.ModeSymlink != 0 && s.Content:
-			if s.FollowsLinks {
+			if s.FollowsLinks || s.OpensLinks && s.Opens(name) {
 				r.reads(Reads, argv.Word{Text: path})
 				why = cmp.Or(why, "it follows the link "+r.show(path))
 			}

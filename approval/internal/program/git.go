@@ -43,8 +43,8 @@ var gitReaders = map[string]gitReader{
 	"log":        {prints: printsPatchIfTold, options: gitLogs},
 	"rev-list":   {prints: printsPatchIfTold, options: gitLogs},
 	"reflog":     {prints: printsPatchIfTold, options: gitLogs, safe: showsReflog},
-	"stash list": {prints: printsPatchIfTold, options: gitLogs},
-	"stash show": {prints: printsPatchIfTold, options: gitLogs},
+	"stash list": {prints: printsPatchIfTold, options: gitLogs, safe: hidesNoOption},
+	"stash show": {prints: printsPatchIfTold, options: gitLogs, safe: hidesNoOption},
 	"blame":      {prints: printsOperands, options: "wsltefpMCL: porcelain line-porcelain date"},
 	"grep": {prints: printsMatches, options: "#nilLcwvEFPIhHoqe:A:B:C: line-number ignore-case count files-with-matches name-only " +
 		"word-regexp extended-regexp fixed-strings cached heading break color"},
@@ -55,6 +55,7 @@ var gitReaders = map[string]gitReader{
 		"error-unmatch directory eol"},
 	"rev-parse": {options: "q show-toplevel show-prefix show-cdup git-dir git-common-dir is-inside-work-tree abbrev-ref " +
 		"symbolic-full-name short verify quiet"},
+	"cat-file":       {options: "ptse", safe: namesWhatItPrints},
 	"ls-tree":        {options: "rdtlz name-only long full-tree full-name"},
 	"describe":       {options: " tags always long all abbrev exact-match contains match:"},
 	"merge-base":     {options: "a all is-ancestor fork-point"},
@@ -73,8 +74,19 @@ var gitReaders = map[string]gitReader{
 func hasNoOperand(p argv.Parsed) bool { return len(p.Operands) == 0 }
 func showsReflog(p argv.Parsed) bool  { return hasNoOperand(p) || p.Operands[0].Text == "show" }
 
+// hidesNoOption is for stash, which takes even a word after "--" for an option.
+func hidesNoOption(p argv.Parsed) bool { return !slices.ContainsFunc(p.Operands, argv.Word.IsOption) }
+
 func listsRefs(p argv.Parsed) bool {
 	return hasNoOperand(p) || p.Has("l list contains no-contains merged no-merged points-at")
+}
+
+// namesWhatItPrints is false for a bare hash or tag, which could stand for any file.
+func namesWhatItPrints(p argv.Parsed) bool {
+	if len(p.Operands) != 1 || p.Operands[0].Pattern != "" {
+		return false
+	}
+	return !p.Has("p") || strings.Contains(p.Operands[0].Text, ":")
 }
 
 func getsSetting(p argv.Parsed) bool {
@@ -92,11 +104,13 @@ type Git struct {
 	DefinesAlias bool
 
 	// The rest is set only for a call that is read-only.
-	Stored         []string    // the paths in REVISION:PATH and -L RANGE:PATH, whose content it prints
+	Stored         []string    // the paths in REVISION:PATH, whose content it prints
+	Traced         []string    // likewise, in -L RANGE:PATH
 	Operands       []argv.Word // the others, each a revision or a path
 	PrintsOperands bool
 	PrintsAll      bool     // it prints the content of all files, or of all below the paths among Operands
-	Query          []string // arguments with which git names just the files that the call prints; nil if there are none
+	Query          []string // arguments with which git names files that the call prints, or nil
+	QueryIsExact   bool     // it names them all
 }
 
 // ParseGit describes a call of git.
@@ -166,7 +180,7 @@ func (g *Git) findFiles(prints gitPrints, parsed argv.Parsed) {
 	afterColon := func(text string) string { return text[strings.LastIndex(text, ":")+1:] }
 	if g.Subcommand != "blame" { // whose -L names no file
 		for _, lines := range parsed.Values("L") {
-			g.Stored = append(g.Stored, afterColon(lines.Text))
+			g.Traced = append(g.Traced, afterColon(lines.Text))
 		}
 	}
 	for _, operand := range parsed.Operands {
@@ -180,13 +194,39 @@ func (g *Git) findFiles(prints gitPrints, parsed argv.Parsed) {
 		g.PrintsAll = false
 	}
 	g.PrintsOperands = g.PrintsAll || prints == printsOperands
-	if g.PrintsAll {
-		g.Query = patchQuery(g.Subcommand, g.Args)
+	if !g.PrintsAll {
+		return
+	}
+	g.Query = exactQuery(g.Subcommand, g.Args)
+	g.QueryIsExact = g.Query != nil
+	if !g.QueryIsExact {
+		g.Query = historyQuery(g.Subcommand, g.Args)
 	}
 }
 
-// patchQuery returns the arguments with which git names the files that a plain diff or show would print, or nil.
-func patchQuery(subcommand string, args []argv.Word) (query []string) {
+// namesOnly make git print the names in a patch, from the repository's root, and start no other program.
+var namesOnly = []string{"--name-only", "-z", "--no-renames", "--no-relative", "--no-ext-diff", "--no-textconv", "--ignore-submodules=all"}
+
+// historyQuery repeats a call for the names in its patches, which may be of files that are no longer tracked.
+func historyQuery(subcommand string, args []argv.Word) []string {
+	const spoilNames = "--graph --format --pretty --oneline --name-status --no-patch --check --quiet --relative --find-renames"
+	if !slices.Contains([]string{"log", "show", "diff", "stash list", "stash show"}, subcommand) {
+		return nil
+	}
+	query := slices.Concat(strings.Fields(subcommand), namesOnly, []string{"--format=", "--no-show-signature"})
+	if subcommand == "log" { // `git log -p | head` must not wait for all of a long history; the call's own count wins
+		query = append(query, "--max-count=1000")
+	}
+	for _, arg := range args {
+		if option, _, _ := strings.Cut(arg.Text, "="); !argv.In(option, spoilNames) {
+			query = append(query, arg.Values()...)
+		}
+	}
+	return query
+}
+
+// exactQuery returns the arguments with which git names the files that a plain diff or show would print, or nil.
+func exactQuery(subcommand string, args []argv.Word) (query []string) {
 	const layouts = "-p -u -w -b --patch --unified --stat --color --no-color --no-ext-diff --word-diff --check --format --pretty --oneline"
 	switch {
 	case subcommand == "diff":
@@ -196,7 +236,7 @@ func patchQuery(subcommand string, args []argv.Word) (query []string) {
 	default:
 		return nil
 	}
-	query = append(query, "--name-only", "-z", "--no-renames", "--no-relative", "--no-ext-diff", "--ignore-submodules=all")
+	query = append(query, namesOnly...)
 	for _, arg := range args {
 		option, _, _ := strings.Cut(arg.Text, "=")
 		isRevisionOrPath := slices.Contains(query, "--") || !arg.IsOption() && !strings.Contains(arg.Text, ":")

@@ -64,6 +64,7 @@ var readers = map[string]reader{
 	"hexdump": {options: "Cbcvn:s:"},
 	"strings": {options: "an:"},
 	"base64":  {options: "dw: decode"},
+	"gofmt":   {options: "ldse", sweep: gofmtSweep},
 	"diff": {sweep: diffSweep, options: "#abBciNpqrsuwyU:C:W:x: brief recursive unified color side-by-side new-file " +
 		"ignore-all-space ignore-space-change strip-trailing-cr exclude:"},
 

@@ -14,6 +14,7 @@ import (
 type Sweep struct {
 	Content      bool        // it prints what they hold, not just their names
 	FollowsLinks bool        // to files and to folders
+	OpensLinks   bool        // to files only
 	SkipsIgnored bool        // it leaves out hidden and ignored files
 	Only         []argv.Word // patterns for the names of the files that it opens; none means all
 
@@ -35,6 +36,10 @@ func matchesAny(patterns []argv.Word, name string) bool {
 func nameSweep(argv.Parsed) *Sweep { return &Sweep{} }
 
 func diffSweep(argv.Parsed) *Sweep { return &Sweep{Content: true, FollowsLinks: true} }
+
+func gofmtSweep(argv.Parsed) *Sweep {
+	return &Sweep{Content: true, OpensLinks: true, Only: []argv.Word{{Text: "*.go"}}}
+}
 
 func lsSweep(parsed argv.Parsed) *Sweep {
 	if !parsed.Has("R recursive") {
