@@ -25,13 +25,13 @@ func (s *server) call(ctx context.Context, name string, grant tools.Grant) (tool
 	answer, err := l.call(timed, name, grant)
 	switch {
 	case err == nil:
-		return observe(answer), nil
+		return observe(answer, s.Mask), nil
 	case ctx.Err() != nil:
 		return tools.Result{}, ctx.Err()
 	case timed.Err() != nil:
 		return tools.Result{}, fmt.Errorf("MCP server %s gave no answer in %s; it may still have done the work", s.name, s.Timeout)
 	}
-	return tools.Result{}, fmt.Errorf("MCP server %s: %s", s.name, tools.Clip(err.Error(), maxDescription))
+	return tools.Result{}, fmt.Errorf("MCP server %s: %s", s.name, tools.Clip(s.Mask(err.Error()), maxDescription))
 }
 
 func (l *link) call(ctx context.Context, name string, grant tools.Grant) (*sdk.CallToolResult, error) {
@@ -61,12 +61,20 @@ func (l *link) call(ctx context.Context, name string, grant tools.Grant) (*sdk.C
 		if err == nil {
 			return answer, nil
 		}
-		if _, refused := errors.AsType[*jsonrpc.Error](err); !refused && waitBriefly(l.ctx.Done()) || l.state() == Failed {
-			<-l.ended
-			return nil, fmt.Errorf("%w during the call", l.cause)
-		}
-		return nil, plain(err)
+		return nil, l.explain(err)
 	}
+}
+
+// explain says why a call failed. If the link has ended, its reason is the better one.
+func (l *link) explain(err error) error {
+	if _, answered := errors.AsType[*jsonrpc.Error](err); !answered {
+		waitBriefly(l.ctx.Done()) // the call may hear of the end before the link does
+	}
+	if l.state() != Failed {
+		return plain(err)
+	}
+	<-l.ended
+	return fmt.Errorf("%w during the call", l.cause)
 }
 
 func (l *link) showProgress(_ context.Context, request *sdk.ProgressNotificationClientRequest) {

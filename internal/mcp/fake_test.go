@@ -21,11 +21,19 @@ import (
 
 	"rein/internal/config"
 	"rein/internal/secret"
+	"rein/internal/testkit"
 	"rein/tools"
 )
 
 // The test binary is also the fake server, in the mode that this variable names.
 const modeVariable = "REIN_TEST_MCP"
+
+const token = "token-1234567"
+
+var testMask = strings.NewReplacer(token, secret.Masked, awkwardKey, secret.Masked).Replace
+
+// testServer is a server that is never started.
+func testServer(name string) *server { return &server{name: name, Options: Options{Mask: testMask}} }
 
 func TestMain(m *testing.M) {
 	if mode := os.Getenv(modeVariable); mode != "" {
@@ -37,7 +45,8 @@ func TestMain(m *testing.M) {
 
 func fake(mode string) config.MCPServer {
 	self, _ := os.Executable()
-	return config.MCPServer{Command: self, Env: map[string]string{modeVariable: mode, "API_TOKEN": "token-1234567", "GORACE": "atexit_sleep_ms=0"}}
+	env := map[string]string{modeVariable: mode, "API_TOKEN": token, "GORACE": "atexit_sleep_ms=0"}
+	return config.MCPServer{Command: self, Env: env}
 }
 
 func serveAs(mode string) {
@@ -52,7 +61,7 @@ func serveAs(mode string) {
 		fmt.Fprintln(os.Stderr, "\x1b[31mbad key", os.Getenv("API_TOKEN"))
 		os.Exit(3)
 	case "junk":
-		fmt.Print("Listening…\r\n{\"level\":\"info\"}\n\n[1]\n{broken\nno line end")
+		fmt.Print("Listening…\r\n{\"level\":\"info\"}\n\n[1]\n{broken\n{\"jsonrpc\":\"2.0\"}\nno line end")
 	case "late":
 		fmt.Fprintln(os.Stderr, "downloading")
 		for _, err := os.Stat("go"); err != nil; _, err = os.Stat("go") {
@@ -110,7 +119,8 @@ func fakeServer(cancelled func()) *sdk.Server {
 		return os.Getenv("SHARED") + " " + os.Getenv("API_TOKEN") + " " + os.Getenv("NOT_PASSED")
 	})
 	add("wait", func(ctx context.Context, r *sdk.CallToolRequest) string {
-		_ = r.Session.NotifyProgress(ctx, &sdk.ProgressNotificationParams{ProgressToken: r.Params.GetProgressToken(), Progress: 1, Total: 2, Message: "half"})
+		half := &sdk.ProgressNotificationParams{ProgressToken: r.Params.GetProgressToken(), Progress: 1, Total: 2, Message: "half"}
+		_ = r.Session.NotifyProgress(ctx, half)
 		if <-ctx.Done(); cancelled != nil {
 			cancelled()
 		}
@@ -143,7 +153,7 @@ func start(t testing.TB, servers map[string]config.MCPServer, options Options) *
 		defer c.mu.Unlock()
 		c.notices = append(c.notices, text)
 	}
-	options.Mask = strings.NewReplacer("token-1234567", secret.Masked).Replace
+	options.Mask = testMask
 	options.Timeout = cmp.Or(options.Timeout, time.Minute)
 	options.rate = rate{maxMessage + 1<<20, time.Hour} // so that a flood is one on a slow machine too
 	if options.patience == 0 {
@@ -160,24 +170,16 @@ func (c *client) told() []string {
 	return slices.Clone(c.notices)
 }
 
-func (c *client) eventually(what string, done func() bool) {
-	c.t.Helper()
-	for deadline := time.Now().Add(time.Minute); !done(); time.Sleep(2 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			c.t.Fatalf("waited in vain for %s: %v, notices %q", what, c.Status(), c.told())
-		}
-	}
-}
-
 // oneNotice closes the servers and checks that they gave a single notice, with all the texts.
 func (c *client) oneNotice(texts ...string) {
 	c.t.Helper()
-	c.eventually("a notice", func() bool { return len(c.told()) > 0 })
+	testkit.Eventually(c.t, "a notice", func() bool { return len(c.told()) > 0 })
 	c.Close()
 	told := c.told()
-	if len(told) != 1 || len(told[0]) > 2*tailSize || slices.ContainsFunc(texts, func(text string) bool { return !strings.Contains(told[0], text) }) {
-		c.t.Errorf("notices %q; want one with %q", told, texts)
+	if len(told) != 1 || len(told[0]) > 2*tailSize {
+		c.t.Fatalf("notices %q; want a short one", told)
 	}
+	testkit.Contains(c.t, told[0], texts...)
 }
 
 func (c *client) tool(name string) tools.Tool {
@@ -194,9 +196,7 @@ func (c *client) tool(name string) tools.Tool {
 func (c *client) prepare(name, args string) *tools.Action {
 	c.t.Helper()
 	action, err := c.tool(name).Prepare(args)
-	if err != nil {
-		c.t.Fatal(err)
-	}
+	testkit.Must(c.t, err)
 	return action
 }
 

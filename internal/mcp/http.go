@@ -28,7 +28,8 @@ func (l *link) openHTTP() (sdk.Transport, release, error) {
 	}, nil
 }
 
-// roundTripper adds the server's headers, keeps them from any other host, and ties each request to the link.
+// roundTripper does what the SDK's transport has no setting for: it adds the server's headers, keeps them
+// from any other host, and ends each request with the link.
 type roundTripper struct {
 	link     *link
 	endpoint *url.URL
@@ -41,7 +42,7 @@ func (r roundTripper) RoundTrip(request *http.Request) (*http.Response, error) {
 	}
 	life := r.link.ctx
 	goodbye := request.Method == http.MethodDelete
-	if goodbye {
+	if goodbye { // it is sent after the link has ended, and the SDK would wait seconds for the answer
 		var cancel context.CancelFunc
 		life, cancel = context.WithTimeout(context.Background(), farewell)
 		defer cancel()
@@ -71,7 +72,7 @@ func (r roundTripper) RoundTrip(request *http.Request) (*http.Response, error) {
 	return response, nil
 }
 
-// refusal explains the answers to a message that come of a wrong setting.
+// refusal explains the answers to a message that come of a wrong setting. The SDK would give only the status.
 func (r roundTripper) refusal(request *http.Request, response *http.Response) error {
 	status := response.StatusCode
 	switch {
@@ -87,7 +88,7 @@ func (r roundTripper) refusal(request *http.Request, response *http.Response) er
 	return nil
 }
 
-// body is a response that counts against the link's limits.
+// body is a response that counts against the link's limits. The SDK reads one that is no stream whole, however long.
 type body struct {
 	io.ReadCloser
 	link   *link

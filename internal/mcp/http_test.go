@@ -10,6 +10,8 @@ import (
 	"testing"
 	"time"
 
+	"rein/internal/testkit"
+
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 )
 
@@ -46,7 +48,7 @@ func TestHTTP(t *testing.T) {
 	c := start(t, settings{"s": {URL: address, Headers: map[string]string{"authorization": "Bearer key"}}}, Options{})
 	c.works("s")
 	c.interrupt("s")
-	c.eventually("the server to hear of the interrupt", cancelled.Load)
+	testkit.Eventually(t, "the server to hear of the interrupt", cancelled.Load)
 
 	handler.Store(fakeHandler(t, nil)) // a restart: the server has forgotten rein
 	if result := c.call("mcp__s__echo", "{}"); !result.Failed {

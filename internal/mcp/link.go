@@ -27,6 +27,9 @@ const (
 
 var errHungUp = errors.New("it closed the connection")
 
+// release frees what a transport holds. It gets the reason why the link ended, and may know a better one.
+type release func(cause error) error
+
 // link is one connection to a server, from its start to its end.
 type link struct {
 	server *server
@@ -97,6 +100,7 @@ func (l *link) run() error {
 	return cause
 }
 
+// serve shakes hands, lists the tools and keeps them current until the link ends.
 func (l *link) serve(transport sdk.Transport, work *sync.WaitGroup) error {
 	client := sdk.NewClient(&sdk.Implementation{Name: "rein", Version: l.server.Version}, &sdk.ClientOptions{
 		// With roots on offer, the filesystem server would drop the folders that the user gave it.
@@ -111,10 +115,7 @@ func (l *link) serve(transport sdk.Transport, work *sync.WaitGroup) error {
 	l.session = session
 	work.Go(func() {
 		defer crash.Guard()
-		if err := session.Wait(); err != nil {
-			l.end(plain(err))
-		}
-		l.end(errHungUp)
+		l.end(cmp.Or(plain(session.Wait()), errHungUp))
 	})
 	work.Go(func() {
 		defer crash.Guard()
@@ -139,10 +140,10 @@ func (l *link) serve(transport sdk.Transport, work *sync.WaitGroup) error {
 }
 
 func (l *link) listTools() error {
-	var list []tool
 	if offers := l.session.InitializeResult().Capabilities; offers != nil && offers.Tools == nil {
 		return nil
 	}
+	var list []tool
 	for listed, err := range l.session.Tools(l.ctx, nil) {
 		if err != nil {
 			return plain(err)
@@ -203,7 +204,7 @@ func (l *link) notify(what string) {
 
 // withOutput adds the last of what the server printed to a message for the user.
 func (l *link) withOutput(message string) string {
-	return l.server.Mask(strings.TrimSuffix(message+"\n"+l.output.lastLines(), "\n"))
+	return l.server.Mask(message) + l.output.lastLines(l.server.Mask)
 }
 
 // plain drops the URL from an error, because many servers take their key in it.

@@ -13,6 +13,7 @@ import (
 
 	"rein/internal/mcp/mcptest"
 	"rein/internal/shell"
+	"rein/internal/testkit"
 	"rein/tools"
 )
 
@@ -73,18 +74,14 @@ func TestTheRealEverythingServer(t *testing.T) {
 func everythingOverHTTP(t *testing.T) string {
 	server := mcptest.Everything(t, "streamableHttp")
 	free, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		t.Fatal(err)
-	}
+	testkit.Must(t, err)
 	free.Close()
 	var output tail
 	cmd := exec.Command(server.Command, server.Args...)
 	cmd.Env, cmd.Stderr = []string{fmt.Sprint("PORT=", free.Addr().(*net.TCPAddr).Port)}, &output
 	process, err := shell.Start(cmd)
-	if err != nil {
-		t.Fatal(err)
-	}
+	testkit.Must(t, err)
 	t.Cleanup(process.Stop)
-	start(t, nil, Options{}).eventually("the server to listen", func() bool { return strings.Contains(output.lastLines(), "listening") })
+	testkit.Eventually(t, "the server to listen", func() bool { return strings.Contains(output.lastLines(testMask), "listening") })
 	return "http://" + free.Addr().String() + "/mcp"
 }

@@ -4,19 +4,21 @@ import (
 	"os"
 	"strings"
 	"testing"
+
+	"rein/internal/testkit"
 )
 
 func TestCloseEndsAStubbornServerAndItsChild(t *testing.T) {
 	c := start(t, settings{"s": fake("stubborn")}, Options{})
 	var pids []string
-	c.eventually("its pids", func() bool {
+	testkit.Eventually(t, "its pids", func() bool {
 		_, text, _ := strings.Cut(c.Status()[0].Problem, "pids")
 		pids = strings.Fields(text)
 		return len(pids) == 2
 	})
 	c.Close()
 	for _, pid := range pids {
-		c.eventually("the end of "+pid, func() bool {
+		testkit.Eventually(t, "the end of "+pid, func() bool {
 			stat, err := os.ReadFile("/proc/" + pid + "/stat")
 			return err != nil || strings.Contains(string(stat), ") Z ")
 		})

@@ -2,12 +2,12 @@ package mcp
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"net/http"
 	"strings"
 
 	"rein/internal/llm"
+	"rein/internal/words"
 	"rein/tools"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
@@ -15,19 +15,36 @@ import (
 
 const maxImages = 8
 
-// observe turns a server's answer into a bounded result.
-func observe(answer *sdk.CallToolResult) tools.Result {
-	result := tools.Result{Failed: answer.IsError}
+// observe turns a server's answer into a bounded result. It masks the text first, since a cut could split a secret.
+func observe(answer *sdk.CallToolResult, mask func(string) string) tools.Result {
+	text, images := readContent(answer.Content)
+	if text == "" && answer.StructuredContent != nil { // beside text, it is a copy
+		text = string(unescapedJSON(answer.StructuredContent))
+	}
+	text = mask(text)
+	result := tools.Result{Text: cmp.Or(tools.Clip(text, tools.MaxResult-100), "[no output]"), Images: images, Failed: answer.IsError}
+	if left := len(text) - len(result.Text); left > 0 {
+		result.Text += fmt.Sprintf("\n[%d more bytes left out. Ask for less at a time.]", left)
+	}
+	result.Summary = words.Count(strings.Count(strings.TrimRight(text, "\n"), "\n")+1, "line")
+	if result.Failed {
+		result.Summary = "failed"
+	}
+	return result
+}
+
+// readContent returns the text of an answer, in which each image and each thing left out has a note, and the images.
+func readContent(contents []sdk.Content) (text string, images []llm.Image) {
 	attach := func(data []byte, kind string) string {
 		image, err := llm.NewImage(data)
-		if err != nil || len(result.Images) == maxImages {
+		if err != nil || len(images) == maxImages {
 			return fmt.Sprintf("[%d bytes of %s, left out]", len(data), cmp.Or(kind, http.DetectContentType(data)))
 		}
-		result.Images = append(result.Images, image)
-		return fmt.Sprintf("[image %d]", len(result.Images))
+		images = append(images, image)
+		return fmt.Sprintf("[image %d]", len(images))
 	}
 	var parts []string
-	for _, content := range answer.Content {
+	for _, content := range contents {
 		switch c := content.(type) {
 		case *sdk.TextContent:
 			parts = append(parts, c.Text)
@@ -45,22 +62,5 @@ func observe(answer *sdk.CallToolResult) tools.Result {
 			}
 		}
 	}
-	text := strings.Join(parts, "\n")
-	if text == "" && answer.StructuredContent != nil { // beside text, it is a copy
-		encoded, _ := json.Marshal(answer.StructuredContent)
-		text = string(encoded)
-	}
-	result.Text = cmp.Or(tools.Clip(text, tools.MaxResult-100), "[no output]")
-	if left := len(text) - len(result.Text); left > 0 {
-		result.Text += fmt.Sprintf("\n[%d more bytes left out. Ask for less at a time.]", left)
-	}
-	switch lines := strings.Count(strings.TrimRight(text, "\n"), "\n") + 1; {
-	case result.Failed:
-		result.Summary = "failed"
-	case lines == 1:
-		result.Summary = "1 line"
-	default:
-		result.Summary = fmt.Sprint(lines, " lines")
-	}
-	return result
+	return strings.Join(parts, "\n"), images
 }

@@ -4,7 +4,6 @@ package mcp
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -25,7 +24,7 @@ type Options struct {
 	Version string              // rein's
 	Timeout time.Duration       // for one call
 	Notice  func(string)        // tells the user of a fault, from any goroutine; it must not block
-	Mask    func(string) string // hides secrets in what the user is told
+	Mask    func(string) string // hides secrets in all that a server says
 
 	patience time.Duration // how long a start is waited for
 	rate     rate
@@ -132,48 +131,4 @@ func (all *Servers) Close() {
 	for _, s := range all.servers {
 		<-s.current().ended
 	}
-}
-
-// errReplaced ends a link that a newer one takes over from.
-var errReplaced = errors.New("it was reconnected")
-
-// server is one entry of the settings. It outlasts its links.
-type server struct {
-	Options
-	ctx    context.Context
-	name   string
-	config config.MCPServer
-
-	mu    sync.Mutex
-	link  *link
-	tools []tool
-}
-
-func (s *server) current() *link {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return s.link
-}
-
-// replace ends old and returns its successor, which several callers may ask for at once.
-func (s *server) replace(old *link) *link {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.link == old && s.ctx.Err() == nil {
-		old.end(errReplaced)
-		s.link = s.connect(old)
-	}
-	return s.link
-}
-
-func (s *server) offered() []tool {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return s.tools
-}
-
-func (s *server) offer(list []tool) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.tools = list
 }

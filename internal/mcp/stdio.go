@@ -14,44 +14,25 @@ import (
 	"strings"
 	"time"
 
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"rein/internal/crash"
 	"rein/internal/shell"
 )
 
-// release frees what a transport holds. It gets the reason why the link ended, and may know a better one.
-type release func(cause error) error
-
-// openStdio starts the server's process. The SDK's own transport would end at the first stray line
-// on stdout, take 5 s to close, and leave the process's children running.
+// openStdio starts the server's process. The SDK's CommandTransport would end at the first stray line
+// on stdout, and leave the process's children running.
 func (l *link) openStdio() (sdk.Transport, release, error) {
-	settings := l.server.config
-	cmd := exec.Command(settings.Command, settings.Args...)
-	cmd.Dir, cmd.Env = l.server.Dir, l.server.Env
-	cmd.Env = cmd.Environ()
-	for name, value := range settings.Env {
-		cmd.Env = append(cmd.Env, name+"="+value)
-	}
+	// With StdoutPipe, the end of the process would close the pipe before its last words were read.
 	stdout, childStdout, err := os.Pipe()
 	if err != nil {
 		return nil, nil, err
 	}
 	defer childStdout.Close()
-	cmd.Stdout, cmd.Stderr = childStdout, io.MultiWriter(&l.output, &l.traffic)
-	stdin, err := cmd.StdinPipe()
-	var process *shell.Process
-	if err == nil {
-		process, err = shell.Start(cmd)
-	}
+	process, stdin, err := l.startProcess(childStdout)
 	if err != nil {
 		stdout.Close()
-		if errors.Is(err, exec.ErrNotFound) || errors.Is(err, fs.ErrNotExist) {
-			err = fmt.Errorf("the program %q was not found", settings.Command)
-			if strings.Contains(settings.Command, " ") {
-				err = fmt.Errorf("%w; command takes the program alone, and args the rest", err)
-			}
-		}
 		return nil, nil, err
 	}
 
@@ -69,7 +50,7 @@ func (l *link) openStdio() (sdk.Transport, release, error) {
 		waitBriefly(scanned) // a child that escaped may hold stdout open
 		l.end(errHungUp)
 	}()
-	return &sdk.IOTransport{Reader: messages, Writer: stdin, MaxLineLength: -1}, func(cause error) error {
+	stop := func(cause error) error {
 		stdin.Close() // the protocol's way to say goodbye, and the only one that reaches into a container
 		messages.Close()
 		if waitBriefly(process.Done()) && brokenPipe(cause) {
@@ -79,7 +60,30 @@ func (l *link) openStdio() (sdk.Transport, release, error) {
 		waitBriefly(scanned)
 		stdout.Close()
 		return cause
-	}, nil
+	}
+	return &sdk.IOTransport{Reader: messages, Writer: stdin, MaxLineLength: -1}, stop, nil // the filter bounds a line
+}
+
+func (l *link) startProcess(stdout *os.File) (process *shell.Process, stdin io.WriteCloser, err error) {
+	settings := l.server.config
+	cmd := exec.Command(settings.Command, settings.Args...)
+	cmd.Dir, cmd.Env = l.server.Dir, l.server.Env
+	cmd.Env = cmd.Environ()
+	for name, value := range settings.Env {
+		cmd.Env = append(cmd.Env, name+"="+value)
+	}
+	cmd.Stdout, cmd.Stderr = stdout, io.MultiWriter(&l.output, &l.traffic)
+	if stdin, err = cmd.StdinPipe(); err != nil {
+		return nil, nil, err
+	}
+	process, err = shell.Start(cmd)
+	if errors.Is(err, exec.ErrNotFound) || errors.Is(err, fs.ErrNotExist) {
+		err = fmt.Errorf("the program %q was not found", settings.Command)
+		if strings.Contains(settings.Command, " ") {
+			err = fmt.Errorf("%w; command takes the program alone, and args the rest", err)
+		}
+	}
+	return process, stdin, err
 }
 
 // brokenPipe reports whether err is one of the ways in which the end of a process shows.
@@ -117,7 +121,8 @@ func (l *link) filter(stdout io.Reader, messages io.Writer) {
 	}
 }
 
+// isMessage reports whether the SDK can read a line, since one that it cannot would end the connection.
 func isMessage(line []byte) bool {
-	var message struct{ JSONRPC string }
-	return json.Unmarshal(line, &message) == nil && message.JSONRPC == "2.0"
+	_, err := jsonrpc.DecodeMessage(line)
+	return err == nil && json.Valid(line) // DecodeMessage ignores what follows the object
 }

@@ -14,6 +14,7 @@ import (
 
 	"rein/internal/config"
 	"rein/internal/secret"
+	"rein/internal/testkit"
 	"rein/tools"
 )
 
@@ -44,7 +45,7 @@ func TestWhatWasApprovedIsWhatIsSent(t *testing.T) {
 	if got := c.Status()[0].String(); got != "a: ready; tools: die, echo, env.show, grow, wait" {
 		t.Error(got)
 	}
-	if result := c.call(nameFor("b", "env.show"), "{}"); result.Text != "shared token-1234567 " {
+	if result := c.call(nameFor("b", "env.show"), "{}"); result.Text != "shared "+secret.Masked+" " {
 		t.Errorf("environment %q", result.Text)
 	}
 	action := c.prepare("mcp__a__echo", `{"text":"a","id":9007199254740993}`)
@@ -68,7 +69,7 @@ func TestWhatWasApprovedIsWhatIsSent(t *testing.T) {
 func TestNewToolsJoin(t *testing.T) {
 	c := start(t, settings{"s": fake("good")}, Options{})
 	c.call("mcp__s__grow", "{}")
-	c.eventually("the new tool", func() bool { return len(c.Tools(t.Context())) == 6 })
+	testkit.Eventually(t, "the new tool", func() bool { return len(c.Tools(t.Context())) == 6 })
 	if result := c.call("mcp__s__added", "{}"); result.Text != "new" {
 		t.Errorf("%+v", result)
 	}
@@ -110,11 +111,9 @@ func TestASlowServerJoinsLater(t *testing.T) {
 	if len(c.Tools(t.Context())) > 0 || c.Status()[0].State != Starting {
 		t.Errorf("%v", c.Status())
 	}
-	c.eventually("its output", func() bool { return strings.Contains(c.Status()[0].Problem, "downloading") })
-	if err := os.WriteFile(filepath.Join(dir, "go"), nil, 0o600); err != nil {
-		t.Fatal(err)
-	}
-	c.eventually("its tools", func() bool { return c.Status()[0].State == Ready })
+	testkit.Eventually(t, "its output", func() bool { return strings.Contains(c.Status()[0].Problem, "downloading") })
+	testkit.Must(t, os.WriteFile(filepath.Join(dir, "go"), nil, 0o600))
+	testkit.Eventually(t, "its tools", func() bool { return c.Status()[0].State == Ready })
 	c.works("s")
 	c.oneNotice("has not answered")
 }
@@ -138,9 +137,7 @@ func TestACrashInACallThenReconnect(t *testing.T) {
 		t.Errorf("%+v", result)
 	}
 	for range 2 { // once failed, once working
-		if err := c.Reconnect(t.Context(), "s"); err != nil {
-			t.Fatal(err)
-		}
+		testkit.Must(t, c.Reconnect(t.Context(), "s"))
 		if result, err := prepared.Run(t.Context(), tools.Grant{Text: "{}"}); err != nil || result.Text != "{}" {
 			t.Errorf("%+v, %v", result, err)
 		}

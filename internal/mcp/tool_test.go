@@ -14,15 +14,14 @@ import (
 
 	"rein/internal/llm"
 	"rein/internal/llm/llmtest"
+	"rein/internal/testkit"
 	"rein/tools"
 )
 
 func adapted(t *testing.T, inputSchema string) tool {
 	listed := &sdk.Tool{Name: "t"}
-	if err := json.Unmarshal([]byte(inputSchema), &listed.InputSchema); err != nil {
-		t.Fatal(err)
-	}
-	return (&server{name: "s"}).adapt(listed)
+	testkit.Must(t, json.Unmarshal([]byte(inputSchema), &listed.InputSchema))
+	return testServer("s").adapt(listed)
 }
 
 func TestNamesAreValidAndDistinct(t *testing.T) {
@@ -89,25 +88,24 @@ func TestResults(t *testing.T) {
 		&sdk.ResourceLink{Name: "log", URI: "file:///log"},
 		&sdk.EmbeddedResource{Resource: &sdk.ResourceContents{URI: "a:b", Text: "inside"}},
 		&sdk.EmbeddedResource{},
-	}})
+	}}, testMask)
 	const want = "text\n[image 1]\n[6 bytes of image/svg+xml, left out]\n[3750008 bytes of image/png, left out]\n[log](file:///log)\na:b:\ninside"
 	if result.Text != want || !result.Failed || len(result.Images) != 1 || result.Images[0].MediaType != "image/png" {
 		t.Errorf("%+v", result)
 	}
-	if result := observe(&sdk.CallToolResult{StructuredContent: map[string]int{"n": 1}}); result.Text != `{"n":1}` {
+	if result := observe(&sdk.CallToolResult{StructuredContent: map[string]int{"n": 1}}, testMask); result.Text != `{"n":1}` {
 		t.Errorf("%+v", result)
 	}
-	if result := observe(&sdk.CallToolResult{Content: slices.Repeat([]sdk.Content{&sdk.ImageContent{Data: png}}, 100)}); len(result.Images) != maxImages {
-		t.Errorf("%d images", len(result.Images))
-	}
-	text := observe(textResult("x" + strings.Repeat("中", 100_000))).Text
+	many := slices.Repeat([]sdk.Content{&sdk.ImageContent{Data: png}}, 100)
+	testkit.Equal(t, len(observe(&sdk.CallToolResult{Content: many}, testMask).Images), maxImages)
+	text := observe(textResult("x"+strings.Repeat("中", 100_000)), testMask).Text
 	if len(text) > tools.MaxResult || !utf8.ValidString(text) || !strings.Contains(text, "more bytes left out") {
 		t.Errorf("%d bytes", len(text))
 	}
 }
 
 func BenchmarkCall(b *testing.B) {
-	c := &client{t: b, Servers: Start(b.Context(), settings{"s": fake("good")}, Options{Timeout: time.Minute, rate: rate{size: maxMessage}})}
+	c := &client{t: b, Servers: Start(b.Context(), settings{"s": fake("good")}, Options{Timeout: time.Minute, Mask: testMask, rate: rate{size: maxMessage}})}
 	defer c.Close()
 	c.works("s")
 	b.ReportAllocs()
@@ -142,7 +140,7 @@ func TestAServiceAcceptsAwkwardTools(t *testing.T) {
 	for _, protocol := range llm.Protocols {
 		model, err := llm.New(llm.Options{BaseURL: service.URL, Model: llmtest.Model, Protocol: protocol})
 		if err == nil {
-			_, err = model.Probe(t.Context(), "Go.", (&server{name: "文件"}).adapt(listed).Tool.Tool)
+			_, err = model.Probe(t.Context(), "Go.", testServer("文件").adapt(listed).Tool.Tool)
 		}
 		if err != nil {
 			t.Errorf("%s: %v", protocol, err)

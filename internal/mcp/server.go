@@ -1,0 +1,53 @@
+package mcp
+
+import (
+	"context"
+	"errors"
+	"sync"
+
+	"rein/internal/config"
+)
+
+// errReplaced ends a link that a newer one takes over from.
+var errReplaced = errors.New("it was reconnected")
+
+// server is one entry of the settings. It outlasts its links.
+type server struct {
+	Options
+	ctx    context.Context
+	name   string
+	config config.MCPServer
+
+	mu    sync.Mutex
+	link  *link
+	tools []tool
+}
+
+func (s *server) current() *link {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.link
+}
+
+// replace ends old and returns its successor, which several callers may ask for at once.
+func (s *server) replace(old *link) *link {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.link == old && s.ctx.Err() == nil {
+		old.end(errReplaced)
+		s.link = s.connect(old)
+	}
+	return s.link
+}
+
+func (s *server) offered() []tool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.tools
+}
+
+func (s *server) offer(list []tool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.tools = list
+}
