@@ -81,33 +81,48 @@ func observeCommand(job *shell.Job, report shell.Report) Result {
 	if job.ID != 0 {
 		result.Summary = fmt.Sprintf("job %d: %s", job.ID, result.Summary)
 	}
-	result.Text = cmp.Or(output, "[no output]") + "\n[" + result.Summary + "]"
+	result.Text = cmp.Or(output, "[no output]")
+	if report.Overwritten > 0 {
+		result.Text += fmt.Sprintf(overwrittenNote, report.Overwritten)
+	}
+	result.Text += "\n[" + result.Summary + "]"
 	if report.Leftovers {
-		result.Text += "\n[Processes that it left running were ended. To keep one running, set background and leave out the &.]"
+		result.Text += leftoversNote
 	}
 	switch {
 	case job.Confine == shell.InWorkspace && looksBlocked(output):
-		result.Text += "\n[The sandbox may have blocked this: it lets a command write only to the workspace, temporary folders and build caches. " + leaveSandbox
+		result.Text += confinedNote
 	// Reading a log may show those words too. But sort and tac need a temporary file, and a pipe hides that they failed.
 	case job.Confine == shell.ReadOnly && looksBlocked(output) && (result.Failed || strings.Contains(output, " create temp")):
-		result.Text += "\n[The sandbox may have blocked this: it ran as a read-only command, which cannot write or connect. " + leaveSandbox
+		result.Text += readOnlyNote
 	}
 	return result
 }
 
-const leaveSandbox = "If more is needed, run it again with unsandboxed, which asks the user.]"
+const (
+	overwrittenNote = "\n[%d bytes that carriage returns overwrote are left out, as for a progress bar. " +
+		`To see them, pipe the output through tr '\r' '\n'.]`
+	leftoversNote = "\n[Processes that it left running were ended. To keep one running, set background and leave out the &.]"
+	confinedNote  = "\n[The sandbox may have blocked this: it lets a command write only to the workspace, temporary folders and " +
+		"build caches. " + leaveSandbox
+	readOnlyNote = "\n[The sandbox may have blocked this: it ran as a read-only command, which cannot write or connect. " + leaveSandbox
+	leaveSandbox = "If more is needed, run it again with unsandboxed, which asks the user.]"
+)
+
+var refusals = []string{"permission denied", "eacces", "no new privileges", "cross-device link", "out of pty devices", "权限不够", "拒絕不符權限"}
 
 // looksBlocked finds the words of a refusal, which is the only trace that the sandbox leaves.
 func looksBlocked(output string) bool {
 	output = strings.ToLower(output)
-	return slices.ContainsFunc([]string{"permission denied", "eacces", "no new privileges", "cross-device link", "out of pty devices", "权限不够", "拒絕不符權限"},
-		func(sign string) bool { return strings.Contains(output, sign) })
+	return slices.ContainsFunc(refusals, func(sign string) bool { return strings.Contains(output, sign) })
 }
 
 // commandOutput turns raw output into text that leaves room in a result for the notes.
 func commandOutput(raw shell.Output) string {
 	const headRoom, tailRoom = 8 << 10, MaxResult - 9<<10
-	clean := func(text string) string { return safetext.Clean(strings.ToValidUTF8(text, "\uFFFD")) }
+	clean := func(text string) string {
+		return safetext.Clean(returnsAsNewlines(strings.ToValidUTF8(text, "\uFFFD")))
+	}
 	head, tail := clean(raw.Head), strings.TrimRight(clean(raw.Tail), "\n")
 	omitted := raw.Omitted + int64(len(head)+len(tail))
 	if raw.Omitted == 0 {
@@ -126,5 +141,15 @@ func commandOutput(raw shell.Output) string {
 	}
 	head, tail = strings.ToValidUTF8(head, ""), strings.ToValidUTF8(tail, "")
 	omitted -= int64(len(head) + len(tail))
-	return fmt.Sprintf("%s\n[%d bytes left out. To see them, filter the output with grep, or send it to a file and read that.]\n%s", head, omitted, tail)
+	const note = "[%d bytes left out. To see them, filter the output with grep, or send it to a file and read that.]"
+	return head + "\n" + fmt.Sprintf(note, omitted) + "\n" + tail
+}
+
+// returnsAsNewlines starts a new line at each carriage return that has text on both sides.
+func returnsAsNewlines(text string) string {
+	lines := strings.Split(strings.ReplaceAll(text, "\x00", ""), "\n") // UTF-16 has a NUL within its CRLF
+	for i, line := range lines {
+		lines[i] = strings.ReplaceAll(strings.Trim(line, "\r"), "\r", "\n")
+	}
+	return strings.Join(lines, "\n")
 }

@@ -11,6 +11,7 @@ import (
 	"unicode/utf8"
 
 	"rein/internal/shell"
+	"rein/internal/testkit"
 	"rein/tools"
 )
 
@@ -31,13 +32,9 @@ func newCommandTools(t *testing.T) commandTools {
 func (c commandTools) call(ctx context.Context, tool tools.Tool, args string, grant tools.Grant) tools.Result {
 	c.t.Helper()
 	action, err := tool.Prepare(args)
-	if err != nil {
-		c.t.Fatal(err)
-	}
+	testkit.Must(c.t, err)
 	result, err := action.Run(ctx, grant)
-	if err != nil {
-		c.t.Fatal(err)
-	}
+	testkit.Must(c.t, err)
 	return result
 }
 
@@ -55,10 +52,11 @@ func TestCommandResults(t *testing.T) {
 		"echo 失败 >&2; exit 2":                "失败\n[exit 2]",
 		`printf '\033[31mred\033]0;x\a\r\n'`: "red\n[exit 0]",
 		`printf 'a\377\376b\000c\344\270'`:   "a\uFFFDbc\uFFFD\n[exit 0]",
-		`printf '10%%\r20%%'`:                "20%\n[exit 0]",
+		`printf 'one\rtwo\r\rthree\r'`:       "one\ntwo\n\nthree\n[exit 0]",
+		`printf '\r10%%\r20%%\n'`:            "10%\n20%\n[exit 0]",
+		`printf 'a\0\r\0b\0'`:                "a\nb\n[exit 0]",
 		`printf 'a\r\r\nb\r'`:                "a\nb\n[exit 0]",
 		`printf 'a\0\r\0\n\0'`:               "a\n[exit 0]", // UTF-16
-		`echo first; printf '%s\r' {1..20000}; printf '\nlast'`: "first\n20000\nlast\n[exit 0]",
 	} {
 		if got := c.approved(text, shell.Unconfined); got.Text != want || got.Failed == strings.HasSuffix(want, "[exit 0]") {
 			t.Errorf("%s: got %+v, want %q", text, got, want)
@@ -66,6 +64,15 @@ func TestCommandResults(t *testing.T) {
 	}
 	if got := c.approved("sleep 300 &", shell.Unconfined); got.Failed || !strings.Contains(got.Text, "set background") {
 		t.Errorf("got %+v", got)
+	}
+}
+
+func TestManyRedrawsAreLeftOutAndCounted(t *testing.T) {
+	c := newCommandTools(t)
+	got := c.approved(`echo first; printf '%s\r' {1..20000}; printf '\nlast'`, shell.Unconfined).Text
+	testkit.Contains(t, got, "first\n20000\nlast\n[108887 bytes that carriage returns overwrote are left out", `tr '\r' '\n'`)
+	if len(got) > 300 {
+		t.Errorf("the result has %d bytes", len(got))
 	}
 }
 

@@ -1,4 +1,3 @@
-// Package shell starts, confines and ends processes.
 package shell
 
 // Confinement says what a command may touch, where the system has a sandbox.

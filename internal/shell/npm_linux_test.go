@@ -8,13 +8,13 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"rein/internal/testkit"
 )
 
 func TestNpmInstallsWithAFreshHome(t *testing.T) {
 	registry, err := exec.Command("npm", "config", "get", "registry", "--logs-max=0").Output()
-	if err != nil {
-		t.Fatal(err)
-	}
+	testkit.Must(t, err)
 	network := slices.DeleteFunc(os.Environ(), func(entry string) bool {
 		name, _, _ := strings.Cut(strings.ToUpper(entry), "=")
 		return !strings.HasSuffix(name, "_PROXY") && name != "NODE_EXTRA_CA_CERTS"

@@ -3,6 +3,7 @@ package shell
 import (
 	"bytes"
 	"cmp"
+	"slices"
 	"sync"
 
 	"rein/internal/textfile"
@@ -10,26 +11,31 @@ import (
 
 // How much of a command's output is kept.
 const (
-	headSize = 8 << 10
-	tailSize = 20 << 10
+	headSize   = 8 << 10
+	tailSize   = 20 << 10
+	redrawSize = 4 << 10 // of text that carriage returns overwrite
 )
 
 // Output is what a command printed, control codes and all. Tail follows Head, after Omitted bytes that were dropped.
 type Output struct {
 	Head, Tail string
 	Omitted    int64
+	// Overwritten counts the further bytes that were dropped because a carriage return began their line anew.
+	Overwritten int64
 }
 
-// buffer keeps the head and the tail of what is written to it. Of a line that is redrawn, as
-// a progress bar is, it keeps the last state, after a carriage return.
+// buffer collects output. A carriage return may redraw a progress bar or end a line of an old file, and the bytes
+// do not tell which. So while little is overwritten it keeps all, and from then on the last state of each line.
 type buffer struct {
-	codec textfile.Codec
+	codec      textfile.Codec
+	redrawRoom int64 // what counts as little
 
-	mu         sync.Mutex
-	head, tail []byte
-	total      int64
-	line       int64 // bytes since the last newline
-	returned   bool  // the last of them is a carriage return
+	mu          sync.Mutex
+	last        ends  // the last state of each line, after a carriage return if it was redrawn
+	all         *ends // nil until something is overwritten, and again once that is too much
+	overwritten int64
+	line        int64 // bytes in last since its last newline
+	returned    bool  // the last of them is a carriage return
 }
 
 func (b *buffer) add(data []byte) {
@@ -37,9 +43,7 @@ func (b *buffer) add(data []byte) {
 	defer b.mu.Unlock()
 	for len(data) > 0 {
 		if b.returned && data[0] != '\r' && data[0] != '\n' && data[0] != 0 { // UTF-16 has a NUL within its CRLF
-			b.total -= b.line
-			b.head, b.tail, b.line = b.head[:min(int64(len(b.head)), b.total)], b.tail[:max(0, int64(len(b.tail))-b.line)], 0
-			b.keep([]byte{'\r'})
+			b.redraw()
 		}
 		end := cmp.Or(bytes.IndexByte(data, '\r')+1, len(data))
 		b.keep(data[:end])
@@ -48,38 +52,86 @@ func (b *buffer) add(data []byte) {
 }
 
 func (b *buffer) keep(data []byte) {
-	b.total += int64(len(data))
-	if b.line += int64(len(data)); bytes.IndexByte(data, '\n') >= 0 { // the search forwards is much the faster
+	b.last.add(data)
+	if b.all != nil {
+		b.all.add(data)
+	}
+	b.line += int64(len(data))
+	if bytes.IndexByte(data, '\n') >= 0 { // the search forwards is much the faster
 		b.line = int64(len(data) - 1 - bytes.LastIndexByte(data, '\n'))
 	}
-	n := min(len(data), headSize-len(b.head))
-	b.head, data = append(b.head, data[:n]...), data[max(n, len(data)-tailSize):]
-	if len(b.tail)+len(data) > 2*tailSize { // twice the size, so that a byte is moved at most once
-		b.tail = append(b.tail[:0], b.tail[len(b.tail)+len(data)-tailSize:]...)
+}
+
+// redraw leaves of the current line only a carriage return.
+func (b *buffer) redraw() {
+	b.overwritten += max(0, b.line-1)
+	switch {
+	case b.overwritten >= b.redrawRoom:
+		b.all = nil
+	case b.all == nil:
+		b.all = b.last.clone()
 	}
-	b.tail = append(b.tail, data...)
+	b.last.drop(b.line)
+	b.last.add([]byte{'\r'})
+	b.line = 1
 }
 
 func (b *buffer) size() int64 {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	return b.total
+	return b.last.total
 }
 
 // take empties the buffer. While more may come, half a character stays behind for the next time.
 func (b *buffer) take(more bool) Output {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	tail := b.tail[max(0, len(b.tail)-tailSize):]
-	out := Output{Head: string(b.head), Tail: string(tail), Omitted: b.total - int64(len(b.head)+len(tail))}
-	if out.Omitted == 0 {
-		out.Head, out.Tail = "", out.Head+out.Tail
+	out := cmp.Or(b.all, &b.last).output()
+	if b.all == nil {
+		out.Overwritten = b.overwritten
 	}
-	rest := ""
+	half := ""
 	if more {
-		out.Tail, rest = b.codec.CutHalfCharacter(out.Tail)
+		out.Tail, half = b.codec.CutHalfCharacter(out.Tail)
 	}
-	b.head, b.tail, b.total, b.line = append(b.head[:0], rest...), b.tail[:0], int64(len(rest)), int64(len(rest))
+	b.last.drop(b.last.total)
+	b.all, b.overwritten, b.line = nil, 0, 0
+	b.keep([]byte(half))
 	out.Head, out.Tail = b.codec.Mixed(out.Head), b.codec.Mixed(out.Tail)
 	return out
+}
+
+// ends keeps the head and the tail of what is added to it.
+type ends struct {
+	head, tail []byte
+	total      int64
+}
+
+func (e *ends) add(data []byte) {
+	e.total += int64(len(data))
+	n := min(len(data), headSize-len(e.head))
+	e.head = append(e.head, data[:n]...)
+	data = data[max(n, len(data)-tailSize):]
+	if len(e.tail)+len(data) > 2*tailSize { // twice the size, so that a byte is moved at most once
+		e.tail = append(e.tail[:0], e.tail[len(e.tail)+len(data)-tailSize:]...)
+	}
+	e.tail = append(e.tail, data...)
+}
+
+// drop takes back the last n bytes.
+func (e *ends) drop(n int64) {
+	e.total -= n
+	e.head = e.head[:min(int64(len(e.head)), e.total)]
+	e.tail = e.tail[:max(0, int64(len(e.tail))-n)]
+}
+
+func (e *ends) clone() *ends { return &ends{slices.Clone(e.head), slices.Clone(e.tail), e.total} }
+
+func (e *ends) output() Output {
+	tail := e.tail[max(0, len(e.tail)-tailSize):]
+	omitted := e.total - int64(len(e.head)+len(tail))
+	if omitted == 0 {
+		return Output{Tail: string(e.head) + string(tail)}
+	}
+	return Output{Head: string(e.head), Tail: string(tail), Omitted: omitted}
 }

@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"rein/internal/testkit"
 )
 
 // sandboxed returns a shell in base/dir, after running setup in base. Its home folder is new, and base is closed to it.
@@ -16,9 +18,7 @@ func sandboxed(t *testing.T, dir, setup string, env ...string) (sh *Shell, base 
 		t.Skip(err)
 	}
 	base, err := filepath.EvalSymlinks(t.TempDir())
-	if err != nil {
-		t.Fatal(err)
-	}
+	testkit.Must(t, err)
 	env = append([]string{"HOME=" + base + "/home", "TMPDIR=" + base + "/tmp", "BASE=" + base,
 		"GIT_AUTHOR_NAME=a", "GIT_AUTHOR_EMAIL=a@example.com", "GIT_COMMITTER_NAME=a", "GIT_COMMITTER_EMAIL=a@example.com"}, env...)
 	for i := range env {
@@ -61,9 +61,7 @@ func TestOnlyAReadOnlyCommandLosesTCP(t *testing.T) {
 		t.Skip("this Landlock cannot restrict TCP")
 	}
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		t.Fatal(err)
-	}
+	testkit.Must(t, err)
 	defer listener.Close()
 	connect := fmt.Sprintf(": </dev/tcp/127.0.0.1/%d", listener.Addr().(*net.TCPAddr).Port)
 	blocked(t, sh, ReadOnly, connect)

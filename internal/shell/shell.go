@@ -1,3 +1,4 @@
+// Package shell starts, confines and ends processes.
 package shell
 
 import (
@@ -133,10 +134,10 @@ func (s *Shell) Run(ctx context.Context, text string, confine Confinement, progr
 }
 
 func (s *Shell) start(text string, confine Confinement) (*Job, error) {
-	if err := errors.Join(Validate(text), s.Check()); err != nil {
+	bash, err := s.bash()
+	if err := errors.Join(Validate(text), err); err != nil {
 		return nil, err
 	}
-	bash, _ := s.bash()
 	cmd := exec.Command(bash, "--norc", "-c", "--", text)
 	if len(text) > maxArgument {
 		cmd.Args[4], cmd.Stdin = `eval -- "$(cat)"`, strings.NewReader(text)
@@ -165,8 +166,10 @@ func (s *Shell) start(text string, confine Confinement) (*Job, error) {
 		reader.Close()
 		return nil, fmt.Errorf("cannot start the command: %w", err)
 	}
-	job := &Job{Command: text, Confine: confine, Started: time.Now(), process: process, done: make(chan struct{})}
-	job.output.codec, job.live.codec = s.codec, s.codec
+	job := &Job{
+		Command: text, Confine: confine, Started: time.Now(), process: process, done: make(chan struct{}),
+		output: buffer{codec: s.codec, redrawRoom: redrawSize}, live: buffer{codec: s.codec},
+	}
 	s.running[job] = true
 	go func() {
 		defer crash.Guard()

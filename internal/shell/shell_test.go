@@ -15,6 +15,8 @@ import (
 	"testing"
 	"time"
 
+	"rein/internal/testkit"
+
 	"go.uber.org/goleak"
 	"pgregory.net/rapid"
 )
@@ -37,9 +39,7 @@ func open(t testing.TB, dir string, env ...string) *Shell {
 func run(t testing.TB, sh *Shell, confine Confinement, text string) Report {
 	t.Helper()
 	job, err := sh.Run(t.Context(), text, confine, nil)
-	if err != nil {
-		t.Fatal(err)
-	}
+	testkit.Must(t, err)
 	return job.Report()
 }
 
@@ -52,17 +52,11 @@ func awaitGone(t *testing.T, text string) {
 	}
 	for _, id := range ids {
 		pid, err := strconv.Atoi(id)
-		if err != nil {
-			t.Fatal(err)
-		}
-		for deadline := time.Now().Add(20 * time.Second); syscall.Kill(pid, 0) == nil; time.Sleep(time.Millisecond) {
-			if stat, _ := os.ReadFile("/proc/" + id + "/stat"); bytes.Contains(stat, []byte(") Z ")) {
-				break
-			}
-			if time.Now().After(deadline) {
-				t.Fatalf("process %d still runs", pid)
-			}
-		}
+		testkit.Must(t, err)
+		testkit.Eventually(t, "the end of process "+id, func() bool {
+			stat, _ := os.ReadFile("/proc/" + id + "/stat")
+			return syscall.Kill(pid, 0) != nil || bytes.Contains(stat, []byte(") Z "))
+		})
 	}
 }
 
@@ -116,9 +110,7 @@ func TestRunReturnsAlthoughAnEscapedProcessHoldsThePipe(t *testing.T) {
 	}
 	report := run(t, open(t, t.TempDir()), Unconfined, "mkfifo id; setsid sh -c 'echo $$ >id; exec sleep 300' & cat id")
 	pid, err := strconv.Atoi(strings.TrimSpace(report.Tail))
-	if err != nil {
-		t.Fatal(err)
-	}
+	testkit.Must(t, err)
 	if err := syscall.Kill(pid, syscall.SIGKILL); err != nil {
 		t.Errorf("the process did not escape: %v", err)
 	}
@@ -129,9 +121,7 @@ func TestCancelEndsEverythingAndKeepsTheOutput(t *testing.T) {
 	defer cancel()
 	live := ""
 	job, err := open(t, t.TempDir()).Run(ctx, "trap '' TERM; sleep 300 & echo $$ $!; wait", Unconfined, func(text string) { live += text; cancel() })
-	if err != nil {
-		t.Fatal(err)
-	}
+	testkit.Must(t, err)
 	report := job.Report()
 	if !report.Stopped || report.Leftovers || report.Tail != live {
 		t.Errorf("got %+v after %q", report, live)
@@ -146,9 +136,7 @@ func TestNothingOutlivesAKilledRein(t *testing.T) {
 	if err == nil {
 		err = host.Start()
 	}
-	if err != nil {
-		t.Fatal(err)
-	}
+	testkit.Must(t, err)
 	ids, _ := bufio.NewReader(out).ReadString('\n')
 	_ = host.Process.Kill()
 	_ = host.Wait()
@@ -186,9 +174,7 @@ func TestStartAndStop(t *testing.T) {
 	cmd := exec.Command("sh", "-c", "sleep 300 & echo $$ $!; wait")
 	out, _ := cmd.StdoutPipe()
 	process, err := Start(cmd)
-	if err != nil {
-		t.Fatal(err)
-	}
+	testkit.Must(t, err)
 	ids, _ := bufio.NewReader(out).ReadString('\n')
 	process.Stop()
 	if process.Wait() == nil {
@@ -206,8 +192,8 @@ func TestBufferKeepsTheHeadAndTheTail(t *testing.T) {
 			b.add(source[written : written+size])
 			written += size
 		}
-		if len(b.tail) > 2*tailSize {
-			t.Fatalf("holds %d bytes", len(b.tail))
+		if len(b.last.tail) > 2*tailSize {
+			t.Fatalf("holds %d bytes", len(b.last.tail))
 		}
 		out := b.take(true)
 		if strings.HasSuffix(strings.ToValidUTF8(out.Tail, "?"), "?") {
@@ -221,20 +207,25 @@ func TestBufferKeepsTheHeadAndTheTail(t *testing.T) {
 	})
 }
 
-func TestBufferKeepsOnlyTheLastStateOfALine(t *testing.T) {
+func TestBufferKeepsAllOfAFewRedrawsAndTheLastStateOfMany(t *testing.T) {
 	pieces := []string{"a", "bc", "\r", "\n", "\r\n", strings.Repeat("x", 5000), strings.Repeat("y", 50_000)}
 	rapid.Check(t, func(t *rapid.T) {
-		var b buffer
+		b := buffer{redrawRoom: rapid.SampledFrom([]int64{0, redrawSize}).Draw(t, "room")}
 		written := rapid.SliceOfN(rapid.SampledFrom(pieces), 0, 12).Draw(t, "pieces")
 		for _, piece := range written {
 			b.add([]byte(piece))
 		}
-		want := ""
-		for line := range strings.Lines(strings.Join(written, "")) {
+		all, want := strings.Join(written, ""), ""
+		for line := range strings.Lines(all) {
 			want += line[max(0, strings.LastIndexByte(strings.TrimRight(line, "\r\n"), '\r')):]
 		}
+		if int64(len(all)-len(want)) < b.redrawRoom {
+			want = all
+		}
 		out := b.take(false)
-		if len(out.Head)+int(out.Omitted)+len(out.Tail) != len(want) || !strings.HasPrefix(want, out.Head) || !strings.HasSuffix(want, out.Tail) {
+		testkit.Equal(t, int(out.Overwritten), len(all)-len(want))
+		if len(out.Head)+int(out.Omitted)+len(out.Tail) != len(want) ||
+			!strings.HasPrefix(want, out.Head) || !strings.HasSuffix(want, out.Tail) {
 			t.Fatalf("%d bytes became %d, %d and %d", len(want), len(out.Head), out.Omitted, len(out.Tail))
 		}
 	})
