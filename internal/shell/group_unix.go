@@ -18,34 +18,36 @@ import (
 // maxArgument is the longest command that is passed to bash as an argument; Linux refuses one of 128 KB.
 const maxArgument = 100_000
 
-// group is the processes that a leader, whose id this is, has started.
-type group int
+// group is the processes that a leader has started.
+type group struct {
+	leader  int
+	started time.Time
+}
 
 func startGroup(cmd *exec.Cmd, launch func() error) (group, error) {
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true} // so /dev/tty cannot be opened, and a prompt fails at once
+	g := group{started: time.Now()}
 	if err := launch(); err != nil {
-		return 0, err
+		return group{}, err
 	}
-	g := group(cmd.Process.Pid)
-	guard.watch(g)
+	g.leader = cmd.Process.Pid
+	guard.watch(g.leader)
 	return g, nil
 }
 
-// settle gives the process group a moment to end by itself, and reports whether it did.
-func (g group) settle() bool {
-	for deadline := time.Now().Add(grace); unix.Kill(-int(g), 0) == nil; time.Sleep(time.Millisecond) {
-		if time.Now().After(deadline) {
-			return false
-		}
+// settle gives the process group a moment to end by itself.
+func (g group) settle() {
+	deadline := time.Now().Add(grace)
+	for unix.Kill(-g.leader, 0) == nil && time.Now().Before(deadline) {
+		time.Sleep(time.Millisecond)
 	}
-	return true
 }
 
 // end asks first, so that git and the like remove their lock files. It reports whether any was still running.
 func (g group) end() bool {
-	defer guard.forget(g)
+	defer guard.forget(g.leader)
 	members := g.members()
-	running := len(members) == 0 || slices.ContainsFunc(members, alive)
+	running := len(members) == 0 || slices.ContainsFunc(members, alive) // with no /proc, the signal alone tells
 	if !g.signal(members, unix.SIGTERM) {
 		return false
 	}
@@ -56,17 +58,43 @@ func (g group) end() bool {
 
 // signal reaches the process group, and the members that left it as `timeout` does.
 func (g group) signal(members []int, signal unix.Signal) (reached bool) {
-	reached = unix.Kill(-int(g), signal) == nil
+	reached = unix.Kill(-g.leader, signal) == nil
 	for _, pid := range members {
-		if own, _ := unix.Getpgid(pid); own != int(g) && unix.Kill(pid, signal) == nil {
+		if own, _ := unix.Getpgid(pid); own != g.leader && unix.Kill(pid, signal) == nil {
 			reached = true
 		}
 	}
 	return reached
 }
 
-// members are the processes that have this leader, where /proc lists them.
-func (g group) members() (pids []int) {
+// members are the processes in the leader's session, where there is a /proc to find them by.
+func (g group) members() []int {
+	candidates, ok := g.startedSince()
+	if !ok {
+		candidates = allProcesses()
+	}
+	return slices.DeleteFunc(candidates, func(pid int) bool {
+		leader, _ := unix.Getsid(pid)
+		return leader != g.leader
+	})
+}
+
+// startedSince spares a quick command the listing of all processes. Linux hands out ids in order, so its members
+// lie between its leader's and the latest, provided that the ids have had no time to come full circle.
+func (g group) startedSince() (pids []int, ok bool) {
+	const quick, few = time.Second, 256
+	text, _ := os.ReadFile("/proc/sys/kernel/ns_last_pid")
+	latest, _ := strconv.Atoi(strings.TrimSpace(string(text)))
+	if latest < g.leader || latest > g.leader+few || time.Since(g.started) > quick {
+		return nil, false
+	}
+	for pid := g.leader; pid <= latest; pid++ {
+		pids = append(pids, pid)
+	}
+	return pids, true
+}
+
+func allProcesses() (pids []int) {
 	proc, err := os.Open("/proc")
 	if err != nil {
 		return nil
@@ -74,11 +102,7 @@ func (g group) members() (pids []int) {
 	defer proc.Close()
 	names, _ := proc.Readdirnames(0)
 	for _, name := range names {
-		if name[0] > '9' {
-			continue
-		}
-		pid, _ := strconv.Atoi(name)
-		if leader, _ := unix.Getsid(pid); leader == int(g) {
+		if pid, err := strconv.Atoi(name); err == nil {
 			pids = append(pids, pid)
 		}
 	}

@@ -93,7 +93,8 @@ func TestWhatACommandLeavesRunningIsEnded(t *testing.T) {
 	sh := open(t, t.TempDir())
 	scripts := []string{"sleep 300 & echo $!", "sleep 300 >/dev/null 2>&1 & echo $!", "trap '' TERM; sleep 300 & echo $!"}
 	if _, err := os.Stat("/proc/self"); err == nil {
-		scripts = append(scripts, "set -m; sleep 300 >/dev/null 2>&1 & echo $!") // in a process group of its own
+		const apart = "set -m; sleep 300 >/dev/null 2>&1 & echo $!" // in a process group of its own
+		scripts = append(scripts, apart, "for i in {1..300}; do (:); done; "+apart)
 	}
 	for _, text := range scripts {
 		report := run(t, sh, Unconfined, text)

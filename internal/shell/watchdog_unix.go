@@ -18,8 +18,8 @@ var guard watchdog
 // and when its input closes, as it does however rein ends, it kills those on the last list.
 type watchdog struct {
 	mu      sync.Mutex
-	groups  []group
-	holders int // open shells: they keep it running between commands
+	groups  []int // by their leaders
+	holders int   // open shells: they keep it running between commands
 	cmd     *exec.Cmd
 	input   io.WriteCloser
 }
@@ -28,10 +28,10 @@ const watchdogScript = `while read -r line; do ids=$line; done
 for id in $ids; do kill -s KILL -- "-$id"; done
 for id in $ids; do pkill -KILL -s "$id"; done`
 
-func (w *watchdog) watch(g group) { w.change(func() { w.groups = append(w.groups, g) }) }
+func (w *watchdog) watch(leader int) { w.change(func() { w.groups = append(w.groups, leader) }) }
 
-func (w *watchdog) forget(g group) {
-	w.change(func() { w.groups = slices.DeleteFunc(w.groups, func(other group) bool { return other == g }) })
+func (w *watchdog) forget(leader int) {
+	w.change(func() { w.groups = slices.DeleteFunc(w.groups, func(other int) bool { return other == leader }) })
 }
 
 // holdWatchdog keeps the watchdog, once started, running until release is called.
@@ -48,8 +48,8 @@ func (w *watchdog) change(apply func()) {
 		return
 	}
 	var line []byte
-	for _, g := range w.groups {
-		line = fmt.Append(line, g, " ")
+	for _, leader := range w.groups {
+		line = fmt.Append(line, leader, " ")
 	}
 	if _, err := w.input.Write(append(line, '\n')); err != nil || len(w.groups)+w.holders == 0 {
 		w.input.Close()

@@ -62,7 +62,6 @@ func writableFolders(options Options) []folder {
 // wantedFolders lists the workspace, its repository, the temporary folders and the build caches.
 func wantedFolders(options Options) []folder {
 	home := lookup(options.Env, "HOME")
-	programs := filepath.SplitList(lookup(options.Env, "PATH"))
 	temp := cmp.Or(lookup(options.Env, "TMPDIR"), "/tmp")
 	folders := []folder{{path: options.Dir}, {path: temp}}
 	if git := repository(options.Dir); git != "" {
@@ -76,16 +75,24 @@ func wantedFolders(options Options) []folder {
 	if home == "" {
 		return folders
 	}
+	return append(folders, cacheFolders(options.Env, home)...)
+}
+
+// cacheFolders leaves out a cache that holds the home folder, or a folder on PATH.
+func cacheFolders(env []string, home string) (folders []folder) {
+	programs := filepath.SplitList(lookup(env, "PATH"))
 	defaults := map[string]string{"XDG_CACHE_HOME": ".cache", "XDG_DATA_HOME": ".local/share", "GOPATH": "go", "CARGO_HOME": ".cargo"}
 	// `go env -w` keeps its settings in a file.
-	goEnvFile, _ := filepath.EvalSymlinks(filepath.Join(cmp.Or(lookup(options.Env, "XDG_CONFIG_HOME"), filepath.Join(home, ".config")), "go", "env"))
+	settings := cmp.Or(lookup(env, "XDG_CONFIG_HOME"), filepath.Join(home, ".config"))
+	goEnvFile, _ := filepath.EvalSymlinks(filepath.Join(settings, "go", "env"))
 	goEnv, _ := textfile.ReadFile(goEnvFile, 1<<20)
-	env := append(strings.Split(string(goEnv), "\n"), options.Env...)
+	env = append(strings.Split(string(goEnv), "\n"), env...)
+	base := func(name string) string {
+		first, _, _ := strings.Cut(lookup(env, name), string(filepath.ListSeparator))
+		return cmp.Or(first, filepath.Join(home, defaults[name]))
+	}
 	for _, cache := range caches {
-		path := cmp.Or(lookup(env, cache.variable), lookup(env, strings.ToUpper(cache.variable)), os.Expand(cache.path, func(name string) string {
-			first, _, _ := strings.Cut(lookup(env, name), string(filepath.ListSeparator))
-			return cmp.Or(first, filepath.Join(home, defaults[name]))
-		}))
+		path := cmp.Or(lookup(env, cache.variable), lookup(env, strings.ToUpper(cache.variable)), os.Expand(cache.path, base))
 		_, err := os.Stat(path)
 		if !filepath.IsAbs(path) || err != nil && !installed(cache.programs, programs) {
 			continue
