@@ -22,7 +22,8 @@ func (d *display) activity() string {
 		style = th.Thought
 	}
 	if d.timeline.Busy {
-		right = d.Dotted(th.Muted.Render("turn "+clock(time.Since(d.timeline.Since))), d.Hint(keys.Anywhere.Key(keys.Escape), "interrupt"))
+		elapsed := th.Muted.Render("turn " + clock(time.Since(d.timeline.Since)))
+		right = d.Dotted(elapsed, d.Hint(keys.Anywhere.Key(keys.Escape), "interrupt"))
 		left = th.Accent.Render(spinner()) + " " + d.doing(d.Width-theme.Width(right)-10)
 	}
 	if wait := d.retryIn(); wait > 0 {

@@ -88,23 +88,27 @@ func (c *chat) item(index int) []string {
 	}
 	at := (index - 1) / 2
 	entry := c.timeline.Entries[at]
-	switch gap := index%2 == 1; {
-	case c.hides(entry):
+	switch isGap := index%2 == 1; {
+	case c.hides(entry), isGap && c.joinsAbove(at):
 		return nil
-	case !gap:
-		return c.entry(entry)
-	case entry.Kind != timeline.Call || ownCommand(entry.Step):
+	case isGap:
 		return []string{""}
 	}
-	for _, above := range slices.Backward(c.timeline.Entries[:at]) { // calls stay together, and with their prompt
-		if above.Kind != timeline.Call && !entry.Step.Action.ByUser {
-			return []string{""}
-		}
+	return c.entry(entry)
+}
+
+// joinsAbove reports whether an entry has no gap above it: calls stay together, and attachments with their prompt.
+func (c *chat) joinsAbove(at int) bool {
+	entry := c.timeline.Entries[at]
+	if entry.Kind != timeline.Call || ownCommand(entry.Step) {
+		return false
+	}
+	for _, above := range slices.Backward(c.timeline.Entries[:at]) {
 		if !c.hides(above) {
-			break
+			return above.Kind == timeline.Call || entry.Step.Action.ByUser
 		}
 	}
-	return nil
+	return true
 }
 
 // hides reports whether an entry is left to the steps pane: the model's calls that change nothing.
@@ -220,7 +224,8 @@ func (c *chat) summary(turn *timeline.Turn) []string {
 	muted := c.Theme.Muted
 	changed, tokens := "", ""
 	if files := changedFiles(turn.Changes); len(files) > 0 {
-		changed = c.Theme.Good.Render(words.Count(len(files), "file")+" changed") + muted.Render(": "+oneLine(words.Some(files, namedFiles)))
+		changed = c.Theme.Good.Render(words.Count(len(files), "file") + " changed")
+		changed += muted.Render(": " + oneLine(words.Some(files, namedFiles)))
 	}
 	if usage := turn.Usage; usage.Input > 0 {
 		tokens = muted.Render(fmt.Sprintf("in %s · out %s", counted(usage.Input, usage), counted(usage.Output, usage)))

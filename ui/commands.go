@@ -2,7 +2,6 @@ package ui
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	tea "charm.land/bubbletea/v2"
@@ -86,52 +85,23 @@ func (m *model) pickMode(name string) tea.Cmd {
 		return nil
 	}
 	var choices []choice
-	modes := []approval.Mode{approval.ModeAsk, approval.ModeEdits, approval.ModeAll}
-	for i, about := range []string{"asks before every change", "edits files unasked, asks for commands", "asks only for sensitive things"} {
-		choices = append(choices, choice{label: string(modes[i]), aside: about, pick: func() tea.Cmd { return m.pickMode(string(modes[i])) }})
+	current := 0
+	for i, c := range []struct {
+		mode  approval.Mode
+		about string
+	}{
+		{approval.ModeAsk, "asks before every change"},
+		{approval.ModeEdits, "edits files unasked, asks for commands"},
+		{approval.ModeAll, "asks only for sensitive things"},
+	} {
+		pick := func() tea.Cmd { m.Host.SetMode(c.mode); return nil }
+		choices = append(choices, choice{label: string(c.mode), aside: c.about, pick: pick})
+		if c.mode == m.Host.Mode() {
+			current = i
+		}
 	}
-	m.pick("What may run without asking?", choices).selected = max(slices.Index(modes, m.Host.Mode()), 0)
+	m.pick("What may run without asking?", choices).move(current)
 	return nil
-}
-
-func (m *model) open(id string) tea.Cmd {
-	return m.inOrder(func() then { return m.failed("open the conversation", m.Agent.Open(id)) })
-}
-
-func (m *model) resume(id string) tea.Cmd {
-	if id != "" {
-		return m.open(id)
-	}
-	current := m.timeline.ID
-	return m.inOrder(func() then {
-		saved, err := m.Host.Conversations()
-		if err != nil {
-			return m.failed("list the conversations", err)
-		}
-		var choices []choice
-		for _, c := range saved {
-			if c.ID != current {
-				choices = append(choices, choice{
-					label: c.Title, aside: c.Updated.Local().Format("2006-01-02 15:04"), more: []string{c.ID},
-					pick: func() tea.Cmd { return m.open(c.ID) },
-				})
-			}
-		}
-		if len(choices) == 0 {
-			return m.told("This folder has no other conversation.")
-		}
-		return func() tea.Cmd { m.pick("Resume a conversation", choices); return nil }
-	})
-}
-
-func (m *model) export(path string) tea.Cmd {
-	return m.inOrder(func() then {
-		written, err := m.Host.Export(path)
-		if err != nil {
-			return m.failed("export", err)
-		}
-		return m.told("Exported to " + written)
-	})
 }
 
 func (m *model) listJobs(string) tea.Cmd {

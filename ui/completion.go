@@ -119,7 +119,7 @@ func pull(next func() (string, bool), most int) (paths []string) {
 	return paths
 }
 
-// palette returns the commands and skills whose name holds the text; those that start with it come first.
+// palette returns the commands and skills whose name holds the text: an exact match, then by how early it stands.
 func (m *model) palette(text string) []suggestion {
 	var all []suggestion
 	for _, command := range commands() {
@@ -128,14 +128,15 @@ func (m *model) palette(text string) []suggestion {
 	for _, skill := range m.Skills {
 		all = append(all, suggestion{text: "/" + skill.Name, about: "Skill: " + skill.Description})
 	}
-	distance := func(s suggestion) int {
+	place := func(s suggestion) int { return strings.Index(strings.ToLower(s.text[1:]), text) }
+	all = slices.DeleteFunc(all, func(s suggestion) bool { return place(s) < 0 })
+	rank := func(s suggestion) int {
 		if strings.EqualFold(s.text[1:], text) {
-			return 0
+			return -1
 		}
-		return strings.Index(strings.ToLower(s.text[1:]), text)*2 + 1 // negative when it is not there
+		return place(s)
 	}
-	all = slices.DeleteFunc(all, func(s suggestion) bool { return distance(s) < 0 })
-	slices.SortStableFunc(all, func(a, b suggestion) int { return distance(a) - distance(b) })
+	slices.SortStableFunc(all, func(a, b suggestion) int { return rank(a) - rank(b) })
 	return all
 }
 

@@ -12,7 +12,9 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"rein/agent"
+	"rein/internal/knowledge"
 	"rein/internal/llm"
+	"rein/internal/testkit"
 	"rein/tools"
 )
 
@@ -128,4 +130,13 @@ func TestAHugeMessageIsRefusedAndKept(t *testing.T) {
 	m.feed(tea.PasteMsg{Content: strings.Repeat("x", agent.MaxPrompt+1)})
 	m.enter()
 	wantOnScreen(t, m, "over 8 MiB", "[paste 1")
+}
+
+func TestThePalettePutsAnExactNameFirst(t *testing.T) {
+	m := newScreen(80, 24, Options{Skills: []knowledge.Skill{{Name: "Mo"}, {Name: "demo"}}})
+	var names []string
+	for _, found := range m.palette("mo") {
+		names = append(names, found.text)
+	}
+	testkit.Equal(t, names, []string{"/Mo", "/model", "/mouse", "/demo"})
 }

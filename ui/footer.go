@@ -49,7 +49,8 @@ func (m *model) counter() []string {
 	if usage.Cached > 0 && usage.Input > 0 {
 		input += fmt.Sprintf(" (%d%% cached)", 100*usage.Cached/usage.Input)
 	}
-	return []string{context, th.Muted.Render(input), th.Muted.Render("out " + counted(usage.Output, usage)), th.Muted.Render(cost(usage))}
+	output := "out " + counted(usage.Output, usage)
+	return []string{context, th.Muted.Render(input), th.Muted.Render(output), th.Muted.Render(cost(usage))}
 }
 
 // fitting joins as many of the parts as fit.

@@ -26,7 +26,7 @@ func (m *model) listModels(provider string) tea.Cmd {
 		names, err := m.Host.Models(m.ctx, provider)
 		return then(func() tea.Cmd {
 			if p.note = ""; err != nil {
-				p.note = "Type a model's name, since the list is not to be had: " + err.Error()
+				p.note = "Type a model's name, since the list could not be fetched: " + err.Error()
 			}
 			var choices []choice
 			for _, name := range names {

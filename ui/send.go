@@ -54,10 +54,11 @@ func (m *model) interpret(text string) (run func() tea.Cmd, problem string) {
 func (m *model) send(prompt agent.Prompt, mentions string) tea.Cmd {
 	return m.inOrder(func() then {
 		folders := map[string]bool{}
-		for _, path := range composer.Mentions(mentions, func(path string) (exists bool) {
-			exists, folders[path] = m.Host.Stat(path)
-			return exists
-		}) {
+		exists := func(path string) (found bool) {
+			found, folders[path] = m.Host.Stat(path)
+			return found
+		}
+		for _, path := range composer.Mentions(mentions, exists) {
 			prompt.Calls = append(prompt.Calls, tools.AttachCall(path, folders[path]))
 		}
 		m.Agent.Send(prompt)

@@ -20,6 +20,7 @@ import (
 	"rein/internal/repo"
 	"rein/internal/search"
 	"rein/internal/shell"
+	"rein/internal/stored"
 	"rein/internal/transcript"
 )
 
@@ -103,7 +104,10 @@ func (h *host) Export(name string) (string, error) {
 	}
 	if name = strings.Trim(name, `"'`); name == "" { // rein puts nothing in the workspace unless told to
 		path := filepath.Join(h.settings.StateDir, "exports", id+".md")
-		return h.workspace.FromHome(path), cmp.Or(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, document.Bytes(), 0o600))
+		if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+			return "", err
+		}
+		return h.workspace.FromHome(path), stored.Replace(path, document.Bytes())
 	}
 	file, err := os.OpenFile(h.workspace.Resolve(name).Given, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
 	if errors.Is(err, fs.ErrExist) {

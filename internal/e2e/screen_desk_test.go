@@ -99,9 +99,8 @@ var (
 
 // twoHunks is a model that proposes to change list.txt in two places.
 func twoHunks(t testing.TB) *fixture {
-	write := llmtest.Use("write_file", llmtest.Args{"path": "list.txt", "content": listAfter})
-	write.Text = "Two rows are out of date."
-	f := newFixture(t, llmtest.Use("read_file", llmtest.Args{"path": "list.txt"}), write, llmtest.Say("All done."))
+	write := llmtest.Calling("Two rows are out of date.", llmtest.Write("list.txt", listAfter))
+	f := newFixture(t, llmtest.Calling("", llmtest.Read("list.txt")), write, llmtest.Say("All done."))
 	f.write("list.txt", listBefore)
 	return f
 }
@@ -117,7 +116,7 @@ func (f *fixture) reviewing(width, height int) desk {
 // amongSteps is a finished turn of two reads and an answer, with the keyboard on the last step.
 func amongSteps(t testing.TB) desk {
 	t.Helper()
-	f := newFixture(t, llmtest.Use("read_file", llmtest.Args{"path": "long.txt"}), llmtest.Use("read_file", llmtest.Args{"path": "b.txt"}), llmtest.Say("All done."))
+	f := newFixture(t, llmtest.Calling("", llmtest.Read("long.txt")), llmtest.Calling("", llmtest.Read("b.txt")), llmtest.Say("All done."))
 	f.write("long.txt", numberedRows("row %02d", 90))
 	f.write("b.txt", "a needle\n")
 	d := f.sit(120, 30, "go")

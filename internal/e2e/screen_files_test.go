@@ -14,7 +14,7 @@ import (
 
 func TestScreenDiffNamesEveryFileAndReadsEachEncoding(t *testing.T) {
 	t.Parallel()
-	f := newFixture(t, llmtest.Use("run_cmd", llmtest.Args{"command": "cp ../after/* ."}), llmtest.Say("All done."))
+	f := newFixture(t, llmtest.Calling("", llmtest.Run("cp ../after/* .")), llmtest.Say("All done."))
 	f.configure("[tools]\nlegacy_encoding = \"gbk\"\n")
 	for name, texts := range map[string][2]string{
 		"binary":    {"\x00\x01\x02", "\x00\x01\x03"},

@@ -46,7 +46,7 @@ func afterLongAnswer(t *testing.T) desk {
 
 var anywhereKeys = map[string]keyTest{
 	"shift+tab": func(t *testing.T, hit func(desk)) {
-		d := sitDown(t, llmtest.Use("write_file", llmtest.Args{"path": "a", "content": "x"}), llmtest.Say("Refused."))
+		d := sitDown(t, llmtest.Calling("", llmtest.Write("a", "x")), llmtest.Say("Refused."))
 		hit(d)
 		d.WaitFor("plan mode")
 		d.enter("write")

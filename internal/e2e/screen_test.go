@@ -45,10 +45,7 @@ func TestScreenPlanIsTrimmedApprovedAndTicked(t *testing.T) {
 func TestScreenTypingAndPastingNeverApprove(t *testing.T) {
 	t.Parallel()
 	hold := make(chan struct{})
-	touch := func(name string) llmtest.Call {
-		return llmtest.Tool("run_cmd", llmtest.Args{"command": "touch " + name})
-	}
-	d := sitDown(t, llmtest.Reply{Calls: []llmtest.Call{touch("a"), touch("b")}, Hold: hold}, llmtest.Say("All done."))
+	d := sitDown(t, llmtest.Reply{Calls: []llmtest.Call{llmtest.Run("touch a"), llmtest.Run("touch b")}, Hold: hold}, llmtest.Say("All done."))
 	d.enter("go")
 	d.Type("sa")
 	d.WaitFor("› sa")
@@ -115,7 +112,7 @@ func TestScreenCursorFollowsChinese(t *testing.T) {
 
 func TestScreenUndoRedoAndDiff(t *testing.T) {
 	t.Parallel()
-	f := newFixture(t, llmtest.Use("run_cmd", llmtest.Args{"command": "echo new | tee a.txt > b.txt"}), llmtest.Say("All done."))
+	f := newFixture(t, llmtest.Calling("", llmtest.Run("echo new | tee a.txt > b.txt")), llmtest.Say("All done."))
 	f.write("a.txt", "old a\n")
 	f.write("b.txt", "old b\n")
 	d := f.sit(120, 30, "--approve", "all", "go")
@@ -228,7 +225,7 @@ func TestScreenInitCompactJobsAndServers(t *testing.T) {
 
 func TestScreenShowsLiveOutput(t *testing.T) {
 	t.Parallel()
-	d := newFixture(t, llmtest.Use("run_cmd", llmtest.Args{"command": `printf '10%%\r\033[31m%d%%\033]0;x\a\n' 55; sleep 600`})).sit(120, 30, "--approve", "all", "go")
+	d := newFixture(t, llmtest.Calling("", llmtest.Run(`printf '10%%\r\033[31m%d%%\033]0;x\a\n' 55; sleep 600`))).sit(120, 30, "--approve", "all", "go")
 	d.WaitFor("  55%", "running ")
 	d.Press("tab", "enter")
 	d.WaitFor("Step 1", "│ 55%")
@@ -260,7 +257,7 @@ func TestScreenMouse(t *testing.T) {
 func TestScreenNotifiesOnlyWhenUnfocused(t *testing.T) {
 	t.Parallel()
 	const notification = "\x1b]9;rein is waiting"
-	touch := llmtest.Use("run_cmd", llmtest.Args{"command": "touch a"})
+	touch := llmtest.Calling("", llmtest.Run("touch a"))
 	d := newFixture(t, touch, touch).reviewing(80, 24)
 	if strings.Contains(d.Raw(), notification) {
 		t.Error("notified a user who is looking")
@@ -305,8 +302,8 @@ func TestScreenSurvivesResizingAndABrokenEditor(t *testing.T) {
 func TestScreenReviewsEmptyFilesReadsAndEditedCommands(t *testing.T) {
 	t.Parallel()
 	f := newFixture(t,
-		llmtest.Use("write_file", llmtest.Args{"path": "empty", "content": ""}), llmtest.Use("read_file", llmtest.Args{"path": ".env"}),
-		llmtest.Use("run_cmd", llmtest.Args{"command": "touch theirs"}), llmtest.Say("All done."))
+		llmtest.Calling("", llmtest.Write("empty", "")), llmtest.Calling("", llmtest.Read(".env")),
+		llmtest.Calling("", llmtest.Run("touch theirs")), llmtest.Say("All done."))
 	f.write(".env", "APP=visible\n")
 	d := f.useEditor(`echo "touch mine" > "$1"`).sit(80, 24, "go")
 	for _, heading := range []string{"Create empty", "─ Read ─"} {

@@ -55,15 +55,21 @@ func Mentions(text string, exists func(path string) bool) (paths []string) {
 	for word := range mentions(text) {
 		path := word
 		for path != "" && !exists(path) {
-			last, size := utf8.DecodeLastRuneInString(path)
-			if last < utf8.RuneSelf && !strings.ContainsRune(`.,;:!?)]}'`, last) {
-				size = len(path) - max(strings.LastIndexFunc(path, func(r rune) bool { return r >= utf8.RuneSelf }), 0)
-			}
-			path = path[:len(path)-size]
+			path = shorten(path)
 		}
-		if (strings.Trim(path, ".") != "" || path == word) && path != "" && !slices.Contains(paths, path) {
+		leftOver := path != word && strings.Trim(path, ".") == "" // "@..." does not name the folder "."
+		if path != "" && !leftOver && !slices.Contains(paths, path) {
 			paths = append(paths, path)
 		}
 	}
 	return paths
+}
+
+// shorten drops what may be the sentence going on after a path: a punctuation mark, or all from the last
+// character that is not ASCII. A word with neither becomes empty.
+func shorten(word string) string {
+	if strings.ContainsAny(word[len(word)-1:], `.,;:!?)]}'`) {
+		return word[:len(word)-1]
+	}
+	return word[:max(strings.LastIndexFunc(word, func(r rune) bool { return r >= utf8.RuneSelf }), 0)]
 }

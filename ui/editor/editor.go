@@ -22,18 +22,18 @@ type Draft struct {
 	Name string // of the temporary file
 	Text string // replaced by a Run that succeeds
 
-	in          io.Reader
-	out, errors io.Writer
+	stdin          io.Reader
+	stdout, stderr io.Writer
 }
 
 // SetStdin gives the editor the terminal's input.
-func (d *Draft) SetStdin(in io.Reader) { d.in = in }
+func (d *Draft) SetStdin(in io.Reader) { d.stdin = in }
 
 // SetStdout gives the editor the terminal's output.
-func (d *Draft) SetStdout(out io.Writer) { d.out = out }
+func (d *Draft) SetStdout(out io.Writer) { d.stdout = out }
 
 // SetStderr gives the editor a place for its errors.
-func (d *Draft) SetStderr(out io.Writer) { d.errors = out }
+func (d *Draft) SetStderr(out io.Writer) { d.stderr = out }
 
 // Run opens $VISUAL or $EDITOR on a private copy of the text and waits for it.
 func (d *Draft) Run() error {
@@ -51,7 +51,7 @@ func (d *Draft) Run() error {
 		return err
 	}
 	cmd := exec.Command(words[0], append(words[1:], path)...)
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = d.in, d.out, d.errors
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = d.stdin, d.stdout, d.stderr
 	if err := cmd.Run(); err != nil {
 		return fmt.Errorf("the editor ($VISUAL or $EDITOR) failed: %w", err)
 	}

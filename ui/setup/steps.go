@@ -150,7 +150,8 @@ func (w *wizard) findLocal() tea.Cmd {
 		group.Wait()
 		p := &page{title: "Local servers", options: slices.DeleteFunc(found, func(o option) bool { return o.choose == nil })}
 		if len(p.options) == 0 {
-			p.text = "Nothing answers at\n  " + strings.Join(asked, "\n  ") + "\n\nStart a server and look again, or go back and give its URL."
+			p.text = "Nothing answers at\n  " + strings.Join(asked, "\n  ") +
+				"\n\nStart a server and look again, or go back and give its URL."
 		}
 		return func() tea.Cmd { return w.push(p) }
 	})

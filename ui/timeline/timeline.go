@@ -195,7 +195,8 @@ func (t *Timeline) act(event agent.Event) {
 // start in any order.
 func (t *Timeline) list(step *Step) {
 	for _, open := range t.open {
-		if !open.listed && (open == step || open.Lead != nil && open.Lead == step.Lead && open.Number < step.Number) {
+		earlierInReply := open.Lead != nil && open.Lead == step.Lead && open.Number < step.Number
+		if !open.listed && (open == step || earlierInReply) {
 			open.listed = true
 			t.add(Entry{Kind: Call, Step: open})
 		}
