@@ -38,7 +38,7 @@ func commands() []command {
 		}},
 		{"mouse", "", "Turn the mouse off, to select text, or on again", (*model).toggleMouse},
 		{"quit", "", "Leave rein; so do exit and quit", func(m *model, _ string) tea.Cmd {
-			return m.inOrder(func() then { return func() tea.Cmd { return tea.Quit } })
+			return m.inOrder(func() then { return m.quit })
 		}},
 	}
 }

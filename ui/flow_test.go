@@ -140,3 +140,16 @@ func TestThePalettePutsAnExactNameFirst(t *testing.T) {
 	}
 	testkit.Equal(t, names, []string{"/Mo", "/model", "/mouse", "/demo"})
 }
+
+func TestKeysBehindAQuitAreReadAndDropped(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		m := newScreen(80, 24, Options{})
+		m.hit(control('c'))
+		_, quit := m.Update(control('c'))
+		m.hit(letter('x'))
+		testkit.Equal(t, m.input.Text(), "")
+		start := time.Now()
+		testkit.Equal(t, quit(), tea.Quit())
+		testkit.Equal(t, time.Since(start), quitDelay)
+	})
+}

@@ -71,7 +71,7 @@ func (m *model) leave() tea.Cmd {
 	case m.active().isDialog():
 		return m.closeDialog()
 	case m.replay():
-		return tea.Quit
+		return m.quit()
 	}
 	return m.turnTo(composerPane)
 }
@@ -98,7 +98,7 @@ func (m *model) cancel() tea.Cmd {
 	var stop tea.Cmd
 	switch {
 	case m.quitArmed:
-		return tea.Quit
+		return m.quit()
 	case m.active().isDialog():
 		return m.closeDialog()
 	case !m.input.Empty():

@@ -16,6 +16,7 @@ import (
 
 const (
 	flashTime = 4 * time.Second
+	quitDelay = 10 * time.Millisecond
 	longTurn  = 10 * time.Second
 )
 
@@ -37,15 +38,15 @@ type model struct {
 	picker     *picker
 	guard      guard
 
-	branch            string
-	jobs              []shell.JobInfo
-	flashed           string // a passing message
-	flashes           int
-	quitArmed         bool
-	blurred, mouseOff bool
-	loaded            bool // the first conversation has arrived
-	woken             chan struct{}
-	lastWork          chan struct{} // closed when the newest command of inOrder is done
+	branch              string
+	jobs                []shell.JobInfo
+	flashed             string // a passing message
+	flashes             int
+	quitArmed, quitting bool
+	blurred, mouseOff   bool
+	loaded              bool // the first conversation has arrived
+	woken               chan struct{}
+	lastWork            chan struct{} // closed when the newest command of inOrder is done
 }
 
 func newModel(ctx context.Context, options Options) *model {
@@ -71,6 +72,9 @@ func (m *model) Init() tea.Cmd {
 }
 
 func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
+	if m.quitting {
+		return m, nil
+	}
 	var cmd tea.Cmd
 	switch msg := msg.(type) {
 	case then:
@@ -154,6 +158,13 @@ func (m *model) reset() tea.Cmd {
 		return nil
 	}
 	return tea.Batch(m.send(agent.Prompt{Text: m.Prompt, Label: m.Prompt}, m.Prompt), m.remember(m.Prompt))
+}
+
+// quit drops all input for a moment before it ends the program. If Bubble Tea stops with keys that it has read
+// but not yet delivered, it waits half a second for someone to take them.
+func (m *model) quit() tea.Cmd {
+	m.quitting = true
+	return tea.Tick(quitDelay, func(time.Time) tea.Msg { return tea.Quit() })
 }
 
 // flash shows a passing message in the footer.
