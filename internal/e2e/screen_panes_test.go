@@ -54,7 +54,7 @@ var reviewKeys = map[string]keyTest{
 	},
 	"a": func(t *testing.T, hit func(desk)) {
 		touch := func(name string) llmtest.Reply {
-			return llmtest.Calling("", llmtest.Run("touch " + name))
+			return llmtest.Calling("", llmtest.Run("touch "+name))
 		}
 		d := newFixture(t, touch("a"), touch("b"), llmtest.Say("All done.")).reviewing(100, 30)
 		hit(d)
