@@ -1,8 +1,8 @@
 package approval
 
 import (
-	"rein/approval/internal/argv"
-	"rein/approval/internal/spelling"
+	"rein/approval/argv"
+	"rein/approval/spelling"
 	"rein/tools"
 )
 

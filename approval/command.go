@@ -6,9 +6,9 @@ import (
 	"fmt"
 	"slices"
 
-	"rein/approval/internal/argv"
-	"rein/approval/internal/bash"
-	"rein/approval/internal/spelling"
+	"rein/approval/argv"
+	"rein/approval/bash"
+	"rein/approval/spelling"
 	"rein/internal/crash"
 	"rein/internal/shell"
 	"rein/tools"

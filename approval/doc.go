@@ -1,12 +1,12 @@
 // Package approval is the one gate: an action goes in, a verdict and its reason come out.
 //
 // A policy holds the mode and the rules. A ruling gathers what each stage of the pipeline finds about one action,
-// and the strictest finding decides. A command is first turned into facts, by packages that know no stage:
+// and the strictest finding decides. A command is first turned into facts, by subpackages that know no stage:
 //
-//	internal/bash      follows the command without running it, and reports what it runs, reads and writes
-//	internal/program   tables of what common programs do with their arguments
-//	internal/argv      arguments as far as they are known, and their options
-//	internal/spelling  the many spellings of one path
+//	bash      follows the command without running it, and reports what it runs, reads and writes
+//	program   tables of what common programs do with their arguments
+//	argv      arguments as far as they are known, and their options
+//	spelling  the many spellings of one path
 //
 // command.go applies the stages to those facts, and action.go to every other kind of action.
 package approval

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"sync"
 
-	"rein/approval/internal/bash"
+	"rein/approval/bash"
 	"rein/internal/shell"
 	"rein/tools"
 )

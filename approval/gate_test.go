@@ -78,18 +78,21 @@ func TestVerdictsForEveryKind(t *testing.T) {
 		}
 		gate := p.gate(approval.ModeAsk)
 		verdict := gate.Judge(t.Context(), &c.action, false)
-		if lifting := []approval.Mode{"", approval.ModeAsk, approval.ModeEdits, approval.ModeAll}[1+slices.Index(got[:3], "allow")]; got[0] == "ask" && verdict.Mode != lifting {
+		lifting := []approval.Mode{"", approval.ModeAsk, approval.ModeEdits, approval.ModeAll}[1+slices.Index(got[:3], "allow")]
+		if got[0] == "ask" && verdict.Mode != lifting {
 			t.Errorf("%+v offers mode %q, want %q", c.action, verdict.Mode, lifting)
 		}
 		gate.Allow(rules(t, verdict.Rules...)...)
-		if lifted := gate.Judge(t.Context(), &c.action, false).Effect == approval.Allow; len(verdict.Rules) > 0 && !lifted || verdict.Mode != "" && len(verdict.Rules) == 0 {
+		lifted := gate.Judge(t.Context(), &c.action, false).Effect == approval.Allow
+		if len(verdict.Rules) > 0 && !lifted || verdict.Mode != "" && len(verdict.Rules) == 0 {
 			t.Errorf("%+v: the rules %q do not lift the ask", c.action, verdict.Rules)
 		}
 	}
 }
 
 func TestFetchRulesSeeThePort(t *testing.T) {
-	gate := approval.New(approval.Options{Mode: approval.ModeAll, Deny: rules(t, "fetch(a.example:8443)", "fetch(*.b.example:443)", "fetch(c.example)", "fetch([2001:db8::1]:80)")})
+	deny := rules(t, "fetch(a.example:8443)", "fetch(*.b.example:443)", "fetch(c.example)", "fetch([2001:db8::1]:80)")
+	gate := approval.New(approval.Options{Mode: approval.ModeAll, Deny: deny})
 	for want, addresses := range map[approval.Effect]string{
 		approval.Deny:  "https://A.example.:8443/x http://a.example:08443 https://x.b.example http://c.example:81 http://[2001:db8::1]",
 		approval.Allow: "https://a.example http://x.b.example http://[2001:db8::1]:81",
@@ -142,9 +145,11 @@ func TestWhatIsASecret(t *testing.T) {
 	p := newProject(t)
 	gate := p.gate(approval.ModeAll)
 	for hidden, names := range map[bool]string{
-		true: ".env .env.production .env.local.bak .envrc prod.env id_rsa id_ed25519.bak tls.key key.pem privkey.pem server.pem cert-key.pem a.p12 .netrc " +
+		true: ".env .env.production .env.local.bak .envrc prod.env id_rsa id_ed25519.bak tls.key key.pem privkey.pem " +
+			"server.pem cert-key.pem a.p12 .netrc " +
 			".git-credentials .ssh/deploy .aws/credentials .kube/config .ssh ../home/.npmrc ../home/.config/rein/anything",
-		false: ".env.example .env.sample .env.template env.go .environment environ id_rsa.pub cert.pem fullchain.pem ca.pem keys.go .ssh/config .ssh/known_hosts .git/config",
+		false: ".env.example .env.sample .env.template env.go .environment environ id_rsa.pub " +
+			"cert.pem fullchain.pem ca.pem keys.go .ssh/config .ssh/known_hosts .git/config",
 	} {
 		for name := range strings.FieldsSeq(names) {
 			if gate.Hidden(filepath.Join(p.Root, name)) != hidden {

@@ -32,6 +32,12 @@ func TestGitPrintsFreelyWhenNoSecretIsTracked(t *testing.T) {
 	}
 }
 
+func TestGitReadsFreelyInAWorkspaceBelowTheRoot(t *testing.T) {
+	p := newProject(t)
+	p.options.Workspace.Root = filepath.Join(p.Root, "src")
+	p.expect(approval.Allow, "git show HEAD:src/lib.go", "git status -- ':!vendor'", "git ls-files :/")
+}
+
 func TestAPatchIsJudgedByTheFilesInIt(t *testing.T) {
 	p := newProject(t)
 	p.commit()

@@ -38,7 +38,8 @@ func TestCommandsPastTheLimitsAreRefused(t *testing.T) {
 	t.Parallel()
 	gate := newProject(t).gate(approval.ModeAll)
 	for name, command := range oversized(1) {
-		if verdict := gate.Judge(t.Context(), run(command), false); verdict.Effect != approval.Deny || !strings.Contains(verdict.Reason, "the command") {
+		verdict := gate.Judge(t.Context(), run(command), false)
+		if verdict.Effect != approval.Deny || !strings.Contains(verdict.Reason, "the command") {
 			t.Errorf("%s: got %s (%s)", name, verdict.Effect, verdict.Reason)
 		}
 	}

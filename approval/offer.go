@@ -6,7 +6,7 @@ import (
 	"strings"
 	"unicode"
 
-	"rein/approval/internal/argv"
+	"rein/approval/argv"
 	"rein/tools"
 )
 

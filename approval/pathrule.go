@@ -8,7 +8,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
-	"rein/approval/internal/spelling"
+	"rein/approval/spelling"
 	"rein/tools"
 )
 

@@ -4,9 +4,9 @@ import (
 	"path/filepath"
 	"slices"
 
-	"rein/approval/internal/argv"
-	"rein/approval/internal/bash"
-	"rein/approval/internal/spelling"
+	"rein/approval/argv"
+	"rein/approval/bash"
+	"rein/approval/spelling"
 	"rein/tools"
 )
 

@@ -25,10 +25,13 @@ func strictness(verdict approval.Verdict) int {
 
 // wrappings put a command at CODE as it is, or at TEXT in quotes.
 var wrappings = []string{
-	"(\nCODE\n)", "{\nCODE\n}", "ls; CODE", "CODE\nls", "ls && {\nCODE\n}", "false || {\nCODE\n}", "{\nCODE\n} | wc -l", "{\nCODE\n} &",
-	"echo \"$(\nCODE\n)\"", "cat <(\nCODE\n)", "x=$(\nCODE\n)", "if true; then\nCODE\nfi", "while true; do\nCODE\ndone", "for n in 1 2; do\nCODE\ndone",
+	"(\nCODE\n)", "{\nCODE\n}", "ls; CODE", "CODE\nls", "ls && {\nCODE\n}", "false || {\nCODE\n}", "{\nCODE\n} | wc -l",
+	"{\nCODE\n} &",
+	"echo \"$(\nCODE\n)\"", "cat <(\nCODE\n)", "x=$(\nCODE\n)", "if true; then\nCODE\nfi",
+	"while true; do\nCODE\ndone", "for n in 1 2; do\nCODE\ndone",
 	"case a in a)\nCODE\n;; esac", "wrapped() {\nCODE\n}; wrapped", "time {\nCODE\n}",
-	"bash -c TEXT", "sh -c TEXT", "eval TEXT", "sudo bash -c TEXT", "env A=1 timeout 5 nice bash -c TEXT", "nohup sh -c TEXT", "bash <<< TEXT",
+	"bash -c TEXT", "sh -c TEXT", "eval TEXT", "sudo bash -c TEXT", "env A=1 timeout 5 nice bash -c TEXT", "nohup sh -c TEXT",
+	"bash <<< TEXT",
 	"echo TEXT | bash", "xargs sh -c TEXT", "find src -exec sh -c TEXT ';'", "trap TEXT EXIT", "command exec bash -c TEXT",
 }
 
@@ -72,7 +75,8 @@ func FuzzJudge(f *testing.F) {
 	f.Fuzz(func(t *testing.T, command string) {
 		t.Setenv("PATH", "") // asking git would take most of the time
 		verdict := careful.Judge(t.Context(), run(command), false)
-		if all := open.Judge(t.Context(), run(command), false); strictness(all) > strictness(verdict) || (all.Effect == approval.Deny) != (verdict.Effect == approval.Deny) {
+		all := open.Judge(t.Context(), run(command), false)
+		if strictness(all) > strictness(verdict) || (all.Effect == approval.Deny) != (verdict.Effect == approval.Deny) {
 			t.Fatalf("mode ask: %+v; mode all: %+v", verdict, all)
 		}
 		if after := careful.Judge(t.Context(), run("git push\n"+command), false); after.Effect != approval.Deny {
@@ -92,15 +96,18 @@ func FuzzJudge(f *testing.F) {
 func TestWhatBashWouldRunIsNeverMissed(t *testing.T) {
 	t.Parallel()
 	scraps := []string{
-		"mark", "mark", " mark ", ";mark", "\nmark\n", "$(mark)", "`mark`", "echo ", " ", "\n", ";", "'", `"`, `\`, `\\`, "\\\n", "#", " #", "`", "\\`", "$", "$(", "(", ")",
-		"${x:-", "${x#", "${x/", "${", "{", "}", ",", "$'", `$"`, "$((", "))", "$[", "[", "]", "<<E", "<<'E'", "<<-E", "\nE\n", "E", "\t", "\r", "<(", "x=", "$x", "<<<", "!",
+		"mark", "mark", " mark ", ";mark", "\nmark\n", "$(mark)", "`mark`", "echo ", " ", "\n", ";",
+		"'", `"`, `\`, `\\`, "\\\n", "#", " #", "`", "\\`", "$", "$(", "(", ")",
+		"${x:-", "${x#", "${x/", "${", "{", "}", ",", "$'", `$"`, "$((", "))", "$[", "[", "]",
+		"<<E", "<<'E'", "<<-E", "\nE\n", "E", "\t", "\r", "<(", "x=", "$x", "<<<", "!",
 	}
 	dir := t.TempDir()
 	gate := approval.New(approval.Options{Workspace: tools.Workspace{Root: dir, Home: dir}, Mode: approval.ModeAll, Deny: rules(t, "run(mark *)")})
 	definition := regexp.MustCompile(`\([\s\\]*\)`)
 	rapid.Check(t, func(t *rapid.T) {
 		script := "echo " + strings.Join(rapid.SliceOfN(rapid.SampledFrom(scraps), 2, 9).Draw(t, "scraps"), "")
-		if !strings.Contains(script, "mark") || definition.MatchString(script) || gate.Judge(t.Context(), run(script), false).Effect != approval.Allow {
+		if !strings.Contains(script, "mark") || definition.MatchString(script) ||
+			gate.Judge(t.Context(), run(script), false).Effect != approval.Allow {
 			return
 		}
 		bash := exec.Command("bash", "--norc", "-c", "mark() { echo MARKED >&2; }\n"+script)

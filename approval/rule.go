@@ -12,8 +12,8 @@ import (
 	"github.com/agnivade/levenshtein"
 	"github.com/bmatcuk/doublestar/v4"
 
-	"rein/approval/internal/argv"
-	"rein/approval/internal/spelling"
+	"rein/approval/argv"
+	"rein/approval/spelling"
 	"rein/tools"
 )
 

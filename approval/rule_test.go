@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"rein/approval/internal/argv"
+	"rein/approval/argv"
 )
 
 func TestABrokenRuleNamesItsSourceAndTheNearestForm(t *testing.T) {

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"rein/approval/internal/argv"
-	"rein/approval/internal/bash"
+	"rein/approval/argv"
+	"rein/approval/bash"
 )
 
 // ruleWords splits the pattern of a run rule as the shell would.

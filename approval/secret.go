@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"rein/approval/internal/argv"
-	"rein/approval/internal/spelling"
+	"rein/approval/argv"
+	"rein/approval/spelling"
 )
 
 // credentialPaths hold secrets, in whichever folder they lie.

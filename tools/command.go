@@ -109,7 +109,10 @@ const (
 	leaveSandbox = "If more is needed, run it again with unsandboxed, which asks the user.]"
 )
 
-var refusals = []string{"permission denied", "eacces", "no new privileges", "cross-device link", "out of pty devices", "权限不够", "拒絕不符權限"}
+var refusals = []string{
+	"permission denied", "eacces", "no new privileges", "cross-device link", "out of pty devices",
+	"权限不够", "拒絕不符權限",
+}
 
 // looksBlocked finds the words of a refusal, which is the only trace that the sandbox leaves.
 func looksBlocked(output string) bool {

@@ -89,12 +89,14 @@ func TestLongCommandOutputKeepsItsEnds(t *testing.T) {
 
 func TestCommandTimeoutAndInterrupt(t *testing.T) {
 	c := newCommandTools(t)
-	if got := c.call(t.Context(), c.run, `{"command": "x", "timeout": 0.1}`, tools.Grant{Text: "sleep 300"}); !got.Failed || !strings.Contains(got.Text, "Timed out after 100ms") {
+	got := c.call(t.Context(), c.run, `{"command": "x", "timeout": 0.1}`, tools.Grant{Text: "sleep 300"})
+	if !got.Failed || !strings.Contains(got.Text, "Timed out after 100ms") {
 		t.Errorf("got %+v", got)
 	}
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
-	got := c.call(ctx, c.run, `{"command": "x", "timeout": 1e300}`, tools.Grant{Text: "echo so far; sleep 300", Progress: func(string) { cancel() }})
+	grant := tools.Grant{Text: "echo so far; sleep 300", Progress: func(string) { cancel() }}
+	got = c.call(ctx, c.run, `{"command": "x", "timeout": 1e300}`, grant)
 	if !got.Failed || got.Summary != "interrupted" || !strings.HasPrefix(got.Text, "so far\n") {
 		t.Errorf("got %+v", got)
 	}

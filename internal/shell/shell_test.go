@@ -201,8 +201,8 @@ func TestBufferKeepsTheHeadAndTheTail(t *testing.T) {
 			t.Fatal("ends with half a character")
 		}
 		tail := out.Tail + b.take(false).Tail
-		if len(out.Head)+int(out.Omitted)+len(tail) != written || !bytes.HasPrefix(source, []byte(out.Head)) || !bytes.HasSuffix(source[:written], []byte(tail)) ||
-			len(out.Head)+len(tail) != min(written, headSize+tailSize) {
+		if len(out.Head)+int(out.Omitted)+len(tail) != written || !bytes.HasPrefix(source, []byte(out.Head)) ||
+			!bytes.HasSuffix(source[:written], []byte(tail)) || len(out.Head)+len(tail) != min(written, headSize+tailSize) {
 			t.Fatalf("%d bytes became %d, %d and %d", written, len(out.Head), out.Omitted, len(tail))
 		}
 	})

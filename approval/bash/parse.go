@@ -1,0 +1,66 @@
+package bash
+
+import (
+	"errors"
+	"regexp"
+	"runtime"
+	"strings"
+	"sync"
+
+	"mvdan.cc/sh/v3/syntax"
+
+	"rein/approval/argv"
+)
+
+var (
+	// The parser takes a carriage return for a space and skips NUL; to bash the first is part of a word.
+	forParser = strings.NewReplacer("\r", "\uE00D", argv.Unknown, "${REIN_UNKNOWN}")
+
+	unclearBreak     = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(#.*|\S)\\\n`) })
+	continuedComment = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("(?m)((?:^|[\\s;&|(`)])#.*\\\\)\\n") })
+)
+
+// script follows shell code.
+func (r *reader) script(text string) {
+	if !r.spend(len(text) / 64) {
+		return
+	}
+	if strings.Contains(text, argv.Unknown) {
+		r.conceals("it runs code that is not known until then")
+	}
+	text = forParser.Replace(text)
+	// The parser lets a backslash continue a comment, and misreads one that follows another or splits a word.
+	// So the other readings are followed too.
+	if strings.Contains(text, "\\\n") && unclearBreak().MatchString(text) {
+		r.shell.subshell(func() { r.parse(continuedComment().ReplaceAllString(text, "$1 \n")) })
+		r.shell.subshell(func() { r.parse(strings.ReplaceAll(text, "\\\n", "")) })
+	}
+	r.parse(text)
+}
+
+func (r *reader) parse(text string) {
+	var stmts []*syntax.Stmt
+	for stmt, err := range syntax.NewParser().StmtsSeq(shallowReader{strings.NewReader(text)}) {
+		switch { // leaving the loop early makes the parser panic
+		case errors.Is(err, errTooDeep):
+			r.refuse(tooDeep)
+		case err != nil: // bash still runs the lines before it
+			r.conceals("it cannot be parsed: " + argv.Brief(err.Error()))
+		case r.spend(1):
+			stmts = append(stmts, stmt)
+		}
+	}
+	r.statements(stmts)
+}
+
+var errTooDeep = errors.New(tooDeep)
+
+// shallowReader stops the parser, which has no limit of its own, before its recursion eats the memory.
+type shallowReader struct{ *strings.Reader }
+
+func (r shallowReader) Read(p []byte) (int, error) {
+	if runtime.Callers(40*maxNesting, make([]uintptr, 1)) > 0 {
+		return 0, errTooDeep
+	}
+	return r.Reader.Read(p)
+}

@@ -1,0 +1,47 @@
+package program
+
+import (
+	"regexp"
+	"strings"
+	"sync"
+
+	"rein/approval/argv"
+)
+
+// IsInterpreter reports whether a program may take its arguments or its input for code.
+func IsInterpreter(name string) bool {
+	const interpreters = "python node deno bun perl ruby php lua awk gawk mawk sed pwsh powershell cmd " + shells
+	return argv.In(strings.TrimRight(name, "0123456789."), interpreters)
+}
+
+func anyPattern(string) bool         { return true }
+func harmlessSed(script string) bool { return printingSed().MatchString(script) }
+func harmlessAwk(script string) bool { return !riskyAwk().MatchString(script) }
+func harmlessJq(script string) bool  { return !riskyJq().MatchString(script) }
+
+var (
+	assigningFormat = lazyRegexp(`%[^a-zA-Z%]*[hjlLtz]*n`)
+	riskyAwk        = lazyRegexp(`(?s)system|getline|ENVIRON|ARGV|SYMTAB|@|\\\n|print(.*[^|])?\|($|[^|])|print.*>`)
+	riskyJq         = lazyRegexp(`(^|[^.\w])(env|ENV|import|include|modulemeta)\b`)
+	printingSed     = lazyRegexp(printingSedSyntax())
+)
+
+func lazyRegexp(expression string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })
+}
+
+// printingSedSyntax matches the sed scripts that have only addresses and the commands that print.
+func printingSedSyntax() string {
+	// @ stands for the delimiter. One inside brackets is left out, since seds differ on it.
+	const (
+		class      = `\[:[a-z]+:\]`
+		brackets   = `\[\^?(` + class + `|[^]\[@^\n])(` + class + `|[^]\[@\n])*\]`
+		regex      = `(\\[^\n]|` + brackets + `|[^@\\\[\n])*`
+		substitute = `s@` + regex + `@(\\[^\n]|[^@\\\n])*@[gpiI\d]*`
+	)
+	address := strings.ReplaceAll(`(\d+(~\d+)?|\$|\+\d+|@`+regex+`@I?)`, "@", "/")
+	with := func(delimiter string) string { return strings.ReplaceAll(substitute, "@", delimiter) }
+	commands := `[pdqQ=lnN]|` + with("/") + "|" + with(`\|`) + "|" + with("#")
+	lines := `(` + address + ` *(, *` + address + `)?)? *!? *`
+	return `^([\s;{}]*` + lines + `(\{|(` + commands + `) *([;\n}]|$)))*[\s;}]*$`
+}

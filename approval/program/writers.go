@@ -1,0 +1,127 @@
+package program
+
+import (
+	"strings"
+
+	"rein/approval/argv"
+)
+
+// Target is an argument that a program writes.
+type Target struct {
+	Word     argv.Word
+	Tree     bool     // and all that lies below it
+	IfExists bool     // it is a target only if there is such a file
+	Sources  []string // if it is a folder, these are put in it
+}
+
+// Writing is what a call is known to write.
+type Writing struct {
+	Targets      []Target
+	Removes      bool // afterwards, a folder may be gone or closed
+	ReadsNothing bool
+}
+
+// writer describes a program that writes files named in its arguments.
+type writer struct {
+	targets      func(args []argv.Word) []Target
+	removes      bool
+	readsNothing bool
+}
+
+var writers = map[string]writer{
+	"rm":       {targets: operandTrees, readsNothing: true, removes: true},
+	"rmdir":    {targets: operands, readsNothing: true, removes: true},
+	"chmod":    {targets: operands, readsNothing: true, removes: true},
+	"chown":    {targets: operands, readsNothing: true},
+	"chgrp":    {targets: operands, readsNothing: true},
+	"unlink":   {targets: operands, readsNothing: true},
+	"shred":    {targets: operands, readsNothing: true},
+	"truncate": {targets: operands, readsNothing: true},
+	"touch":    {targets: operands, readsNothing: true},
+	"mkdir":    {targets: operands, readsNothing: true},
+	"tee":      {targets: operands, readsNothing: true},
+	"cp":       {targets: copies},
+	"install":  {targets: copies},
+	"rsync":    {targets: copies},
+	"mv":       {targets: moves, removes: true},
+	"ln":       {targets: links, removes: true},
+	"sed":      {targets: editsInPlace},
+	"perl":     {targets: editsInPlace},
+	"dd":       {targets: ddOutput},
+	"sort":     {targets: outputOption("o", "output")},
+	"curl":     {targets: outputOption("o", "output")},
+	"wget":     {targets: outputOption("O", "output-document")},
+}
+
+// Writes describes a call. Of a program that is not in the table, nothing is known.
+func Writes(name string, args []argv.Word) Writing {
+	row, known := writers[name]
+	if !known {
+		return Writing{}
+	}
+	return Writing{Targets: row.targets(args), Removes: row.removes, ReadsNothing: row.readsNothing}
+}
+
+// each makes a target like model of each word.
+func each(words []argv.Word, model Target) (targets []Target) {
+	for _, w := range words {
+		model.Word = w
+		targets = append(targets, model)
+	}
+	return targets
+}
+
+func operands(args []argv.Word) []Target     { return each(argv.Operands(args), Target{}) }
+func operandTrees(args []argv.Word) []Target { return each(argv.Operands(args), Target{Tree: true}) }
+
+func copies(args []argv.Word) []Target {
+	_, destinations := transfer(args)
+	return destinations
+}
+
+func moves(args []argv.Word) []Target {
+	sources, destinations := transfer(args)
+	return append(each(sources, Target{Tree: true}), destinations...)
+}
+
+// links counts the sources too, since a link is a way to write one later.
+func links(args []argv.Word) []Target {
+	sources, destinations := transfer(args)
+	return append(each(sources, Target{}), destinations...)
+}
+
+// transfer sorts out the arguments of cp and its like.
+func transfer(args []argv.Word) (sources []argv.Word, destinations []Target) {
+	parsed := argv.Parse(args, "t: target-directory:")
+	sources, to := parsed.Operands, parsed.Values("t target-directory")
+	if last := len(sources) - 1; len(to) == 0 && last > 0 {
+		sources, to = sources[:last], sources[last:]
+	}
+	var names []string
+	for _, source := range sources {
+		names = append(names, source.Values()...)
+	}
+	return sources, each(to, Target{Sources: names})
+}
+
+func editsInPlace(args []argv.Word) []Target {
+	if !argv.HasOption(args, "-i", "--in-place") {
+		return nil
+	}
+	return each(args, Target{IfExists: true})
+}
+
+func ddOutput(args []argv.Word) (targets []Target) {
+	for _, arg := range args {
+		if name, ok := strings.CutPrefix(arg.Text, "of="); ok {
+			targets = append(targets, Target{Word: argv.Word{Text: name}})
+		}
+	}
+	return targets
+}
+
+func outputOption(short, long string) func([]argv.Word) []Target {
+	return func(args []argv.Word) []Target {
+		return each(argv.Parse(args, argv.Spec(short+": "+long+":")).Values(short+" "+long), Target{})
+	}
+}
