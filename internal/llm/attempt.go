@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"time"
 
@@ -43,7 +44,9 @@ func (c *Client) ask(ctx context.Context, d dialect, request Request, emit func(
 	defer x.close()
 	x.overrides = newOverrides(request)
 	origin, wire := d.origin(c.options.Model), wires[d.protocol]
-	if err := wire.send(x, d.prepare(request, origin)); err != nil {
+	if err := wire.send(x, d.prepare(request, origin)); err != nil && x.url == "" {
+		return Reply{}, fmt.Errorf("the request cannot be encoded: %w", err)
+	} else if err != nil {
 		return Reply{}, x.explain(err)
 	}
 	if !c.local {

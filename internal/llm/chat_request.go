@@ -17,7 +17,7 @@ func sendChat(x *exchange, request Request) error {
 	if d.has(completionTokens) {
 		body.MaxCompletionTokens = options.MaxTokens
 	} else {
-		body.MaxTokens = options.MaxTokens
+		body.MaxTokens = options.MaxTokens //nolint:staticcheck // only OpenAI has retired it
 	}
 	for _, tool := range request.Tools {
 		body.Tools = append(body.Tools, openai.Tool{Type: openai.ToolTypeFunction, Function: new(openAIFunction(tool))})

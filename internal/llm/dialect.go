@@ -37,7 +37,8 @@ const (
 var knownHabits = map[string]habit{"api.openai.com": completionTokens}
 
 func newDialect(base url.URL, protocol Protocol, options Options) dialect {
-	d := dialect{base: base, protocol: protocol, textCalls: options.TextCalls, temperature: options.Temperature, habits: knownHabits[base.Host]}
+	d := dialect{base: base, protocol: protocol, textCalls: options.TextCalls, temperature: options.Temperature}
+	d.habits = knownHabits[base.Host]
 	if options.MaxTokens == 0 {
 		d.defaultOutput = largestOutput
 	}

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"net/http"
 	"net/http/httptrace"
@@ -34,7 +33,7 @@ type exchange struct {
 	cancel  context.CancelCauseFunc
 
 	overrides overrides
-	url       string        // as it may be shown
+	url       string        // as it may be shown; empty until the request is ready to go
 	answer    io.ReadCloser // the body that came back
 
 	silence   *time.Timer
@@ -76,11 +75,11 @@ func (x *exchange) anthropic() *anthropic.Client {
 // Do sends a request, and keeps the answer's body for Read. Anything but a success is a [refusal]:
 // the libraries would read an error's body without limit, and go-openai would drop its headers and most of its fields.
 func (x *exchange) Do(request *http.Request) (*http.Response, error) {
+	if err := x.override(request); err != nil {
+		return nil, err
+	}
 	x.url = request.URL.String()
 	x.authorize(request)
-	if err := x.override(request); err != nil {
-		return nil, &Error{Cause: fmt.Sprintf("the request cannot be encoded (%v)", err), Fix: "check the provider's settings"}
-	}
 	response, err := x.client.http.Do(request)
 	if err != nil {
 		return nil, err

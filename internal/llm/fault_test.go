@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"net/http"
 	"strings"
 	"testing"
@@ -54,6 +55,7 @@ func TestFaults(t *testing.T) {
 		"200 with an error":   {raw(200, `{"error":{"code":401,"message":"No auth"}}`), once, []string{"No auth", "TEST_API_KEY"}},
 		"200 with words":      {raw(200, `{"code":500,"msg":"try later"}`), often, []string{"try later"}},
 		"error after pings":   {raw(200, ": ping\n\n"+events(`{"error":{"type":"invalid_request_error","message":"bad tool"}}`).Raw), once, []string{"bad tool"}},
+		"error after events":  {events(`{"type":"ping"}`, `{"error":{"code":402,"message":"Pay up"}}`), once, []string{"Pay up"}},
 		"empty answer":        {llmtest.Say(" \n"), 3, []string{"empty answer"}},
 		"not JSON":            {events("{oops}"), 3, []string{"not JSON", "oops"}},
 		"cut":                 {llmtest.Reply{Text: "Hal", Broken: true}, often, []string{"before the answer was complete"}},
@@ -178,4 +180,13 @@ func TestLimits(t *testing.T) {
 func TestAMissingKeyIsNamed(t *testing.T) {
 	client := chat.client(t, always(t, llmtest.Fail(401, "No key")).URL, func(o *llm.Options) { o.APIKey = "" })
 	fail(t, client, "wants a key", "set TEST_API_KEY")
+}
+
+func TestASettingThatJSONCannotHoldIsNotRetried(t *testing.T) {
+	for _, m := range nativeModes {
+		client := m.client(t, llmtest.Start(t).URL, func(o *llm.Options) { o.Temperature = new(math.NaN()) })
+		got := try(t, client, request())
+		testkit.Fails(t, got.err, "cannot be encoded", "NaN")
+		testkit.Equal(t, got.retries, nil)
+	}
 }

@@ -13,7 +13,7 @@ import (
 // sendMessages asks in Anthropic's Messages protocol.
 func sendMessages(x *exchange, request Request) error {
 	options, d := x.client.options, x.dialect
-	params := anthropic.MessageNewParams{Model: anthropic.Model(options.Model)}
+	params := anthropic.MessageNewParams{Model: options.Model}
 	budget, err := strconv.Atoi(options.Reasoning)
 	switch {
 	case err == nil && budget > 0:

@@ -315,3 +315,25 @@ func TestAChangeThatDidNotHelpIsNotAnnounced(t *testing.T) {
 	testkit.Contains(t, fmt.Sprint(got.err), "unknown field")
 	testkit.Equal(t, got.notices, nil)
 }
+
+// The libraries' types are stricter than relays are, and know nothing of what relays add.
+func TestRelaysMayStrayFromTheLibrariesTypes(t *testing.T) {
+	const args, usage = `{"z":9007199254740993,"a":1.0}`, `"usage":{"input_tokens":3,"output_tokens":2,"cost":0.25}`
+	const block = `{"type":"tool_use","id":"1","name":"f","input":` + args + `}`
+	const output = `"output":[{"type":"function_call","call_id":"1","name":"f","arguments":` + args + `}]`
+	for _, test := range []struct {
+		mode  mode
+		reply llmtest.Reply
+	}{
+		{responses, events(`{"type":"response.completed","code":0,"response":{"created_at":1.5,` + output + `,` + usage + `}}`)},
+		{responses, raw(200, `{"created_at":"now",`+output+`,`+usage+`}`)},
+		{messages, events(`{"type":"message_start","message":"x"}`, `{"type":"content_block_start"}`, blockEvents(4, block),
+			`{"type":"message_delta",`+usage+`}`, `{"type":"message_stop"}`)},
+		{messages, raw(200, `{"type":"message","id":7,"content":[`+block+`],`+usage+`}`)},
+	} {
+		_, client := test.mode.start(t, test.reply)
+		got := ask(t, client)
+		testkit.Equal(t, calls(got.Message), []string{"f " + args})
+		testkit.Equal(t, got.Usage, llm.Usage{Input: 3, Output: 2, Cost: 0.25, Priced: true})
+	}
+}

@@ -81,7 +81,8 @@ func (r roundTripper) refusal(request *http.Request, response *http.Response) er
 		return errors.New("it answered 401 Unauthorized: its headers need a valid key, since rein does not sign in through OAuth")
 	case closed(r.link.ready): // the URL was right, and a 404 now means that the server has forgotten rein
 	case status == http.StatusNotFound, status == http.StatusMethodNotAllowed:
-		return fmt.Errorf("it answered %s: its url must be the streamable HTTP one, which often ends in /mcp, and not the older /sse", response.Status)
+		return fmt.Errorf("it answered %s: its url must be the streamable HTTP one, "+
+			"which often ends in /mcp, and not the older /sse", response.Status)
 	case status == http.StatusOK && strings.HasPrefix(response.Header.Get("Content-Type"), "text/html"):
 		return errors.New("it sent a web page: its url must be the MCP endpoint, which often ends in /mcp")
 	}

@@ -125,9 +125,11 @@ func (s *Server) Wait(count int) Request {
 	}
 }
 
+var endpoints = map[string]llm.Protocol{"/chat/completions": llm.Chat, "/responses": llm.Responses, "/messages": llm.Messages}
+
 // ServeHTTP lets a test put the model behind a handler of its own.
 func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	for ending, protocol := range map[string]llm.Protocol{"/chat/completions": llm.Chat, "/responses": llm.Responses, "/messages": llm.Messages} {
+	for ending, protocol := range endpoints {
 		if r.Method == http.MethodPost && strings.HasSuffix(r.URL.Path, ending) {
 			s.reply(w, r, protocol)
 			return
@@ -176,7 +178,8 @@ func (s *Server) record(request *Request) int {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.window > 0 && request.Tokens > s.window {
-		overflow := fmt.Sprintf("This model's maximum context length is %d tokens. However, your messages resulted in %d tokens.", s.window, request.Tokens)
+		overflow := fmt.Sprintf("This model's maximum context length is %d tokens. However, your messages resulted in %d tokens.",
+			s.window, request.Tokens)
 		if request.Protocol == llm.Messages {
 			overflow = fmt.Sprintf("prompt is too long: %d tokens > %d maximum", request.Tokens, s.window)
 		}

@@ -8,6 +8,7 @@ import (
 
 	"rein/internal/llm"
 	"rein/internal/llm/llmtest"
+	"rein/internal/testkit"
 )
 
 // lenient counts failures instead of having them.
@@ -45,10 +46,9 @@ func TestRejectsWhatServicesReject(t *testing.T) {
 		request := httptest.NewRequest(http.MethodPost, test.path, strings.NewReader(`{"max_tokens":1,"messages":[`+test.history+`]}`))
 		request.Header.Set("anthropic-version", "1")
 		server.ServeHTTP(answer, request)
-		rejected := test.reason != ""
-		if got := server.Last().Rejected; !strings.Contains(got, test.reason) || (answer.Code == http.StatusBadRequest) != rejected || (witness.failures == 1) != rejected {
-			t.Errorf("%s: got %d %q, want %q", test.history, answer.Code, got, test.reason)
-		}
+		testkit.Contains(t, server.Last().Rejected, test.reason)
+		testkit.Equal(t, answer.Code == http.StatusBadRequest, test.reason != "")
+		testkit.Equal(t, witness.failures == 1, test.reason != "")
 	}
 }
 
