@@ -1,11 +1,9 @@
-// Package textfile reads, edits and writes text files so that no byte changes but those that were meant to.
 package textfile
 
 import (
 	"bytes"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -41,6 +39,7 @@ func NewCodec(legacyEncoding string) (Codec, error) {
 	if err != nil {
 		return Codec{}, fmt.Errorf("must be a name such as gbk, big5, shift_jis, euc-kr or windows-1252, not %q", legacyEncoding)
 	}
+	// Lines are decoded one by one, which needs an encoding that keeps ASCII as it is and has no shift states.
 	name, err := htmlindex.Name(legacy)
 	if err != nil || strings.HasPrefix(name, "utf-") || name == "iso-2022-jp" || name == "replacement" {
 		return Codec{}, fmt.Errorf("cannot be %q: it is for 8-bit encodings such as gbk, and Unicode files need no setting", legacyEncoding)
@@ -49,20 +48,21 @@ func NewCodec(legacyEncoding string) (Codec, error) {
 }
 
 // sniff returns the byte order mark that a file starts with, and the encoding that the mark names.
-func sniff(head []byte) (mark []byte, set charset, err error) {
+// Decoding with [unicode.BOMOverride] would not say which mark to write back, and would replace stray bytes in UTF-8.
+func sniff(head []byte) (mark []byte, named charset, err error) {
 	switch {
 	case bytes.HasPrefix(head, []byte("\xFF\xFE\x00\x00")): // UTF-32
-		return nil, set, ErrBinary
+		return nil, charset{}, ErrBinary
 	case bytes.HasPrefix(head, []byte("\xFF\xFE")):
 		return head[:2], charset{unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM), "UTF-16"}, nil
 	case bytes.HasPrefix(head, []byte("\xFE\xFF")):
 		return head[:2], charset{unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM), "UTF-16"}, nil
 	case bytes.IndexByte(head[:min(len(head), sniffSize)], 0) >= 0:
-		return nil, set, ErrBinary
+		return nil, charset{}, ErrBinary
 	case bytes.HasPrefix(head, []byte(BOM)):
-		return head[:len(BOM)], set, nil
+		return head[:len(BOM)], charset{}, nil
 	}
-	return nil, set, nil
+	return nil, charset{}, nil
 }
 
 // isUTF8 reports whether data is UTF-8, give or take a stray byte such as a cut leaves.
@@ -97,11 +97,11 @@ type Document struct {
 
 // Decode reads the content of a file. It fails with [ErrBinary].
 func (c Codec) Decode(data []byte) (Document, error) {
-	mark, set, err := sniff(data)
+	mark, named, err := sniff(data)
 	if err != nil {
 		return Document{}, err
 	}
-	doc := Document{mark: mark, body: data[len(mark):], charset: set}
+	doc := Document{mark: mark, body: data[len(mark):], charset: named}
 	if mark == nil && !isUTF8(data) {
 		doc.charset, doc.Foreign = c.legacy, c.legacy.Encoding == nil
 	}
@@ -121,52 +121,4 @@ func (s charset) decode(data []byte) ([]byte, error) {
 		return data, nil
 	}
 	return s.NewDecoder().Bytes(data)
-}
-
-// Encode returns the file's content with text in place of d.Text. It refuses to mix encodings or to lose bytes.
-func (d Document) Encode(text string) ([]byte, error) {
-	if d.charset.Encoding != nil {
-		return d.transcode(text)
-	}
-	if d.Foreign && !slices.Equal(foreignRuns(d.Text), foreignRuns(text)) {
-		return nil, errors.New("it is not UTF-8, and this change would lose its non-ASCII bytes or mix two encodings. " +
-			`Change only ASCII text with edit_file, or ask the user to set legacy_encoding (such as "gbk") under [tools] in rein's settings`)
-	}
-	if !d.Foreign && strayBytes(d.Text) != strayBytes(text) {
-		return nil, errors.New("this change would lose or add bytes that are not UTF-8. " +
-			"Leave the places shown as \uFFFD alone; legacy_encoding applies only to files that are wholly in another encoding")
-	}
-	return append(slices.Clone(d.mark), text...), nil
-}
-
-// foreignRuns lists the stretches of non-ASCII bytes. Each takes the next byte too if that could
-// be the second half of a character, which in GBK, Big5 and Shift JIS may look like ASCII.
-func foreignRuns(text string) (runs []string) {
-	for i := 0; i < len(text); i++ {
-		start := i
-		for i < len(text) && text[i] >= utf8.RuneSelf {
-			i++
-		}
-		if end := i; end > start {
-			if end < len(text) && (text[end] >= '@' || '0' <= text[end] && text[end] <= '9') {
-				end++
-			}
-			runs = append(runs, text[start:end])
-		}
-	}
-	return runs
-}
-
-// strayBytes returns the bytes of text that are not UTF-8.
-func strayBytes(text string) string {
-	if utf8.ValidString(text) {
-		return ""
-	}
-	var stray []byte
-	for i, r := range text {
-		if r == utf8.RuneError && !strings.HasPrefix(text[i:], "\uFFFD") {
-			stray = append(stray, text[i])
-		}
-	}
-	return string(stray)
 }

@@ -47,7 +47,12 @@ func keepEndings(before, after, usual string) string {
 	case crlf == all:
 		return strings.ReplaceAll(toLF(after), "\n", "\r\n")
 	}
-	var endings []string
+	return keepMixedEndings(before, after)
+}
+
+func keepMixedEndings(before, after string) string {
+	var endings []string // of each old line; a last line without one counts as ending like the line above
+	var usual string
 	for line := range strings.Lines(before) {
 		usual = cmp.Or(finalEnding(line), usual)
 		endings = append(endings, usual)
@@ -59,7 +64,8 @@ func keepEndings(before, after, usual string) string {
 	copyLines := func(end, oldEnd int) {
 		for ; newLine < end; newLine, oldLine = newLine+1, oldLine+1 {
 			line, ended := strings.CutSuffix(changes.New[newLine], "\n")
-			if out.WriteString(line); ended {
+			out.WriteString(line)
+			if ended {
 				out.WriteString(endings[max(0, min(oldLine, oldEnd-1))])
 			}
 		}

@@ -7,15 +7,11 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"slices"
 	"syscall"
 )
 
-const (
-	// MaxSize is the size of the largest file that is held in memory, and so can be changed.
-	MaxSize   = 32 << 20
-	blockSize = 256 << 10
-)
+// MaxSize is the size of the largest file that is held in memory, and so can be changed.
+const MaxSize = 32 << 20
 
 // Why a path cannot be read as a file.
 var (
@@ -42,12 +38,15 @@ func Open(path string) (*os.File, fs.FileInfo, error) {
 		return nil, nil, err
 	case info.IsDir():
 		return nil, nil, ErrFolder
-	case info.Mode()&^fs.ModeIrregular&fs.ModeType != 0: // Windows calls files in cloud folders irregular
+	case !isRegular(info):
 		return nil, nil, ErrSpecial
 	}
 	file, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
 	return file, info, err
 }
+
+// isRegular allows for Windows, which calls files in cloud folders irregular.
+func isRegular(info fs.FileInfo) bool { return (info.Mode() &^ fs.ModeIrregular).IsRegular() }
 
 // ReadFile returns the content of a regular file of at most limit bytes. It fails as [Open] does, or with a [SizeError].
 // A link counts as special, so a caller that accepts one resolves it first.
@@ -75,63 +74,6 @@ func readUpTo(file io.Reader, size, limit int64, tooLarge error) ([]byte, error)
 		return nil, tooLarge
 	}
 	return buffer.Bytes(), err
-}
-
-// Scanner reads files of any size in flat memory, one after the other.
-type Scanner struct {
-	Codec  Codec
-	buffer []byte
-}
-
-// Scan gives visit the text in blocks of whole lines, until it returns false. Only a line longer than
-// [MaxSize] is split. A block is valid during the call, and last says that no more follow.
-func (s *Scanner) Scan(file io.Reader, visit func(block []byte, last bool) bool) error {
-	if s.buffer == nil {
-		s.buffer = make([]byte, blockSize)
-	}
-	// A short first read spares most of a binary file.
-	filled, err := io.ReadFull(file, s.buffer[:blockSize/4])
-	mark, set, binary := sniff(s.buffer[:filled])
-	if binary != nil {
-		return binary
-	}
-	if set.Encoding != nil {
-		head := bytes.NewReader(slices.Clone(s.buffer[len(mark):filled]))
-		file, filled, err = set.NewDecoder().Reader(io.MultiReader(head, file)), 0, nil
-	} else if mark != nil {
-		filled = copy(s.buffer, s.buffer[len(mark):filled])
-	}
-	var legacy charset
-	for {
-		if err == nil {
-			var n int
-			n, err = io.ReadFull(file, s.buffer[filled:min(filled+blockSize, len(s.buffer))])
-			filled += n
-		}
-		if err != nil && !errors.Is(err, io.EOF) && !errors.Is(err, io.ErrUnexpectedEOF) {
-			return err
-		}
-		last, end := err != nil, filled
-		if !last {
-			fresh := max(0, filled-blockSize-blockSize/4) // earlier bytes hold no line end
-			if i := bytes.LastIndexByte(s.buffer[fresh:filled], '\n'); i >= 0 {
-				end = fresh + i + 1
-			} else if filled < MaxSize {
-				if filled == len(s.buffer) {
-					s.buffer = append(s.buffer, make([]byte, filled)...)
-				}
-				continue
-			}
-		}
-		if mark == nil && s.Codec.legacy.Encoding != nil && !isUTF8(s.buffer[:end]) {
-			legacy = s.Codec.legacy
-		}
-		block, failure := legacy.decode(s.buffer[:end])
-		if failure != nil || !visit(block, last) || last {
-			return failure
-		}
-		filled = copy(s.buffer, s.buffer[end:filled])
-	}
 }
 
 // SameFile reports whether two paths lead to one existing file or folder.

@@ -12,6 +12,8 @@ import (
 	"strings"
 
 	"github.com/gofrs/flock"
+
+	"rein/internal/stored"
 )
 
 const (
@@ -20,12 +22,15 @@ const (
 	tempPrefix  = ".rein-"
 )
 
-// note records a write that is under way: the temporary file that it made, or else the content before and after.
+// note is the stored record of a write that is under way. A write by rename sets Temp; one in place sets Old, New and Sum.
 type note struct {
-	Version int `json:"Version"`
-	Write
-	Sum  string `json:"Sum"` // of all the new content, of which New may be only the start
-	Temp string `json:"Temp"`
+	Version int    `json:"Version"`
+	Root    string `json:"Root"`
+	Name    string `json:"Name"`
+	Old     []byte `json:"Old"`
+	New     []byte `json:"New"` // may be only the start of the new content
+	Sum     string `json:"Sum"` // of all of it
+	Temp    string `json:"Temp"`
 }
 
 func sum(data []byte) string { return fmt.Sprintf("%x", sha256.Sum256(data)) }
@@ -33,33 +38,42 @@ func sum(data []byte) string { return fmt.Sprintf("%x", sha256.Sum256(data)) }
 // writersLock is shared by writes under way, so that another rein's start leaves them alone.
 func writersLock(backups string) *flock.Flock { return flock.New(filepath.Join(backups, "lock")) }
 
-// keep saves the note. Calling done ends the write, and drops the note if all is settled.
-func (n note) keep(backups string) (done func(settled bool), err error) {
+// savedNote is a note on disk. Its write ends with discard or leave.
+type savedNote struct {
+	path string
+	lock *flock.Flock
+}
+
+func saveNote(backups string, n note) (savedNote, error) {
 	if err := os.MkdirAll(backups, 0o700); err != nil {
-		return nil, err
+		return savedNote{}, err
 	}
 	lock := writersLock(backups)
 	_ = lock.RLock() // where files cannot be locked, the copy is still worth having
 	file, err := os.CreateTemp(backups, "write-*"+noteSuffix)
 	if err != nil {
-		return nil, errors.Join(err, lock.Close())
+		return savedNote{}, errors.Join(err, lock.Close())
 	}
-	done = func(settled bool) {
-		if settled {
-			_ = os.Remove(file.Name())
-		}
-		_ = lock.Close()
-	}
+	saved := savedNote{path: file.Name(), lock: lock}
 	n.Version = noteVersion
-	if err = json.NewEncoder(file).Encode(n); err == nil && n.Temp == "" {
+	err = json.NewEncoder(file).Encode(n)
+	if err == nil && n.Temp == "" { // it is about to hold the only copy of the old content
 		err = file.Sync()
 	}
 	if err = errors.Join(err, file.Close()); err != nil {
-		done(true)
-		return nil, err
+		saved.discard()
+		return savedNote{}, err
 	}
-	return done, nil
+	return saved, nil
 }
+
+func (n savedNote) discard() {
+	_ = os.Remove(n.path)
+	n.leave()
+}
+
+// leave keeps the note for [Recover].
+func (n savedNote) leave() { _ = n.lock.Close() }
 
 // Recover clears up after writes that a kill cut short, and returns what the user should know.
 func Recover(backups string) (notices []string) {
@@ -77,7 +91,7 @@ func Recover(backups string) (notices []string) {
 		if !strings.HasSuffix(path, noteSuffix) {
 			continue
 		}
-		notice, err := settle(path)
+		notice, err := recoverNote(path)
 		if err != nil {
 			notice = fmt.Sprintf("An interrupted write, noted in %s, could not be cleared up: %v.", path, err)
 		} else {
@@ -90,15 +104,15 @@ func Recover(backups string) (notices []string) {
 	return notices
 }
 
-func settle(notePath string) (notice string, err error) {
-	data, err := os.ReadFile(notePath)
+func recoverNote(path string) (notice string, err error) {
+	data, err := os.ReadFile(path)
 	if err != nil {
 		return "", err
 	}
 	var n note
 	err = json.Unmarshal(data, &n)
 	if n.Version > noteVersion {
-		return "", fmt.Errorf("it has format version %d, and this rein knows only version %d; update rein", n.Version, noteVersion)
+		return "", stored.OtherFormat("it", n.Version, noteVersion)
 	}
 	if err != nil { // cut short itself, so its write never began
 		return "", nil
@@ -108,37 +122,39 @@ func settle(notePath string) (notice string, err error) {
 		return "", err
 	}
 	defer root.Close()
-	if n.Temp != "" {
-		if err := root.Remove(n.Temp); !errors.Is(err, fs.ErrNotExist) {
-			return "", err
-		}
+	if n.Temp == "" {
+		return n.recoverInPlace(root, strings.TrimSuffix(path, noteSuffix)+".saved")
+	}
+	if err := root.Remove(n.Temp); !errors.Is(err, fs.ErrNotExist) {
+		return "", err
+	}
+	return "", nil
+}
+
+// recoverInPlace puts the old content back into a half-written file. The content that the file does not get goes to aside.
+func (n note) recoverInPlace(root *os.Root, aside string) (notice string, err error) {
+	var now []byte
+	file, err := root.OpenFile(n.Name, os.O_RDWR, 0)
+	if err == nil {
+		defer file.Close()
+		now, err = ReadAll(file, 0)
+	}
+	if err == nil && (bytes.Equal(now, n.Old) || sum(now) == n.Sum) {
 		return "", nil
 	}
-	if file, err := root.OpenFile(n.Name, os.O_RDWR, 0); err == nil {
-		defer file.Close()
-		switch now, err := ReadAll(file, 0); {
-		case err != nil:
-		case bytes.Equal(now, n.Old) || sum(now) == n.Sum:
-			return "", nil
-		case n.torn(now):
-			saved, err := setAside(notePath, now)
-			if err == nil {
-				err = n.restore(file)
-			}
-			return fmt.Sprintf("A write to %s was interrupted; its old content is back. What it held is in %s.", n.Name, saved), err
-		}
+	if err != nil || !n.halfWritten(now) {
+		notice = fmt.Sprintf("A write to %s was interrupted, and the file has changed since. Its old content is in %s.", n.Name, aside)
+		return notice, os.WriteFile(aside, n.Old, 0o600)
 	}
-	saved, err := setAside(notePath, n.Old)
-	return fmt.Sprintf("A write to %s was interrupted, and the file has changed since. Its old content is in %s.", n.Name, saved), err
+	if err := os.WriteFile(aside, now, 0o600); err != nil {
+		return "", err
+	}
+	notice = fmt.Sprintf("A write to %s was interrupted; its old content is back. What it held is in %s.", n.Name, aside)
+	return notice, restore(file, n.Old)
 }
 
-func setAside(notePath string, content []byte) (path string, err error) {
-	path = strings.TrimSuffix(notePath, noteSuffix) + ".saved"
-	return path, os.WriteFile(path, content, 0o600)
-}
-
-// torn reports whether now is the start of the new content followed by the rest of the old.
-func (w Write) torn(now []byte) bool {
-	written, _ := sharedEnds(now, w.New)
-	return written == len(w.Old) || bytes.Equal(now[written:], w.Old[written:])
+// halfWritten reports whether now is the start of the new content followed by the rest of the old.
+func (n note) halfWritten(now []byte) bool {
+	written, _ := sharedEnds(now, n.New)
+	return written >= len(n.Old) || bytes.Equal(now[written:], n.Old[written:])
 }

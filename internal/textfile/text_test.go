@@ -9,6 +9,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"rein/internal/testkit"
 	"rein/internal/textfile"
 )
 
@@ -44,17 +45,11 @@ func TestNoOtherByteChanges(t *testing.T) {
 			before, want = before+end, want+end
 		}
 		codec, err := textfile.NewCodec(form.legacy)
-		if err != nil {
-			t.Fatal(err)
-		}
+		testkit.Must(t, err)
 		doc, err := codec.Decode([]byte(before))
-		if err != nil {
-			t.Fatal(err)
-		}
+		testkit.Must(t, err)
 		edited, err := textfile.Replace(doc.Text, "old", "newer", true)
-		if err != nil {
-			t.Fatal(err)
-		}
+		testkit.Must(t, err)
 		rewritten := textfile.Rewrite(doc.Text, strings.TrimSuffix(strings.ReplaceAll(edited, "\r\n", "\n"), "\n")+"\n")
 		for _, text := range []string{edited, rewritten} {
 			if got, err := doc.Encode(text); err != nil || string(got) != want {
@@ -135,4 +130,14 @@ func TestScanGivesTheWholeTextInWholeLines(t *testing.T) {
 			t.Errorf("%.20q: got %d bytes of %d, %v", content, len(got), len(want), err)
 		}
 	}
+}
+
+func TestScanSplitsOnlyALineLongerThanMaxSize(t *testing.T) {
+	var sizes []int
+	content := "a\n" + strings.Repeat("x", textfile.MaxSize+10) + "\nb"
+	testkit.Must(t, new(textfile.Scanner).Scan(strings.NewReader(content), func(block []byte, _ bool) bool {
+		sizes = append(sizes, len(block))
+		return true
+	}))
+	testkit.Equal(t, sizes, []int{2, textfile.MaxSize, 12})
 }

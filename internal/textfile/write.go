@@ -2,6 +2,7 @@ package textfile
 
 import (
 	"bytes"
+	"cmp"
 	"crypto/rand"
 	"errors"
 	"fmt"
@@ -17,11 +18,10 @@ var ErrChanged = errors.New("it changed while this write was waiting, so nothing
 
 // Write replaces the content of one file, wholly or not at all.
 type Write struct {
-	Root   string `json:"Root"`
-	Name   string `json:"Name"` // relative to Root, and cannot lead out of it
-	Old    []byte `json:"Old"`
-	New    []byte `json:"New"`
-	Create bool   `json:"-"` // the file must not exist yet
+	Root     string
+	Name     string // relative to Root, and cannot lead out of it
+	Old, New []byte
+	Create   bool // the file must not exist yet
 }
 
 // Apply writes the file if it still holds w.Old. What [Recover] would need after a kill is kept in backups meanwhile.
@@ -35,7 +35,7 @@ func (w Write) Apply(backups string) error {
 		if err := root.MkdirAll(filepath.Dir(w.Name), 0o777); err != nil {
 			return err
 		}
-		return w.swap(root, nil, backups)
+		return w.byRename(root, nil, backups)
 	}
 	file, err := root.OpenFile(w.Name, os.O_RDWR|syscall.O_NONBLOCK, 0)
 	if errors.Is(err, fs.ErrNotExist) {
@@ -46,7 +46,7 @@ func (w Write) Apply(backups string) error {
 	defer file.Close()
 	if replaceable(file) {
 		// A new file cannot take the place of one in a read-only folder, of one with another owner, or of a mount point.
-		if err := w.swap(root, file, backups); !errors.Is(err, fs.ErrPermission) && !errors.Is(err, syscall.EBUSY) {
+		if err := w.byRename(root, file, backups); !errors.Is(err, fs.ErrPermission) && !errors.Is(err, syscall.EBUSY) {
 			return err
 		}
 	}
@@ -59,7 +59,7 @@ func (w Write) check(root *os.Root) error {
 	if w.Create && errors.Is(err, fs.ErrNotExist) {
 		return nil
 	}
-	if w.Create || err != nil || info.Mode()&^fs.ModeIrregular&fs.ModeType != 0 || info.Size() != int64(len(w.Old)) {
+	if w.Create || err != nil || !isRegular(info) || info.Size() != int64(len(w.Old)) {
 		return ErrChanged
 	}
 	now, err := root.ReadFile(w.Name)
@@ -69,12 +69,12 @@ func (w Write) check(root *os.Root) error {
 	return err
 }
 
-// swap writes a temporary file and renames it over the original, which is nil for a new file.
-func (w Write) swap(root *os.Root, original *os.File, backups string) error {
+// byRename writes a temporary file and renames it over the original, which is nil for a new file.
+func (w Write) byRename(root *os.Root, original *os.File, backups string) error {
 	name := filepath.Join(filepath.Dir(w.Name), tempPrefix+rand.Text()+".tmp")
 	// Without the note a kill leaves a stray file but loses nothing, so the write goes on.
-	if done, err := (note{Write: Write{Root: w.Root, Name: w.Name}, Temp: name}).keep(backups); err == nil {
-		defer done(true)
+	if saved, err := saveNote(backups, note{Root: w.Root, Name: w.Name, Temp: name}); err == nil {
+		defer saved.discard()
 	}
 	mode := fs.FileMode(0o600)
 	if original == nil {
@@ -84,15 +84,7 @@ func (w Write) swap(root *os.Root, original *os.File, backups string) error {
 	if err != nil {
 		return err
 	}
-	if _, err = temp.Write(w.New); err == nil && original != nil {
-		err = copyAttributes(temp, original)
-	}
-	if err == nil {
-		err = temp.Sync()
-	}
-	if closing := temp.Close(); err == nil {
-		err = closing
-	}
+	err = cmp.Or(w.fill(temp, original), temp.Close())
 	if err == nil {
 		err = w.check(root)
 	}
@@ -105,26 +97,37 @@ func (w Write) swap(root *os.Root, original *os.File, backups string) error {
 	return err
 }
 
+func (w Write) fill(temp, original *os.File) error {
+	if _, err := temp.Write(w.New); err != nil {
+		return err
+	}
+	if original != nil {
+		if err := copyAttributes(temp, original); err != nil {
+			return err
+		}
+	}
+	return temp.Sync()
+}
+
 // inPlace writes into the file itself, after saving a copy.
 // It does not wrap the errors that it explains, because callers cut a wrapped path error down to its bare cause.
 func (w Write) inPlace(root *os.Root, file *os.File, backups string) error {
 	// Past the old content's length a write overwrites nothing, so the copy needs little of the new content.
-	done, err := note{Write: Write{Root: w.Root, Name: w.Name, Old: w.Old, New: w.New[:min(len(w.New), len(w.Old))]}, Sum: sum(w.New)}.keep(backups)
+	newStart := w.New[:min(len(w.New), len(w.Old))]
+	saved, err := saveNote(backups, note{Root: w.Root, Name: w.Name, Old: w.Old, New: newStart, Sum: sum(w.New)})
 	if err != nil {
 		return fmt.Errorf("it must be written in place, and a copy could not be saved first: %s", err.Error())
 	}
 	if err := w.check(root); err != nil {
-		done(true)
+		saved.discard()
 		return err
 	}
-	if err = overwrite(file, w.New); err == nil {
-		done(true)
-		return nil
-	}
-	restored := w.restore(file) == nil
-	if done(restored); !restored {
+	err = overwrite(file, w.New)
+	if err != nil && restore(file, w.Old) != nil {
+		saved.leave()
 		return fmt.Errorf("%s; the old content is saved, and rein puts it back at its next start", err.Error())
 	}
+	saved.discard()
 	return err
 }
 
@@ -139,9 +142,9 @@ func overwrite(file *os.File, data []byte) error {
 }
 
 // restore puts the old content back. What stopped the write may stop this at the same byte, which is far enough.
-func (w Write) restore(file *os.File) error {
-	err := overwrite(file, w.Old)
-	if now, _ := ReadAll(io.NewSectionReader(file, 0, MaxSize+1), 0); bytes.Equal(now, w.Old) {
+func restore(file *os.File, old []byte) error {
+	err := overwrite(file, old)
+	if now, _ := ReadAll(io.NewSectionReader(file, 0, MaxSize+1), 0); bytes.Equal(now, old) {
 		return nil
 	}
 	return errors.Join(errors.New("the old content could not be written back"), err)

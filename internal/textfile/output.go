@@ -15,7 +15,7 @@ func (c Codec) Mixed(text string) string {
 	_, singleByte := c.legacy.Encoding.(*charmap.Charmap)
 	var out strings.Builder
 	for line := range strings.Lines(text) {
-		// A short line of GBK or its like may be UTF-8 by chance, but then hardly with a character of three bytes.
+		// A short line of GBK or its like, such as 目录, may be UTF-8 by chance, but then hardly with a character of three bytes.
 		byChance := !singleByte && !strings.ContainsFunc(line, func(r rune) bool { return utf8.RuneLen(r) > 2 })
 		if byChance || !isUTF8([]byte(line)) {
 			if decoded, err := c.legacy.NewDecoder().String(line); err == nil {
