@@ -49,7 +49,7 @@ func (x *index) open(ctx context.Context, visit func(rel string, e *entry)) (err
 	log := bufio.NewReaderSize(x.file, 256<<10) // room for the longest entry
 	for ctx.Err() == nil {
 		data, err := peekEntry(log)
-		if err == io.EOF {
+		if errors.Is(err, io.EOF) {
 			return x.file.Truncate(x.size)
 		} else if err != nil {
 			return err

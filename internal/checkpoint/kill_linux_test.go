@@ -67,7 +67,8 @@ func TestAKilledUndoIsFinishedByRunningItAgain(t *testing.T) {
 // changeEveryKind runs a command that swaps files and folders, and edits plain files and linked ones in a read-only folder.
 func (w *world) changeEveryKind() (before, after picture) {
 	for i := range 3 {
-		w.put(fmt.Sprintf("d%d/f=1", i), fmt.Sprintf("f%d=1", i), fmt.Sprintf("plain/%d=1", i), fmt.Sprintf("ro/l%d=%s", i, strings.Repeat("old", 5000)))
+		w.put(fmt.Sprintf("d%d/f=1", i), fmt.Sprintf("f%d=1", i), fmt.Sprintf("plain/%d=1", i))
+		w.put(fmt.Sprintf("ro/l%d=%s", i, strings.Repeat("old", 5000)))
 		testkit.Must(w, os.Link(w.abs(fmt.Sprint("ro/l", i)), w.abs(fmt.Sprint("l", i))))
 	}
 	testkit.Must(w, os.Chmod(w.abs("ro"), 0o555))

@@ -65,6 +65,26 @@ func TestAKilledCommandIsUndoneButNotALaterEdit(t *testing.T) {
 	w.holds("a=1", "b=mine", "c=1")
 }
 
+func TestALivingProcessRecordsTheStepsThatAnotherLeftOpen(t *testing.T) {
+	large := strings.Repeat("x", 2*bufferSize)
+	w := newWorld(t, "large="+large, "linked=1")
+	testkit.Must(t, os.Link(w.abs("linked"), w.abs("other name")))
+	w.command(func() {})
+	other := w.other()
+	other.begin("linked")
+	w.put("linked=2")
+	other.store.Close()
+	w.undo()
+	w.holds("large="+large, "linked=1", "other name=1")
+
+	other.restart()
+	other.begin("")
+	w.remove("large")
+	other.store.Close()
+	w.undo()
+	w.holds("large="+large, "linked=1", "other name=1")
+}
+
 func TestAFailedWriteToTheStoreDamagesNothing(t *testing.T) {
 	files := []string{"a=" + strings.Repeat("x", 5000), "b=1"}
 	w := afterKill(t, func(w *world) { w.put(files...) }, func(w *world) {

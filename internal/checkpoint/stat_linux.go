@@ -22,5 +22,6 @@ func identity(info fs.FileInfo) (inode uint64, linked bool, changed time.Time) {
 func bornBefore(name string, t time.Time) bool {
 	var stat unix.Statx_t
 	err := unix.Statx(unix.AT_FDCWD, name, unix.AT_SYMLINK_NOFOLLOW, unix.STATX_BTIME, &stat)
-	return err == nil && stat.Mask&unix.STATX_BTIME != 0 && stat.Btime.Sec > 0 && time.Unix(stat.Btime.Sec, int64(stat.Btime.Nsec)).Before(t)
+	known := err == nil && stat.Mask&unix.STATX_BTIME != 0 && stat.Btime.Sec > 0
+	return known && time.Unix(stat.Btime.Sec, int64(stat.Btime.Nsec)).Before(t)
 }

@@ -17,7 +17,7 @@ import (
 
 func TestCommandsAtTheEdgeOfWhatIsCovered(t *testing.T) {
 	start := []string{".gitignore=out/\n.env", ".env=key", "out/o=built", "src/a=1", "big=" + strings.Repeat("b", 200)}
-	large := strings.Repeat("x", 200)
+	large, many := strings.Repeat("x", 200), strings.Fields("n/1= n/2= n/3= n/4= n/5=")
 	cases := map[string]struct {
 		do    func(*world)
 		extra []string // what undo leaves besides the start
@@ -31,7 +31,7 @@ func TestCommandsAtTheEdgeOfWhatIsCovered(t *testing.T) {
 		"a link to outside":  {do: func(w *world) { w.remove("src"); testkit.Must(w, os.Symlink(w.state, w.abs("src"))) }},
 		"a new large file":   {func(w *world) { w.put("new=" + large) }, []string{"new=" + large}, noteKept + "new"},
 		"an install":         {func(w *world) { w.put("app/p=1", "app/out/m=2") }, []string{"app/out/m=2"}, noteHolds + "app/out"},
-		"too many new files": {func(w *world) { w.remove(".env"); w.put(strings.Fields("n/1= n/2= n/3= n/4= n/5=")...) }, strings.Fields("n/1= n/2= n/3= n/4= n/5="), noteHolds + "n"},
+		"too many new files": {func(w *world) { w.remove(".env"); w.put(many...) }, many, noteHolds + "n"},
 	}
 	eachDetector(t, func(t *testing.T, setUp func(*Store)) {
 		for name, c := range cases {
@@ -101,7 +101,7 @@ func TestHardLinks(t *testing.T) {
 func TestAnotherProcessUndoesAndApplyChecksAgain(t *testing.T) {
 	w := newWorld(t, "a=1", "b=1")
 	changes := w.command(func() { w.put("a=2", "b=2") })
-	other := w.other("d")
+	other := w.other()
 	old, err := other.store.Content(changes[0].Before)
 	testkit.Must(w, err)
 	w.equal("content", []string{string(old)}, "1")
@@ -147,7 +147,7 @@ func TestTrackedFilesInIgnoredFoldersAreCovered(t *testing.T) {
 func TestNothingIsRestoredUnderAnotherProcesssStep(t *testing.T) {
 	w := newWorld(t, "a=1")
 	w.write("a=2")
-	other := w.other("d")
+	other := w.other()
 	planned := w.planned(other.store.Undo())
 	step := w.begin("")
 	_, err := other.store.Undo()
@@ -160,7 +160,7 @@ func TestNothingIsRestoredUnderAnotherProcesssStep(t *testing.T) {
 
 func TestACommandIsNotChargedWithAnotherProcesssWrites(t *testing.T) {
 	w := newWorld(t, "mine=1", "theirs=1", "both=1")
-	other := w.other("d")
+	other := w.other()
 	changes := w.command(func() {
 		for _, file := range []string{"theirs=2", "theirs=3", "new/file=1", "both=2"} {
 			other.write(file)
@@ -177,7 +177,7 @@ func TestACommandIsNotChargedWithAnotherProcesssWrites(t *testing.T) {
 
 func TestOverlappingCommandsOfTwoProcessesAreReportedAndCanBeRedone(t *testing.T) {
 	w := newWorld(t, "mine=1", "theirs=1")
-	other := w.other("d")
+	other := w.other()
 	w.command(func() {
 		other.command(func() { w.put("theirs=2") })
 		w.put("mine=2")
@@ -199,7 +199,7 @@ func TestAnotherProcesssWriteOverACommandsChangeIsReported(t *testing.T) {
 	w := newWorld(t, "a=1")
 	w.command(func() {
 		w.put("a=2")
-		w.other("d").write("a=3")
+		w.other().write("a=3")
 	})
 	testkit.Contains(t, fmt.Sprint(w.store.Warnings()), "another rein")
 	w.undo()
@@ -335,6 +335,40 @@ func TestTheStoredFormat(t *testing.T) {
 	w.restart()
 	_, err := w.store.Redo()
 	testkit.Fails(w, err, `format "2"`, "upgrade rein")
+}
+
+func TestTheStoredIndexReadsAndWritesTheSame(t *testing.T) {
+	fixture := testkit.Read(t, "testdata/format1/0.index")
+	x := index{name: filepath.Join(t.TempDir(), "0.index")}
+	testkit.Write(t, x.name, fixture+"half an entry")
+	var again []byte
+	sizes := map[string]int64{}
+	testkit.Must(t, x.open(t.Context(), func(rel string, e *entry) {
+		again = appendEntry(again, rel, e)
+		sizes[rel] = e.version().Size
+	}))
+	defer x.close()
+	testkit.Equal(t, sizes, map[string]int64{"a": 3, "gone": 0, "made": 1})
+	testkit.Equal(t, string(again), fixture)
+	testkit.Equal(t, testkit.Read(t, x.name), fixture)
+}
+
+func TestACompactedIndexStillServesAnInterruptedCommand(t *testing.T) {
+	w := newWorld(t, "-first/d/f=1", "z/f=1")
+	w.command(func() {
+		for i := range 600 {
+			w.put(fmt.Sprint("temp/", i, "="))
+		}
+	})
+	w.command(func() { w.remove("temp") })
+	w.mark.Turn++
+	w.store.StartScan()
+	w.begin("")
+	testkit.Equal(t, w.store.recorder.snapshot.index.entries, 5)
+	w.remove("-first", "z")
+	w.restart()
+	w.undo()
+	w.holds("-first/d/f=1", "z/f=1")
 }
 
 func TestTheStoreIsPrivate(t *testing.T) {

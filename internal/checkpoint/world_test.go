@@ -69,10 +69,10 @@ func (w *world) with(setUp func(*Store)) *world {
 	return w
 }
 
-// other returns a second rein in the same workspace.
-func (w *world) other(conversation string) *world {
+// other returns a second rein in the same workspace, with a conversation "d".
+func (w *world) other() *world {
 	o := worldIn(w.failer, filepath.Dir(w.root))
-	o.mark.Conversation = conversation
+	o.mark.Conversation = "d"
 	return o
 }
 
