@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"strings"
 	"time"
 
 	"rein/approval"
@@ -100,6 +101,14 @@ func (e Event) masked(mask func(string) string) Event {
 		e.Outcome.Summary = mask(e.Outcome.Summary)
 	}
 	return e
+}
+
+// Thought is what a reader shows as a reply's Thought: the reasoning and, if calls follow, what the model said.
+func Thought(reasoning, said string, calls bool) string {
+	if !calls {
+		said = ""
+	}
+	return strings.TrimSpace(strings.TrimSpace(reasoning) + "\n\n" + strings.TrimSpace(said))
 }
 
 // Action is a call and the gate's verdict on it. A call that could not be prepared has no Kind and no Verdict.

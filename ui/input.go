@@ -134,7 +134,7 @@ func (m *model) page(n int) {
 	case stepsPane:
 		m.steps.page(n)
 	case reviewPane, fieldPane:
-		m.question.proposal.scroll(n * max(m.frame.review.Dy()-1, 1))
+		m.question.proposal.Scroll(n * max(m.frame.review.Dy()-1, 1))
 	case pagerPane, confirmPane:
 		m.pager.Page(n)
 	case pickerPane:

@@ -108,7 +108,7 @@ func (m *model) restyle() {
 	clear(m.steps.drawn)
 	clear(m.phrases)
 	if m.question != nil {
-		m.question.proposal.restyle(m.Theme)
+		m.question.proposal.SetTheme(m.Theme)
 	}
 	if m.pager != nil {
 		m.pager.refill()
@@ -151,7 +151,8 @@ func (m *model) reset() tea.Cmd {
 	if m.loaded {
 		return nil
 	}
-	if m.loaded = true; len(m.Instructions) > 0 {
+	m.loaded = true
+	if len(m.Instructions) > 0 {
 		m.timeline.Tell("Instructions from "+strings.Join(m.Instructions, ", "), false)
 	}
 	if m.Prompt == "" {

@@ -16,7 +16,7 @@ func (m *model) wheel(mouse tea.Mouse) {
 	case m.pager != nil:
 		m.pager.Scroll(rows)
 	case at.In(m.frame.review) && m.question != nil:
-		m.question.proposal.scroll(rows)
+		m.question.proposal.Scroll(rows)
 	case at.In(m.frame.steps) || m.frame.chat.Empty():
 		m.steps.Scroll(rows)
 	default:
@@ -28,7 +28,7 @@ func (m *model) click(mouse tea.Mouse) tea.Cmd {
 	switch at := image.Pt(mouse.X, mouse.Y); {
 	case mouse.Button != tea.MouseLeft || m.picker != nil || m.pager != nil:
 	case at.In(m.frame.review) && m.question != nil:
-		m.question.proposal.click(at.Y - m.frame.review.Min.Y)
+		m.question.proposal.Click(at.Y - m.frame.review.Min.Y)
 		if m.focus != reviewPane {
 			return m.turnTo(reviewPane)
 		}

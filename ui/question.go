@@ -20,7 +20,7 @@ type question struct {
 	*agent.Review
 	subject  subject
 	step     *timeline.Step
-	proposal *proposal
+	proposal *review.View
 	asked    time.Time
 	edited   bool
 	rules    []string // saved if the user accepts
@@ -41,7 +41,7 @@ func (m *model) ask(event agent.Event) tea.Cmd {
 	step := m.timeline.Step(event.Step)
 	q := &question{display: m.display, Review: event.Review, step: step, asked: time.Now()}
 	q.subject, q.background = subjectOf(q.Review), step.Background()
-	m.question, q.proposal = q, q.subject.propose(m.Theme, q.Text)
+	m.question, q.proposal = q, q.subject.view(m.Theme, q.Text)
 	if !m.input.Empty() || m.active().isDialog() || len(m.guard.held) > 0 {
 		return nil
 	}
@@ -85,17 +85,17 @@ func (m *model) reviewKey(action keys.Action) tea.Cmd {
 	case keys.Edit:
 		return m.editProposal()
 	case keys.NextPart:
-		q.proposal.do((*review.View).Next)
+		q.proposal.Next()
 	case keys.PreviousPart:
-		q.proposal.do((*review.View).Prev)
+		q.proposal.Prev()
 	case keys.Toggle:
-		q.proposal.do((*review.View).Toggle)
+		q.proposal.Toggle()
 	case keys.SideBySide:
-		q.proposal.do((*review.View).SideBySide)
+		q.proposal.SideBySide()
 	case keys.Up:
-		q.proposal.scroll(-1)
+		q.proposal.Scroll(-1)
 	case keys.Down:
-		q.proposal.scroll(1)
+		q.proposal.Scroll(1)
 	}
 	return nil
 }
@@ -111,7 +111,7 @@ func (m *model) editProposal() tea.Cmd {
 			return m.flash("That review ended while you were editing")
 		}
 		if text != before {
-			q.edited, q.proposal = true, q.subject.propose(m.Theme, text)
+			q.edited, q.proposal = true, q.subject.view(m.Theme, text)
 		}
 		return m.arm(newDelay)
 	})

@@ -25,7 +25,7 @@ func (q *question) view(most int, focus pane, armed bool) (lines []string, area 
 	below, cursor := q.fieldView(room)
 	above := q.reasons(room, most > 16)
 	above = above[:max(min(len(above), most-3-len(below)), 0)]
-	proposed := q.proposal.draw(room, max(most-2-len(above)-len(below), 1))
+	proposed := q.proposal.Lines(room, q.proposal.Height(room, max(most-2-len(above)-len(below), 1)))
 	area = image.Rect(0, 0, q.Width, len(proposed)).Add(image.Pt(0, 1+len(above)))
 	rows := slices.Concat(above, proposed, below)
 	if cursor != nil {

@@ -97,13 +97,9 @@ func number(event agent.Event) string {
 	return ""
 }
 
-// thought is a reply's reasoning, and the text that comes before its calls.
+
 func thought(reply agent.Event) string {
-	text := strings.TrimSpace(reply.Message.Thought)
-	if len(reply.Message.Calls) > 0 {
-		text += "\n\n" + strings.TrimSpace(reply.Message.Text)
-	}
-	return strings.TrimSpace(text)
+	return agent.Thought(reply.Message.Thought, reply.Message.Text, len(reply.Message.Calls) > 0)
 }
 
 // Answer returns what the main agent says to the user in this event, if anything.

@@ -58,9 +58,10 @@ func (l *layout) extent(part int) diff.Span {
 // fit lays the review out for a width, and keeps the user's place.
 func (v *View) fit(width int) {
 	twoColumns := v.split && v.subject == change && width >= narrowestSplit
-	if v.starts != nil && width == v.width && twoColumns == v.twoColumns {
+	if !v.stale && width == v.width && twoColumns == v.twoColumns {
 		return
 	}
+	v.stale = false
 	anchor, rearranged := 0, v.starts == nil || twoColumns != v.twoColumns
 	if v.top > 0 && !rearranged {
 		anchor = v.entryAt(v.top)

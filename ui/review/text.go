@@ -31,8 +31,10 @@ type line struct {
 	compared      bool // words has been worked out
 }
 
-func newText(lines []string, lexer highlight.Lexer) text {
-	return text{lines: lines, lexer: lexer, syntax: map[int32][]theme.Mark{}, prepared: map[int32]*line{}}
+// recolour forgets every line that was prepared.
+func (t *text) recolour(lexer highlight.Lexer) {
+	t.lexer, t.lexed = lexer, 0
+	t.syntax, t.prepared = map[int32][]theme.Mark{}, map[int32]*line{}
 }
 
 func (t *text) rewrap(room int) {

@@ -25,6 +25,7 @@ const (
 // View is a review and the user's place in it. A part is what can be dropped: a hunk, or a step of a plan.
 type View struct {
 	theme    *theme.Theme
+	lexer    func(*theme.Theme) highlight.Lexer
 	subject  subject
 	source   string // of a listing
 	prompt   string // what stands before a listing of one line
@@ -40,23 +41,31 @@ type View struct {
 	width, height int
 	top           int         // the first row in view
 	drawnAt       image.Point // the size that Lines last drew
+	stale         bool        // the layout must be worked out again
 	layout
 }
 
-func newView(th *theme.Theme, subject subject, parts int) *View {
-	return &View{theme: th, subject: subject, dropped: make([]bool, parts), width: 80, height: 1}
+func newView(subject subject, parts int, lexer func(*theme.Theme) highlight.Lexer) *View {
+	return &View{subject: subject, lexer: lexer, dropped: make([]bool, parts), width: 80, height: 1}
+}
+
+// SetTheme draws the review in another theme. The user's place and what they have dropped stay.
+func (v *View) SetTheme(th *theme.Theme) {
+	lexer := v.lexer(th)
+	v.theme, v.stale = th, true // the width of some characters is learnt along with the colours
+	v.old.recolour(lexer)
+	v.new.recolour(lexer)
 }
 
 // Diff reviews a change to the file at path.
 func Diff(th *theme.Theme, path, before, after string) *View {
 	d := diff.Compare(before, after)
-	v := newView(th, change, len(d.Hunks))
+	v := newView(change, len(d.Hunks), func(th *theme.Theme) highlight.Lexer { return highlight.ForFile(th, path) })
 	v.diff, v.partners = d, map[diff.Edit][]int{}
 	// A file that has CRLF throughout, before and after, need not say so on every line.
 	crlf := strings.Contains(before, "\r\n") && onlyCRLF(before) && onlyCRLF(after)
-	lexer := highlight.ForFile(th, path)
-	v.old, v.new = newText(d.Old, lexer), newText(d.New, lexer)
-	v.old.crlf, v.new.crlf = crlf, crlf
+	v.old, v.new = text{lines: d.Old, crlf: crlf}, text{lines: d.New, crlf: crlf}
+	v.SetTheme(th)
 	return v
 }
 
@@ -74,27 +83,28 @@ func Arguments(th *theme.Theme, arguments string) *View {
 func Target(th *theme.Theme, target string) *View { return list(th, target, "", "") }
 
 func list(th *theme.Theme, source, language, prompt string) *View {
-	v := newView(th, listing, 0)
+	v := newView(listing, 0, func(th *theme.Theme) highlight.Lexer { return highlight.ForLanguage(th, language) })
 	v.source, v.prompt = source, prompt
-	v.new = newText(slices.Collect(strings.Lines(source)), highlight.ForLanguage(th, language))
+	v.new.lines = slices.Collect(strings.Lines(source))
+	v.SetTheme(th)
 	return v
 }
 
 // Plan reviews a plan of one step a line.
-func Plan(th *theme.Theme, text string) *View {
+func Plan(th *theme.Theme, proposed string) *View {
 	var lines []string
-	for _, step := range plan.Parse(text) {
+	for _, step := range plan.Parse(proposed) {
 		lines = append(lines, step.Text)
 	}
-	v := newView(th, steps, len(lines))
-	v.new = newText(lines, highlight.Lexer{})
-	v.new.prose = true
+	v := newView(steps, len(lines), func(*theme.Theme) highlight.Lexer { return highlight.Lexer{} })
+	v.new = text{lines: lines, prose: true}
+	v.SetTheme(th)
 	return v
 }
 
 // ReadOnly leaves out the marks for choosing, keeping and dropping, and turns Toggle off. It returns v.
 func (v *View) ReadOnly() *View {
-	v.readOnly, v.layout = true, layout{}
+	v.readOnly, v.stale = true, true
 	return v
 }
 

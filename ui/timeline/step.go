@@ -60,10 +60,7 @@ func (s *Step) IsCall() bool { return s.Action.Tool != "" }
 
 // Thought returns the reasoning and, before a call, what was said.
 func (s *Step) Thought() string {
-	if !s.IsCall() {
-		return strings.TrimSpace(s.Reasoning())
-	}
-	return strings.TrimSpace(strings.TrimSpace(s.Reasoning()) + "\n\n" + s.Said())
+	return agent.Thought(s.Reasoning(), s.Said(), s.IsCall())
 }
 
 // Reason returns the shortest account that the model gave of why it makes this call.
