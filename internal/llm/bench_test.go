@@ -24,6 +24,17 @@ func replay(b *testing.B, m mode, reply llmtest.Reply, r llm.Request) {
 	}
 }
 
+// usualTools is about as large as rein's own list.
+func usualTools() []llm.Tool {
+	const text = `{"type":"string","description":"What the argument means"}`
+	schema := []byte(`{"type":"object","properties":{"a":` + text + `,"b":` + text + `},"required":["a"]}`)
+	var tools []llm.Tool
+	for i := range 11 {
+		tools = append(tools, llm.Tool{Name: fmt.Sprint("tool_", i), Description: strings.Repeat("What it does. ", 7), Schema: schema})
+	}
+	return tools
+}
+
 // BenchmarkStep sends a history in which each result is 2 KB of source.
 func BenchmarkStep(b *testing.B) {
 	for _, m := range modes[:4] {
@@ -34,7 +45,9 @@ func BenchmarkStep(b *testing.B) {
 					history = append(history, called(fmt.Sprint("call_", i))...)
 					history[len(history)-1].Text = strings.Repeat(sourceLine, 2048/len(sourceLine))
 				}
-				replay(b, m, llmtest.Use("list_dir", nil), request(history...))
+				r := request(history...)
+				r.Tools = usualTools()
+				replay(b, m, llmtest.Use("list_dir", nil), r)
 			})
 		}
 	}

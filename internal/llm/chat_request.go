@@ -19,17 +19,22 @@ func sendChat(x *exchange, request Request) error {
 	} else {
 		body.MaxTokens = options.MaxTokens //nolint:staticcheck // only OpenAI has retired it
 	}
-	for _, tool := range request.Tools {
-		body.Tools = append(body.Tools, openai.Tool{Type: openai.ToolTypeFunction, Function: new(openAIFunction(tool))})
-	}
 	// Given the model's name, go-openai would refuse settings that OpenAI refuses, at a relay too.
 	x.overrides.fields["model"] = options.Model
 	if d.temperature != nil {
 		x.overrides.fields["temperature"] = *d.temperature // go-openai would leave out a zero
 	}
 	x.overrides.fields["messages"] = chatMessages(d, request)
+	setTools(x.overrides, request.Tools, newChatTool)
 	_, err := x.openAI().CreateChatCompletionStream(x.ctx, body)
 	return err
+}
+
+// chatTool is openai.Tool without its slow MarshalJSON. See [overrides].
+type chatTool openai.Tool
+
+func newChatTool(tool Tool) chatTool {
+	return chatTool{Type: openai.ToolTypeFunction, Function: new(openAIFunction(tool))}
 }
 
 func openAIFunction(tool Tool) openai.FunctionDefinition {

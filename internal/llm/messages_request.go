@@ -7,7 +7,6 @@ import (
 	"strconv"
 
 	"github.com/anthropics/anthropic-sdk-go/v2"
-	"github.com/anthropics/anthropic-sdk-go/v2/packages/param"
 )
 
 // sendMessages asks in Anthropic's Messages protocol.
@@ -23,13 +22,6 @@ func sendMessages(x *exchange, request Request) error {
 		params.OutputConfig.Effort = anthropic.OutputConfigEffort(options.Reasoning)
 	}
 	params.MaxTokens = int64(cmp.Or(options.MaxTokens, max(budget, 0)+d.defaultOutput))
-	for _, tool := range request.Tools {
-		params.Tools = append(params.Tools, anthropic.ToolUnionParam{OfTool: &anthropic.ToolParam{
-			Name:        tool.Name,
-			Description: anthropic.String(tool.Description),
-			InputSchema: param.Override[anthropic.ToolInputSchemaParam](tool.schema()),
-		}})
-	}
 	if request.System != "" {
 		params.System = []anthropic.TextBlockParam{{Text: request.System}}
 	}
@@ -41,6 +33,7 @@ func sendMessages(x *exchange, request Request) error {
 		x.overrides.fields["temperature"] = *d.temperature // the SDK has no field for it
 	}
 	x.overrides.fields["messages"] = turns
+	setTools(x.overrides, request.Tools, func(tool Tool) messagesTool { return messagesTool{tool.Name, tool.Description, tool.schema()} })
 	// Messages.NewStreaming would set this, but for some models it prints a warning over the screen.
 	x.overrides.fields["stream"] = true
 	return x.anthropic().Post(x.ctx, "v1/messages", params, new(*http.Response))
@@ -60,7 +53,14 @@ func markForCache(system []anthropic.TextBlockParam, turns []messagesTurn) {
 	}
 }
 
-// messagesTurn and block replace anthropic.MessageParam, which only the SDK's own, slower encoder can write. See [overrides].
+// The types below replace the SDK's ToolParam and MessageParam, which only its own, slower encoder can write. See [overrides].
+
+type messagesTool struct {
+	Name        string          `json:"name"`
+	Description string          `json:"description"`
+	InputSchema json.RawMessage `json:"input_schema"`
+}
+
 type messagesTurn struct {
 	Role    Role    `json:"role"`
 	Content []block `json:"content"` // never empty

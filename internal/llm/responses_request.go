@@ -20,14 +20,21 @@ func sendResponses(x *exchange, request Request) error {
 			body.Reasoning.Summary = "auto"
 		}
 	}
-	for _, tool := range request.Tools {
-		entry := openai.NewResponseFunctionTool(openAIFunction(tool))
-		entry.Parameters["strict"] = false // go-openai leaves this out, and the server would then require every argument
-		body.Tools = append(body.Tools, entry)
-	}
 	x.overrides.fields["input"] = responsesInput(request.Messages)
+	setTools(x.overrides, request.Tools, newResponsesTool)
 	_, err := x.openAI().CreateResponseStream(x.ctx, body)
 	return err
+}
+
+// responsesTool replaces openai.ResponseTool, which leaves out a false strict. The server would then require every argument.
+type responsesTool struct {
+	Type openai.ToolType `json:"type"`
+	openai.FunctionDefinition
+	Strict bool `json:"strict"`
+}
+
+func newResponsesTool(tool Tool) responsesTool {
+	return responsesTool{Type: openai.ToolTypeFunction, FunctionDefinition: openAIFunction(tool)}
 }
 
 // responsesInput returns the history as items, for which go-openai has no common type.

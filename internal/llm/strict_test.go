@@ -63,7 +63,7 @@ func TestTheFirstRequestIsAccepted(t *testing.T) {
 		"a gpt-6 with tools":    {chat, "relay.test", "gpt-6", 99, `"tools":`, "max_completion_tokens"},
 		"Anthropic, ids":        {messages, "api.anthropic.com", "m", 0, "", `id":"[\w-]*[^\w"-]`},
 		"Anthropic, schemas":    {messages, "api.anthropic.com", "m", 0, `"additionalProperties":false`, `"thinking"`},
-		"Responses, flat tools": {responses, "api.openai.com", "m", 0, `"tools":\[\{"description":"Reads a file.","name":"read_file"`, `"function":|previous_response_id`},
+		"Responses, flat tools": {responses, "api.openai.com", "m", 0, `"type":"function","name":"read_file"`, `"function":|previous_response_id`},
 	} {
 		t.Run(name, func(t *testing.T) {
 			server := llmtest.Serve(t, func(r llmtest.Request) llmtest.Reply {
