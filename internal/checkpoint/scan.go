@@ -129,17 +129,18 @@ func (s *scan) list(folder string, rules lazyRules) bool {
 		return false
 	}
 	known := s.snapshot.tree.folders[folder]
+	prefix := strings.TrimPrefix(folder+"/", "./") // spares each name the cleaning that path.Join does
 	slices.Sort(names)
 	for name, old := range known {
 		if _, found := slices.BinarySearch(names, name); !found {
-			s.add(update{path.Join(folder, name), old, nil})
+			s.add(update{prefix + name, old, nil})
 		}
 	}
 	for _, name := range names {
 		if s.ctx.Err() != nil || s.overLimits(2) { // until the walk ends, a moved folder can count twice
 			break
 		}
-		s.visit(path.Join(folder, name), known[name], rules)
+		s.visit(prefix+name, known[name], rules)
 	}
 	return true
 }

@@ -1,6 +1,7 @@
 package checkpoint
 
 import (
+	"cmp"
 	"path"
 	"strings"
 )
@@ -36,7 +37,8 @@ func (e *entry) weight() (entries, bytes int64) {
 
 // set ignores a path whose folder is not in the tree, so a folder must be set before what it holds.
 func (t *tree) set(rel string, e *entry) {
-	siblings, name := t.folders[path.Dir(rel)], path.Base(rel)
+	folder, name := path.Split(rel) // unlike path.Dir, it spends no time on cleaning
+	siblings := t.folders[cmp.Or(strings.TrimSuffix(folder, "/"), ".")]
 	if siblings == nil {
 		return
 	}
