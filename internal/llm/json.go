@@ -14,10 +14,6 @@ func decodeEvent[T any](event []byte, into *T) error {
 	if _, mistyped := errors.AsType[*json.UnmarshalTypeError](err); err == nil || mistyped {
 		return nil
 	}
-	return notJSON(event)
-}
-
-func notJSON(event []byte) *Error {
 	return &Error{
 		Kind: BadURL, Cause: "the server sent an event that is not JSON", Words: string(event),
 		Fix: "check the base URL and the protocol", retries: 2,

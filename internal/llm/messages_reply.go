@@ -12,7 +12,6 @@ import (
 // the whole text for each piece, and make an empty object of arguments that were cut off.
 type messagesDecoder struct {
 	layout
-	event  anthropic.MessageStreamEventUnion // the latest; it is too large to allocate for each piece
 	blocks map[int64]*openBlock
 	fresh  int // the input tokens that the cache had no part in
 	reason anthropic.StopReason
@@ -29,12 +28,36 @@ type openBlock struct {
 	thinking, signature strings.Builder
 }
 
+// messagesPiece is enough of an event to read an error, which a relay may send with no type, or a piece of a block.
+// Nearly every event is such a piece, and the SDK's type would double its cost.
+type messagesPiece struct {
+	Type  string          `json:"type"`
+	Error json.RawMessage `json:"error"`
+	Index int64           `json:"index"`
+	Delta blockDelta      `json:"delta"`
+}
+
+type blockDelta struct {
+	Text        string `json:"text"`
+	Thinking    string `json:"thinking"`
+	Signature   string `json:"signature"`
+	PartialJSON string `json:"partial_json"`
+}
+
 func (m *messagesDecoder) decode(data []byte) error {
-	if !json.Valid(data) { // the SDK's types do not check
-		return notJSON(data)
+	var piece messagesPiece
+	switch err := decodeEvent(data, &piece); {
+	case err != nil:
+		return err
+	case piece.Type == "error", isSet(piece.Error), piece.Type == "" && m.events == 1:
+		return &refusal{body: data}
+	case piece.Type == "content_block_delta":
+		m.add(m.blocks[piece.Index], piece.Delta)
+		return nil
+	case piece.Type == "message":
+		return m.decodeWhole(data)
 	}
-	m.event = anthropic.MessageStreamEventUnion{}
-	event := &m.event
+	var event anthropic.MessageStreamEventUnion
 	_ = event.UnmarshalJSON(data) // a field of an unexpected type stays empty
 	switch event.Type {
 	case "message_start":
@@ -44,8 +67,6 @@ func (m *messagesDecoder) decode(data []byte) error {
 		if start.UnmarshalJSON([]byte(event.ContentBlock.RawJSON())) == nil {
 			m.open(event.Index, start)
 		}
-	case "content_block_delta":
-		m.add(m.blocks[event.Index], &event.Delta)
 	case "content_block_stop":
 		m.close(event.Index)
 	case "message_delta":
@@ -54,15 +75,6 @@ func (m *messagesDecoder) decode(data []byte) error {
 	case "message_stop":
 		m.count(event.Usage.RawJSON()) // some relays count only here
 		return m.end(string(cmp.Or(m.reason, anthropic.StopReasonEndTurn)))
-	case "message":
-		return m.decodeWhole(data)
-	default:
-		// A relay's error may have no type, or one of its own.
-		var body errorBody
-		_ = json.Unmarshal(data, &body)
-		if event.Type == "error" || isSet(body.Error) || event.Type == "" && m.events == 1 {
-			return &refusal{body: data}
-		}
 	}
 	return nil
 }
@@ -108,7 +120,7 @@ func (m *messagesDecoder) open(index int64, start anthropic.ContentBlockUnion) {
 }
 
 // add shows a piece even if its block never started, in which case open is nil.
-func (m *messagesDecoder) add(open *openBlock, delta *anthropic.MessageStreamEventUnionDelta) {
+func (m *messagesDecoder) add(open *openBlock, delta blockDelta) {
 	m.addText(delta.Text)
 	m.addThought(delta.Thinking)
 	switch {
