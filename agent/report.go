@@ -1,7 +1,7 @@
 package agent
 
 import (
-	"rein/internal/words"
+	"rein/internal/checkpoint"
 	"rein/plan"
 )
 
@@ -46,13 +46,13 @@ func (l *loop) tellRestores() {
 	}
 	if len(paths) > 0 {
 		const text = "The user ran undo or redo on earlier file changes. Read these again before you rely on them: "
-		l.emit(Event{Kind: Noted, Text: text + words.Some(paths, maxNamed)})
+		l.emit(Event{Kind: Noted, Text: text + checkpoint.NamePaths(paths)})
 	}
 }
 
-// tellGaps says what undo cannot cover, before the user relies on it.
-func (l *loop) tellGaps() {
-	for _, gap := range l.agent.options.Checkpoints.Warnings() {
-		l.notice(gap, false)
+// tellUndoLimits says what undo cannot cover, before the user relies on it.
+func (l *loop) tellUndoLimits() {
+	for _, warning := range l.agent.options.Checkpoints.Warnings() {
+		l.notice(warning, false)
 	}
 }

@@ -5,14 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"rein/internal/checkpoint"
-	"rein/internal/words"
 )
-
-// maxNamed is how many files a message names.
-const maxNamed = 20
 
 // Restore is an undo, a redo or a rewind, planned so that the user can see it first.
 type Restore struct {
@@ -23,7 +18,6 @@ type Restore struct {
 	Step int
 
 	agent *Agent
-	verb  string
 	files *checkpoint.Restore // nil for a rewind past no changes
 
 	// The conversation and its last step when this was planned.
@@ -32,14 +26,14 @@ type Restore struct {
 }
 
 // Undo plans to take back the file changes of the workspace's last turn.
-func (a *Agent) Undo() (*Restore, error) { return a.preview("Undid", a.options.Checkpoints.Undo) }
+func (a *Agent) Undo() (*Restore, error) { return a.preview(a.options.Checkpoints.Undo) }
 
 // Redo plans to apply again what was last undone.
-func (a *Agent) Redo() (*Restore, error) { return a.preview("Redid", a.options.Checkpoints.Redo) }
+func (a *Agent) Redo() (*Restore, error) { return a.preview(a.options.Checkpoints.Redo) }
 
 // Rewind plans to take files and conversation back to before step.
 func (a *Agent) Rewind(step int) (*Restore, error) {
-	restore, err := a.preview("Rewound", func() (*checkpoint.Restore, error) {
+	restore, err := a.preview(func() (*checkpoint.Restore, error) {
 		c := a.current()
 		past, err := ReadConversation(c.file.Path)
 		if err != nil {
@@ -62,8 +56,8 @@ func (a *Agent) Rewind(step int) (*Restore, error) {
 	return restore, err
 }
 
-func (a *Agent) preview(verb string, files func() (*checkpoint.Restore, error)) (*Restore, error) {
-	restore := &Restore{agent: a, verb: verb}
+func (a *Agent) preview(files func() (*checkpoint.Restore, error)) (*Restore, error) {
+	restore := &Restore{agent: a}
 	err := a.whileIdle(func() (err error) {
 		restore.conversation = a.current()
 		restore.lastStep = restore.conversation.lastStep.Load()
@@ -97,26 +91,10 @@ func (r *Restore) Apply(skipConflicts bool) error {
 		}
 		if r.files != nil {
 			c := r.agent.current()
-			c.record(c.thread, Event{Kind: Noticed, Text: Describe(r.verb, r.files)})
+			c.record(c.thread, Event{Kind: Noticed, Text: r.files.String()})
 		}
 		return nil
 	})
-}
-
-// Describe says in words what an applied restore did.
-func Describe(verb string, restore *checkpoint.Restore) string {
-	paths := make([]string, len(restore.Changes))
-	for i, change := range restore.Changes {
-		paths[i] = change.Path
-	}
-	sentences := []string{"No file needed to change."}
-	if len(paths) > 0 {
-		sentences[0] = fmt.Sprintf("%s the changes to %s.", verb, words.Some(paths, maxNamed))
-	}
-	if len(restore.Conflicts) > 0 {
-		sentences = append(sentences, fmt.Sprintf("Left as you changed them: %s.", words.Some(restore.Conflicts, maxNamed)))
-	}
-	return strings.Join(append(sentences, restore.Notes...), " ")
 }
 
 // Changes returns all that the conversation has changed, without what was undone.

@@ -70,17 +70,17 @@ func (s *step) ask(ctx context.Context, action *tools.Action, verdict approval.V
 	if s.sub != nil {
 		review.Asker = s.sub.task
 	}
-	warmed := s.agent.options.Checkpoints.ScanDone()
-	s.tellGaps()
+	scanned := s.agent.options.Checkpoints.ScanDone()
+	s.tellUndoLimits()
 	s.show(Event{Kind: Asking, Step: s.number, Review: review})
 
 	var decision Decision
 	err := s.wait(func() error {
 		for {
 			select {
-			case <-warmed: // in a large workspace, only now
-				s.tellGaps()
-				warmed = nil
+			case <-scanned: // in a large workspace, only now
+				s.tellUndoLimits()
+				scanned = nil
 			case decision = <-answer:
 				return ctx.Err()
 			case <-ctx.Done():

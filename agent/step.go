@@ -169,7 +169,7 @@ func (s *step) checkpoint(ctx context.Context, action *tools.Action) (end func()
 	if err != nil {
 		return nil, err
 	}
-	s.tellGaps()
+	s.tellUndoLimits()
 	return func() {
 		changes, err := open.End()
 		if err != nil {
@@ -177,6 +177,6 @@ func (s *step) checkpoint(ctx context.Context, action *tools.Action) (end func()
 		}
 		s.changes = append(s.changes, changes...)
 		s.turn.changed(changes)
-		s.tellGaps()
+		s.tellUndoLimits()
 	}, nil
 }

@@ -4,24 +4,12 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 	"sync"
 
 	"rein/approval/bash"
 	"rein/internal/shell"
 	"rein/tools"
 )
-
-// ParseMode reads a mode's name.
-func ParseMode(name string) (Mode, error) {
-	switch mode := Mode(strings.ToLower(strings.TrimSpace(name))); mode {
-	case ModeAsk, ModeEdits, ModeAll:
-		return mode, nil
-	}
-	return "", fmt.Errorf("unknown approval mode %q: use ask, edits or all", name)
-}
-
-func (m Mode) rank() int { return slices.Index([]Mode{ModeAsk, ModeEdits, ModeAll}, m) }
 
 // Options set up a gate.
 type Options struct {

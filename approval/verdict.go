@@ -6,16 +6,6 @@ import (
 	"rein/internal/shell"
 )
 
-// Mode says how much runs without asking.
-type Mode string
-
-// The modes, from the most careful.
-const (
-	ModeAsk   Mode = "ask"
-	ModeEdits Mode = "edits"
-	ModeAll   Mode = "all"
-)
-
 // Effect is what the gate decided.
 type Effect string
 

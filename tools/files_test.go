@@ -272,3 +272,9 @@ func BenchmarkDraftAnEdit(b *testing.B) {
 		testkit.Must(d, err)
 	}
 }
+
+func TestALineLongerThanTheLargestFileIsNotReadToItsEnd(t *testing.T) {
+	d := newDesk(t, map[string]string{"a": "first\n" + strings.Repeat("x", textfile.MaxSize+100) + "\nthird\nfourth"})
+	testkit.Contains(t, d.says("read_file", `{"path":"a"}`, "1\tfirst\n2\txxx"), "the line has over 32 MB", "Continue with offset 3")
+	d.gives("read_file", `{"path":"a","offset":3}`, "3\tthird\n4\tfourth")
+}

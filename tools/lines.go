@@ -22,9 +22,8 @@ const maxLineShown = 2000
 type lineWindow struct {
 	out          *listing
 	first, limit int
-	line         int  // the number of the line that comes next
-	inLine       bool // the last block ended within a line
-	rest         int  // the first line that was left for another call, or 0
+	line         int // the number of the line that comes next
+	rest         int // the first line that was left for another call, or 0
 	cut          bool
 }
 
@@ -42,18 +41,21 @@ func (w *lineWindow) feed(block []byte, last bool) bool {
 		return true
 	}
 	for line := range bytes.Lines(block) {
-		if w.line >= w.first && !w.inLine && (w.line-w.first >= w.limit || !w.show(line)) {
+		endless := !last && line[len(line)-1] != '\n' // it is longer than a block can be
+		if w.line >= w.first && (w.line-w.first >= w.limit || !w.show(line, endless)) {
 			w.rest = w.line
 			return false
 		}
-		if w.inLine = !last && line[len(line)-1] != '\n'; !w.inLine {
-			w.line++
+		w.line++
+		if endless { // finding its end could take many seconds
+			w.rest = w.line
+			return false
 		}
 	}
 	return true
 }
 
-func (w *lineWindow) show(line []byte) bool {
+func (w *lineWindow) show(line []byte, endless bool) bool {
 	line = bytes.TrimSuffix(bytes.TrimSuffix(line, []byte{'\n'}), []byte{'\r'})
 	room := maxLineShown
 	if w.limit == 1 {
@@ -62,7 +64,11 @@ func (w *lineWindow) show(line []byte) bool {
 	text := strconv.Itoa(w.line) + "\t" + string(line[:min(len(line), room+utf8.UTFMax)])
 	text = strings.ToValidUTF8(text, "\uFFFD") // before the cut, because this can make it longer
 	if len(text) > room || len(line) > room {
-		text, w.cut = fmt.Sprintf("%s… [cut; the line has %d bytes]", Clip(text, room), len(line)), true
+		size := fmt.Sprintf("%d bytes", len(line))
+		if endless {
+			size = fmt.Sprintf("over %d MB", textfile.MaxSize>>20)
+		}
+		text, w.cut = fmt.Sprintf("%s… [cut; the line has %s]", Clip(text, room), size), true
 	}
 	return w.out.add(text)
 }

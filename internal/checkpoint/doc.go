@@ -36,6 +36,7 @@
 //	restore.go   chooses the steps to undo, redo or rewind
 //	check.go     compares what they call for with the files, to find conflicts
 //	apply.go     writes the files
+//	describe.go  says what was done
 //
 // # After a kill
 //

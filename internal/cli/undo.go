@@ -8,21 +8,20 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"rein/agent"
 	"rein/internal/checkpoint"
 	"rein/internal/safetext"
 	"rein/internal/textfile"
 )
 
 func undoCommand(f *flags) *cobra.Command {
-	return restoreCommand(f, "undo", "Undid", "Take back the file changes of the workspace's last turn", (*checkpoint.Store).Undo)
+	return restoreCommand(f, "undo", "Take back the file changes of the workspace's last turn", (*checkpoint.Store).Undo)
 }
 
 func redoCommand(f *flags) *cobra.Command {
-	return restoreCommand(f, "redo", "Redid", "Apply again the file changes that were last undone", (*checkpoint.Store).Redo)
+	return restoreCommand(f, "redo", "Apply again the file changes that were last undone", (*checkpoint.Store).Redo)
 }
 
-func restoreCommand(f *flags, name, verb, short string, plan func(*checkpoint.Store) (*checkpoint.Restore, error)) *cobra.Command {
+func restoreCommand(f *flags, name, short string, plan func(*checkpoint.Store) (*checkpoint.Restore, error)) *cobra.Command {
 	var skipConflicts bool
 	command := &cobra.Command{
 		Use:   name,
@@ -47,7 +46,7 @@ func restoreCommand(f *flags, name, verb, short string, plan func(*checkpoint.St
 			case err != nil:
 				return err
 			}
-			fmt.Println(safetext.Clean(agent.Describe(verb, restore)))
+			fmt.Println(safetext.Clean(restore.String()))
 			return nil
 		}),
 	}

@@ -30,14 +30,15 @@ type matcher struct {
 // edits returns the changes that turn one list into the other. go-diff does the matching, but gets only small parts:
 // alone it is quadratic (0.3 s to rewrite 10,000 lines), and its one remedy, a timeout, makes the hunks depend on the clock.
 func edits(before, after []string) []Edit {
-	head, tail := sameEnds(before, after)
+	head, tail := SameEnds(before, after)
 	m := matcher{nextOld: head, nextNew: head}
 	m.match(shared(before[head:len(before)-tail], after[head:len(after)-tail], head))
 	m.stay(len(before)-tail, len(after)-tail)
 	return m.edits
 }
 
-func sameEnds(a, b []string) (head, tail int) {
+// SameEnds counts the items that a and b have in common at the start and, after that, at the end.
+func SameEnds[T comparable](a, b []T) (head, tail int) {
 	most := min(len(a), len(b))
 	for head < most && a[head] == b[head] {
 		head++

@@ -13,6 +13,7 @@ import (
 
 	"github.com/gofrs/flock"
 
+	"rein/internal/diff"
 	"rein/internal/stored"
 )
 
@@ -155,6 +156,6 @@ func (n note) recoverInPlace(root *os.Root, aside string) (notice string, err er
 
 // halfWritten reports whether now is the start of the new content followed by the rest of the old.
 func (n note) halfWritten(now []byte) bool {
-	written, _ := sharedEnds(now, n.New)
+	written, _ := diff.SameEnds(now, n.New)
 	return written >= len(n.Old) || bytes.Equal(now[written:], n.Old[written:])
 }

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"unicode/utf8"
+
+	"rein/internal/diff"
 )
 
 // offsets is one place in a document's text and in its bytes.
@@ -18,7 +20,7 @@ type spellings map[string][]string
 // characters have two spellings, and every undecodable byte reads as U+FFFD. So the unchanged head and tail are
 // copied, and in between each character gets the spelling that it had.
 func (d Document) transcode(text string) ([]byte, error) {
-	head, tail := sharedEnds(d.Text, text)
+	head, tail := diff.SameEnds([]byte(d.Text), []byte(text))
 	var start, end offsets // of the changed part, in whole characters
 	old := spellings{}
 	for char, raw := range d.characters() {
@@ -42,18 +44,6 @@ func (d Document) transcode(text string) ([]byte, error) {
 		return nil, fmt.Errorf("the new text would not read back the same in %s, the file's encoding", d.charset.name)
 	}
 	return data, nil
-}
-
-// sharedEnds returns how many bytes a and b have in common at the start and, after that, at the end.
-func sharedEnds[T string | []byte](a, b T) (head, tail int) {
-	limit := min(len(a), len(b))
-	for head < limit && a[head] == b[head] {
-		head++
-	}
-	for head+tail < limit && a[len(a)-1-tail] == b[len(b)-1-tail] {
-		tail++
-	}
-	return head, tail
 }
 
 // characters yields each character of the document as UTF-8 and as it is in the file.
