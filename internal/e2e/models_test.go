@@ -50,16 +50,3 @@ func TestABrokenMCPFileCostsOneNotice(t *testing.T) {
 	testkit.Contains(t, out.stderr, ".mcp.json:2", "its servers were left out")
 	testkit.Contains(t, out.stdout, "It works.")
 }
-
-func TestACallThatTheServerLeftAsTextTakesTheUsualRoad(t *testing.T) {
-	t.Parallel()
-	f := newFixture(t,
-		llmtest.Say("Look.\n"+`<tool_call>{"name": "read_file", "arguments": {"path": "a.txt"}}</tool_call>`),
-		llmtest.Say(`<tool_call>{"name": "write_file", "arguments": {"path": "b.txt", "content": "x"}}</tool_call>`),
-		llmtest.Say("Done."))
-	f.write("a.txt", "the content")
-	out := f.run(3, "-p", "copy it") // nobody is there to approve the write
-	testkit.Contains(t, f.model.Last().Results()[0], "the content")
-	testkit.Contains(t, out.stdout, "Done.")
-	testkit.Lacks(t, out.stdout, "tool_call")
-}

@@ -97,7 +97,7 @@ func TestArguments(t *testing.T) {
 			"":                                    "read_file {}",
 			`{"path":"a`:                          "read_file {}!",
 			"{<list files>}":                      "read_file {}!",
-			`{"a":"\ud83d \\ud83d \uD83D\ude00"}`: `read_file {"a":"` + "\uFFFD" + ` \\ud83d \uD83D\ude00"}`,
+			`{"a":"\ud83d \\ud83d \uD83D\ude00"}`: `read_file {"a":"` + "\uFFFD" + ` \\ud83d 😀"}`,
 			`["a"]`:                               "read_file {}!",
 		} {
 			_, client := m.start(t, llmtest.Use("read_file", args), llmtest.Say("ok"))

@@ -56,23 +56,24 @@ func parseArgs(text string) (string, error) {
 	if err := json.Unmarshal([]byte(text), &struct{}{}); err != nil {
 		return "", err
 	}
-	return withWholeCharacters(text), nil
+	return withPlainCharacters(text), nil
 }
 
-// escapes matches JSON's escapes so that only half a surrogate pair is six bytes long.
+// escapes matches a run of JSON's escapes for what is not ASCII, or an escaped backslash, which starts none.
 var escapes = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)\\(ud[89ab]..\\ud[c-f]..|ud[89a-f][0-9a-f]{2}|\\)`)
+	return regexp.MustCompile(`\\\\|(?i:\\u(?:00[89a-f].|0[^0]..|[^0]...))+`)
 })
 
-// withWholeCharacters replaces the halves of surrogate pairs, which Anthropic would refuse in every later request.
-func withWholeCharacters(text string) string {
-	if !strings.Contains(text, `\ud`) && !strings.Contains(text, `\uD`) {
+// withPlainCharacters writes escaped characters as themselves, so that a review shows Chinese and not \u4e2d.
+// Half a surrogate pair, which Anthropic would refuse in every later request, becomes U+FFFD.
+func withPlainCharacters(text string) string {
+	if !strings.Contains(text, `\u`) {
 		return text
 	}
-	return escapes().ReplaceAllStringFunc(text, func(escape string) string {
-		if len(escape) == len(`\ud800`) {
-			return "\uFFFD"
+	return escapes().ReplaceAllStringFunc(text, func(run string) string {
+		if run != `\\` {
+			_ = json.Unmarshal([]byte(`"`+run+`"`), &run) // it comes from valid JSON
 		}
-		return escape
+		return run
 	})
 }

@@ -38,7 +38,8 @@ func newChatTool(tool Tool) chatTool {
 }
 
 func openAIFunction(tool Tool) openai.FunctionDefinition {
-	return openai.FunctionDefinition{Name: tool.Name, Description: tool.Description, Parameters: tool.schema()}
+	// go-openai leaves out an empty description, and llama.cpp refuses a tool without one.
+	return openai.FunctionDefinition{Name: tool.Name, Description: cmp.Or(tool.Description, tool.Name), Parameters: tool.schema()}
 }
 
 // chatMessage replaces openai.ChatCompletionMessage, which has only one of the three fields for reasoning,

@@ -106,8 +106,10 @@ func (c *Client) stream(ctx context.Context, request Request, emit func(Delta), 
 	if err != nil {
 		return Reply{}, err
 	}
-	if notice := c.noticeCutPrompt(ctx, request, reply.Usage); notice != "" {
-		emit(Delta{Kind: NoticeDelta, Text: notice})
+	for _, notice := range []string{c.noticeCutPrompt(ctx, request, reply.Usage), noticeUnparsedCall(reply.Message, request.Tools)} {
+		if notice != "" {
+			emit(Delta{Kind: NoticeDelta, Text: notice})
+		}
 	}
 	return reply, nil
 }

@@ -9,6 +9,6 @@
 //	exchange.go    is the libraries' HTTP client: it adds those fields and the key, and times the server's silence
 //	events.go      splits the answer into events
 //	*_reply.go     decodes them into a draft
-//	draft.go       shows the pieces and builds the reply; think.go, tags.go and react_reader.go read its text
+//	draft.go       shows the pieces and builds the reply; think.go and react_reader.go read its text
 //	explain.go     turns a failure into an [Error]
 package llm

@@ -18,7 +18,6 @@ type draft struct {
 	emit          func(Delta)
 	think         thinkSplitter
 	step          *stepReader // set in text mode, if there are tools
-	tags          *tagReader  // set in native mode, if there are tools
 	text, thought strings.Builder
 	calls         []*draftCall
 	usage         Usage
@@ -31,14 +30,9 @@ type draft struct {
 func newDraft(emit func(Delta), textCalls bool, request Request) *draft {
 	answer := &draft{emit: emit}
 	answer.think = thinkSplitter{thought: answer.showThought, text: answer.showText}
-	switch {
-	case len(request.Tools) == 0:
-	case textCalls:
+	if textCalls && len(request.Tools) > 0 {
 		answer.step = &stepReader{draft: answer, request: request}
 		answer.think.text = answer.step.write
-	default:
-		answer.tags = &tagReader{draft: answer, request: request}
-		answer.think.text = answer.tags.write
 	}
 	return answer
 }
@@ -93,7 +87,7 @@ func (d *draft) end(reason string) error {
 		return &refusal{body: []byte("the answer ended with " + reason)}
 	case "content_filter", "sensitive", "refusal":
 		const cause = "the service's content filter stopped the answer"
-		return &Error{Cause: cause, Words: reason, Fix: "reword the request, or choose another model"}
+		return &Error{Cause: cause, Words: reason, Fix: "reword the request, or choose another model", is: ErrRefused}
 	}
 	d.ended = true
 	return nil
@@ -128,12 +122,6 @@ func (d *draft) finish(err error) (Reply, error) {
 	if d.step != nil {
 		d.step.finish()
 	}
-	if d.tags != nil {
-		d.tags.finish()
-		if err := d.check(); err != nil {
-			return Reply{}, err
-		}
-	}
 	message := Message{Role: Assistant, Text: d.text.String(), Thought: d.thought.String()}
 	if message.Thought == "" {
 		message.Thought, message.Text = splitUnopenedThink(message.Text)
@@ -147,7 +135,8 @@ func (d *draft) finish(err error) (Reply, error) {
 		message.Calls = append(message.Calls, call.finish(d.cut))
 	}
 	if isBlank(message.Text) && len(message.Calls) == 0 && !d.cut {
-		return Reply{}, &Error{Cause: "the model gave an empty answer", Fix: "try again, or choose another model", retries: 2}
+		const cause = "the model gave an empty answer"
+		return Reply{}, &Error{Cause: cause, Fix: "try again, or choose another model", retries: 2, is: ErrRefused}
 	}
 	return Reply{Message: message, Usage: d.usage, Cut: d.cut}, nil
 }

@@ -12,6 +12,8 @@ import (
 	"net/url"
 	"strings"
 	"time"
+
+	"rein/internal/safetext"
 )
 
 const maxWords = 600
@@ -27,7 +29,7 @@ func (x *exchange) explain(err error) *Error {
 	fault.URL = x.mask(x.url)
 	words := strings.Join(strings.Fields(x.mask(fault.Words)), " ")
 	if len(words) > maxWords {
-		words = words[:maxWords] + "…"
+		words = safetext.Head(words, maxWords) + "…"
 	}
 	fault.Words = strings.ToValidUTF8(words, "")
 	return fault

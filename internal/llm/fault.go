@@ -10,6 +10,9 @@ import (
 // ErrOverflow matches the error of a request that does not fit the model's context window.
 var ErrOverflow = errors.New("the context window is full")
 
+// ErrRefused matches the error of a request that the model or its server will not answer, however often it is sent.
+var ErrRefused = errors.New("the request was refused")
+
 // Culprit is the part of the way to a model at which a request failed.
 type Culprit int
 
@@ -34,7 +37,7 @@ type Error struct {
 	adaptable bool          // another way of asking may help
 	retries   int           // how many are worth making
 	wait      time.Duration // as long as the server asked for
-	overflow  bool
+	is        error         // ErrOverflow, ErrRefused or nil
 	wrongPath bool
 	midStream bool // part of an answer was shown
 }
@@ -47,8 +50,8 @@ func (e *Error) Error() string {
 	return text
 }
 
-// Is matches [ErrOverflow].
-func (e *Error) Is(target error) bool { return e.overflow && target == ErrOverflow }
+// Unwrap makes the error match [ErrOverflow] or [ErrRefused].
+func (e *Error) Unwrap() error { return e.is }
 
 func (e *Error) summary() string {
 	text := e.Cause

@@ -174,7 +174,6 @@ func TestLimits(t *testing.T) {
 	fail(t, chat.client(t, endless(t, "", filler+"\n")), "16 MiB")
 	fail(t, chat.client(t, endless(t, "", events(delta(`"content":"`+filler+`"`)).Raw)), "reply", "8 MiB")
 	fail(t, chat.client(t, endless(t, "", events(callPiece("", "f", `{"a":1}`)).Raw)), "1000 calls")
-	fail(t, chat.client(t, always(t, llmtest.Say(strings.Repeat(taggedA, 1001))).URL), "1000 calls")
 }
 
 func TestAMissingKeyIsNamed(t *testing.T) {

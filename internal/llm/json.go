@@ -53,15 +53,3 @@ func (s *looseString) UnmarshalJSON(data []byte) error {
 	*s = looseString(data)
 	return nil
 }
-
-func (t Tool) schema() json.RawMessage {
-	if !isSet(t.Schema) {
-		return json.RawMessage(`{"type":"object","properties":{}}`)
-	}
-	return t.Schema
-}
-
-// takeCost accepts the price that a server put on the request, if it is a plain number.
-func (u *Usage) takeCost(cost json.RawMessage) {
-	u.Priced = isSet(cost) && json.Unmarshal(cost, &u.Cost) == nil
-}

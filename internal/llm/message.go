@@ -103,3 +103,15 @@ type Delta struct {
 	Size int
 	Wait time.Duration
 }
+
+func (t Tool) schema() json.RawMessage {
+	if !isSet(t.Schema) {
+		return json.RawMessage(`{"type":"object","properties":{}}`)
+	}
+	return t.Schema
+}
+
+// takeCost accepts the price that a server put on the request, if it is a plain number.
+func (u *Usage) takeCost(cost json.RawMessage) {
+	u.Priced = isSet(cost) && json.Unmarshal(cost, &u.Cost) == nil
+}

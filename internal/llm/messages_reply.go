@@ -58,7 +58,7 @@ func (m *messagesDecoder) decode(data []byte) error {
 		return m.decodeWhole(data)
 	}
 	var event anthropic.MessageStreamEventUnion
-	_ = event.UnmarshalJSON(data) // a field of an unexpected type stays empty
+	_ = event.UnmarshalJSON(data) // a field of an unexpected type is no reason to drop the event
 	switch event.Type {
 	case "message_start":
 		m.count(event.Message.Usage.RawJSON())

@@ -11,15 +11,10 @@ import (
 // not by their names, since a relay can stand in front of any of them.
 type quirk struct {
 	// The refusal must meet each of these conditions that is set.
-	protocol  Protocol
-	invalid   bool     // its status is 400 or 422
-	status    int      // its status is this one
-	notStatus int      // its status is any but this one
-	wrongPath bool     // there is no API at the address
-	rightPath bool     // there is one
-	words     []string // it says one of these, in lower case,
-	and       []string // and one of these,
-	unless    []string // and none of these
+	protocol Protocol
+	invalid  bool     // its status is 400 or 422
+	words    []string // it says one of these, in lower case
+	when     func(*Error) bool
 
 	// mend changes the dialect, and reports false if there was nothing to change.
 	mend func(*dialect, Request) bool
@@ -30,7 +25,7 @@ type quirk struct {
 // quirks are tried in order. No change is ever undone, so adapting ends.
 var quirks = []quirk{
 	{ // OpenAI
-		protocol: Chat, rightPath: true, words: []string{"v1/responses"}, mend: useResponses,
+		protocol: Chat, words: []string{"v1/responses"}, when: func(e *Error) bool { return !e.wrongPath }, mend: useResponses,
 		notice: "This model needs the Responses protocol, so rein has switched to it.",
 	},
 	{ // Ollama, vLLM, llama.cpp, OpenRouter
@@ -39,12 +34,12 @@ var quirks = []quirk{
 	},
 	{invalid: true, words: extrasWords, mend: adopt(noExtras)},                               // Mistral, relays
 	{invalid: true, words: []string{"max_completion_tokens"}, mend: adopt(completionTokens)}, // OpenAI
-	{words: []string{"reasoning_content"}, and: missingWords, mend: adopt(padReasoning)},     // DeepSeek, Kimi
+	{words: []string{"reasoning_content"}, when: saysMissing, mend: adopt(padReasoning)},     // DeepSeek, Kimi
 	{words: []string{"thought_signature"}, mend: adopt(signCalls)},                           // Gemini
 	{invalid: true, words: []string{"tool call id"}, mend: adopt(shortIDs)},                  // Mistral
 	{words: []string{"after role 'tool'", "must alternate"}, mend: adopt(alternate)},         // Mistral
 	// Groq takes no reasoning at all. Where it is only stale, the next row keeps the reasoning that is yet to come.
-	{protocol: Chat, invalid: true, words: reasoningFields, unless: staleWords, mend: adopt(noReasoning)},
+	{protocol: Chat, invalid: true, words: reasoningFields, when: notStale, mend: adopt(noReasoning)},
 	{words: staleWords, mend: dropNatives},                                                // Anthropic, OpenAI
 	{protocol: Messages, invalid: true, words: []string{"max_tokens"}, mend: halveOutput}, // Anthropic
 	{ // OpenAI, Kimi
@@ -53,16 +48,15 @@ var quirks = []quirk{
 	},
 	// Servers without vision refuse images in too many ways to list, so any invalid request may be their fault.
 	{invalid: true, mend: dropImages, notice: imagesNotice},
-	{status: http.StatusRequestEntityTooLarge, mend: dropImages, notice: imagesNotice},
-	{notStatus: http.StatusTooManyRequests, words: []string{"image", "multimodal"}, mend: dropImages, notice: imagesNotice},
-	{wrongPath: true, mend: addVersion}, // relays that publish /api and serve /api/v1
+	{when: isTooLarge, mend: dropImages, notice: imagesNotice},
+	{words: []string{"image", "multimodal"}, when: notBusy, mend: dropImages, notice: imagesNotice},
+	{when: func(e *Error) bool { return e.wrongPath }, mend: addVersion}, // relays that publish /api and serve /api/v1
 }
 
 const imagesNotice = "The server refused a request with images, so rein sent it without them: WORDS"
 
 var (
 	extrasWords     = []string{"stream_options", "include_usage", "cache_control", "encrypted content is not supported"}
-	missingWords    = []string{"missing", "passed back", "required"}
 	reasoningFields = []string{"reasoning_content", "'reasoning'", `"reasoning"`, "reasoning_details"}
 	noToolsWords    = []string{
 		"not support tool", "not support function", "n't support tool", "support tool use",
@@ -76,6 +70,11 @@ var (
 		"items are not persisted", "required following item",
 	}
 )
+
+func saysMissing(e *Error) bool { return e.says("missing", "passed back", "required") }
+func notStale(e *Error) bool    { return !e.says(staleWords...) }
+func isTooLarge(e *Error) bool  { return e.Status == http.StatusRequestEntityTooLarge }
+func notBusy(e *Error) bool     { return e.Status != http.StatusTooManyRequests }
 
 // adapt changes the dialect to avoid a fault, if it can.
 func (d *dialect) adapt(fault *Error, request Request) (notice string, ok bool) {
@@ -94,13 +93,8 @@ func (q quirk) matches(fault *Error, protocol Protocol) bool {
 	switch {
 	case q.protocol != "" && q.protocol != protocol,
 		q.invalid && !slices.Contains([]int{http.StatusBadRequest, http.StatusUnprocessableEntity}, fault.Status),
-		q.status != 0 && fault.Status != q.status,
-		q.notStatus != 0 && fault.Status == q.notStatus,
-		q.wrongPath && !fault.wrongPath,
-		q.rightPath && fault.wrongPath,
 		q.words != nil && !fault.says(q.words...),
-		q.and != nil && !fault.says(q.and...),
-		fault.says(q.unless...):
+		q.when != nil && !q.when(fault):
 		return false
 	}
 	return true

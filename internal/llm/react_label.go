@@ -26,6 +26,9 @@ var labels = []struct {
 	{"观察", inventedSection}, {"观察结果", inventedSection},
 }
 
+// callTag opens a call as Qwen and Hermes models write it, whatever they are asked for.
+const callTag = "<tool_call>"
+
 // cutLabel reads a label such as "Action:", "**Action**:", "2. Action:", "Action 1:" or "行动：".
 // With maybe, more text could change the result.
 func cutLabel(head string) (found section, rest string, maybe bool) {

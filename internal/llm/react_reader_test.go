@@ -129,12 +129,6 @@ func FuzzText(f *testing.F) {
 	for _, step := range steps {
 		f.Add(step.written, true)
 	}
-	for _, call := range writtenCalls {
-		f.Add(call.written, false)
-	}
-	for _, text := range writtenText {
-		f.Add(text.written, false)
-	}
 	f.Add(" <think>a</th</think>\nb", false)
 	f.Fuzz(func(t *testing.T, written string, textCalls bool) {
 		written = strings.ToValidUTF8(written, "?")

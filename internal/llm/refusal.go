@@ -85,7 +85,7 @@ func (e *Error) diagnoseFinal(options Options) bool {
 	case e.Status == http.StatusBadRequest && e.says(httpsOnlyWords...):
 		e.blame(BadURL, "the server speaks only HTTPS", "start the base URL with https://")
 	case e.says(overflowWords...):
-		e.overflow = true
+		e.is = ErrOverflow
 		e.blame(BadModel, "the conversation does not fit the model's context window",
 			"use /compact or /new, or a model with a larger window; on your own server, raise its context length")
 	case e.Status == http.StatusPaymentRequired, e.says(noCreditWords...) && !e.says(perMinuteWords...):
@@ -119,7 +119,7 @@ func (e *Error) diagnose(options Options, page bool) {
 			e.Cause = "the server sent a web page, not an API's answer"
 		}
 	case status == http.StatusRequestEntityTooLarge:
-		e.overflow = true
+		e.is = ErrOverflow
 		e.blame(BadModel, "the request is too large for the server", "use /compact or /new")
 	case status == http.StatusTooManyRequests && !e.says("signature"): // relays pass a bad signature on as a 429
 		e.retries = maxRetries
@@ -128,6 +128,7 @@ func (e *Error) diagnose(options Options, page bool) {
 		e.retries = maxRetries
 		e.blame(BadModel, "the server failed", "try again later, or choose another model or provider")
 	default:
+		e.is = ErrRefused
 		e.blame(BadModel, "the server refused the request", "check the model's name and the provider's settings; `rein doctor` tests them")
 	}
 }

@@ -337,3 +337,14 @@ func TestRelaysMayStrayFromTheLibrariesTypes(t *testing.T) {
 		testkit.Equal(t, got.Usage, llm.Usage{Input: 3, Output: 2, Cost: 0.25, Priced: true})
 	}
 }
+
+func TestEscapedCharactersInArgumentsBecomePlain(t *testing.T) {
+	_, client := chat.start(t, llmtest.Use("read_file", `{"path":"\u4f60\u597D\ud83d\ude00 \\u4f60 \u0022\u001b"}`))
+	testkit.Equal(t, ask(t, client).Message.Calls[0].Args, `{"path":"你好😀 \\u4f60 \u0022\u001b"}`)
+}
+
+func TestAToolWithoutADescriptionIsSentWithOne(t *testing.T) {
+	server, client := chat.start(t, llmtest.Say("ok"))
+	try(t, client, llm.Request{Tools: []llm.Tool{{Name: "bare"}}, Messages: request().Messages})
+	testkit.Contains(t, server.Last().Body, `"description":"bare"`)
+}
