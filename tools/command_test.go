@@ -53,10 +53,11 @@ func TestCommandResults(t *testing.T) {
 		`printf '\033[31mred\033]0;x\a\r\n'`: "red\n[exit 0]",
 		`printf 'a\377\376b\000c\344\270'`:   "a\uFFFDbc\uFFFD\n[exit 0]",
 		`printf 'one\rtwo\r\rthree\r'`:       "one\ntwo\n\nthree\n[exit 0]",
-		`printf '\r10%%\r20%%\n'`:            "10%\n20%\n[exit 0]",
-		`printf 'a\0\r\0b\0'`:                "a\nb\n[exit 0]",
-		`printf 'a\r\r\nb\r'`:                "a\nb\n[exit 0]",
-		`printf 'a\0\r\0\n\0'`:               "a\n[exit 0]", // UTF-16
+		`printf '\r10%%\r20%%\n'`: "20%\n[4 bytes that carriage returns overwrote are left out, as for a progress bar. " +
+			`To see them, pipe the output through tr '\r' '\n'.]` + "\n[exit 0]",
+		`printf 'a\0\r\0b\0'`:  "a\nb\n[exit 0]",
+		`printf 'a\r\r\nb\r'`:  "a\nb\n[exit 0]",
+		`printf 'a\0\r\0\n\0'`: "a\n[exit 0]", // UTF-16
 	} {
 		if got := c.approved(text, shell.Unconfined); got.Text != want || got.Failed == strings.HasSuffix(want, "[exit 0]") {
 			t.Errorf("%s: got %+v, want %q", text, got, want)

@@ -278,3 +278,9 @@ func TestALineLongerThanTheLargestFileIsNotReadToItsEnd(t *testing.T) {
 	testkit.Contains(t, d.says("read_file", `{"path":"a"}`, "1\tfirst\n2\txxx"), "the line has over 32 MB", "Continue with offset 3")
 	d.gives("read_file", `{"path":"a","offset":3}`, "3\tthird\n4\tfourth")
 }
+
+func TestAnEditThatCannotBeIndentedSaysSo(t *testing.T) {
+	d := newDesk(t, map[string]string{"a": "\t\tb()\n"})
+	_, err := d.call("edit_file", `{"path":"a","old_text":"        b()","new_text":"        b()\n    } else {"}`)
+	testkit.Fails(t, err, "Indent both as the file does", "1\t\t\tb()")
+}

@@ -19,7 +19,7 @@ type listDirArgs struct {
 }
 
 func (f fileTools) listDir() Tool {
-	return Define(ListDirTool, "List one folder, by default the workspace.", func(args listDirArgs) (*Action, error) {
+	return Define(listDirTool, "List one folder, by default the workspace.", func(args listDirArgs) (*Action, error) {
 		return f.searchAction("list", args.Path, search.Glob{}, listFolder)
 	}).SideBySide()
 }

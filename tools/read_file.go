@@ -17,7 +17,7 @@ type readFileArgs struct {
 }
 
 func (f fileTools) readFile() Tool {
-	return Define(ReadFileTool, "Read a text file as numbered lines, or view an image.", func(args readFileArgs) (*Action, error) {
+	return Define(readFileTool, "Read a text file as numbered lines, or view an image.", func(args readFileArgs) (*Action, error) {
 		if args.Offset < 0 || args.Limit < 0 {
 			return nil, errors.New("offset and limit cannot be negative; lines count from 1")
 		}

@@ -1,5 +1,9 @@
 // Package tools holds the registry, the workspace and the built-in tools.
 // A tool does nothing when it is called: it prepares an [Action] for the gate to judge.
+//
+// tool.go, action.go, registry.go and workspace.go are what every tool builds on, and check.go checks arguments.
+// Each built-in tool has a file of its own. The file tools share files.go, and then change.go and seen.go
+// for writing, search.go for searching, and listing.go and lines.go for their results.
 package tools
 
 import (
@@ -15,6 +19,16 @@ import (
 
 // MaxResult is the most bytes that one result may hold.
 const MaxResult = 30_000
+
+// The names of the tools that are called or drawn in their own way outside their own file.
+const (
+	listDirTool  = "list_dir"
+	readFileTool = "read_file"
+	RunTool      = "run_cmd"
+	PlanTool     = "plan"
+	DelegateTool = "delegate"
+	SkillTool    = "skill"
+)
 
 // Tool is something that the model can call.
 type Tool struct {

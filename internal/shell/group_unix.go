@@ -19,20 +19,15 @@ import (
 const maxArgument = 100_000
 
 // group is the processes that a leader has started.
-type group struct {
-	leader  int
-	started time.Time
-}
+type group struct{ leader int }
 
 func startGroup(cmd *exec.Cmd, launch func() error) (group, error) {
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true} // so /dev/tty cannot be opened, and a prompt fails at once
-	g := group{started: time.Now()}
 	if err := launch(); err != nil {
 		return group{}, err
 	}
-	g.leader = cmd.Process.Pid
-	guard.watch(g.leader)
-	return g, nil
+	guard.watch(cmd.Process.Pid)
+	return group{cmd.Process.Pid}, nil
 }
 
 // settle gives the process group a moment to end by itself.
@@ -69,29 +64,10 @@ func (g group) signal(members []int, signal unix.Signal) (reached bool) {
 
 // members are the processes in the leader's session, where there is a /proc to find them by.
 func (g group) members() []int {
-	candidates, ok := g.startedSince()
-	if !ok {
-		candidates = allProcesses()
-	}
-	return slices.DeleteFunc(candidates, func(pid int) bool {
+	return slices.DeleteFunc(allProcesses(), func(pid int) bool {
 		leader, _ := unix.Getsid(pid)
 		return leader != g.leader
 	})
-}
-
-// startedSince spares a quick command the listing of all processes. Linux hands out ids in order, so its members
-// lie between its leader's and the latest, provided that the ids have had no time to come full circle.
-func (g group) startedSince() (pids []int, ok bool) {
-	const quick, few = time.Second, 256
-	text, _ := os.ReadFile("/proc/sys/kernel/ns_last_pid")
-	latest, _ := strconv.Atoi(strings.TrimSpace(string(text)))
-	if latest < g.leader || latest > g.leader+few || time.Since(g.started) > quick {
-		return nil, false
-	}
-	for pid := g.leader; pid <= latest; pid++ {
-		pids = append(pids, pid)
-	}
-	return pids, true
 }
 
 func allProcesses() (pids []int) {

@@ -3,7 +3,6 @@ package shell
 import (
 	"bytes"
 	"cmp"
-	"slices"
 	"sync"
 
 	"rein/internal/textfile"
@@ -11,9 +10,8 @@ import (
 
 // How much of a command's output is kept.
 const (
-	headSize   = 8 << 10
-	tailSize   = 20 << 10
-	redrawSize = 4 << 10 // of text that carriage returns overwrite
+	headSize = 8 << 10
+	tailSize = 20 << 10
 )
 
 // Output is what a command printed, control codes and all. Tail follows Head, after Omitted bytes that were dropped.
@@ -24,15 +22,15 @@ type Output struct {
 	Overwritten int64
 }
 
-// buffer collects output. A carriage return may redraw a progress bar or end a line of an old file, and the bytes
-// do not tell which. So while little is overwritten it keeps all, and from then on the last state of each line.
+// buffer collects output. Like a terminal, it keeps the last state of a line that carriage returns redraw.
+// But a command that ends without printing any newline has printed lines that end in a carriage return.
 type buffer struct {
-	codec      textfile.Codec
-	redrawRoom int64 // what counts as little
+	codec textfile.Codec
 
 	mu          sync.Mutex
-	last        ends  // the last state of each line, after a carriage return if it was redrawn
-	all         *ends // nil until something is overwritten, and again once that is too much
+	last        ends // the last state of each line, after a carriage return if it was redrawn
+	all         ends // every byte, until there is a newline
+	broken      bool // there has been one
 	overwritten int64
 	line        int64 // bytes in last since its last newline
 	returned    bool  // the last of them is a carriage return
@@ -53,24 +51,18 @@ func (b *buffer) add(data []byte) {
 
 func (b *buffer) keep(data []byte) {
 	b.last.add(data)
-	if b.all != nil {
-		b.all.add(data)
-	}
 	b.line += int64(len(data))
 	if bytes.IndexByte(data, '\n') >= 0 { // the search forwards is much the faster
-		b.line = int64(len(data) - 1 - bytes.LastIndexByte(data, '\n'))
+		b.line, b.broken = int64(len(data)-1-bytes.LastIndexByte(data, '\n')), true
+	}
+	if !b.broken {
+		b.all.add(data)
 	}
 }
 
 // redraw leaves of the current line only a carriage return.
 func (b *buffer) redraw() {
 	b.overwritten += max(0, b.line-1)
-	switch {
-	case b.overwritten >= b.redrawRoom:
-		b.all = nil
-	case b.all == nil:
-		b.all = b.last.clone()
-	}
 	b.last.drop(b.line)
 	b.last.add([]byte{'\r'})
 	b.line = 1
@@ -86,16 +78,18 @@ func (b *buffer) size() int64 {
 func (b *buffer) take(more bool) Output {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	out := cmp.Or(b.all, &b.last).output()
-	if b.all == nil {
-		out.Overwritten = b.overwritten
+	out := b.last.output()
+	out.Overwritten = b.overwritten
+	if !b.broken && !more {
+		out = b.all.output()
 	}
 	half := ""
 	if more {
 		out.Tail, half = b.codec.CutHalfCharacter(out.Tail)
 	}
 	b.last.drop(b.last.total)
-	b.all, b.overwritten, b.line = nil, 0, 0
+	b.all.drop(b.all.total)
+	b.overwritten, b.line = 0, 0
 	b.keep([]byte(half))
 	out.Head, out.Tail = b.codec.Mixed(out.Head), b.codec.Mixed(out.Tail)
 	return out
@@ -124,8 +118,6 @@ func (e *ends) drop(n int64) {
 	e.head = e.head[:min(int64(len(e.head)), e.total)]
 	e.tail = e.tail[:max(0, int64(len(e.tail))-n)]
 }
-
-func (e *ends) clone() *ends { return &ends{slices.Clone(e.head), slices.Clone(e.tail), e.total} }
 
 func (e *ends) output() Output {
 	tail := e.tail[max(0, len(e.tail)-tailSize):]

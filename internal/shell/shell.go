@@ -168,7 +168,7 @@ func (s *Shell) start(text string, confine Confinement) (*Job, error) {
 	}
 	job := &Job{
 		Command: text, Confine: confine, Started: time.Now(), process: process, done: make(chan struct{}),
-		output: buffer{codec: s.codec, redrawRoom: redrawSize}, live: buffer{codec: s.codec},
+		output: buffer{codec: s.codec}, live: buffer{codec: s.codec},
 	}
 	s.running[job] = true
 	go func() {

@@ -208,10 +208,10 @@ func TestBufferKeepsTheHeadAndTheTail(t *testing.T) {
 	})
 }
 
-func TestBufferKeepsAllOfAFewRedrawsAndTheLastStateOfMany(t *testing.T) {
+func TestBufferKeepsTheLastStateOfALineUnlessThereIsNoNewline(t *testing.T) {
 	pieces := []string{"a", "bc", "\r", "\n", "\r\n", strings.Repeat("x", 5000), strings.Repeat("y", 50_000)}
 	rapid.Check(t, func(t *rapid.T) {
-		b := buffer{redrawRoom: rapid.SampledFrom([]int64{0, redrawSize}).Draw(t, "room")}
+		var b buffer
 		written := rapid.SliceOfN(rapid.SampledFrom(pieces), 0, 12).Draw(t, "pieces")
 		for _, piece := range written {
 			b.add([]byte(piece))
@@ -220,7 +220,7 @@ func TestBufferKeepsAllOfAFewRedrawsAndTheLastStateOfMany(t *testing.T) {
 		for line := range strings.Lines(all) {
 			want += line[max(0, strings.LastIndexByte(strings.TrimRight(line, "\r\n"), '\r')):]
 		}
-		if int64(len(all)-len(want)) < b.redrawRoom {
+		if !strings.Contains(all, "\n") {
 			want = all
 		}
 		out := b.take(false)

@@ -6,10 +6,11 @@ import (
 )
 
 // looseMatches finds the lines of old in text, whatever spaces surround each and whatever blank lines surround them all.
-func looseMatches(text, old, replacement string, all bool) (matches []match) {
+// With misindented, it found them but cannot tell how to indent the replacement.
+func looseMatches(text, old, replacement string, all bool) (matches []match, misindented bool) {
 	oldLines, newLines := trimBlankLines(strings.Split(old, "\n"), strings.Split(replacement, "\n"))
 	if len(oldLines) == 0 {
-		return nil
+		return nil, false
 	}
 	lines := strings.Split(text, "\n")
 	nextStart := 0
@@ -22,7 +23,7 @@ func looseMatches(text, old, replacement string, all bool) (matches []match) {
 		}
 		adapted, ok := reindent(newLines, oldLines, found)
 		if !ok {
-			return nil
+			return nil, true
 		}
 		end := start + len(strings.Join(found, "\n"))
 		if len(newLines) == 0 { // deleted lines take their last ending with them
@@ -30,7 +31,7 @@ func looseMatches(text, old, replacement string, all bool) (matches []match) {
 		}
 		matches = append(matches, match{start: start, end: end, replacement: adapted})
 	}
-	return matches
+	return matches, false
 }
 
 // trimBlankLines drops the blank lines around oldLines, and up to as many around newLines.

@@ -14,10 +14,14 @@ const (
 
 // MatchError says that the text to replace is not in the file exactly once.
 type MatchError struct {
-	Lines []int // where the first matches start; empty if there is none
+	Lines       []int // where the first matches start; empty if there is none
+	misindented bool
 }
 
 func (e *MatchError) Error() string {
+	if e.misindented {
+		return "old_text is indented otherwise than the file, and new_text cannot be fitted to it. Indent both as the file does"
+	}
 	if len(e.Lines) == 0 {
 		return "old_text was not found"
 	}
@@ -47,12 +51,12 @@ func Replace(text, old, replacement string, all bool) (string, error) {
 			return "", fmt.Errorf("replacing all %d matches is too large a change; use a command", count)
 		}
 	}
-	matches := exactMatches(plain, old, replacement, all)
+	matches, misindented := exactMatches(plain, old, replacement, all), false
 	if matches == nil {
-		matches = looseMatches(plain, old, replacement, all)
+		matches, misindented = looseMatches(plain, old, replacement, all)
 	}
 	if matches == nil || len(matches) > 1 && !all {
-		failure := &MatchError{}
+		failure := &MatchError{misindented: misindented}
 		for _, m := range matches {
 			failure.Lines = append(failure.Lines, 1+strings.Count(plain[:m.start], "\n"))
 		}

@@ -70,7 +70,7 @@ func TestReplace(t *testing.T) {
 		{"trailing spaces stay", "a  \nb\nc \n", "a\nb\n", "a\nx\n", "a  \nx\nc \n", ""},
 		{"indentation follows the file", "  if a:\n    b\n", "if a:\n  b", "if a:\n  b\n  if c:\n    d", "  if a:\n    b\n    if c:\n      d\n", ""},
 		{"tabs stay tabs", "\ta\n", "    a", "    b", "\tb\n", ""},
-		{"tabs are not mixed with spaces", "\ta\n", "    a", "    a\n        b", "", "not found"},
+		{"tabs are not mixed with spaces", "\ta\n", "    a", "    a\n        b", "", "Indent both as the file does"},
 		{"blank lines around", "a\nb", "\n\nb\n", "\n\nc\n", "a\nc", ""},
 		{"a whole line goes", "a\n\tb\nc\n", "  b\n", "", "a\nc\n", ""},
 		{"no part of a word", "max = 10\n", "  x = 1\n", "y", "", "not found"},
