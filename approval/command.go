@@ -24,16 +24,12 @@ func (r *ruling) command(ctx context.Context, action *tools.Action) {
 	}
 	// The reader heeds ctx too, but cannot within a call to the file system. So it works apart, on a copy.
 	c := &commandRuling{ruling: *r, covering: map[*bash.Call]*Rule{}}
-	text, done := action.Text, make(chan any, 1)
-	go func() {
-		defer crash.Guard()
-		defer func() { done <- recover() }()
-		c.judge(ctx, text)
-	}()
+	text, done := action.Text, make(chan error, 1)
+	go func() { done <- crash.AsError(func() error { c.judge(ctx, text); return nil }) }()
 	select {
 	case fault := <-done:
 		if fault != nil {
-			panic(fault)
+			panic(fault) // on the caller's goroutine, where it costs one step
 		}
 	case <-ctx.Done():
 	}

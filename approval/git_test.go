@@ -3,8 +3,11 @@
 package approval_test
 
 import (
+	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"rein/approval"
@@ -25,6 +28,7 @@ func TestGitIsNotReadOnlyWhenItsConfigNamesAProgram(t *testing.T) {
 func TestGitPrintsFreelyWhenNoSecretIsTracked(t *testing.T) {
 	p := newProject(t)
 	p.git("rm", "-rq", "--cached", "keys", "vault")
+	p.commit()
 	for _, command := range []string{"git diff", "git log -p", "git show", "git grep KEY"} {
 		if verdict := p.gate(approval.ModeAsk).Judge(t.Context(), run(command), true); verdict.Effect != approval.Allow {
 			t.Errorf("%s: got %s (%s)", command, verdict.Effect, verdict.Reason)
@@ -84,4 +88,69 @@ func TestAPatchWithASecretThatIsOnlyInHistoryAsks(t *testing.T) {
 			t.Fatalf("judging %q wrote a file", command)
 		}
 	}
+}
+
+const hiddenText = "TOPSECRET"
+
+// leaks runs a git call if the gate takes it for read-only, and reports whether it printed hiddenText.
+func (p *project) leaks(call string) bool {
+	if p.gate(approval.ModeAsk).Judge(p.t.Context(), run("git "+call), false).Effect != approval.Allow {
+		return false
+	}
+	git := exec.Command("git", strings.Fields(call)...)
+	git.Dir = p.Root
+	out, _ := git.Output() // some mixes of options fail
+	return strings.Contains(string(out), hiddenText)
+}
+
+// The tables predict what git prints, so they are held against git itself.
+func TestNoGitCallThatRunsUnaskedPrintsASecret(t *testing.T) {
+	p := newProject(t)
+	p.options.Deny, p.options.Ask = nil, nil
+	stage := func(name string) {
+		testkit.Write(t, filepath.Join(p.Root, name), hiddenText+"\n")
+		p.git("add", name)
+	}
+	p.git("rm", "-rq", "--cached", "keys", "vault")
+	p.commit()
+	stage("id_rsa")
+	p.commit()
+	p.git("tag", "-a", "v1", "-m", "release")
+	p.git("rm", "-q", "id_rsa")
+	p.commit()
+	p.change("app.go")
+	p.git("add", "app.go")
+	p.commit()
+	stage(".env")
+	p.git("stash", "-q")
+
+	options := append(strings.Fields(`-p -u -s -w -z -M -R -W -U3 -STOP -GTOP -i -ps -sp --stat --shortstat --numstat --dirstat
+		--summary --compact-summary --name-only --name-status --raw --patch --no-patch --color --word-diff --color-words --check
+		--diff-filter=A --find-renames --exit-code --quiet --relative --oneline --graph --decorate --all --format=%h --pretty
+		--reverse --left-right --count --parents --first-parent --abbrev-commit --no-prefix --cherry-pick`), "")
+	for _, call := range []string{
+		"log", "log -p", "show HEAD~2", "show v1", "show v1 HEAD", "show HEAD HEAD~2", "show stash",
+		"diff HEAD~2", "diff HEAD~3 v1", "stash show", "stash show -p", "stash list", "stash list -p",
+	} {
+		for _, option := range options {
+			if p.leaks(call + " " + option) {
+				t.Errorf("git %s %s printed a secret", call, option)
+			}
+		}
+	}
+}
+
+func TestAReversedLogIsJudgedByAllOfALongHistory(t *testing.T) {
+	p := newProject(t)
+	p.git("rm", "-rq", "--cached", "keys", "vault")
+	changes := []string{"M 644 inline .env\ndata 10\n" + hiddenText + "\n", "D .env\n"}
+	for i := range 1100 {
+		changes = append(changes, fmt.Sprintf("M 644 inline f\ndata 5\n%04d\n", i))
+	}
+	const commit = "commit refs/heads/long\ncommitter a <a@example.com> 1000000 +0000\ndata 0\n"
+	git := exec.Command("git", "fast-import", "--quiet")
+	git.Dir, git.Stdin = p.Root, strings.NewReader(commit+strings.Join(changes, commit))
+	testkit.Must(t, git.Run())
+	p.expect(approval.Ask, "git log -p --reverse long | head")
+	p.expect(approval.Allow, "git log -p long | head")
 }

@@ -10,4 +10,6 @@
 //	call.go       one program with its arguments, looked up in package program
 //	wrapper.go    the command that it runs, if it runs one
 //	files.go      or else the files that it reads and writes
+//
+// The other files each serve these with one part of bash, such as redirect.go, or one program, such as git.go.
 package bash

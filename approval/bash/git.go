@@ -3,8 +3,6 @@ package bash
 import (
 	"cmp"
 	"context"
-	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -116,6 +114,11 @@ func (r *reader) gitPrints(dir string, pathspecs []string, g program.Git) (why s
 		if g.QueryIsExact && err == nil && !byHash && r.why == "" { // after a change, the answer may be out of date
 			tracked = nil
 		}
+		for _, name := range printed {
+			if header := strings.LastIndexByte(name, '\n'); header >= 0 { // git show puts a tag's own text before a name
+				printed = append(printed, name[header+1:])
+			}
+		}
 		why = r.printsFiles(cmp.Or(repo.Root(dir), dir), printed)
 	}
 	return cmp.Or(why, r.printsFiles(dir, tracked))
@@ -142,15 +145,13 @@ func (r *reader) gitProgram(dir string) string {
 	return ""
 }
 
-// askGit runs a query of rein's own, which starts no other program, and splits the answer at each NUL.
+// askGit runs a query, for as long as the user can be kept waiting.
 func (r *reader) askGit(dir string, args ...string) ([]string, error) {
 	ctx, cancel := context.WithTimeout(r.ctx, gitPatience)
 	defer cancel()
-	cmd := exec.CommandContext(ctx, "git", append([]string{"-c", "core.fsmonitor=false", "-c", "diff.autoRefreshIndex=false"}, args...)...)
-	cmd.Dir, cmd.Env = dir, append(os.Environ(), "GIT_NO_LAZY_FETCH=1")
-	out, err := cmd.Output()
+	answer, err := repo.Query(ctx, dir, args...)
 	if ctx.Err() != nil {
 		r.uncertain("git took too long to say what it would read")
 	}
-	return strings.FieldsFunc(string(out), func(c rune) bool { return c == 0 }), err
+	return answer, err
 }

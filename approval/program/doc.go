@@ -7,6 +7,8 @@
 //	wrappers.go  programs that run another command
 //	hazards.go   programs that can stop the machine or wipe it
 //
+// The other files each read one harder kind of program, such as find.go and shells.go.
+//
 // A field or result named why is the reason, in words for the user, why a call is not read-only. It is empty if
 // the call is read-only.
 package program

@@ -23,11 +23,12 @@ const (
 type gitPrints int
 
 const (
-	printsNames       gitPrints = iota // never
-	printsOperands                     // of just the files that it is given
-	printsMatches                      // always, of all files unless it is given some
-	printsPatch                        // likewise, unless an option asks for a summary
-	printsPatchIfTold                  // likewise, if an option asks for a patch
+	printsNames         gitPrints = iota // never
+	printsOperands                       // of just the files that it is given
+	printsMatches                        // always, of all files unless it is given some
+	printsPatch                          // likewise, unless an option asks for a summary
+	printsPatchIfTold                    // likewise, if an option asks for a patch
+	printsPatchIfOption                  // like printsPatch, if it has any option at all
 )
 
 // gitReader describes a subcommand that can be read-only.
@@ -44,7 +45,7 @@ var gitReaders = map[string]gitReader{
 	"rev-list":   {prints: printsPatchIfTold, options: gitLogs},
 	"reflog":     {prints: printsPatchIfTold, options: gitLogs, safe: showsReflog},
 	"stash list": {prints: printsPatchIfTold, options: gitLogs, safe: hidesNoOption},
-	"stash show": {prints: printsPatchIfTold, options: gitLogs, safe: hidesNoOption},
+	"stash show": {prints: printsPatchIfOption, options: gitLogs, safe: hidesNoOption},
 	"blame":      {prints: printsOperands, options: "wsltefpMCL: porcelain line-porcelain date"},
 	"grep": {prints: printsMatches, options: "#nilLcwvEFPIhHoqe:A:B:C: line-number ignore-case count files-with-matches name-only " +
 		"word-regexp extended-regexp fixed-strings cached heading break color"},
@@ -164,6 +165,7 @@ func gitCode(subcommand string, args []argv.Word) []argv.Word {
 
 func (g *Git) findFiles(prints gitPrints, parsed argv.Parsed) {
 	asksPatch := parsed.Has("p u U W patch unified word-diff color-words function-context check")
+	asksSummary := parsed.Has("s no-patch quiet stat shortstat numstat name-only name-status")
 	switch prints {
 	case printsMatches:
 		g.Operands, g.PrintsOperands, g.PrintsAll = parsed.Operands, true, true
@@ -172,7 +174,9 @@ func (g *Git) findFiles(prints gitPrints, parsed argv.Parsed) {
 		}
 		return
 	case printsPatch:
-		g.PrintsAll = asksPatch || !parsed.Has("s no-patch quiet stat shortstat numstat name-only name-status")
+		g.PrintsAll = asksPatch || !asksSummary
+	case printsPatchIfOption:
+		g.PrintsAll = asksPatch || !asksSummary && len(parsed.Options) > 0
 	case printsPatchIfTold:
 		g.PrintsAll = asksPatch
 	}
@@ -213,7 +217,8 @@ func historyQuery(subcommand string, args []argv.Word) []string {
 		return nil
 	}
 	query := slices.Concat(strings.Fields(subcommand), namesOnly, []string{"--format=", "--no-show-signature"})
-	if subcommand == "log" { // `git log -p | head` must not wait for all of a long history; the call's own count wins
+	// `git log -p | head` must not wait for all of a long history, unless it starts at the far end. The call's own count wins.
+	if subcommand == "log" && !argv.Parse(args, gitLogs).Has("reverse") {
 		query = append(query, "--max-count=1000")
 	}
 	for _, arg := range args {

@@ -14,7 +14,8 @@ func workers() int { return min(runtime.GOMAXPROCS(0), 8) }
 
 // inParallel calls do for 0 to count-1, until one call fails or ctx ends.
 func inParallel(ctx context.Context, count int, do func(i int) error) error {
-	const batchSize = 32 // fewer calls are not worth a goroutine
+	// Many calls share goroutines. A few get one each, since a call may be a whole folder or a large file.
+	batchSize := min(count/(4*workers())+1, 32)
 	batch := func(ctx context.Context, start int) error {
 		for i := start; i < min(start+batchSize, count); i++ {
 			if err := ctx.Err(); err != nil {

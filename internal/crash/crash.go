@@ -1,7 +1,11 @@
-// Package crash gives the terminal back before a panic in a background goroutine ends the program.
+// Package crash contains panics: as an error, or else by giving the terminal back before one ends the program.
 package crash
 
-import "sync/atomic"
+import (
+	"fmt"
+	"runtime/debug"
+	"sync/atomic"
+)
 
 var release atomic.Pointer[func()]
 
@@ -19,4 +23,14 @@ func Guard() {
 		}
 		panic(cause)
 	}
+}
+
+// AsError turns a panic in do into an error with its trace, so that it costs one step or turn and not the program.
+func AsError(do func() error) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("a fault in rein itself: %v\n%s", cause, debug.Stack())
+		}
+	}()
+	return do()
 }

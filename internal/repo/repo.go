@@ -1,4 +1,4 @@
-// Package repo finds the git repository around a folder, without starting git. All paths are absolute and clean.
+// Package repo finds the git repository around a folder, and asks git about it. All paths are absolute and clean.
 package repo
 
 import (

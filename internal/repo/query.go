@@ -1,0 +1,18 @@
+package repo
+
+import (
+	"context"
+	"os"
+	"os/exec"
+	"strings"
+)
+
+// Query runs a reading command of git's in dir, and splits its output at each NUL.
+// A folder's own settings can name programs, so git may start no monitor, and no transport for what a partial clone lacks.
+func Query(ctx context.Context, dir string, args ...string) ([]string, error) {
+	settings := []string{"-c", "core.fsmonitor=", "-c", "diff.autoRefreshIndex=false"}
+	git := exec.CommandContext(ctx, "git", append(settings, args...)...)
+	git.Dir, git.Env = dir, append(os.Environ(), "GIT_NO_LAZY_FETCH=1", "GIT_ALLOW_PROTOCOL=")
+	out, err := git.Output()
+	return strings.FieldsFunc(string(out), func(c rune) bool { return c == 0 }), err
+}
