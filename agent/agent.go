@@ -1,4 +1,3 @@
-// Package agent runs the loop between the model, the gate and the tools, and reports it as events.
 package agent
 
 import (
@@ -135,4 +134,15 @@ func (a *Agent) mainModel() *gaugedModel {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	return a.model
+}
+
+// Compact summarises the conversation so far, to free the context.
+func (a *Agent) Compact() {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if a.interrupt != nil {
+		a.outbox.put(Event{Kind: Noticed, Text: ErrBusy.Error(), Warning: true})
+		return
+	}
+	a.start(func(ctx context.Context, l *loop) ending { return endedBy(ctx, l.compact(ctx)) })
 }

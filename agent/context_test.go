@@ -114,6 +114,8 @@ func TestAFullContextGoesOnWhenTheModelCannotSummarise(t *testing.T) {
 		"it refuses":         {llmtest.Fail(400, "content filtered"), agent.Completed},
 		"it only thinks":     {llmtest.Reply{Thought: "Hmm", Cut: true}, agent.Completed},
 		"its server is busy": {llmtest.Fail(503, "overloaded"), agent.Errored},
+		"it times out":       {llmtest.Fail(408, "timeout"), agent.Errored},
+		"its name is wrong":  {llmtest.Fail(404, "model_not_found"), agent.Errored},
 		"its key has lapsed": {llmtest.Fail(401, "invalid api key"), agent.Errored},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -49,7 +49,7 @@ func (c *conversation) record(to *thread, event Event) {
 
 func (c *conversation) recordLocked(to *thread, event Event) {
 	a := c.agent
-	event = event.masked(a.options.Mask)
+	event.mask(a.options.Mask)
 	event.Time = time.Now()
 	err := c.save(event)
 	if event.Parent == to.parent {

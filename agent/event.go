@@ -91,8 +91,8 @@ func (e Event) Whole() bool {
 	}
 }
 
-// masked hides secrets in all that rein itself puts in an event. A reply stays as the model signed it.
-func (e Event) masked(mask func(string) string) Event {
+// mask hides secrets in all that rein itself puts in an event. A reply stays as the model signed it.
+func (e *Event) mask(mask func(string) string) {
 	e.Text = mask(e.Text)
 	if a := e.Action; a != nil {
 		a.Args, a.Title, a.Why = mask(a.Args), mask(a.Title), mask(a.Why)
@@ -100,7 +100,6 @@ func (e Event) masked(mask func(string) string) Event {
 	if e.Outcome != nil {
 		e.Outcome.Summary = mask(e.Outcome.Summary)
 	}
-	return e
 }
 
 // Thought is what a reader shows as a reply's Thought: the reasoning and, if calls follow, what the model said.

@@ -3,8 +3,6 @@ package agent
 import (
 	"cmp"
 	"context"
-
-	"rein/internal/crash"
 )
 
 // Send starts a turn or, during one, queues the prompt for its next step.
@@ -16,48 +14,6 @@ func (a *Agent) Send(prompt Prompt) {
 		return
 	}
 	a.start(func(ctx context.Context, l *loop) ending { return l.converse(ctx, []Prompt{prompt}) })
-}
-
-// Compact summarises the conversation so far, to free the context.
-func (a *Agent) Compact() {
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	if a.interrupt != nil {
-		a.outbox.put(Event{Kind: Noticed, Text: ErrBusy.Error(), Warning: true})
-		return
-	}
-	a.start(func(ctx context.Context, l *loop) ending { return endedBy(ctx, l.compact(ctx)) })
-}
-
-// start runs work as a turn, and then whatever is still queued. It needs a.mu.
-func (a *Agent) start(work func(context.Context, *loop) ending) {
-	if a.life.Err() != nil {
-		return
-	}
-	ctx, cancel := context.WithCancel(a.life)
-	a.interrupt = cancel
-	a.working.Go(func() {
-		defer crash.Guard()
-		defer cancel()
-		a.switching.Lock()
-		c := a.current()
-		a.switching.Unlock()
-
-		l := c.startTurn()
-		var end ending
-		if err := guarded(func() error { end = work(ctx, l); return nil }); err != nil {
-			end = ending{Errored, err.Error()}
-		}
-
-		a.mu.Lock()
-		defer a.mu.Unlock()
-		l.emit(l.turn.finish(end))
-		a.interrupt = nil
-		if prompts := a.queue; len(prompts) > 0 {
-			a.setQueue(nil)
-			a.start(func(ctx context.Context, l *loop) ending { return l.converse(ctx, prompts) })
-		}
-	})
 }
 
 // Retract takes back the newest queued prompt.
@@ -104,20 +60,4 @@ func (a *Agent) setQueue(queue []Prompt) (old []Prompt) {
 		a.outbox.put(Event{Kind: Queued, Queue: texts})
 	}
 	return old
-}
-
-// whileIdle does something that a turn must not overlap.
-func (a *Agent) whileIdle(do func() error) error {
-	a.switching.Lock()
-	defer a.switching.Unlock()
-	a.mu.Lock()
-	busy := a.interrupt != nil
-	a.mu.Unlock()
-	if busy {
-		return ErrBusy
-	}
-	if err := a.life.Err(); err != nil {
-		return err
-	}
-	return do()
 }

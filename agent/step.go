@@ -10,6 +10,7 @@ import (
 
 	"rein/approval"
 	"rein/internal/checkpoint"
+	"rein/internal/crash"
 	"rein/internal/llm"
 	"rein/internal/safetext"
 	"rein/internal/shell"
@@ -33,7 +34,7 @@ type step struct {
 // perform gives a call its one result, whatever happens.
 func (s *step) perform(ctx context.Context) Event {
 	var result tools.Result
-	err := guarded(func() (err error) {
+	err := crash.AsError(func() (err error) {
 		result, err = s.prepareAndRun(ctx)
 		return err
 	})

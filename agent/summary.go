@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/http"
 	"slices"
 	"strings"
 
@@ -63,10 +62,7 @@ func (l *loop) summarise(ctx context.Context, step int, need need) error {
 
 // cannotSummarise tells a model that refuses, or has no answer, from a server that is busy or out of reach for now.
 func cannotSummarise(err error) bool {
-	if fault, ok := errors.AsType[*llm.Error](err); ok {
-		return fault.Kind == llm.BadModel && fault.Status < http.StatusTooManyRequests
-	}
-	return errors.Is(err, errNoSummary)
+	return errors.Is(err, llm.ErrRefused) || errors.Is(err, llm.ErrOverflow) || errors.Is(err, errNoSummary)
 }
 
 // askForSummary sends old as plain text, and less of it each time that the server finds it too long.

@@ -2,12 +2,11 @@ package agent
 
 import (
 	"context"
-	"fmt"
-	"runtime/debug"
 	"sync"
 	"sync/atomic"
 
 	"rein/internal/checkpoint"
+	"rein/internal/crash"
 	"rein/tools"
 )
 
@@ -70,12 +69,49 @@ func endedBy(ctx context.Context, err error) ending {
 	}
 }
 
-// guarded turns a panic in do into an error, so that it costs one step or turn and not the program.
-func guarded(do func() error) (err error) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			err = fmt.Errorf("a fault in rein itself: %v\n%s", cause, debug.Stack())
+// start runs work as a turn, and then whatever is still queued. It needs a.mu.
+func (a *Agent) start(work func(context.Context, *loop) ending) {
+	if a.life.Err() != nil {
+		return
+	}
+	ctx, cancel := context.WithCancel(a.life)
+	a.interrupt = cancel
+	a.working.Go(func() {
+		defer crash.Guard()
+		defer cancel()
+		a.switching.Lock()
+		c := a.current()
+		a.switching.Unlock()
+
+		l := c.startTurn()
+		var end ending
+		if err := crash.AsError(func() error { end = work(ctx, l); return nil }); err != nil {
+			end = ending{Errored, err.Error()}
 		}
-	}()
+
+		a.mu.Lock()
+		defer a.mu.Unlock()
+		l.emit(l.turn.finish(end))
+		a.interrupt = nil
+		if prompts := a.queue; len(prompts) > 0 {
+			a.setQueue(nil)
+			a.start(func(ctx context.Context, l *loop) ending { return l.converse(ctx, prompts) })
+		}
+	})
+}
+
+// whileIdle does something that a turn must not overlap.
+func (a *Agent) whileIdle(do func() error) error {
+	a.switching.Lock()
+	defer a.switching.Unlock()
+	a.mu.Lock()
+	busy := a.interrupt != nil
+	a.mu.Unlock()
+	if busy {
+		return ErrBusy
+	}
+	if err := a.life.Err(); err != nil {
+		return err
+	}
 	return do()
 }

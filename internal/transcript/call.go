@@ -1,7 +1,6 @@
 package transcript
 
 import (
-	"encoding/json"
 	"fmt"
 	"strings"
 
@@ -12,18 +11,13 @@ import (
 // call writes an action for a person: the tool and its target, then each other argument, with text as text and not as JSON.
 func call(action *agent.Action) string {
 	text := action.Tool
-	arguments := json.NewDecoder(strings.NewReader(action.Args))
-	if start, _ := arguments.Token(); start != json.Delim('{') || !json.Valid([]byte(action.Args)) {
+	arguments, ok := action.Arguments()
+	if !ok {
 		return safetext.Visible(text + " " + action.Args)
 	}
 	var rest strings.Builder
-	for arguments.More() { // valid JSON gives no error
-		name, _ := arguments.Token()
-		var raw json.RawMessage
-		_ = arguments.Decode(&raw)
-		value := string(raw)
-		_ = json.Unmarshal(raw, &value) // anything but a string stays JSON
-		switch {
+	for _, argument := range arguments {
+		switch name, value := argument.Name, argument.Text; {
 		case strings.Contains(value, "\n"):
 			fmt.Fprintf(&rest, "\n%s:\n  %s", name, strings.ReplaceAll(strings.TrimSuffix(value, "\n"), "\n", "\n  "))
 		case value != "" && value == action.Title && text == action.Tool:

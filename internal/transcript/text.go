@@ -97,7 +97,6 @@ func number(event agent.Event) string {
 	return ""
 }
 
-
 func thought(reply agent.Event) string {
 	return agent.Thought(reply.Message.Thought, reply.Message.Text, len(reply.Message.Calls) > 0)
 }

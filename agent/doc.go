@@ -1,0 +1,17 @@
+// Package agent runs the loop between the model, the gate and the tools, and reports it as events.
+//
+// An [Agent] holds one conversation. A prompt starts a turn, in which a loop takes steps; a sub-agent is a further loop.
+//
+//	queue.go, turn.go     take prompts, and run one turn at a time
+//	loop.go               asks the model and performs its calls, until it answers
+//	step.go               the road of one call: prepare, judge, ask (review.go), checkpoint, run
+//	delegate.go           sub-agents
+//	event.go, emit.go     what readers are told; outbox.go delivers it
+//	conversation.go       saves each event; open.go and rewind.go rebuild the state from saved ones
+//	thread.go             the history that a model sees, as a fold over events; notes.go adds rein's own notes
+//	context.go            keeps that history within the window, by stubs and by summary.go
+//	restore.go            undo, redo and rewind
+//
+// Locks are taken in this order: Agent.switching, Agent.mu, the plan board's, conversation.mu, the outbox's.
+// The semaphores, which may be held while the user decides, come before them all: delegating, writing, reviewing.
+package agent
