@@ -1,6 +1,7 @@
 package ui
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 
@@ -42,11 +43,8 @@ func (m *model) showChanges(string) tea.Cmd {
 // comparison is a change with its diff, if it has one.
 type comparison struct {
 	checkpoint.Change
-	before, after string
-	unread        error // why the diff is missing
-
-	diff  *review.View
-	theme *theme.Theme // of diff
+	diff   *review.View
+	unread error // why the diff is missing
 }
 
 // compare reads the changed files and compares them, so it runs in a command.
@@ -62,21 +60,14 @@ func (m *model) compare(th *theme.Theme, changes []checkpoint.Change) (files []*
 			file.unread = errors.New("too much has changed to show every diff")
 		default:
 			size += need
-			if file.before, file.unread = m.versionText(change.Before); file.unread == nil {
-				file.after, file.unread = m.versionText(change.After)
-			}
-			if file.unread == nil {
-				file.restyle(th)
+			before, beforeUnread := m.versionText(change.Before)
+			after, afterUnread := m.versionText(change.After)
+			if file.unread = cmp.Or(beforeUnread, afterUnread); file.unread == nil {
+				file.diff = review.Diff(th, change.Path, before, after).ReadOnly()
 			}
 		}
 	}
 	return files
-}
-
-func (c *comparison) restyle(th *theme.Theme) {
-	if c.theme != th {
-		c.theme, c.diff = th, review.Diff(th, c.Path, c.before, c.after).ReadOnly()
-	}
 }
 
 // diffs names every changed file, so that one long diff hides no other, and then shows the diffs.
@@ -102,7 +93,7 @@ func (d *display) diffs(files []*comparison) []part {
 			})
 		}
 		diffs = append(diffs, func(width int) []string {
-			file.restyle(th)
+			file.diff.SetTheme(th)
 			lines := file.diff.Lines(width, file.diff.Height(width, diffRows))
 			if unseen := file.diff.Unseen(); unseen > 0 {
 				lines = append(lines, th.Warn.Render("… and "+words.Count(unseen, "more row")))

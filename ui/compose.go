@@ -29,8 +29,12 @@ func (m *model) composerKey(action keys.Action, key tea.KeyPressMsg) tea.Cmd {
 		m.pickPrompt()
 		return nil
 	case action == keys.Edit:
+		pasted := m.input.Typed() != m.input.Text()
 		return m.edit("message.md", m.input.Text(), func(text string) tea.Cmd {
 			m.write(text)
+			if !pasted {
+				m.input.CountAsTyped()
+			}
 			return nil
 		})
 	case action == keys.NewLine:

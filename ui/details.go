@@ -85,7 +85,7 @@ func (d *display) details(step *timeline.Step) (parts []part) {
 
 // arguments lists a call's arguments in their order, with strings as the text that they are.
 func (d *display) arguments(step *timeline.Step) (parts []part) {
-	all, ok := step.Arguments()
+	all, ok := step.Action.Arguments()
 	if !ok {
 		return paragraphs(step.Action.Args, theme.Break)
 	}

@@ -14,7 +14,7 @@ const wideFrom = 100 // columns from which the chat and the steps stand side by 
 const moreBelow = "↓ more below"
 
 // display is what every pane draws from: the terminal and the conversation. A pane has this and its own
-// state, and cannot reach the model.
+// state, and holds no pointer to the model.
 type display struct {
 	layout.Screen
 	timeline *timeline.Timeline

@@ -174,3 +174,13 @@ func TestCounterAndTurnSummary(t *testing.T) {
 	turn(agent.Usage{Context: 900, Input: 33_200, Output: 2000, Cost: 0.014, Estimated: true, Unpriced: true})
 	wantOnScreen(t, m, "✓ in ~2k · out ~100 · $0.010+", "context ~900 · in ~33.2k · out ~2k · $0.014+")
 }
+
+func TestTheEditorForRulesShowsThemAllOrSaysHowManyThereAre(t *testing.T) {
+	rules := strings.Fields("run(a) run(b) run(c) run(d) run(e) run(f)")
+	for height, shown := range map[int][]string{45: rules, 18: {"these 6 rules", "run(f)"}} {
+		m := newScreen(100, height, Options{})
+		m.happen(agent.Event{Kind: agent.Asking, Step: 1, Review: &agent.Review{Kind: tools.Run, Text: "a", Verdict: approval.Verdict{Rules: rules}}})
+		m.hit(letter('a'))
+		wantOnScreen(t, m, shown...)
+	}
+}

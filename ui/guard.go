@@ -16,6 +16,8 @@ const (
 	beats, beat = 3, 6 * time.Millisecond
 	// Enter this soon after another key may be a line break of such a paste.
 	crowdedGap = 80 * time.Millisecond
+	// A key that is held down starts to repeat within repeatDelay, and then comes more often than every repeatBeats.
+	repeatDelay, repeatBeats = 800 * time.Millisecond, 20
 	// A question ignores its keys for newDelay when it appears, and for returnDelay when the user turns to it.
 	newDelay    = 300 * time.Millisecond
 	returnDelay = 50 * time.Millisecond
@@ -28,6 +30,7 @@ type guard struct {
 	early   bool   // the first held key came before the question was armed
 	ignored string // what was typed before that; it joins the message if the typing goes on
 	last    time.Time
+	lastKey string
 	presses int
 	armed   bool
 	armings int
@@ -50,7 +53,8 @@ func (m *model) arm(delay time.Duration) tea.Cmd {
 func (m *model) press(key tea.KeyPressMsg) tea.Cmd {
 	g := &m.guard
 	crowded := time.Since(g.last) < crowdedGap
-	g.last = time.Now()
+	mayRepeat := key.String() == g.lastKey && time.Since(g.last) < repeatDelay
+	g.last, g.lastKey = time.Now(), key.String()
 	active := m.active()
 	mayBeLineBreak := crowded && active == composerPane && active.binding(key).Action == keys.Enter
 	if !active.asks() && !mayBeLineBreak && len(g.held) == 0 {
@@ -61,6 +65,9 @@ func (m *model) press(key tea.KeyPressMsg) tea.Cmd {
 	}
 	g.held = append(g.held, key)
 	g.presses++
+	if mayRepeat && active.binding(key).Action == keys.Accept { // the next question can be armed before the first repeat
+		return m.awaitPause(g.presses, repeatBeats)
+	}
 	return m.awaitPause(g.presses, beats)
 }
 

@@ -2,6 +2,7 @@ package ui
 
 import (
 	"testing"
+	"testing/synctest"
 	"time"
 
 	tea "charm.land/bubbletea/v2"
@@ -9,6 +10,7 @@ import (
 
 	"rein/agent"
 	"rein/approval"
+	"rein/internal/testkit"
 	"rein/tools"
 )
 
@@ -48,4 +50,50 @@ func TestKeysOfANewReviewAreIgnoredButTypingIsKept(t *testing.T) {
 		t.Fatalf("%d answers, and the composer holds %q", len(answers), m.input.Text())
 	}
 	wantOnScreen(t, m, "tab to review")
+}
+
+// A keyboard waits before it repeats a key, which is time enough for the next review to be ready.
+func TestAKeyThatIsHeldDownAcceptsOnlyOneReview(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		answers := make(chan agent.Decision, 2)
+		m, messages := newScreen(80, 24, Options{}), make(chan tea.Msg, 100)
+		run := func(cmd tea.Cmd) {
+			if cmd != nil {
+				go func() { messages <- cmd() }()
+			}
+		}
+		pass := func(d time.Duration) {
+			for end := time.After(d); ; {
+				select {
+				case msg := <-messages:
+					if batch, ok := msg.(tea.BatchMsg); ok {
+						for _, cmd := range batch {
+							run(cmd)
+						}
+					} else {
+						_, cmd := m.Update(msg)
+						run(cmd)
+					}
+				case <-end:
+					return
+				}
+			}
+		}
+		ask := func(step int) {
+			run(m.apply([]agent.Event{{Kind: agent.Asking, Step: step, Review: &agent.Review{Kind: tools.Run, Text: "make", Answer: answers}}}))
+		}
+		ask(1)
+		pass(time.Second)
+		run(m.press(letter('y')))
+		pass(50 * time.Millisecond)
+		testkit.Equal(t, len(answers), 1)
+		ask(2)
+		pass(450 * time.Millisecond)
+		for range 10 {
+			run(m.press(letter('y')))
+			pass(33 * time.Millisecond)
+		}
+		pass(time.Minute)
+		testkit.Equal(t, len(answers), 1)
+	})
 }

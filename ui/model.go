@@ -32,6 +32,7 @@ type model struct {
 	steps      *steps
 	input      *composer.Input
 	recall     composer.Recall
+	lastSaved  string // in the history file; recall also holds what was cleared
 	completion completion
 	question   *question
 	pager      *pager

@@ -136,19 +136,25 @@ func (m *model) fieldKey(action keys.Action, key tea.KeyPressMsg) tea.Cmd {
 	case !q.forRules:
 		m.answer(agent.Decision{Comment: strings.TrimSpace(q.field.Text())})
 	default:
-		var rules []string
-		for line := range strings.Lines(q.field.Text()) {
-			if line = strings.TrimSpace(line); line == "" {
-				continue
-			}
-			if _, err := approval.ParseRule(line, "this rule"); err != nil {
+		rules := q.writtenRules()
+		for _, rule := range rules {
+			if _, err := approval.ParseRule(rule, "this rule"); err != nil {
 				q.problem = err.Error()
 				return nil
 			}
-			rules = append(rules, line)
 		}
 		q.field, q.rules = nil, rules
 		return m.arm(returnDelay)
 	}
 	return nil
+}
+
+// writtenRules are the lines of the field that are not blank.
+func (q *question) writtenRules() (rules []string) {
+	for line := range strings.Lines(q.field.Text()) {
+		if line = strings.TrimSpace(line); line != "" {
+			rules = append(rules, line)
+		}
+	}
+	return rules
 }

@@ -1,6 +1,7 @@
 package ui
 
 import (
+	"fmt"
 	"image"
 	"slices"
 
@@ -13,7 +14,8 @@ import (
 	"rein/ui/theme"
 )
 
-const fieldRows = 4
+// fieldRows has room for as many rules as a verdict offers.
+const fieldRows = 8
 
 // view draws the question in at most some rows. It also says where among them the proposal is.
 func (q *question) view(most int, focus pane, armed bool) (lines []string, area image.Rectangle, cursor *tea.Cursor) {
@@ -22,7 +24,7 @@ func (q *question) view(most int, focus pane, armed bool) (lines []string, area 
 	if focus == reviewPane {
 		box.Style = th.Warn
 	}
-	below, cursor := q.fieldView(room)
+	below, cursor := q.fieldView(room, min(max(most-8, 3), fieldRows))
 	above := q.reasons(room, most > 16)
 	above = above[:max(min(len(above), most-3-len(below)), 0)]
 	proposed := q.proposal.Lines(room, q.proposal.Height(room, max(most-2-len(above)-len(below), 1)))
@@ -87,7 +89,7 @@ func (q *question) reasons(room int, roomy bool) (lines []string) {
 	return lines
 }
 
-func (q *question) fieldView(room int) (lines []string, cursor *tea.Cursor) {
+func (q *question) fieldView(room, most int) (lines []string, cursor *tea.Cursor) {
 	th := q.Theme
 	if q.field == nil {
 		for _, rule := range q.rules {
@@ -98,8 +100,11 @@ func (q *question) fieldView(room int) (lines []string, cursor *tea.Cursor) {
 	label := "Why not? The model will read this."
 	if q.forRules {
 		label = "Always allow in this workspace, one rule a line:"
+		if count := len(q.writtenRules()); count > 1 { // some may be out of sight
+			label = fmt.Sprintf("Always allow these %d rules in this workspace:", count)
+		}
 	}
-	rows, cursor := q.field.View(room-2, fieldRows)
+	rows, cursor := q.field.View(room-2, most)
 	lines = append([]string{th.Warn.Render(label)}, layout.Hang(th.Accent.Render("› "), rows)...)
 	if q.problem != "" {
 		lines = append(lines, layout.Clamp(th.Bad.Render(oneLine(q.problem)), room, 2)...)

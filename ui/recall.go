@@ -11,16 +11,18 @@ func (m *model) loadHistory() tea.Cmd {
 	return m.inOrder(func() then {
 		prompts, err := file.Load()
 		return func() tea.Cmd {
-			m.recall.Prompts = append(prompts, m.recall.Prompts...)
+			m.recall.Prompts = slices.Compact(append(prompts, m.recall.Prompts...))
 			return m.historyFailed(err)
 		}
 	})
 }
 
 func (m *model) remember(text string) tea.Cmd {
-	if !m.recall.Add(text) {
+	m.recall.Add(text)
+	if text == m.lastSaved {
 		return nil
 	}
+	m.lastSaved = text
 	file := m.History
 	return m.inOrder(func() then {
 		err := file.Append(text)

@@ -4,7 +4,7 @@
 // Events come in through listen.go and are folded into a timeline. A key passes the guard against accidental
 // approval (guard.go), is looked up in the key table for the pane that has the keyboard (focus.go), and goes to
 // that pane (input.go). Update then lays the screen out (view.go). The panes are chat, steps, question, pager
-// and picker, each in the file of its name; they draw from a display and their own state alone.
+// and picker, each in the file of its name; they draw from a display and their own state.
 package ui
 
 import (

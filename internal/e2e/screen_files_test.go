@@ -67,3 +67,32 @@ func TestScreenSaysBackgroundAndKeepsTheReasonForARejection(t *testing.T) {
 	d.enter("端口被占用")
 	d.waitIdle("run_cmd make serve · rejected: 端口被占用")
 }
+
+func TestAMentionInALongMessageFromTheEditorAttaches(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t, llmtest.Say("Seen.")).useEditor(`{ echo "see @a.txt"; seq 15; } > "$1"`)
+	f.write("a.txt", "the content")
+	d := f.sit(100, 30)
+	d.Press("ctrl+g")
+	d.WaitFor("16 lines]")
+	d.Press("enter")
+	d.waitIdle("Seen.")
+	testkit.Contains(t, d.model.Last().LastUser(), "the content")
+}
+
+func TestAMessageThatWasClearedAndRecalledIsSaved(t *testing.T) {
+	t.Parallel()
+	d := sitDown(t, llmtest.Say("Seen."))
+	d.Type("second thoughts")
+	d.WaitFor("› second thoughts")
+	d.Press("ctrl+c")
+	d.WaitGone("› second thoughts")
+	d.Press("up")
+	d.WaitFor("› second thoughts")
+	d.Press("enter")
+	d.waitIdle("Seen.")
+	testkit.Eventually(t, "the history file", func() bool {
+		saved, _ := filepath.Glob(filepath.Join(d.home, ".local/state/rein/*/prompts.jsonl"))
+		return len(saved) == 1 && strings.Contains(testkit.Read(t, saved[0]), "second thoughts")
+	})
+}

@@ -26,6 +26,7 @@ const (
 type Input struct {
 	area       textarea.Model
 	folds      []string // pairs of a label and the text that it stands for
+	ownFold    bool     // the first of them is no paste
 	rows       []row    // nil when stale
 	width, top int
 }
@@ -58,12 +59,21 @@ func (in *Input) Text() string {
 }
 
 // Typed returns what is written, with pastes left folded.
-func (in *Input) Typed() string { return in.area.Value() }
+func (in *Input) Typed() string {
+	text := strings.ReplaceAll(in.area.Value(), tabSign, "\t")
+	if in.ownFold {
+		return strings.Replace(text, in.folds[0], in.folds[1], 1)
+	}
+	return text
+}
+
+// CountAsTyped says that the text just set is the user's own writing, even if it is folded.
+func (in *Input) CountAsTyped() { in.ownFold = len(in.folds) > 0 }
 
 // Set replaces the text.
 func (in *Input) Set(text string) {
 	in.area.Reset()
-	in.folds = nil
+	in.folds, in.ownFold = nil, false
 	in.Insert(text)
 }
 

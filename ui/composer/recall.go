@@ -7,14 +7,12 @@ type Recall struct {
 	draft   string
 }
 
-// Add appends a prompt and reports whether it differs from the last.
-func (r *Recall) Add(text string) bool {
+// Add appends a prompt, unless it is the last already.
+func (r *Recall) Add(text string) {
 	r.back = 0
-	if len(r.Prompts) > 0 && r.Prompts[len(r.Prompts)-1] == text {
-		return false
+	if len(r.Prompts) == 0 || r.Prompts[len(r.Prompts)-1] != text {
+		r.Prompts = append(r.Prompts, text)
 	}
-	r.Prompts = append(r.Prompts, text)
-	return true
 }
 
 // Move shows the prompt that is a number of places earlier, or later if negative.

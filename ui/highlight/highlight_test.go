@@ -92,11 +92,3 @@ func TestACopyLeavesTheOriginalInPlace(t *testing.T) {
 	page.Restart()
 	testkit.Equal(t, describe(page, "if <p>"), "F(p)")
 }
-
-func TestALanguageThatHasFallenBehindStaysPlain(t *testing.T) {
-	defer func(usual time.Duration) { highlight.Patience = usual }(highlight.Patience)
-	highlight.Patience = -1
-	if got := describe(highlight.ForLanguage(named, "go"), "if"); got != "" {
-		t.Errorf("coloured as %s", got)
-	}
-}

@@ -18,7 +18,7 @@ const (
 	Field    Scope = "A review's reason or rule"
 	Steps    Scope = "Steps"
 	Details  Scope = "Details"
-	Confirm  Scope = "Undo and rewind"
+	Confirm  Scope = "A rewind, or an undo with conflicts"
 	Picker   Scope = "Lists"
 )
 

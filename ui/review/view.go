@@ -51,6 +51,9 @@ func newView(subject subject, parts int, lexer func(*theme.Theme) highlight.Lexe
 
 // SetTheme draws the review in another theme. The user's place and what they have dropped stay.
 func (v *View) SetTheme(th *theme.Theme) {
+	if th == v.theme {
+		return
+	}
 	lexer := v.lexer(th)
 	v.theme, v.stale = th, true // the width of some characters is learnt along with the colours
 	v.old.recolour(lexer)

@@ -1,41 +1,20 @@
 package timeline
 
 import (
-	"encoding/json"
-	"fmt"
 	"slices"
 	"strings"
 
+	"rein/agent"
 	"rein/tools"
 )
-
-// Argument is one of a call's arguments. A string is the text that it stands for, any other value its JSON.
-type Argument struct{ Name, Text string }
-
-// Arguments returns the call's arguments in their order, and false if they are no JSON object.
-func (s *Step) Arguments() (all []Argument, ok bool) {
-	decoder := json.NewDecoder(strings.NewReader(s.Action.Args))
-	if open, _ := decoder.Token(); open != json.Delim('{') || !json.Valid([]byte(s.Action.Args)) {
-		return nil, false
-	}
-	for decoder.More() { // the JSON is valid, so nothing below fails
-		name, _ := decoder.Token()
-		var value json.RawMessage
-		_ = decoder.Decode(&value)
-		text := string(value)
-		_ = json.Unmarshal(value, &text) // leaves what is not a string as it is
-		all = append(all, Argument{fmt.Sprint(name), text})
-	}
-	return all, true
-}
 
 // Background reports whether the call starts a job.
 func (s *Step) Background() bool {
 	if s.Action.Kind != tools.Run {
 		return false
 	}
-	all, _ := s.Arguments()
-	return slices.Contains(all, Argument{"background", "true"})
+	all, _ := s.Action.Arguments()
+	return slices.Contains(all, agent.Argument{Name: "background", Text: "true"})
 }
 
 // Title names the call's tool and what it works on. Where the tool has not named that, the arguments do.
@@ -55,12 +34,12 @@ func (s *Step) Title() (tool, target string) {
 }
 
 func (s *Step) readGist() string {
-	all, ok := s.Arguments()
+	all, ok := s.Action.Arguments()
 	if !ok {
 		return s.Action.Args
 	}
 	// The short ones first, so that a file's content cannot push its path out of sight.
-	slices.SortStableFunc(all, func(a, b Argument) int { return len(a.Text)/longArgument - len(b.Text)/longArgument })
+	slices.SortStableFunc(all, func(a, b agent.Argument) int { return len(a.Text)/longArgument - len(b.Text)/longArgument })
 	var pairs []string
 	for _, argument := range all {
 		if s.Phase == Pending && slices.Contains([]string{"path", "command", "pattern", "url", "task"}, argument.Name) {
