@@ -32,7 +32,7 @@ type entry struct {
 	where   string // file:line, a flag or a variable
 	values  []value
 	list    bool
-	table   bool // a header, which has no values
+	table   bool // it opens a table, and has no values
 	setting *setting
 }
 

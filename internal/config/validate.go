@@ -11,7 +11,7 @@ import (
 )
 
 // validate gives each entry its setting and the schema's spelling, and refuses whatever is wrong before it is used.
-// Of the headers it keeps those that name a provider or a server.
+// Of the entries that open a table it keeps those that name a provider or a server.
 func validate(entries []entry) (layer, error) {
 	var l layer
 	seen := map[string]string{}

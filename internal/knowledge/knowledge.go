@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"rein/internal/repo"
 	"rein/internal/textfile"
 	"rein/tools"
 )
@@ -77,10 +78,10 @@ func Load(options Options) Knowledge {
 // A repository of dotfiles does not make the whole home folder one project.
 func projectFolders(workspace tools.Workspace) []string {
 	var folders []string
-	home := workspace.Resolve("~").Real
+	home, root := workspace.Resolve("~").Real, repo.Root(workspace.Root)
 	for dir := workspace.Root; dir != home && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
 		folders = slices.Insert(folders, 0, dir)
-		if _, err := os.Lstat(filepath.Join(dir, ".git")); err == nil {
+		if dir == root {
 			return folders
 		}
 	}

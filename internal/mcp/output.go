@@ -34,7 +34,7 @@ func (t *tail) lastLines(mask func(string) string) string {
 	t.mu.Lock()
 	text := mask(safetext.Clean(strings.ToValidUTF8(string(t.data), "")))
 	t.mu.Unlock()
-	text = strings.ToValidUTF8(text[max(0, len(text)-tailSize):], "")
+	text = safetext.Tail(text, tailSize)
 	lines := strings.FieldsFunc(text, func(r rune) bool { return r == '\n' })
 	if len(lines) == 0 {
 		return ""
