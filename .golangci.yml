@@ -19,6 +19,17 @@ linters:
             - { pkg: rein/internal/knowledge, desc: a leaf imports no package above it }
             - { pkg: rein/internal/mcp, desc: a leaf imports no package above it }
             - { pkg: rein/internal/transcript, desc: a leaf imports no package above it }
+        low-leaves:
+          files: ["**/internal/**", "!**/internal/{cli,demo,mcp,knowledge,transcript,e2e,llm,config,webpage}/**"]
+          deny:
+            - { pkg: rein/internal/llm, desc: a small leaf knows no model }
+            - { pkg: rein/internal/config, desc: a small leaf is handed its settings }
+            - { pkg: rein/internal/webpage, desc: a small leaf knows no web page }
+        readers:
+          files: ["**/agent/**", "**/approval/**", "**/tools/**", "**/plan/**", "**/internal/{mcp,knowledge}/**"]
+          deny:
+            - { pkg: rein/internal/transcript, desc: the loop knows none of its readers }
+            - { pkg: rein/internal/demo, desc: only the command line knows the demo }
         tools:
           files: ["**/tools/**", "**/plan/**", "**/approval/**", "**/internal/mcp/**", "**/internal/knowledge/**"]
           deny:
