@@ -54,12 +54,14 @@ func newProject(t testing.TB) *project {
 	return p
 }
 
-func (p *project) git(args ...string) {
+func (p *project) git(args ...string) string {
 	p.t.Helper()
 	options := []string{"-C", p.Root, "-c", "user.name=a", "-c", "user.email=a@example.com"}
-	if out, err := exec.Command("git", append(options, args...)...).CombinedOutput(); err != nil {
+	out, err := exec.Command("git", append(options, args...)...).CombinedOutput()
+	if err != nil {
 		p.t.Fatalf("git %s: %v: %s", args, err, out)
 	}
+	return strings.TrimSpace(string(out))
 }
 
 func (p *project) commit() { p.git("commit", "-qm", "step") }

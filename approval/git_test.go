@@ -80,7 +80,8 @@ func TestAPatchWithASecretThatIsOnlyInHistoryAsks(t *testing.T) {
 		"git stash show -p", "git stash list -p")
 	p.expect(approval.Allow,
 		"git log", "git log --stat", "git log -p -1", "git log -p HEAD~1..", "git log -p -- src", "git log -p app.go",
-		"git show HEAD -- .", "git diff -M HEAD~1", "git stash show")
+		"git show HEAD -- .", "git diff -M HEAD~1", "git stash show --stat", "git grep x HEAD~1", "git grep x HEAD~2 -- src",
+		"git reflog -p -1", "git log --follow -p app.go", "git show HEAD~2:app.go", "git diff HEAD~1:app.go HEAD:app.go")
 	for _, subcommand := range []string{"log", "show", "diff", "stash show", "stash list"} {
 		command := "git " + subcommand + " -pW -- --output=made"
 		p.gate(approval.ModeAsk).Judge(t.Context(), run(command), false)
@@ -131,6 +132,7 @@ func TestNoGitCallThatRunsUnaskedPrintsASecret(t *testing.T) {
 	for _, call := range []string{
 		"log", "log -p", "show HEAD~2", "show v1", "show v1 HEAD", "show HEAD HEAD~2", "show stash",
 		"diff HEAD~2", "diff HEAD~3 v1", "stash show", "stash show -p", "stash list", "stash list -p",
+		"reflog -p", "reflog show -p HEAD", "grep TOP v1",
 	} {
 		for _, option := range options {
 			if p.leaks(call + " " + option) {
@@ -140,7 +142,47 @@ func TestNoGitCallThatRunsUnaskedPrintsASecret(t *testing.T) {
 	}
 }
 
-func TestAReversedLogIsJudgedByAllOfALongHistory(t *testing.T) {
+func TestASecretInHistoryIsNotPrintedByAnotherRoute(t *testing.T) {
+	p := newProject(t)
+	p.options.Deny = rules(t, "read(docs/private/**)")
+	p.git("rm", "-rq", "--cached", "keys", "vault")
+	p.commit()
+	const settings = "HOST=localhost\nPORT=8080\nLOG_LEVEL=debug\nKEY="
+	for _, name := range []string{"prod.env", "docs/private/plans.txt", "src/id_rsa"} {
+		testkit.Write(t, filepath.Join(p.Root, name), name+"\n"+settings+hiddenText+"\n")
+		p.git("add", name)
+	}
+	p.commit()
+	p.git("rm", "-rq", "docs/private", "src/id_rsa")
+	p.git("mv", "prod.env", "settings.txt")
+	testkit.Write(t, filepath.Join(p.Root, "settings.txt"), "prod.env\n"+settings+"\n")
+	p.git("add", "settings.txt")
+	p.commit()
+	p.git("tag", "blob", "HEAD~1:prod.env")
+	p.git("tag", "-a", "-m", "note", "tree", "HEAD~1:docs/private")
+	testkit.Write(t, filepath.Join(p.Root, ".env"), hiddenText)
+	p.git("add", ".env")
+	p.git("stash", "-q")
+	p.git("config", "stash.showPatch", "true")
+	p.git("config", "log.follow", "true")
+
+	blob, other := p.git("rev-parse", "blob"), p.git("rev-parse", "HEAD:app.go")
+	for _, call := range []string{
+		"grep KEY HEAD~1", "grep -h -e KEY HEAD HEAD~1 -- src", "grep KEY HEAD~1:src/id_rsa", "grep KEY HEAD~1:docs", "grep KEY tree",
+		"grep KEY blob", "-C src grep KEY HEAD~1", "show " + blob, "show " + blob[:7], "show HEAD:app.go blob", "show -s blob",
+		"show --stat blob", "diff " + other + " " + blob, "diff " + other + ".." + blob, "diff HEAD:app.go blob", "diff HEAD:src tree",
+		"diff HEAD:src HEAD~1:docs", "show tree:plans.txt", "cat-file -p tree:plans.txt", "log --follow -p settings.txt",
+		"log -p settings.txt", "log -L1,5:settings.txt", "log -L 1,5:settings.txt HEAD", "reflog -p", "stash show",
+		"grep --color=always KEY HEAD~1", "diff HEAD~1:src/id_rsa..HEAD:app.go", "log -p --grep --oneline --grep step",
+	} {
+		if !strings.Contains(p.git(strings.Fields(call)...), hiddenText) {
+			t.Errorf("git %s does not print the secret, so it proves nothing", call)
+		}
+		p.expect(approval.Ask, "git "+call)
+	}
+}
+
+func TestALogIsJudgedByAllOfTheHistoryThatItCovers(t *testing.T) {
 	p := newProject(t)
 	p.git("rm", "-rq", "--cached", "keys", "vault")
 	changes := []string{"M 644 inline .env\ndata 10\n" + hiddenText + "\n", "D .env\n"}
@@ -151,6 +193,6 @@ func TestAReversedLogIsJudgedByAllOfALongHistory(t *testing.T) {
 	git := exec.Command("git", "fast-import", "--quiet")
 	git.Dir, git.Stdin = p.Root, strings.NewReader(commit+strings.Join(changes, commit))
 	testkit.Must(t, git.Run())
-	p.expect(approval.Ask, "git log -p --reverse long | head")
-	p.expect(approval.Allow, "git log -p long | head")
+	p.expect(approval.Ask, "git log -p --reverse long | head", "git log -p long | tail")
+	p.expect(approval.Allow, "git log -p -1050 long", "git log -p long -- f")
 }

@@ -11,6 +11,7 @@ import (
 	"rein/approval/argv"
 	"rein/approval/program"
 	"rein/internal/repo"
+	"rein/tools"
 )
 
 const (
@@ -64,23 +65,17 @@ func (r *reader) gitReads(g program.Git) (why string) {
 			pathspecs = append(pathspecs, operand.Values()...)
 		}
 	}
-	notAFile := func(w argv.Word) bool { return !r.namesFile(w) || r.namesFolder(w) }
-	if !g.QueryIsExact && len(g.Operands) > 0 && !slices.ContainsFunc(g.Operands, notAFile) {
-		g.Query = nil // it prints just these files, and going through their history can be slow
-	}
 	for _, dir := range r.shell.folders {
 		if dir == argv.Unknown {
 			return program.NotKnown
 		}
-		if _, asked := r.gitPrograms[dir]; !asked && r.spend(gitWork) {
+		if _, asked := r.gitPrograms[dir]; !asked {
 			r.gitPrograms[dir] = r.gitProgram(dir)
 		}
 		if key := r.gitPrograms[dir]; key != "" {
 			return "the repository's git config names a program in " + argv.Brief(key)
 		}
-		if g.PrintsAll && r.spend(gitWork) {
-			why = cmp.Or(why, r.gitPrints(dir, pathspecs, g))
-		}
+		why = cmp.Or(why, r.gitHides(dir, g.Probes), r.gitPrints(dir, pathspecs, g))
 	}
 	return why
 }
@@ -95,31 +90,44 @@ func (r *reader) readsStored(name string) {
 	}
 }
 
-// gitPrints returns why git could print a secret, or "". Unless the query settles it, any tracked file counts too.
+// gitHides returns why it cannot be told which files git would print, or "".
+func (r *reader) gitHides(dir string, probes []string) (why string) {
+	if len(probes) == 0 {
+		return ""
+	}
+	types, _ := r.askGit(func(ctx context.Context) ([]string, error) { return repo.ObjectTypes(ctx, dir, probes) })
+	if !slices.Contains(types, "blob") && !slices.Contains(types, "tree") {
+		return ""
+	}
+	r.report(Gap{tools.Read})
+	return "it could print a secret, since it names a stored file or folder and not a commit"
+}
+
+// gitPrints returns why git could print a secret, or "". Unless the queries settle it, any tracked file counts too.
 func (r *reader) gitPrints(dir string, pathspecs []string, g program.Git) (why string) {
+	settled := g.QueryIsExact && r.why == "" // after a change, the answer may be out of date
+	for _, query := range g.Queries {
+		printed, err := r.queryGit(dir, query...)
+		settled = settled && err == nil
+		for _, name := range printed {
+			if lead := strings.LastIndexAny(name, "\n:"); lead >= 0 { // a tag's own text, or the revision of a match
+				printed = append(printed, name[lead+1:])
+			}
+		}
+		why = cmp.Or(why, r.printsFiles(cmp.Or(repo.Root(dir), dir), printed))
+	}
+	if settled || !g.PrintsAll {
+		return why
+	}
 	scope := pathspecs
 	if len(scope) == 0 {
 		scope = []string{":/"}
 	}
-	tracked, err := r.askGit(dir, append([]string{"ls-files", "-z", "--"}, scope...)...)
+	tracked, err := r.queryGit(dir, append([]string{"ls-files", "-z", "--"}, scope...)...)
 	if err != nil { // outside a repository, git diff compares folders
 		for _, pathspec := range pathspecs {
 			why = cmp.Or(why, r.descend(argv.Word{Text: pathspec}, &program.Sweep{Content: true}))
 		}
-	} else if query := g.Query; query != nil {
-		printed, err := r.askGit(dir, query...)
-		// A file's content can be asked for by its hash: the log is then empty, and a diff gives the hash for a name.
-		byHash := len(printed) == 0 && query[0] == "log" ||
-			slices.ContainsFunc(printed, func(name string) bool { return slices.Contains(query, name) })
-		if g.QueryIsExact && err == nil && !byHash && r.why == "" { // after a change, the answer may be out of date
-			tracked = nil
-		}
-		for _, name := range printed {
-			if header := strings.LastIndexByte(name, '\n'); header >= 0 { // git show puts a tag's own text before a name
-				printed = append(printed, name[header+1:])
-			}
-		}
-		why = r.printsFiles(cmp.Or(repo.Root(dir), dir), printed)
 	}
 	return cmp.Or(why, r.printsFiles(dir, tracked))
 }
@@ -133,7 +141,7 @@ func (r *reader) printsFiles(dir string, names []string) (why string) {
 
 // gitProgram returns one of gitProgramKeys that the repository itself sets, or "".
 func (r *reader) gitProgram(dir string) string {
-	found, _ := r.askGit(dir, "config", "-z", "--show-scope", "--get-regexp", gitProgramKeys)
+	found, _ := r.queryGit(dir, "config", "-z", "--show-scope", "--get-regexp", gitProgramKeys)
 	for ; len(found) > 1; found = found[2:] {
 		scope := found[0]
 		key, value, _ := strings.Cut(found[1], "\n")
@@ -145,12 +153,20 @@ func (r *reader) gitProgram(dir string) string {
 	return ""
 }
 
-// askGit runs a query, for as long as the user can be kept waiting.
-func (r *reader) askGit(dir string, args ...string) ([]string, error) {
+func (r *reader) queryGit(dir string, args ...string) ([]string, error) {
+	return r.askGit(func(ctx context.Context) ([]string, error) { return repo.Query(ctx, dir, args...) })
+}
+
+// askGit waits for an answer for as long as the user can be kept waiting.
+func (r *reader) askGit(question func(context.Context) ([]string, error)) ([]string, error) {
+	if !r.spend(gitWork) {
+		return nil, nil
+	}
 	ctx, cancel := context.WithTimeout(r.ctx, gitPatience)
 	defer cancel()
-	answer, err := repo.Query(ctx, dir, args...)
+	answer, err := question(ctx)
 	if ctx.Err() != nil {
+		r.report(Gap{tools.Read})
 		r.uncertain("git took too long to say what it would read")
 	}
 	return answer, err

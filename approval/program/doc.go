@@ -2,7 +2,7 @@
 // at no file, and knows neither the state of the shell nor the user's rules.
 //
 //	readers.go   programs that only read, and the options that keep them so
-//	git.go       the same for git's subcommands
+//	git.go       the same for git's subcommands; gitoutput.go finds the files that they print
 //	writers.go   programs that write the files that they are given
 //	wrappers.go  programs that run another command
 //	hazards.go   programs that can stop the machine or wipe it

@@ -23,12 +23,11 @@ const (
 type gitPrints int
 
 const (
-	printsNames         gitPrints = iota // never
-	printsOperands                       // of just the files that it is given
-	printsMatches                        // always, of all files unless it is given some
-	printsPatch                          // likewise, unless an option asks for a summary
-	printsPatchIfTold                    // likewise, if an option asks for a patch
-	printsPatchIfOption                  // like printsPatch, if it has any option at all
+	printsNames       gitPrints = iota // never
+	printsOperands                     // of just the files that it is given
+	printsMatches                      // always, of all files unless it is given some
+	printsPatch                        // likewise, unless an option asks for a summary
+	printsPatchIfTold                  // likewise, if an option asks for a patch
 )
 
 // gitReader describes a subcommand that can be read-only.
@@ -39,14 +38,15 @@ type gitReader struct {
 }
 
 var gitReaders = map[string]gitReader{
-	"diff":       {prints: printsPatch, options: "#puswbzMRUWS:G: " + gitDiffs},
-	"show":       {prints: printsPatch, options: gitLogs},
-	"log":        {prints: printsPatchIfTold, options: gitLogs},
-	"rev-list":   {prints: printsPatchIfTold, options: gitLogs},
-	"reflog":     {prints: printsPatchIfTold, options: gitLogs, safe: showsReflog},
-	"stash list": {prints: printsPatchIfTold, options: gitLogs, safe: hidesNoOption},
-	"stash show": {prints: printsPatchIfOption, options: gitLogs, safe: hidesNoOption},
-	"blame":      {prints: printsOperands, options: "wsltefpMCL: porcelain line-porcelain date"},
+	"diff":        {prints: printsPatch, options: "#puswbzMRUWS:G: " + gitDiffs},
+	"show":        {prints: printsPatch, options: gitLogs},
+	"log":         {prints: printsPatchIfTold, options: gitLogs},
+	"rev-list":    {prints: printsPatchIfTold, options: gitLogs},
+	"reflog":      {prints: printsPatchIfTold, options: gitLogs, safe: hasNoOperand},
+	"reflog show": {prints: printsPatchIfTold, options: gitLogs},
+	"stash list":  {prints: printsPatchIfTold, options: gitLogs, safe: hidesNoOption},
+	"stash show":  {prints: printsPatch, options: gitLogs, safe: hidesNoOption}, // a setting can make a patch its default
+	"blame":       {prints: printsOperands, options: "wsltefpMCL: porcelain line-porcelain date"},
 	"grep": {prints: printsMatches, options: "#nilLcwvEFPIhHoqe:A:B:C: line-number ignore-case count files-with-matches name-only " +
 		"word-regexp extended-regexp fixed-strings cached heading break color"},
 
@@ -73,7 +73,6 @@ var gitReaders = map[string]gitReader{
 }
 
 func hasNoOperand(p argv.Parsed) bool { return len(p.Operands) == 0 }
-func showsReflog(p argv.Parsed) bool  { return hasNoOperand(p) || p.Operands[0].Text == "show" }
 
 // hidesNoOption is for stash, which takes even a word after "--" for an option.
 func hidesNoOption(p argv.Parsed) bool { return !slices.ContainsFunc(p.Operands, argv.Word.IsOption) }
@@ -103,14 +102,7 @@ type Git struct {
 	Folders      []argv.Word // of -C
 	Code         []argv.Word // shell code that it is told to run
 	DefinesAlias bool
-
-	// The rest is set only for a call that is read-only.
-	Stored         []string    // the paths in REVISION:PATH and -L RANGE:PATH, whose content it prints
-	Operands       []argv.Word // the others, each a revision or a path
-	PrintsOperands bool
-	PrintsAll      bool     // it prints the content of all files, or of all below the paths among Operands
-	Query          []string // arguments with which git names files that the call prints, or nil
-	QueryIsExact   bool     // it names them all
+	GitOutput    // set only for a call that is read-only
 }
 
 // ParseGit describes a call of git.
@@ -143,10 +135,10 @@ func ParseGit(args []argv.Word) Git {
 		g.Why = unlistedUse("git "+g.Subcommand, parsed.Stray)
 	case argv.AnyUnsure(args):
 		g.Why = NotKnown
-	case row.safe != nil && !row.safe(parsed):
+	case row.safe != nil && !row.safe(parsed), row.options == gitLogs && spoilerIsValue(parsed):
 		g.Why = unlistedUse("git "+g.Subcommand, argv.Join(g.Args))
 	case g.Subcommand != "config": // whose operands are keys
-		g.findFiles(row.prints, parsed)
+		g.findOutput(row.prints, parsed)
 	}
 	return g
 }
@@ -161,95 +153,4 @@ func gitCode(subcommand string, args []argv.Word) []argv.Word {
 		return []argv.Word{{Text: argv.Join(argv.ParseLeading(words[1:], "").Operands)}}
 	}
 	return nil
-}
-
-func (g *Git) findFiles(prints gitPrints, parsed argv.Parsed) {
-	asksPatch := parsed.Has("p u U W patch unified word-diff color-words function-context check")
-	asksSummary := parsed.Has("s no-patch quiet stat shortstat numstat name-only name-status")
-	switch prints {
-	case printsMatches:
-		g.Operands, g.PrintsOperands, g.PrintsAll = parsed.Operands, true, true
-		if !parsed.Has("e") && len(g.Operands) > 0 && g.Operands[0].Matches == nil { // the first is the pattern
-			g.Operands = g.Operands[1:]
-		}
-		return
-	case printsPatch:
-		g.PrintsAll = asksPatch || !asksSummary
-	case printsPatchIfOption:
-		g.PrintsAll = asksPatch || !asksSummary && len(parsed.Options) > 0
-	case printsPatchIfTold:
-		g.PrintsAll = asksPatch
-	}
-	afterColon := func(text string) string { return text[strings.LastIndex(text, ":")+1:] }
-	if g.Subcommand != "blame" { // whose -L names no file
-		for _, lines := range parsed.Values("L") {
-			g.Stored = append(g.Stored, afterColon(lines.Text))
-		}
-	}
-	for _, operand := range parsed.Operands {
-		if strings.Contains(operand.Text, ":") {
-			g.Stored = append(g.Stored, strings.TrimLeft(afterColon(operand.Text), "/"))
-		} else {
-			g.Operands = append(g.Operands, operand)
-		}
-	}
-	if showsOneFile := g.Subcommand == "show" && len(parsed.Operands) == 1 && len(g.Operands) == 0; showsOneFile {
-		g.PrintsAll = false
-	}
-	g.PrintsOperands = g.PrintsAll || prints == printsOperands
-	if !g.PrintsAll {
-		return
-	}
-	g.Query = exactQuery(g.Subcommand, g.Args)
-	g.QueryIsExact = g.Query != nil
-	if !g.QueryIsExact {
-		g.Query = historyQuery(g.Subcommand, g.Args)
-	}
-}
-
-// namesOnly make git print the names in a patch, from the repository's root, and start no other program.
-var namesOnly = []string{"--name-only", "-z", "--no-renames", "--no-relative", "--no-ext-diff", "--no-textconv", "--ignore-submodules=all"}
-
-// historyQuery repeats a call for the names in its patches, which may be of files that are no longer tracked.
-func historyQuery(subcommand string, args []argv.Word) []string {
-	const spoilNames = "--graph --format --pretty --oneline --name-status --no-patch --check --quiet --relative --find-renames"
-	if !slices.Contains([]string{"log", "show", "diff", "stash list", "stash show"}, subcommand) {
-		return nil
-	}
-	query := slices.Concat(strings.Fields(subcommand), namesOnly, []string{"--format=", "--no-show-signature"})
-	// `git log -p | head` must not wait for all of a long history, unless it starts at the far end. The call's own count wins.
-	if subcommand == "log" && !argv.Parse(args, gitLogs).Has("reverse") {
-		query = append(query, "--max-count=1000")
-	}
-	for _, arg := range args {
-		if option, _, _ := strings.Cut(arg.Text, "="); !argv.In(option, spoilNames) {
-			query = append(query, arg.Values()...)
-		}
-	}
-	return query
-}
-
-// exactQuery returns the arguments with which git names the files that a plain diff or show would print, or nil.
-func exactQuery(subcommand string, args []argv.Word) (query []string) {
-	const layouts = "-p -u -w -b --patch --unified --stat --color --no-color --no-ext-diff --word-diff --check --format --pretty --oneline"
-	switch {
-	case subcommand == "diff":
-		query = []string{"diff"}
-	case subcommand == "show" && len(argv.Operands(args)) <= 1:
-		query = []string{"log", "--no-walk", "--root", "--cc", "--format=", "--no-show-signature"}
-	default:
-		return nil
-	}
-	query = append(query, namesOnly...)
-	for _, arg := range args {
-		option, _, _ := strings.Cut(arg.Text, "=")
-		isRevisionOrPath := slices.Contains(query, "--") || !arg.IsOption() && !strings.Contains(arg.Text, ":")
-		switch {
-		case isRevisionOrPath, argv.In(arg.Text, "-- --cached --staged --merge-base"):
-			query = append(query, arg.Values()...)
-		case strings.TrimRight(option, "0123456789") != "-U" && !argv.In(option, layouts):
-			return nil
-		}
-	}
-	return query
 }
