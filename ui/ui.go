@@ -22,6 +22,7 @@ import (
 	"rein/internal/mcp"
 	"rein/internal/prompts"
 	"rein/internal/shell"
+	"rein/ui/layout"
 )
 
 // Agent is the part of [agent.Agent] that the screen drives.
@@ -88,7 +89,7 @@ type Options struct {
 func Run(ctx context.Context, options Options) error {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
-	program := tea.NewProgram(newModel(ctx, options), tea.WithFPS(120))
+	program := tea.NewProgram(layout.Traced{Model: newModel(ctx, options)}, tea.WithFPS(120))
 	defer crash.Before(func() { _ = program.ReleaseTerminal() })() // Bubble Tea guards only its own goroutines
 	defer context.AfterFunc(ctx, func() { program.Send(tea.Quit()) })()
 	_, err := program.Run()

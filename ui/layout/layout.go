@@ -1,5 +1,5 @@
-// Package layout has what the main screen and the set-up share: the terminal's size and theme, key hints,
-// and ways to arrange rows of styled text. It measures with theme.Width, as Bubble Tea's renderer does;
+// Package layout has what the main screen and the set-up share: the terminal's size and theme, key hints, the report
+// of a panic, and ways to arrange rows of styled text. It measures with theme.Width, as Bubble Tea's renderer does;
 // Lip Gloss's borders and joins measure emoji otherwise, and would misalign an edge.
 package layout
 

@@ -40,7 +40,7 @@ func move(action keys.Action, page int) int {
 // run shows a screen until it ends. Ctrl+C is context.Canceled, as it is everywhere else.
 func run(ctx context.Context, model tea.Model) error {
 	interrupted := false
-	_, err := tea.NewProgram(model, tea.WithContext(ctx), tea.WithFilter(func(_ tea.Model, msg tea.Msg) tea.Msg {
+	_, err := tea.NewProgram(layout.Traced{Model: model}, tea.WithContext(ctx), tea.WithFilter(func(_ tea.Model, msg tea.Msg) tea.Msg {
 		if key, ok := msg.(tea.KeyPressMsg); ok && action(key) == keys.Cancel {
 			interrupted = true
 			return tea.Quit()
