@@ -174,12 +174,32 @@ func TestASecretInHistoryIsNotPrintedByAnotherRoute(t *testing.T) {
 		"diff HEAD:src HEAD~1:docs", "show tree:plans.txt", "cat-file -p tree:plans.txt", "log --follow -p settings.txt",
 		"log -p settings.txt", "log -L1,5:settings.txt", "log -L 1,5:settings.txt HEAD", "reflog -p", "stash show",
 		"grep --color=always KEY HEAD~1", "diff HEAD~1:src/id_rsa..HEAD:app.go", "log -p --grep --oneline --grep step",
+		"log -p --diff-filter=R",
 	} {
 		if !strings.Contains(p.git(strings.Fields(call)...), hiddenText) {
 			t.Errorf("git %s does not print the secret, so it proves nothing", call)
 		}
 		p.expect(approval.Ask, "git "+call)
 	}
+}
+
+func TestAGraphIsJudgedByTheCommitsThatItPicks(t *testing.T) {
+	p := newProject(t)
+	p.git("rm", "-rq", "--cached", "keys", "vault")
+	commit := func(branch string, second int, rest string) string {
+		return fmt.Sprintf("commit refs/heads/%s\ncommitter a <a@example.com> 100000%d +0000\ndata 0\n%s\n", branch, second, rest)
+	}
+	p.importHistory(commit("side", 1, "M 644 inline .env\ndata 9\n"+hiddenText) +
+		commit("trunk", 2, "M 644 inline f\ndata 1\nx") + commit("trunk", 3, "merge refs/heads/side"))
+	testkit.Contains(t, p.git("log", "-p", "-2", "--graph", "trunk"), hiddenText)
+	p.expect(approval.Ask, "git log -p -2 --graph trunk")
+	p.expect(approval.Allow, "git log -p -2 trunk", "git log -p -2 --date-order --graph trunk")
+}
+
+func (p *project) importHistory(stream string) {
+	git := exec.Command("git", "fast-import", "--quiet")
+	git.Dir, git.Stdin = p.Root, strings.NewReader(stream)
+	testkit.Must(p.t, git.Run())
 }
 
 func TestALogIsJudgedByAllOfTheHistoryThatItCovers(t *testing.T) {
@@ -190,9 +210,7 @@ func TestALogIsJudgedByAllOfTheHistoryThatItCovers(t *testing.T) {
 		changes = append(changes, fmt.Sprintf("M 644 inline f\ndata 5\n%04d\n", i))
 	}
 	const commit = "commit refs/heads/long\ncommitter a <a@example.com> 1000000 +0000\ndata 0\n"
-	git := exec.Command("git", "fast-import", "--quiet")
-	git.Dir, git.Stdin = p.Root, strings.NewReader(commit+strings.Join(changes, commit))
-	testkit.Must(t, git.Run())
+	p.importHistory(commit + strings.Join(changes, commit))
 	p.expect(approval.Ask, "git log -p --reverse long | head", "git log -p long | tail")
 	p.expect(approval.Allow, "git log -p -1050 long", "git log -p long -- f")
 }

@@ -110,7 +110,7 @@ func (r *reader) gitPrints(dir string, pathspecs []string, g program.Git) (why s
 		printed, err := r.queryGit(dir, query...)
 		settled = settled && err == nil
 		for _, name := range printed {
-			if lead := strings.LastIndexAny(name, "\n:"); lead >= 0 { // a tag's own text, or the revision of a match
+			if lead := strings.LastIndexByte(name, ':'); lead >= 0 { // git grep puts the revision first
 				printed = append(printed, name[lead+1:])
 			}
 		}

@@ -98,12 +98,13 @@ func (g *Git) addQuery(hasOperands bool) {
 }
 
 // namesOnly make git print the names in a patch, from the repository's root, and start no other program.
-var namesOnly = []string{"--name-only", "-z", "--no-renames", "--no-relative", "--no-ext-diff", "--no-textconv", "--ignore-submodules=all"}
+// Of a renamed file it prints both names.
+var namesOnly = []string{"--name-status", "-z", "--no-relative", "--no-ext-diff", "--no-textconv", "--ignore-submodules=all"}
 
 // spoilsNames is true of the options that would undo namesOnly.
 func spoilsNames(arg argv.Word) bool {
 	option, _, _ := strings.Cut(arg.Text, "=")
-	return argv.In(option, "--graph --format --pretty --oneline --name-status --no-patch --check --quiet --relative --find-renames")
+	return argv.In(option, "--graph --format --pretty --oneline --name-only --no-patch --check --quiet --relative")
 }
 
 // spoilerIsValue is true of `--grep --oneline`, which historyQuery would repeat without its value.
@@ -114,6 +115,9 @@ func spoilerIsValue(parsed argv.Parsed) bool {
 // historyQuery repeats a call for the names in its patches.
 func historyQuery(subcommand string, args []argv.Word) []string {
 	query := slices.Concat(strings.Fields(subcommand), namesOnly, []string{"--format=", "--no-show-signature"})
+	if argv.AnyIn(args, "--graph") { // its order decides which commits a count takes
+		query = append(query, "--topo-order")
+	}
 	for _, arg := range args {
 		if !spoilsNames(arg) {
 			query = append(query, arg.Values()...)
