@@ -64,7 +64,8 @@ func (s *Scanner) start(file io.Reader) (marked bool, err error) {
 // readLines reads on to a line's end, the file's end or [MaxSize], and returns how much of what is pending makes a block.
 func (s *Scanner) readLines() (end int, err error) {
 	for searched := 0; !s.ended && len(s.pending) < MaxSize; searched = len(s.pending) {
-		if err := s.read(min(blockSize, MaxSize-len(s.pending))); err != nil {
+		// Fill the block up. Whole blocks from the file land a few bytes off a page: half as fast on an AMD EPYC.
+		if err := s.read(blockSize - len(s.pending)%blockSize); err != nil {
 			return 0, err
 		}
 		// IndexByte is many times faster than LastIndexByte at finding nothing, as it does within a long line.
