@@ -174,7 +174,7 @@ func TestASecretInHistoryIsNotPrintedByAnotherRoute(t *testing.T) {
 		"diff HEAD:src HEAD~1:docs", "show tree:plans.txt", "cat-file -p tree:plans.txt", "log --follow -p settings.txt",
 		"log -p settings.txt", "log -L1,5:settings.txt", "log -L 1,5:settings.txt HEAD", "reflog -p", "stash show",
 		"grep --color=always KEY HEAD~1", "diff HEAD~1:src/id_rsa..HEAD:app.go", "log -p --grep --oneline --grep step",
-		"log -p --diff-filter=R",
+		"log -p --diff-filter=R", "show :/^step", "show HEAD~2..:/^step", "show HEAD@{2099-01-01T00:00:00Z}",
 	} {
 		if !strings.Contains(p.git(strings.Fields(call)...), hiddenText) {
 			t.Errorf("git %s does not print the secret, so it proves nothing", call)

@@ -36,7 +36,7 @@ func (g *Git) findOutput(prints gitPrints, parsed argv.Parsed) {
 	for _, operand := range operands {
 		g.addOperand(operand)
 	}
-	if showsOneFile := g.Subcommand == "show" && len(operands) == 1 && len(g.Operands) == 0; showsOneFile {
+	if g.Subcommand == "show" && len(operands) == 1 && isStoredPath(operands[0].Text) {
 		g.PrintsAll = false
 	}
 	g.PrintsOperands = g.PrintsAll || prints == printsOperands
@@ -51,6 +51,12 @@ func (g *Git) findOutput(prints gitPrints, parsed argv.Parsed) {
 			g.addTraced(afterColon(lines.Text))
 		}
 	}
+}
+
+// isStoredPath is true of REVISION:PATH, and false where the colon may belong to a commit, as in :/TEXT and HEAD@{10:00}.
+func isStoredPath(text string) bool {
+	revision, _, found := strings.Cut(text, ":")
+	return found && !strings.Contains(text, ":/") && strings.Count(revision, "{") == strings.Count(revision, "}")
 }
 
 func afterColon(text string) string { return text[strings.LastIndex(text, ":")+1:] }
