@@ -55,6 +55,14 @@ func (w Word) Values() []string {
 	return []string{w.Text}
 }
 
+// Values returns the values of all the words.
+func Values(words []Word) (values []string) {
+	for _, w := range words {
+		values = append(values, w.Values()...)
+	}
+	return values
+}
+
 // Join puts spaces between the texts of words.
 func Join(words []Word) string {
 	texts := make([]string, len(words))

@@ -14,10 +14,7 @@ const MaxForecast = 64 << 10
 // Forecast is what a call will print, as far as that matters to a program that takes it for code or for a path.
 // The call reads input, and runs in folder.
 func Forecast(name string, args []argv.Word, input, folder string) string {
-	var values []string
-	for _, arg := range args {
-		values = append(values, arg.Values()...)
-	}
+	values := argv.Values(args)
 	switch name {
 	case "cd", "true", "false", ":", "set", "export":
 		return ""

@@ -95,11 +95,7 @@ func (g *Git) addQuery(hasOperands bool) {
 	case g.Subcommand != "grep":
 		g.Queries = [][]string{historyQuery(g.Subcommand, g.Args)}
 	case hasOperands: // with no revision, it reads only what is tracked
-		query := []string{"-c", "color.grep.filename=", "grep", "-l", "-z", "--full-name"}
-		for _, arg := range g.Args {
-			query = append(query, arg.Values()...)
-		}
-		g.Queries = [][]string{query}
+		g.Queries = [][]string{append([]string{"-c", "color.grep.filename=", "grep", "-l", "-z", "--full-name"}, argv.Values(g.Args)...)}
 	}
 }
 
@@ -124,12 +120,7 @@ func historyQuery(subcommand string, args []argv.Word) []string {
 	if argv.AnyIn(args, "--graph") { // its order decides which commits a count takes
 		query = append(query, "--topo-order")
 	}
-	for _, arg := range args {
-		if !spoilsNames(arg) {
-			query = append(query, arg.Values()...)
-		}
-	}
-	return query
+	return append(query, argv.Values(slices.DeleteFunc(slices.Clone(args), spoilsNames))...)
 }
 
 // exactQuery returns the arguments with which git names the files that a plain diff or show would print, or nil.

@@ -97,11 +97,7 @@ func transfer(args []argv.Word) (sources []argv.Word, destinations []Target) {
 	if last := len(sources) - 1; len(to) == 0 && last > 0 {
 		sources, to = sources[:last], sources[last:]
 	}
-	var names []string
-	for _, source := range sources {
-		names = append(names, source.Values()...)
-	}
-	return sources, each(to, Target{Sources: names})
+	return sources, each(to, Target{Sources: argv.Values(sources)})
 }
 
 func editsInPlace(args []argv.Word) []Target {
