@@ -181,6 +181,14 @@ func TestASecretInHistoryIsNotPrintedByAnotherRoute(t *testing.T) {
 		}
 		p.expect(approval.Ask, "git "+call)
 	}
+	// Whether a search matches tells of a secret too, and so would a verdict that depended on it.
+	p.expect(approval.Ask, "git grep -q KEY HEAD~1", "git grep -L KEY HEAD~1 -- src gone", "git grep absent HEAD~1",
+		"git grep -q -- KEY HEAD~1", "git grep -q -e -- HEAD~1")
+
+	p.git("branch", "renamed")
+	p.git("checkout", "-q", "HEAD~2")
+	testkit.Contains(t, p.git("log", "-L1,5:settings.txt", "--branches=rename[d]"), hiddenText)
+	p.expect(approval.Ask, "git log -L1,5:settings.txt '--branches=rename[d]'")
 }
 
 func TestAGraphIsJudgedByTheCommitsThatItPicks(t *testing.T) {

@@ -18,6 +18,7 @@ type Parsed struct {
 	Options  []Option
 	Operands []Word
 	Stray    string // the first option that is not in the spec
+	Literal  int    // how many of Operands follow "--"
 }
 
 // Option is an option of a command, by its name without dashes.
@@ -41,6 +42,7 @@ func parse(args []Word, spec Spec, leading bool) Parsed {
 	for len(p.rest) > 0 && (!leading || p.rest[0].IsOption()) {
 		arg := p.next()
 		if arg.Text == "--" {
+			p.Literal = len(p.rest)
 			break
 		}
 		switch {

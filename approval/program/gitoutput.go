@@ -44,7 +44,7 @@ func (g *Git) findOutput(prints gitPrints, parsed argv.Parsed) {
 		g.Probes = nil
 	}
 	if g.PrintsAll {
-		g.addQuery(len(operands) > 0)
+		g.addQuery(operands, parsed.Literal)
 	}
 	if prints == printsPatch || prints == printsPatchIfTold { // the -L of blame and of grep names no file
 		for _, lines := range parsed.Values("L") {
@@ -85,18 +85,29 @@ func (g *Git) addOperand(operand argv.Word) {
 // addTraced is for the file of a log's -L, which git follows back through its earlier names.
 func (g *Git) addTraced(name string) {
 	g.Stored = append(g.Stored, name)
-	g.Queries = append(g.Queries, historyQuery("log", slices.Concat(g.Operands, []argv.Word{{Text: "--follow"}, {Text: "--"}, {Text: name}})))
+	refs := slices.DeleteFunc(slices.Clone(g.Args), func(arg argv.Word) bool { return !isOption(arg, "--all --branches --tags --remotes") })
+	follow := []argv.Word{{Text: "--follow"}, {Text: "--"}, {Text: name}}
+	g.Queries = append(g.Queries, historyQuery("log", slices.Concat(refs, g.Operands, follow)))
 }
 
-func (g *Git) addQuery(hasOperands bool) {
+func (g *Git) addQuery(operands []argv.Word, literal int) {
 	switch exact := exactQuery(g.Subcommand, g.Args); {
 	case exact != nil:
 		g.Queries, g.QueryIsExact = [][]string{exact}, true
 	case g.Subcommand != "grep":
 		g.Queries = [][]string{historyQuery(g.Subcommand, g.Args)}
-	case hasOperands: // with no revision, it reads only what is tracked
-		g.Queries = [][]string{append([]string{"-c", "color.grep.filename=", "grep", "-l", "-z", "--full-name"}, argv.Values(g.Args)...)}
+	case len(operands) > 0 && literal != len(operands): // with no revision, it reads only what is tracked
+		g.Queries = [][]string{grepQuery(operands, literal)}
 	}
+}
+
+// grepQuery names all the files that a grep searches, since even whether one matches tells of its content.
+// The last operands, as many as literal, are paths.
+func grepQuery(operands []argv.Word, literal int) []string {
+	if 0 < literal && literal < len(operands) { // a larger count means that "--" stood before the pattern
+		operands = slices.Insert(slices.Clone(operands), len(operands)-literal, argv.Word{Text: "--"})
+	}
+	return append([]string{"grep", "-l", "-z", "--full-name", "--no-color", "-e", ""}, argv.Values(operands)...)
 }
 
 // namesOnly make git print the names in a patch, from the repository's root, and start no other program.
@@ -105,8 +116,12 @@ var namesOnly = []string{"--name-status", "-z", "--no-relative", "--no-ext-diff"
 
 // spoilsNames is true of the options that would undo namesOnly.
 func spoilsNames(arg argv.Word) bool {
+	return isOption(arg, "--graph --format --pretty --oneline --name-only --no-patch --check --quiet --relative")
+}
+
+func isOption(arg argv.Word, list string) bool {
 	option, _, _ := strings.Cut(arg.Text, "=")
-	return argv.In(option, "--graph --format --pretty --oneline --name-only --no-patch --check --quiet --relative")
+	return argv.In(option, list)
 }
 
 // spoilerIsValue is true of `--grep --oneline`, which historyQuery would repeat without its value.
