@@ -4,14 +4,14 @@ project_name: rein
 
 before:
   hooks:
-    - go run ./internal/cli/manual build {{ .Version }}
+    - go run ./app/cli/manual build {{ .Version }}
 
 builds:
   - env: [CGO_ENABLED=0]
     goos: [linux, darwin, windows]
     goarch: [amd64, arm64]
     flags: [-trimpath]
-    ldflags: ["-s -w -X rein/internal/cli.version={{ .Version }}"]
+    ldflags: ["-s -w -X rein/app/cli.version={{ .Version }}"]
     mod_timestamp: "{{ .CommitTimestamp }}"
 
 snapshot:

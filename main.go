@@ -5,7 +5,7 @@ package main
 import (
 	"os"
 
-	"rein/internal/cli"
+	"rein/app/cli"
 )
 
 func main() { os.Exit(cli.Main()) }

@@ -9,8 +9,9 @@ import (
 	"rein/agent"
 	"rein/approval"
 	"rein/internal/llm"
-	"rein/internal/llm/llmtest"
 	"rein/internal/testkit"
+	"rein/internal/testkit/llmtest"
+	"rein/tools"
 )
 
 var summary = llmtest.Say("The summary.")
@@ -186,7 +187,7 @@ func TestTheApprovedPlanAndARefusalNeverBecomeStubs(t *testing.T) {
 	h.SetPlanning(true)
 	h.say("go")
 	h.review().Answer <- agent.Decision{Comment: padding + "KEEP THE API " + padding}
-	h.review().Answer <- agent.Decision{Accept: true, Text: padding + "\nMY OWN STEP\n" + padding}
+	h.review().Answer <- agent.Decision{Accept: true, Subject: tools.Subject{Plan: padding + "\nMY OWN STEP\n" + padding}}
 	h.ends(agent.Completed)
 	testkit.Contains(t, string(model.Last().Body), "Output removed", "KEEP THE API", "MY OWN STEP")
 }

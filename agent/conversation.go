@@ -8,7 +8,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"rein/internal/history"
+	"rein/agent/history"
 	"rein/plan"
 	"rein/tools"
 )

@@ -11,8 +11,8 @@ import (
 	"rein/agent"
 	"rein/approval"
 	"rein/internal/llm"
-	"rein/internal/llm/llmtest"
 	"rein/internal/testkit"
+	"rein/internal/testkit/llmtest"
 )
 
 // byTask serves each loop the script named by its first message; past the end, the last reply.

@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"rein/approval"
-	"rein/internal/checkpoint"
+	"rein/internal/change"
 	"rein/internal/llm"
 	"rein/plan"
 	"rein/tools"
@@ -53,16 +53,16 @@ type Event struct {
 	Parent int    `json:"parent,omitempty"`
 	Text   string `json:"text,omitempty"`
 
-	Message *llm.Message        `json:"message,omitempty"`
-	Steps   []int               `json:"steps,omitempty"`
-	Action  *Action             `json:"action,omitempty"`
-	Outcome *Outcome            `json:"outcome,omitempty"`
-	Changes []checkpoint.Change `json:"changes,omitempty"` // Observed, Finished
-	Plan    *plan.State         `json:"plan,omitempty"`
-	Usage   *Usage              `json:"usage,omitempty"`
-	Reason  Reason              `json:"reason,omitempty"`
-	Warning bool                `json:"warning,omitempty"`
-	Keep    int                 `json:"keep,omitempty"`
+	Message *llm.Message    `json:"message,omitempty"`
+	Steps   []int           `json:"steps,omitempty"`
+	Action  *Action         `json:"action,omitempty"`
+	Outcome *Outcome        `json:"outcome,omitempty"`
+	Changes []change.Change `json:"changes,omitempty"` // Observed, Finished
+	Plan    *plan.State     `json:"plan,omitempty"`
+	Usage   *Usage          `json:"usage,omitempty"`
+	Reason  Reason          `json:"reason,omitempty"`
+	Warning bool            `json:"warning,omitempty"`
+	Keep    int             `json:"keep,omitempty"`
 
 	Size   int           `json:"-"`
 	Wait   time.Duration `json:"-"`
@@ -173,18 +173,17 @@ const (
 type Review struct {
 	Kind  tools.Kind
 	Title string
-	// Before and Text are a file's old and new text. For the other kinds Text is the command, the plan or the arguments.
-	Before, Text string
-	NewFile      bool
-	Verdict      approval.Verdict
-	Asker        string // the task of the sub-agent that asks; empty for the main agent
-	Answer       chan<- Decision
+	tools.Subject
+	Verdict approval.Verdict
+	Asker   string // the task of the sub-agent that asks; empty for the main agent
+	Answer  chan<- Decision
 }
 
 // Decision is the user's answer to a [Review].
 type Decision struct {
-	Accept  bool
-	Text    string   // what is accepted: Review.Text after dropped hunks or steps, and edits
+	Accept bool
+	// Subject is what is accepted: the review's, without dropped files, hunks and steps, and with the user's edits.
+	tools.Subject
 	Comment string   // why it is rejected
 	Rules   []string // allow rules to keep for this workspace
 }

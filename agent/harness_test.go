@@ -13,9 +13,9 @@ import (
 	"rein/agent"
 	"rein/approval"
 	"rein/internal/checkpoint"
-	"rein/internal/llm/llmtest"
 	"rein/internal/shell"
 	"rein/internal/testkit"
+	"rein/internal/testkit/llmtest"
 	"rein/tools"
 )
 
@@ -114,7 +114,9 @@ func (h *harness) review() *agent.Review {
 	return h.await(agent.Asking).Review
 }
 
-func accept(review *agent.Review) { review.Answer <- agent.Decision{Accept: true, Text: review.Text} }
+func accept(review *agent.Review) {
+	review.Answer <- agent.Decision{Accept: true, Subject: review.Subject}
+}
 
 // reopen goes on from the saved file alone.
 func (h *harness) reopen() agent.Event {

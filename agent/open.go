@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"slices"
 
-	"rein/internal/history"
+	"rein/agent/history"
 	"rein/plan"
 )
 

@@ -28,7 +28,7 @@ func (s *step) refuse(ctx context.Context, action *tools.Action, verdict approva
 		return nil
 	case action.Kind == tools.Proposal:
 		s.turn.proposed.Store(true)
-		s.emit(Event{Kind: Planned, Step: s.number, Plan: &plan.State{Planning: true, Steps: plan.Parse(action.Text)}})
+		s.emit(Event{Kind: Planned, Step: s.number, Plan: &plan.State{Planning: true, Steps: plan.Parse(action.Plan)}})
 		return refusal{Unasked, "The plan was shown to the user, and is not approved yet."}
 	default:
 		s.turn.refused.Store(true)

@@ -6,14 +6,15 @@ import (
 	"fmt"
 	"slices"
 
+	"rein/internal/change"
 	"rein/internal/checkpoint"
 )
 
 // Restore is an undo, a redo or a rewind, planned so that the user can see it first.
 type Restore struct {
-	Changes   []checkpoint.Change // Before is now, After is what it will be
-	Conflicts []string            // files that the user has changed since
-	Notes     []string            // what stays as it is, and why
+	Changes   []change.Change // Before is now, After is what it will be
+	Conflicts []string        // files that the user has changed since
+	Notes     []string        // what stays as it is, and why
 	// Step is where a rewind goes back to: for a sub-agent's step, the step that delegated.
 	Step int
 
@@ -98,6 +99,6 @@ func (r *Restore) Apply(skipConflicts bool) error {
 }
 
 // Changes returns all that the conversation has changed, without what was undone.
-func (a *Agent) Changes() ([]checkpoint.Change, error) {
+func (a *Agent) Changes() ([]change.Change, error) {
 	return a.options.Checkpoints.Changes(a.current().file.ID)
 }

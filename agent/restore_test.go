@@ -10,8 +10,8 @@ import (
 
 	"rein/agent"
 	"rein/approval"
-	"rein/internal/llm/llmtest"
 	"rein/internal/testkit"
+	"rein/internal/testkit/llmtest"
 )
 
 func TestTheModelIsToldOfAnUndoOnce(t *testing.T) {

@@ -3,12 +3,14 @@ package agent
 import (
 	"context"
 	"errors"
+	"slices"
 	"strings"
 
 	"golang.org/x/sync/semaphore"
 
 	"rein/approval"
-	"rein/internal/diff"
+	"rein/internal/change"
+	"rein/internal/change/diff"
 	"rein/tools"
 )
 
@@ -22,19 +24,19 @@ func (s *step) permit(ctx context.Context, action *tools.Action, verdict approva
 		defer s.agent.reviewing.Release(1)
 	}
 	if verdict.Effect != approval.Ask {
-		return tools.Grant{Text: action.Text, Confine: verdict.Confine}, s.refuse(ctx, action, verdict)
+		return tools.Grant{Subject: action.Subject, Confine: verdict.Confine}, s.refuse(ctx, action, verdict)
 	}
 
 	decision, err := s.ask(ctx, action, verdict, draft)
 	if err != nil {
 		return tools.Grant{}, err
 	}
-	edited := decision.Text != action.Text
+	edited := revised(action.Subject, decision.Subject)
 	switch {
 	case action.Kind == tools.Run:
-		action.Text, action.Title = decision.Text, decision.Text
+		action.Command, action.Title = decision.Command, decision.Command
 	case action.Kind == tools.MCP && edited:
-		s.call.Args = decision.Text
+		s.call.Args = decision.Arguments
 	default: // the result gives what was written or planned
 		edited = false
 	}
@@ -45,7 +47,7 @@ func (s *step) permit(ctx context.Context, action *tools.Action, verdict approva
 		return tools.Grant{}, s.refuse(ctx, action, verdict)
 	}
 	s.keep(decision.Rules)
-	return tools.Grant{Text: decision.Text}, nil
+	return tools.Grant{Subject: decision.Subject}, nil
 }
 
 // queueFor takes a lock that another loop may hold while the user decides, and judges again if it had to wait.
@@ -64,7 +66,7 @@ func (s *step) queueFor(ctx context.Context, lock *semaphore.Weighted, action *t
 func (s *step) ask(ctx context.Context, action *tools.Action, verdict approval.Verdict, draft tools.Draft) (Decision, error) {
 	answer := make(chan Decision, 1)
 	review := &Review{
-		Kind: action.Kind, Title: action.Title, Before: draft.Before, Text: action.Text, NewFile: draft.New,
+		Kind: action.Kind, Title: action.Title, Subject: action.Subject,
 		Verdict: verdict, Answer: answer,
 	}
 	if s.sub != nil {
@@ -88,7 +90,7 @@ func (s *step) ask(ctx context.Context, action *tools.Action, verdict approval.V
 			}
 		}
 	})
-	nothingKept := action.Kind == tools.Write && decision.Text == draft.Before && decision.Text != action.Text
+	nothingKept := action.Kind == tools.Write && (len(decision.Files) == 0 || decision.Files[0].New == draft.Before && revised(action.Subject, decision.Subject))
 	switch {
 	case err != nil:
 		return decision, err
@@ -126,15 +128,20 @@ func (s *step) keep(texts []string) {
 	s.notice("Always allowed in this workspace: "+strings.Join(texts, ", "), false)
 }
 
+func revised(proposed, accepted tools.Subject) bool {
+	same := func(a, b change.File) bool { return a.New == b.New }
+	return proposed.Command != accepted.Command || proposed.Plan != accepted.Plan || proposed.Arguments != accepted.Arguments || !slices.EqualFunc(proposed.Files, accepted.Files, same)
+}
+
 // revision tells the model what really happened when the user changed its proposal.
-func revision(kind tools.Kind, before, approved string) string {
+func revision(kind tools.Kind, before string, approved tools.Subject) string {
 	switch kind {
 	case tools.Write:
 		return "The user dropped or edited part of your change. Only this was written; do not put the rest back unasked:\n" +
-			diff.Unified(before, approved) + "\n"
+			diff.Unified(before, approved.Files[0].New) + "\n"
 	case tools.Proposal: // its result gives the approved steps
 		return ""
 	default:
-		return "The user edited this before it ran, to:\n" + approved + "\n\n"
+		return "The user edited this before it ran, to:\n" + approved.Command + approved.Arguments + "\n\n"
 	}
 }

@@ -10,12 +10,18 @@ import (
 
 	"rein/agent"
 	"rein/approval"
+	"rein/internal/change"
 	"rein/internal/llm"
-	"rein/internal/llm/llmtest"
 	"rein/internal/testkit"
+	"rein/internal/testkit/llmtest"
 	"rein/plan"
 	"rein/tools"
 )
+
+// fileA is the answer that keeps text as the content of the file "a".
+func fileA(text string) tools.Subject {
+	return tools.Subject{Files: []change.File{{Change: change.Change{Path: "a"}, New: text}}}
+}
 
 func TestOnlyWhatIsApprovedIsWritten(t *testing.T) {
 	const before, proposed = "one\ntwo\n", "ONE\nTWO\n"
@@ -23,10 +29,10 @@ func TestOnlyWhatIsApprovedIsWritten(t *testing.T) {
 		decision   agent.Decision
 		file, told string
 	}{
-		"accepted":      {agent.Decision{Accept: true, Text: proposed}, proposed, ""},
-		"in part":       {agent.Decision{Accept: true, Text: "ONE\ntwo\n"}, "ONE\ntwo\n", "-one\n+ONE\n two"},
-		"all dropped":   {agent.Decision{Accept: true, Text: before}, before, "rejected"},
-		"rejected":      {agent.Decision{Text: proposed}, before, "rejected"},
+		"accepted":      {agent.Decision{Accept: true, Subject: fileA(proposed)}, proposed, ""},
+		"in part":       {agent.Decision{Accept: true, Subject: fileA("ONE\ntwo\n")}, "ONE\ntwo\n", "-one\n+ONE\n two"},
+		"all dropped":   {agent.Decision{Accept: true, Subject: fileA(before)}, before, "rejected"},
+		"rejected":      {agent.Decision{Subject: fileA(proposed)}, before, "rejected"},
 		"with a reason": {agent.Decision{Comment: "太吵了"}, before, "太吵了"},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -34,7 +40,7 @@ func TestOnlyWhatIsApprovedIsWritten(t *testing.T) {
 			h.write("a", before)
 			h.say("go")
 			review := h.review()
-			if review.Before != before || review.Text != proposed || review.Verdict.Reason == "" {
+			if review.Files[0].Old != before || review.Files[0].New != proposed || review.Verdict.Reason == "" {
 				t.Errorf("shown %+v", review)
 			}
 			h.expect("a", before)
@@ -62,8 +68,8 @@ func TestAnEditedCommandIsJudgedAgainAndIsWhatRuns(t *testing.T) {
 	model := llmtest.Start(t, llmtest.Calling("", llmtest.Run("touch theirs"), llmtest.Run("touch theirs")), done)
 	h := start(t, approval.ModeAsk, model, withDenyRule(t, "run(touch forbidden)"))
 	h.say("go")
-	h.review().Answer <- agent.Decision{Accept: true, Text: "touch mine"}
-	h.review().Answer <- agent.Decision{Accept: true, Text: "touch forbidden"}
+	h.review().Answer <- agent.Decision{Accept: true, Subject: tools.Subject{Command: "touch mine"}}
+	h.review().Answer <- agent.Decision{Accept: true, Subject: tools.Subject{Command: "touch forbidden"}}
 	h.ends(agent.Completed)
 	h.expect("mine", "")
 	h.expect("theirs", absent)
@@ -75,7 +81,7 @@ func TestAnEditedCommandIsJudgedAgainAndIsWhatRuns(t *testing.T) {
 func TestAlwaysKeepsTheRule(t *testing.T) {
 	h := start(t, approval.ModeAsk, llmtest.Start(t, llmtest.Calling("", llmtest.Write("a", "1"), llmtest.Write("a", "2"), llmtest.Write("b", "3")), done))
 	h.say("go")
-	h.review().Answer <- agent.Decision{Accept: true, Text: "1", Rules: []string{"write(a)"}}
+	h.review().Answer <- agent.Decision{Accept: true, Subject: fileA("1"), Rules: []string{"write(a)"}}
 	next := h.review()
 	accept(next)
 	h.ends(agent.Completed)
@@ -111,7 +117,7 @@ func TestPlanModeHoldsUntilAPlanIsApproved(t *testing.T) {
 	review := h.review()
 	h.expect("a", absent)
 	testkit.Contains(t, h.model.Last().LastResult(), "less, please")
-	review.Answer <- agent.Decision{Accept: true, Text: "1. write a"}
+	review.Answer <- agent.Decision{Accept: true, Subject: tools.Subject{Plan: "1. write a"}}
 	h.ends(agent.Completed)
 	h.expect("a", "1")
 	h.statuses(agent.Denied, agent.Denied, agent.Succeeded, agent.Rejected, agent.Denied, agent.Succeeded, agent.Succeeded, agent.Succeeded)
@@ -149,15 +155,15 @@ func TestWhatUndoCannotCoverIsSaidBeforeTheUserDecides(t *testing.T) {
 func TestAnEditedMCPCallIsRecordedAsItRan(t *testing.T) {
 	tool := tools.Tool{Tool: llm.Tool{Name: "remote", Schema: []byte(`{"type":"object"}`)}, Prepare: func(args string) (*tools.Action, error) {
 		run := func(_ context.Context, grant tools.Grant) (tools.Result, error) {
-			return tools.Result{Text: grant.Text}, nil
+			return tools.Result{Text: grant.Arguments}, nil
 		}
-		return &tools.Action{Kind: tools.MCP, Title: "server/remote", Text: args, Run: run}, nil
+		return &tools.Action{Kind: tools.MCP, Title: "server/remote", Subject: tools.Subject{Arguments: args}, Run: run}, nil
 	}}
 	h := start(t, approval.ModeAsk, llmtest.Start(t, llmtest.Use("remote", `{"n":1}`), done), func(o *agent.Options) {
 		o.LateTools = func(context.Context) []tools.Tool { return []tools.Tool{tool} }
 	})
 	h.say("go")
-	h.review().Answer <- agent.Decision{Accept: true, Text: `{"n":2}`}
+	h.review().Answer <- agent.Decision{Accept: true, Subject: tools.Subject{Arguments: `{"n":2}`}}
 	h.ends(agent.Completed)
 	if acted := ofKind(h.reopen().Past, agent.Acted); acted[len(acted)-1].Action.Args != `{"n":2}` {
 		t.Errorf("recorded %+v", acted[len(acted)-1].Action)

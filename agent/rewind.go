@@ -6,7 +6,7 @@ import (
 	"slices"
 	"time"
 
-	"rein/internal/history"
+	"rein/agent/history"
 )
 
 func (a *Agent) rewindConversation(step int) error {

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"rein/approval"
+	"rein/internal/change"
 	"rein/internal/checkpoint"
 	"rein/internal/crash"
 	"rein/internal/llm"
@@ -28,7 +29,7 @@ type step struct {
 	ran       bool
 	comment   string // why the user rejected it
 	elapsed   time.Duration
-	changes   []checkpoint.Change
+	changes   []change.Change
 }
 
 // perform gives a call its one result, whatever happens.
@@ -110,17 +111,22 @@ func (s *step) carryOut(ctx context.Context, action *tools.Action) (tools.Result
 		if draft, err = action.Draft(); err != nil {
 			return tools.Result{}, err
 		}
-		action.Text = draft.After
+		file := change.File{Old: draft.Before, New: draft.After}
+		file.Path, file.After.Mode = action.Title, 0o644
+		if !draft.New {
+			file.Before = file.After
+		}
+		action.Files = []change.File{file}
 	}
 
-	proposed := action.Text
+	proposed := action.Subject
 	grant, err := s.permit(ctx, action, verdict, draft)
 	if err != nil {
 		return tools.Result{}, err
 	}
 	result, err := s.run(ctx, action, grant)
-	if err == nil && grant.Text != proposed {
-		result.Text = s.bound(revision(action.Kind, draft.Before, grant.Text), tools.MaxResult/2) + result.Text
+	if err == nil && revised(proposed, grant.Subject) {
+		result.Text = s.bound(revision(action.Kind, draft.Before, grant.Subject), tools.MaxResult/2) + result.Text
 	}
 	return result, err
 }
@@ -164,7 +170,7 @@ func (s *step) checkpoint(ctx context.Context, action *tools.Action) (end func()
 	mark := checkpoint.Mark{Conversation: s.conversation.file.ID, Turn: s.turn.number, Step: cmp.Or(s.thread.parent, s.number)}
 	var path string
 	if action.Kind == tools.Write {
-		path = action.Path.Real
+		path = action.Paths[0].Real
 	}
 	open, err := s.agent.options.Checkpoints.Begin(ctx, mark, path)
 	if err != nil {

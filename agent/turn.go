@@ -5,7 +5,7 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"rein/internal/checkpoint"
+	"rein/internal/change"
 	"rein/internal/crash"
 	"rein/tools"
 )
@@ -19,7 +19,7 @@ type turn struct {
 	refused, proposed atomic.Bool
 
 	mu      sync.Mutex
-	changes []checkpoint.Change
+	changes []change.Change
 }
 
 // startTurn returns the main agent's loop for a new turn.
@@ -39,7 +39,7 @@ func (c *conversation) startTurn() *loop {
 	return l
 }
 
-func (t *turn) changed(changes []checkpoint.Change) {
+func (t *turn) changed(changes []change.Change) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.changes = append(t.changes, changes...)
@@ -49,7 +49,7 @@ func (t *turn) finish(end ending) Event {
 	if end.reason == Completed && t.refused.Load() {
 		end = ending{Unapproved, "Some actions needed approval, and nobody was there to give it."}
 	}
-	return Event{Kind: Finished, Reason: end.reason, Text: end.text, Changes: checkpoint.Net(t.changes)}
+	return Event{Kind: Finished, Reason: end.reason, Text: end.text, Changes: change.Net(t.changes)}
 }
 
 // ending is why a loop stopped.

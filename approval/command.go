@@ -18,13 +18,13 @@ func (r *ruling) command(ctx context.Context, action *tools.Action) {
 	if action.Unsandboxed && r.policy.sandbox {
 		r.alwaysAsk(sensitive, "it would run outside the sandbox")
 	}
-	if err := shell.Validate(action.Text); err != nil {
+	if err := shell.Validate(action.Command); err != nil {
 		r.note(forbidden, err.Error())
 		return
 	}
 	// The reader heeds ctx too, but cannot within a call to the file system. So it works apart, on a copy.
 	c := &commandRuling{ruling: *r, covering: map[*bash.Call]*Rule{}}
-	text, done := action.Text, make(chan error, 1)
+	text, done := action.Command, make(chan error, 1)
 	go func() { done <- crash.AsError(func() error { c.judge(ctx, text); return nil }) }()
 	select {
 	case fault := <-done:

@@ -37,7 +37,9 @@ func examples(t testing.TB) (all []example) {
 	return all
 }
 
-func run(command string) *tools.Action { return &tools.Action{Kind: tools.Run, Text: command} }
+func run(command string) *tools.Action {
+	return &tools.Action{Kind: tools.Run, Subject: tools.Subject{Command: command}}
+}
 
 func TestVerdictsForCommands(t *testing.T) {
 	t.Parallel()

@@ -70,9 +70,13 @@ func (g *Gate) Judge(ctx context.Context, action *tools.Action, planning bool) V
 	case tools.Proposal:
 		return Verdict{Effect: Ask, Reason: "a plan needs approval"}
 	case tools.Read:
-		r.fileRead(action.Path)
+		for _, path := range action.Paths {
+			r.fileRead(path)
+		}
 	case tools.Write:
-		r.fileEdit(action.Path)
+		for _, path := range action.Paths {
+			r.fileEdit(path)
+		}
 	case tools.Run:
 		r.command(ctx, action)
 	case tools.Fetch:

@@ -21,7 +21,7 @@ import (
 func TestVerdictsForEveryKind(t *testing.T) {
 	p := newProject(t)
 	file := func(kind tools.Kind, name string) tools.Action {
-		return tools.Action{Kind: kind, Path: p.Resolve(name)}
+		return tools.Action{Kind: kind, Paths: []tools.Path{p.Resolve(name)}}
 	}
 	for _, c := range []struct {
 		action tools.Action
@@ -55,8 +55,8 @@ func TestVerdictsForEveryKind(t *testing.T) {
 		{file(tools.Write, "src/deep/go.lock"), "deny deny deny deny"},
 		{file(tools.Write, "../other/notes.txt"), "deny deny deny deny"},
 		{file(tools.Write, "link-outside"), "deny deny deny deny"},
-		{tools.Action{Kind: tools.Run, Text: "go test", Unsandboxed: true}, "ask ask ask deny"},
-		{tools.Action{Kind: tools.Run, Text: "make"}, "ask ask allow deny"},
+		{tools.Action{Kind: tools.Run, Subject: tools.Subject{Command: "go test"}, Unsandboxed: true}, "ask ask ask deny"},
+		{tools.Action{Kind: tools.Run, Subject: tools.Subject{Command: "make"}}, "ask ask allow deny"},
 		{tools.Action{Kind: tools.MCP, Title: "files/read_file"}, "allow allow allow deny"},
 		{tools.Action{Kind: tools.MCP, Title: "files/write_*"}, "ask ask allow deny"},
 		{tools.Action{Kind: tools.MCP, Title: "files/read_private"}, "ask ask ask deny"},
@@ -114,7 +114,7 @@ func TestOnlyARuleThatNamesASecretLiftsIt(t *testing.T) {
 		"read(**)": false, "read(.*)": false, "read(./)": false, "read(.)": false, "write(.env)": false,
 	} {
 		gate := approval.New(approval.Options{Workspace: p.Workspace, Mode: approval.ModeAll, Allow: rules(t, rule)})
-		read := gate.Judge(t.Context(), &tools.Action{Kind: tools.Read, Path: p.Resolve(".env")}, false)
+		read := gate.Judge(t.Context(), &tools.Action{Kind: tools.Read, Paths: []tools.Path{p.Resolve(".env")}}, false)
 		if (read.Effect == approval.Allow) != lifts || gate.Hidden(filepath.Join(p.Root, ".env")) == lifts {
 			t.Errorf("%s: got %s (%s)", rule, read.Effect, read.Reason)
 		}
@@ -162,7 +162,7 @@ func TestWhatIsASecret(t *testing.T) {
 func TestWithoutASandboxNothingIsConfinedOrLeft(t *testing.T) {
 	p := newProject(t)
 	p.options.Sandbox = false
-	verdict := p.gate(approval.ModeAsk).Judge(t.Context(), &tools.Action{Kind: tools.Run, Text: "ls", Unsandboxed: true}, false)
+	verdict := p.gate(approval.ModeAsk).Judge(t.Context(), &tools.Action{Kind: tools.Run, Subject: tools.Subject{Command: "ls"}, Unsandboxed: true}, false)
 	if verdict.Effect != approval.Allow || verdict.Confine != shell.Unconfined {
 		t.Errorf("got %+v", verdict)
 	}

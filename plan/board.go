@@ -74,7 +74,7 @@ func (b *Board) proposal(steps []Step) *tools.Action {
 		steps[i].Done = false
 	}
 	run := func(_ context.Context, grant tools.Grant) (tools.Result, error) {
-		approved := Parse(grant.Text)
+		approved := Parse(grant.Plan)
 		if len(approved) == 0 {
 			return tools.Result{}, errors.New("the user dropped every step; plan mode is still on")
 		}
@@ -86,7 +86,7 @@ func (b *Board) proposal(steps []Step) *tools.Action {
 		text := fmt.Sprintf("The user %s:\n%sPlan mode is off. Do these steps now, and mark each done with the plan tool.", verb, Format(approved))
 		return tools.Result{Text: text, Summary: "approved"}, nil
 	}
-	return &tools.Action{Kind: tools.Proposal, Title: fmt.Sprintf("%d-step plan", len(steps)), Text: Format(steps), Run: run}
+	return &tools.Action{Kind: tools.Proposal, Title: fmt.Sprintf("%d-step plan", len(steps)), Subject: tools.Subject{Plan: Format(steps)}, Run: run}
 }
 
 func (b *Board) progress(reported []Step) *tools.Action {

@@ -20,7 +20,7 @@ func use(t *testing.T, board *plan.Board, args, approved string) (tools.Kind, st
 	t.Helper()
 	action, err := board.Tool().Prepare(args)
 	testkit.Must(t, err)
-	result, err := action.Run(t.Context(), tools.Grant{Text: approved})
+	result, err := action.Run(t.Context(), tools.Grant{Subject: tools.Subject{Plan: approved}})
 	testkit.Must(t, err)
 	return action.Kind, result.Text
 }

@@ -3,6 +3,7 @@ package tools
 import (
 	"context"
 
+	"rein/internal/change"
 	"rein/internal/llm"
 	"rein/internal/shell"
 )
@@ -12,12 +13,12 @@ type Kind string
 
 // The kinds of action.
 const (
-	Read     Kind = "read"     // reads Path, a file or a folder
-	Write    Kind = "write"    // replaces the text of Path with Text
-	Run      Kind = "run"      // runs the shell command in Text
+	Read     Kind = "read"     // reads its one path, a file or a folder
+	Write    Kind = "write"    // changes the files at Paths
+	Run      Kind = "run"      // runs Command in a shell
 	Fetch    Kind = "fetch"    // requests the URL in Title from Host
-	MCP      Kind = "mcp"      // calls Title, "server/tool", with the arguments in Text
-	Proposal Kind = "proposal" // proposes the plan in Text, one step a line
+	MCP      Kind = "mcp"      // calls Title, "server/tool", with Arguments
+	Proposal Kind = "proposal" // proposes Plan
 	Internal Kind = "internal" // touches nothing outside rein, or only through further actions
 )
 
@@ -28,10 +29,9 @@ func (k Kind) Changes() bool { return k == Write || k == Run || k == MCP }
 type Action struct {
 	Kind  Kind
 	Title string // the target in a few words: a path, a command, a URL
-	// Text is what the user reviews and may edit. Run gets the approved form of it.
-	Text string
+	Subject
 
-	Path        Path   // Read, Write
+	Paths       []Path // Read, Write
 	Unsandboxed bool   // Run
 	Host, Port  string // Fetch: in lower case and plain digits
 	Private     bool   // Fetch: Host is a loopback or private address
@@ -39,6 +39,14 @@ type Action struct {
 	// Draft, for a Write, reads the file and works out its new text. It is called only once the path is judged.
 	Draft func() (Draft, error)
 	Run   func(context.Context, Grant) (Result, error)
+}
+
+// Subject is what the user reviews and may edit. The action's kind says which field is set.
+type Subject struct {
+	Files     []change.File // Write
+	Command   string        // Run
+	Plan      string        // Proposal: one step a line
+	Arguments string        // MCP: a JSON object
 }
 
 // Draft is a file's text before and after a write, with its line endings as they are on disk.
@@ -49,7 +57,7 @@ type Draft struct {
 
 // Grant is the permission to run an action.
 type Grant struct {
-	Text     string // exactly what was approved: the file's new text, the command or the plan
+	Subject  // exactly what was approved
 	Confine  shell.Confinement
 	Step     int
 	Progress func(output string) // shows live output; it never blocks for long

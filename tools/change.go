@@ -8,7 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"rein/internal/diff"
+	"rein/internal/change/diff"
 	"rein/internal/secret"
 	"rein/internal/textfile"
 	"rein/internal/words"
@@ -97,10 +97,10 @@ func (c *fileChange) encode(text string) (err error) {
 }
 
 func (c *fileChange) run(ctx context.Context, grant Grant) (Result, error) {
-	if grant.Text == c.doc.Text && !c.write.Create {
+	if grant.Files[0].New == c.doc.Text && !c.write.Create {
 		return Result{Text: c.target.title + " is unchanged.", Summary: "unchanged"}, nil
 	}
-	err := errors.Join(ctx.Err(), c.encode(grant.Text), c.unmoved(c.target))
+	err := errors.Join(ctx.Err(), c.encode(grant.Files[0].New), c.unmoved(c.target))
 	if err == nil {
 		err = c.write.Apply(c.Backups)
 	}
@@ -111,7 +111,7 @@ func (c *fileChange) run(ctx context.Context, grant Grant) (Result, error) {
 	if c.write.Create || c.seen.check(c.target.Real, c.write.Old) == nil {
 		c.seen.wrote(c.target.Real, c.write.New)
 	}
-	added, removed := diff.Stat(c.doc.Text, grant.Text)
+	added, removed := diff.Stat(c.doc.Text, grant.Files[0].New)
 	if c.write.Create {
 		lines := words.Count(added, "line")
 		return Result{Text: fmt.Sprintf("Created %s with %s.", c.target.title, lines), Summary: "new, " + lines}, nil

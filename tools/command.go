@@ -35,7 +35,7 @@ func Commands(sh *shell.Shell, timeout time.Duration) []Tool {
 			limit = time.Duration(min(args.Timeout, max(limit, maxCommandTimeout).Seconds()) * float64(time.Second))
 		}
 		return &Action{
-			Kind: Run, Title: args.Command, Text: args.Command, Unsandboxed: args.Unsandboxed,
+			Kind: Run, Title: args.Command, Subject: Subject{Command: args.Command}, Unsandboxed: args.Unsandboxed,
 			Run: func(ctx context.Context, grant Grant) (Result, error) {
 				if args.Background {
 					return startJob(ctx, sh, grant)
@@ -50,7 +50,7 @@ func Commands(sh *shell.Shell, timeout time.Duration) []Tool {
 func runCommand(ctx context.Context, sh *shell.Shell, grant Grant, limit time.Duration) (Result, error) {
 	timed, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
-	job, err := sh.Run(timed, grant.Text, grant.Confine, grant.Progress)
+	job, err := sh.Run(timed, grant.Command, grant.Confine, grant.Progress)
 	if err != nil {
 		return Result{}, err
 	}

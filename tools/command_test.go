@@ -41,7 +41,7 @@ func (c commandTools) call(ctx context.Context, tool tools.Tool, args string, gr
 // approved runs text in place of the proposed command, as after the user has edited it.
 func (c commandTools) approved(text string, confine shell.Confinement) tools.Result {
 	c.t.Helper()
-	return c.call(c.t.Context(), c.run, `{"command": "echo proposed"}`, tools.Grant{Text: text, Confine: confine})
+	return c.call(c.t.Context(), c.run, `{"command": "echo proposed"}`, tools.Grant{Subject: tools.Subject{Command: text}, Confine: confine})
 }
 
 func TestCommandResults(t *testing.T) {
@@ -90,13 +90,13 @@ func TestLongCommandOutputKeepsItsEnds(t *testing.T) {
 
 func TestCommandTimeoutAndInterrupt(t *testing.T) {
 	c := newCommandTools(t)
-	got := c.call(t.Context(), c.run, `{"command": "x", "timeout": 0.1}`, tools.Grant{Text: "sleep 300"})
+	got := c.call(t.Context(), c.run, `{"command": "x", "timeout": 0.1}`, tools.Grant{Subject: tools.Subject{Command: "sleep 300"}})
 	if !got.Failed || !strings.Contains(got.Text, "Timed out after 100ms") {
 		t.Errorf("got %+v", got)
 	}
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
-	grant := tools.Grant{Text: "echo so far; sleep 300", Progress: func(string) { cancel() }}
+	grant := tools.Grant{Subject: tools.Subject{Command: "echo so far; sleep 300"}, Progress: func(string) { cancel() }}
 	got = c.call(ctx, c.run, `{"command": "x", "timeout": 1e300}`, grant)
 	if !got.Failed || got.Summary != "interrupted" || !strings.HasPrefix(got.Text, "so far\n") {
 		t.Errorf("got %+v", got)
@@ -118,7 +118,7 @@ func TestABlockedCommandNamesTheWayOut(t *testing.T) {
 func TestBackgroundJob(t *testing.T) {
 	c := newCommandTools(t)
 	c.approved("mkfifo next", shell.Unconfined)
-	started := c.call(t.Context(), c.run, `{"command": "x", "background": true}`, tools.Grant{Text: "echo ready; cat next; sleep 300"})
+	started := c.call(t.Context(), c.run, `{"command": "x", "background": true}`, tools.Grant{Subject: tools.Subject{Command: "echo ready; cat next; sleep 300"}})
 	seen := started.Text
 	if started.Summary != "started job 1" || !strings.Contains(seen, "[job 1: running") {
 		t.Fatalf("got %+v", started)
@@ -138,7 +138,7 @@ func TestBackgroundJob(t *testing.T) {
 
 func TestAJobThatFailsAtOnceSaysSo(t *testing.T) {
 	c := newCommandTools(t)
-	got := c.call(t.Context(), c.run, `{"command": "x", "background": true}`, tools.Grant{Text: "echo port in use; exit 1"})
+	got := c.call(t.Context(), c.run, `{"command": "x", "background": true}`, tools.Grant{Subject: tools.Subject{Command: "echo port in use; exit 1"}})
 	seen := got.Text
 	for strings.Contains(got.Text, "[job 1: running") { // only on a starved machine
 		got = c.call(t.Context(), c.job, `{"id": 1}`, tools.Grant{})

@@ -16,7 +16,7 @@ import (
 	"time"
 
 	"rein/internal/llm"
-	"rein/internal/webpage"
+	"rein/tools/webpage"
 )
 
 const (
@@ -75,7 +75,7 @@ func (f fetch) prepare(address string) (*Action, error) {
 func (f fetch) action() *Action {
 	address := f.url.String()
 	return &Action{
-		Kind: Fetch, Title: address, Text: address, Host: hostOf(f.url), Port: portOf(f.url), Private: f.private,
+		Kind: Fetch, Title: address, Host: hostOf(f.url), Port: portOf(f.url), Private: f.private,
 		Run: func(ctx context.Context, _ Grant) (Result, error) {
 			timed, cancel := context.WithTimeout(ctx, f.timeout)
 			defer cancel()

@@ -85,7 +85,7 @@ func (web *fakeWeb) action(t *testing.T, address string, offset int) *Action {
 
 func runFetch(t *testing.T, action *Action) Result {
 	t.Helper()
-	result, err := action.Run(t.Context(), Grant{Text: action.Text})
+	result, err := action.Run(t.Context(), Grant{})
 	if err != nil {
 		return Result{Text: err.Error(), Failed: true}
 	}

@@ -49,7 +49,7 @@ func (f fileTools) action(kind Kind, name string) (*Action, fileTarget, error) {
 	if target.Real != target.Given {
 		target.title += " → " + f.shown(target.Real)
 	}
-	return &Action{Kind: kind, Title: target.title, Path: target.Path}, target, nil
+	return &Action{Kind: kind, Title: target.title, Paths: []Path{target.Path}}, target, nil
 }
 
 // shown returns a path as the model and the user see it.

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"rein/internal/change"
 	"rein/internal/llm"
 	"rein/internal/secret"
 	"rein/internal/testkit"
@@ -65,7 +66,7 @@ func (d *desk) call(tool, args string, review ...func(*Draft)) (Result, error) {
 	for _, look := range review {
 		look(&draft)
 	}
-	return action.Run(d.Context(), Grant{Text: draft.After})
+	return action.Run(d.Context(), Grant{Subject: Subject{Files: []change.File{{New: draft.After}}}})
 }
 
 func (d *desk) says(tool, args, want string, review ...func(*Draft)) string {
@@ -213,7 +214,7 @@ func TestSearches(t *testing.T) {
 	d.gives("glob", `{"pattern":"out/**"}`, "out/x/a.log")
 	d.gives("glob", `{"pattern":"*.go","path":"a.go"}`, "a.go")
 	d.gives("list_dir", `{}`, ".gitignore\na.go\nbinary\nout/ (ignored)\nsrc/"+one)
-	if action, err := d.prepare("glob", `{"pattern":"../*"}`); err != nil || action.Path.Real != filepath.Dir(d.Root) {
+	if action, err := d.prepare("glob", `{"pattern":"../*"}`); err != nil || action.Paths[0].Real != filepath.Dir(d.Root) {
 		t.Errorf("the gate would not see where the glob leads: %+v, %v", action, err)
 	}
 }

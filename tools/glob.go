@@ -4,8 +4,8 @@ import (
 	"context"
 	"path/filepath"
 
-	"rein/internal/search"
 	"rein/internal/words"
+	"rein/tools/search"
 )
 
 type globArgs struct {

@@ -4,8 +4,8 @@ import (
 	"context"
 	"fmt"
 
-	"rein/internal/search"
 	"rein/internal/words"
+	"rein/tools/search"
 )
 
 // maxMatches is how many lines grep gives.

@@ -39,7 +39,7 @@ func jobTool(sh *shell.Shell) Tool {
 }
 
 func startJob(ctx context.Context, sh *shell.Shell, grant Grant) (Result, error) {
-	job, err := sh.Background(grant.Text, grant.Confine)
+	job, err := sh.Background(grant.Command, grant.Confine)
 	if err != nil {
 		return Result{}, err
 	}

@@ -7,8 +7,8 @@ import (
 	"os"
 	"path/filepath"
 
-	"rein/internal/search"
 	"rein/internal/words"
+	"rein/tools/search"
 )
 
 // maxEntries is how many names list_dir and glob give.

@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"strings"
 
-	"rein/internal/search"
 	"rein/internal/textfile"
 	"rein/internal/words"
+	"rein/tools/search"
 )
 
 // listingRoom is what a result's lines may fill; the rest is for the notes after them.

@@ -7,7 +7,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"rein/internal/search"
+	"rein/tools/search"
 )
 
 // ignoredAdvice follows a search that found nothing.

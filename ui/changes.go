@@ -7,7 +7,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
-	"rein/internal/checkpoint"
+	"rein/internal/change"
 	"rein/internal/words"
 	"rein/ui/layout"
 	"rein/ui/review"
@@ -42,28 +42,28 @@ func (m *model) showChanges(string) tea.Cmd {
 
 // comparison is a change with its diff, if it has one.
 type comparison struct {
-	checkpoint.Change
+	change.Change
 	diff   *review.View
 	unread error // why the diff is missing
 }
 
 // compare reads the changed files and compares them, so it runs in a command.
-func (m *model) compare(th *theme.Theme, changes []checkpoint.Change) (files []*comparison) {
+func (m *model) compare(th *theme.Theme, changes []change.Change) (files []*comparison) {
 	var size int64
-	for i, change := range changes {
-		file := &comparison{Change: change}
+	for i, c := range changes {
+		file := &comparison{Change: c}
 		files = append(files, file)
-		need := change.Before.Size + change.After.Size
+		need := c.Before.Size + c.After.Size
 		switch {
-		case isFolder(change) || change.Before.Hash == change.After.Hash:
+		case isFolder(c) || c.Before.Hash == c.After.Hash:
 		case i >= diffFiles || size+need > diffBytes:
 			file.unread = errors.New("too much has changed to show every diff")
 		default:
 			size += need
-			before, beforeUnread := m.versionText(change.Before)
-			after, afterUnread := m.versionText(change.After)
+			before, beforeUnread := m.versionText(c.Before)
+			after, afterUnread := m.versionText(c.After)
 			if file.unread = cmp.Or(beforeUnread, afterUnread); file.unread == nil {
-				file.diff = review.Diff(th, change.Path, before, after).ReadOnly()
+				file.diff = review.Diff(th, c.Path, before, after).ReadOnly()
 			}
 		}
 	}
@@ -104,16 +104,16 @@ func (d *display) diffs(files []*comparison) []part {
 	return append(names, diffs...)
 }
 
-func (m *model) versionText(version checkpoint.Version) (string, error) {
+func (m *model) versionText(version change.Version) (string, error) {
 	if version.Hash == "" {
 		return "", nil
 	}
 	return m.Content(version)
 }
 
-func describe(change checkpoint.Change) string {
-	before, after, what := change.Before, change.After, ""
-	if isFolder(change) {
+func describe(c change.Change) string {
+	before, after, what := c.Before, c.After, ""
+	if isFolder(c) {
 		what = "folder "
 	}
 	switch {
@@ -130,16 +130,16 @@ func describe(change checkpoint.Change) string {
 }
 
 // changedFiles leaves out the folders that came or went with their files.
-func changedFiles(changes []checkpoint.Change) (paths []string) {
-	for _, change := range changes {
-		if !isFolder(change) {
-			paths = append(paths, change.Path)
+func changedFiles(changes []change.Change) (paths []string) {
+	for _, c := range changes {
+		if !isFolder(c) {
+			paths = append(paths, c.Path)
 		}
 	}
 	return paths
 }
 
-func isFolder(change checkpoint.Change) bool {
-	before, after := change.Before, change.After
+func isFolder(c change.Change) bool {
+	before, after := c.Before, c.After
 	return (before.Mode.IsDir() || !before.Exists()) && (after.Mode.IsDir() || !after.Exists())
 }

@@ -7,8 +7,8 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"rein/agent"
+	"rein/agent/knowledge"
 	"rein/approval"
-	"rein/internal/knowledge"
 )
 
 // command is a slash command. One with no argument takes none.

@@ -12,7 +12,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"rein/agent"
-	"rein/internal/knowledge"
+	"rein/agent/knowledge"
 	"rein/internal/llm"
 	"rein/internal/testkit"
 	"rein/tools"

@@ -14,9 +14,9 @@ import (
 	"pgregory.net/rapid"
 
 	"rein/agent"
+	"rein/agent/knowledge"
 	"rein/approval"
-	"rein/internal/checkpoint"
-	"rein/internal/knowledge"
+	"rein/internal/change"
 	"rein/internal/llm"
 	"rein/internal/shell"
 	"rein/plan"
@@ -35,7 +35,7 @@ func anyEvents(t *rapid.T, number int) []agent.Event {
 	text, other := anyText.Draw(t, "text"), anyText.Draw(t, "other")
 	call := called(number, rapid.IntRange(0, number-1).Draw(t, "parent"), text, other, text)
 	kind := rapid.SampledFrom([]tools.Kind{tools.Write, tools.Run, tools.Proposal, tools.MCP, tools.Fetch, tools.Read}).Draw(t, "kind")
-	changes := []checkpoint.Change{{Path: text, After: checkpoint.Version{Mode: 0o644, Hash: "h"}}}
+	changes := []change.Change{{Path: text, After: change.Version{Mode: 0o644, Hash: "h"}}}
 	all := [][]agent.Event{
 		call,
 		{{Kind: agent.Started}, {Kind: agent.Prompted, Text: text}},
@@ -46,7 +46,7 @@ func anyEvents(t *rapid.T, number int) []agent.Event {
 		{{Kind: agent.Acted, Step: number, Action: &agent.Action{Tool: "run_cmd", Title: text, ByUser: true}},
 			{Kind: agent.Observed, Step: number, Text: other, Changes: changes, Outcome: &agent.Outcome{Status: agent.Failed, Summary: text}}},
 		{call[0], call[1], {Kind: agent.Asking, Step: number, Review: &agent.Review{
-			Kind: kind, Title: text, Before: text, Text: other, Asker: other,
+			Kind: kind, Title: text, Subject: subjectFor(kind, text, other), Asker: other,
 			Verdict: approval.Verdict{Reason: text, Rules: []string{other}}, Answer: make(chan agent.Decision, 1),
 		}}},
 		{{Kind: agent.Planned, Plan: &plan.State{Steps: []plan.Step{{Text: text, Done: true}, {Text: other}}}}},
@@ -112,4 +112,16 @@ func TestEveryFrameFitsAndHoldsOnlyText(t *testing.T) {
 			},
 		})
 	})
+}
+
+// edited is the subject of a review of one file.
+func edited(path, before, after string) tools.Subject {
+	exists := change.Version{Mode: 0o644}
+	return tools.Subject{Files: []change.File{{Change: change.Change{Path: path, Before: exists, After: exists}, Old: before, New: after}}}
+}
+
+func subjectFor(kind tools.Kind, before, text string) tools.Subject {
+	return map[tools.Kind]tools.Subject{
+		tools.Write: edited(before, before, text), tools.Run: {Command: text}, tools.Proposal: {Plan: text}, tools.MCP: {Arguments: text},
+	}[kind]
 }

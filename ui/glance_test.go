@@ -30,7 +30,7 @@ func TestMarkdownIsDrawnWhereverTheModelIsQuoted(t *testing.T) {
 	m := newScreen(140, 40, Options{})
 	m.happen(proposed("The `Set` is **wrong**.", call), acted(1, call, tools.Run, "make"),
 		agent.Event{Kind: agent.Planned, Plan: &plan.State{Steps: []plan.Step{{Text: "Fix `Set`"}, {Text: "#12 needs **kwargs in src/*"}}}},
-		agent.Event{Kind: agent.Asking, Step: 1, Review: &agent.Review{Kind: tools.Run, Text: "make"}})
+		agent.Event{Kind: agent.Asking, Step: 1, Review: &agent.Review{Kind: tools.Run, Subject: tools.Subject{Command: "make"}}})
 	wantOnScreen(t, m, "Thought     The Set is wrong.", "Thought   The Set is wrong.", "▸ Fix Set", "○ #12 needs **kwargs in src/*")
 	m.happen(agent.Event{Kind: agent.Replied, Step: 2, Message: &llm.Message{Text: "## **All** done\n- one"}})
 	wantOnScreen(t, m, "Answer      All done")
@@ -86,7 +86,7 @@ func TestReviewShowsEveryKeyThatApplies(t *testing.T) {
 	review := func(before, after string) *model {
 		m := newScreen(80, 24, Options{})
 		m.happen(agent.Event{Kind: agent.Asking, Step: 1, Review: &agent.Review{
-			Kind: tools.Write, Title: "a", Before: before, Text: after, Verdict: approval.Verdict{Rules: []string{"write(a)"}},
+			Kind: tools.Write, Title: "a", Subject: edited("a", before, after), Verdict: approval.Verdict{Rules: []string{"write(a)"}},
 		}})
 		m.guard.armed = true
 		return m
@@ -97,7 +97,7 @@ func TestReviewShowsEveryKeyThatApplies(t *testing.T) {
 
 func TestCtrlCClosesAReviewsFieldAndKeepsTheTurn(t *testing.T) {
 	m := newScreen(80, 24, Options{})
-	m.happen(agent.Event{Kind: agent.Asking, Step: 1, Review: &agent.Review{Kind: tools.Run, Text: "make"}})
+	m.happen(agent.Event{Kind: agent.Asking, Step: 1, Review: &agent.Review{Kind: tools.Run, Subject: tools.Subject{Command: "make"}}})
 	m.hit(letter('f'))
 	wantOnScreen(t, m, "Why not?")
 	m.hit(control('c'))
@@ -179,7 +179,7 @@ func TestTheEditorForRulesShowsThemAllOrSaysHowManyThereAre(t *testing.T) {
 	rules := strings.Fields("run(a) run(b) run(c) run(d) run(e) run(f)")
 	for height, shown := range map[int][]string{45: rules, 18: {"these 6 rules", "run(f)"}} {
 		m := newScreen(100, height, Options{})
-		m.happen(agent.Event{Kind: agent.Asking, Step: 1, Review: &agent.Review{Kind: tools.Run, Text: "a", Verdict: approval.Verdict{Rules: rules}}})
+		m.happen(agent.Event{Kind: agent.Asking, Step: 1, Review: &agent.Review{Kind: tools.Run, Subject: tools.Subject{Command: "a"}, Verdict: approval.Verdict{Rules: rules}}})
 		m.hit(letter('a'))
 		wantOnScreen(t, m, shown...)
 	}

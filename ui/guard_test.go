@@ -20,7 +20,7 @@ func TestNoPasteAnswersAReview(t *testing.T) {
 		answers := make(chan agent.Decision, 1)
 		m := newScreen(80, 24, Options{})
 		m.happen(agent.Event{Kind: agent.Asking, Step: 1, Review: &agent.Review{
-			Kind: tools.Run, Text: "make", Verdict: approval.Verdict{Rules: []string{"run(make)"}}, Answer: answers,
+			Kind: tools.Run, Subject: tools.Subject{Command: "make"}, Verdict: approval.Verdict{Rules: []string{"run(make)"}}, Answer: answers,
 		}})
 		m.guard.armed = true
 		if rapid.Bool().Draw(t, "waits for Tab") {
@@ -41,7 +41,7 @@ func TestNoPasteAnswersAReview(t *testing.T) {
 func TestKeysOfANewReviewAreIgnoredButTypingIsKept(t *testing.T) {
 	answers := make(chan agent.Decision, 1)
 	m := newScreen(80, 24, Options{})
-	m.happen(agent.Event{Kind: agent.Asking, Step: 1, Review: &agent.Review{Kind: tools.Run, Text: "make", Answer: answers}})
+	m.happen(agent.Event{Kind: agent.Asking, Step: 1, Review: &agent.Review{Kind: tools.Run, Subject: tools.Subject{Command: "make"}, Answer: answers}})
 	for _, r := range "yes, any" {
 		m.feed(letter(r))
 		m.release()
@@ -80,7 +80,7 @@ func TestAKeyThatIsHeldDownAcceptsOnlyOneReview(t *testing.T) {
 			}
 		}
 		ask := func(step int) {
-			run(m.apply([]agent.Event{{Kind: agent.Asking, Step: step, Review: &agent.Review{Kind: tools.Run, Text: "make", Answer: answers}}}))
+			run(m.apply([]agent.Event{{Kind: agent.Asking, Step: step, Review: &agent.Review{Kind: tools.Run, Subject: tools.Subject{Command: "make"}, Answer: answers}}}))
 		}
 		ask(1)
 		pass(time.Second)

@@ -10,7 +10,7 @@ import (
 
 	"rein/agent"
 	"rein/internal/crash"
-	"rein/internal/termtest"
+	"rein/internal/testkit/termtest"
 )
 
 // brittle panics on Esc, on Shift+Tab and on a message.

@@ -41,7 +41,7 @@ func (m *model) ask(event agent.Event) tea.Cmd {
 	step := m.timeline.Step(event.Step)
 	q := &question{display: m.display, Review: event.Review, step: step, asked: time.Now()}
 	q.subject, q.background = subjectOf(q.Review), step.Background()
-	m.question, q.proposal = q, q.subject.view(m.Theme, q.Text)
+	m.question, q.proposal = q, q.subject.view(m.Theme, q.text())
 	if !m.input.Empty() || m.active().isDialog() || len(m.guard.held) > 0 {
 		return nil
 	}
@@ -63,11 +63,11 @@ func (m *model) reviewKey(action keys.Action) tea.Cmd {
 	q := m.question
 	switch action {
 	case keys.Accept:
-		text := q.Text
+		text := q.text()
 		if q.subject.draft != "" {
 			text = q.proposal.Text()
 		}
-		m.answer(agent.Decision{Accept: text == q.Text || q.proposal.Kept(), Text: text, Rules: q.rules})
+		m.answer(agent.Decision{Accept: text == q.text() || q.proposal.Kept(), Subject: q.with(text), Rules: q.rules})
 	case keys.Reject:
 		m.answer(agent.Decision{})
 	case keys.Explain:

@@ -49,7 +49,7 @@ func (q *question) view(most int, focus pane, armed bool) (lines []string, area 
 
 func (q *question) heading(width int) string {
 	verb := q.subject.verb
-	if q.NewFile {
+	if q.Kind == tools.Write && !q.Files[0].Before.Exists() {
 		verb = "Create"
 	} else if q.background {
 		verb += " in the background"

@@ -8,7 +8,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"rein/agent"
-	"rein/internal/checkpoint"
+	"rein/internal/change"
 	"rein/internal/testkit"
 	"rein/tools"
 )
@@ -16,9 +16,9 @@ import (
 // changer is an agent whose conversation has changed one file.
 type changer struct{ idle }
 
-var oneChange = []checkpoint.Change{{Path: "a.go", After: checkpoint.Version{Mode: 0o644, Hash: "h"}}}
+var oneChange = []change.Change{{Path: "a.go", After: change.Version{Mode: 0o644, Hash: "h"}}}
 
-func (changer) Changes() ([]checkpoint.Change, error) { return oneChange, nil }
+func (changer) Changes() ([]change.Change, error) { return oneChange, nil }
 
 func (changer) Rewind(step int) (*agent.Restore, error) {
 	return &agent.Restore{Step: step, Changes: oneChange, Conflicts: []string{"b.go"}}, nil
@@ -30,7 +30,7 @@ func TestWhatIsOpenIsRecolouredWhenTheBackgroundArrivesLate(t *testing.T) {
 		"hunk 2 of 3 · 1 dropped": func(m *model) {
 			file := func(line string) string { return line + middle + line + middle + line }
 			m.happen(agent.Event{Kind: agent.Asking, Step: 2, Review: &agent.Review{
-				Kind: tools.Write, Title: "a.go", Before: file("var a = 1\n"), Text: file("var a = 2\n"),
+				Kind: tools.Write, Title: "a.go", Subject: edited("a.go", file("var a = 1\n"), file("var a = 2\n")),
 			}})
 			for _, key := range []tea.KeyPressMsg{letter('s'), letter('j'), {Code: tea.KeySpace, Text: " "}, {Code: tea.KeyDown}} {
 				m.hit(key)
@@ -43,7 +43,7 @@ func TestWhatIsOpenIsRecolouredWhenTheBackgroundArrivesLate(t *testing.T) {
 	} {
 		t.Run(shows, func(t *testing.T) {
 			start := func() *model {
-				m := newScreen(120, 24, Options{Content: func(checkpoint.Version) (string, error) { return "var a = 1\n", nil }})
+				m := newScreen(120, 24, Options{Content: func(change.Version) (string, error) { return "var a = 1\n", nil }})
 				m.Agent = changer{}
 				events := called(1, 0, "See `a.go`.", "a.go", "text")
 				events[2].Changes = oneChange

@@ -5,8 +5,8 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
-	"rein/internal/mcp"
 	"rein/internal/words"
+	"rein/tools/mcp"
 	"rein/ui/layout"
 	"rein/ui/theme"
 )

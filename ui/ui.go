@@ -14,15 +14,15 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"rein/agent"
+	"rein/agent/history"
+	"rein/agent/knowledge"
 	"rein/approval"
-	"rein/internal/checkpoint"
+	"rein/internal/change"
 	"rein/internal/crash"
-	"rein/internal/history"
-	"rein/internal/knowledge"
-	"rein/internal/mcp"
-	"rein/internal/prompts"
 	"rein/internal/shell"
+	"rein/tools/mcp"
 	"rein/ui/layout"
+	"rein/ui/prompts"
 )
 
 // Agent is the part of [agent.Agent] that the screen drives.
@@ -37,7 +37,7 @@ type Agent interface {
 	Undo() (*agent.Restore, error)
 	Redo() (*agent.Restore, error)
 	Rewind(step int) (*agent.Restore, error)
-	Changes() ([]checkpoint.Change, error)
+	Changes() ([]change.Change, error)
 }
 
 // Host is the rest of the program. Only Mode, SetMode and Providers are called from Update.
@@ -72,7 +72,7 @@ type Options struct {
 	Host  Host
 	Past  []agent.Event
 	// Content returns the text of a file's version, for diffs.
-	Content func(checkpoint.Version) (string, error)
+	Content func(change.Version) (string, error)
 
 	Folder, Model string
 	Label         string // marks a screen that is not the usual one, such as the demo

@@ -11,15 +11,17 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
+
+	"rein/internal/change"
 )
 
 // ownerBits let the owner work in a folder.
 const ownerBits fs.FileMode = 0o700
 
-func isReadOnlyFolder(v Version) bool { return v.Mode.IsDir() && v.Mode&ownerBits != ownerBits }
+func isReadOnlyFolder(v change.Version) bool { return v.Mode.IsDir() && v.Mode&ownerBits != ownerBits }
 
 // changesKind reports whether a folder takes the place of something else, or the other way round. No rename does that.
-func (c Change) changesKind() bool {
+func changesKind(c change.Change) bool {
 	return c.Before.Exists() && c.After.Exists() && c.Before.Mode.IsDir() != c.After.Mode.IsDir()
 }
 
@@ -45,7 +47,7 @@ func (r *Restore) Apply(skipConflicts bool) error {
 			return fmt.Errorf("cannot %s: %w", r.kind, err)
 		}
 		intent := record{Kind: r.kind, Mark: r.turn, Steps: r.steps}
-		if err := s.journal.append(&intent, merge(slices.Concat(todo, r.alreadyDone))); err != nil {
+		if err := s.journal.append(&intent, change.Merge(slices.Concat(todo, r.alreadyDone))); err != nil {
 			return fmt.Errorf("cannot %s: %w", r.kind, err)
 		}
 		if err := s.withWriter(intent, func(w writer) error { return w.apply(todo) }); err != nil {
@@ -58,12 +60,12 @@ func (r *Restore) Apply(skipConflicts bool) error {
 
 // prepare makes sure that every content is in the store, those to be overwritten too. It returns the changes,
 // and with them each read-only folder that must be written in, as a change to itself.
-func (r *Restore) prepare() ([]Change, error) {
+func (r *Restore) prepare() ([]change.Change, error) {
 	s, todo := r.store, slices.Clone(r.Changes)
 	folders := map[string]bool{}
 	for i, c := range todo {
 		folders[path.Dir(c.Path)] = true
-		if c.After.stored() {
+		if c.After.Stored() {
 			if _, err := s.blobs.find(c.After.Hash); err != nil {
 				return nil, fmt.Errorf("%s: %w", c.Path, err)
 			}
@@ -77,14 +79,14 @@ func (r *Restore) prepare() ([]Change, error) {
 		}
 	}
 	for folder := range folders {
-		if _, changing := indexOf(r.Changes, folder); changing {
+		if _, changing := change.Index(r.Changes, folder); changing {
 			continue
 		}
 		if e, _ := s.workspace.stat(folder, nil, anySize); isReadOnlyFolder(e.version()) {
-			todo = append(todo, Change{Path: folder, Before: e.Version, After: e.Version})
+			todo = append(todo, change.Change{Path: folder, Before: e.Version, After: e.Version})
 		}
 	}
-	slices.SortFunc(todo, byPath)
+	slices.SortFunc(todo, change.ByPath)
 	return todo, nil
 }
 
@@ -105,8 +107,8 @@ func (s *Store) withWriter(restore record, do func(writer) error) error {
 }
 
 // apply makes changes that are sorted by path.
-func (w writer) apply(todo []Change) error {
-	for _, pass := range []func([]Change) error{w.unlockFolders, w.remove, w.makeFolders, w.writeFiles, w.setFolderModes} {
+func (w writer) apply(todo []change.Change) error {
+	for _, pass := range []func([]change.Change) error{w.unlockFolders, w.remove, w.makeFolders, w.writeFiles, w.setFolderModes} {
 		if err := pass(todo); err != nil {
 			return err
 		}
@@ -114,7 +116,7 @@ func (w writer) apply(todo []Change) error {
 	return nil
 }
 
-func (w writer) unlockFolders(todo []Change) error {
+func (w writer) unlockFolders(todo []change.Change) error {
 	for _, c := range todo {
 		if isReadOnlyFolder(c.Before) {
 			if err := w.root.Chmod(c.Path, c.Before.Mode|ownerBits); err != nil {
@@ -125,9 +127,9 @@ func (w writer) unlockFolders(todo []Change) error {
 	return nil
 }
 
-func (w writer) remove(todo []Change) error {
+func (w writer) remove(todo []change.Change) error {
 	for _, c := range slices.Backward(todo) {
-		if c.Before.Exists() && !c.After.Exists() || c.changesKind() {
+		if c.Before.Exists() && !c.After.Exists() || changesKind(c) {
 			if err := w.root.Remove(c.Path); err != nil {
 				return err
 			}
@@ -136,7 +138,7 @@ func (w writer) remove(todo []Change) error {
 	return nil
 }
 
-func (w writer) makeFolders(todo []Change) error {
+func (w writer) makeFolders(todo []change.Change) error {
 	for _, c := range todo {
 		if c.After.Mode.IsDir() && !c.Before.Mode.IsDir() {
 			if err := w.root.Mkdir(c.Path, ownerBits); err != nil {
@@ -148,8 +150,8 @@ func (w writer) makeFolders(todo []Change) error {
 }
 
 // writeFiles gives each folder to one goroutine, since a folder has one temporary name.
-func (w writer) writeFiles(todo []Change) error {
-	byFolder := map[string][]Change{}
+func (w writer) writeFiles(todo []change.Change) error {
+	byFolder := map[string][]change.Change{}
 	for _, c := range todo {
 		if c.After.Exists() && !c.After.Mode.IsDir() {
 			folder := path.Dir(c.Path)
@@ -160,7 +162,7 @@ func (w writer) writeFiles(todo []Change) error {
 	return inParallel(context.Background(), len(groups), func(i int) error { return w.writeSiblings(groups[i]...) })
 }
 
-func (w writer) setFolderModes(todo []Change) error {
+func (w writer) setFolderModes(todo []change.Change) error {
 	for _, c := range slices.Backward(todo) {
 		if c.After.Mode.IsDir() {
 			if err := w.root.Chmod(c.Path, c.After.Mode); err != nil {
@@ -172,7 +174,7 @@ func (w writer) setFolderModes(todo []Change) error {
 }
 
 // writeSiblings writes files and symlinks of one folder.
-func (w writer) writeSiblings(changes ...Change) error {
+func (w writer) writeSiblings(changes ...change.Change) error {
 	folder, err := w.root.OpenRoot(path.Dir(changes[0].Path))
 	if err != nil {
 		return err
@@ -191,8 +193,8 @@ func (w writer) writeSiblings(changes ...Change) error {
 }
 
 // mustWriteInPlace reports whether the change must reach the file's other names too.
-func (w writer) mustWriteInPlace(c Change) bool {
-	if !c.inPlace {
+func (w writer) mustWriteInPlace(c change.Change) bool {
+	if !c.InPlace {
 		return false
 	}
 	e, _ := w.workspace.stat(c.Path, nil, anySize)
@@ -200,7 +202,7 @@ func (w writer) mustWriteInPlace(c Change) bool {
 }
 
 // replace renames a new file or symlink over the old one.
-func (w writer) replace(folder *os.Root, name string, v Version) (err error) {
+func (w writer) replace(folder *os.Root, name string, v change.Version) (err error) {
 	if v.Link != "" {
 		err = folder.Symlink(filepath.FromSlash(v.Link), w.temp)
 	} else {
@@ -213,7 +215,7 @@ func (w writer) replace(folder *os.Root, name string, v Version) (err error) {
 }
 
 // overwrite writes into the file itself, once it has checked the saved content against its hash.
-func (w writer) overwrite(folder *os.Root, name string, v Version) error {
+func (w writer) overwrite(folder *os.Root, name string, v change.Version) error {
 	if err := w.workspace.blobs.copyTo(io.Discard, v.Hash); err != nil {
 		return err
 	}
@@ -223,7 +225,7 @@ func (w writer) overwrite(folder *os.Root, name string, v Version) error {
 	return w.fill(folder, name, os.O_TRUNC, v)
 }
 
-func (w writer) fill(folder *os.Root, name string, flags int, v Version) error {
+func (w writer) fill(folder *os.Root, name string, flags int, v change.Version) error {
 	file, err := folder.OpenFile(name, os.O_WRONLY|openFlags|flags, 0o600)
 	if err != nil {
 		return err

@@ -8,6 +8,8 @@ import (
 	"os"
 	"path"
 	"slices"
+
+	"rein/internal/change"
 )
 
 // The reasons why a path is not put back. The paths follow.
@@ -24,7 +26,7 @@ type checker struct {
 	restore  *Restore
 	isFolder func(rel string) bool
 
-	todo      map[string]Change // by path
+	todo      map[string]change.Change // by path
 	conflicts map[string]bool
 	notes     map[string][]string // paths, by reason
 }
@@ -34,7 +36,7 @@ func (r *Restore) check() error {
 	k := checker{
 		restore:   r,
 		isFolder:  r.store.workspace.realFolders(),
-		todo:      make(map[string]Change, len(r.wanted)),
+		todo:      make(map[string]change.Change, len(r.wanted)),
 		conflicts: maps.Clone(r.editedBetween),
 		notes:     map[string][]string{},
 	}
@@ -49,7 +51,7 @@ func (r *Restore) check() error {
 		k.keepIfNotEmpty(want.Path)
 	}
 
-	r.Changes = make([]Change, 0, len(k.todo))
+	r.Changes = make([]change.Change, 0, len(k.todo))
 	for _, want := range r.wanted {
 		if c, ok := k.todo[want.Path]; ok {
 			r.Changes = append(r.Changes, c)
@@ -77,8 +79,8 @@ func (k *checker) readCurrent() error {
 			return nil
 		}
 		want, maxSize := r.wanted[i], s.limits.file
-		for _, v := range []Version{want.Before, want.After} {
-			if v.stored() { // a write or an earlier restore saves a file of any size
+		for _, v := range []change.Version{want.Before, want.After} {
+			if v.Stored() { // a write or an earlier restore saves a file of any size
 				maxSize = max(maxSize, v.Size)
 			}
 		}
@@ -98,21 +100,21 @@ func (k *checker) readCurrent() error {
 }
 
 // decide must see a folder before what it holds.
-func (k *checker) decide(want Change, now Version) {
+func (k *checker) decide(want change.Change, now change.Version) {
 	rel, goal := want.Path, want.After
 	switch {
 	case k.conflicts[rel]:
-	case now.same(goal):
+	case now.Same(goal):
 		if !want.Before.Uncovered {
 			k.restore.alreadyDone = append(k.restore.alreadyDone, want)
 		}
-	case goal == Version{Uncovered: true}:
+	case goal == change.Version{Uncovered: true}:
 		k.note(noteMovedIn, rel)
 	case goal.Uncovered && !goal.Mode.IsDir():
 		k.note(noteUnsaved, rel)
 	case now.Uncovered && !goal.Exists():
 		k.note(noteKept, rel)
-	case !now.same(want.Before) && !k.isRedoneLargeFile(want, now):
+	case !now.Same(want.Before) && !k.isRedoneLargeFile(want, now):
 		k.conflicts[rel] = true
 	case goal.Exists() && !k.willBeFolder(path.Dir(rel)):
 		k.conflicts[rel] = true
@@ -121,7 +123,7 @@ func (k *checker) decide(want Change, now Version) {
 			goal.Uncovered = false
 			k.note(noteEmpty, rel)
 		}
-		k.todo[rel] = Change{Path: rel, Before: now, After: goal, inPlace: want.inPlace}
+		k.todo[rel] = change.Change{Path: rel, Before: now, After: goal, InPlace: want.InPlace}
 	}
 }
 
@@ -133,7 +135,7 @@ func (k *checker) willBeFolder(rel string) bool {
 }
 
 // isRedoneLargeFile recognises a large file that a redo wrote. Its time is no longer the recorded one, but it is in the store.
-func (k *checker) isRedoneLargeFile(want Change, now Version) bool {
+func (k *checker) isRedoneLargeFile(want change.Change, now change.Version) bool {
 	recorded, s := want.Before, k.restore.store
 	if !recorded.Uncovered || !now.Uncovered || !now.Mode.IsRegular() || now.Mode != recorded.Mode || now.Size != recorded.Size {
 		return false
@@ -161,11 +163,11 @@ func (k *checker) keepIfNotEmpty(rel string) {
 	empty, allRecorded := err == nil, err == nil
 	for _, file := range files {
 		inner := path.Join(rel, file.Name())
-		if change, ok := k.todo[inner]; ok && !change.After.Exists() {
+		if c, ok := k.todo[inner]; ok && !c.After.Exists() {
 			continue
 		}
 		empty = false
-		if _, recorded := indexOf(k.restore.wanted, inner); !recorded {
+		if _, recorded := change.Index(k.restore.wanted, inner); !recorded {
 			allRecorded = false
 		}
 	}

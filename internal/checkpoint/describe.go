@@ -15,8 +15,8 @@ func (r *Restore) String() string {
 	sentences := []string{"No file needed to change."}
 	if len(r.Changes) > 0 {
 		paths := make([]string, len(r.Changes))
-		for i, change := range r.Changes {
-			paths[i] = change.Path
+		for i, c := range r.Changes {
+			paths[i] = c.Path
 		}
 		verb := map[string]string{kindUndo: "Undid", kindRedo: "Redid", kindRewind: "Rewound"}[r.kind]
 		sentences[0] = fmt.Sprintf("%s the changes to %s.", verb, NamePaths(paths))

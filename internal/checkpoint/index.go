@@ -9,6 +9,8 @@ import (
 	"io/fs"
 	"os"
 	"slices"
+
+	"rein/internal/change"
 )
 
 // index is a snapshot on disk, as a log of updates. It lets the next run skip unchanged files and record a killed command.
@@ -116,7 +118,7 @@ func decodeEntry(data []byte) (rel string, e *entry) {
 		return rel, nil
 	}
 	e = &entry{
-		Version: Version{
+		Version: change.Version{
 			Mode:      fs.FileMode(order.Uint32(data[atMode:])),
 			Size:      int64(order.Uint64(data[atSize:])),
 			Uncovered: flags&flagUncovered != 0,

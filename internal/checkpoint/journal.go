@@ -11,6 +11,7 @@ import (
 	"slices"
 	"time"
 
+	"rein/internal/change"
 	"rein/internal/stored"
 )
 
@@ -54,7 +55,7 @@ type journal struct {
 }
 
 // append gives r its ID and time, and writes it with its changes.
-func (j journal) append(r *record, changes []Change) error {
+func (j journal) append(r *record, changes []change.Change) error {
 	r.ID, r.Time = rand.Text()[:12], time.Now().UTC()
 	if len(changes) > 0 {
 		list, err := json.Marshal(changes)
@@ -135,7 +136,7 @@ func (j journal) readLines(wanted func(line []byte) bool) ([]record, error) {
 	return records, err
 }
 
-func (j journal) changes(r record) (changes []Change, err error) {
+func (j journal) changes(r record) (changes []change.Change, err error) {
 	if r.Changes == "" {
 		return nil, nil
 	}

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"time"
+
+	"rein/internal/change"
 )
 
 const overlapWarning = "Step %d ran while another rein was at work in this folder. Undoing it may take back that rein's changes too."
@@ -12,7 +14,7 @@ const overlapWarning = "Step %d ran while another rein was at work in this folde
 //
 // What their commands did cannot be told apart. It stays in, and the user is warned: leaving it out, or making it
 // a conflict, could keep this command's own damage from being undone.
-func (r *recorder) separateFromOthers(command *Step, changes []Change) []Change {
+func (r *recorder) separateFromOthers(command *Step, changes []change.Change) []change.Change {
 	if len(changes) == 0 {
 		return nil
 	}
@@ -20,17 +22,17 @@ func (r *recorder) separateFromOthers(command *Step, changes []Change) []Change 
 	for _, rec := range r.stepsSinceScan() {
 		theirs, _ := r.store.journal.changes(rec) // what cannot be read stays the command's, and so can be undone
 		for _, c := range theirs {
-			i, found := indexOf(changes, c.Path)
+			i, found := change.Index(changes, c.Path)
 			switch {
 			case !found:
-			case rec.Write && changes[i].Before.same(c.Before):
+			case rec.Write && changes[i].Before.Same(c.Before):
 				changes[i].Before = c.After
 			case rec.Conversation != command.Conversation:
 				mixed = true
 			}
 		}
 	}
-	changes = Net(changes)
+	changes = change.Net(changes)
 	if mixed && len(changes) > 0 && !command.interrupted() && r.store.warnings.isNew(fmt.Sprint(command.Mark)) {
 		r.store.warnings.add(fmt.Sprintf(overlapWarning, command.Step))
 	}

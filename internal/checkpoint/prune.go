@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"slices"
 	"time"
+
+	"rein/internal/change"
 )
 
 // abandonedAfter is how long a store outlives its workspace, which may be on an unplugged disk or deleted by mistake.
@@ -120,8 +122,8 @@ func (n *neededBlobs) add(hash string) {
 	}
 }
 
-func (n *neededBlobs) addVersion(v Version) {
-	if v.stored() {
+func (n *neededBlobs) addVersion(v change.Version) {
+	if v.Stored() {
 		n.add(v.Hash)
 	}
 }

@@ -12,6 +12,8 @@ import (
 	"time"
 
 	"github.com/gofrs/flock"
+
+	"rein/internal/change"
 )
 
 // recorder writes each change to the journal as the work of one open step.
@@ -94,7 +96,7 @@ func (r *recorder) beginWrite(ctx context.Context, step *Step, target string) (e
 			break
 		}
 		before[rel] = e
-		step.Targets = append(step.Targets, Change{Path: rel, Before: e.version(), inPlace: e != nil && e.linked})
+		step.Targets = append(step.Targets, change.Change{Path: rel, Before: e.version(), InPlace: e != nil && e.linked})
 	}
 	if err := r.add(step); err != nil {
 		return err
@@ -125,7 +127,7 @@ func (r *recorder) end(ctx context.Context, step *Step) error {
 			return err
 		}
 	}
-	var changes []Change
+	var changes []change.Change
 	after := map[string]*entry{}
 	for _, target := range step.Targets {
 		e, err := r.store.workspace.read(ctx, target.Path, nil, anySize)
@@ -135,7 +137,7 @@ func (r *recorder) end(ctx context.Context, step *Step) error {
 		after[target.Path] = e
 		changes = append(changes, changeOf(target.Path, r.targets[target.Path], e))
 	}
-	if err := r.record(step, Net(changes)); err != nil {
+	if err := r.record(step, change.Net(changes)); err != nil {
 		return err
 	}
 	r.steps = slices.DeleteFunc(r.steps, func(open *Step) bool { return open == step })
@@ -186,20 +188,20 @@ func (r *recorder) stopCoveringCommands(reason string) {
 }
 
 // changesOf leaves out the updates that change only what stat says, and those that an open write will record.
-func (r *recorder) changesOf(updates []update) (changes []Change) {
+func (r *recorder) changesOf(updates []update) (changes []change.Change) {
 	coveredInodes := map[uint64]bool{}
 	for _, u := range updates {
-		if u.old.version().stored() {
+		if u.old.version().Stored() {
 			coveredInodes[u.old.inode] = true
 		}
 	}
 	for _, u := range updates {
 		c := changeOf(u.path, u.old, u.now)
-		if _, beingWritten := r.targets[u.path]; beingWritten || c.Before.same(c.After) {
+		if _, beingWritten := r.targets[u.path]; beingWritten || c.Before.Same(c.After) {
 			continue
 		}
 		// A file that was moved in from an uncovered place is not new, and this may be its only copy.
-		if u.old == nil && c.After.stored() && !u.now.linked && !coveredInodes[u.now.inode] {
+		if u.old == nil && c.After.Stored() && !u.now.linked && !coveredInodes[u.now.inode] {
 			c.Before.Uncovered = bornBefore(r.store.workspace.abs(u.path), r.scannedAt.Add(-r.store.slack))
 		}
 		changes = append(changes, c)
@@ -208,8 +210,8 @@ func (r *recorder) changesOf(updates []update) (changes []Change) {
 }
 
 // record writes changes to the journal as a step's.
-func (r *recorder) record(step *Step, changes []Change) error {
-	var certain, disputed []Change
+func (r *recorder) record(step *Step, changes []change.Change) error {
+	var certain, disputed []change.Change
 	for _, c := range changes {
 		if r.changedAfterInterruption(step, c) {
 			disputed = append(disputed, c)
@@ -217,7 +219,7 @@ func (r *recorder) record(step *Step, changes []Change) error {
 			certain = append(certain, c)
 		}
 	}
-	write := func(changes []Change, disputed bool) error {
+	write := func(changes []change.Change, disputed bool) error {
 		if len(changes) == 0 {
 			return nil
 		}

@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"path"
 	"slices"
+
+	"rein/internal/change"
 )
 
 // recoverRestore clears up after a restore that was cut short, so that each path is as it was or as it was to become.
@@ -30,7 +32,7 @@ func (s *Store) recoverRestore() error {
 	return s.journal.append(&record{Kind: kindAborted}, nil)
 }
 
-func (w writer) repairAll(changes []Change) error {
+func (w writer) repairAll(changes []change.Change) error {
 	isFolder, cleaned := w.workspace.realFolders(), map[string]bool{}
 	for _, c := range slices.Backward(changes) {
 		folder := path.Dir(c.Path)
@@ -49,12 +51,12 @@ func (w writer) repairAll(changes []Change) error {
 }
 
 // repair completes a change that was caught between two of the passes of apply, or in a write in place.
-func (w writer) repair(c Change) error {
+func (w writer) repair(c change.Change) error {
 	now, err := w.workspace.stat(c.Path, nil, anySize)
 	if err != nil {
 		return nil // in a folder that was locked again, or not yet unlocked
 	}
-	removedOnly := now == nil && c.changesKind()
+	removedOnly := now == nil && changesKind(c)
 	switch {
 	case removedOnly && c.After.Mode.IsDir():
 		if err := w.root.Mkdir(c.Path, ownerBits); err != nil {
@@ -70,7 +72,7 @@ func (w writer) repair(c Change) error {
 }
 
 // repairFolderMode takes away the mode that apply gives a folder while it works in it. Any other mode is the user's.
-func (w writer) repairFolderMode(c Change, now Version) error {
+func (w writer) repairFolderMode(c change.Change, now change.Version) error {
 	goal := c.After.Mode
 	if !goal.IsDir() {
 		goal = c.Before.Mode
@@ -84,9 +86,9 @@ func (w writer) repairFolderMode(c Change, now Version) error {
 
 // halfWritten reports whether overwriting the file loses nothing: it holds the start of its new content,
 // or its old content with another mode.
-func (w writer) halfWritten(c Change) bool {
+func (w writer) halfWritten(c change.Change) bool {
 	e, err := w.workspace.read(context.Background(), c.Path, nil, anySize)
-	if err != nil || !e.version().stored() || e.Version == c.Before {
+	if err != nil || !e.version().Stored() || e.Version == c.Before {
 		return false
 	}
 	now, err := w.workspace.blobs.read(e.Hash)

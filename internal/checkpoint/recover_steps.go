@@ -9,6 +9,7 @@ import (
 	"slices"
 	"time"
 
+	"rein/internal/change"
 	"rein/internal/crash"
 )
 
@@ -121,7 +122,7 @@ func (r *recorder) loadSteps() error {
 		step.interruptedAt = open.lastHeartbeat
 		for _, target := range step.Targets {
 			before := &entry{Version: target.Before}
-			if now, _ := r.store.workspace.stat(target.Path, nil, anySize); now != nil && target.inPlace {
+			if now, _ := r.store.workspace.stat(target.Path, nil, anySize); now != nil && target.InPlace {
 				before.inode = now.inode
 			}
 			r.targets[target.Path] = before
@@ -144,7 +145,7 @@ func (r *recorder) endInterrupted(ctx context.Context) error {
 }
 
 // changedAfterInterruption reports whether a change is too young to be certainly the step's.
-func (r *recorder) changedAfterInterruption(step *Step, c Change) bool {
+func (r *recorder) changedAfterInterruption(step *Step, c change.Change) bool {
 	if !step.interrupted() || c.After.Mode.IsDir() {
 		return false
 	}

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"syscall"
 	"time"
+
+	"rein/internal/change"
 )
 
 var (
@@ -20,9 +22,9 @@ var (
 
 // Restore is a planned undo, redo or rewind. Apply brings its fields up to date.
 type Restore struct {
-	Changes   []Change // Before is now, After is what it will be; the conflicts are not among them
-	Conflicts []string // paths that have changed since, which stay as they are
-	Notes     []string // what else cannot be put back and why, a sentence each
+	Changes   []change.Change // Before is now, After is what it will be; the conflicts are not among them
+	Conflicts []string        // paths that have changed since, which stay as they are
+	Notes     []string        // what else cannot be put back and why, a sentence each
 
 	store *Store
 	kind  string
@@ -31,12 +33,12 @@ type Restore struct {
 	lastID        string          // its newest record when this was planned
 	turn          Mark            // of the first step
 	steps         []string        // the IDs of the steps that it takes back or applies again
-	wanted        []Change        // sorted by path; Before is what should be there now
+	wanted        []change.Change // sorted by path; Before is what should be there now
 	editedBetween map[string]bool // paths that the user changed between those steps
 
 	// From the files.
-	current     []*entry // what is at each wanted path
-	alreadyDone []Change // the wanted changes that have come about, as in a restore that was cut short
+	current     []*entry        // what is at each wanted path
+	alreadyDone []change.Change // the wanted changes that have come about, as in a restore that was cut short
 }
 
 // Undo plans to take back the workspace's last turn that changed files and is not undone.
@@ -70,8 +72,8 @@ func (s *Store) Redo() (*Restore, error) {
 		undo := h.undone[len(h.undone)-1]
 		changes, err := s.journal.changes(undo)
 		r.turn, r.steps = undo.Mark, undo.Steps
-		for _, c := range Net(changes) {
-			r.wanted = append(r.wanted, c.reversed())
+		for _, c := range change.Net(changes) {
+			r.wanted = append(r.wanted, c.Reversed())
 		}
 		return err
 	})
@@ -126,9 +128,9 @@ func (s *Store) withHistory(do func(h history, stepRunning bool) error) error {
 
 // takeBack sets r to reverse the chosen steps. If that changes nothing it returns ErrNothing, and keeps their IDs.
 func (r *Restore) takeBack(steps []record, chosen func(record) bool) error {
-	var all []Change
+	var all []change.Change
 	var ids []string
-	original, latest := map[string]Version{}, map[string]Change{}
+	original, latest := map[string]change.Version{}, map[string]change.Change{}
 	for _, step := range steps {
 		if !chosen(step) {
 			continue
@@ -146,7 +148,7 @@ func (r *Restore) takeBack(steps []record, chosen func(record) bool) error {
 				original[c.Path] = c.Before
 			}
 			// Nothing of the user's is lost if the step found what the last one left, or what is to be put back.
-			follows := !seen || c.Before.same(previous.After) || c.Before.same(original[c.Path])
+			follows := !seen || c.Before.Same(previous.After) || c.Before.Same(original[c.Path])
 			// The same change is recorded twice if a kill falls between the journal and the index.
 			repeated := step.Late && c == previous
 			if step.Disputed || !follows && !repeated {
@@ -158,9 +160,9 @@ func (r *Restore) takeBack(steps []record, chosen func(record) bool) error {
 		all = append(all, changes...)
 	}
 	r.steps = append(ids, r.steps...)
-	for _, c := range merge(all) {
-		if !c.Before.same(c.After) || r.editedBetween[c.Path] {
-			r.wanted = append(r.wanted, c.reversed())
+	for _, c := range change.Merge(all) {
+		if !c.Before.Same(c.After) || r.editedBetween[c.Path] {
+			r.wanted = append(r.wanted, c.Reversed())
 		}
 	}
 	if len(r.wanted) == 0 {
@@ -170,11 +172,11 @@ func (r *Restore) takeBack(steps []record, chosen func(record) bool) error {
 }
 
 // Changes returns the net changes of a conversation, without what is undone.
-func (s *Store) Changes(conversation string) ([]Change, error) {
+func (s *Store) Changes(conversation string) ([]change.Change, error) {
 	if s.unused() {
 		return nil, nil
 	}
-	var all []Change
+	var all []change.Change
 	err := s.withHistory(func(h history, _ bool) error {
 		for _, step := range h.applied {
 			if step.Conversation != conversation || step.Disputed {
@@ -188,7 +190,7 @@ func (s *Store) Changes(conversation string) ([]Change, error) {
 		}
 		return nil
 	})
-	return Net(all), err
+	return change.Net(all), err
 }
 
 // Restored returns the paths that any process has undone, redone or rewound since a time, but for a conversation's
@@ -208,7 +210,7 @@ func (s *Store) Restored(since time.Time, conversation string) ([]string, error)
 			if err != nil {
 				return err
 			}
-			for _, c := range Net(changes) {
+			for _, c := range change.Net(changes) {
 				paths = append(paths, c.Path)
 			}
 		}

@@ -119,7 +119,7 @@ func (s *snapshot) load(ctx context.Context) error {
 	s.tree = tree{folders: map[string]map[string]*entry{".": {}}}
 	s.dirty["."] = true
 	err := s.index.open(ctx, func(rel string, e *entry) {
-		if e.version().stored() && !s.store.blobs.has(e.Hash) {
+		if e.version().Stored() && !s.store.blobs.has(e.Hash) {
 			e.stamp = 0 // so that it is saved again
 		}
 		s.tree.set(rel, e)

@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"slices"
 	"time"
+
+	"rein/internal/change"
 )
 
 // Mark says which step of which conversation changes files.
@@ -18,13 +20,13 @@ type Mark struct {
 // Step is an open checkpoint. Its exported fields are stored, so that the next run can end it after a kill.
 type Step struct {
 	Mark
-	Command bool     `json:"command,omitempty"` // anything may change
-	Targets []Change `json:"held,omitempty"`    // a write's path and the folders that it lacks, as they were
+	Command bool            `json:"command,omitempty"` // anything may change
+	Targets []change.Change `json:"held,omitempty"`    // a write's path and the folders that it lacks, as they were
 
 	store         *Store
 	stopHeartbeat context.CancelFunc
-	interruptedAt time.Time // when it was last known to be running, if a kill or an error kept it from ending
-	changes       []Change  // recorded so far
+	interruptedAt time.Time       // when it was last known to be running, if a kill or an error kept it from ending
+	changes       []change.Change // recorded so far
 }
 
 // Begin opens a step. With a path, which is absolute and real, a file tool is about to write just that.
@@ -65,7 +67,7 @@ func (s *Store) beginWrite(ctx context.Context, step *Step, path string) error {
 }
 
 // End closes the step and returns what it changed, sorted by path. If it fails, the store's next use tries again.
-func (st *Step) End() ([]Change, error) {
+func (st *Step) End() ([]change.Change, error) {
 	defer st.stopHeartbeat()
 	s := st.store
 	err := s.holding(s.ctx, s.mu, func() error {
@@ -81,11 +83,11 @@ func (st *Step) End() ([]Change, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot record this step's changes for undo yet: %w", err)
 	}
-	return Net(st.changes), nil
+	return change.Net(st.changes), nil
 }
 
 func (st *Step) interrupted() bool { return !st.interruptedAt.IsZero() }
 
 func (st *Step) writes(rel string) bool {
-	return slices.ContainsFunc(st.Targets, func(c Change) bool { return c.Path == rel })
+	return slices.ContainsFunc(st.Targets, func(c change.Change) bool { return c.Path == rel })
 }

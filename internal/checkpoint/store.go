@@ -15,6 +15,7 @@ import (
 	"github.com/gofrs/flock"
 	"golang.org/x/sync/semaphore"
 
+	"rein/internal/change"
 	"rein/internal/stored"
 	"rein/internal/textfile"
 )
@@ -89,11 +90,11 @@ func (s *Store) Close() {
 }
 
 // Content returns the bytes of a file's version, or a symlink's target. A folder and a missing path have none.
-func (s *Store) Content(v Version) (content []byte, err error) {
+func (s *Store) Content(v change.Version) (content []byte, err error) {
 	switch {
 	case v.Uncovered && !v.Mode.IsDir():
 		return nil, errors.New("undo does not cover this file, so its content was not saved")
-	case !v.stored():
+	case !v.Stored():
 		return []byte(v.Link), nil
 	}
 	err = s.use(s.ctx, func() (err error) {

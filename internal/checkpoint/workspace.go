@@ -12,6 +12,8 @@ import (
 	"strings"
 	"syscall"
 	"time"
+
+	"rein/internal/change"
 )
 
 const (
@@ -21,16 +23,16 @@ const (
 
 // entry is what is known of one path. Nil stands for nothing there.
 type entry struct {
-	Version
+	change.Version
 	stamp    uint64 // see stampOf
 	inode    uint64
 	linked   bool // the file has other names
 	excluded bool // a folder whose content is not covered
 }
 
-func (e *entry) version() Version {
+func (e *entry) version() change.Version {
 	if e == nil {
-		return Version{}
+		return change.Version{}
 	}
 	return e.Version
 }
@@ -47,9 +49,9 @@ func (e *entry) uncover(info fs.FileInfo) {
 }
 
 // changeOf describes the way from one entry to another.
-func changeOf(rel string, before, after *entry) Change {
-	c := Change{Path: rel, Before: before.version(), After: after.version()}
-	c.inPlace = c.Before.Hash != "" && c.After.Hash != "" && before.inode == after.inode
+func changeOf(rel string, before, after *entry) change.Change {
+	c := change.Change{Path: rel, Before: before.version(), After: after.version()}
+	c.InPlace = c.Before.Hash != "" && c.After.Hash != "" && before.inode == after.inode
 	if before != nil && before.excluded && !c.After.Mode.IsDir() {
 		c.Before.Uncovered = true // what the folder held went with it
 	}
@@ -89,7 +91,7 @@ func (w workspace) stat(rel string, old *entry, maxSize int64) (*entry, error) {
 	} else if err != nil {
 		return nil, err
 	}
-	e := entry{Version: Version{Mode: info.Mode() & modeBits}}
+	e := entry{Version: change.Version{Mode: info.Mode() & modeBits}}
 	switch e.Mode.Type() {
 	case fs.ModeDir:
 		e.excluded = old != nil && old.excluded

@@ -13,6 +13,7 @@ import (
 	"strings"
 	"testing"
 
+	"rein/internal/change"
 	"rein/internal/testkit"
 )
 
@@ -116,21 +117,21 @@ func (w *world) begin(path string) *Step {
 	return step
 }
 
-func (w *world) end(step *Step) []Change {
+func (w *world) end(step *Step) []change.Change {
 	w.Helper()
 	changes, err := step.End()
 	testkit.Must(w, err)
 	return changes
 }
 
-func (w *world) command(do func()) []Change {
+func (w *world) command(do func()) []change.Change {
 	w.Helper()
 	step := w.begin("")
 	do()
 	return w.end(step)
 }
 
-func (w *world) write(file string) []Change {
+func (w *world) write(file string) []change.Change {
 	w.Helper()
 	path, _, _ := strings.Cut(file, "=")
 	step := w.begin(path)
@@ -224,7 +225,7 @@ func (w *world) equal(what string, got []string, want ...string) {
 	}
 }
 
-func pathsOf(changes []Change) (paths []string) {
+func pathsOf(changes []change.Change) (paths []string) {
 	for _, c := range changes {
 		paths = append(paths, c.Path)
 	}

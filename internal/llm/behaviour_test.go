@@ -11,8 +11,8 @@ import (
 	"testing"
 
 	"rein/internal/llm"
-	"rein/internal/llm/llmtest"
 	"rein/internal/testkit"
+	"rein/internal/testkit/llmtest"
 )
 
 var readTwo = llmtest.Reply{Thought: "先看看 both files.", Text: "Reading.", Calls: []llmtest.Call{

@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"rein/internal/llm"
-	"rein/internal/llm/llmtest"
+	"rein/internal/testkit/llmtest"
 )
 
 const sourceLine = "\tif err := check(\"value\", limit); err != nil { // 检查\n"

@@ -13,8 +13,8 @@ import (
 	"time"
 
 	"rein/internal/llm"
-	"rein/internal/llm/llmtest"
 	"rein/internal/testkit"
+	"rein/internal/testkit/llmtest"
 )
 
 // These tests run on synctest's clock, over connections in memory, so they use the real limits and wait for nothing.

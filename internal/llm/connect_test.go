@@ -14,8 +14,8 @@ import (
 	"testing"
 
 	"rein/internal/llm"
-	"rein/internal/llm/llmtest"
 	"rein/internal/testkit"
+	"rein/internal/testkit/llmtest"
 )
 
 func TestBaseURLsAsPeopleTypeThem(t *testing.T) {

@@ -12,8 +12,8 @@ import (
 	"time"
 
 	"rein/internal/llm"
-	"rein/internal/llm/llmtest"
 	"rein/internal/testkit"
+	"rein/internal/testkit/llmtest"
 )
 
 func always(t *testing.T, reply llmtest.Reply) *llmtest.Server {

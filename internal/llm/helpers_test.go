@@ -9,8 +9,8 @@ import (
 	"testing"
 
 	"rein/internal/llm"
-	"rein/internal/llm/llmtest"
 	"rein/internal/testkit"
+	"rein/internal/testkit/llmtest"
 )
 
 // mode is a way to talk to a model.

@@ -11,8 +11,8 @@ import (
 	"time"
 
 	"rein/internal/llm"
-	"rein/internal/llm/llmtest"
 	"rein/internal/testkit"
+	"rein/internal/testkit/llmtest"
 )
 
 // hangingUp is a server that writes some bytes in place of an answer and closes the connection.

@@ -7,8 +7,8 @@ import (
 	"unicode/utf8"
 
 	"rein/internal/llm"
-	"rein/internal/llm/llmtest"
 	"rein/internal/testkit"
+	"rein/internal/testkit/llmtest"
 )
 
 const readA = `read_file {"path":"a"}`

@@ -8,8 +8,8 @@ import (
 	"testing"
 
 	"rein/internal/llm"
-	"rein/internal/llm/llmtest"
 	"rein/internal/testkit"
+	"rein/internal/testkit/llmtest"
 )
 
 func delta(fields string) string { return `{"choices":[{"delta":{` + fields + `}}]}` }

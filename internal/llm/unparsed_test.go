@@ -4,8 +4,8 @@ import (
 	"strings"
 	"testing"
 
-	"rein/internal/llm/llmtest"
 	"rein/internal/testkit"
+	"rein/internal/testkit/llmtest"
 )
 
 func TestACallLeftInTheAnswerStaysTextAndGetsANotice(t *testing.T) {

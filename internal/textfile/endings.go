@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"strings"
 
-	"rein/internal/diff"
+	"rein/internal/change/diff"
 )
 
 // Rewrite returns content as the whole new text of a file that holds before. Line endings

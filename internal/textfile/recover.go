@@ -13,7 +13,7 @@ import (
 
 	"github.com/gofrs/flock"
 
-	"rein/internal/diff"
+	"rein/internal/change/diff"
 	"rein/internal/stored"
 )
 

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"rein/internal/diff"
+	"rein/internal/change/diff"
 )
 
 // offsets is one place in a document's text and in its bytes.

@@ -4,7 +4,7 @@ import (
 	"sort"
 	"strconv"
 
-	"rein/internal/diff"
+	"rein/internal/change/diff"
 )
 
 const (

@@ -4,7 +4,7 @@ import (
 	"image"
 	"sort"
 
-	"rein/internal/diff"
+	"rein/internal/change/diff"
 	"rein/ui/theme"
 )
 

@@ -3,7 +3,7 @@ package review
 import (
 	"strings"
 
-	"rein/internal/diff"
+	"rein/internal/change/diff"
 	"rein/internal/safetext"
 	"rein/ui/highlight"
 	"rein/ui/theme"

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"rein/internal/diff"
+	"rein/internal/change/diff"
 	"rein/plan"
 	"rein/ui/highlight"
 	"rein/ui/theme"

@@ -5,7 +5,7 @@ import (
 	"sort"
 	"strings"
 
-	"rein/internal/diff"
+	"rein/internal/change/diff"
 	"rein/ui/theme"
 )
 

@@ -12,8 +12,8 @@ import (
 
 	"rein/internal/config"
 	"rein/internal/llm"
-	"rein/internal/llm/llmtest"
 	"rein/internal/testkit"
+	"rein/internal/testkit/llmtest"
 	"rein/ui/theme"
 )
 

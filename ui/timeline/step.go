@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"rein/agent"
-	"rein/internal/checkpoint"
+	"rein/internal/change"
 	"rein/internal/safetext"
 )
 
@@ -39,7 +39,7 @@ type Step struct {
 	Action   agent.Action
 	Output   string
 	Outcome  agent.Outcome
-	Changes  []checkpoint.Change
+	Changes  []change.Change
 	// Rewrites counts the times that Said was replaced rather than continued.
 	Rewrites int
 

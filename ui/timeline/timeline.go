@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"rein/agent"
-	"rein/internal/checkpoint"
+	"rein/internal/change"
 	"rein/plan"
 )
 
@@ -38,7 +38,7 @@ type Entry struct {
 type Turn struct {
 	Reason  agent.Reason
 	Elapsed time.Duration
-	Changes []checkpoint.Change
+	Changes []change.Change
 	Usage   agent.Usage // of this turn alone
 }
 

@@ -1,0 +1,38 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"rein/approval"
+	"rein/internal/safetext"
+	"rein/tools"
+)
+
+func checkCommand(f *flags) *cobra.Command {
+	check := &cobra.Command{
+		Use:     "check COMMAND",
+		Short:   "Say whether a shell command would be allowed, asked about or denied, and why; run nothing",
+		Example: "  rein check 'git log --oneline | head'",
+		Args:    cobra.MinimumNArgs(1),
+		RunE: f.with(openProject, func(ctx context.Context, p *project, words []string) error {
+			gate, err := p.gate()
+			if err != nil {
+				return err
+			}
+			text := strings.Join(words, " ")
+			verdict := gate.Judge(ctx, &tools.Action{Kind: tools.Run, Title: text, Subject: tools.Subject{Command: text}}, f.plan)
+			fmt.Println(verdict.Effect, safetext.Visible(verdict.Reason))
+			if verdict.Effect == approval.Ask {
+				fmt.Println(safetext.Visible(verdict.Remedy()))
+			}
+			warn(p.untrusted())
+			return nil
+		}),
+	}
+	check.Flags().BoolVar(&f.plan, "plan", false, "judge it as in plan mode")
+	return check
+}

@@ -1,0 +1,126 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"os"
+	"strings"
+
+	"charm.land/lipgloss/v2"
+	"github.com/spf13/cobra"
+
+	"rein/internal/config"
+	"rein/internal/safetext"
+	"rein/internal/shell"
+	"rein/tools/mcp"
+)
+
+func doctorCommand(f *flags) *cobra.Command {
+	return &cobra.Command{
+		Use:   "doctor",
+		Short: "Check the settings, the model, MCP servers and the sandbox, and name the fix for each failure",
+		Args:  cobra.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) error {
+			d := &doctor{ctx: command.Context(), project: &project{settings: config.Defaults(), flags: f}}
+			if d.checkSettings() {
+				d.checkModel()
+				d.checkServers()
+			}
+			d.checkCommands()
+			if d.failed && d.ctx.Err() == nil {
+				return exitError{status: statusFailed}
+			}
+			return d.ctx.Err()
+		},
+	}
+}
+
+// doctor prints a line for each check as soon as it is made.
+type doctor struct {
+	*project
+	ctx    context.Context
+	failed bool
+}
+
+// A finding is how a check went.
+type finding string
+
+const (
+	passed  finding = "ok"
+	warned  finding = "note"
+	failed  finding = "FAIL"
+	skipped finding = "skip"
+)
+
+func (d *doctor) report(result finding, check, text string) {
+	if d.ctx.Err() != nil {
+		return
+	}
+	d.failed = d.failed || result == failed
+	color := map[finding]string{passed: "2", warned: "3", failed: "1", skipped: "8"}[result]
+	mark := lipgloss.NewStyle().Width(4).Foreground(lipgloss.Color(color)).Render(string(result))
+	text = strings.ReplaceAll(safetext.Clean(d.settings.Mask(text)), "\n", "\n"+strings.Repeat(" ", 20))
+	_, _ = lipgloss.Fprintf(os.Stdout, "%s  %-12s  %s\n", mark, check, text) // there is nowhere else to say it
+}
+
+// checkSettings reports whether they could be read.
+func (d *doctor) checkSettings() bool {
+	p, err := openProject(d.flags)
+	if err != nil {
+		d.report(failed, "settings", err.Error())
+		return false
+	}
+	d.project = p
+	_, rules := p.gate()
+	_, subagent := p.subagent()
+	_, disabled := p.disabledTools()
+	faults := []error{rules, subagent, disabled}
+	for _, notice := range p.settings.Notices {
+		faults = append(faults, errors.New(notice))
+	}
+	if err := errors.Join(faults...); err != nil {
+		d.report(failed, "settings", err.Error())
+	} else {
+		files := cmp.Or(strings.Join(p.settings.Files(), ", "), "no file; yours would be "+p.settings.UserFile())
+		d.report(passed, "settings", files+"\nstate in "+p.settings.StateDir)
+	}
+	if left := p.untrusted(); left != "" {
+		d.report(warned, "trust", left)
+	}
+	return true
+}
+
+func (d *doctor) checkServers() {
+	if len(d.settings.MCP) == 0 {
+		d.report(passed, "MCP", "no servers")
+		return
+	}
+	servers := d.startServers(d.ctx, func(string) {}) // their status says the same
+	defer servers.Close()
+	servers.Tools(d.ctx) // waits for them
+	for _, status := range servers.Status() {
+		if status.State == mcp.Ready {
+			d.report(passed, "MCP", status.String())
+		} else {
+			const fix = "correct or remove the server in config.toml or .mcp.json; one that is slow to install may work the next time"
+			d.report(failed, "MCP", status.String()+"\nFix: "+fix)
+		}
+	}
+}
+
+// checkCommands does not fail for a missing sandbox, which some systems cannot have.
+func (d *doctor) checkCommands() {
+	sh := shell.New(shell.Options{Dir: d.workspace.Root, Env: d.settings.Environment()})
+	defer sh.Close()
+	if err := sh.Check(); err != nil {
+		d.report(failed, "shell", err.Error())
+	} else {
+		d.report(passed, "shell", shell.Name)
+	}
+	if err := d.sandbox(); err != nil {
+		d.report(warned, "sandbox", "none: "+err.Error()+"\nApprovals and rules still apply; allowed commands run unconfined")
+	} else {
+		d.report(passed, "sandbox", "commands that run unasked are confined")
+	}
+}

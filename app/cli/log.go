@@ -1,0 +1,99 @@
+package cli
+
+import (
+	"bufio"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"rein/agent"
+	"rein/agent/history"
+	"rein/app/transcript"
+	"rein/internal/safetext"
+)
+
+func logCommand(f *flags) *cobra.Command {
+	command := &cobra.Command{
+		Use:   "log [ID]",
+		Short: "List the workspace's conversations, or print one step by step",
+		Args:  cobra.MaximumNArgs(1),
+		RunE: f.with(openRecords, func(_ context.Context, p *project, ids []string) error {
+			out := bufio.NewWriter(os.Stdout)
+			if len(ids) == 0 {
+				return errors.Join(p.listConversations(out), out.Flush())
+			}
+			return errors.Join(p.printConversation(out, ids[0]), out.Flush())
+		}),
+	}
+	command.Flags().BoolVar(&f.json, "json", false, "print JSON, one value a line")
+	return command
+}
+
+func replayCommand(f *flags) *cobra.Command {
+	return &cobra.Command{
+		Use:   "replay ID|FILE",
+		Short: "Browse a saved conversation on the screen; call no model and run nothing",
+		Args:  cobra.ExactArgs(1),
+		RunE:  f.with(openRecords, replay),
+	}
+}
+
+func replay(ctx context.Context, p *project, ids []string) error {
+	id, events, err := p.readConversation(ids[0])
+	if err == nil {
+		err = needTerminal()
+	}
+	if err != nil {
+		return err
+	}
+	return p.runReplay(ctx, id, events)
+}
+
+func (p *project) readConversation(idOrFile string) (id string, events []agent.Event, err error) {
+	path := idOrFile
+	if _, err := os.Stat(path); err != nil {
+		if path, err = history.Find(p.conversations(), idOrFile); err != nil {
+			return "", nil, usageError(err)
+		}
+	}
+	events, err = agent.ReadConversation(path)
+	return history.ID(path), events, err
+}
+
+func (p *project) printConversation(out io.Writer, idOrFile string) error {
+	id, events, err := p.readConversation(idOrFile)
+	write := transcript.Text{Out: out}.Write
+	if p.flags.json {
+		write = (&transcript.JSON{Out: out, Prompts: true}).Write
+	}
+	write(agent.Event{Kind: agent.Loaded, Text: id})
+	for _, event := range events {
+		write(event)
+	}
+	return err
+}
+
+func (p *project) listConversations(out io.Writer) error {
+	entries, err := history.List(p.conversations())
+	if err != nil {
+		return err
+	}
+	if len(entries) == 0 {
+		warn("this workspace has no conversations yet")
+	}
+	for _, entry := range entries {
+		entry.Title = safetext.Clean(entry.Title)
+		if !p.flags.json {
+			fmt.Fprintf(out, "%s  %s  %.60s\n", entry.ID, entry.Updated.Format(time.DateTime), entry.Title)
+		} else if err := json.NewEncoder(out).Encode(entry); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,55 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"time"
+
+	"rein/internal/llm"
+	"rein/internal/shell"
+	"rein/tools"
+	"rein/tools/mcp"
+)
+
+// builtIn is the registry of the tools that are always there. A new tool is one more line here.
+func builtIn(files tools.FileOptions, sh *shell.Shell, timeout time.Duration) []tools.Tool {
+	all := tools.Files(files)
+	all = append(all, tools.Commands(sh, timeout)...)
+	all = append(all, tools.FetchURL())
+	return all
+}
+
+func (a *app) tools() []tools.Tool {
+	files := tools.FileOptions{Workspace: a.workspace, Codec: a.settings.Tools.Codec, Hidden: a.gate.Hidden, Backups: a.backups()}
+	return append(builtIn(files, a.shell, a.settings.Tools.Timeout), a.knowledge.Tools()...)
+}
+
+// knownTools holds every tool of rein's own, for its name alone.
+func knownTools() tools.Registry {
+	known := builtIn(tools.FileOptions{}, nil, 0)
+	for _, name := range []string{tools.PlanTool, tools.DelegateTool, tools.SkillTool} { // the agent and the skills bring these
+		known = append(known, tools.Tool{Tool: llm.Tool{Name: name}})
+	}
+	return known
+}
+
+// disabledTools refuses a misspelt name, which would leave its tool on.
+func (p *project) disabledTools() (names []string, err error) {
+	for _, name := range p.settings.Tools.Disabled {
+		if _, err := knownTools().Find(name.Text); err != nil && !strings.HasPrefix(name.Text, "mcp__") {
+			return nil, usageError(fmt.Errorf("%s: tools.disabled: %w", name.Source, err))
+		}
+		names = append(names, name.Text)
+	}
+	return names, nil
+}
+
+func (p *project) startServers(ctx context.Context, notice func(string)) *mcp.Servers {
+	s := p.settings
+	return mcp.Start(ctx, s.MCP, mcp.Options{
+		Dir: p.workspace.Root, Env: s.Environment(), Version: currentVersion(),
+		Timeout: s.Tools.Timeout, Notice: notice, Mask: s.Mask,
+	})
+
+}

@@ -1,0 +1,111 @@
+// Package change holds the one value for every change to files, whoever makes it: an edit, a patch, a command or an undo.
+package change
+
+import (
+	"encoding/hex"
+	"encoding/json"
+	"io/fs"
+	"slices"
+	"strings"
+	"unicode/utf8"
+)
+
+// Version is the state of one path. The zero value means that nothing was there.
+// Its JSON form is stored, in saved conversations too.
+type Version struct {
+	Mode fs.FileMode `json:"mode,omitempty"` // type and permissions
+	Hash string      `json:"hash,omitempty"` // names a file's content in the store
+	Size int64       `json:"size,omitempty"`
+	Link string      `json:"link,omitempty"` // a symlink's target
+	// Uncovered says that the content is not in the store: a large, unreadable or special file,
+	// an ignored folder that was deleted, or a file that was then in a place that undo does not see.
+	Uncovered bool `json:"uncovered,omitempty"`
+}
+
+// Exists reports whether anything was there.
+func (v Version) Exists() bool { return v != Version{} }
+
+// Stored reports whether v is a file whose content is in the store.
+func (v Version) Stored() bool { return v.Hash != "" && !v.Uncovered }
+
+// Same reports whether two versions look alike on disk.
+func (v Version) Same(w Version) bool { return v == w || v.Mode.IsDir() && v.Mode == w.Mode }
+
+// Change is what happened to one path, which is relative to the workspace and uses slashes.
+type Change struct {
+	Path          string
+	Before, After Version
+	InPlace       bool // the file kept its inode, so its other names changed with it
+}
+
+// Reversed returns the change that takes c back.
+func (c Change) Reversed() Change {
+	c.Before, c.After = c.After, c.Before
+	return c
+}
+
+// Net merges changes, given oldest first, into one for each path, sorted by path. A path that ends as it began is left out.
+func Net(changes []Change) []Change {
+	return slices.DeleteFunc(Merge(changes), func(c Change) bool { return c.Before.Same(c.After) })
+}
+
+// Merge returns each path's first and last version, sorted by path, which puts a folder before what it holds.
+func Merge(changes []Change) []Change {
+	merged := slices.Grow([]Change(nil), len(changes))
+	at := make(map[string]int, len(changes))
+	for _, c := range changes {
+		if i, ok := at[c.Path]; ok {
+			merged[i].After = c.After
+			merged[i].InPlace = merged[i].InPlace && c.InPlace
+		} else {
+			at[c.Path] = len(merged)
+			merged = append(merged, c)
+		}
+	}
+	slices.SortFunc(merged, ByPath)
+	return merged
+}
+
+// ByPath orders changes so that a folder comes before what it holds.
+func ByPath(a, b Change) int { return strings.Compare(a.Path, b.Path) }
+
+// Index finds a path in changes that are sorted by path.
+func Index(changes []Change, rel string) (i int, found bool) {
+	return slices.BinarySearchFunc(changes, Change{Path: rel}, ByPath)
+}
+
+type storedChange struct {
+	Path    string  `json:"path"`
+	Before  Version `json:"before,omitzero"`
+	After   Version `json:"after,omitzero"`
+	InPlace bool    `json:"in_place,omitempty"`
+}
+
+// MarshalJSON keeps names that are not UTF-8, which a JSON string cannot hold, as a NUL and their hex digits.
+func (c Change) MarshalJSON() ([]byte, error) {
+	for _, name := range []*string{&c.Path, &c.Before.Link, &c.After.Link} {
+		if !utf8.ValidString(*name) {
+			*name = "\x00" + hex.EncodeToString([]byte(*name))
+		}
+	}
+	return json.Marshal(storedChange{c.Path, c.Before, c.After, c.InPlace})
+}
+
+// UnmarshalJSON reads what MarshalJSON wrote.
+func (c *Change) UnmarshalJSON(data []byte) error {
+	var s storedChange
+	if err := json.Unmarshal(data, &s); err != nil {
+		return err
+	}
+	*c = Change{s.Path, s.Before, s.After, s.InPlace}
+	for _, name := range []*string{&c.Path, &c.Before.Link, &c.After.Link} {
+		if digits, ok := strings.CutPrefix(*name, "\x00"); ok {
+			raw, err := hex.DecodeString(digits)
+			if err != nil {
+				return err
+			}
+			*name = string(raw)
+		}
+	}
+	return nil
+}
