@@ -2,7 +2,6 @@ package agent
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"sync"
 
@@ -82,35 +81,6 @@ func (l *loop) listen(ctx context.Context, prompts []Prompt) (spoke bool) {
 		}
 	}
 	return spoke
-}
-
-// think gets the model's next reply, and numbers its calls.
-func (l *loop) think(ctx context.Context) (reply llm.Reply, steps []int, err error) {
-	l.tellPlanMode()
-	if err = l.fit(ctx); err != nil {
-		return reply, nil, err
-	}
-	first := l.conversation.nextStep()
-	reply, err = l.request(ctx, first)
-	if errors.Is(err, llm.ErrOverflow) {
-		if err = l.makeRoom(ctx); err == nil {
-			reply, err = l.request(ctx, first)
-		}
-	}
-	if err != nil {
-		return reply, nil, err
-	}
-	for i := range reply.Message.Calls {
-		if i == 0 {
-			steps = append(steps, first) // the reply has streamed under this number
-		} else {
-			steps = append(steps, l.conversation.nextStep())
-		}
-	}
-	sent := l.estimate()
-	l.emit(Event{Kind: Replied, Step: first, Steps: steps, Message: &reply.Message})
-	l.count(first, sent, reply)
-	return reply, steps, nil
 }
 
 // act performs calls in order, except that neighbours which only read run side by side.

@@ -3,6 +3,7 @@ package agent
 import (
 	"cmp"
 	"context"
+	"errors"
 	"strings"
 	"sync/atomic"
 
@@ -60,6 +61,35 @@ func (l *loop) model() *gaugedModel {
 		return l.sub.model
 	}
 	return l.agent.mainModel()
+}
+
+// think gets the model's next reply, and numbers its calls.
+func (l *loop) think(ctx context.Context) (reply llm.Reply, steps []int, err error) {
+	l.tellPlanMode()
+	if err = l.fit(ctx); err != nil {
+		return reply, nil, err
+	}
+	first := l.conversation.nextStep()
+	reply, err = l.request(ctx, first)
+	if errors.Is(err, llm.ErrOverflow) {
+		if err = l.makeRoom(ctx); err == nil {
+			reply, err = l.request(ctx, first)
+		}
+	}
+	if err != nil {
+		return reply, nil, err
+	}
+	for i := range reply.Message.Calls {
+		if i == 0 {
+			steps = append(steps, first) // the reply has streamed under this number
+		} else {
+			steps = append(steps, l.conversation.nextStep())
+		}
+	}
+	sent := l.estimate()
+	l.emit(Event{Kind: Replied, Step: first, Steps: steps, Message: &reply.Message})
+	l.count(first, sent, reply)
+	return reply, steps, nil
 }
 
 // request streams the model's reply to the history, as step.

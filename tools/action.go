@@ -32,6 +32,7 @@ type Action struct {
 	Subject
 
 	Paths       []Path // Read, Write
+	Dir         string // Run: the real, absolute folder in which it starts; empty for the workspace
 	Unsandboxed bool   // Run
 	Host, Port  string // Fetch: in lower case and plain digits
 	Private     bool   // Fetch: Host is a loopback or private address
