@@ -11,8 +11,6 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/anthropics/anthropic-sdk-go/v2"
-	"github.com/anthropics/anthropic-sdk-go/v2/option"
 	"github.com/sashabaranov/go-openai"
 )
 
@@ -24,8 +22,8 @@ const (
 
 var errSilence = errors.New("silence")
 
-// exchange is one HTTP request and its answer. It is the HTTP client of the protocols' libraries:
-// they build the request from their own types, [exchange.Do] completes and sends it, and [exchange.Read] gives the answer.
+// exchange is one HTTP request and its answer. It is also go-openai's HTTP client:
+// the library builds the request from its own types, [exchange.Do] completes and sends it, and [exchange.Read] gives the answer.
 type exchange struct {
 	client  *Client
 	dialect dialect
@@ -62,18 +60,19 @@ func (x *exchange) openAI() *openai.Client {
 	return openai.NewClientWithConfig(config)
 }
 
-// anthropic does without anthropic.NewClient, which reads keys and URLs from the environment and sets up every other API.
-func (x *exchange) anthropic() *anthropic.Client {
-	return &anthropic.Client{Options: []option.RequestOption{
-		option.WithBaseURL(address(x.dialect.base)),
-		option.WithHTTPClient(x),
-		option.WithMaxRetries(0), // the same policy of retries serves all protocols
-		option.WithoutOpenTelemetry(),
-	}}
+// send makes a request that go-openai has no method for, to a path below the base URL. The overrides fill its body, if it has one.
+func (x *exchange) send(method, path string, body io.Reader) error {
+	request, err := http.NewRequestWithContext(x.ctx, method, address(x.dialect.base)+path, body)
+	if err != nil {
+		return err
+	}
+	request.Header.Set("Accept", "application/json")
+	_, err = x.Do(request) //nolint:bodyclose // the exchange closes it
+	return err
 }
 
 // Do sends a request, and keeps the answer's body for Read. Anything but a success is a [refusal]:
-// the libraries would read an error's body without limit, and go-openai would drop its headers and most of its fields.
+// go-openai would read an error's body without limit, and drop its headers and most of its fields.
 func (x *exchange) Do(request *http.Request) (*http.Response, error) {
 	if err := x.override(request); err != nil {
 		return nil, err
@@ -98,6 +97,9 @@ func (x *exchange) authorize(request *http.Request) {
 	request.URL.User = base.User
 	request.URL.RawQuery = strings.Trim(base.RawQuery+"&"+request.URL.RawQuery, "&")
 	request.Header.Set("User-Agent", "rein")
+	if x.dialect.protocol == Messages {
+		request.Header.Set("Anthropic-Version", "2023-06-01")
+	}
 	if options.APIKey != "" {
 		request.Header.Set("Authorization", "Bearer "+options.APIKey)
 		if x.dialect.protocol == Messages && base.Host != "api.anthropic.com" {
@@ -116,6 +118,7 @@ func (x *exchange) override(request *http.Request) error {
 	body, err := x.overrides.apply(request.Body)
 	request.GetBody = func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(body)), nil }
 	request.Body, _ = request.GetBody()
+	request.Header.Set("Content-Type", "application/json")
 	request.ContentLength = int64(len(body))
 	return err
 }

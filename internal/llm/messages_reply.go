@@ -4,110 +4,113 @@ import (
 	"cmp"
 	"encoding/json"
 	"strings"
-
-	"github.com/anthropics/anthropic-sdk-go/v2"
 )
 
-// messagesDecoder reads the events of Anthropic's Messages protocol. The SDK's Message.Accumulate would copy
-// the whole text for each piece, and make an empty object of arguments that were cut off.
+// messagesDecoder reads the events of Anthropic's Messages protocol.
 type messagesDecoder struct {
 	layout
-	blocks map[int64]*openBlock
+	blocks map[int]*openBlock
 	fresh  int // the input tokens that the cache had no part in
-	reason anthropic.StopReason
+	reason string
 }
 
 func newMessagesDecoder(answer *draft) decoder {
-	return &messagesDecoder{layout: layout{draft: answer}, blocks: map[int64]*openBlock{}}
+	return &messagesDecoder{layout: layout{draft: answer}, blocks: map[int]*openBlock{}}
 }
 
 // openBlock is a block as it started, and what has been added since.
 type openBlock struct {
-	start               anthropic.ContentBlockUnion
+	start               replyBlock
 	call                *draftCall
 	thinking, signature strings.Builder
 }
 
-// messagesPiece is enough of an event to read an error, which a relay may send with no type, or a piece of a block.
-// Nearly every event is such a piece, and the SDK's type would double its cost.
-type messagesPiece struct {
-	Type  string          `json:"type"`
-	Error json.RawMessage `json:"error"`
-	Index int64           `json:"index"`
-	Delta blockDelta      `json:"delta"`
+// messagesEvent is any event of a stream, or a whole answer that was not streamed.
+type messagesEvent struct {
+	Type    string          `json:"type"`
+	Error   json.RawMessage `json:"error"`
+	Index   int             `json:"index"`
+	Block   *replyBlock     `json:"content_block"`
+	Delta   messagesDelta   `json:"delta"`
+	Usage   *messagesUsage  `json:"usage"`
+	Message struct {
+		Usage *messagesUsage `json:"usage"`
+	} `json:"message"`
+
+	// These belong to a whole answer.
+	Content    []replyBlock `json:"content"`
+	StopReason string       `json:"stop_reason"`
 }
 
-type blockDelta struct {
+type replyBlock struct {
+	Type      string      `json:"type"`
+	Text      string      `json:"text"`
+	Thinking  string      `json:"thinking"`
+	Signature string      `json:"signature"`
+	Data      string      `json:"data"`
+	ID        string      `json:"id"`
+	Name      string      `json:"name"`
+	Input     looseString `json:"input"`
+}
+
+type messagesDelta struct {
 	Text        string `json:"text"`
 	Thinking    string `json:"thinking"`
 	Signature   string `json:"signature"`
 	PartialJSON string `json:"partial_json"`
+	StopReason  string `json:"stop_reason"`
+}
+
+type messagesUsage struct {
+	Input      int             `json:"input_tokens"`
+	CacheRead  int             `json:"cache_read_input_tokens"`
+	CacheWrite int             `json:"cache_creation_input_tokens"`
+	Output     int             `json:"output_tokens"`
+	Cost       json.RawMessage `json:"cost"` // OpenRouter
 }
 
 func (m *messagesDecoder) decode(data []byte) error {
-	var piece messagesPiece
-	switch err := decodeEvent(data, &piece); {
-	case err != nil:
+	var event messagesEvent
+	if err := decodeEvent(data, &event); err != nil {
 		return err
-	case piece.Type == "error", isSet(piece.Error), piece.Type == "" && m.events == 1:
-		return &refusal{body: data}
-	case piece.Type == "content_block_delta":
-		m.add(m.blocks[piece.Index], piece.Delta)
-		return nil
-	case piece.Type == "message":
-		return m.decodeWhole(data)
 	}
-	var event anthropic.MessageStreamEventUnion
-	_ = event.UnmarshalJSON(data) // a field of an unexpected type is no reason to drop the event
+	if event.Type == "error" || isSet(event.Error) || event.Type == "" && m.events == 1 { // a relay's error may have no type
+		return &refusal{body: data}
+	}
+	m.count(cmp.Or(event.Usage, event.Message.Usage))
+	m.reason = cmp.Or(event.StopReason, event.Delta.StopReason, m.reason)
 	switch event.Type {
-	case "message_start":
-		m.count(event.Message.Usage.RawJSON())
 	case "content_block_start":
-		var start anthropic.ContentBlockUnion // unlike the event's own type, it keeps a call's arguments as they were written
-		if start.UnmarshalJSON([]byte(event.ContentBlock.RawJSON())) == nil {
-			m.open(event.Index, start)
-		}
+		m.open(event.Index, *cmp.Or(event.Block, &replyBlock{}))
+	case "content_block_delta":
+		m.add(m.blocks[event.Index], event.Delta)
 	case "content_block_stop":
 		m.close(event.Index)
-	case "message_delta":
-		m.count(event.Usage.RawJSON())
-		m.reason = cmp.Or(event.Delta.StopReason, m.reason)
-	case "message_stop":
-		m.count(event.Usage.RawJSON()) // some relays count only here
-		return m.end(string(cmp.Or(m.reason, anthropic.StopReasonEndTurn)))
+	case "message", "message_stop":
+		for _, block := range event.Content {
+			m.open(0, block)
+			m.close(0)
+		}
+		return m.end(cmp.Or(m.reason, "end_turn"))
 	}
 	return nil
 }
 
-// decodeWhole reads an answer that was not streamed.
-func (m *messagesDecoder) decodeWhole(data []byte) error {
-	var whole anthropic.Message
-	_ = whole.UnmarshalJSON(data) // as in an event
-	m.count(whole.Usage.RawJSON())
-	for _, block := range whole.Content {
-		m.open(0, block)
-		m.close(0)
-	}
-	return m.end(string(cmp.Or(whole.StopReason, anthropic.StopReasonEndTurn)))
-}
-
 // count takes the latest of each figure: they are totals, and an event may leave some out.
-// It starts from the JSON because the SDK has two types for the same counts.
-func (m *messagesDecoder) count(usage string) {
-	var latest anthropic.MessageDeltaUsage
-	if usage == "" || latest.UnmarshalJSON([]byte(usage)) != nil {
+func (m *messagesDecoder) count(latest *messagesUsage) {
+	if latest == nil {
 		return
 	}
 	u := &m.usage
-	m.fresh = cmp.Or(int(latest.InputTokens), m.fresh)
-	u.Cached = cmp.Or(int(latest.CacheReadInputTokens), u.Cached)
-	u.CacheWrite = cmp.Or(int(latest.CacheCreationInputTokens), u.CacheWrite)
-	u.Output = cmp.Or(int(latest.OutputTokens), u.Output)
+	m.fresh = cmp.Or(latest.Input, m.fresh)
+	u.Cached = cmp.Or(latest.CacheRead, u.Cached)
+	u.CacheWrite = cmp.Or(latest.CacheWrite, u.CacheWrite)
+	u.Output = cmp.Or(latest.Output, u.Output)
 	u.Input = m.fresh + u.Cached + u.CacheWrite
-	u.takeCost(json.RawMessage(latest.JSON.ExtraFields["cost"].Raw()))
+	u.takeCost(latest.Cost)
 }
 
-func (m *messagesDecoder) open(index int64, start anthropic.ContentBlockUnion) {
+func (m *messagesDecoder) open(index int, start replyBlock) {
 	open := &openBlock{start: start}
 	m.blocks[index] = open
 	m.parts = max(m.parts, len(m.blocks))
@@ -120,7 +123,7 @@ func (m *messagesDecoder) open(index int64, start anthropic.ContentBlockUnion) {
 }
 
 // add shows a piece even if its block never started, in which case open is nil.
-func (m *messagesDecoder) add(open *openBlock, delta blockDelta) {
+func (m *messagesDecoder) add(open *openBlock, delta messagesDelta) {
 	m.addText(delta.Text)
 	m.addThought(delta.Thinking)
 	switch {
@@ -134,7 +137,7 @@ func (m *messagesDecoder) add(open *openBlock, delta blockDelta) {
 	}
 }
 
-func (m *messagesDecoder) close(index int64) {
+func (m *messagesDecoder) close(index int) {
 	open := m.blocks[index]
 	if open == nil {
 		return

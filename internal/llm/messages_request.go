@@ -5,55 +5,58 @@ import (
 	"encoding/json"
 	"net/http"
 	"strconv"
-
-	"github.com/anthropics/anthropic-sdk-go/v2"
+	"strings"
 )
 
 // sendMessages asks in Anthropic's Messages protocol.
 func sendMessages(x *exchange, request Request) error {
-	options, d := x.client.options, x.dialect
-	params := anthropic.MessageNewParams{Model: options.Model}
+	options, d, fields := x.client.options, x.dialect, x.overrides.fields
 	budget, err := strconv.Atoi(options.Reasoning)
 	switch {
 	case err == nil && budget > 0:
-		params.Thinking = anthropic.ThinkingConfigParamOfEnabled(int64(budget))
+		fields["thinking"] = thinking{Type: "enabled", Budget: budget}
 	case err != nil && options.Reasoning != "" && options.Reasoning != "none":
-		params.Thinking.OfAdaptive = &anthropic.ThinkingConfigAdaptiveParam{}
-		params.OutputConfig.Effort = anthropic.OutputConfigEffort(options.Reasoning)
+		fields["thinking"] = thinking{Type: "adaptive"}
+		fields["output_config"] = map[string]string{"effort": options.Reasoning}
 	}
-	params.MaxTokens = int64(cmp.Or(options.MaxTokens, max(budget, 0)+d.defaultOutput))
+	fields["max_tokens"] = cmp.Or(options.MaxTokens, max(budget, 0)+d.defaultOutput)
+	var system []block
 	if request.System != "" {
-		params.System = []anthropic.TextBlockParam{{Text: request.System}}
+		system = []block{{Type: "text", Text: request.System}}
+		fields["system"] = system
 	}
 	turns := messagesTurns(request.Messages)
 	if !d.has(noExtras) {
-		markForCache(params.System, turns)
+		markForCache(system, turns)
 	}
 	if d.temperature != nil {
-		x.overrides.fields["temperature"] = *d.temperature // the SDK has no field for it
+		fields["temperature"] = *d.temperature
 	}
-	x.overrides.fields["messages"] = turns
+	fields["model"], fields["messages"], fields["stream"] = options.Model, turns, true
 	setTools(x.overrides, request.Tools, func(tool Tool) messagesTool { return messagesTool{tool.Name, tool.Description, tool.schema()} })
-	// Messages.NewStreaming would set this, but for some models it prints a warning over the screen.
-	x.overrides.fields["stream"] = true
-	return x.anthropic().Post(x.ctx, "v1/messages", params, new(*http.Response))
+	return x.send(http.MethodPost, "/v1/messages", strings.NewReader("{}"))
 }
+
+const ephemeral = `{"type":"ephemeral"}`
 
 // markForCache marks the end of the system prompt and of the history.
 // It repeats the mark of the previous request, since the server looks back only a few blocks for it.
-func markForCache(system []anthropic.TextBlockParam, turns []messagesTurn) {
+func markForCache(system []block, turns []messagesTurn) {
 	if len(system) > 0 {
-		system[0].CacheControl = anthropic.NewCacheControlEphemeralParam()
+		system[0].CacheControl = json.RawMessage(ephemeral)
 	}
 	for _, at := range []int{len(turns) - 1, len(turns) - 3} {
 		if at >= 0 {
 			blocks := turns[at].Content
-			blocks[len(blocks)-1].CacheControl = json.RawMessage(`{"type":"ephemeral"}`)
+			blocks[len(blocks)-1].CacheControl = json.RawMessage(ephemeral)
 		}
 	}
 }
 
-// The types below replace the SDK's ToolParam and MessageParam, which only its own, slower encoder can write. See [overrides].
+type thinking struct {
+	Budget int    `json:"budget_tokens,omitempty"`
+	Type   string `json:"type"`
+}
 
 type messagesTool struct {
 	Name        string          `json:"name"`

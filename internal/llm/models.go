@@ -93,7 +93,10 @@ func (c *Client) get(ctx context.Context, d dialect, endpoint string, timeout ti
 }
 
 func (x *exchange) get(endpoint string) ([]byte, error) {
-	if err := x.sendGet(endpoint); err != nil {
+	if x.dialect.protocol == Messages {
+		endpoint = "/v1" + endpoint + "?limit=1000"
+	}
+	if err := x.send(http.MethodGet, endpoint, nil); err != nil {
 		return nil, err
 	}
 	body, err := io.ReadAll(io.LimitReader(x, maxEvent+1))
@@ -103,15 +106,3 @@ func (x *exchange) get(endpoint string) ([]byte, error) {
 	return bytes.TrimPrefix(body, []byte(byteOrderMark)), err
 }
 
-func (x *exchange) sendGet(endpoint string) error {
-	if x.dialect.protocol == Messages {
-		return x.anthropic().Get(x.ctx, "v1"+endpoint+"?limit=1000", nil, new(*http.Response))
-	}
-	// go-openai cannot ask the endpoints that local servers have of their own.
-	request, err := http.NewRequestWithContext(x.ctx, http.MethodGet, address(x.dialect.base)+endpoint, nil)
-	if err != nil {
-		return err
-	}
-	_, err = x.Do(request) //nolint:bodyclose // the exchange closes it
-	return err
-}

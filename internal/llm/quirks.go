@@ -7,6 +7,15 @@ import (
 	"strings"
 )
 
+// patchModels are parts of the names of models that were trained on apply_patch.
+var patchModels = []string{"gpt-4.1", "gpt-5", "gpt-6", "gpt-7", "gpt-oss", "codex"}
+
+// PrefersPatch reports whether a model was trained to edit files with apply_patch, as GPT and Codex models are.
+func PrefersPatch(model string) bool {
+	model = strings.ToLower(model)
+	return slices.ContainsFunc(patchModels, func(part string) bool { return strings.Contains(model, part) })
+}
+
 // A quirk is a refusal that another way of asking avoids. Servers are told apart by what they refuse,
 // not by their names, since a relay can stand in front of any of them.
 type quirk struct {

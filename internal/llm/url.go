@@ -30,7 +30,7 @@ func ParseBaseURL(typed string, protocol Protocol) (url.URL, Protocol, error) {
 	switch {
 	case !slices.Contains(Protocols, protocol):
 		return url.URL{}, "", fmt.Errorf("unknown protocol %q: use chat, responses or messages", protocol)
-	case protocol == Messages: // the SDK adds it
+	case protocol == Messages: // each request adds it
 		u.Path = strings.TrimSuffix(u.Path, "/v1")
 	case u.Path == "":
 		u.Path = usualPath(u.Host)
