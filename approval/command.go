@@ -24,8 +24,8 @@ func (r *ruling) command(ctx context.Context, action *tools.Action) {
 	}
 	// The reader heeds ctx too, but cannot within a call to the file system. So it works apart, on a copy.
 	c := &commandRuling{ruling: *r, covering: map[*bash.Call]*Rule{}}
-	text, done := action.Command, make(chan error, 1)
-	go func() { done <- crash.AsError(func() error { c.judge(ctx, text); return nil }) }()
+	text, dir, done := action.Command, action.Dir, make(chan error, 1)
+	go func() { done <- crash.AsError(func() error { c.judge(ctx, text, dir); return nil }) }()
 	select {
 	case fault := <-done:
 		if fault != nil {
@@ -48,9 +48,9 @@ type commandRuling struct {
 	readsBlind bool                 // something reads a path that is not known
 }
 
-func (c *commandRuling) judge(ctx context.Context, text string) {
+func (c *commandRuling) judge(ctx context.Context, text, dir string) {
 	p := c.policy
-	options := bash.Options{Workspace: p.workspace, Protection: p.protection, AnyRuled: p.anyStrict(tools.Read) != nil}
+	options := bash.Options{Workspace: p.workspace, Dir: dir, Protection: p.protection, AnyRuled: p.anyStrict(tools.Read) != nil}
 	c.change = bash.Read(ctx, text, options, c.apply)
 	if c.readsBlind && c.mentioned != "" {
 		c.alwaysAsk(sensitive, "it could read "+argv.Brief(c.mentioned)+", which may hold secrets")
@@ -106,7 +106,7 @@ func (c *commandRuling) couldMatch(rule *Rule) {
 // permitChange is the last stage for what is not read-only.
 func (c *commandRuling) permitChange(change bash.Change) {
 	switch {
-	case len(change.Args) == 0:
+	case len(change.Args) == 0, change.Outside:
 		c.needs(ModeAll, change.Reason, "")
 	case c.allowRule(c.policy.allowRun(slices.Concat(change.Env, change.Args))):
 	case change.Wrapped: // whatever allows the wrapper, as a whole, allows this

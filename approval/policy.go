@@ -31,6 +31,7 @@ func newPolicy(options Options) policy {
 		allow:  bind(options.Allow, Allow, w),
 		strict: slices.Concat(bind(options.Deny, Deny, w), bind(options.Ask, Ask, w)),
 	}
+	p.skills = []string{filepath.ToSlash(w.Resolve("~/.agents/skills").Real)}
 	for _, dir := range append(slices.Clip(options.Private), "~/.npmrc") {
 		if path := w.Resolve(dir); dir != "" {
 			p.private = append(p.private, spelling.Fold(path.Given), spelling.Fold(path.Real))

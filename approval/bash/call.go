@@ -101,7 +101,7 @@ func (r *reader) needsApproval(why string, env, args []argv.Word) {
 	}
 	r.notReadOnly(why)
 	scripted := r.input != "" && program.IsInterpreter(argv.ProgramName(args[0].Text))
-	r.report(Change{Reason: why, Env: env, Args: args, Wrapped: r.wrapped, Scripted: scripted})
+	r.report(Change{Reason: why, Env: env, Args: args, Wrapped: r.wrapped, Scripted: scripted, Outside: r.outside()})
 }
 
 // declarations are the builtins that take assignments as arguments.

@@ -21,6 +21,7 @@ type Change struct {
 	Reason    string
 	Env, Args []argv.Word // the call or assignment; Args is empty if it cannot be spelt out
 	Wrapped   bool        // a wrapper around it has been reported as a Change already
+	Outside   bool        // it may run in a folder outside the workspace
 	Scripted  bool        // its input may be its program, so its words do not say what it does
 }
 

@@ -56,6 +56,14 @@ func (r *reader) blind(w argv.Word) bool {
 	return w.HasUnknown() || slices.Contains(r.shell.folders, argv.Unknown) && !filepath.IsAbs(w.Text)
 }
 
+// outside reports whether the shell may be in a folder outside the workspace.
+func (r *reader) outside() bool {
+	return slices.ContainsFunc(r.resolve("."), func(p tools.Path) bool {
+		_, inside := r.options.Workspace.Rel(p.Real)
+		return !inside
+	})
+}
+
 func (r *reader) namesFile(w argv.Word) bool { return slices.ContainsFunc(r.paths(w), exists) }
 
 func (r *reader) namesFolder(w argv.Word) bool {

@@ -41,6 +41,7 @@ const (
 // through a large tree can stop at the first secret, and a listing needs no search at all.
 type Options struct {
 	Workspace  tools.Workspace
+	Dir        string // where the command starts; empty for the workspace
 	Protection func(path string) Protection
 	AnyRuled   bool // some path is Ruled
 }
@@ -58,6 +59,9 @@ func Read(ctx context.Context, text string, options Options, report func(Fact)) 
 	r.shell.set("HOME", filepath.ToSlash(options.Workspace.Home))
 	r.shell.set("IFS", defaultIFS)
 	r.shell.set("RANDOM", "0")
+	if options.Dir != "" {
+		r.enter(argv.Word{Text: filepath.ToSlash(options.Dir)}, true)
+	}
 	r.script(text)
 	return r.why
 }

@@ -149,6 +149,9 @@ func Reads(name string, args []argv.Word, hasInput bool) Reading {
 		return Reading{}
 	}
 	if row, known := readers[name]; known {
+		if name == "sed" {
+			args = withoutBackupSuffix(args)
+		}
 		return row.read(name, args, hasInput)
 	}
 	return Reading{Why: Unlisted(name + " " + subcommand(name, args))}

@@ -1,6 +1,7 @@
 package program
 
 import (
+	"slices"
 	"strings"
 
 	"rein/approval/argv"
@@ -101,10 +102,27 @@ func transfer(args []argv.Word) (sources []argv.Word, destinations []Target) {
 }
 
 func editsInPlace(args []argv.Word) []Target {
-	if !argv.HasOption(args, "-i", "--in-place") {
+	if !argv.HasOption(args, "-i", "--in-place") && !argv.AnyIn(args, "-I") {
 		return nil
 	}
-	return each(args, Target{IfExists: true})
+	return each(slices.DeleteFunc(slices.Clone(args), func(w argv.Word) bool { return w.Text == "" }), Target{IfExists: true})
+}
+
+// withoutBackupSuffix drops the suffix of sed's -i, which GNU joins to it and BSD takes from the next word:
+// "-i.bak SCRIPT" and "-i .bak SCRIPT" both become "-i SCRIPT". No script is empty or starts with a dot.
+func withoutBackupSuffix(args []argv.Word) []argv.Word {
+	for i, arg := range args {
+		flags := strings.TrimLeft(arg.Text, "-nErsuz")
+		if !arg.IsOption() || arg.Text[1] == '-' || flags == "" || flags[0] != 'i' && flags[0] != 'I' {
+			continue
+		}
+		rest := args[i+1:]
+		if len(flags) == 1 && len(rest) > 1 && (rest[0].Text == "" || strings.ContainsAny(rest[0].Text[:1], ".~") && !strings.Contains(rest[0].Text, "/")) {
+			rest = rest[1:]
+		}
+		return slices.Concat(args[:i], []argv.Word{{Text: "-i"}}, rest)
+	}
+	return args
 }
 
 func ddOutput(args []argv.Word) (targets []Target) {
