@@ -32,6 +32,7 @@ type record struct {
 	Time time.Time `json:"time"`
 	Mark
 	Changes  string   `json:"changes,omitempty"`  // the hash of a JSON list
+	Ignored  string   `json:"ignored,omitempty"`  // the same for what a command changed in ignored folders, with no contents
 	Steps    []string `json:"steps,omitempty"`    // the records that a restore takes back or applies again
 	Late     bool     `json:"late,omitempty"`     // found after a kill, or after an error at the step's end
 	Write    bool     `json:"write,omitempty"`    // by a file tool, so that these changes are certainly the step's

@@ -3,7 +3,6 @@ package checkpoint
 import (
 	"context"
 	"errors"
-	"os"
 	"path"
 	"slices"
 	"strings"
@@ -13,7 +12,6 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"rein/internal/crash"
-	"rein/internal/ignore"
 )
 
 var errTooLarge = errors.New("the workspace is too large")
@@ -32,11 +30,11 @@ const (
 
 // scan finds how the workspace differs from a snapshot. It changes neither.
 type scan struct {
-	ctx       context.Context
-	mode      scanMode
-	snapshot  *snapshot
-	workspace workspace
-	limits    limits
+	coverage
+	ctx      context.Context
+	mode     scanMode
+	snapshot *snapshot
+	limits   limits
 
 	helpers        errgroup.Group
 	entries, bytes atomic.Int64 // the size of the workspace, by what has been found so far
@@ -48,12 +46,9 @@ type scan struct {
 	excluded []string // folders whose content is not covered
 }
 
-// lazyRules reads a folder's ignore rules only if they are needed, which is when it holds a folder.
-type lazyRules func() *ignore.Rules
-
 // scan collects the updates at and below the dirty paths, with their files unsaved.
 func (s *snapshot) scan(ctx context.Context, mode scanMode) (*scan, error) {
-	found := &scan{ctx: ctx, mode: mode, snapshot: s, workspace: s.store.workspace, limits: s.store.limits}
+	found := &scan{coverage: s.coverage, ctx: ctx, mode: mode, snapshot: s, limits: s.store.limits}
 	return found, found.run()
 }
 
@@ -98,33 +93,10 @@ func (s *scan) overLimits(times int64) bool {
 
 func (s *scan) inBackground() bool { return s.snapshot.store.background.Load() }
 
-func (s *scan) rulesOf(folder string) lazyRules {
-	if folder == "." {
-		return sync.OnceValue(func() *ignore.Rules { return ignore.For(s.workspace.root) })
-	}
-	return s.rulesInside(folder, s.rulesOf(path.Dir(folder)))
-}
-
-// rulesInside returns a folder's rules, given its parent's.
-func (s *scan) rulesInside(folder string, outer lazyRules) lazyRules {
-	return sync.OnceValue(func() *ignore.Rules {
-		name := s.workspace.abs(folder)
-		if outer().Ignores(name, true) { // it is entered only for the sake of tracked files, so the folders in it stay ignored
-			return outer().With(name, "*/")
-		}
-		return outer().Enter(name)
-	})
-}
-
 // list visits all that a folder holds or held. It reports whether the folder could be read.
 func (s *scan) list(folder string, rules lazyRules) bool {
 	s.snapshot.watcher.watch(s.workspace.abs(folder), folder)
-	dir, err := os.OpenFile(s.workspace.abs(folder), openFlags, 0)
-	if err != nil {
-		return false
-	}
-	names, err := dir.Readdirnames(0)
-	dir.Close()
+	names, err := s.workspace.names(folder, 0)
 	if err != nil {
 		return false
 	}
@@ -149,7 +121,7 @@ func (s *scan) list(folder string, rules lazyRules) bool {
 func (s *scan) visit(rel string, old *entry, rules lazyRules) {
 	maxSize := s.limits.file
 	if s.mode == scanOverLimit && old == nil {
-		maxSize = -1
+		maxSize = noSize
 	}
 	now, err := s.workspace.stat(rel, old, maxSize)
 	if err != nil || rel == s.snapshot.stateDir {
@@ -173,7 +145,7 @@ func (s *scan) visit(rel string, old *entry, rules lazyRules) {
 func (s *scan) visitFolder(rel string, old *entry, now entry, rules lazyRules) {
 	decide := s.mode == scanBetweenSteps || !old.version().Mode.IsDir()
 	if decide {
-		now.excluded = s.excludes(rel, rules)
+		now.excluded = s.mode == scanOverLimit || s.excludes(rel, rules)
 	}
 	if !now.excluded {
 		readable := s.list(rel, s.rulesInside(rel, rules))
@@ -184,13 +156,6 @@ func (s *scan) visitFolder(rel string, old *entry, now entry, rules lazyRules) {
 	} else {
 		s.add(update{rel, old, &now})
 	}
-}
-
-func (s *scan) excludes(folder string, rules lazyRules) bool {
-	if s.mode == scanOverLimit || path.Base(folder) == ".git" {
-		return true
-	}
-	return rules().Ignores(s.workspace.abs(folder), true) && !s.snapshot.tracked()[folder]
 }
 
 // add notes what was found at a path. The two entries are the same pointer if nothing has changed.

@@ -6,7 +6,6 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
-	"sync"
 
 	"rein/internal/ignore"
 )
@@ -22,8 +21,8 @@ type snapshot struct {
 	watcher watcher
 	dirty   map[string]bool // the paths for the next scan to visit, with all below them
 
-	tracked       func() map[string]bool // asks git for its folders, once a turn and only if some folder is ignored
-	coverageStale bool                   // the next scan between steps must decide again which folders are covered
+	coverage      coverage // made anew for each turn
+	coverageStale bool     // the next scan between steps must decide again which folders are covered
 }
 
 func newSnapshot(store *Store, indexName string) (*snapshot, error) {
@@ -45,7 +44,7 @@ func newSnapshot(store *Store, indexName string) (*snapshot, error) {
 // distrust makes the next scan visit everything and ask git again.
 func (s *snapshot) distrust(ctx context.Context) {
 	s.dirty["."] = true
-	s.tracked = sync.OnceValue(func() map[string]bool { return trackedFolders(ctx, s.store.workspace.root) })
+	s.coverage = newCoverage(ctx, s.store.workspace)
 }
 
 // compare finds how the workspace differs from the snapshot, and saves the new contents.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"math"
 	"os"
@@ -18,7 +19,10 @@ import (
 
 const (
 	modeBits = fs.ModeType | fs.ModePerm | fs.ModeSetuid | fs.ModeSetgid | fs.ModeSticky
-	anySize  = math.MaxInt64
+
+	// Limits on the size of the files that are covered.
+	anySize = math.MaxInt64
+	noSize  = -1
 )
 
 // entry is what is known of one path. Nil stands for nothing there.
@@ -71,6 +75,20 @@ func (w workspace) abs(rel string) string {
 		return w.root
 	}
 	return strings.TrimSuffix(w.root, separator) + separator + filepath.FromSlash(rel)
+}
+
+// names lists a folder in no order. A limit above zero stops it after that many.
+func (w workspace) names(folder string, limit int) ([]string, error) {
+	dir, err := os.OpenFile(w.abs(folder), openFlags, 0)
+	if err != nil {
+		return nil, err
+	}
+	defer dir.Close()
+	names, err := dir.Readdirnames(limit)
+	if errors.Is(err, io.EOF) {
+		return nil, nil
+	}
+	return names, err
 }
 
 // read is stat and then save.
