@@ -8,6 +8,7 @@ import (
 
 	"golang.org/x/sync/semaphore"
 
+	"rein/agent/knowledge"
 	"rein/approval"
 	"rein/internal/checkpoint"
 	"rein/tools"
@@ -17,6 +18,9 @@ import (
 type Options struct {
 	Model  Model
 	System string
+	// Situation and Nested, if set, are what the model is told as the work goes on.
+	Situation *knowledge.Situation
+	Nested    *knowledge.Nested
 	// Tools builds the tools of one loop; each loop remembers for itself which files it has read.
 	Tools func() []tools.Tool
 	// LateTools, if set, is asked before each turn for tools that come and go.

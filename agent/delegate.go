@@ -62,6 +62,7 @@ func (l *loop) delegate(ctx context.Context, parent int, task string) (tools.Res
 	if l.conversation.board.State().Planning {
 		task += "\n\n" + notePrefix + "Plan mode is on: only read, and report what you find."
 	}
+	child.tellSituation(ctx)
 	child.thread.apply(Event{Kind: Prompted, Text: task})
 
 	end := child.run(timed)

@@ -25,7 +25,7 @@ const (
 	Counted   Kind = "usage"       // the counter now reads Usage
 	Noticed   Kind = "notice"      // Text is for the user; Warning marks a problem
 	Trimmed   Kind = "trim"        // the model sees only Keep bytes, or a stub, of the output of steps before Step
-	Compacted Kind = "compact"     // the model sees Text in place of everything before Step
+	Compacted Kind = "compact"     // the model sees Text in place of all before Step, but for Keep bytes of skills and instructions
 	Rewound   Kind = "rewind"      // Step and all after it are taken back; readers get a Loaded event instead
 	Finished  Kind = "done"        // the turn ended for Reason, which Text explains; Changes are its net changes
 )

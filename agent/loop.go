@@ -70,6 +70,7 @@ func (l *loop) run(ctx context.Context) ending {
 func (l *loop) listen(ctx context.Context, prompts []Prompt) (spoke bool) {
 	for _, prompt := range prompts {
 		if prompt.Text != "" {
+			l.tellSituation(ctx)
 			l.tellRestores()
 			l.tellPlanMode()
 			l.emit(Event{Kind: Prompted, Text: prompt.Text})

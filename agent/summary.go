@@ -41,11 +41,11 @@ func (l *loop) summarise(ctx context.Context, step int, need need) error {
 	} else if err != nil {
 		return fmt.Errorf("the conversation could not be summarised, and is unchanged: %w", err)
 	}
-	text := "The earlier conversation was summarised to fit the context.\n\n" + safetext.Ends(summary, 4*l.share(summaryShare))
+	text := l.situationReminder(ctx) + "The earlier conversation was summarised to fit the context.\n\n" + safetext.Ends(summary, 4*l.share(summaryShare))
 	if prompts := l.promptsBefore(cut); len(prompts) > 0 {
 		text += "\n\nThe user's own words, oldest first:\n\n" + strings.Join(prompts, "\n---\n")
 	}
-	event := Event{Kind: Compacted, Step: step}
+	event := Event{Kind: Compacted, Step: step, Keep: l.instructionsRoom()}
 	if state := l.conversation.board.State(); l.sub == nil {
 		text += planReminder(state)
 		event.Plan = &plan.State{Planning: state.Planning}
@@ -125,10 +125,13 @@ func planReminder(state plan.State) (text string) {
 	return text
 }
 
-// account writes entries as plain text, with replies, calls and results cut to size bytes each.
+// account writes the work among entries as plain text, with replies, calls and results cut to size bytes each.
 func account(entries []entry, size int) string {
 	var text strings.Builder
 	for _, e := range entries {
+		if e.topic != work {
+			continue
+		}
 		said := e.message.Text
 		if e.step > 0 {
 			said = safetext.Ends(said, size)

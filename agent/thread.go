@@ -8,6 +8,7 @@ import (
 
 	"rein/internal/llm"
 	"rein/internal/safetext"
+	"rein/tools"
 )
 
 const (
@@ -26,10 +27,11 @@ type thread struct {
 	// drift is by how much the server's last count differed from rein's estimate.
 	drift int
 
-	prompts    []string       // all that the user said, which outlasts compaction
-	told       time.Time      // when the user last spoke; the model knows of restores before that
-	planning   bool           // the model was told that plan mode is on
-	attachment map[int]string // what the user's own running calls are, by step
+	prompts  []string        // all that the user said, which outlasts compaction
+	told     time.Time       // when the user last spoke; the model knows of restores before that
+	planning bool            // the model was told that plan mode is on
+	headline string          // the date and the branch, as the model was last told
+	calls    map[int]*Action // the running calls, by step
 }
 
 type entry struct {
@@ -37,11 +39,22 @@ type entry struct {
 	step    int // of a reply, or of a result's call
 	tokens  int
 	prompt  bool
-	// decision marks a result that holds the user's word: an approved plan, or why they said no. It never becomes a stub.
-	decision bool
+	topic   topic
+	// whole marks output that is never trimmed: an approved plan, why the user said no, or a skill that the model has read.
+	whole bool
 }
 
-func newThread() *thread { return &thread{attachment: map[int]string{}} }
+// A topic sets apart the entries that a summary does not retell.
+type topic int
+
+const (
+	work topic = iota
+	dateAndGit
+	folderInstructions
+	loadedSkill
+)
+
+func newThread() *thread { return &thread{calls: map[int]*Action{}} }
 
 func (t *thread) apply(event Event) {
 	switch event.Kind {
@@ -49,24 +62,21 @@ func (t *thread) apply(event Event) {
 		t.prompts, t.told = append(t.prompts, event.Text), event.Time
 		t.add(entry{message: llm.Message{Role: llm.User, Text: event.Text}, prompt: true})
 	case Noted:
-		t.add(note(event.Text))
+		t.addNote(event.Text)
 	case Replied:
 		t.reply(event)
 	case Acted:
-		if event.Action.ByUser {
-			t.attachment[event.Step] = event.Action.Tool + " " + event.Action.Args
-		}
+		t.calls[event.Step] = event.Action
 	case Observed:
 		t.observe(event)
 	case Planned:
 		if result := t.result(event.Step); result >= 0 {
-			t.entries[result].decision = event.Plan.Approved && event.Plan.Done() == 0
+			t.entries[result].whole = event.Plan.Approved && event.Plan.Done() == 0
 		}
 	case Trimmed:
 		t.trim(event.Step, event.Keep)
 	case Compacted:
-		t.entries = slices.Replace(t.entries, 0, t.cut(event.Step), note(event.Text))
-		t.rewritten()
+		t.compact(event)
 	}
 	// The model knows of a plan that a note or its own step brought about.
 	if event.Plan != nil && (event.Kind != Planned || event.Step != 0) {
@@ -76,6 +86,16 @@ func (t *thread) apply(event Event) {
 
 func note(text string) entry {
 	return entry{message: llm.Message{Role: llm.User, Text: notePrefix + text}}
+}
+
+func (t *thread) addNote(text string) {
+	e := note(text)
+	if headline, found := headlineOf(text); found {
+		t.headline, e.topic = headline, dateAndGit
+	} else if strings.HasPrefix(text, instructionsNote) {
+		e.topic = folderInstructions
+	}
+	t.add(e)
 }
 
 func (t *thread) add(e entry) {
@@ -90,6 +110,10 @@ func (t *thread) set(at int, e entry) {
 }
 
 func (t *thread) reply(event Event) {
+	// Until now a skill could be cut like any output, in case it alone overflows the context.
+	for at := len(t.entries) - 1; at >= 0 && t.entries[at].message.Role != llm.Assistant; at-- {
+		t.entries[at].whole = t.entries[at].whole || t.entries[at].topic == loadedSkill
+	}
 	t.add(entry{message: *event.Message, step: event.Step})
 	for i, call := range event.Message.Calls {
 		result := llm.Message{Role: llm.ToolResult, CallID: call.ID, Text: interruptedResult, Failed: true}
@@ -98,18 +122,22 @@ func (t *thread) reply(event Event) {
 }
 
 func (t *thread) observe(event Event) {
-	outcome := event.Outcome
-	if call, byUser := t.attachment[event.Step]; byUser {
-		delete(t.attachment, event.Step)
-		attached := note(fmt.Sprintf("The user ran %s:\n%s", call, event.Text))
-		attached.message.Images, attached.step = outcome.Images, event.Step
+	outcome, call := event.Outcome, t.calls[event.Step]
+	delete(t.calls, event.Step)
+	topic := work
+	if call != nil && call.Tool == tools.SkillTool && outcome.Status == Succeeded {
+		topic = loadedSkill
+	}
+	if call != nil && call.ByUser {
+		attached := note(fmt.Sprintf("The user ran %s %s:\n%s", call.Tool, call.Args, event.Text))
+		attached.message.Images, attached.step, attached.topic = outcome.Images, event.Step, topic
 		t.add(attached)
 		return
 	}
 	if at := t.result(event.Step); at >= 0 {
 		e := t.entries[at]
 		e.message.Text, e.message.Images, e.message.Failed = event.Text, outcome.Images, outcome.Status != Succeeded
-		e.decision = e.decision || outcome.Status == Rejected
+		e.whole, e.topic = e.whole || outcome.Status == Rejected, topic
 		t.set(at, e)
 	}
 }
@@ -127,7 +155,7 @@ func (t *thread) result(step int) int {
 // trimmable reports whether e is output, from before step, that a cut to keep bytes would shorten.
 func (e entry) trimmable(step, keep int) bool {
 	long := len(e.message.Text) > max(keep, stubSize)+stubSize+len(stubNotice) || keep <= stubSize && len(e.message.Images) > 0
-	return long && !e.decision && e.message.Role != llm.Assistant && e.step > 0 && e.step < step
+	return long && !e.whole && e.message.Role != llm.Assistant && e.step > 0 && e.step < step
 }
 
 func (t *thread) trim(step, keep int) {
@@ -136,6 +164,16 @@ func (t *thread) trim(step, keep int) {
 			text := safetext.Ends(strings.TrimSuffix(e.message.Text, stubNotice), max(keep, stubSize))
 			t.entries[i].message.Text, t.entries[i].message.Images = text+stubNotice, nil
 		}
+	}
+	t.rewritten()
+}
+
+// compact puts a summary in place of the older entries, and behind it the skills and instructions that they held.
+func (t *thread) compact(event Event) {
+	cut := t.cut(event.Step)
+	t.entries = slices.Concat([]entry{note(event.Text)}, carried(t.entries[:cut], event.Keep), t.entries[cut:])
+	if headline, found := headlineOf(event.Text); found {
+		t.headline = headline
 	}
 	t.rewritten()
 }
@@ -161,6 +199,9 @@ func (t *thread) cut(step int) int {
 		if t.entries[at].prompt {
 			break
 		}
+	}
+	if at == 1 && t.entries[0].topic == dateAndGit { // nothing to summarise
+		return 0
 	}
 	return at
 }

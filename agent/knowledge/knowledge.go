@@ -1,8 +1,9 @@
-// Package knowledge gathers what the user and the project have written for the model: instruction files and skills.
+// Package knowledge gathers what the model is told beside the conversation: instruction files, skills, the date and the state of git.
 package knowledge
 
 import (
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -26,12 +27,6 @@ Include only what an agent would otherwise get wrong or have to search for:
 
 State only what you saw in the files. Stay under 60 lines, write in the language of the project's docs, and change no other file.`
 
-// maxInstructions is how much of one instruction file enters the prompt.
-const maxInstructions = 64 << 10
-
-// instructionNames are tried in turn in each folder.
-var instructionNames = []string{"AGENTS.md", "agents.md", "CLAUDE.md", "claude.md"}
-
 // Options says where to look.
 type Options struct {
 	Workspace tools.Workspace
@@ -46,6 +41,7 @@ type Knowledge struct {
 	Files   []string // the instruction files in Prompt, named as the user would
 	Skills  []Skill  // by name
 	Notices []string // what was left out or cut, and why
+	Nested  *Nested  // finds the instruction files of other folders
 }
 
 // Load reads the instruction files and lists the skills. A file that it cannot use costs a notice.
@@ -54,11 +50,12 @@ func Load(options Options) Knowledge {
 	own, project := source{Options: options}, source{Options: options, root: folders[0]}
 	l := loader{seen: map[string]bool{}}
 	if options.ConfigDir != "" {
-		l.addInstructions(own, options.ConfigDir)
+		l.addFolder(own, options.ConfigDir)
 	}
 	for _, folder := range folders {
-		l.addInstructions(project, folder)
+		l.addFolder(project, folder)
 	}
+	nested := &Nested{project: project, loadedFolders: folders, loadedFiles: maps.Clone(l.seen)}
 	for _, folder := range slices.Backward(folders) { // the nearest skill of a name wins
 		l.addSkills(project, filepath.Join(folder, ".agents", "skills"))
 		l.addSkills(project, filepath.Join(folder, ".claude", "skills"))
@@ -66,12 +63,19 @@ func Load(options Options) Knowledge {
 	if options.ConfigDir != "" {
 		l.addSkills(own, filepath.Join(options.ConfigDir, "skills"))
 	}
-	slices.SortFunc(l.Skills, func(a, b Skill) int { return strings.Compare(a.Name, b.Name) })
-	if len(l.Files) > 0 {
-		l.Prompt = "Follow these instructions from the user and the project. Where they differ, the later one wins.\n\n" + l.Prompt
+	l.addSkills(own, options.Workspace.Resolve("~/.agents/skills").Given)
+	slices.SortFunc(l.skills, func(a, b Skill) int { return strings.Compare(a.Name, b.Name) })
+
+	found := Knowledge{Skills: l.skills, Notices: l.notices, Nested: nested}
+	if len(l.files) > 0 {
+		found.Prompt = "\n\nFollow these instructions from the user and the project. Where they differ, the later one wins."
 	}
-	l.Prompt = strings.TrimRight("\n\n"+l.Prompt+listSkills(l.Skills), "\n")
-	return l.Knowledge
+	for _, file := range l.files {
+		found.Files = append(found.Files, file.Name)
+		found.Prompt += "\n\n" + file.String()
+	}
+	found.Prompt += listSkills(l.skills)
+	return found
 }
 
 // projectFolders lists the folders from the repository's root down to the workspace.
@@ -88,23 +92,15 @@ func projectFolders(workspace tools.Workspace) []string {
 	return []string{workspace.Root}
 }
 
+// loader collects files and skills, each once.
 type loader struct {
-	Knowledge
-	seen map[string]bool // the real paths taken so far, since links often give a file two names
-}
+	files   []File
+	skills  []Skill
+	notices []string
 
-func (l *loader) addInstructions(from source, folder string) {
-	path, text := l.readFirst(from, folder, instructionNames)
-	if text == "" {
-		return
-	}
-	name := from.show(path)
-	if len(text) > maxInstructions {
-		text = tools.Clip(text, maxInstructions) + "\n[The rest of this file is left out.]"
-		l.notice("Only the first %d KB of %s are loaded. Move the details into skills, which load on demand.", maxInstructions>>10, name)
-	}
-	l.Files = append(l.Files, name)
-	l.Prompt += fmt.Sprintf("<instructions file=%q>\n%s\n</instructions>\n\n", name, text)
+	seen                         map[string]bool        // the real paths taken so far, since links often give a file two names
+	skip                         func(name string) bool // if set, true for a file that the model has already
+	importedBytes, importedFiles int
 }
 
 // readFirst returns the first of the named files in folder that has text, unless it was taken before.
@@ -132,5 +128,5 @@ func (l *loader) readFirst(from source, folder string, names []string) (path, te
 }
 
 func (l *loader) notice(format string, args ...any) {
-	l.Notices = append(l.Notices, fmt.Sprintf(format, args...))
+	l.notices = append(l.notices, fmt.Sprintf(format, args...))
 }

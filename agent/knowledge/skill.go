@@ -42,16 +42,16 @@ func (l *loader) addSkills(from source, dir string) {
 			continue
 		}
 		name := strings.Join(strings.Fields(cmp.Or(matter.get("name"), entry.Name())), "-")
-		if _, taken := findSkill(l.Skills, name); taken {
+		if _, taken := findSkill(l.skills, name); taken {
 			continue
 		}
-		if len(l.Skills) == maxSkills {
+		if len(l.skills) == maxSkills {
 			l.notice("Only %d skills are loaded: %s and those after it in its folder are left out.", maxSkills, from.show(path))
 			return
 		}
 		firstLine, _, _ := strings.Cut(body, "\n")
 		description := cmp.Or(matter.get("description"), strings.Trim(firstLine, "# \t"))
-		l.Skills = append(l.Skills, Skill{
+		l.skills = append(l.skills, Skill{
 			Name: tools.Clip(name, maxName), Description: tools.Clip(description, maxDescription),
 			manual: strings.EqualFold(matter.get("disable-model-invocation"), "true"), path: path, source: from,
 		})
@@ -62,13 +62,13 @@ func listSkills(skills []Skill) string {
 	var list strings.Builder
 	for _, skill := range skills {
 		if !skill.manual {
-			fmt.Fprintf(&list, "- %s: %s\n", skill.Name, skill.Description)
+			fmt.Fprintf(&list, "\n- %s: %s", skill.Name, skill.Description)
 		}
 	}
 	if list.Len() == 0 {
 		return ""
 	}
-	return "When a task matches one of these skills, load it with the skill tool first.\n" + list.String()
+	return "\n\nWhen a task matches one of these skills, load it with the skill tool first." + list.String()
 }
 
 func findSkill(skills []Skill, name string) (Skill, bool) {

@@ -44,12 +44,13 @@ func (s source) read(path string) (text, target string, err error) {
 
 // permit says why the file at path, which is really target, must not be read.
 func (s source) permit(path, target string) error {
-	if s.root == "" && strings.EqualFold(filepath.Ext(target), ".md") {
+	_, inSettings := tools.Workspace{Root: s.ConfigDir}.Rel(path)
+	if s.root == "" && inSettings && strings.EqualFold(filepath.Ext(target), ".md") {
 		return nil // the settings folder is hidden as a whole, for the keys in it
 	}
 	inRepository, inside := tools.Workspace{Root: s.root}.Rel(target)
 	if s.root != "" && !inside {
-		return errors.New("it links to a place outside the repository")
+		return errors.New("it leads to a place outside the repository")
 	}
 	inGit := slices.Contains(strings.Split(strings.ToLower(inRepository), "/"), ".git") // a remote's URL may hold a token
 	if inGit || s.Hidden(target) || s.Hidden(path) {

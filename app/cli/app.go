@@ -5,6 +5,7 @@ import (
 	"errors"
 	"runtime"
 	"slices"
+	"time"
 
 	"rein/agent"
 	"rein/agent/history"
@@ -37,6 +38,10 @@ func (p *project) start(ctx context.Context, model agent.Model) (*app, error) {
 	if a.gate, err = p.gate(); err != nil {
 		return nil, err
 	}
+	situation := &knowledge.Situation{Workspace: p.workspace, Hidden: a.gate.Hidden, Now: time.Now, Wait: knowledge.StatusWait}
+	if p.flags.print { // the first request follows at once
+		situation.Prepare()
+	}
 	disabled, err := p.disabledTools()
 	if err != nil {
 		return nil, err
@@ -57,6 +62,8 @@ func (p *project) start(ctx context.Context, model agent.Model) (*app, error) {
 	a.agent = agent.New(agent.Options{
 		Model:  model,
 		System: agent.SystemPrompt(runtime.GOOS, shell.Name, root) + p.settings.Mask(a.knowledge.Prompt),
+
+		Situation: situation, Nested: a.knowledge.Nested,
 
 		Tools:     a.tools,
 		LateTools: func(ctx context.Context) []tools.Tool { return a.servers.Tools(ctx) },

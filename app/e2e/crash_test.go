@@ -123,7 +123,7 @@ func TestTwoReinsShareAWorkspace(t *testing.T) {
 	const steps = 15
 	f := bareFixture(t).talkTo(llmtest.Serve(t, func(r llmtest.Request) llmtest.Reply {
 		if n := len(r.Results()); n < steps {
-			return llmtest.Calling("", llmtest.Write(fmt.Sprint(r.LastUser(), n), "x"))
+			return llmtest.Calling("", llmtest.Write(fmt.Sprint(typed(r), n), "x"))
 		}
 		return llmtest.Say("Done.")
 	}))

@@ -52,7 +52,7 @@ func TestPrintSendsTheAnswerToStdoutAndTheStepsToStderr(t *testing.T) {
 	}
 	testkit.Contains(t, out.stderr, "Thought", "Looking first.", "Action", "read_file a.txt", "Observation")
 	first := f.model.Requests()[0]
-	if first.LastUser() != "explain this\n\npiped text" {
+	if typed(first) != "explain this\n\npiped text" {
 		t.Errorf("the prompt is %q", first.LastUser())
 	}
 	testkit.Contains(t, first.System, f.dir, "bash")

@@ -131,7 +131,7 @@ func TestNPMSubagentsMCPAndADevServer(t *testing.T) {
 	delegate := func(task string) llmtest.Call { return llmtest.Tool("delegate", llmtest.Args{"task": task}) }
 	notes, address := filepath.Join(f.dir, "notes.txt"), regexp.MustCompile(`http://127\S+`)
 	f.talkTo(llmtest.Serve(t, func(r llmtest.Request) llmtest.Reply {
-		task := r.Messages[0].Text
+		task := withoutDate(r.Messages[0].Text)
 		last, result := r.Messages[len(r.Messages)-1], r.LastResult()
 		switch {
 		case task != "survey" && last.Role == llm.User:
@@ -139,7 +139,7 @@ func TestNPMSubagentsMCPAndADevServer(t *testing.T) {
 		case task != "survey":
 			working.Add(1)
 			return llmtest.Reply{Text: "Report on " + task, Hold: release}
-		case last.Text == "survey":
+		case withoutDate(last.Text) == "survey":
 			return llmtest.Calling("", delegate("area one"), delegate("area two"), delegate("area three"), mcp("read_text_file", llmtest.Args{"path": notes}))
 		case result == "original notes" && last.Role == llm.ToolResult:
 			return llmtest.Calling("", mcp("write_file", llmtest.Args{"path": notes, "content": "rewritten"}))

@@ -78,7 +78,7 @@ func TestScreenPasteIsOneMessage(t *testing.T) {
 	d.WaitFor("› [paste 1: 501 lines]")
 	d.Press("enter")
 	d.waitIdle("One.")
-	if request := d.model.Wait(1); request.LastUser() != large {
+	if request := d.model.Wait(1); typed(request) != large {
 		t.Errorf("the model got %q", request.LastUser())
 	}
 	d.Type("no\rbracketed\rpaste")
@@ -91,7 +91,7 @@ func TestScreenSendsLookalikesAsPlainText(t *testing.T) {
 	d.write("decorator_test.py", "")
 	for n, text := range []string{"/usr/bin/x", "/api returns 404", "mail me@example.com", "explain @decorator"} {
 		d.say(text, fmt.Sprint("Answer ", n))
-		if got := d.model.Last().LastUser(); got != text {
+		if got := typed(d.model.Last()); got != text {
 			t.Errorf("sent %q as %q", text, got)
 		}
 	}
