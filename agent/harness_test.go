@@ -47,7 +47,7 @@ func start(t testing.TB, mode approval.Mode, model *llmtest.Server, adjust ...fu
 		Model: model.Client(), System: "Be brief.", Gate: gate, Checkpoints: store, Conversations: filepath.Join(state, "conversations"),
 		Tools: func() []tools.Tool {
 			files := tools.Files(tools.FileOptions{Workspace: workspace, Hidden: gate.Hidden, Backups: filepath.Join(state, "backups")})
-			return append(files, tools.Commands(sh, time.Minute)...)
+			return append(files, tools.Commands(sh, workspace, time.Minute)...)
 		},
 		SaveRules: func(rules []string) error { h.rules = append(h.rules, rules...); return nil },
 		Mask:      func(text string) string { return text },

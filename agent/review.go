@@ -34,7 +34,7 @@ func (s *step) permit(ctx context.Context, action *tools.Action, verdict approva
 	edited := revised(action.Subject, decision.Subject)
 	switch {
 	case action.Kind == tools.Run:
-		action.Command, action.Title = decision.Command, decision.Command
+		action.SetCommand(decision.Command)
 	case action.Kind == tools.MCP && edited:
 		s.call.Args = decision.Arguments
 	default: // the result gives what was written or planned

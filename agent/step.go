@@ -85,6 +85,9 @@ func (s *step) prepareAndRun(ctx context.Context) (tools.Result, error) {
 		return tools.Result{}, err
 	}
 	action, err := tool.Prepare(s.call.Args)
+	if err == nil {
+		s.call.Args = cmp.Or(action.Understood, s.call.Args)
+	}
 	result := tools.Result{Next: action}
 	for err == nil && result.Next != nil {
 		result, err = s.carryOut(ctx, result.Next)

@@ -30,6 +30,8 @@ type Action struct {
 	Kind  Kind
 	Title string // the target in a few words: a path, a command, a URL
 	Subject
+	// Understood is the call's arguments under their real names and types, which is how they are shown.
+	Understood string
 
 	Paths       []Path // Read, Write
 	Dir         string // Run: the real, absolute folder in which it starts; empty for the workspace
@@ -46,6 +48,7 @@ type Action struct {
 type Subject struct {
 	Files     []change.File // Write
 	Command   string        // Run
+	Folder    string        // Run: Dir as the user sees it, which no edit changes; empty for the workspace
 	Plan      string        // Proposal: one step a line
 	Arguments string        // MCP: a JSON object
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"slices"
 	"strings"
 	"time"
@@ -18,39 +19,73 @@ const maxCommandTimeout = time.Hour
 
 type commandArgs struct {
 	Command     string  `json:"command"`
+	Cwd         string  `json:"cwd,omitempty"`
 	Timeout     float64 `json:"timeout,omitempty" jsonschema:"seconds"`
 	Background  bool    `json:"background,omitempty" jsonschema:"for servers and watchers; see job"`
 	Unsandboxed bool    `json:"unsandboxed,omitempty" jsonschema:"only after the sandbox blocked it; asks the user"`
 }
 
 // Commands returns run_cmd and job. A command ends after timeout unless its call gives another.
-func Commands(sh *shell.Shell, timeout time.Duration) []Tool {
-	const description = "Run a bash command. Each call starts anew in the workspace, with no terminal or input: pass flags that skip prompts."
+func Commands(sh *shell.Shell, workspace Workspace, timeout time.Duration) []Tool {
+	const description = "Run a bash command. Each call starts anew in cwd or the workspace, with no terminal or input: pass flags that skip prompts."
 	run := Define(RunTool, description, func(args commandArgs) (*Action, error) {
-		if err := errors.Join(shell.Validate(args.Command), sh.Check()); err != nil {
+		dir, err := workspace.startingFolder(args.Cwd)
+		if err := errors.Join(shell.Validate(args.Command), sh.Check(), err); err != nil {
 			return nil, err
 		}
 		limit := timeout
 		if args.Timeout > 0 {
-			limit = time.Duration(min(args.Timeout, max(limit, maxCommandTimeout).Seconds()) * float64(time.Second))
+			limit = seconds(args.Timeout, max(timeout, maxCommandTimeout))
 		}
-		return &Action{
-			Kind: Run, Title: args.Command, Subject: Subject{Command: args.Command}, Unsandboxed: args.Unsandboxed,
-			Run: func(ctx context.Context, grant Grant) (Result, error) {
-				if args.Background {
-					return startJob(ctx, sh, grant)
-				}
-				return runCommand(ctx, sh, grant, limit)
-			},
-		}, nil
+		action := &Action{Kind: Run, Unsandboxed: args.Unsandboxed}
+		if dir != workspace.Root {
+			action.Dir = dir
+			action.Folder, _ = workspace.Rel(dir)
+		}
+		action.SetCommand(args.Command)
+		action.Run = func(ctx context.Context, grant Grant) (Result, error) {
+			if now, err := workspace.startingFolder(args.Cwd); err != nil || now != dir {
+				return Result{}, cmp.Or(err, errMoved)
+			}
+			command := shell.Command{Text: grant.Command, Dir: dir, Confine: grant.Confine}
+			if args.Background {
+				return startJob(ctx, sh, command)
+			}
+			return runCommand(ctx, sh, command, limit, grant.Progress)
+		}
+		return action, nil
 	})
 	return []Tool{run, jobTool(sh)}
 }
 
-func runCommand(ctx context.Context, sh *shell.Shell, grant Grant, limit time.Duration) (Result, error) {
+// SetCommand gives an action its command, and a title that says where that runs.
+func (a *Action) SetCommand(command string) {
+	a.Command, a.Title = command, command
+	if a.Folder != "" {
+		a.Title = "(in " + a.Folder + ") " + command
+	}
+}
+
+// startingFolder returns the real path of a command's cwd.
+func (w Workspace) startingFolder(cwd string) (string, error) {
+	if err := checkPath(cwd); err != nil || cwd == "" {
+		return w.Root, err
+	}
+	dir := w.Resolve(cwd).Real
+	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
+		return "", fmt.Errorf("cwd %q is not a folder. Give one that exists, relative to the workspace, or leave cwd out", cwd)
+	}
+	return dir, nil
+}
+
+func seconds(count float64, most time.Duration) time.Duration {
+	return time.Duration(min(count, most.Seconds()) * float64(time.Second))
+}
+
+func runCommand(ctx context.Context, sh *shell.Shell, command shell.Command, limit time.Duration, progress func(string)) (Result, error) {
 	timed, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
-	job, err := sh.Run(timed, grant.Command, grant.Confine, grant.Progress)
+	job, err := sh.Run(timed, command, progress)
 	if err != nil {
 		return Result{}, err
 	}

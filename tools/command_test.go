@@ -23,9 +23,11 @@ type commandTools struct {
 
 func newCommandTools(t *testing.T) commandTools {
 	home := t.TempDir()
-	sh := shell.New(shell.Options{Dir: t.TempDir(), Env: []string{"PATH=" + os.Getenv("PATH"), "HOME=" + home, "TMPDIR=" + t.TempDir()}})
+	workspace, err := tools.OpenWorkspace(t.TempDir())
+	testkit.Must(t, err)
+	sh := shell.New(shell.Options{Dir: workspace.Root, Env: []string{"PATH=" + os.Getenv("PATH"), "HOME=" + home, "TMPDIR=" + t.TempDir()}})
 	t.Cleanup(sh.Close)
-	both := tools.Commands(sh, time.Minute)
+	both := tools.Commands(sh, workspace, time.Minute)
 	return commandTools{t, both[0], both[1]}
 }
 

@@ -12,6 +12,8 @@ import (
 
 const maxPathSize = 4096
 
+var errMoved = errors.New("the path leads somewhere else than it did a moment ago; try again")
+
 // FileOptions is what the file tools need.
 type FileOptions struct {
 	Workspace Workspace
@@ -41,8 +43,8 @@ type fileTarget struct {
 
 // action resolves name, and returns an action on it that is not yet able to run.
 func (f fileTools) action(kind Kind, name string) (*Action, fileTarget, error) {
-	if len(name) > maxPathSize || strings.ContainsRune(name, 0) {
-		return nil, fileTarget{}, fmt.Errorf("the path is longer than %d bytes or holds a NUL", maxPathSize)
+	if err := checkPath(name); err != nil {
+		return nil, fileTarget{}, err
 	}
 	target := fileTarget{Path: f.Workspace.Resolve(name), name: name}
 	target.title = f.shown(target.Given)
@@ -50,6 +52,13 @@ func (f fileTools) action(kind Kind, name string) (*Action, fileTarget, error) {
 		target.title += " → " + f.shown(target.Real)
 	}
 	return &Action{Kind: kind, Title: target.title, Paths: []Path{target.Path}}, target, nil
+}
+
+func checkPath(name string) error {
+	if len(name) > maxPathSize || strings.ContainsRune(name, 0) {
+		return fmt.Errorf("the path is longer than %d bytes or holds a NUL", maxPathSize)
+	}
+	return nil
 }
 
 // shown returns a path as the model and the user see it.
@@ -61,7 +70,7 @@ func (f fileTools) shown(path string) string {
 // unmoved fails if the target no longer leads to the place that was judged.
 func (f fileTools) unmoved(target fileTarget) error {
 	if f.Workspace.Resolve(target.name) != target.Path {
-		return errors.New("the path leads somewhere else than it did a moment ago; try again")
+		return errMoved
 	}
 	return nil
 }

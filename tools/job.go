@@ -15,8 +15,9 @@ const (
 )
 
 type jobArgs struct {
-	ID   int  `json:"id"`
-	Stop bool `json:"stop,omitempty"`
+	ID   int      `json:"id"`
+	Wait *float64 `json:"wait,omitempty" jsonschema:"seconds, for new output or the end"`
+	Stop bool     `json:"stop,omitempty"`
 }
 
 func jobTool(sh *shell.Shell) Tool {
@@ -24,6 +25,10 @@ func jobTool(sh *shell.Shell) Tool {
 		job := sh.Job(args.ID)
 		if job == nil {
 			return nil, fmt.Errorf("there is no job %d: %d started since rein was opened, numbered from 1", args.ID, len(sh.Jobs()))
+		}
+		wait := jobWait
+		if args.Wait != nil {
+			wait = seconds(max(0, *args.Wait), maxCommandTimeout)
 		}
 		title := fmt.Sprint(args.ID)
 		if args.Stop {
@@ -33,17 +38,17 @@ func jobTool(sh *shell.Shell) Tool {
 			if args.Stop {
 				job.Stop()
 			}
-			return observeCommand(job, awaitJob(ctx, job)), nil
+			return observeCommand(job, awaitJob(ctx, job, wait)), nil
 		}}, nil
 	})
 }
 
-func startJob(ctx context.Context, sh *shell.Shell, grant Grant) (Result, error) {
-	job, err := sh.Background(grant.Command, grant.Confine)
+func startJob(ctx context.Context, sh *shell.Shell, command shell.Command) (Result, error) {
+	job, err := sh.Background(command)
 	if err != nil {
 		return Result{}, err
 	}
-	report := awaitJob(ctx, job)
+	report := awaitJob(ctx, job, jobWait)
 	result := observeCommand(job, report)
 	if report.Running { // the summary stays on the screen, where a running time would go stale
 		result.Summary = fmt.Sprint("started job ", job.ID)
@@ -51,9 +56,9 @@ func startJob(ctx context.Context, sh *shell.Shell, grant Grant) (Result, error)
 	return result, nil
 }
 
-func awaitJob(ctx context.Context, job *shell.Job) shell.Report {
-	ctx, cancel := context.WithTimeout(ctx, jobWait)
+func awaitJob(ctx context.Context, job *shell.Job, wait time.Duration) shell.Report {
+	ctx, cancel := context.WithTimeout(ctx, wait)
 	defer cancel()
-	job.Await(ctx, jobPause)
+	job.Await(ctx, jobPause, jobWait)
 	return job.Report()
 }

@@ -47,7 +47,7 @@ type Path struct {
 
 // Resolve finds what name, relative to the workspace or absolute, refers to. It reads no file's content.
 func (w Workspace) Resolve(name string) Path {
-	name = filepath.FromSlash(name)
+	name = filepath.FromSlash(FromGitBash(runtime.GOOS, name))
 	if name == "~" || strings.HasPrefix(name, "~"+string(filepath.Separator)) {
 		name = w.Home + name[1:]
 	}

@@ -15,7 +15,7 @@ import (
 // builtIn is the registry of the tools that are always there. A new tool is one more line here.
 func builtIn(files tools.FileOptions, sh *shell.Shell, timeout time.Duration) []tools.Tool {
 	all := tools.Files(files)
-	all = append(all, tools.Commands(sh, timeout)...)
+	all = append(all, tools.Commands(sh, files.Workspace, timeout)...)
 	all = append(all, tools.FetchURL())
 	return all
 }

@@ -45,7 +45,7 @@ type JobInfo struct {
 }
 
 // Background starts a command that runs until it exits, is stopped or the shell is closed.
-func (s *Shell) Background(text string, confine Confinement) (*Job, error) {
+func (s *Shell) Background(command Command) (*Job, error) {
 	running := 0
 	for _, job := range s.Jobs() {
 		if job.Running {
@@ -55,7 +55,7 @@ func (s *Shell) Background(text string, confine Confinement) (*Job, error) {
 	if running >= maxJobs {
 		return nil, fmt.Errorf("%d jobs are running, which is the limit: stop one first", running)
 	}
-	job, err := s.start(text, confine)
+	job, err := s.start(command)
 	if err != nil {
 		return nil, err
 	}
@@ -118,8 +118,9 @@ func (j *Job) Stop() {
 }
 
 // Await returns when the job has printed something new and then paused, or has ended, or ctx ends.
-func (j *Job) Await(ctx context.Context, pause time.Duration) {
-	for seen := int64(0); ; {
+// A job that prints without a pause is left after burst.
+func (j *Job) Await(ctx context.Context, pause, burst time.Duration) {
+	for seen := int64(0); burst > 0; {
 		select {
 		case <-ctx.Done():
 			return
@@ -131,7 +132,9 @@ func (j *Job) Await(ctx context.Context, pause time.Duration) {
 		if size > 0 && size == seen {
 			return
 		}
-		seen = size
+		if seen = size; seen > 0 {
+			burst -= pause
+		}
 	}
 }
 

@@ -2,6 +2,7 @@
 package shell
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -38,9 +39,16 @@ var unattended = []string{
 
 // Options say where and with what commands run.
 type Options struct {
-	Dir   string
+	Dir   string         // the workspace
 	Env   []string       // the whole environment
 	Codec textfile.Codec // reads output that is not UTF-8
+}
+
+// Command is what a shell runs.
+type Command struct {
+	Text    string
+	Dir     string // where it starts, if not in the workspace; this has no effect on where it may write
+	Confine Confinement
 }
 
 // Shell runs commands, each in a new bash. It is safe for concurrent use.
@@ -60,18 +68,30 @@ type Shell struct {
 
 // New returns a shell. It starts nothing.
 func New(options Options) *Shell {
-	// A repository's own config can name a program as its monitor, and `git status` would run it.
-	git := strings.TrimSpace(lookup(options.Env, "GIT_CONFIG_PARAMETERS") + " 'core.fsmonitor=false'")
 	return &Shell{
 		dir:      options.Dir,
 		codec:    options.Codec,
-		env:      slices.Concat(options.Env, unattended, []string{"PWD=" + options.Dir, "GIT_CONFIG_PARAMETERS=" + git}),
+		env:      slices.Concat(options.Env, unattended, []string{gitSettings(options.Env)}),
 		bash:     sync.OnceValues(findBash),
 		writable: sync.OnceValue(func() []folder { return writableFolders(options) }),
 		release:  holdWatchdog(),
 		changed:  make(chan struct{}, 1),
 		running:  map[*Job]bool{},
 	}
+}
+
+// gitSettings returns the variable that adds rein's settings for git to the user's. Of two for one key, the later wins.
+func gitSettings(env []string) string {
+	const variable, quotePath = "GIT_CONFIG_PARAMETERS", "core.quotepath"
+	settings := lookup(env, variable)
+	chosen := slices.ContainsFunc(env, func(entry string) bool {
+		return strings.HasPrefix(entry, "GIT_CONFIG_") && strings.Contains(strings.ToLower(entry), quotePath)
+	})
+	if !chosen {
+		settings += " '" + quotePath + "=false'" // 说明.md, not "\350\257\264\346\230\216.md"
+	}
+	// A repository's own config can name a program as its monitor, and `git status` would run it.
+	return variable + "=" + strings.TrimSpace(settings+" 'core.fsmonitor=false'")
 }
 
 // Check reports why commands cannot run on this system, and how to mend that.
@@ -108,11 +128,11 @@ func Validate(text string) error {
 }
 
 // Run runs a command until it exits or ctx ends, and returns it finished. progress, if not nil, is given the output as it comes.
-func (s *Shell) Run(ctx context.Context, text string, confine Confinement, progress func(string)) (*Job, error) {
+func (s *Shell) Run(ctx context.Context, command Command, progress func(string)) (*Job, error) {
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	job, err := s.start(text, confine)
+	job, err := s.start(command)
 	if err != nil {
 		return nil, err
 	}
@@ -133,7 +153,8 @@ func (s *Shell) Run(ctx context.Context, text string, confine Confinement, progr
 	return job, nil
 }
 
-func (s *Shell) start(text string, confine Confinement) (*Job, error) {
+func (s *Shell) start(command Command) (*Job, error) {
+	text, confine, dir := command.Text, command.Confine, cmp.Or(command.Dir, s.dir)
 	bash, err := s.bash()
 	if err := errors.Join(Validate(text), err); err != nil {
 		return nil, err
@@ -147,7 +168,8 @@ func (s *Shell) start(text string, confine Confinement) (*Job, error) {
 		return nil, err
 	}
 	defer writer.Close()
-	cmd.Args[0], cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = Name, s.dir, s.env, writer, writer
+	cmd.Args[0], cmd.Stdout, cmd.Stderr = Name, writer, writer
+	cmd.Dir, cmd.Env = dir, append(slices.Clip(s.env), "PWD="+dir)
 
 	s.mu.Lock()
 	defer s.mu.Unlock()

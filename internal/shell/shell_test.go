@@ -23,7 +23,7 @@ import (
 
 func TestMain(m *testing.M) {
 	if script := os.Getenv("SHELL_TEST_HOST"); script != "" { // stand in for rein, to be killed
-		_, _ = New(Options{Dir: "/", Env: os.Environ()}).Run(context.Background(), script, Unconfined, func(text string) { fmt.Print(text) })
+		_, _ = New(Options{Dir: "/", Env: os.Environ()}).Run(context.Background(), Command{Text: script}, func(text string) { fmt.Print(text) })
 		return
 	}
 	goleak.VerifyTestMain(m)
@@ -38,7 +38,7 @@ func open(t testing.TB, dir string, env ...string) *Shell {
 
 func run(t testing.TB, sh *Shell, confine Confinement, text string) Report {
 	t.Helper()
-	job, err := sh.Run(t.Context(), text, confine, nil)
+	job, err := sh.Run(t.Context(), Command{Text: text, Confine: confine}, nil)
 	testkit.Must(t, err)
 	return job.Report()
 }
@@ -83,7 +83,7 @@ func TestRun(t *testing.T) {
 		}
 	}
 	for _, text := range []string{" ", "a\x00b", strings.Repeat("x", MaxCommand+1)} {
-		if _, err := sh.Run(t.Context(), text, Unconfined, nil); err == nil {
+		if _, err := sh.Run(t.Context(), Command{Text: text}, nil); err == nil {
 			t.Errorf("%.20q was run", text)
 		}
 	}
@@ -121,7 +121,7 @@ func TestCancelEndsEverythingAndKeepsTheOutput(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
 	live := ""
-	job, err := open(t, t.TempDir()).Run(ctx, "trap '' TERM; sleep 300 & echo $$ $!; wait", Unconfined, func(text string) { live += text; cancel() })
+	job, err := open(t, t.TempDir()).Run(ctx, Command{Text: "trap '' TERM; sleep 300 & echo $$ $!; wait"}, func(text string) { live += text; cancel() })
 	testkit.Must(t, err)
 	report := job.Report()
 	if !report.Stopped || report.Leftovers || report.Tail != live {
@@ -148,14 +148,14 @@ func TestJobsAreListedLimitedAndEndWithTheShell(t *testing.T) {
 	sh := open(t, t.TempDir())
 	ids := ""
 	for i := range maxJobs {
-		job, err := sh.Background("echo $$; exec sleep 300", Unconfined)
+		job, err := sh.Background(Command{Text: "echo $$; exec sleep 300"})
 		if err != nil || job.ID != i+1 {
 			t.Fatal(job, err)
 		}
-		job.Await(t.Context(), time.Millisecond)
+		job.Await(t.Context(), time.Millisecond, time.Second)
 		ids += job.Report().Tail
 	}
-	if _, err := sh.Background("true", Unconfined); err == nil {
+	if _, err := sh.Background(Command{Text: "true"}); err == nil {
 		t.Error("one job too many was started")
 	}
 	<-sh.JobsChanged()
@@ -166,7 +166,7 @@ func TestJobsAreListedLimitedAndEndWithTheShell(t *testing.T) {
 	}
 	sh.Close()
 	awaitGone(t, ids)
-	if _, err := sh.Run(t.Context(), "true", Unconfined, nil); err == nil {
+	if _, err := sh.Run(t.Context(), Command{Text: "true"}, nil); err == nil {
 		t.Error("a closed shell ran a command")
 	}
 }
@@ -263,5 +263,18 @@ func BenchmarkFlood(b *testing.B) {
 	b.ReportAllocs()
 	for b.Loop() {
 		run(b, sh, Unconfined, "dd if=/dev/zero bs=65536 count=32768")
+	}
+}
+
+func TestGitShowsChineseNamesUnlessTheUserChoseOtherwise(t *testing.T) {
+	dir := t.TempDir()
+	const list = "git config user.name; git ls-files --others"
+	run(t, open(t, dir), Unconfined, "git init -q; touch 说明.md")
+	for want, env := range map[string][]string{
+		"Li\n说明.md": {"GIT_CONFIG_COUNT=1", "GIT_CONFIG_KEY_0=user.name", "GIT_CONFIG_VALUE_0=Li"},
+		"Wu\n说明.md": {"GIT_CONFIG_PARAMETERS='user.name=Wu'"},
+		`\350\257`:  {"GIT_CONFIG_COUNT=1", "GIT_CONFIG_KEY_0=core.quotePath", "GIT_CONFIG_VALUE_0=true"},
+	} {
+		testkit.Contains(t, run(t, open(t, dir, env...), Unconfined, list).Tail, want)
 	}
 }
