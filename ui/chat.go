@@ -63,7 +63,7 @@ func (d *drawing) follow(step *timeline.Step, th *theme.Theme) {
 
 func newChat(d *display, welcome func(width int) []string) *chat {
 	c := &chat{display: d, welcome: welcome, drawn: map[*timeline.Entry]*drawing{}}
-	c.List = list.List{Tail: true, Count: func() int { return 1 + 2*len(d.timeline.Entries) }, Lines: c.item}
+	c.List = list.List{Tail: true, Count: func() int { return 1 + 2*len(d.timeline.Entries) }, Item: c.item}
 	return c
 }
 
@@ -82,7 +82,9 @@ func (c *chat) view(width, height int) []string {
 	return lines
 }
 
-func (c *chat) item(index int) []string {
+func (c *chat) item(index int) list.Item { return list.Lines(c.lines(index)) }
+
+func (c *chat) lines(index int) []string {
 	if index == 0 {
 		return c.welcome(c.width)
 	}

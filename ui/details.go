@@ -9,6 +9,7 @@ import (
 	"rein/internal/safetext"
 	"rein/ui/layout"
 	"rein/ui/markdown"
+	"rein/ui/review"
 	"rein/ui/theme"
 	"rein/ui/timeline"
 )
@@ -41,12 +42,8 @@ func (m *model) addDiffs(page *pager) tea.Cmd {
 		return nil
 	}
 	return func() tea.Msg {
-		files := m.compare(th, changes)
-		return then(func() tea.Cmd {
-			page.fill = func() []part { return append(m.details(page.step), m.diffs(files)...) }
-			page.refill()
-			return nil
-		})
+		diffs := review.Files(th, review.Load(changes, m.Content))
+		return then(func() tea.Cmd { page.show(diffs); return nil })
 	}
 }
 
@@ -63,7 +60,7 @@ func (d *display) details(step *timeline.Step) (parts []part) {
 		doc := markdown.New(th)
 		doc.Append(text)
 		doc.End()
-		return []part{doc.Lines}
+		return []part{lines(doc.Lines)}
 	}
 	if thought := step.Thought(); thought != "" {
 		section(th.Thought, "Thought", "", written(thought))
@@ -90,13 +87,13 @@ func (d *display) arguments(step *timeline.Step) (parts []part) {
 		return paragraphs(step.Action.Args, theme.Break)
 	}
 	for _, argument := range all {
-		label := d.Theme.Muted.Render(visibleName(argument.Name) + ":")
+		label := d.Theme.Muted.Render(review.Name(argument.Name) + ":")
 		if text := safetext.Visible(argument.Text); strings.Contains(text, "\n") {
 			parts = append(append(parts, prose(label)), paragraphs(text, func(line string, width int) []string {
 				return layout.HangAll("  ", theme.Break(line, width-2))
 			})...)
 		} else {
-			parts = append(parts, func(width int) []string { return theme.Break(label+" "+text, width) })
+			parts = append(parts, lines(func(width int) []string { return theme.Break(label+" "+text, width) }))
 		}
 	}
 	return parts

@@ -13,6 +13,12 @@ const wideFrom = 100 // columns from which the chat and the steps stand side by 
 
 const moreBelow = "↓ more below"
 
+// Nothing can be accepted in a terminal of fewer than leastWidth columns, where too little of a row is left to read.
+const (
+	leastWidth       = 30
+	tooSmallToAccept = "Window too small: enlarge it to see what you would accept"
+)
+
 // display is what every pane draws from: the terminal and the conversation. A pane has this and its own
 // state, and holds no pointer to the model.
 type display struct {
@@ -42,6 +48,15 @@ func (d *display) phrase(text string, style theme.Style) string {
 		d.phrases[key] = line
 	}
 	return line
+}
+
+// tooSmall stands in for a question that has no room to be shown, in at most some rows.
+func (d *display) tooSmall(most int, hint string) []string {
+	lines := []string{(d.Theme.Warn + d.Theme.Bold).Render("Window too small"), "Enlarge it to review", hint}
+	if most < len(lines) {
+		lines = []string{lines[0], hint}
+	}
+	return lines[:max(min(len(lines), most), 1)]
 }
 
 // option draws a row of a list, marked by more than colour when it is selected.

@@ -112,7 +112,9 @@ func (m *model) release() tea.Cmd {
 
 // moves reports whether an action of a question leaves it open and in sight.
 func moves(action keys.Action) bool {
-	return slices.Contains([]keys.Action{keys.NextPart, keys.PreviousPart, keys.Toggle, keys.SideBySide, keys.Up, keys.Down}, action)
+	return slices.Contains([]keys.Action{
+		keys.NextPart, keys.PreviousPart, keys.Toggle, keys.NextFile, keys.PreviousFile, keys.ToggleFile, keys.SideBySide, keys.Up, keys.Down,
+	}, action)
 }
 
 func textOf(pressed []tea.KeyPressMsg) string {

@@ -27,9 +27,9 @@ func help(th *theme.Theme, current keys.Scope) (parts []part) {
 		parts = append(parts, prose(th.Bold.Render(title)))
 	}
 	row := func(key, does string) {
-		parts = append(parts, func(width int) []string {
+		parts = append(parts, lines(func(width int) []string {
 			return layout.Hang(theme.Fit(th.Accent.Render(key), keyWidth), theme.Wrap(does, width-keyWidth))
-		})
+		}))
 	}
 	for _, first := range []bool{true, false} {
 		var scope keys.Scope

@@ -133,7 +133,7 @@ func (m *model) apply(events []agent.Event) tea.Cmd {
 				cmds = append(cmds, m.notify("rein has finished"))
 			}
 		}
-		if m.question != nil && (m.question.step.Phase == timeline.Ended || event.Kind == agent.Loaded) {
+		if m.question != nil && (m.question.withdrawn() || event.Kind == agent.Loaded) {
 			m.dismiss()
 		}
 	}

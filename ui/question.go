@@ -1,6 +1,7 @@
 package ui
 
 import (
+	"slices"
 	"strings"
 	"time"
 
@@ -18,14 +19,13 @@ import (
 type question struct {
 	*display
 	*agent.Review
-	subject  subject
-	step     *timeline.Step
+	steps    []*timeline.Step // all that wait for the answer
 	proposal *review.View
 	asked    time.Time
-	edited   bool
 	rules    []string // saved if the user accepts
 
 	background bool     // the command will go on as a job
+	legible    bool     // the last frame showed enough of it to judge
 	spareHints []string // had no room in the box's edge
 
 	// field is open for the reason of a rejection or, with forRules, for the rules.
@@ -36,12 +36,15 @@ type question struct {
 
 func (q *question) age() time.Duration { return time.Since(q.asked) }
 
+// withdrawn reports whether a step has ended without the answer.
+func (q *question) withdrawn() bool {
+	return slices.ContainsFunc(q.steps, func(step *timeline.Step) bool { return step.Phase == timeline.Ended })
+}
+
 func (m *model) ask(event agent.Event) tea.Cmd {
 	m.dismiss()
-	step := m.timeline.Step(event.Step)
-	q := &question{display: m.display, Review: event.Review, step: step, asked: time.Now()}
-	q.subject, q.background = subjectOf(q.Review), step.Background()
-	m.question, q.proposal = q, q.subject.view(m.Theme, q.text())
+	q := &question{display: m.display, Review: event.Review, steps: m.timeline.Waiting(event), asked: time.Now()}
+	m.question, q.proposal, q.background = q, proposalOf(m.Theme, q.Review), q.steps[0].Background()
 	if !m.input.Empty() || m.active().isDialog() || len(m.guard.held) > 0 {
 		return nil
 	}
@@ -63,11 +66,10 @@ func (m *model) reviewKey(action keys.Action) tea.Cmd {
 	q := m.question
 	switch action {
 	case keys.Accept:
-		text := q.text()
-		if q.subject.draft != "" {
-			text = q.proposal.Text()
+		if !q.legible {
+			return m.flash(tooSmallToAccept)
 		}
-		m.answer(agent.Decision{Accept: text == q.text() || q.proposal.Kept(), Subject: q.with(text), Rules: q.rules})
+		m.answer(agent.Decision{Accept: q.proposal.Kept(), Subject: q.approved(), Rules: q.rules})
 	case keys.Reject:
 		m.answer(agent.Decision{})
 	case keys.Explain:
@@ -90,6 +92,12 @@ func (m *model) reviewKey(action keys.Action) tea.Cmd {
 		q.proposal.Prev()
 	case keys.Toggle:
 		q.proposal.Toggle()
+	case keys.NextFile:
+		q.proposal.MoveFile(1)
+	case keys.PreviousFile:
+		q.proposal.MoveFile(-1)
+	case keys.ToggleFile:
+		q.proposal.ToggleFile()
 	case keys.SideBySide:
 		q.proposal.SideBySide()
 	case keys.Up:
@@ -102,16 +110,17 @@ func (m *model) reviewKey(action keys.Action) tea.Cmd {
 
 func (m *model) editProposal() tea.Cmd {
 	q := m.question
-	if q.subject.draft == "" {
+	name, ok := q.proposal.DraftName()
+	if !ok {
 		return m.flash("There is nothing to edit here")
 	}
 	before := q.proposal.Text()
-	return m.edit(q.subject.draft, before, func(text string) tea.Cmd {
+	return m.edit(name, before, func(text string) tea.Cmd {
 		if m.question != q {
 			return m.flash("That review ended while you were editing")
 		}
 		if text != before {
-			q.edited, q.proposal = true, q.subject.view(m.Theme, text)
+			q.proposal.Replace(text)
 		}
 		return m.arm(newDelay)
 	})
@@ -120,7 +129,10 @@ func (m *model) editProposal() tea.Cmd {
 func (m *model) answer(decision agent.Decision) {
 	q := m.question
 	q.Answer <- decision
-	q.field, q.step.Phase, q.step.Began = nil, timeline.Running, time.Now()
+	q.field = nil
+	for _, step := range q.steps {
+		step.Phase, step.Began = timeline.Running, time.Now()
+	}
 	m.dismiss()
 	m.wake()
 }

@@ -9,6 +9,7 @@ import (
 	"rein/agent"
 	"rein/internal/checkpoint"
 	"rein/internal/safetext"
+	"rein/ui/review"
 	"rein/ui/timeline"
 )
 
@@ -40,9 +41,10 @@ func (m *model) restore(verb string, plan func() (*agent.Restore, error)) tea.Cm
 		if restore.Step > 0 {
 			title = fmt.Sprintf("Rewind to before step %d?", restore.Step)
 		}
-		files := m.compare(th, restore.Changes)
+		diffs := review.Files(th, review.Load(restore.Changes, m.Content))
 		return func() tea.Cmd {
-			page := m.openPage(title, func() []part { return m.preview(restore, files) })
+			page := m.openPage(title, func() []part { return m.preview(restore) })
+			page.show(diffs)
 			page.accept = func() tea.Cmd {
 				return m.inOrder(func() then { return m.failed(verb, restore.Apply(len(restore.Conflicts) > 0)) })
 			}
@@ -52,7 +54,7 @@ func (m *model) restore(verb string, plan func() (*agent.Restore, error)) tea.Cm
 }
 
 // preview says what a restore would do.
-func (d *display) preview(restore *agent.Restore, files []*comparison) (parts []part) {
+func (d *display) preview(restore *agent.Restore) (parts []part) {
 	th := d.Theme
 	if restore.Step > 0 {
 		parts = append(parts, prose(fmt.Sprintf("Step %d and all that follows leave the conversation.\n", restore.Step)))
@@ -60,15 +62,15 @@ func (d *display) preview(restore *agent.Restore, files []*comparison) (parts []
 	if len(restore.Conflicts) > 0 {
 		parts = append(parts, prose((th.Warn + th.Bold).Render("You have changed these since, so they stay as they are:")))
 		for _, path := range restore.Conflicts {
-			parts = append(parts, prose(th.Warn.Render("! ")+visibleName(path)))
+			parts = append(parts, prose(th.Warn.Render("! ")+review.Name(path)))
 		}
 		parts = append(parts, prose(""))
 	}
 	for _, note := range restore.Notes {
 		parts = append(parts, prose(safetext.Clean(note)+"\n"))
 	}
-	if len(files) == 0 {
+	if len(restore.Changes) == 0 {
 		return append(parts, prose("No file will change."))
 	}
-	return append(append(parts, prose("These will change:\n")), d.diffs(files)...)
+	return append(parts, prose("These will change:\n"))
 }

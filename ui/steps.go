@@ -39,7 +39,7 @@ type steps struct {
 
 func newSteps(d *display) *steps {
 	s := &steps{display: d, drawn: map[*timeline.Step][]string{}}
-	s.List = list.List{Tail: true, Count: func() int { return len(d.timeline.Steps) }, Lines: s.item}
+	s.List = list.List{Tail: true, Count: func() int { return len(d.timeline.Steps) }, Item: s.item}
 	return s
 }
 
@@ -120,7 +120,7 @@ func (s *steps) body(width, height int, focused bool) []string {
 	return lines
 }
 
-func (s *steps) item(index int) []string {
+func (s *steps) item(index int) list.Item {
 	step := s.timeline.Steps[index]
 	lines, ok := s.drawn[step]
 	if !ok {
@@ -128,7 +128,7 @@ func (s *steps) item(index int) []string {
 			s.drawn[step] = lines
 		}
 	}
-	return lines
+	return list.Lines(lines)
 }
 
 func (s *steps) draw(step *timeline.Step) (lines []string) {

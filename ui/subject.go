@@ -1,66 +1,71 @@
 package ui
 
 import (
-	"path"
-	"slices"
-
 	"rein/agent"
 	"rein/tools"
 	"rein/ui/review"
 	"rein/ui/theme"
 )
 
-// subject says how one kind of action is reviewed.
-type subject struct {
-	verb  string
-	named bool // the heading has the action's title
-	// draft names the file in which the proposal is edited, so that the editor knows its language.
-	// It is empty for what cannot be edited.
-	draft string
-	view  func(th *theme.Theme, text string) *review.View
-}
-
-// text returns what the user may edit of a review.
-func (q *question) text() string {
-	if q.Kind == tools.Write {
-		return q.Files[0].New
+// proposalOf returns the view of what a review asks for.
+func proposalOf(th *theme.Theme, r *agent.Review) *review.View {
+	switch r.Kind {
+	case tools.Write:
+		return review.Files(th, r.Files)
+	case tools.Run:
+		return review.Command(th, r.Command)
+	case tools.Proposal:
+		return review.Plan(th, r.Plan)
+	case tools.MCP:
+		return review.Arguments(th, r.Arguments)
 	}
-	return q.Command + q.Plan + q.Arguments
+	return review.Target(th, r.Title)
 }
 
-// with returns the review's subject with another text.
-func (q *question) with(text string) tools.Subject {
+// approved returns what is left of the review's subject after the user's drops and edits.
+func (q *question) approved() tools.Subject {
 	subject := q.Subject
 	switch q.Kind {
 	case tools.Write:
-		subject.Files = slices.Clone(q.Files)
-		subject.Files[0].New = text
+		subject.Files = q.proposal.KeptFiles()
 	case tools.Run:
-		subject.Command = text
+		subject.Command = q.proposal.Text()
 	case tools.Proposal:
-		subject.Plan = text
+		subject.Plan = q.proposal.Text()
 	case tools.MCP:
-		subject.Arguments = text
+		subject.Arguments = q.proposal.Text()
 	}
 	return subject
 }
 
-func subjectOf(r *agent.Review) subject {
-	title := func(th *theme.Theme, _ string) *review.View { return review.Target(th, r.Title) }
-	switch r.Kind {
+// verb says what the user is asked to allow, and whether the review's title follows it.
+func (q *question) verb() (verb string, titled bool) {
+	switch q.Kind {
 	case tools.Write:
-		diff := func(th *theme.Theme, text string) *review.View { return review.Diff(th, r.Title, r.Files[0].Old, text) }
-		return subject{verb: "Edit", named: true, draft: "proposed" + path.Ext(r.Title), view: diff}
+		switch file := q.Files[0]; {
+		case len(q.Files) > 1:
+			return "Change", true
+		case !file.Before.Exists():
+			return "Create", true
+		case !file.After.Exists():
+			return "Delete", true
+		case file.From != "":
+			return "Rename to", true
+		}
+		return "Edit", true
 	case tools.Run:
-		return subject{verb: "Run this command", draft: "command.sh", view: review.Command}
+		if q.background {
+			return "Run this command in the background", false
+		}
+		return "Run this command", false
 	case tools.Proposal:
-		return subject{verb: "Approve this plan", draft: "plan.md", view: review.Plan}
+		return "Approve this plan", false
 	case tools.MCP:
-		return subject{verb: "Call", named: true, draft: "arguments.json", view: review.Arguments}
+		return "Call", true
 	case tools.Fetch:
-		return subject{verb: "Fetch", view: title}
+		return "Fetch", false
 	case tools.Read:
-		return subject{verb: "Read", view: title}
+		return "Read", false
 	}
-	return subject{verb: "Allow", view: title}
+	return "Allow", false
 }

@@ -1,12 +1,12 @@
 package ui
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/charmbracelet/x/ansi"
 
 	"rein/internal/safetext"
+	"rein/ui/list"
 	"rein/ui/theme"
 )
 
@@ -50,11 +50,11 @@ func marked(line, query string, style theme.Style) string {
 }
 
 // firstMatch returns the first of the styled lines that holds the query, which is in lower case, or -1.
-func firstMatch(lines []string, query string) int {
-	return slices.IndexFunc(lines, func(line string) bool { return strings.Contains(strings.ToLower(ansi.Strip(line)), query) })
-}
-
-// visibleName draws a name on one line with nothing hidden.
-func visibleName(name string) string {
-	return strings.NewReplacer("\n", "␊", "\t", "␉").Replace(safetext.Visible(name))
+func firstMatch(lines list.Item, query string) int {
+	for n := range lines.Len() {
+		if strings.Contains(strings.ToLower(ansi.Strip(lines.Line(n))), query) {
+			return n
+		}
+	}
+	return -1
 }

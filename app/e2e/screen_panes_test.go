@@ -43,6 +43,19 @@ var reviewKeys = map[string]keyTest{
 		d.waitIdle("All done.")
 		d.expect("list.txt", strings.Replace(listBefore, "row 38", "end change", 1))
 	},
+	"]": func(t *testing.T, hit func(desk)) {
+		d := inReview(t)
+		hit(d)
+		d.Press("j")
+		d.WaitFor("hunk 2 of 2")
+	},
+	"[": func(t *testing.T, hit func(desk)) {
+		d := inReview(t)
+		hit(d)
+		d.Press("j")
+		d.WaitFor("hunk 2 of 2")
+	},
+	"x": moves(inReview, "", "+2 −2", "1 file dropped"),
 	"e": func(t *testing.T, hit func(desk)) {
 		d := twoHunks(t).useEditor(`text=$(sed 's/top change/my own/' "$1"); printf '%s' "$text" > "$1"`).reviewing(120, 40)
 		hit(d)
@@ -183,7 +196,19 @@ func inDetails(t *testing.T) desk {
 	return d
 }
 
+func inDiff(t *testing.T) desk {
+	d := newFixture(t, llmtest.Calling("", llmtest.Run("seq -f 'a row %g' 60 > a.txt; seq -f 'b row %g' 60 > b.txt")), llmtest.Say("All done.")).
+		sit(100, 30, "--approve", "all", "go")
+	d.waitIdle("All done.")
+	d.enter("/diff")
+	d.WaitFor("a.txt  created · +60 −0")
+	return d
+}
+
 var detailsKeys = map[string]keyTest{
+	"]": moves(inDiff, "]", "a row 1", "b row 1"),
+	"[": moves(inDiff, "] ]", "b row 1", "a row 1"),
+	"s": moves(inDiff, "", "a row 1", "│ 1 + a row 1"),
 	"q": moves(inDetails, "", "Step 1", "Steps 1 of 3"),
 	"k": moves(inDetails, "j", "path: long.txt", "Action  read_file"),
 	"g": moves(inDetails, "G", "row 90", "path: long.txt"),

@@ -54,6 +54,9 @@ const (
 	NextPart
 	PreviousPart
 	Toggle
+	NextFile
+	PreviousFile
+	ToggleFile
 	SideBySide
 	Rewind
 	Close
@@ -97,6 +100,9 @@ var Table = []Binding{
 
 	bind(Review, "y", Accept, "accept", "Accept what is kept"),
 	bind(Review, "n", Reject, "reject", "Reject"),
+	bind(Review, "]", NextFile, "next file", "Go to the next file"),
+	bind(Review, "[", PreviousFile, "", "Go to the previous file"),
+	bind(Review, "x", ToggleFile, "drop file", "Drop or keep the file"),
 	bind(Review, "j", NextPart, "next", "Go to the next hunk or plan step, or show more of a long one"),
 	bind(Review, "k", PreviousPart, "", "Go to the previous hunk or plan step"),
 	bind(Review, "space", Toggle, "drop", "Drop or keep the hunk or plan step"),
@@ -126,6 +132,9 @@ var Table = []Binding{
 	bind(Details, "c", Copy, "copy", "Copy the step that is open"),
 	bind(Details, "j down", Down, "scroll", "Scroll down a row"),
 	bind(Details, "k up", Up, "", "Scroll up a row"),
+	bind(Details, "]", NextFile, "next file", "Go to the next file's diff"),
+	bind(Details, "[", PreviousFile, "", "Go to the previous file's diff"),
+	bind(Details, "s", SideBySide, "side by side", "Switch between unified and side by side"),
 	bind(Details, "g home", Top, "", "Go to the top"),
 	bind(Details, "G end", Bottom, "", "Go to the end"),
 

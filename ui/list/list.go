@@ -8,10 +8,25 @@ func (p Position) before(other Position) bool {
 	return p.Item < other.Item || p.Item == other.Item && p.Line < other.Line
 }
 
+// Item is some lines, or none. A long item can wait to draw each until it is asked for.
+type Item interface {
+	Len() int
+	Line(n int) string
+}
+
+// Lines is an item that is already drawn.
+type Lines []string
+
+// Len counts the lines.
+func (l Lines) Len() int { return len(l) }
+
+// Line returns one of them.
+func (l Lines) Line(n int) string { return l[n] }
+
 // List is a window on some items. Its top is held by item, so it stays still while items grow or are added.
 type List struct {
 	Count func() int
-	Lines func(item int) []string // may be empty
+	Item  func(index int) Item
 	// Tail makes the window follow the end whenever it gets there.
 	Tail bool
 
@@ -39,6 +54,9 @@ func (l *List) Rows(height int) []Row {
 	}
 	return rows
 }
+
+// Top returns the first line in the window.
+func (l *List) Top() Position { return l.top }
 
 // Following reports whether the window moves with the end.
 func (l *List) Following() bool { return l.Tail && !l.held }
@@ -99,15 +117,15 @@ func (l *List) end() Position { return l.back(Position{Item: l.Count()}, l.heigh
 func (l *List) back(at Position, n int) Position {
 	for at.Item = min(at.Item, l.Count()); n > at.Line && at.Item > 0; {
 		n -= at.Line
-		at = Position{at.Item - 1, len(l.Lines(at.Item - 1))}
+		at = Position{at.Item - 1, l.Item(at.Item - 1).Len()}
 	}
 	return Position{at.Item, max(at.Line-n, 0)}
 }
 
 func (l *List) from(at Position, most int) (rows []Row) {
 	for count := l.Count(); at.Item < count && len(rows) < most; at = (Position{Item: at.Item + 1}) {
-		for lines := l.Lines(at.Item); at.Line < len(lines) && len(rows) < most; at.Line++ {
-			rows = append(rows, Row{at, lines[at.Line]})
+		for item := l.Item(at.Item); at.Line < item.Len() && len(rows) < most; at.Line++ {
+			rows = append(rows, Row{at, item.Line(at.Line)})
 		}
 	}
 	return rows

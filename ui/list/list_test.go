@@ -12,7 +12,7 @@ import (
 func TestScrollsLikeOneLongText(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		var items [][]string
-		l := List{Tail: true, Count: func() int { return len(items) }, Lines: func(i int) []string { return items[i] }}
+		l := List{Tail: true, Count: func() int { return len(items) }, Item: func(i int) Item { return Lines(items[i]) }}
 		height, offset, following := rapid.IntRange(1, 8).Draw(t, "height"), 0, true
 		last := func() int { return max(len(slices.Concat(items...))-height, 0) }
 		l.Rows(height)

@@ -15,156 +15,168 @@ const (
 	splitWidth = 1
 )
 
-func (v *View) marksWidth() int {
+func (s *section) marksWidth() int {
 	switch {
-	case v.subject == listing:
+	case s.subject == listing:
 		return 0
-	case v.readOnly:
+	case s.readOnly:
 		return 1
 	}
 	return 3
 }
 
-func (v *View) columnWidth() int {
-	if v.twoColumns {
-		return (v.width - v.marksWidth() - splitWidth) / 2
+func (s *section) columnWidth() int {
+	if s.twoColumns {
+		return (s.width - s.marksWidth() - splitWidth) / 2
 	}
-	return v.width - v.marksWidth()
+	return s.width - s.marksWidth()
 }
 
-func (v *View) gutterWidth() int {
+func (s *section) gutterWidth() int {
 	switch {
-	case v.subject == listing:
-		return v.digits + 1
-	case v.subject == steps:
-		return v.digits + len(". ")
-	case v.twoColumns:
-		return v.digits + 1 + signWidth
-	case v.width < narrowestNumbered:
+	case s.subject == listing:
+		return s.digits + 1
+	case s.subject == steps:
+		return s.digits + len(". ")
+	case s.twoColumns:
+		return s.digits + 1 + signWidth
+	case s.width < narrowestNumbered:
 		return signWidth
 	}
-	return 2*(v.digits+1) + signWidth
+	return 2*(s.digits+1) + signWidth
 }
 
-func (v *View) draw(row int) string {
-	index := v.entryAt(row)
-	e, n := v.entries[index], row-v.starts[index]
-	marks := v.marks(e, row)
+// draw draws a row. Current is the part that is selected, and top the first row in view.
+func (s *section) draw(row, current, top int) string {
+	if row < len(s.heading) {
+		return s.headingMarks(row, current) + s.heading[row]
+	}
+	index := s.entryAt(row)
+	e, n := s.entries[index], row-s.starts[index]
+	marks := theme.Spaces(s.marksWidth())
+	if part := int(e.part); part != none && !s.readOnly {
+		marks = s.marks(part == current, s.isDropped(part), row == max(s.extent(part).Start, top))
+	}
 	switch {
-	case v.subject != change:
-		return marks + v.listed(e, n)
+	case s.subject != fileChange:
+		return marks + s.listed(e, n)
 	case e.role == identical:
-		return marks + v.theme.Muted.Render("no lines change")
+		return marks + s.theme.Muted.Render("no lines change")
 	case e.role == skipped:
-		dashes := func(count int) string { return v.theme.Border.Render(strings.Repeat("╌", max(count, 0))) }
-		label := marks + dashes(v.gutterWidth()-1) + v.theme.Muted.Render(fmt.Sprintf(" %d unchanged lines ", e.old))
-		return label + dashes(v.width-theme.Width(label))
-	case v.twoColumns:
+		dashes := func(count int) string { return s.theme.Border.Render(strings.Repeat("╌", max(count, 0))) }
+		label := marks + dashes(s.gutterWidth()-1) + s.theme.Muted.Render(fmt.Sprintf(" %d unchanged lines ", e.old))
+		return label + dashes(s.width-theme.Width(label))
+	case s.twoColumns:
 		removed, added := e, e
 		removed.new, added.old = none, none
-		return marks + theme.Fit(v.column(removed, n), v.columnWidth()) + v.theme.Border.Render("│") + v.column(added, n)
+		return marks + theme.Fit(s.column(removed, n), s.columnWidth()) + s.theme.Border.Render("│") + s.column(added, n)
 	}
-	return marks + v.column(e, n)
+	return marks + s.column(e, n)
 }
 
-// marks draws a bar beside the current part, and on a part's first row in view whether it is kept.
-func (v *View) marks(e entry, row int) string {
-	if e.part == none || v.readOnly {
-		return theme.Spaces(v.marksWidth())
-	}
+// marks draws a bar beside the current part, a cross beside a dropped one, and a tick on the first row of a kept one.
+func (s *section) marks(current, dropped, first bool) string {
 	bar, verdict := " ", " "
-	if int(e.part) == v.current {
-		bar = v.theme.Accent.Render("▌")
+	if current {
+		bar = s.theme.Accent.Render("▌")
 	}
 	switch {
-	case v.dropped[e.part]:
-		verdict = v.theme.Bad.Render("✗")
-	case row == max(v.extent(int(e.part)).Start, v.top):
-		verdict = v.theme.Good.Render("✓")
+	case dropped:
+		verdict = s.theme.Bad.Render("✗")
+	case first:
+		verdict = s.theme.Good.Render("✓")
 	}
 	return bar + verdict + " "
 }
 
-// listed draws row n of a step, or of a line of a listing.
-func (v *View) listed(e entry, n int) string {
-	th, label, style := v.theme, v.number(e.new, n), v.theme.Text
-	switch {
-	case v.subject == steps && n == 0:
-		label = strings.TrimSuffix(label, " ") + ". "
-	case v.subject == steps:
-		label = theme.Spaces(v.gutterWidth())
-	case len(v.new.lines) == 1 && n == 0:
-		label = theme.Fit(v.prompt, v.gutterWidth())
+// headingMarks lets the heading stand for a file that has no hunks, such as one that is only renamed.
+func (s *section) headingMarks(row, current int) string {
+	if s.readOnly {
+		return theme.Spaces(s.marksWidth())
 	}
-	if v.subject == steps && v.dropped[e.part] {
+	return s.marks(current == whole, !s.kept(), row == 0 && len(s.dropped) == 0)
+}
+
+// listed draws row n of a step, or of a line of a listing.
+func (s *section) listed(e entry, n int) string {
+	th, label, style := s.theme, s.number(e.new, n), s.theme.Text
+	switch {
+	case s.subject == steps && n == 0:
+		label = strings.TrimSuffix(label, " ") + ". "
+	case s.subject == steps:
+		label = theme.Spaces(s.gutterWidth())
+	case len(s.new.lines) == 1 && n == 0:
+		label = theme.Fit(s.prompt, s.gutterWidth())
+	}
+	if s.subject == steps && s.isDropped(int(e.part)) {
 		style = th.Muted + th.Struck
 	}
-	l := v.new.line(e.new, th)
-	from, to, _ := v.new.row(e.new, n, l)
-	return th.Muted.Render(label) + style.Render(paintRow(l.shown, from, to, nil, v.new.colours(e.new), l.hidden))
+	l := s.new.line(e.new, th)
+	from, to, _ := s.new.row(e.new, n, l)
+	return th.Muted.Render(label) + style.Render(paintRow(l.shown, from, to, nil, s.new.colours(e.new), l.hidden))
 }
 
 // number draws the number of a line on its first row, and on later rows a sign that they are the same line.
-func (v *View) number(index int32, n int) string {
+func (s *section) number(index int32, n int) string {
 	if index == none {
-		return theme.Spaces(v.digits + 1)
+		return theme.Spaces(s.digits + 1)
 	}
 	if n > 0 {
-		return theme.Spaces(v.digits-1) + "┆ "
+		return theme.Spaces(s.digits-1) + "┆ "
 	}
 	number := strconv.Itoa(int(index) + 1)
-	return theme.Spaces(v.digits-len(number)) + number + " "
+	return theme.Spaces(s.digits-len(number)) + number + " "
 }
 
 // numbers draws the line numbers of a diff's column, which shows the line at index.
-func (v *View) numbers(e entry, index int32, n int) string {
+func (s *section) numbers(e entry, index int32, n int) string {
 	switch {
-	case v.twoColumns:
-		return v.number(index, n)
-	case v.width < narrowestNumbered:
+	case s.twoColumns:
+		return s.number(index, n)
+	case s.width < narrowestNumbered:
 		return ""
 	}
-	return v.number(e.old, n) + v.number(e.new, n)
+	return s.number(e.old, n) + s.number(e.new, n)
 }
 
 // column draws row n of a diff's entry: of its new line if it has one, else of its old line.
-func (v *View) column(e entry, n int) string {
-	th := v.theme
-	side, index, sign, signStyle, tint := &v.new, e.new, "+ ", th.Added, th.AddedLine
+func (s *section) column(e entry, n int) string {
+	th := s.theme
+	side, index, sign, signStyle, tint := &s.new, e.new, "+ ", th.Added, th.AddedLine
 	if e.new == none {
-		side, index, sign, signStyle, tint = &v.old, e.old, "- ", th.Removed, th.RemovedLine
+		side, index, sign, signStyle, tint = &s.old, e.old, "- ", th.Removed, th.RemovedLine
 	}
 	if index == none {
 		return ""
 	}
 	if e.role == unterminated {
-		return theme.Spaces(v.gutterWidth()-signWidth) + th.Warn.Render(`\ no final newline`)
+		return theme.Spaces(s.gutterWidth()-signWidth) + th.Warn.Render(`\ no final newline`)
 	}
 	l := side.line(index, th)
 	from, to, ok := side.row(index, n, l)
 	if !ok {
 		return ""
 	}
-	numbers := th.Muted.Render(v.numbers(e, index, n))
+	numbers := th.Muted.Render(s.numbers(e, index, n))
 	if e.role == unchanged {
 		return numbers + theme.Spaces(signWidth) + paintRow(l.shown, from, to, nil, side.colours(index), l.hidden)
 	}
-	if v.dropped[e.part] {
+	if s.isDropped(int(e.part)) {
 		style := th.Muted
-		if side == &v.new {
+		if side == &s.new {
 			style += th.Struck
 		}
 		return numbers + th.Muted.Render(sign) + style.Render(paintRow(l.shown, from, to, nil, l.hidden))
 	}
 	if !l.compared {
-		v.markWords(e)
+		s.markWords(e)
 		l.compared = true
 	}
 	if !th.Tinted {
 		return numbers + tint.Render(sign+paintRow(l.shown, from, to, l.words, l.words, l.hidden))
 	}
 	body := paintRow(l.shown, from, to, l.words, side.colours(index), l.words, l.hidden)
-	return numbers + tint.Render(signStyle.Render(sign)+theme.Fit(body, v.room))
+	return numbers + tint.Render(signStyle.Render(sign)+theme.Fit(body, s.room))
 }
 
 // paintRow paints one row of a line and turns its tabs into spaces. In a changed word that is only white

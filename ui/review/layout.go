@@ -1,6 +1,7 @@
 package review
 
 import (
+	"slices"
 	"sort"
 	"strconv"
 
@@ -9,6 +10,8 @@ import (
 
 const (
 	none = -1
+	// whole stands for a part in a section that has none.
+	whole = -2
 	// narrowestSplit is the least width at which two columns are of use.
 	narrowestSplit = 56
 	// narrowestNumbered is the least width at which a diff has room for line numbers.
@@ -31,9 +34,12 @@ type entry struct {
 	part, old, new int32 // each may be none
 }
 
-// layout places the entries at one width. Only heights are worked out ahead; rows are drawn when in view.
-type layout struct {
+// placement places the entries at one width. Only heights are worked out ahead; rows are drawn when in view.
+type placement struct {
+	heading    []string // the rows above the first entry
 	entries    []entry
+	seen       []bool      // for each entry, that it has been in view
+	unseen     int         // changed entries that have not
 	starts     []int       // the first row of each entry, then the number of rows
 	parts      []diff.Span // the entries of each part
 	twoColumns bool
@@ -41,119 +47,137 @@ type layout struct {
 	room       int // cells for text in a column
 }
 
-func (l *layout) rows() int {
+func (l *placement) rows() int {
 	if len(l.starts) == 0 {
 		return 0
 	}
 	return l.starts[len(l.starts)-1]
 }
 
-func (l *layout) entryAt(row int) int { return sort.SearchInts(l.starts, row+1) - 1 }
+func (l *placement) entryAt(row int) int { return sort.SearchInts(l.starts, row+1) - 1 }
 
 // extent returns the rows of a part.
-func (l *layout) extent(part int) diff.Span {
+func (l *placement) extent(part int) diff.Span {
+	if part == whole {
+		return diff.Span{End: l.rows()}
+	}
 	return diff.Span{Start: l.starts[l.parts[part].Start], End: l.starts[l.parts[part].End]}
 }
 
-// fit lays the review out for a width, and keeps the user's place.
-func (v *View) fit(width int) {
-	twoColumns := v.split && v.subject == change && width >= narrowestSplit
-	if !v.stale && width == v.width && twoColumns == v.twoColumns {
+// see notes that some rows are in view.
+func (l *placement) see(rows diff.Span) {
+	for i := max(l.entryAt(rows.Start), 0); i < len(l.entries) && l.starts[i+1] <= rows.End; i++ {
+		if !l.seen[i] && l.entries[i].role == changed {
+			l.unseen--
+		}
+		l.seen[i] = true
+	}
+}
+
+// fit lays the section out in a look.
+func (s *section) fit(to look) {
+	if to == s.look {
 		return
 	}
-	v.stale = false
-	anchor, rearranged := 0, v.starts == nil || twoColumns != v.twoColumns
-	if v.top > 0 && !rearranged {
-		anchor = v.entryAt(v.top)
+	if to.theme != s.theme {
+		lexer := s.lexer(to.theme)
+		s.old.recolour(lexer)
+		s.new.recolour(lexer)
 	}
-	if rearranged {
-		v.layout = layout{twoColumns: twoColumns}
-		v.arrange()
+	s.look = to
+	if twoColumns := s.subject == fileChange && to.split; s.starts == nil || twoColumns != s.twoColumns {
+		allSeen := s.starts != nil && s.unseen == 0
+		s.placement = placement{twoColumns: twoColumns}
+		s.arrange()
+		if s.seen = slices.Repeat([]bool{allSeen}, len(s.entries)); allSeen {
+			s.unseen = 0
+		}
 	}
-	v.width, v.digits = width, len(strconv.Itoa(max(len(v.old.lines), len(v.new.lines))))
-	v.room = max(v.columnWidth()-v.gutterWidth(), 1)
-	v.old.rewrap(v.room)
-	v.new.rewrap(v.room)
-	v.starts = make([]int, len(v.entries)+1)
-	for i, e := range v.entries {
+	s.heading = s.drawHeading()
+	s.digits = len(strconv.Itoa(max(len(s.old.lines), len(s.new.lines))))
+	s.room = max(s.columnWidth()-s.gutterWidth(), 1)
+	s.old.rewrap(s.room)
+	s.new.rewrap(s.room)
+	s.starts = make([]int, len(s.entries)+1)
+	s.starts[0] = len(s.heading)
+	for i, e := range s.entries {
 		height := 1
 		if e.role == unchanged || e.role == changed {
-			height = max(v.old.height(e.old), v.new.height(e.new))
+			height = max(s.old.height(e.old), s.new.height(e.new))
 		}
-		v.starts[i+1] = v.starts[i] + height
-	}
-	v.top = v.starts[anchor]
-	if rearranged && v.current > 0 {
-		v.top = max(v.extent(v.current).Start-v.margin(), 0)
+		s.starts[i+1] = s.starts[i] + height
 	}
 }
 
-func (v *View) arrange() {
-	if v.subject == change {
-		v.arrangeDiff()
+func (s *section) arrange() {
+	if s.subject == fileChange {
+		s.arrangeDiff()
 		return
 	}
-	for i := range v.new.lines {
+	for i := range s.new.lines {
 		part := none
-		if v.subject == steps {
-			part, v.parts = i, append(v.parts, diff.Span{Start: i, End: i + 1})
+		if s.subject == steps {
+			part, s.parts = i, append(s.parts, diff.Span{Start: i, End: i + 1})
 		}
-		v.add(unchanged, part, none, i)
+		s.add(unchanged, part, none, i)
 	}
 }
 
-func (v *View) add(role role, part, oldLine, newLine int) {
-	v.entries = append(v.entries, entry{role, int32(part), int32(oldLine), int32(newLine)})
+func (s *section) add(role role, part, oldLine, newLine int) {
+	s.entries = append(s.entries, entry{role, int32(part), int32(oldLine), int32(newLine)})
+	if role == changed {
+		s.unseen++
+	}
 }
 
-func (v *View) arrangeDiff() {
+func (s *section) arrangeDiff() {
 	var last diff.Edit
 	// context adds the unchanged lines that lie from one distance to another after the last edit.
 	context := func(part, from, to int) {
 		for i := from; i < to; i++ {
-			v.add(unchanged, part, last.Old.End+i, last.New.End+i)
+			s.add(unchanged, part, last.Old.End+i, last.New.End+i)
 		}
 	}
-	for part, hunk := range v.diff.Hunks {
+	for part, hunk := range s.diff.Hunks {
 		between := hunk[0].Old.Start - last.Old.End
 		switch hidden := between - 2*diff.Context; {
 		case part == 0:
 			context(none, max(between-diff.Context, 0), between)
 		case hidden > 1:
 			context(none, 0, diff.Context)
-			v.add(skipped, none, hidden, none)
+			s.add(skipped, none, hidden, none)
 			context(none, between-diff.Context, between)
 		default:
 			context(none, 0, between)
 		}
-		first := len(v.entries)
+		first := len(s.entries)
 		for i, edit := range hunk {
 			if i > 0 {
 				context(part, 0, edit.Old.Start-last.Old.End)
 			}
-			v.arrangeEdit(part, edit)
+			s.arrangeEdit(part, edit)
 			last = edit
 		}
-		v.parts = append(v.parts, diff.Span{Start: first, End: len(v.entries)})
+		s.parts = append(s.parts, diff.Span{Start: first, End: len(s.entries)})
 	}
-	if len(v.parts) == 0 {
-		v.add(identical, none, none, none)
-		return
+	if len(s.parts) > 0 {
+		context(none, 0, min(diff.Context, len(s.old.lines)-last.Old.End))
+	} else if !s.hasHeading() {
+		s.add(identical, none, none, none)
 	}
-	context(none, 0, min(diff.Context, len(v.old.lines)-last.Old.End))
 }
 
-func (v *View) arrangeEdit(part int, edit diff.Edit) {
+func (s *section) arrangeEdit(part int, edit diff.Edit) {
 	// columns adds the lines of two ranges next to each other.
 	columns := func(olds, news diff.Span) {
 		for i := range max(olds.Len(), news.Len()) {
-			v.add(changed, part, nth(olds, i), nth(news, i))
+			s.add(changed, part, nth(olds, i), nth(news, i))
 		}
-		if oldEnd, newEnd := v.old.unterminated(olds), v.new.unterminated(news); oldEnd != none || newEnd != none {
-			v.add(unterminated, part, oldEnd, newEnd)
+		if oldEnd, newEnd := s.old.unterminated(olds), s.new.unterminated(news); oldEnd != none || newEnd != none {
+			s.add(unterminated, part, oldEnd, newEnd)
 		}
 	}
-	if v.twoColumns {
+	if s.twoColumns {
 		columns(edit.Old, edit.New)
 		return
 	}

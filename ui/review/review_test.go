@@ -47,7 +47,7 @@ func numbered(n int, format string) string {
 
 func TestKeepingAndDroppingHunks(t *testing.T) {
 	before := numbered(12, "line %d\n")
-	v := review.Diff(dark, "a.txt", before, "first\n"+strings.Replace(before, "line 12", "last", 1))
+	v := diffOf("a.txt", before, "first\n"+strings.Replace(before, "line 12", "last", 1))
 	expect(t, v.Status(), "+2 −1 · hunk 1 of 2")
 	v.Lines(40, 20)
 	v.Next()
@@ -72,7 +72,7 @@ func TestKeepingAndDroppingHunks(t *testing.T) {
 }
 
 func TestSideBySide(t *testing.T) {
-	v := review.Diff(dark, "a.txt", "same\nold\n", "same\n这一行很长很长很长很长很长很长\nnew\n").ReadOnly()
+	v := diffOf("a.txt", "same\nold\n", "same\n这一行很长很长很长很长很长很长\nnew\n").ReadOnly()
 	v.SideBySide()
 	v.Toggle()
 	expect(t, shown(v, 60, 20), `
@@ -96,12 +96,12 @@ func TestInvisibleChangesAreDrawn(t *testing.T) {
 		{"a\n", "\ufeffa\u202e\x1b[8m\xff\n", " - a\n + <U+FEFF>a<U+202E>␛[8m<FF>"},
 		{"", "", " no lines change"},
 	} {
-		expect(t, shown(review.Diff(dark, "a", c.before, c.after).ReadOnly(), 30, 9), c.want)
+		expect(t, shown(diffOf("a", c.before, c.after).ReadOnly(), 30, 9), c.want)
 	}
 }
 
 func TestChangedWordsAndSyntaxAreMarked(t *testing.T) {
-	lines := review.Diff(dark, "a.go", "return total + 1\n", "// note\nreturn count + 1\n").Lines(60, 9)
+	lines := diffOf("a.go", "return total + 1\n", "// note\nreturn count + 1\n").Lines(60, 9)
 	for row, want := range []string{string(dark.RemovedWord) + "total", string(dark.Comment) + "// note", string(dark.AddedWord) + "count"} {
 		if !strings.Contains(lines[row], want) {
 			t.Errorf("row %d is %q, without %q", row, lines[row], want)
@@ -113,10 +113,10 @@ func TestPaddingCannotHideTheEndOfACommand(t *testing.T) {
 	for _, padding := range []string{strings.Repeat("\n", 50), strings.Repeat(" ", 2000), strings.Repeat("\t", 500)} {
 		command := "ls" + padding + "Z"
 		v := review.Command(dark, command)
-		if strings.Contains(shown(v, 40, 5), "Z") || v.Unseen() != v.Height(40, 1000)-5 || v.Unseen() == 0 {
-			t.Errorf("%d rows are reported unseen", v.Unseen())
+		if strings.Contains(shown(v, 40, 5), "Z") || v.Hidden().RowsBelow != v.Height(40, 1000)-5 || v.Hidden().RowsBelow == 0 {
+			t.Errorf("%d rows are reported unseen", v.Hidden().RowsBelow)
 		}
-		if v.Scroll(v.Unseen()); !strings.HasSuffix(shown(v, 40, 5), "Z") || v.Unseen() != 0 || v.Text() != command {
+		if v.Scroll(v.Hidden().RowsBelow); !strings.HasSuffix(shown(v, 40, 5), "Z") || v.Hidden().RowsBelow != 0 || v.Text() != command {
 			t.Errorf("the end is not shown:\n%s", shown(v, 40, 5))
 		}
 	}
@@ -141,7 +141,7 @@ func TestPlan(t *testing.T) {
 
 func TestScrollingKeepsTheCurrentHunkInView(t *testing.T) {
 	before := numbered(100, "line %d\n")
-	v := review.Diff(dark, "a", before, strings.ReplaceAll(before, "0\n", "0!\n"))
+	v := diffOf("a", before, strings.ReplaceAll(before, "0\n", "0!\n"))
 	v.Lines(40, 10)
 	for _, rows := range []int{30, 1000, -25, -1000} {
 		if v.Scroll(rows); !strings.Contains(shown(v, 40, 10), "▌") {
@@ -158,12 +158,17 @@ func TestEveryViewFitsAndIsHarmless(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		before, after := texts.Draw(t, "before"), texts.Draw(t, "after")
 		views := []*review.View{
-			review.Diff(dark, "a.go", before, after), review.Command(dark, after), review.Plan(dark, after), review.Arguments(dark, after),
+			diffOf("a.go", before, after), review.Command(dark, after), review.Plan(dark, after), review.Arguments(dark, after),
+			review.Files(dark, append(everyKind(), fileOf(after, 0o644, 0o755, before, after))),
 		}
-		v := views[rapid.IntRange(0, 3).Draw(t, "kind")]
+		kind := rapid.IntRange(0, len(views)-1).Draw(t, "kind")
+		v := views[kind]
 		for range 12 {
 			n := rapid.IntRange(-9, 9).Draw(t, "rows")
-			keys := []func(){v.Next, v.Prev, v.Toggle, v.SideBySide, func() { v.Scroll(n) }, func() { v.Click(n) }}
+			keys := []func(){
+				v.Next, v.Prev, v.Toggle, v.SideBySide, func() { v.Scroll(n) }, func() { v.Click(n) },
+				v.ToggleFile, func() { v.MoveFile(n) }, func() { v.Replace(before) },
+			}
 			keys[rapid.IntRange(0, len(keys)-1).Draw(t, "key")]()
 			width, height := rapid.IntRange(0, 90).Draw(t, "width"), rapid.IntRange(0, 12).Draw(t, "height")
 			lines := v.Lines(width, height)
@@ -172,7 +177,7 @@ func TestEveryViewFitsAndIsHarmless(t *testing.T) {
 			}
 			for _, line := range lines {
 				text := ansi.Strip(line)
-				cut := width >= 28 && strings.Contains(text, "…") && !strings.Contains(before+after, "…")
+				cut := kind < len(views)-1 && width >= 28 && strings.Contains(text, "…") && !strings.Contains(before+after, "…") // a list of files may be
 				if cut || ansi.StringWidthWc(line) > width || strings.Contains(line, "\x1b[2J") || strings.ContainsFunc(text, unicode.IsControl) {
 					t.Fatalf("at width %d: %q", width, line)
 				}
@@ -197,16 +202,16 @@ func TestKeysPassEveryChangedCharacter(t *testing.T) {
 				after.WriteString("\n")
 			}
 		}
-		v := review.Diff(dark, "a", before.String(), after.String())
+		v := diffOf("a", before.String(), after.String())
 		if rapid.Bool().Draw(t, "split") {
 			v.SideBySide()
 		}
 		width, height := rapid.IntRange(24, 90).Draw(t, "width"), rapid.IntRange(1, 15).Draw(t, "height")
 		for _, key := range []func(){v.Next, v.Prev} {
 			seen := ""
-			for last := ""; last != fmt.Sprint(v.Above(), v.Status()); key() {
+			for last := ""; last != fmt.Sprint(v.Hidden().RowsAbove, v.Status()); key() {
 				seen += shown(v, width, height)
-				last = fmt.Sprint(v.Above(), v.Status())
+				last = fmt.Sprint(v.Hidden().RowsAbove, v.Status())
 			}
 			for _, r := range added {
 				if !strings.ContainsRune(seen, r) {
@@ -230,11 +235,11 @@ func BenchmarkOpen(b *testing.B) {
 	} {
 		b.Run(name, func(b *testing.B) {
 			for b.Loop() {
-				review.Diff(dark, "a.go", texts[0], texts[1]).Lines(120, 30)
+				diffOf("a.go", texts[0], texts[1]).Lines(120, 30)
 			}
 		})
 		b.Run(name+", scroll", func(b *testing.B) {
-			v := review.Diff(dark, "a.go", texts[0], texts[1])
+			v := diffOf("a.go", texts[0], texts[1])
 			v.Lines(120, 30)
 			for b.Loop() {
 				v.Scroll(3)
@@ -246,7 +251,7 @@ func BenchmarkOpen(b *testing.B) {
 
 func TestTheCurrentHunkStaysInViewWhenTheSizeChanges(t *testing.T) {
 	same := strings.Repeat("a line that wraps when the view gets narrow\n", 9)
-	v := review.Diff(dark, "a.txt", "one\n"+same+"two\n", "ONE\n"+same+"TWO\n")
+	v := diffOf("a.txt", "one\n"+same+"two\n", "ONE\n"+same+"TWO\n")
 	shown(v, 80, 20)
 	v.Next()
 	if got := shown(v, 40, 6); !strings.Contains(got, "TWO") {

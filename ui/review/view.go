@@ -1,172 +1,208 @@
-// Package review draws what the user is asked to approve: a diff, a command, a plan or a call's arguments.
-// Nothing in it is cut off or can be hidden, and Text returns exactly what was kept.
+// Package review draws what the user is asked to approve: a set of files, a command, a plan or a call's arguments.
+// Nothing in it is cut off or can be hidden, and Files and Text return exactly what was kept.
+//
+// A View (view.go) is a column of sections (section.go), one for each file, under a list of the files (names.go).
+// A section is laid out (layout.go) when the view first scrolls to it (scroll.go), and a row is drawn (draw.go)
+// only while it is in view.
 package review
 
 import (
 	"fmt"
 	"image"
+	"path"
 	"slices"
 	"strings"
 
-	"rein/internal/change/diff"
-	"rein/plan"
-	"rein/ui/highlight"
+	"rein/internal/change"
+	"rein/internal/words"
 	"rein/ui/theme"
 )
 
-type subject int
-
-const (
-	change  subject = iota // to a file
-	listing                // a command, arguments or a target, approved as a whole
-	steps                  // of a plan
-)
-
-// View is a review and the user's place in it. A part is what can be dropped: a hunk, or a step of a plan.
+// View is a review and the user's place in it.
 type View struct {
-	theme    *theme.Theme
-	lexer    func(*theme.Theme) highlight.Lexer
-	subject  subject
-	source   string // of a listing
-	prompt   string // what stands before a listing of one line
-	diff     diff.Diff
-	old, new text                // a listing or plan has only new lines
-	partners map[diff.Edit][]int // the results of pair
+	sections []*section
+	stops    []stop
+	current  int // in stops
 
-	dropped  []bool // for each part
-	current  int    // the part that Toggle acts on
-	split    bool   // two columns are asked for
-	readOnly bool
+	look           // as asked for
+	laidOut look   // as starts was worked out
+	starts  []int  // the first row of each section that is laid out, then the number of their rows
+	names   window // of the list of files
 
-	width, height int
-	top           int         // the first row in view
-	drawnAt       image.Point // the size that Lines last drew
-	stale         bool        // the layout must be worked out again
-	layout
+	top, height int         // the rows in view, below the list of files
+	drawnAt     image.Point // the size that Lines last drew
 }
 
-func newView(subject subject, parts int, lexer func(*theme.Theme) highlight.Lexer) *View {
-	return &View{subject: subject, lexer: lexer, dropped: make([]bool, parts), width: 80, height: 1}
-}
+// stop is a place that the user can select: a part, or the whole of a section that has none.
+type stop struct{ section, part int }
 
-// SetTheme draws the review in another theme. The user's place and what they have dropped stay.
-func (v *View) SetTheme(th *theme.Theme) {
-	if th == v.theme {
-		return
-	}
-	lexer := v.lexer(th)
-	v.theme, v.stale = th, true // the width of some characters is learnt along with the colours
-	v.old.recolour(lexer)
-	v.new.recolour(lexer)
-}
-
-// Diff reviews a change to the file at path.
-func Diff(th *theme.Theme, path, before, after string) *View {
-	d := diff.Compare(before, after)
-	v := newView(change, len(d.Hunks), func(th *theme.Theme) highlight.Lexer { return highlight.ForFile(th, path) })
-	v.diff, v.partners = d, map[diff.Edit][]int{}
-	// A file that has CRLF throughout, before and after, need not say so on every line.
-	crlf := strings.Contains(before, "\r\n") && onlyCRLF(before) && onlyCRLF(after)
-	v.old, v.new = text{lines: d.Old, crlf: crlf}, text{lines: d.New, crlf: crlf}
-	v.SetTheme(th)
+func newView(th *theme.Theme, sections ...*section) *View {
+	v := &View{sections: sections, look: look{theme: th, width: 80}, height: 1}
+	v.findStops()
 	return v
 }
 
-func onlyCRLF(text string) bool { return strings.Count(text, "\n") == strings.Count(text, "\r\n") }
+func (v *View) findStops() {
+	v.stops = nil
+	for i, s := range v.sections {
+		for part := range s.dropped {
+			v.stops = append(v.stops, stop{i, part})
+		}
+		if len(s.dropped) == 0 {
+			v.stops = append(v.stops, stop{i, whole})
+		}
+	}
+}
+
+// Files reviews a change set. One with no files serves only for Blocks.
+func Files(th *theme.Theme, files []change.File) *View {
+	sections := make([]*section, len(files))
+	for i, file := range files {
+		sections[i] = &section{subject: fileChange, file: file, several: len(files) > 1}
+		sections[i].setText(file.New)
+	}
+	return newView(th, sections...)
+}
 
 // Command reviews a shell command.
-func Command(th *theme.Theme, command string) *View { return list(th, command, "bash", "$") }
+func Command(th *theme.Theme, command string) *View {
+	return single(th, &section{subject: listing, language: "bash", prompt: "$"}, command)
+}
 
 // Arguments reviews the JSON arguments of a call.
 func Arguments(th *theme.Theme, arguments string) *View {
-	return list(th, arguments, "json", "")
+	return single(th, &section{subject: listing, language: "json"}, arguments)
 }
 
 // Target reviews a path or a URL. It gets no colour, which would dim a host as if it were a comment.
-func Target(th *theme.Theme, target string) *View { return list(th, target, "", "") }
-
-func list(th *theme.Theme, source, language, prompt string) *View {
-	v := newView(listing, 0, func(th *theme.Theme) highlight.Lexer { return highlight.ForLanguage(th, language) })
-	v.source, v.prompt = source, prompt
-	v.new.lines = slices.Collect(strings.Lines(source))
-	v.SetTheme(th)
-	return v
+func Target(th *theme.Theme, target string) *View {
+	return single(th, &section{subject: listing}, target)
 }
 
 // Plan reviews a plan of one step a line.
 func Plan(th *theme.Theme, proposed string) *View {
-	var lines []string
-	for _, step := range plan.Parse(proposed) {
-		lines = append(lines, step.Text)
-	}
-	v := newView(steps, len(lines), func(*theme.Theme) highlight.Lexer { return highlight.Lexer{} })
-	v.new = text{lines: lines, prose: true}
-	v.SetTheme(th)
-	return v
+	return single(th, &section{subject: steps}, proposed)
 }
 
-// ReadOnly leaves out the marks for choosing, keeping and dropping, and turns Toggle off. It returns v.
-func (v *View) ReadOnly() *View {
-	v.readOnly, v.stale = true, true
-	return v
+func single(th *theme.Theme, s *section, source string) *View {
+	s.setText(source)
+	return newView(th, s)
 }
 
-// Text returns what is approved: the file with the kept hunks, the kept steps one a line, or the source.
-func (v *View) Text() string {
-	switch v.subject {
-	case change:
-		return v.diff.Apply(func(hunk int) bool { return !v.dropped[hunk] })
-	case steps:
-		var kept []string
-		for i, step := range v.new.lines {
-			if !v.dropped[i] {
-				kept = append(kept, step)
-			}
-		}
-		return strings.Join(kept, "\n")
-	}
-	return v.source
-}
-
-// Parts counts the hunks or steps.
-func (v *View) Parts() int { return len(v.dropped) }
-
-// Kept reports whether anything is left to approve.
-func (v *View) Kept() bool { return len(v.dropped) == 0 || slices.Contains(v.dropped, false) }
-
-// Status sums the review up, as in "+6 −1 · hunk 1 of 2". Dropped hunks are not counted.
-func (v *View) Status() string {
-	var facts []string
-	added, removed, dropped := 0, 0, 0
-	for i, isDropped := range v.dropped {
-		if isDropped {
-			dropped++
-		} else if v.subject == change {
-			a, r := v.diff.Hunks[i].Stat()
-			added, removed = added+a, removed+r
-		}
-	}
-	part := "step"
-	if v.subject == change {
-		facts, part = append(facts, fmt.Sprintf("+%d −%d", added, removed)), "hunk"
-	}
-	if len(v.dropped) > 0 {
-		facts = append(facts, fmt.Sprintf("%s %d of %d", part, v.current+1, len(v.dropped)))
-	} else if len(v.new.lines) > 1 && v.subject == listing {
-		facts = append(facts, fmt.Sprintf("%d lines", len(v.new.lines)))
-	}
-	if dropped > 0 {
-		facts = append(facts, fmt.Sprintf("%d dropped", dropped))
-	}
-	return strings.Join(facts, " · ")
-}
-
-// Toggle drops the current part, or keeps it again.
-func (v *View) Toggle() {
-	if len(v.dropped) > 0 && !v.readOnly {
-		v.dropped[v.current] = !v.dropped[v.current]
-	}
-}
+// SetTheme draws the review in another theme. The user's place and what they have dropped stay.
+func (v *View) SetTheme(th *theme.Theme) { v.theme = th }
 
 // SideBySide switches a diff between one column and two. Two need some width; without it one is drawn.
 func (v *View) SideBySide() { v.split = !v.split }
+
+// ReadOnly leaves out the marks for choosing, keeping and dropping, and turns dropping off. It returns v.
+func (v *View) ReadOnly() *View {
+	v.readOnly = true
+	return v
+}
+
+func (v *View) selected() *section { return v.sections[v.stops[v.current].section] }
+
+// Text returns what is kept of the current file, the plan or the listing.
+func (v *View) Text() string { return v.selected().keptText() }
+
+// DraftName names the file in which Text is edited, so that an editor knows its language.
+// It reports false for what cannot be edited, such as a URL or a file that is deleted.
+func (v *View) DraftName() (string, bool) {
+	s := v.selected()
+	switch s.subject {
+	case fileChange:
+		return "proposed" + path.Ext(s.file.Path), s.file.After.Exists() && s.file.After.Mode.IsRegular() && s.file.NoText == ""
+	case steps:
+		return "plan.md", true
+	}
+	name, ok := map[string]string{"bash": "command.sh", "json": "arguments.json"}[s.language]
+	return name, ok
+}
+
+// Replace puts the user's own text in the place of Text, to be reviewed from its start.
+func (v *View) Replace(text string) {
+	at := v.stops[v.current].section
+	v.sections[at].setText(text)
+	v.sections[at].edited = true
+	v.findStops()
+	v.laidOut, v.top, v.current = look{}, 0, 0
+	v.goToFile(at)
+}
+
+// Edited reports whether Replace was used.
+func (v *View) Edited() bool {
+	return slices.ContainsFunc(v.sections, func(s *section) bool { return s.edited })
+}
+
+// KeptFiles returns the files that are approved, each with only its kept hunks.
+func (v *View) KeptFiles() (files []change.File) {
+	for _, s := range v.sections {
+		if s.kept() {
+			file := s.file
+			file.New = s.keptText()
+			files = append(files, file)
+		}
+	}
+	return files
+}
+
+// Kept reports whether anything is left to approve.
+func (v *View) Kept() bool { return slices.ContainsFunc(v.sections, (*section).kept) }
+
+// Parts counts the places that can be dropped or kept: hunks, steps, and files that have no hunks.
+func (v *View) Parts() int { return len(v.stops) }
+
+// Toggle drops the current part, or keeps it again.
+func (v *View) Toggle() {
+	if !v.readOnly {
+		v.selected().toggle(v.stops[v.current].part)
+	}
+}
+
+// ToggleFile drops the current file, or keeps it again.
+func (v *View) ToggleFile() {
+	if !v.readOnly {
+		v.selected().toggleFile()
+	}
+}
+
+// Status sums the review up, as in "+6 −1 · file 2 of 3 · hunk 1 of 2". What is dropped is not counted.
+func (v *View) Status() string {
+	var facts []string
+	var added, removed, droppedParts, droppedFiles int
+	for _, s := range v.sections {
+		a, r := s.stat()
+		added, removed = added+a, removed+r
+		if s.fileDropped || s.several && !s.kept() {
+			droppedFiles++
+			continue
+		}
+		for _, dropped := range s.dropped {
+			if dropped {
+				droppedParts++
+			}
+		}
+	}
+	s, at, part := v.selected(), v.stops[v.current], "step"
+	if s.subject == fileChange {
+		facts, part = append(facts, fmt.Sprintf("+%d −%d", added, removed)), "hunk"
+	}
+	if s.several {
+		facts = append(facts, fmt.Sprintf("file %d of %d", at.section+1, len(v.sections)))
+	}
+	if len(s.dropped) > 1 || len(s.dropped) == 1 && !s.several {
+		facts = append(facts, fmt.Sprintf("%s %d of %d", part, at.part+1, len(s.dropped)))
+	} else if len(s.new.lines) > 1 && s.subject == listing {
+		facts = append(facts, fmt.Sprintf("%d lines", len(s.new.lines)))
+	}
+	if droppedParts > 0 && s.several {
+		facts = append(facts, words.Count(droppedParts, "hunk")+" dropped")
+	} else if droppedParts > 0 {
+		facts = append(facts, fmt.Sprintf("%d dropped", droppedParts))
+	}
+	if droppedFiles > 0 {
+		facts = append(facts, words.Count(droppedFiles, "file")+" dropped")
+	}
+	return strings.Join(facts, " · ")
+}

@@ -19,11 +19,11 @@ const (
 )
 
 // markWords finds the changed words of a removed or added line, and of the line that it pairs with.
-func (v *View) markWords(e entry) {
-	hunk := v.diff.Hunks[e.part]
+func (s *section) markWords(e entry) {
+	hunk := s.diff.Hunks[e.part]
 	endsAfter := func(i int) bool { return int(e.old) < hunk[i].Old.End && int(e.new) < hunk[i].New.End }
 	edit := hunk[sort.Search(len(hunk), endsAfter)]
-	partners := v.pair(edit)
+	partners := s.pair(edit)
 	at := int(e.old) - edit.Old.Start
 	if e.old == none {
 		at = slices.Index(partners, int(e.new))
@@ -31,21 +31,21 @@ func (v *View) markWords(e entry) {
 	if at == none || partners[at] == none {
 		return
 	}
-	before, after := v.old.line(int32(edit.Old.Start+at), v.theme), v.new.line(int32(partners[at]), v.theme)
+	before, after := s.old.line(int32(edit.Old.Start+at), s.theme), s.new.line(int32(partners[at]), s.theme)
 	before.compared, after.compared = true, true
 	words := diff.Words(before.shown, after.shown)
 	if likeness(before.shown, after.shown, words) < alike {
 		return
 	}
 	for _, word := range words {
-		before.words = append(before.words, theme.Mark{Start: word.Old.Start, End: word.Old.End, Style: v.theme.RemovedWord})
-		after.words = append(after.words, theme.Mark{Start: word.New.Start, End: word.New.End, Style: v.theme.AddedWord})
+		before.words = append(before.words, theme.Mark{Start: word.Old.Start, End: word.Old.End, Style: s.theme.RemovedWord})
+		after.words = append(after.words, theme.Mark{Start: word.New.Start, End: word.New.End, Style: s.theme.AddedWord})
 	}
 }
 
 // pair gives, for each old line of an edit, the new line that it most likely became, or none.
-func (v *View) pair(edit diff.Edit) []int {
-	if partners, known := v.partners[edit]; known {
+func (s *section) pair(edit diff.Edit) []int {
+	if partners, known := s.partners[edit]; known {
 		return partners
 	}
 	partners, next := make([]int, edit.Old.Len()), edit.New.Start
@@ -55,16 +55,16 @@ func (v *View) pair(edit diff.Edit) []int {
 			continue
 		}
 		partners[i] = none
-		before, best := head(v.old.lines[edit.Old.Start+i]), 0.0
+		before, best := head(s.old.lines[edit.Old.Start+i]), 0.0
 		for j := next; j < edit.New.End; j++ {
-			after := head(v.new.lines[j])
+			after := head(s.new.lines[j])
 			if score := likeness(before, after, diff.Words(before, after)); score >= alike && score > best {
 				partners[i], best = j, score
 			}
 		}
 		next = max(next, partners[i]+1)
 	}
-	v.partners[edit] = partners
+	s.partners[edit] = partners
 	return partners
 }
 

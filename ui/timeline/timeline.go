@@ -128,6 +128,17 @@ func (t *Timeline) Tell(text string, warning bool) {
 // Step returns the step with a number, or nil.
 func (t *Timeline) Step(number int) *Step { return t.numbered[number] }
 
+// Waiting returns the steps that wait for the review in an Asking event.
+func (t *Timeline) Waiting(event agent.Event) []*Step {
+	steps := []*Step{t.step(event.Step, event)}
+	for _, number := range event.Steps {
+		if number != event.Step {
+			steps = append(steps, t.step(number, event))
+		}
+	}
+	return steps
+}
+
 // Open returns the steps that have not ended, oldest first.
 func (t *Timeline) Open() []*Step { return t.open }
 
@@ -177,7 +188,9 @@ func (t *Timeline) act(event agent.Event) {
 		step.Phase, step.Action, step.Began = Running, *event.Action, event.Time
 		t.Begun = true
 	case agent.Asking:
-		step.Phase = Asking
+		for _, waiting := range t.Waiting(event) {
+			waiting.Phase = Asking
+		}
 	case agent.Printing:
 		step.print(event.Text)
 	case agent.Observed:

@@ -1,0 +1,148 @@
+package review
+
+import (
+	"slices"
+	"strings"
+
+	"rein/internal/change"
+	"rein/internal/change/diff"
+	"rein/plan"
+	"rein/ui/highlight"
+	"rein/ui/theme"
+)
+
+type subject int
+
+const (
+	fileChange subject = iota
+	listing            // a command, arguments or a target, approved as a whole
+	steps              // of a plan
+)
+
+// look is all that decides how a section is laid out.
+type look struct {
+	theme    *theme.Theme
+	width    int
+	split    bool // a diff has two columns
+	readOnly bool
+}
+
+// section is one file of a change set, or the whole of a command or a plan.
+// A part is what can be dropped from it: a hunk, or a step of a plan.
+type section struct {
+	subject  subject
+	file     change.File // of a fileChange
+	several  bool        // the file is one of several, so its heading names it
+	source   string      // of a listing
+	language string      // of a listing
+	prompt   string      // what stands before a listing of one line
+
+	diff     diff.Diff
+	old, new text                // a listing or plan has only new lines
+	partners map[diff.Edit][]int // the results of pair
+
+	dropped     []bool // for each part
+	fileDropped bool   // apart from dropped, so that keeping the file again brings the choice of hunks back
+	edited      bool
+	visited     bool // its first row has been in view
+
+	look
+	placement
+}
+
+// setText gives the section its text, with every part kept. For a file, that is the new side.
+func (s *section) setText(source string) {
+	s.look, s.placement, s.fileDropped, s.visited = look{}, placement{}, false, false
+	switch s.subject {
+	case fileChange:
+		s.file.New, s.diff, s.partners = source, diff.Compare(s.file.Old, source), map[diff.Edit][]int{}
+		// A file that has CRLF throughout, before and after, need not say so on every line.
+		crlf := strings.Contains(s.file.Old, "\r\n") && onlyCRLF(s.file.Old) && onlyCRLF(source)
+		s.old, s.new = text{lines: s.diff.Old, crlf: crlf}, text{lines: s.diff.New, crlf: crlf}
+		s.dropped = make([]bool, len(s.diff.Hunks))
+	case listing:
+		s.source, s.new = source, text{lines: slices.Collect(strings.Lines(source))}
+	case steps:
+		s.new = text{prose: true}
+		for _, step := range plan.Parse(source) {
+			s.new.lines = append(s.new.lines, step.Text)
+		}
+		s.dropped = make([]bool, len(s.new.lines))
+	}
+}
+
+func onlyCRLF(text string) bool { return strings.Count(text, "\n") == strings.Count(text, "\r\n") }
+
+// keptText returns the file with the kept hunks, the kept steps one a line, or the listing.
+func (s *section) keptText() string {
+	switch s.subject {
+	case fileChange:
+		return s.diff.Apply(func(hunk int) bool { return !s.dropped[hunk] })
+	case steps:
+		var kept []string
+		for i, step := range s.new.lines {
+			if !s.dropped[i] {
+				kept = append(kept, step)
+			}
+		}
+		return strings.Join(kept, "\n")
+	}
+	return s.source
+}
+
+func (s *section) lexer(th *theme.Theme) highlight.Lexer {
+	switch {
+	case s.subject == fileChange:
+		return highlight.ForFile(th, s.file.Path)
+	case s.language != "":
+		return highlight.ForLanguage(th, s.language)
+	}
+	return highlight.Lexer{}
+}
+
+func (s *section) isDropped(part int) bool { return s.fileDropped || s.dropped[part] }
+
+// kept reports whether anything is left to approve. A rename or a new mode is left even with every hunk dropped.
+func (s *section) kept() bool {
+	if s.fileDropped {
+		return false
+	}
+	return len(s.dropped) == 0 || slices.Contains(s.dropped, false) || s.file.From != "" || modeChanges(s.file)
+}
+
+// toggle drops a part or keeps it again. In a dropped file, that part is then the only one kept.
+func (s *section) toggle(part int) {
+	if part == whole {
+		s.toggleFile()
+		return
+	}
+	if s.fileDropped {
+		s.fileDropped, s.dropped = false, slices.Repeat([]bool{true}, len(s.dropped))
+	}
+	s.dropped[part] = !s.dropped[part]
+}
+
+func (s *section) toggleFile() {
+	if s.subject != fileChange {
+		return
+	}
+	if s.fileDropped = s.kept(); !s.fileDropped && !s.kept() {
+		clear(s.dropped)
+	}
+}
+
+// stat counts the lines that the kept hunks add and remove.
+func (s *section) stat() (added, removed int) {
+	for i, hunk := range s.diff.Hunks {
+		if !s.isDropped(i) {
+			a, r := hunk.Stat()
+			added, removed = added+a, removed+r
+		}
+	}
+	return added, removed
+}
+
+// awaitsReading reports whether the file is kept and has changes that were never in view.
+func (s *section) awaitsReading() bool {
+	return s.kept() && (s.starts == nil || s.unseen > 0 || len(s.dropped) == 0 && !s.visited)
+}
