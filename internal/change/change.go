@@ -1,4 +1,3 @@
-// Package change holds the one value for every change to files, whoever makes it: an edit, a patch, a command or an undo.
 package change
 
 import (
@@ -10,6 +9,9 @@ import (
 	"unicode/utf8"
 )
 
+// ModeBits are the parts of a file's mode that a Version holds. Windows calls plain files in cloud folders irregular.
+const ModeBits = fs.ModeType&^fs.ModeIrregular | fs.ModePerm | fs.ModeSetuid | fs.ModeSetgid | fs.ModeSticky
+
 // Version is the state of one path. The zero value means that nothing was there.
 // Its JSON form is stored, in saved conversations too.
 type Version struct {
@@ -20,6 +22,8 @@ type Version struct {
 	// Uncovered says that the content is not in the store: a large, unreadable or special file,
 	// an ignored folder that was deleted, or a file that was then in a place that undo does not see.
 	Uncovered bool `json:"uncovered,omitempty"`
+	// Attrs is the hash of its owner and extended attributes in the store. The user's own plain files have none.
+	Attrs string `json:"attrs,omitempty"`
 }
 
 // Exists reports whether anything was there.
@@ -28,8 +32,16 @@ func (v Version) Exists() bool { return v != Version{} }
 // Stored reports whether v is a file whose content is in the store.
 func (v Version) Stored() bool { return v.Hash != "" && !v.Uncovered }
 
-// Same reports whether two versions look alike on disk.
-func (v Version) Same(w Version) bool { return v == w || v.Mode.IsDir() && v.Mode == w.Mode }
+// Same reports whether two versions look alike on disk, whoever owns them.
+func (v Version) Same(w Version) bool {
+	v.Attrs = w.Attrs
+	return v == w || v.Mode.IsDir() && v.Mode == w.Mode
+}
+
+// SameContent reports whether two versions are of one kind and hold the same, whatever their permissions.
+func (v Version) SameContent(w Version) bool {
+	return v.Exists() == w.Exists() && v.Mode.Type() == w.Mode.Type() && v.Hash == w.Hash && v.Link == w.Link
+}
 
 // Change is what happened to one path, which is relative to the workspace and uses slashes.
 type Change struct {

@@ -4,23 +4,23 @@ import (
 	"bytes"
 	"context"
 	"crypto/rand"
-	"crypto/sha256"
-	"encoding/base64"
 	"errors"
 	"io"
 	"os"
 	"path/filepath"
 	"strings"
 	"sync"
+
+	"rein/internal/change"
 )
 
 const (
-	hashLength = 32              // characters: 192 bits of SHA-256 in base64
+	hashLength = change.HashLength
 	keyLength  = hashLength + 16 // a hash, then an offset and a size as little-endian uint64s
 	bufferSize = 1 << 20
 )
 
-var errMissing = errors.New("the saved content is damaged or has been pruned")
+var errMissing = change.ErrMissing
 
 var buffers = sync.Pool{New: func() any { return new([bufferSize]byte) }}
 
@@ -165,6 +165,11 @@ func (b *blobs) putFile(ctx context.Context, name string, size int64) (string, i
 	return b.put(ctx, file, size)
 }
 
+func (b *blobs) putBytes(data []byte) error {
+	_, _, err := b.put(context.Background(), bytes.NewReader(data), int64(len(data)))
+	return err
+}
+
 // put stores the first size bytes of src, unless they are there already. It returns their hash and how many there were.
 func (b *blobs) put(ctx context.Context, src io.ReaderAt, size int64) (string, int64, error) {
 	if size > bufferSize {
@@ -176,8 +181,7 @@ func (b *blobs) put(ctx context.Context, src io.ReaderAt, size int64) (string, i
 	if err != nil && err != io.EOF {
 		return "", 0, err
 	}
-	sum := sha256.Sum256(buffer[:n])
-	hash := hashText(sum[:])
+	hash := change.Hash(buffer[:n])
 	return b.add(hash, int64(n), func(w io.Writer) (string, int64, error) {
 		_, err := w.Write(buffer[:n])
 		return hash, int64(n), err
@@ -231,22 +235,29 @@ func (b *blobs) flush() error {
 	return nil
 }
 
-// copyTo writes a content to w and checks it against its hash.
-func (b *blobs) copyTo(w io.Writer, hash string) error {
+// Open returns a content, which has yet to be checked against its hash.
+func (b *blobs) Open(hash string) (io.ReadCloser, error) {
 	at, err := b.find(hash)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	got, _, err := copyHashed(context.Background(), w, at.reader())
-	if err == nil && got != hash {
-		return errMissing
+	return io.NopCloser(at.reader()), nil
+}
+
+// Sync makes the contents outlast a power cut.
+func (b *blobs) Sync() error {
+	err := b.flush()
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	for _, p := range b.packs {
+		err = errors.Join(err, p.data.Sync(), p.keys.Sync())
 	}
 	return err
 }
 
 func (b *blobs) read(hash string) ([]byte, error) {
 	var content bytes.Buffer
-	if err := b.copyTo(&content, hash); err != nil {
+	if err := change.CopyContent(&content, b, hash); err != nil {
 		return nil, err
 	}
 	return content.Bytes(), nil
@@ -288,7 +299,7 @@ func (b *blobs) copyToNewPack(ctx context.Context, name string, keep map[string]
 			return err
 		}
 	}
-	return errors.Join(fresh.flush(), fresh.own.data.Sync(), fresh.own.keys.Sync())
+	return fresh.Sync()
 }
 
 func (b *blobs) deletePacks(chosen func(name string) bool) error {
@@ -304,11 +315,7 @@ func (b *blobs) deletePacks(chosen func(name string) bool) error {
 
 // copyHashed is io.Copy that stops when ctx ends, and returns the hash of what it copied.
 func copyHashed(ctx context.Context, w io.Writer, r io.Reader) (hash string, size int64, err error) {
-	buffer := buffers.Get().(*[bufferSize]byte)
-	defer buffers.Put(buffer)
-	sum := sha256.New()
-	size, err = io.CopyBuffer(io.MultiWriter(w, sum), contextReader{ctx, r}, buffer[:])
-	return hashText(sum.Sum(nil)), size, err
+	return change.CopyHashed(w, contextReader{ctx, r})
 }
 
 type contextReader struct {
@@ -322,8 +329,6 @@ func (c contextReader) Read(p []byte) (int, error) {
 	}
 	return c.r.Read(p)
 }
-
-func hashText(sum []byte) string { return base64.RawURLEncoding.EncodeToString(sum[:hashLength*3/4]) }
 
 // sizeOf moves the file's offset, which no reader or writer here relies on.
 func sizeOf(f *os.File) int64 {

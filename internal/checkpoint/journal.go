@@ -2,6 +2,7 @@ package checkpoint
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"crypto/rand"
 	"encoding/json"
@@ -15,14 +16,14 @@ import (
 	"rein/internal/stored"
 )
 
-// The kinds of record. An undo, a redo and a rewind are restores, which are written before they touch a file.
+// The kinds of record. An undo, a redo and a rewind are restores, and each is followed by a done.
 const (
 	kindStep    = "step"
 	kindUndo    = "undo"
 	kindRedo    = "redo"
 	kindRewind  = "rewind"
 	kindDone    = "done" // the restore just before it was finished
-	kindAborted = "cut"  // the restore just before it was cut short, and has been cleared up
+	kindAborted = "cut"  // the restore just before it, of format 1, was cut short and has been cleared up
 )
 
 // record is one line of the journal.
@@ -55,23 +56,33 @@ type journal struct {
 	blobs *blobs
 }
 
-// append gives r its ID and time, and writes it with its changes.
-func (j journal) append(r *record, changes []change.Change) error {
-	r.ID, r.Time = rand.Text()[:12], time.Now().UTC()
-	if len(changes) > 0 {
-		list, err := json.Marshal(changes)
-		if err != nil {
-			return err
-		}
-		if r.Changes, _, err = j.blobs.put(context.Background(), bytes.NewReader(list), int64(len(list))); err != nil {
-			return err
-		}
-	}
-	if err := j.blobs.flush(); err != nil {
+// append writes a record with its changes.
+func (j journal) append(r *record, changes []change.Change) (err error) {
+	if r.Changes, err = j.putChanges(changes); err != nil {
 		return err
 	}
-	line, err := json.Marshal(r)
-	if err != nil {
+	return j.write(*r)
+}
+
+// putChanges stores a list and returns its hash, which is empty for an empty list.
+func (j journal) putChanges(changes []change.Change) (hash string, err error) {
+	if len(changes) == 0 {
+		return "", nil
+	}
+	list, err := json.Marshal(changes)
+	if err == nil {
+		hash, _, err = j.blobs.put(context.Background(), bytes.NewReader(list), int64(len(list)))
+	}
+	return hash, err
+}
+
+// write gives records their time, and an ID if they have none, and adds all of them or none.
+func (j journal) write(records ...record) error {
+	for i, r := range records {
+		records[i].ID, records[i].Time = cmp.Or(r.ID, rand.Text()[:12]), time.Now().UTC()
+	}
+	lines, err := encodeRecords(records)
+	if err = errors.Join(err, j.blobs.flush()); err != nil {
 		return err
 	}
 	file, err := openPrivate(j.name)
@@ -80,23 +91,31 @@ func (j journal) append(r *record, changes []change.Change) error {
 	}
 	end, last := sizeOf(file), []byte{0}
 	if n, _ := file.ReadAt(last, end-1); n == 1 && last[0] != '\n' { // a torn line stays on its own
-		line = slices.Insert(line, 0, '\n')
+		lines = slices.Insert(lines, 0, '\n')
 	}
-	if _, err = file.WriteAt(append(line, '\n'), end); err != nil {
+	if _, err = file.WriteAt(lines, end); err != nil {
 		err = errors.Join(err, file.Truncate(end))
 	}
 	return errors.Join(err, file.Close())
 }
 
 func (j journal) replace(records []record) error {
+	lines, err := encodeRecords(records)
+	if err != nil {
+		return err
+	}
+	return stored.Replace(j.name, lines)
+}
+
+func encodeRecords(records []record) ([]byte, error) {
 	var lines bytes.Buffer
 	encoder := json.NewEncoder(&lines)
 	for _, r := range records {
 		if err := encoder.Encode(r); err != nil {
-			return err
+			return nil, err
 		}
 	}
-	return stored.Replace(j.name, lines.Bytes())
+	return lines.Bytes(), nil
 }
 
 // size is 0 for a journal that has yet to be written.

@@ -23,7 +23,7 @@ func (w *world) dieAt(path string, event uint32) {
 	testkit.Must(w, err)
 }
 
-func TestAKilledUndoIsFinishedByRunningItAgain(t *testing.T) {
+func TestAKilledUndoIsTakenBackAndCanRunAgain(t *testing.T) {
 	for name, at := range map[string]struct {
 		path  string
 		event uint32
@@ -37,7 +37,7 @@ func TestAKilledUndoIsFinishedByRunningItAgain(t *testing.T) {
 		"a temporary file is filled":     {"plain", unix.IN_MODIFY},
 		"a temporary file is renamed":    {"plain", unix.IN_MOVED_TO},
 		"a linked file is made writable": {"l1", unix.IN_ATTRIB},
-		"a linked file is emptied":       {"l1", unix.IN_MODIFY},
+		"a linked file is half written":       {"l1", unix.IN_MODIFY},
 		"a linked file is filled":        {"l1", unix.IN_CLOSE_WRITE},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -47,16 +47,9 @@ func TestAKilledUndoIsFinishedByRunningItAgain(t *testing.T) {
 				w.dieAt(at.path, at.event)
 				testkit.Must(w, plan.Apply(false))
 			})
-			plan := w.planned(w.store.Undo())
-			records, err := w.store.journal.readWithoutSteps()
-			testkit.Must(w, err)
-			w.equal("the last record", []string{records[len(records)-1].Kind}, kindAborted)
-			for path, s := range w.picture() {
-				if s != before[path] && s != after[path] {
-					t.Fatalf("%s is neither old nor new: %v, %d bytes", path, s.mode, len(s.text))
-				}
-			}
-			testkit.Must(w, plan.Apply(false))
+			testkit.Contains(t, fmt.Sprint(w.store.Recover()), "The last undo was interrupted")
+			w.expect(after)
+			w.undo()
 			w.expect(before)
 			w.redo()
 			w.expect(after)
@@ -77,6 +70,7 @@ func (w *world) changeEveryKind() (before, after picture) {
 		for i := range 3 {
 			w.remove(fmt.Sprint("d", i), fmt.Sprint("f", i))
 			w.put(fmt.Sprintf("d%d=2", i), fmt.Sprintf("f%d/f=2", i), fmt.Sprintf("plain/%d=2", i), fmt.Sprintf("l%d=new", i))
+			testkit.Must(w, os.Chmod(w.abs(fmt.Sprint("l", i)), 0o444))
 		}
 	})
 	return before, w.picture()

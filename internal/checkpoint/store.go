@@ -20,7 +20,7 @@ import (
 	"rein/internal/textfile"
 )
 
-const format = 1
+const format = 2
 
 var errClosed = errors.New("the undo store is closed")
 
@@ -38,6 +38,7 @@ type Store struct {
 	workspace workspace
 	blobs     *blobs
 	journal   journal
+	kept      journal // lists what restores have overwritten or removed
 	warnings  warnings
 
 	// Only tests change these.
@@ -68,6 +69,7 @@ func Open(stateDir, root string) *Store {
 		workspace: workspace{root: root, blobs: contents},
 		blobs:     contents,
 		journal:   journal{name: filepath.Join(dir, "journal.jsonl"), blobs: contents},
+		kept:      journal{name: filepath.Join(dir, "kept.jsonl"), blobs: contents},
 		limits:    limits{file: 32 << 20, entries: 250_000, bytes: 4 << 30, past: 1 << 30, journal: 2 << 20},
 		slack:     2 * heartbeat,
 		scanMu:    semaphore.NewWeighted(1),
@@ -149,7 +151,8 @@ func (s *Store) openFiles(ctx context.Context) error {
 		return err
 	}
 	return s.withFileLock(func() (err error) {
-		if err := s.checkFormat(); err != nil {
+		current, err := s.checkFormat()
+		if err != nil {
 			return err
 		}
 		for id := 0; s.recorder == nil; id++ {
@@ -159,6 +162,14 @@ func (s *Store) openFiles(ctx context.Context) error {
 		}
 		if err := s.blobs.open(s.recorder.id); err != nil {
 			return err
+		}
+		if err := s.recoverFormat1(); err != nil {
+			return err
+		}
+		if !current {
+			if err := stored.Replace(filepath.Join(s.dir, "format"), fmt.Appendln(nil, format)); err != nil {
+				return err
+			}
 		}
 		if err := s.recorder.loadSteps(); err != nil {
 			return err
@@ -184,21 +195,24 @@ func isHomeOrDisk(dir string) bool {
 	return dir == filepath.Dir(dir) || err == nil && textfile.SameFile(home, dir)
 }
 
-// checkFormat refuses a store of another format, and labels a new one.
-func (s *Store) checkFormat() error {
-	name := filepath.Join(s.dir, "format")
-	data, err := os.ReadFile(name)
-	if errors.Is(err, fs.ErrNotExist) {
+// checkFormat refuses a store of a later format. One that is new or of format 1 is not current.
+func (s *Store) checkFormat() (current bool, err error) {
+	found, err := s.readFormat()
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
 		s.deleteAbandonedStores()
-		if err := stored.Replace(filepath.Join(s.dir, "workspace"), []byte(s.workspace.root)); err != nil {
-			return err
-		}
-		return stored.Replace(name, fmt.Appendln(nil, format))
+		return false, stored.Replace(filepath.Join(s.dir, "workspace"), []byte(s.workspace.root))
+	case err != nil, found == "1":
+		return false, err
+	case found != strconv.Itoa(format):
+		return false, fmt.Errorf("%w, or delete that folder", stored.OtherFormat(s.dir, found, format))
 	}
-	if found := strings.TrimSpace(string(data)); err == nil && found != strconv.Itoa(format) {
-		return fmt.Errorf("%w, or delete that folder", stored.OtherFormat(s.dir, found, format))
-	}
-	return err
+	return true, nil
+}
+
+func (s *Store) readFormat() (string, error) {
+	data, err := os.ReadFile(filepath.Join(s.dir, "format"))
+	return strings.TrimSpace(string(data)), err
 }
 
 // unused reports whether nothing has ever been saved, so that a reader need not create the store.

@@ -331,10 +331,10 @@ func TestTheStoredFormat(t *testing.T) {
 	testkit.Must(w, os.Chmod(w.abs("a"), 0o644), os.Chmod(w.abs("made"), 0o644), os.CopyFS(w.store.dir, os.DirFS("testdata/format1")))
 	w.undo()
 	w.holds("a=old", "gone=2")
-	testkit.Must(w, os.WriteFile(filepath.Join(w.store.dir, "format"), []byte("2\n"), 0o600))
+	testkit.Must(w, os.WriteFile(filepath.Join(w.store.dir, "format"), []byte("3\n"), 0o600))
 	w.restart()
 	_, err := w.store.Redo()
-	testkit.Fails(w, err, `format "2"`, "upgrade rein")
+	testkit.Fails(w, err, `format "3"`, "upgrade rein")
 }
 
 func TestTheStoredIndexReadsAndWritesTheSame(t *testing.T) {

@@ -18,7 +18,7 @@ import (
 )
 
 const (
-	modeBits = fs.ModeType | fs.ModePerm | fs.ModeSetuid | fs.ModeSetgid | fs.ModeSticky
+	modeBits = change.ModeBits
 
 	// Limits on the size of the files that are covered.
 	anySize = math.MaxInt64

@@ -1,0 +1,253 @@
+package change
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"syscall"
+)
+
+func unlockFolder(folder *os.Root, name string, t *task) error {
+	t.touched = true
+	return folder.Chmod(name, t.Before.Mode|ownerBits)
+}
+
+// hasDefaultMode reports whether the system chooses the permissions of what a task makes.
+func (r *run) hasDefaultMode(t *task) bool {
+	return !r.restores && t.After.Mode.Perm() == 0 && (t.makesFolder() || !t.Before.isFile())
+}
+
+func (r *run) makeFolder(folder *os.Root, name string, t *task) error {
+	mode := ownerBits
+	if r.hasDefaultMode(t) {
+		mode = fs.ModePerm
+	}
+	err := folder.Mkdir(name, mode)
+	if errors.Is(err, fs.ErrExist) {
+		return ErrChanged
+	}
+	t.touched = t.touched || err == nil
+	return err
+}
+
+func (r *run) finishFolder(folder *os.Root, name string, t *task) error {
+	t.touched = true
+	if r.hasDefaultMode(t) {
+		return t.learnMode(folder.Lstat(name))
+	}
+	if t.makesFolder() {
+		r.recordedAttributes(t.After).giveToPath(folder, name)
+	}
+	return folder.Chmod(name, t.After.Mode)
+}
+
+func (t *task) learnMode(info fs.FileInfo, err error) error {
+	if err == nil {
+		t.After.Mode = info.Mode() & ModeBits
+	}
+	return err
+}
+
+func remove(folder *os.Root, name string, t *task) error {
+	t.touched = true
+	return folder.Remove(name)
+}
+
+// verify fails unless the path holds what the task expects.
+func verify(folder *os.Root, name string, t *task) error {
+	now, err := readVersion(folder, name)
+	if errors.Is(err, fs.ErrPermission) && now.Mode == t.Before.Mode && now.Size == t.Before.Size {
+		return nil // all that can be known of a file that a command made unreadable
+	}
+	if err == nil && !now.SameContent(t.Before) {
+		return ErrChanged
+	}
+	return err
+}
+
+// readVersion returns what is at a path now.
+func readVersion(root *os.Root, name string) (Version, error) {
+	info, err := root.Lstat(name)
+	if errors.Is(err, fs.ErrNotExist) {
+		return Version{}, nil
+	} else if err != nil {
+		return Version{}, err
+	}
+	v := Version{Mode: info.Mode() & ModeBits}
+	switch v.Mode.Type() {
+	case fs.ModeSymlink:
+		v.Link, err = root.Readlink(name)
+	case 0:
+		v.Size = info.Size()
+		var file *os.File
+		if file, err = root.OpenFile(name, os.O_RDONLY|syscall.O_NONBLOCK, 0); err == nil {
+			defer file.Close()
+			v.Hash, v.Size, err = CopyHashed(io.Discard, file)
+		}
+	}
+	return v, err
+}
+
+// stage puts the new version in a temporary file, or finds that the old file must be overwritten instead.
+func (r *run) stage(folder *os.Root, name string, t *task) error {
+	if t.After.Link != "" {
+		t.state = staged
+		err := folder.Symlink(filepath.FromSlash(t.After.Link), t.temp)
+		r.recordedAttributes(t.After).giveToPath(folder, t.temp)
+		return err
+	}
+	old := t.openOld(folder, name)
+	if old != nil {
+		defer old.Close()
+		if r.mustKeepInode(old, t) {
+			t.state = inPlace
+			return nil
+		}
+	}
+	t.state = staged
+	err := r.writeTemp(folder, t, old)
+	if err != nil {
+		_ = folder.Remove(t.temp)
+	}
+	// No new file can stand in for one in a read-only folder, or for one that has another owner.
+	if errors.Is(err, fs.ErrPermission) && t.mayOverwrite(folder, name) {
+		t.state = inPlace
+		return nil
+	}
+	return err
+}
+
+// openOld returns the file whose content is to be replaced, or nil if there is none to be read.
+func (t *task) openOld(folder *os.Root, name string) *os.File {
+	if !t.Before.isFile() {
+		return nil
+	}
+	old, _ := folder.OpenFile(name, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	return old
+}
+
+// mustKeepInode reports whether others would be left with the old content if a new file took this one's place.
+// That is just what a running program needs of its own code.
+func (r *run) mustKeepInode(old *os.File, t *task) bool {
+	info, err := old.Stat()
+	switch {
+	case err != nil:
+		return false
+	case !canReplace:
+		return true
+	case hasOtherNames(info):
+		return t.InPlace && !isRunning(old)
+	}
+	return r.restores && mayBeOpen(old) && !isProgram(old)
+}
+
+// isProgram knows ELF and Mach-O files and scripts by their first bytes.
+func isProgram(file *os.File) bool {
+	start := make([]byte, 4)
+	n, _ := file.ReadAt(start, 0)
+	marks := []string{"\x7fELF", "\xcf\xfa\xed\xfe", "\xca\xfe\xba\xbe", "#!"}
+	return slices.ContainsFunc(marks, func(mark string) bool { return bytes.HasPrefix(start[:n], []byte(mark)) })
+}
+
+// mayOverwrite reports whether writing into the file would reach only the names that the change is meant for.
+func (t *task) mayOverwrite(folder *os.Root, name string) bool {
+	info, err := folder.Lstat(name)
+	return err == nil && t.Before.isFile() && t.After.isFile() && (t.InPlace || !hasOtherNames(info))
+}
+
+func (r *run) writeTemp(folder *os.Root, t *task, old *os.File) (err error) {
+	mode := fs.FileMode(0o600)
+	if r.hasDefaultMode(t) {
+		mode = 0o666
+	}
+	temp, err := folder.OpenFile(t.temp, os.O_WRONLY|os.O_CREATE|os.O_EXCL|syscall.O_NONBLOCK, mode)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, temp.Close()) }()
+	if err := r.fill(temp, t); err != nil {
+		return err
+	}
+	if old != nil && t.After.Attrs == t.Before.Attrs {
+		if err := attributesOfFile(old).giveTo(temp); err != nil {
+			return err
+		}
+	} else {
+		_ = r.recordedAttributes(t.After).giveTo(temp) // as far as the user may
+	}
+	if r.hasDefaultMode(t) {
+		return t.learnMode(temp.Stat())
+	}
+	return temp.Chmod(t.After.Mode)
+}
+
+// fill writes the new content from the start of a file, and only then cuts off what is left of the old.
+// So the old content still has its room on the disk if the write fails.
+func (r *run) fill(file *os.File, t *task) error {
+	if err := CopyContent(file, r.contents, t.After.Hash); err != nil {
+		return err
+	}
+	if t.state == inPlace {
+		if err := file.Truncate(t.After.Size); err != nil {
+			return err
+		}
+	}
+	if r.restores {
+		return nil
+	}
+	return file.Sync()
+}
+
+func (r *run) moveIntoPlace(folder *os.Root, name string, t *task) error {
+	t.touched = true
+	err := folder.Rename(t.temp, name)
+	// A mount point cannot be replaced, nor can another user's file in a sticky folder.
+	if (errors.Is(err, syscall.EBUSY) || errors.Is(err, fs.ErrPermission)) && t.mayOverwrite(folder, name) {
+		_ = folder.Remove(t.temp)
+		return r.overwrite(folder, name, t)
+	}
+	return err
+}
+
+// overwrite writes into the file itself.
+func (r *run) overwrite(folder *os.Root, name string, t *task) (err error) {
+	t.state = inPlace
+	if err := errors.Join(CopyContent(io.Discard, r.contents, t.After.Hash), r.syncNote()); err != nil {
+		return err
+	}
+	t.touched = true
+	if r.restores && t.Before.Mode&0o200 == 0 {
+		_ = folder.Chmod(name, t.Before.Mode|0o200) // if it matters, opening fails
+	}
+	file, err := folder.OpenFile(name, os.O_WRONLY|syscall.O_NONBLOCK, 0)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, file.Close()) }()
+	if err := r.fill(file, t); err != nil {
+		return err
+	}
+	if t.After.Attrs != t.Before.Attrs {
+		_ = r.recordedAttributes(t.After).giveTo(file) // as far as the user may
+	}
+	if info, err := file.Stat(); err != nil || info.Mode()&ModeBits == t.After.Mode {
+		return err
+	}
+	return file.Chmod(t.After.Mode)
+}
+
+// writeNow does all for one file. Where there is no room for two copies, it overwrites the old one.
+func (r *run) writeNow(folder *os.Root, name string, t *task) error {
+	err := r.stage(folder, name, t)
+	switch {
+	case err == nil && t.state == staged:
+		return r.moveIntoPlace(folder, name, t)
+	case err == nil, NoSpace(err) && t.mayOverwrite(folder, name):
+		return r.overwrite(folder, name, t)
+	}
+	return err
+}

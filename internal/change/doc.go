@@ -1,0 +1,15 @@
+// Package change holds the one value for every change to files, whoever makes it, and the one writer that makes it.
+//
+//	change.go      a Version is the state of one path, and a Change leads from one to another
+//	set.go         changes that are yet to be made, with their contents; hash.go names contents
+//	file.go        a change as a person reads it
+//
+// A [Writer] makes all of a job's changes or none, for edits and for undo alike.
+//
+//	writer.go      notes the job, runs it, and has the caller record it
+//	run.go         the order of the work: new contents go to temporary files before anything is replaced
+//	actions.go     what is done to one path
+//	attributes.go  owners and extended attributes
+//	rollback.go    takes back a job that failed or was killed
+//	obstacles.go   finds beforehand the paths that cannot be changed
+package change

@@ -1,0 +1,214 @@
+package change
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"runtime"
+	"slices"
+	"sync"
+	"syscall"
+
+	"golang.org/x/sync/errgroup"
+
+	"rein/internal/crash"
+)
+
+// ownerBits let the owner work in a folder.
+const ownerBits fs.FileMode = 0o700
+
+// IsReadOnlyFolder reports whether v is a folder that even its owner cannot work in.
+// A job may write in one that it lists, if only as a change to itself.
+func (v Version) IsReadOnlyFolder() bool { return v.Mode.IsDir() && v.Mode&ownerBits != ownerBits }
+
+// isFile is also true of a new file whose mode is left to the system.
+func (v Version) isFile() bool { return v.Exists() && v.Mode.IsRegular() }
+
+// changesKind reports whether a folder takes the place of something else, or the other way round. No rename does that.
+func (c Change) changesKind() bool {
+	return c.Before.Exists() && c.After.Exists() && c.Before.Mode.IsDir() != c.After.Mode.IsDir()
+}
+
+func (c Change) removes() bool     { return c.Before.Exists() && !c.After.Exists() || c.changesKind() }
+func (c Change) makesFolder() bool { return c.After.Mode.IsDir() && !c.Before.Mode.IsDir() }
+func (c Change) writes() bool      { return c.After.Exists() && !c.After.Mode.IsDir() }
+func (c Change) growth() int64     { return c.After.Size - c.Before.Size }
+
+// NoSpace reports whether an error comes from a full disk or a quota.
+func NoSpace(err error) bool { return errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT) }
+
+// task is one change and how far it has come.
+type task struct {
+	Change
+	temp    string // the name of its temporary file, in the same folder
+	state   state
+	touched bool // the path itself may have changed
+}
+
+type state int
+
+const (
+	pending   state = iota
+	staged          // the new version is in the temporary file
+	inPlace         // the file itself is to be overwritten
+	postponed       // it waits for the removals, which make room or clear the way for its folder
+)
+
+// run carries out one job.
+type run struct {
+	root       *os.Root
+	contents   Contents
+	restores   bool
+	freesSpace bool // it is a restore that takes no more room than it gives back
+	tasks      []*task
+	syncNote   func() error
+}
+
+func (w Writer) newRun(root *os.Root, job Job) *run {
+	r := &run{root: root, contents: w.Contents, restores: job.Restores, syncNote: sync.OnceValue(w.syncNote)}
+	var growth int64
+	for _, c := range job.Changes {
+		growth += c.growth()
+	}
+	r.freesSpace = job.Restores && growth <= 0
+	for i, c := range job.Changes {
+		t := &task{Change: c, temp: fmt.Sprint(tempPrefix, job.ID, "-", i, tempSuffix)}
+		folder, listed := Index(job.Changes[:i], path.Dir(c.Path))
+		if c.makesFolder() && (c.changesKind() || r.freesSpace) || listed && r.tasks[folder].state == postponed {
+			t.state = postponed
+		}
+		r.tasks = append(r.tasks, t)
+	}
+	return r
+}
+
+func (r *run) where(chosen func(*task) bool) []*task {
+	return slices.DeleteFunc(slices.Clone(r.tasks), func(t *task) bool { return !chosen(t) })
+}
+
+func (r *run) changes(chosen func(*task) bool) (changes []Change) {
+	for _, t := range r.where(chosen) {
+		changes = append(changes, t.Change)
+	}
+	return changes
+}
+
+// A pass does one thing to the tasks that it is for.
+type pass struct {
+	isFor func(*task) bool
+	order func([]*task, action) error
+	do    action
+}
+
+// An action gets the folder that holds the task's path, and the path's name in it.
+type action func(folder *os.Root, name string, t *task) error
+
+// apply first does all that is slow or likely to fail, and only then changes what was there.
+func (r *run) apply() error {
+	early := func(t *task) bool { return t.state != postponed }
+	for _, p := range []pass{
+		{func(t *task) bool { return t.Before.IsReadOnlyFolder() }, r.downwards, unlockFolder},
+		{func(t *task) bool { return early(t) && t.makesFolder() }, r.downwards, r.makeFolder},
+		{func(t *task) bool { return early(t) && t.writes() }, r.inParallel, r.orPostpone(r.stage)},
+		{func(t *task) bool { return t.Before.Exists() || early(t) && t.writes() }, r.inParallel, verify},
+		{func(t *task) bool { return t.state == inPlace }, r.inParallel, r.orPostpone(r.overwrite)},
+		{(*task).removes, r.upwards, remove},
+		{func(t *task) bool { return t.state == staged }, r.inParallel, r.moveIntoPlace},
+		{func(t *task) bool { return !early(t) && t.Before.isFile() && t.After.isFile() }, r.smallestFirst, r.writeNow},
+		{func(t *task) bool { return !early(t) && t.makesFolder() }, r.downwards, r.makeFolder},
+		{func(t *task) bool { return !early(t) && t.writes() }, r.inParallel, r.writeNow},
+		{func(t *task) bool { return t.After.Mode.IsDir() }, r.upwards, r.finishFolder},
+	} {
+		if err := p.order(r.where(p.isFor), p.do); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// orPostpone lets a job that frees space go on where the disk is full.
+func (r *run) orPostpone(do action) action {
+	return func(folder *os.Root, name string, t *task) error {
+		err := do(folder, name, t)
+		if !NoSpace(err) || !r.freesSpace {
+			return err
+		}
+		t.state = postponed
+		return nil
+	}
+}
+
+// downwards goes through tasks in their order, in which a folder comes before what it holds.
+func (r *run) downwards(tasks []*task, do action) error {
+	var folder openFolder
+	defer folder.close()
+	for _, t := range tasks {
+		err := folder.open(r.root, path.Dir(t.Path))
+		if err == nil {
+			err = do(folder.root, path.Base(t.Path), t)
+		}
+		if err != nil {
+			return pathError(t.Path, err)
+		}
+	}
+	return nil
+}
+
+func (r *run) upwards(tasks []*task, do action) error {
+	slices.Reverse(tasks)
+	return r.downwards(tasks, do)
+}
+
+// smallestFirst starts with the files that shrink most, which makes room for the others.
+func (r *run) smallestFirst(tasks []*task, do action) error {
+	slices.SortStableFunc(tasks, func(a, b *task) int { return cmp.Compare(a.growth(), b.growth()) })
+	return r.downwards(tasks, do)
+}
+
+func (r *run) inParallel(tasks []*task, do action) error {
+	const batchSize = 32
+	if len(tasks) <= batchSize {
+		return r.downwards(tasks, do)
+	}
+	var group errgroup.Group
+	group.SetLimit(min(runtime.GOMAXPROCS(0), 8))
+	for batch := range slices.Chunk(tasks, batchSize) {
+		group.Go(func() error {
+			defer crash.Guard()
+			return r.downwards(batch, do)
+		})
+	}
+	return group.Wait()
+}
+
+// openFolder stays open from one task to the next, since most follow another in the same folder.
+type openFolder struct {
+	path string
+	root *os.Root
+}
+
+func (f *openFolder) open(workspace *os.Root, rel string) (err error) {
+	if f.root == nil || f.path != rel {
+		f.close()
+		f.path = rel
+		f.root, err = workspace.OpenRoot(rel)
+	}
+	return err
+}
+
+func (f *openFolder) close() {
+	if f.root != nil {
+		f.root.Close()
+	}
+}
+
+// pathError names the user's path, and not the temporary file or the system call.
+func pathError(rel string, err error) error {
+	if errno, ok := errors.AsType[syscall.Errno](err); ok {
+		err = errno
+	}
+	return fmt.Errorf("%s: %w", rel, err)
+}

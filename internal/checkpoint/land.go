@@ -1,0 +1,210 @@
+package checkpoint
+
+import (
+	"context"
+	"fmt"
+	"io/fs"
+	"path"
+	"path/filepath"
+	"slices"
+	"syscall"
+
+	"rein/internal/change"
+)
+
+// Part is what one step is to write.
+type Part struct {
+	Mark Mark
+	Set  change.Set
+}
+
+// Land writes the parts' net result, wholly or not at all, and records each part as a step of its own.
+//
+// A part's Before for a path is the After of the last part that has the path. If none has, the disk must hold that
+// content, or Land fails with [change.ErrChanged]. It returns what it recorded for each part, sorted by path: the
+// changes with their real modes, and the folders that they needed.
+func (s *Store) Land(ctx context.Context, parts ...Part) (recorded [][]change.Change, err error) {
+	err = s.use(ctx, func() error {
+		return s.apartFromCommands(ctx, func() (written []change.Change, err error) {
+			err = s.withFileLock(func() (err error) {
+				recorded, err = s.land(ctx, parts)
+				return err
+			})
+			return slices.Concat(recorded...), err
+		})
+	})
+	return recorded, err
+}
+
+// apartFromCommands runs write so that a command that is running is not charged with its changes. The caller holds mu.
+func (s *Store) apartFromCommands(ctx context.Context, write func() ([]change.Change, error)) error {
+	r := s.recorder
+	command := r.runningCommand()
+	if command == nil {
+		_, err := write()
+		return err
+	}
+	if err := r.refresh(ctx, command); err != nil {
+		return err
+	}
+	written, err := write()
+	for _, c := range written {
+		r.targets[c.Path] = nil
+		defer delete(r.targets, c.Path)
+	}
+	_ = r.refresh(ctx, command) // if it fails, the next one finds these changes in the journal
+	return err
+}
+
+func (s *Store) land(ctx context.Context, parts []Part) ([][]change.Change, error) {
+	if err := s.recoverRestore(); err != nil {
+		return nil, err
+	}
+	l := landing{ctx: ctx, store: s, onDisk: map[string]change.Version{}, latest: map[string]change.Version{}}
+	steps := make([][]change.Change, len(parts))
+	for i, part := range parts {
+		var err error
+		if steps[i], err = l.resolve(&part.Set); err != nil {
+			return nil, err
+		}
+	}
+	job := change.Job{Name: "write", Changes: change.Net(slices.Concat(steps...))}
+	err := s.write(job, func(made []change.Change) (records []record, err error) {
+		for i, changes := range steps {
+			if len(changes) == 0 {
+				continue
+			}
+			l.fillInModes(changes, made)
+			r := record{Kind: kindStep, Mark: parts[i].Mark, Write: true}
+			if r.Changes, err = s.journal.putChanges(changes); err != nil {
+				return nil, err
+			}
+			records = append(records, r)
+		}
+		return records, nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	return steps, nil
+}
+
+// landing follows the workspace through the parts, before any is written.
+type landing struct {
+	ctx    context.Context
+	store  *Store
+	onDisk map[string]change.Version // by path
+	latest map[string]change.Version // as the parts so far leave them
+}
+
+// version returns what the parts so far leave at a path.
+func (l *landing) version(rel string) (change.Version, error) {
+	if v, known := l.latest[rel]; known {
+		return v, nil
+	}
+	if folder := path.Dir(rel); folder != "." && !l.onDisk[folder].Mode.IsDir() {
+		return change.Version{}, nil
+	}
+	e, err := l.store.workspace.read(l.ctx, rel, nil, anySize)
+	if err != nil {
+		return change.Version{}, fmt.Errorf("cannot save a checkpoint for undo: %w", err)
+	}
+	l.onDisk[rel], l.latest[rel] = e.version(), e.version()
+	return e.version(), nil
+}
+
+// resolve checks a set's changes, saves their contents, and returns them as they will really be.
+func (l *landing) resolve(set *change.Set) (resolved []change.Change, err error) {
+	for _, c := range set.Changes {
+		if !filepath.IsLocal(c.Path) || c.Path != path.Clean(c.Path) || c.Path == "." {
+			return nil, fmt.Errorf("%s is not a path inside the workspace", c.Path)
+		}
+		folders, err := l.makeFolders(path.Dir(c.Path))
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", c.Path, err)
+		}
+		now, err := l.version(c.Path)
+		if err != nil {
+			return nil, err
+		}
+		madeReadOnly := c.Before.Mode&^now.Mode&0o200 != 0 && now.Stored() && now.Mode != 0
+		if !now.SameContent(c.Before) || madeReadOnly {
+			return nil, fmt.Errorf("%s: %w", c.Path, change.ErrChanged)
+		}
+		if err := l.save(set, c.After); err != nil {
+			return nil, fmt.Errorf("cannot save a checkpoint for undo: %w", err)
+		}
+		after := l.inherit(c, now)
+		l.latest[c.Path] = after
+		resolved = append(resolved, folders...)
+		resolved = append(resolved, change.Change{Path: c.Path, Before: now, After: after, InPlace: now.Stored() && after.Stored()})
+	}
+	return change.Net(resolved), nil
+}
+
+// makeFolders returns the changes that bring a folder about, outermost first.
+func (l *landing) makeFolders(rel string) ([]change.Change, error) {
+	if rel == "." {
+		return nil, nil
+	}
+	changes, err := l.makeFolders(path.Dir(rel))
+	if err != nil {
+		return nil, err
+	}
+	now, err := l.version(rel)
+	switch {
+	case err != nil, now.Mode.IsDir():
+		return changes, err
+	case now.Link != "": // the path was worked out with every link followed
+		return nil, change.ErrChanged
+	case now.Exists():
+		return nil, syscall.ENOTDIR
+	}
+	l.latest[rel] = change.Version{Mode: fs.ModeDir}
+	return append(changes, change.Change{Path: rel, After: l.latest[rel]}), nil
+}
+
+func (l *landing) save(set *change.Set, v change.Version) error {
+	if !v.Stored() || l.store.blobs.has(v.Hash) {
+		return nil
+	}
+	data, found := set.Content(v)
+	if !found {
+		_, err := l.store.blobs.find(v.Hash)
+		return err
+	}
+	return l.store.blobs.putBytes(data)
+}
+
+// inherit gives a file's new version the owner of the file that it replaces, and its mode unless the change sets another.
+func (l *landing) inherit(c change.Change, now change.Version) change.Version {
+	after := c.After
+	if !now.Stored() {
+		now = l.onDisk[c.Path] // an earlier part may have deleted it
+	}
+	if !after.Stored() || !now.Stored() {
+		return after
+	}
+	after.Attrs = now.Attrs
+	if after.Mode == 0 || after.Mode == c.Before.Mode {
+		after.Mode = now.Mode
+	}
+	return after
+}
+
+// fillInModes replaces each mode that was left to the system with the one that it chose.
+func (l *landing) fillInModes(changes, made []change.Change) {
+	for i := range changes {
+		c := &changes[i]
+		for _, v := range []*change.Version{&c.Before, &c.After} {
+			if !v.Exists() || v.Link != "" || v.Mode.Perm() != 0 || l.onDisk[c.Path].Exists() && v.Mode == l.onDisk[c.Path].Mode {
+				continue
+			}
+			if at, found := change.Index(made, c.Path); found && made[at].After.Mode.Type() == v.Mode.Type() && made[at].After.Exists() {
+				v.Mode = made[at].After.Mode
+			} else { // it never reached the disk, and only a rewind can put it there
+				v.Mode |= 0o644
+			}
+		}
+	}
+}
