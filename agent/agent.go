@@ -21,6 +21,7 @@ type Options struct {
 	// Situation and Nested, if set, are what the model is told as the work goes on.
 	Situation *knowledge.Situation
 	Nested    *knowledge.Nested
+	Folder    string // the workspace
 	// Tools builds the tools of one loop; each loop remembers for itself which files it has read.
 	Tools func() []tools.Tool
 	// LateTools, if set, is asked before each turn for tools that come and go.

@@ -36,7 +36,7 @@ func (l *loop) delegateTool() tools.Tool {
 		run := func(ctx context.Context, grant tools.Grant) (tools.Result, error) {
 			return l.delegate(ctx, grant.Step, args.Task)
 		}
-		return &tools.Action{Kind: tools.Internal, Title: args.Task, Run: run}, nil
+		return &tools.Action{Kind: tools.Internal, Title: args.Task, Alters: true, Run: run}, nil
 	}).SideBySide()
 }
 

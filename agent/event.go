@@ -37,7 +37,7 @@ const (
 	Saying   Kind = "saying"   // Text continues Step's answer, or its Thought if calls follow
 	Calling  Kind = "calling"  // Size bytes of a call to the tool named in Text have arrived
 	Retrying Kind = "retry"    // drop what Step streamed: it failed for the reason in Text and is tried again after Wait
-	Asking   Kind = "review"   // Review waits for the user; one at a time; withdrawn by Step's Observed
+	Asking   Kind = "review"   // Review waits for the user, with the edits of all Steps if there are files; one at a time; withdrawn by Step's Observed
 	Printing Kind = "output"   // Text continues Step's live output
 	Queued   Kind = "queue"    // Queue now holds the messages that wait for the next step
 	Loaded   Kind = "load"     // forget everything: the conversation, whose id is Text, is now Past
@@ -132,6 +132,7 @@ const (
 	Denied    Status = "denied"   // by the gate
 	Rejected  Status = "rejected" // by the user
 	Unasked   Status = "unasked"  // it needed approval, and nobody was there
+	Skipped   Status = "skipped"  // an earlier call of its reply was refused or came to nothing
 	Cancelled Status = "interrupted"
 )
 

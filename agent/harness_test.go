@@ -44,9 +44,9 @@ func start(t testing.TB, mode approval.Mode, model *llmtest.Server, adjust ...fu
 	store := checkpoint.Open(state, workspace.Root)
 	h := &harness{t: t, dir: workspace.Root, model: model}
 	h.options = agent.Options{
-		Model: model.Client(), System: "Be brief.", Gate: gate, Checkpoints: store, Conversations: filepath.Join(state, "conversations"),
+		Model: model.Client(), System: "Be brief.", Folder: workspace.Root, Gate: gate, Checkpoints: store, Conversations: filepath.Join(state, "conversations"),
 		Tools: func() []tools.Tool {
-			files := tools.Files(tools.FileOptions{Workspace: workspace, Hidden: gate.Hidden, Backups: filepath.Join(state, "backups")})
+			files := tools.Files(tools.FileOptions{Workspace: workspace, Hidden: gate.Hidden})
 			return append(files, tools.Commands(sh, workspace, time.Minute)...)
 		},
 		SaveRules: func(rules []string) error { h.rules = append(h.rules, rules...); return nil },

@@ -3,9 +3,7 @@ package agent
 import (
 	"context"
 	"fmt"
-	"sync"
 
-	"rein/internal/llm"
 	"rein/tools"
 )
 
@@ -37,6 +35,7 @@ func (l *loop) converse(ctx context.Context, prompts []Prompt) ending {
 func (l *loop) run(ctx context.Context) ending {
 	var repeats repeatWatch
 	for taken := 0; taken < l.maxSteps; {
+		l.tools = l.tools.OfferedTo(l.model().client.Options().Model)
 		reply, steps, err := l.think(ctx)
 		if err != nil {
 			return endedBy(ctx, err)
@@ -77,27 +76,10 @@ func (l *loop) listen(ctx context.Context, prompts []Prompt) (spoke bool) {
 			spoke = true
 		}
 		for _, call := range prompt.Calls {
-			s := step{loop: l, number: l.conversation.nextStep(), call: call, byUser: true}
-			s.perform(ctx)
+			s := l.newStep(l.conversation.nextStep(), call)
+			s.byUser = true
+			l.perform(ctx, []*step{s})
 		}
 	}
 	return spoke
-}
-
-// act performs calls in order, except that neighbours which only read run side by side.
-func (l *loop) act(ctx context.Context, calls []llm.Call, numbers []int) []Event {
-	observations := make([]Event, len(calls))
-	var running sync.WaitGroup
-	for i, call := range calls {
-		s := step{loop: l, number: numbers[i], call: call}
-		perform := func() { observations[i] = s.perform(ctx) }
-		if tool, _ := l.tools.Find(call.Name); tool.Concurrent && len(calls) > 1 {
-			running.Go(perform)
-		} else {
-			running.Wait()
-			perform()
-		}
-	}
-	running.Wait()
-	return observations
 }

@@ -1,44 +1,43 @@
 package agent
 
 import (
+	"cmp"
 	"context"
 	"errors"
-	"slices"
 	"strings"
 
 	"golang.org/x/sync/semaphore"
 
 	"rein/approval"
-	"rein/internal/change"
-	"rein/internal/change/diff"
 	"rein/tools"
 )
 
 // permit returns the grant for an action, asking the user if the gate says so. A verdict does not
 // outlast a wait, because the mode, the rules, plan mode and the action itself may change meanwhile.
-func (s *step) permit(ctx context.Context, action *tools.Action, verdict approval.Verdict, draft tools.Draft) (tools.Grant, error) {
+func (s *step) permit(ctx context.Context, action *tools.Action, verdict approval.Verdict) (tools.Grant, error) {
 	if verdict.Effect == approval.Ask {
-		if err := s.queueFor(ctx, s.agent.reviewing, action, &verdict); err != nil {
+		waited, err := s.acquire(ctx, s.agent.reviewing)
+		if err != nil {
 			return tools.Grant{}, err
 		}
 		defer s.agent.reviewing.Release(1)
+		if waited {
+			verdict = s.judge(ctx, action)
+		}
 	}
-	if verdict.Effect != approval.Ask {
+	if verdict.Effect != approval.Ask || s.agent.options.Unattended {
 		return tools.Grant{Subject: action.Subject, Confine: verdict.Confine}, s.refuse(ctx, action, verdict)
 	}
 
-	decision, err := s.ask(ctx, action, verdict, draft)
+	decision, err := s.ask(ctx, action, verdict)
 	if err != nil {
 		return tools.Grant{}, err
 	}
-	edited := revised(action.Subject, decision.Subject)
-	switch {
-	case action.Kind == tools.Run:
+	edited := userEdit(action.Subject, decision.Subject) != ""
+	if edited && action.Kind == tools.Run {
 		action.SetCommand(decision.Command)
-	case action.Kind == tools.MCP && edited:
+	} else if edited {
 		s.call.Args = decision.Arguments
-	default: // the result gives what was written or planned
-		edited = false
 	}
 	if verdict = s.judge(ctx, action); edited {
 		s.announce(action, verdict)
@@ -50,20 +49,28 @@ func (s *step) permit(ctx context.Context, action *tools.Action, verdict approva
 	return tools.Grant{Subject: decision.Subject}, nil
 }
 
-// queueFor takes a lock that another loop may hold while the user decides, and judges again if it had to wait.
-func (s *step) queueFor(ctx context.Context, lock *semaphore.Weighted, action *tools.Action, verdict *approval.Verdict) error {
+// userEdit returns the command or the arguments that the user put in place of the model's, if they did.
+// For files and plans, the result itself says what was kept.
+func userEdit(proposed, accepted tools.Subject) string {
+	switch {
+	case accepted.Command != proposed.Command:
+		return cmp.Or(accepted.Command, "(nothing)")
+	case accepted.Arguments != proposed.Arguments:
+		return cmp.Or(accepted.Arguments, "(nothing)")
+	}
+	return ""
+}
+
+// acquire takes a lock that another loop may hold while the user decides.
+func (l *loop) acquire(ctx context.Context, lock *semaphore.Weighted) (waited bool, err error) {
 	if lock.TryAcquire(1) {
-		return nil
+		return false, nil
 	}
-	if err := s.wait(func() error { return lock.Acquire(ctx, 1) }); err != nil {
-		return err
-	}
-	*verdict = s.judge(ctx, action)
-	return nil
+	return true, l.wait(func() error { return lock.Acquire(ctx, 1) })
 }
 
 // ask waits for the user. Anything but acceptance is an error.
-func (s *step) ask(ctx context.Context, action *tools.Action, verdict approval.Verdict, draft tools.Draft) (Decision, error) {
+func (s *step) ask(ctx context.Context, action *tools.Action, verdict approval.Verdict) (Decision, error) {
 	answer := make(chan Decision, 1)
 	review := &Review{
 		Kind: action.Kind, Title: action.Title, Subject: action.Subject,
@@ -74,7 +81,7 @@ func (s *step) ask(ctx context.Context, action *tools.Action, verdict approval.V
 	}
 	scanned := s.agent.options.Checkpoints.ScanDone()
 	s.tellUndoLimits()
-	s.show(Event{Kind: Asking, Step: s.number, Review: review})
+	s.show(Event{Kind: Asking, Step: s.number, Steps: s.joined, Review: review})
 
 	var decision Decision
 	err := s.wait(func() error {
@@ -90,21 +97,21 @@ func (s *step) ask(ctx context.Context, action *tools.Action, verdict approval.V
 			}
 		}
 	})
-	nothingKept := action.Kind == tools.Write && (len(decision.Files) == 0 || decision.Files[0].New == draft.Before && revised(action.Subject, decision.Subject))
-	switch {
-	case err != nil:
-		return decision, err
-	case decision.Accept && !nothingKept:
-		return decision, nil
+	if err == nil && !decision.Accept {
+		err = rejection(action.Kind, decision.Comment)
 	}
+	return decision, err
+}
+
+func rejection(kind tools.Kind, comment string) refusal {
 	text := "The user rejected this, and nothing was changed."
-	if action.Kind == tools.Proposal {
+	if kind == tools.Proposal {
 		text = "The user rejected this plan. Plan mode is still on: propose a new one."
 	}
-	if decision.Comment != "" {
-		text, s.comment = text+" They said: "+decision.Comment, decision.Comment
+	if comment != "" {
+		text += " They said: " + comment
 	}
-	return decision, refusal{Rejected, text}
+	return refusal{status: Rejected, text: text, comment: comment}
 }
 
 // keep allows rules from now on, and in later conversations.
@@ -126,22 +133,4 @@ func (s *step) keep(texts []string) {
 		return
 	}
 	s.notice("Always allowed in this workspace: "+strings.Join(texts, ", "), false)
-}
-
-func revised(proposed, accepted tools.Subject) bool {
-	same := func(a, b change.File) bool { return a.New == b.New }
-	return proposed.Command != accepted.Command || proposed.Plan != accepted.Plan || proposed.Arguments != accepted.Arguments || !slices.EqualFunc(proposed.Files, accepted.Files, same)
-}
-
-// revision tells the model what really happened when the user changed its proposal.
-func revision(kind tools.Kind, before string, approved tools.Subject) string {
-	switch kind {
-	case tools.Write:
-		return "The user dropped or edited part of your change. Only this was written; do not put the rest back unasked:\n" +
-			diff.Unified(before, approved.Files[0].New) + "\n"
-	case tools.Proposal: // its result gives the approved steps
-		return ""
-	default:
-		return "The user edited this before it ran, to:\n" + approved.Command + approved.Arguments + "\n\n"
-	}
 }

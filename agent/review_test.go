@@ -79,7 +79,8 @@ func TestAnEditedCommandIsJudgedAgainAndIsWhatRuns(t *testing.T) {
 }
 
 func TestAlwaysKeepsTheRule(t *testing.T) {
-	h := start(t, approval.ModeAsk, llmtest.Start(t, llmtest.Calling("", llmtest.Write("a", "1"), llmtest.Write("a", "2"), llmtest.Write("b", "3")), done))
+	h := start(t, approval.ModeAsk, llmtest.Start(t,
+		llmtest.Calling("", llmtest.Write("a", "1")), llmtest.Calling("", llmtest.Write("a", "2")), llmtest.Calling("", llmtest.Write("b", "3")), done))
 	h.say("go")
 	h.review().Answer <- agent.Decision{Accept: true, Subject: fileA("1"), Rules: []string{"write(a)"}}
 	next := h.review()
@@ -184,6 +185,6 @@ func withDenyRule(t *testing.T, text string) func(*agent.Options) {
 	rule, err := approval.ParseRule(text, "test")
 	testkit.Must(t, err)
 	return func(o *agent.Options) {
-		o.Gate = approval.New(approval.Options{Mode: approval.ModeAsk, Deny: []approval.Rule{rule}})
+		o.Gate = approval.New(approval.Options{Workspace: tools.Workspace{Root: o.Folder}, Mode: o.Gate.Mode(), Deny: []approval.Rule{rule}})
 	}
 }

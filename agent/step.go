@@ -6,11 +6,12 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"sync"
+	"sync/atomic"
 	"time"
 
 	"rein/approval"
 	"rein/internal/change"
-	"rein/internal/checkpoint"
 	"rein/internal/crash"
 	"rein/internal/llm"
 	"rein/internal/safetext"
@@ -21,35 +22,72 @@ import (
 // step is one call on the road that all take: prepare, judge, ask, checkpoint, run.
 type step struct {
 	*loop
-	number int
-	call   llm.Call
-	byUser bool
+	number  int
+	call    llm.Call
+	byUser  bool
+	earlier []*step // the calls before it in its reply
+	joined  []int   // the steps whose edits it puts to the user, its own first
 
-	announced bool
-	ran       bool
-	comment   string // why the user rejected it
-	elapsed   time.Duration
-	changes   []change.Change
+	action     *tools.Action
+	unprepared error // why there is no action
+
+	decided chan struct{} // closed once it may run, or has ended
+	decide  func()
+	stops   atomic.Pointer[string] // why later calls of its reply must change nothing
+
+	workedIn    []string // the paths that it was allowed to work on
+	announced   bool
+	ran         bool
+	elapsed     time.Duration
+	changes     []change.Change
+	observation Event
 }
 
-// perform gives a call its one result, whatever happens.
-func (s *step) perform(ctx context.Context) Event {
-	var result tools.Result
-	err := crash.AsError(func() (err error) {
-		result, err = s.prepareAndRun(ctx)
+func (l *loop) newStep(number int, call llm.Call) *step {
+	decided := make(chan struct{})
+	return &step{loop: l, number: number, call: call, decided: decided, decide: sync.OnceFunc(func() { close(decided) })}
+}
+
+func (s *step) concurrent() bool {
+	tool, _ := s.tools.Find(s.call.Name)
+	return tool.Concurrent
+}
+
+func (s *step) prepare() {
+	s.unprepared = crash.AsError(func() (err error) {
+		s.action, err = s.tools.Prepare(s.call)
 		return err
 	})
+}
+
+// perform gives a prepared call its one result, whatever happens. Edits go by [loop.edit] instead.
+func (s *step) perform(ctx context.Context) {
+	result, err := tools.Result{Next: s.action}, s.unprepared
+	for err == nil && result.Next != nil {
+		err = crash.AsError(func() (err error) {
+			result, err = s.carryOut(ctx, result.Next)
+			return err
+		})
+	}
+	s.finish(ctx, result, err)
+}
+
+func (s *step) finish(ctx context.Context, result tools.Result, err error) {
+	defer s.decide()
 	if !s.announced {
 		s.announce(&tools.Action{}, approval.Verdict{})
 	}
 	status, text := s.conclude(ctx, result, err)
-	observation := Event{
-		Kind: Observed, Step: s.number, Changes: s.changes,
-		Text:    s.bound(text, tools.MaxResult+1000), // a tool that keeps its own limit is left whole
-		Outcome: &Outcome{Status: status, Summary: cmp.Or(s.comment, result.Summary), Elapsed: s.elapsed, Images: result.Images},
+	if refused, ok := errors.AsType[refusal](err); ok {
+		result.Summary = refused.comment
 	}
-	s.emit(observation)
-	return observation
+	s.stopLaterCalls(status)
+	s.observation = Event{
+		Kind: Observed, Step: s.number, Changes: s.changes,
+		Text:    s.bound(text+s.changesNote(), tools.MaxResult+1000), // a tool that keeps its own limit is left whole
+		Outcome: &Outcome{Status: status, Summary: result.Summary, Elapsed: s.elapsed, Images: result.Images},
+	}
+	s.emit(s.observation)
 }
 
 // conclude says how the step ended, and what the model is told.
@@ -76,60 +114,33 @@ func (s *step) bound(text string, size int) string {
 	return safetext.Ends(s.agent.options.Mask(strings.ToValidUTF8(text, "\ufffd")), size)
 }
 
-func (s *step) prepareAndRun(ctx context.Context) (tools.Result, error) {
-	if s.call.Fault != "" {
-		return tools.Result{}, errors.New(s.call.Fault)
+// admit judges an action and announces it. It fails unless the action is allowed, or the user can be asked.
+func (s *step) admit(ctx context.Context, action *tools.Action) (approval.Verdict, error) {
+	s.call.Args = cmp.Or(action.Understood, s.call.Args)
+	held := s.heldBack(ctx, action)
+	verdict := s.judge(ctx, action)
+	if held != nil && s.passable(verdict) { // otherwise its own refusal tells the model more
+		s.announce(action, approval.Verdict{})
+		return verdict, held
 	}
-	tool, err := s.tools.Find(s.call.Name)
-	if err != nil {
-		return tools.Result{}, err
-	}
-	action, err := tool.Prepare(s.call.Args)
-	if err == nil {
-		s.call.Args = cmp.Or(action.Understood, s.call.Args)
-	}
-	result := tools.Result{Next: action}
-	for err == nil && result.Next != nil {
-		result, err = s.carryOut(ctx, result.Next)
-	}
-	return result, err
+	s.announce(action, verdict)
+	return verdict, s.refuse(ctx, action, verdict)
 }
 
-// carryOut is the only place where an action runs.
 func (s *step) carryOut(ctx context.Context, action *tools.Action) (tools.Result, error) {
-	verdict := s.judge(ctx, action)
-	s.announce(action, verdict)
-	if err := s.refuse(ctx, action, verdict); err != nil {
-		return tools.Result{}, err
-	}
-
-	var draft tools.Draft
-	if action.Draft != nil {
-		// One write at a time from draft to disk, so that no loop drafts over another's pending change.
-		err := s.queueFor(ctx, s.agent.writing, action, &verdict)
-		if err != nil {
-			return tools.Result{}, err
-		}
-		defer s.agent.writing.Release(1)
-		if draft, err = action.Draft(); err != nil {
-			return tools.Result{}, err
-		}
-		file := change.File{Old: draft.Before, New: draft.After}
-		file.Path, file.After.Mode = action.Title, 0o644
-		if !draft.New {
-			file.Before = file.After
-		}
-		action.Files = []change.File{file}
-	}
-
-	proposed := action.Subject
-	grant, err := s.permit(ctx, action, verdict, draft)
+	verdict, err := s.admit(ctx, action)
 	if err != nil {
 		return tools.Result{}, err
 	}
+	proposed := action.Subject
+	grant, err := s.permit(ctx, action, verdict)
+	if err != nil {
+		return tools.Result{}, err
+	}
+	s.allowed(action)
 	result, err := s.run(ctx, action, grant)
-	if err == nil && revised(proposed, grant.Subject) {
-		result.Text = s.bound(revision(action.Kind, draft.Before, grant.Subject), tools.MaxResult/2) + result.Text
+	if edited := userEdit(proposed, grant.Subject); err == nil && edited != "" {
+		result.Text = s.bound("The user edited this before it ran, to:\n"+edited+"\n\n", tools.MaxResult/2) + result.Text
 	}
 	return result, err
 }
@@ -157,36 +168,30 @@ func (s *step) run(ctx context.Context, action *tools.Action, grant tools.Grant)
 	grant.Step = s.number
 	grant.Progress = func(output string) { s.show(Event{Kind: Printing, Step: s.number, Text: output}) }
 	if action.Kind.Changes() && grant.Confine != shell.ReadOnly {
-		end, err := s.checkpoint(ctx, action)
+		end, err := s.checkpoint(ctx)
 		if err != nil {
 			return tools.Result{}, fmt.Errorf("not run, because it could not be undone: %w", err)
 		}
 		defer end()
 	}
-	defer func(start time.Time) { s.elapsed += time.Since(start) }(time.Now())
+	defer s.timed()()
 	s.ran = true
 	return action.Run(ctx, grant)
 }
 
-func (s *step) checkpoint(ctx context.Context, action *tools.Action) (end func(), err error) {
-	// A sub-agent's changes belong to the step that delegated, since only that can be rewound.
-	mark := checkpoint.Mark{Conversation: s.conversation.file.ID, Turn: s.turn.number, Step: cmp.Or(s.thread.parent, s.number)}
-	var path string
-	if action.Kind == tools.Write {
-		path = action.Paths[0].Real
+// allowed notes that nothing stands in an action's way any more.
+func (s *step) allowed(action *tools.Action) {
+	for _, path := range action.Paths {
+		s.workedIn = append(s.workedIn, path.Real)
 	}
-	open, err := s.agent.options.Checkpoints.Begin(ctx, mark, path)
-	if err != nil {
-		return nil, err
+	if action.Dir != "" {
+		s.workedIn = append(s.workedIn, action.Dir)
 	}
-	s.tellUndoLimits()
-	return func() {
-		changes, err := open.End()
-		if err != nil {
-			s.notice(fmt.Sprintf("Step %d may not be undoable: %v", s.number, err), true)
-		}
-		s.changes = append(s.changes, changes...)
-		s.turn.changed(changes)
-		s.tellUndoLimits()
-	}, nil
+	s.decide()
+}
+
+// timed counts the time until stop is called as the step's own.
+func (s *step) timed() (stop func()) {
+	start := time.Now()
+	return func() { s.elapsed += time.Since(start) }
 }

@@ -34,6 +34,7 @@ func (c *conversation) startTurn() *loop {
 		maxSteps:     options.MaxSteps,
 	}
 	l.tools = l.tools.With(c.tools, options.Disabled).With([]tools.Tool{l.delegateTool()}, options.Disabled)
+	l.tools = l.tools.OfferedTo(l.model().client.Options().Model)
 	l.show(Event{Kind: Started})
 	options.Checkpoints.StartScan()
 	return l

@@ -102,7 +102,7 @@ func (b *Board) progress(reported []Step) *tools.Action {
 		}
 		return tools.Result{Text: summary, Summary: summary}, nil
 	}
-	return &tools.Action{Kind: tools.Internal, Title: "progress", Run: run}
+	return &tools.Action{Kind: tools.Internal, Title: "progress", Alters: true, Run: run}
 }
 
 // report applies the model's account of its progress. While an approved plan is unfinished,

@@ -39,9 +39,12 @@ type Action struct {
 	Host, Port  string // Fetch: in lower case and plain digits
 	Private     bool   // Fetch: Host is a loopback or private address
 
-	// Draft, for a Write, reads the file and works out its new text. It is called only once the path is judged.
-	Draft func() (Draft, error)
-	Run   func(context.Context, Grant) (Result, error)
+	Alters bool // Internal: it starts or stops work, or changes the plan
+
+	// A Write has Edit, which is called only once its paths are judged. It reads the files, and changes them in the draft alone.
+	Edit func(*Draft) error
+	// Every other kind has Run.
+	Run func(context.Context, Grant) (Result, error)
 }
 
 // Subject is what the user reviews and may edit. The action's kind says which field is set.
@@ -51,12 +54,6 @@ type Subject struct {
 	Folder    string        // Run: Dir as the user sees it, which no edit changes; empty for the workspace
 	Plan      string        // Proposal: one step a line
 	Arguments string        // MCP: a JSON object
-}
-
-// Draft is a file's text before and after a write, with its line endings as they are on disk.
-type Draft struct {
-	Before, After string
-	New           bool // the file does not exist yet
 }
 
 // Grant is the permission to run an action.

@@ -3,15 +3,16 @@ package tools
 import (
 	"errors"
 	"fmt"
-	"io/fs"
 	"strings"
 
 	"rein/internal/secret"
 	"rein/internal/textfile"
 )
 
-// maxClosest is how many lines a miss shows.
-const maxClosest = 40
+const (
+	maxClosest  = 40 // lines that a miss shows
+	leastElided = 3  // lines of old_text; the model quotes what it replaces, so in place of fewer a placeholder is meant
+)
 
 type editFileArgs struct {
 	Path       string `json:"path"`
@@ -23,43 +24,59 @@ type editFileArgs struct {
 func (f fileTools) editFile() Tool {
 	const description = "Replace old_text with new_text in a file. Copy old_text exactly, without line numbers, " +
 		"and with just enough around it to match once; or set replace_all."
-	return Define("edit_file", description, func(args editFileArgs) (*Action, error) {
+	return Define(editFileTool, description, func(args editFileArgs) (*Action, error) {
 		if args.OldText == "" {
 			return nil, errors.New("old_text is empty. Give the text to replace, or use write_file for a new or empty file")
 		}
 		if args.OldText == args.NewText {
 			return nil, errors.New("nothing would change: old_text and new_text are the same")
 		}
-		return f.change("edit", args.Path, args.apply)
+		return f.editOne("edit", args.Path, func(target fileTarget, file content) (content, error) {
+			return file.edited(func(text string) (string, error) { return f.replace(target, file, text, args) })
+		})
 	})
 }
 
-func (args editFileArgs) apply(c *fileChange) (string, error) {
-	if c.write.Create {
-		return "", fs.ErrNotExist
-	}
-	after, err := textfile.Replace(c.doc.Text, args.OldText, args.NewText, args.ReplaceAll)
+func (f fileTools) replace(target fileTarget, file content, text string, args editFileArgs) (string, error) {
+	after, err := textfile.Replace(text, args.OldText, args.NewText, args.ReplaceAll)
 	miss, ok := errors.AsType[*textfile.MatchError](err)
 	switch {
+	case err == nil:
+		return after, checkPlaceholders(args.OldText, args.NewText, leastElided)
 	case !ok:
-		return after, err
-	case c.Hidden(c.target.Real) || c.Hidden(c.target.Given):
+		return "", err
+	case f.closed(target):
 		return "", errors.New("old_text does not match exactly once, and the file is not open to reading, so no lines are shown")
 	case len(miss.Lines) > 0:
 		return "", err
-	case strings.Contains(args.OldText, secret.Masked):
-		return "", fmt.Errorf("%w: %s only stands for a key, so match the text beside it", err, secret.Masked)
-	case strings.Contains(c.doc.Text, "\r") && !strings.Contains(c.doc.Text, "\n"):
-		return "", fmt.Errorf(`%w. The file's lines end in CR alone, so write \r between them`, err)
+	}
+	return "", explainMiss(err, file.doc, text, args.OldText)
+}
+
+// closed reports whether no error may show the lines of a file.
+func (f fileTools) closed(target fileTarget) bool {
+	return f.Hidden(target.Real) || f.Hidden(target.Given)
+}
+
+// explainMiss adds to err why text may lack what was wanted, so that the model's next try is right.
+func explainMiss(err error, doc textfile.Document, text, wanted string) error {
+	switch {
+	case strings.Contains(wanted, secret.Masked):
+		return fmt.Errorf("%w: %s only stands for a key, so match the text beside it", err, secret.Masked)
+	case strings.Contains(text, "\r") && !strings.Contains(text, "\n"):
+		return fmt.Errorf(`%w. The file's lines end in CR alone, so use edit_file and write \r between them`, err)
 	}
 	var out listing
-	if first, last := textfile.Closest(c.doc.Text, args.OldText); first > 0 {
+	if hint := textfile.Lookalike(text, wanted); hint != "" {
+		out.add(hint)
+	}
+	if first, last := textfile.Closest(text, wanted); first > 0 {
 		out.add("The closest lines are:")
 		closest := newLineWindow(&out, max(1, first-1), min(last-first+3, maxClosest))
-		closest.feed([]byte(c.doc.Text), true)
+		closest.feed([]byte(text), true)
 	} else {
 		out.add("Nothing in the file is like it; read the file again.")
 	}
-	out.noteForeign(c.doc)
-	return "", fmt.Errorf("%w. %s", err, out.result("").Text)
+	out.noteForeign(doc)
+	return fmt.Errorf("%w. %s", err, out.result("").Text)
 }

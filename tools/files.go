@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"strings"
 
 	"rein/internal/textfile"
@@ -19,7 +20,6 @@ type FileOptions struct {
 	Workspace Workspace
 	Codec     textfile.Codec
 	Hidden    func(absPath string) bool // what no search or error may show
-	Backups   string                    // a private folder for what [textfile.Recover] needs after a kill
 }
 
 // fileTools is the file tools of one model.
@@ -31,27 +31,45 @@ type fileTools struct {
 // Files returns the file tools. Each call's tools remember on their own what their model has read.
 func Files(options FileOptions) []Tool {
 	f := fileTools{options, newSeenFiles()}
-	return []Tool{f.listDir(), f.readFile(), f.glob(), f.grep(), f.writeFile(), f.editFile()}
+	return []Tool{f.listDir(), f.readFile(), f.glob(), f.grep(), f.writeFile(), f.editFile(), f.applyPatch()}
 }
 
 // fileTarget is the path that a call names.
 type fileTarget struct {
 	Path
-	name  string // as the model gave it
-	title string
+	name   string // as the model gave it
+	title  string
+	itself bool // a link in the last place is meant, and not where it leads
 }
 
 // action resolves name, and returns an action on it that is not yet able to run.
 func (f fileTools) action(kind Kind, name string) (*Action, fileTarget, error) {
+	target, err := f.target(name, false)
+	return &Action{Kind: kind, Title: target.title, Paths: []Path{target.Path}}, target, err
+}
+
+func (f fileTools) target(name string, itself bool) (fileTarget, error) {
 	if err := checkPath(name); err != nil {
-		return nil, fileTarget{}, err
+		return fileTarget{}, err
 	}
-	target := fileTarget{Path: f.Workspace.Resolve(name), name: name}
+	target := fileTarget{Path: f.resolve(name, itself), name: name, itself: itself}
 	target.title = f.shown(target.Given)
 	if target.Real != target.Given {
 		target.title += " → " + f.shown(target.Real)
 	}
-	return &Action{Kind: kind, Title: target.title, Paths: []Path{target.Path}}, target, nil
+	return target, nil
+}
+
+func (f fileTools) resolve(name string, itself bool) Path {
+	path := f.Workspace.Resolve(name)
+	if itself {
+		folder, base := filepath.Split(name)
+		link := filepath.Join(f.Workspace.Resolve(folder).Real, base)
+		if _, err := os.Readlink(link); err == nil {
+			path.Real = link
+		}
+	}
+	return path
 }
 
 func checkPath(name string) error {
@@ -69,7 +87,7 @@ func (f fileTools) shown(path string) string {
 
 // unmoved fails if the target no longer leads to the place that was judged.
 func (f fileTools) unmoved(target fileTarget) error {
-	if f.Workspace.Resolve(target.name) != target.Path {
+	if f.resolve(target.name, target.itself) != target.Path {
 		return errMoved
 	}
 	return nil

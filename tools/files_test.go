@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"rein/internal/change"
+	"rein/internal/checkpoint"
 	"rein/internal/llm"
 	"rein/internal/secret"
 	"rein/internal/testkit"
@@ -21,6 +22,7 @@ type desk struct {
 	testing.TB
 	Workspace
 	tools []Tool
+	store *checkpoint.Store
 }
 
 func newDesk(t testing.TB, files map[string]string) *desk {
@@ -31,7 +33,9 @@ func newDesk(t testing.TB, files map[string]string) *desk {
 	codec, err := textfile.NewCodec("gbk")
 	testkit.Must(d, err)
 	hidden := func(path string) bool { return strings.Contains(strings.TrimPrefix(path, workspace.Root), "secret") }
-	d.Workspace, d.tools = workspace, Files(FileOptions{workspace, codec, hidden, t.TempDir()})
+	d.Workspace, d.tools = workspace, Files(FileOptions{workspace, codec, hidden})
+	d.store = checkpoint.Open(t.TempDir(), workspace.Root)
+	t.Cleanup(d.store.Close)
 	for name, text := range files {
 		d.put(name, text)
 	}
@@ -54,22 +58,48 @@ func (d *desk) prepare(tool, args string) (*Action, error) {
 }
 
 // call runs a tool as the loop does. review, if given, stands for the time in which the user looks at a draft.
-func (d *desk) call(tool, args string, review ...func(*Draft)) (Result, error) {
+func (d *desk) call(tool, args string, review ...func(*change.File)) (Result, error) {
 	action, err := d.prepare(tool, args)
-	var draft Draft
-	if err == nil && action.Draft != nil {
-		draft, err = action.Draft()
+	if err != nil {
+		return Result{}, err
+	} else if action.Kind != Write {
+		return action.Run(d.Context(), Grant{})
 	}
+	approved, err := d.land([]*Action{action}, func(files []change.File) []change.File {
+		for _, look := range review {
+			look(&files[0])
+		}
+		return files
+	})
 	if err != nil {
 		return Result{}, err
 	}
-	for _, look := range review {
-		look(&draft)
-	}
-	return action.Run(d.Context(), Grant{Subject: Subject{Files: []change.File{{New: draft.After}}}})
+	return approved[0].Result, nil
 }
 
-func (d *desk) says(tool, args, want string, review ...func(*Draft)) string {
+// land drafts edits together, and writes what review keeps of them.
+func (d *desk) land(edits []*Action, review func([]change.File) []change.File) ([]Approved, error) {
+	draft := Draft{}
+	for _, edit := range edits {
+		if err := draft.Add(edit); err != nil {
+			return nil, err
+		}
+	}
+	approved, err := draft.Approve(review(draft.Files()))
+	if err != nil {
+		return nil, err
+	}
+	var parts []checkpoint.Part
+	for i, each := range approved {
+		parts = append(parts, checkpoint.Part{Mark: checkpoint.Mark{Conversation: "c", Turn: 1, Step: i + 1}, Set: each.Set})
+	}
+	if _, err = d.store.Land(d.Context(), parts...); err == nil {
+		draft.Landed()
+	}
+	return approved, err
+}
+
+func (d *desk) says(tool, args, want string, review ...func(*change.File)) string {
 	d.Helper()
 	result, err := d.call(tool, args, review...)
 	if err != nil || !strings.Contains(result.Text, want) || len(result.Text) > MaxResult {
@@ -85,7 +115,7 @@ func (d *desk) gives(tool, args, want string) {
 	}
 }
 
-func (d *desk) refuses(tool, args, want string, review ...func(*Draft)) {
+func (d *desk) refuses(tool, args, want string, review ...func(*change.File)) {
 	d.Helper()
 	if result, err := d.call(tool, args, review...); err == nil || !strings.Contains(err.Error(), want) {
 		d.Errorf("%s %s: got %.300q, %v; want the error %q", tool, args, result.Text, err, want)
@@ -95,16 +125,16 @@ func (d *desk) refuses(tool, args, want string, review ...func(*Draft)) {
 func TestWhatWasApprovedIsWritten(t *testing.T) {
 	d := newDesk(t, map[string]string{"a": "\xD6\xD0\r\none\r\n"})
 	d.says("read_file", `{"path":"a"}`, "1\t中\n2\tone")
-	d.says("write_file", `{"path":"a","content":"中\ntwo\n"}`, "+1 −1", func(draft *Draft) {
-		if *draft != (Draft{Before: "中\r\none\r\n", After: "中\r\ntwo\r\n"}) {
+	d.says("write_file", `{"path":"a","content":"中\ntwo\n"}`, "+1 −1", func(draft *change.File) {
+		if draft.Old != "中\r\none\r\n" || draft.New != "中\r\ntwo\r\n" {
 			t.Errorf("the draft is %+v", *draft)
 		}
 		d.holds("a", "\xD6\xD0\r\none\r\n")
-		draft.After = "中\r\n文\n"
+		draft.New = "中\r\n文\n"
 	})
 	d.holds("a", "\xD6\xD0\r\n\xCE\xC4\n")
-	d.says("write_file", `{"path":"a","content":"x"}`, "unchanged", func(draft *Draft) { draft.After = draft.Before })
-	d.refuses("write_file", `{"path":"a","content":"😀"}`, "gbk", func(*Draft) { t.Error("unencodable text was offered for review") })
+	d.says("write_file", `{"path":"a","content":"x"}`, "rejected", func(draft *change.File) { draft.New = draft.Old })
+	d.refuses("write_file", `{"path":"a","content":"😀"}`, "gbk", func(*change.File) { t.Error("unencodable text was offered for review") })
 	d.refuses("write_file", `{"path":"a","content":"中\n文\n"}`, "nothing would change")
 	d.refuses("write_file", `{"path":"a","content":"key=[hidden key]"}`, secret.Masked)
 	d.says("write_file", `{"path":"new/deep/empty","content":""}`, "Created new/deep/empty")
@@ -126,9 +156,9 @@ func TestUnseenContentIsNotOverwritten(t *testing.T) {
 	d.says("edit_file", `{"path":"a","old_text":"2","new_text":"II"}`, "Changed")
 	d.says("write_file", rewrite, "Changed")
 
-	d.refuses("edit_file", `{"path":"a","old_text":"mine","new_text":"x"}`, "changed while", func(*Draft) { d.put("a", "ours\n") })
+	d.refuses("edit_file", `{"path":"a","old_text":"mine","new_text":"x"}`, "changed while", func(*change.File) { d.put("a", "ours\n") })
 	d.holds("a", "ours\n")
-	d.refuses("write_file", `{"path":"b","content":"x"}`, "changed while", func(*Draft) { d.put("b", "theirs") })
+	d.refuses("write_file", `{"path":"b","content":"x"}`, "changed while", func(*change.File) { d.put("b", "theirs") })
 	d.holds("b", "theirs")
 	d.gives("list_dir", `{}`, "a\nb")
 }
@@ -240,7 +270,7 @@ func TestFileToolsAreBriefAndOnlyReadsRunSideBySide(t *testing.T) {
 		if size := len(tool.Name) + len(tool.Description) + len(tool.Schema); size > 400 || !json.Valid(tool.Schema) {
 			t.Errorf("%s takes %d bytes: %s", tool.Name, size, tool.Schema)
 		}
-		if writes := tool.Name == "write_file" || tool.Name == "edit_file"; tool.Concurrent == writes {
+		if writes := tool.Name == "write_file" || tool.Name == "edit_file" || tool.Name == "apply_patch"; tool.Concurrent == writes {
 			t.Errorf("%s: concurrent is %v", tool.Name, tool.Concurrent)
 		}
 	}
@@ -269,8 +299,7 @@ func BenchmarkDraftAnEdit(b *testing.B) {
 	for b.Loop() {
 		action, err := d.prepare("edit_file", `{"path":"a","old_text":"last","new_text":"end"}`)
 		testkit.Must(d, err)
-		_, err = action.Draft()
-		testkit.Must(d, err)
+		testkit.Must(d, new(Draft).Add(action))
 	}
 }
 

@@ -10,6 +10,7 @@ import (
 	"syscall"
 	"testing"
 
+	"rein/internal/change"
 	"rein/internal/testkit"
 )
 
@@ -39,7 +40,7 @@ func TestWritesKeepLinksAndStayInside(t *testing.T) {
 	d.link("out", outside)
 	testkit.Must(d, os.Link(d.path("a"), d.path("twin")))
 	const edit = `{"path":"link","old_text":"o","new_text":"0"}`
-	d.refuses("edit_file", edit, "somewhere else", func(*Draft) {
+	d.refuses("edit_file", edit, "somewhere else", func(*change.File) {
 		testkit.Must(d, os.Remove(d.path("link")))
 		d.link("link", "b")
 	})
@@ -72,4 +73,18 @@ func TestSearchesFollowNoLinksAndOpenNoPipes(t *testing.T) {
 	d.refuses("read_file", `{"path":"pipe"}`, "not a regular file")
 	d.refuses("write_file", `{"path":"pipe","content":"x"}`, "not a regular file")
 	d.refuses("list_dir", `{"path":"pipe"}`, "not a folder")
+}
+
+func TestAPatchKeepsModesAndDeletesALinkItself(t *testing.T) {
+	d := newDesk(t, map[string]string{"run.sh": "a\n", "target": "kept\n"})
+	testkit.Must(t, os.Chmod(d.path("run.sh"), 0o750))
+	testkit.Must(t, os.Symlink("target", d.path("link")))
+	d.refuses("apply_patch", patchArgs("*** Update File: link\n*** Move to: other\n"), "it is a link")
+	d.refuses("apply_patch", patchArgs("*** Delete File: link\n*** Update File: link\n-kept\n+x\n"), "about to be deleted")
+	d.says("apply_patch", patchArgs("*** Delete File: link\n*** Update File: run.sh\n*** Move to: bin/run\n"), "Deleted link.")
+	d.lacks("link")
+	d.holds("target", "kept\n")
+	if info, err := os.Stat(d.path("bin/run")); err != nil || info.Mode() != 0o750 {
+		t.Errorf("got %v, %v", info, err)
+	}
 }

@@ -8,6 +8,8 @@ import (
 	"sync"
 )
 
+var errStale = errors.New("it changed since you read it")
+
 // seenFiles remembers, by content, what a model knows of each file.
 type seenFiles struct {
 	seed  maphash.Seed
@@ -62,11 +64,11 @@ func (s *seenFiles) check(path string, content []byte) error {
 	defer s.mu.Unlock()
 	switch file, known := s.files[path]; {
 	case !known && len(content) > 0:
-		return errors.New("it exists and you have not read it. Read it first, or use edit_file")
+		return errors.New("it exists and you have not read it. Read it first, or edit only a part")
 	case known && file.sum != maphash.Bytes(s.seed, content):
-		return errors.New("it changed since you read it. Read all of it again, or use edit_file")
+		return fmt.Errorf("%w. Read all of it again, or edit only a part", errStale)
 	case len(file.unread) > 0:
-		return fmt.Errorf("you have read only part of it. Read on from offset %d, or use edit_file", file.unread[0].first)
+		return fmt.Errorf("you have read only part of it. Read on from offset %d, or edit only a part", file.unread[0].first)
 	}
 	return nil
 }

@@ -2,8 +2,8 @@
 // A tool does nothing when it is called: it prepares an [Action] for the gate to judge.
 //
 // tool.go, action.go, registry.go and workspace.go are what every tool builds on, and check.go checks arguments.
-// Each built-in tool has a file of its own. The file tools share files.go, and then change.go and seen.go
-// for writing, search.go for searching, and listing.go and lines.go for their results.
+// Each built-in tool has a file of its own. The file tools share files.go, then draft.go, content.go, approved.go and
+// seen.go for writing, search.go for searching, and listing.go and lines.go for their results.
 package tools
 
 import (
@@ -15,6 +15,7 @@ import (
 	"github.com/google/jsonschema-go/jsonschema"
 
 	"rein/internal/llm"
+	"rein/tools/patch"
 )
 
 // MaxResult is the most bytes that one result may hold.
@@ -22,12 +23,15 @@ const MaxResult = 30_000
 
 // The names of the tools that are called or drawn in their own way outside their own file.
 const (
-	listDirTool  = "list_dir"
-	readFileTool = "read_file"
-	RunTool      = "run_cmd"
-	PlanTool     = "plan"
-	DelegateTool = "delegate"
-	SkillTool    = "skill"
+	listDirTool    = "list_dir"
+	readFileTool   = "read_file"
+	writeFileTool  = "write_file"
+	editFileTool   = "edit_file"
+	applyPatchTool = "apply_patch"
+	RunTool        = "run_cmd"
+	PlanTool       = "plan"
+	DelegateTool   = "delegate"
+	SkillTool      = "skill"
 )
 
 // Tool is something that the model can call.
@@ -36,6 +40,9 @@ type Tool struct {
 	// Concurrent calls run side by side with their concurrent neighbours in a reply.
 	Concurrent bool
 	Prepare    func(args string) (*Action, error)
+
+	unlisted    bool                              // it works, but the model is not told of it
+	fromCommand func(patch.Sent) (*Action, error) // of apply_patch alone
 }
 
 // Define makes a tool whose arguments are the fields of Args. A field is optional when

@@ -9,15 +9,21 @@ type writeFileArgs struct {
 
 func (f fileTools) writeFile() Tool {
 	const description = "Create a file and its folders, or replace all of a file you have read. For a part, use edit_file."
-	return Define("write_file", description, func(args writeFileArgs) (*Action, error) {
-		return f.change("write", args.Path, func(c *fileChange) (string, error) {
-			if c.write.Create {
-				return args.Content, nil
-			}
-			if err := f.seen.check(c.target.Real, c.write.Old); err != nil {
-				return "", err
-			}
-			return textfile.Rewrite(c.doc.Text, args.Content), nil
-		})
+	return Define(writeFileTool, description, func(args writeFileArgs) (*Action, error) {
+		return f.editOne("write", args.Path, func(_ fileTarget, file content) (content, error) { return file.rewritten(args.Content) })
+	})
+}
+
+// rewritten returns the file with all of its text replaced, or a new file.
+func (c content) rewritten(whole string) (content, error) {
+	if !c.exists {
+		return content{exists: true}.withText(func(string) (string, error) { return whole, nil })
+	}
+	return c.edited(func(text string) (string, error) {
+		if c.unseen != nil {
+			return "", c.unseen
+		}
+		after := textfile.Rewrite(text, whole)
+		return after, checkPlaceholders(text, after, 1)
 	})
 }

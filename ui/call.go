@@ -58,6 +58,8 @@ func (d *display) standing(step *timeline.Step) (mark, text string) {
 		return th.Bad.Render("✗"), th.Bad.Render(oneLine(strings.TrimSuffix("denied: "+step.Action.Why, ": ")))
 	case agent.Unasked:
 		return th.Warn.Render("✗"), th.Warn.Render("needed approval")
+	case agent.Skipped:
+		return th.Muted.Render("–"), th.Muted.Render("not run: an earlier call did not go through")
 	case agent.Rejected:
 		return th.Warn.Render("✗"), th.Warn.Render(strings.TrimSuffix("rejected: "+summary, ": "))
 	}

@@ -61,6 +61,7 @@ func (p *project) start(ctx context.Context, model agent.Model) (*app, error) {
 	a.knowledge = knowledge.Load(knowledge.Options{Workspace: p.workspace, ConfigDir: p.settings.ConfigDir, Hidden: a.gate.Hidden, Codec: codec})
 	a.agent = agent.New(agent.Options{
 		Model:  model,
+		Folder: root,
 		System: agent.SystemPrompt(runtime.GOOS, shell.Name, root) + p.settings.Mask(a.knowledge.Prompt),
 
 		Situation: situation, Nested: a.knowledge.Nested,

@@ -21,7 +21,7 @@ func builtIn(files tools.FileOptions, sh *shell.Shell, timeout time.Duration) []
 }
 
 func (a *app) tools() []tools.Tool {
-	files := tools.FileOptions{Workspace: a.workspace, Codec: a.settings.Tools.Codec, Hidden: a.gate.Hidden, Backups: a.backups()}
+	files := tools.FileOptions{Workspace: a.workspace, Codec: a.settings.Tools.Codec, Hidden: a.gate.Hidden}
 	return append(builtIn(files, a.shell, a.settings.Tools.Timeout), a.knowledge.Tools()...)
 }
 

@@ -1,0 +1,88 @@
+package agent
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"path/filepath"
+
+	"rein/internal/change"
+	"rein/internal/checkpoint"
+	"rein/internal/safetext"
+	"rein/internal/words"
+	"rein/tools"
+)
+
+// maxNamed is how many changed files a command's result names.
+const maxNamed = 10
+
+// mark says whose changes these are. A sub-agent's belong to the step that delegated, since only that can be rewound.
+func (s *step) mark() checkpoint.Mark {
+	return checkpoint.Mark{Conversation: s.conversation.file.ID, Turn: s.turn.number, Step: cmp.Or(s.thread.parent, s.number)}
+}
+
+// checkpoint records whatever changes in the workspace until end is called.
+func (s *step) checkpoint(ctx context.Context) (end func(), err error) {
+	open, err := s.agent.options.Checkpoints.Begin(ctx, s.mark(), "")
+	if err != nil {
+		return nil, err
+	}
+	s.tellUndoLimits()
+	return func() {
+		changes, err := open.End()
+		if err != nil {
+			s.notice(fmt.Sprintf("Step %d may not be undoable: %v", s.number, err), true)
+		}
+		s.changed(changes)
+		s.tellUndoLimits()
+	}, nil
+}
+
+func (s *step) changed(changes []change.Change) {
+	s.changes = append(s.changes, changes...)
+	s.turn.changed(changes)
+}
+
+// changesNote names the files that a command changed, so that the model need not look. An edit's result names its own.
+func (s *step) changesNote() string {
+	if len(s.changes) == 0 || s.action.Kind == tools.Write {
+		return ""
+	}
+	var names []string
+	unnamed := 0
+	for i, c := range s.changes {
+		switch {
+		case holdsNext(s.changes, i):
+		case len(names) == maxNamed || s.agent.options.Gate.Hidden(filepath.Join(s.agent.options.Folder, c.Path)):
+			unnamed++
+		default:
+			names = append(names, describe(c))
+		}
+	}
+	list := words.Some(names, maxNamed)
+	if unnamed > 0 && list == "" {
+		list = words.Count(unnamed, "withheld path")
+	} else if unnamed > 0 {
+		list += fmt.Sprintf(" and %d more", unnamed)
+	}
+	return "\n[Files changed: " + list + "]"
+}
+
+// holdsNext reports whether a change is to a folder that comes or goes with what is listed after it.
+func holdsNext(changes []change.Change, i int) bool {
+	return i+1 < len(changes) && filepath.Dir(changes[i+1].Path) == filepath.FromSlash(changes[i].Path)
+}
+
+func describe(c change.Change) string {
+	name := safetext.Tail(c.Path, 80)
+	if c.Before.Mode.IsDir() || c.After.Mode.IsDir() {
+		name += "/"
+	}
+	switch {
+	case !c.Before.Exists():
+		return name + " (created)"
+	case !c.After.Exists():
+		return name + " (deleted)"
+	}
+	return name
+}

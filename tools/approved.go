@@ -1,0 +1,206 @@
+package tools
+
+import (
+	"fmt"
+	"strings"
+
+	"rein/internal/change"
+	"rein/internal/change/diff"
+	"rein/internal/words"
+)
+
+// Approved is what the user has left of one edit of a draft.
+type Approved struct {
+	Set     change.Set
+	Result  Result // tells the model what was kept
+	Dropped bool   // nothing of it was
+}
+
+// account gathers the [Approved] of one edit, file by file.
+type account struct {
+	set            change.Set
+	lines, diffs   []string
+	kept, created  int // files
+	added, removed int // lines
+}
+
+// Approve takes the files that the user kept, each with its accepted text, and returns what that leaves of each edit.
+// The sets follow each other, and together lead from the disk to exactly what was accepted.
+func (d *Draft) Approve(kept []change.File) ([]Approved, error) {
+	accepted := map[string]string{}
+	for _, file := range kept {
+		accepted[file.Path] = file.New
+	}
+	accounts := make([]account, d.edits)
+	for _, p := range d.proposals() {
+		text, ok := accepted[p.file.rel]
+		if unchanged := p.from == nil && text == p.old().text && text != p.file.latest().text; !ok || unchanged {
+			p.drop(accounts)
+		} else if err := p.keep(accounts, text); err != nil {
+			return nil, p.file.target.failure("write", err)
+		}
+	}
+	approved := make([]Approved, d.edits)
+	for i, a := range accounts {
+		approved[i] = Approved{Set: a.set, Result: a.result(), Dropped: a.kept == 0 && len(a.lines) > 0}
+	}
+	return approved, nil
+}
+
+// paths returns the one or two paths of a proposal.
+func (p proposal) paths() []*draftFile {
+	if p.from != nil {
+		return []*draftFile{p.from, p.file}
+	}
+	return []*draftFile{p.file}
+}
+
+func (p proposal) drop(accounts []account) {
+	for _, file := range p.paths() {
+		for _, r := range file.revisions {
+			accounts[r.edit].drop(file)
+		}
+		file.revisions = nil
+	}
+}
+
+func (p proposal) keep(accounts []account, text string) error {
+	for _, file := range p.paths() {
+		if err := file.tools.unmoved(file.target); err != nil {
+			return err
+		}
+		if file == p.file && text != file.latest().text {
+			return p.revise(accounts, text)
+		}
+		for _, r := range file.revisions {
+			accounts[r.edit].record(file, r)
+			// The two ends of a move are one line.
+			if file != p.from || r.after.exists || r.edit != p.file.revisions[0].edit {
+				accounts[r.edit].tell(file, p.fromSource(r))
+			}
+		}
+	}
+	return nil
+}
+
+// fromSource returns a revision that brings a moved file as one that changes the file's old content.
+func (p proposal) fromSource(r revision) revision {
+	if p.from != nil && !r.before.exists {
+		r.before = p.from.revisions[len(p.from.revisions)-1].before
+	}
+	return r
+}
+
+// revise gives a file the text that the user made of it, by dropping hunks or by editing. The text belongs to
+// no one edit, so the first that is not dropped records all of it and shows it to the model.
+func (p proposal) revise(accounts []account, text string) error {
+	file := p.file
+	final := content{exists: true, mode: file.onDisk.mode, doc: file.onDisk.doc} // a deletion that was edited
+	if file.latest().exists {
+		final = file.latest()
+	}
+	final, err := final.encoded(text)
+	if err != nil {
+		return err
+	}
+	shares, first := make([]share, len(file.revisions)), 0
+	for i := len(shares) - 1; i >= 0; i-- {
+		if shares[i] = p.fromSource(file.revisions[i]).shareIn(text); shares[i] != none && file.onDisk.exists {
+			first = i
+		}
+	}
+	for i, r := range file.revisions {
+		switch a := &accounts[r.edit]; {
+		case i == first:
+			a.record(file, revision{r.edit, file.onDisk, final})
+			a.tell(file, p.fromSource(revision{r.edit, file.onDisk, final}))
+			const note = "The user dropped or edited part of the changes to %s. Only this was written; do not put the rest back unasked:\n%s"
+			a.diffs = append(a.diffs, fmt.Sprintf(note, file.target.title, diff.Unified(p.old().text, text)))
+		case shares[i] == none:
+			a.drop(file)
+		case shares[i] == all:
+			a.tell(file, r)
+		default:
+			a.kept++
+			a.lines = append(a.lines, fmt.Sprintf("The user kept only part of this change to %s; an earlier result shows what was written.", file.target.title))
+		}
+	}
+	file.revisions = []revision{{before: file.onDisk, after: final}}
+	return nil
+}
+
+// share is how much of a revision an accepted text holds.
+type share int
+
+const (
+	none share = iota
+	part
+	all
+)
+
+// shareIn counts distances in changed lines. A revision of three lines is wholly in the
+// accepted text if it brought the file three lines nearer to it, and not at all if three further.
+func (r revision) shareIn(accepted string) share {
+	distance := func(a, b string) int {
+		added, removed := diff.Stat(a, b)
+		return added + removed
+	}
+	switch size := distance(r.before.text, r.after.text); distance(r.before.text, accepted) - distance(r.after.text, accepted) {
+	case size:
+		return all
+	case -size:
+		return none
+	}
+	return part
+}
+
+func (a *account) record(file *draftFile, r revision) {
+	a.set.Changes = append(a.set.Changes, change.Change{Path: file.rel, Before: r.before.version(&a.set), After: r.after.version(&a.set)})
+}
+
+func (a *account) drop(file *draftFile) {
+	a.lines = append(a.lines, fmt.Sprintf("The user rejected this change to %s; do not put it back unasked.", file.target.title))
+}
+
+func (a *account) tell(file *draftFile, r revision) {
+	added, removed := diff.Stat(r.before.text, r.after.text)
+	a.kept, a.added, a.removed = a.kept+1, a.added+added, a.removed+removed
+	name, line := file.target.title, ""
+	switch {
+	case !r.after.exists:
+		line = fmt.Sprintf("Deleted %s.", name)
+	case !r.before.exists:
+		line = fmt.Sprintf("Created %s with %s.", name, words.Count(added, "line"))
+		a.created++
+	case r.before.origin != file.rel && r.before.origin != "" && r.edit == file.revisions[0].edit:
+		line = fmt.Sprintf("Moved %s to %s (+%d −%d lines).", r.before.origin, name, added, removed)
+	default:
+		line = fmt.Sprintf("Changed %s (+%d −%d lines).", name, added, removed)
+	}
+	a.lines = append(a.lines, line)
+}
+
+func (a *account) result() Result {
+	summary := fmt.Sprintf("+%d −%d", a.added, a.removed)
+	switch {
+	case len(a.lines) == 0:
+		return Result{Text: "Nothing changed: another edit of this reply takes this one back.", Summary: "unchanged"}
+	case a.kept == 0:
+		summary = ""
+	case a.kept > 1:
+		summary = words.Count(a.kept, "file") + ", " + summary
+	case a.created == 1:
+		summary = "new, " + words.Count(a.added, "line")
+	}
+	// The diffs come first: a result that is too long loses its middle, and its end still names the files.
+	return Result{Text: strings.Join(append(a.diffs, a.lines...), "\n"), Summary: summary}
+}
+
+// Landed notes that the approved sets are on disk. An edit to content that the model has not seen does not make it seen.
+func (d *Draft) Landed() {
+	for _, file := range d.files {
+		if now := file.latest(); len(file.revisions) > 0 && now.unseen == nil {
+			file.tools.seen.wrote(file.target.Real, now.data)
+		}
+	}
+}

@@ -1,0 +1,107 @@
+package tools
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"rein/internal/change"
+	"rein/internal/secret"
+	"rein/internal/textfile"
+)
+
+var errReadOnly = errors.New("it is read-only. Ask the user whether it should be changed")
+
+// content is what a path holds, on disk or in a draft. The zero value is nothing.
+type content struct {
+	exists bool
+	mode   fs.FileMode // zero for a new file, which gets the system's default
+	link   string      // a symlink's target
+	data   []byte
+
+	text   string
+	doc    textfile.Document // the file as it was read, which says how text is encoded
+	noText error             // why there is no text, as for a binary file
+
+	unseen error    // why the model may not replace it whole
+	origin string   // the path that it was read from; another than its own after a move
+	was    *content // the file that a patch deleted here
+}
+
+// load reads a path as it is now. A link is read as a link: a target that is to be followed is resolved already.
+func (f fileTools) load(target fileTarget, rel string) (content, error) {
+	if link, err := os.Readlink(target.Real); err == nil {
+		info, err := os.Lstat(target.Real)
+		if err != nil {
+			return content{}, err
+		}
+		return content{exists: true, mode: info.Mode(), link: filepath.ToSlash(link), noText: errors.New("it is a link"), origin: rel}, nil
+	}
+	file, info, err := textfile.Open(target.Real)
+	if errors.Is(err, fs.ErrNotExist) {
+		return content{}, nil
+	} else if err != nil {
+		return content{}, err
+	}
+	defer file.Close()
+	if info.Mode()&0o222 == 0 {
+		return content{}, errReadOnly
+	}
+	c := content{exists: true, mode: info.Mode() &^ fs.ModeIrregular, origin: rel}
+	if c.data, err = textfile.ReadAll(file, info.Size()); err != nil {
+		return content{}, err
+	}
+	c.doc, c.noText = f.Codec.Decode(c.data)
+	c.text, c.unseen = c.doc.Text, f.seen.check(target.Real, c.data)
+	return c, nil
+}
+
+// edited returns an existing file with the text that edit makes of its own.
+func (c content) edited(edit func(text string) (string, error)) (content, error) {
+	switch {
+	case !c.exists:
+		return c, fs.ErrNotExist
+	case c.noText != nil:
+		return c, c.noText
+	}
+	return c.withText(edit)
+}
+
+// withText is the one way in which a model's text gets into a file.
+func (c content) withText(edit func(text string) (string, error)) (content, error) {
+	after, err := edit(c.text)
+	if err != nil {
+		return c, err
+	}
+	if strings.Contains(after, secret.Masked) && !strings.Contains(c.text, secret.Masked) {
+		return c, fmt.Errorf("the new text holds %s, which only stands for a key that you cannot see. Edit the text around it", secret.Masked)
+	}
+	return c.encoded(after)
+}
+
+// encoded returns the file with another text, in its own encoding.
+func (c content) encoded(text string) (_ content, err error) {
+	c.text = text
+	if c.data, err = c.doc.Encode(text); len(c.data) > textfile.MaxSize {
+		return c, textfile.ErrTooLarge
+	}
+	return c, err
+}
+
+func (c content) equal(other content) bool {
+	return c.exists == other.exists && c.mode == other.mode && c.link == other.link && string(c.data) == string(other.data)
+}
+
+// version names the content, which it keeps in set.
+func (c content) version(set *change.Set) change.Version {
+	switch {
+	case !c.exists:
+		return change.Version{}
+	case c.link != "":
+		return change.Version{Mode: c.mode, Link: c.link}
+	}
+	return set.Add(c.data, c.mode)
+}
