@@ -74,11 +74,3 @@ func IsPlaceholder(key string) bool {
 		return strings.Trim(word, "x*") != "" && !slices.Contains(placeholderWords, word)
 	})
 }
-
-var secretEndings = []string{"key", "token", "secret", "password", "pass", "passwd", "_pat", "auth", "authorization", "cookie"}
-
-// IsName reports whether a variable, header or flag of this name is likely to hold a secret.
-func IsName(name string) bool {
-	name = strings.ToLower(name)
-	return slices.ContainsFunc(secretEndings, func(ending string) bool { return strings.HasSuffix(name, ending) })
-}

@@ -1,0 +1,4 @@
+package secret
+
+// Keeper learns the secrets of a workspace.
+type Keeper struct{ folders folderCache }
