@@ -1,7 +1,11 @@
 package agent
 
 import (
+	"strings"
+
 	"rein/internal/checkpoint"
+	"rein/internal/safetext"
+	"rein/internal/words"
 	"rein/plan"
 )
 
@@ -24,12 +28,59 @@ func (l *loop) tellRestores() {
 	if l.thread.told.IsZero() {
 		return
 	}
-	paths, err := l.agent.options.Checkpoints.Restored(l.thread.told, l.conversation.file.ID)
+	restored, err := l.agent.options.Checkpoints.Restored(l.thread.told, l.conversation.file.ID)
 	if err != nil {
 		l.notice("Cannot read the undo data: "+err.Error(), true)
 	}
-	if len(paths) > 0 {
-		const text = "The user ran undo or redo on earlier file changes. Read these again before you rely on them: "
-		l.emit(Event{Kind: Noted, Text: text + checkpoint.NamePaths(paths)})
+	if len(restored) > 0 {
+		l.emit(Event{Kind: Noted, Text: restoreNote(restored)})
 	}
+}
+
+// A note of restores names this many files for each outcome, and this many bytes of each name.
+const (
+	maxRestoredFiles = 20
+	maxRestoredName  = 200
+)
+
+// restoreNote says what became of each file. A model that is only told to read them again takes its work for done.
+func restoreNote(restored []checkpoint.Restoration) string {
+	var outcomes []string
+	files := map[string][]string{}
+	for _, r := range restored {
+		outcome, name := outcomeOf(r), r.Path
+		if r.Before.Mode.IsDir() || r.After.Mode.IsDir() {
+			name += "/"
+		}
+		if files[outcome] == nil {
+			outcomes = append(outcomes, outcome)
+		}
+		files[outcome] = append(files[outcome], safetext.Tail(name, maxRestoredName))
+	}
+	var note strings.Builder
+	note.WriteString("The user changed files since your last turn:\n")
+	for _, outcome := range outcomes {
+		note.WriteString("- " + outcome + ": " + words.Some(files[outcome], maxRestoredFiles) + "\n")
+	}
+	note.WriteString("Read a file again before you rely on it. Do not make an undone change again unless the user asks.")
+	return note.String()
+}
+
+func outcomeOf(r checkpoint.Restoration) string {
+	phrases := map[checkpoint.Cause]struct{ removed, added, changed string }{
+		checkpoint.ByUndo: {
+			"undo removed what was created, so it no longer exists",
+			"undo brought back what was deleted",
+			"undo reverted the edits, so they are gone",
+		},
+		checkpoint.ByRedo:    {"redo deleted again", "redo created again", "redo put the edits back"},
+		checkpoint.ByRecover: {"recover removed", "recover brought back a removed file", "recover put back an earlier version"},
+	}[r.Cause]
+	switch {
+	case !r.After.Exists():
+		return phrases.removed
+	case !r.Before.Exists():
+		return phrases.added
+	}
+	return phrases.changed
 }

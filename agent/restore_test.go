@@ -29,7 +29,7 @@ func TestTheModelIsToldOfAnUndoOnce(t *testing.T) {
 
 	h.reopen()
 	h.turn("second")
-	testkit.Contains(t, h.model.Last().LastUser(), "undo", "a, b")
+	testkit.Contains(t, h.model.Last().LastUser(), "undo reverted the edits, so they are gone: a\n", "no longer exists: b\n")
 	h.turn("third")
 	if got := h.model.Last().LastUser(); got != "third" {
 		t.Errorf("then it heard %q", got)

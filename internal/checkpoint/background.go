@@ -64,7 +64,7 @@ func (s *Store) scanAll() error {
 	if idle == nil {
 		return err
 	}
-	idle.snapshot.distrust(s.ctx)
+	idle.snapshot.startTurn(s.ctx)
 	if err := idle.refresh(s.ctx, nil); err != nil {
 		return err
 	}

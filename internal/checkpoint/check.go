@@ -12,15 +12,6 @@ import (
 	"rein/internal/change"
 )
 
-// The reasons why a path is not put back. The paths follow.
-const (
-	noteUnsaved = "Not restored, because undo had no copy from before: "
-	noteKept    = "Not deleted, because undo has no copy: "
-	noteMovedIn = "Not deleted, because it was moved here from a place that undo does not cover: "
-	noteHolds   = "Folder not deleted, because it holds files that undo did not record: "
-	noteEmpty   = "Ignored folder restored without its content: "
-)
-
 // checker decides for each wanted change of a restore whether it can be made.
 type checker struct {
 	restore  *Restore
@@ -55,9 +46,12 @@ func (r *Restore) check() error {
 	for _, want := range r.wanted {
 		if c, ok := k.todo[want.Path]; ok {
 			r.Changes = append(r.Changes, c)
+			if r.duringJob[c.Path] {
+				k.note(noteDuringJob, c.Path)
+			}
 		}
 	}
-	r.Conflicts, r.Notes = slices.Sorted(maps.Keys(k.conflicts)), nil
+	r.Conflicts, r.Notes = slices.Sorted(maps.Keys(k.conflicts)), slices.Clone(r.stepNotes)
 	for _, reason := range slices.Sorted(maps.Keys(k.notes)) {
 		r.Notes = append(r.Notes, reason+firstFew(k.notes[reason])+".")
 	}
@@ -108,7 +102,7 @@ func (k *checker) decide(want change.Change, now change.Version) {
 		if !want.Before.Uncovered {
 			k.restore.alreadyDone = append(k.restore.alreadyDone, want)
 		}
-	case goal == change.Version{Uncovered: true}:
+	case goal == movedIn && now.Exists():
 		k.note(noteMovedIn, rel)
 	case goal.Uncovered && !goal.Mode.IsDir():
 		k.note(noteUnsaved, rel)

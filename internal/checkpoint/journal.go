@@ -22,8 +22,9 @@ const (
 	kindUndo    = "undo"
 	kindRedo    = "redo"
 	kindRewind  = "rewind"
-	kindDone    = "done" // the restore just before it was finished
-	kindAborted = "cut"  // the restore just before it, of format 1, was cut short and has been cleared up
+	kindRecover = "recover" // follows the step of a `rein recover`, with the same changes
+	kindDone    = "done"    // the restore just before it was finished
+	kindAborted = "cut"     // the restore just before it, of format 1, was cut short and has been cleared up
 )
 
 // record is one line of the journal.
@@ -32,12 +33,14 @@ type record struct {
 	ID   string    `json:"id"`
 	Time time.Time `json:"time"`
 	Mark
-	Changes  string   `json:"changes,omitempty"`  // the hash of a JSON list
-	Ignored  string   `json:"ignored,omitempty"`  // the same for what a command changed in ignored folders, with no contents
-	Steps    []string `json:"steps,omitempty"`    // the records that a restore takes back or applies again
-	Late     bool     `json:"late,omitempty"`     // found after a kill, or after an error at the step's end
-	Write    bool     `json:"write,omitempty"`    // by a file tool, so that these changes are certainly the step's
-	Disputed bool     `json:"disputed,omitempty"` // late and younger than the kill, so they may be the user's
+	Changes  string      `json:"changes,omitempty"`  // the hash of a JSON list
+	Ignored  string      `json:"ignored,omitempty"`  // the same for what a command changed in ignored folders, with no contents
+	Steps    []string    `json:"steps,omitempty"`    // the records that a restore takes back or applies again
+	Late     bool        `json:"late,omitempty"`     // found after a kill, or after an error at the step's end
+	Write    bool        `json:"write,omitempty"`    // by a file tool, so that these changes are certainly the step's
+	Disputed bool        `json:"disputed,omitempty"` // late and younger than the kill, so they may be the user's
+	Git      []gitChange `json:"git,omitempty"`
+	Job      jobPhase    `json:"job,omitempty"`
 
 	length int // of the line that it was read from
 }
@@ -46,9 +49,7 @@ func (r record) isRestore() bool {
 	return r.Kind == kindUndo || r.Kind == kindRedo || r.Kind == kindRewind
 }
 
-func (r record) sameTurn(other record) bool {
-	return r.Conversation == other.Conversation && r.Turn == other.Turn
-}
+func (r record) sameTurn(other record) bool { return r.turn() == other.turn() }
 
 // journal is the list of steps and restores, shared by every process in the workspace. Writers hold the file lock.
 type journal struct {
@@ -156,11 +157,22 @@ func (j journal) readLines(wanted func(line []byte) bool) ([]record, error) {
 	return records, err
 }
 
-func (j journal) changes(r record) (changes []change.Change, err error) {
-	if r.Changes == "" {
+func (j journal) changes(r record) ([]change.Change, error) { return j.list(r.Changes) }
+
+func (j journal) readStep(r record) (stepChanges, error) {
+	covered, err := j.changes(r)
+	if err != nil {
+		return stepChanges{}, err
+	}
+	ignored, err := j.list(r.Ignored)
+	return stepChanges{r, covered, ignored}, err
+}
+
+func (j journal) list(hash string) (changes []change.Change, err error) {
+	if hash == "" {
 		return nil, nil
 	}
-	list, err := j.blobs.read(r.Changes)
+	list, err := j.blobs.read(hash)
 	if err == nil {
 		err = json.Unmarshal(list, &changes)
 	}
@@ -171,7 +183,7 @@ func (j journal) changes(r record) (changes []change.Change, err error) {
 type history struct {
 	applied  []record // the steps in force, in the order in which they were applied
 	undone   []record // the undos and rewinds that can be redone, the next one last
-	restores []record // all that were finished
+	restores []record // all that were finished, and each recover
 	lastID   string   // of the newest record
 }
 
@@ -183,7 +195,12 @@ func replay(records []record) history {
 		switch {
 		case r.Kind == kindStep:
 			steps[r.ID] = r
-			h.applied, h.undone = append(h.applied, r), nil
+			h.applied = append(h.applied, r)
+			if r.Changes != "" { // running the tests after an undo leaves redo possible
+				h.undone = nil
+			}
+		case r.Kind == kindRecover:
+			h.restores = append(h.restores, r)
 		case r.Kind == kindDone && i > 0:
 			h.addRestore(records[i-1], steps)
 		}
@@ -195,7 +212,10 @@ func (h *history) addRestore(restore record, steps map[string]record) {
 	h.restores = append(h.restores, restore)
 	if restore.Kind != kindRedo {
 		h.applied = slices.DeleteFunc(h.applied, func(step record) bool { return slices.Contains(restore.Steps, step.ID) })
-		h.undone = append(h.undone, restore)
+		hasChanges := func(id string) bool { step, kept := steps[id]; return !kept || step.Changes != "" }
+		if slices.ContainsFunc(restore.Steps, hasChanges) {
+			h.undone = append(h.undone, restore)
+		}
 		return
 	}
 	// Pruning may have dropped the undo, or its steps.

@@ -10,18 +10,20 @@ import (
 
 const overlapWarning = "Step %d ran while another rein was at work in this folder. Undoing it may take back that rein's changes too."
 
-// separateFromOthers takes out of a command's changes what other reins have written with file tools since the last scan.
+// separateFromOthers takes out of a command's changes, covered and ignored, what file tools have written since the last scan,
+// in any rein.
 //
-// What their commands did cannot be told apart. It stays in, and the user is warned: leaving it out, or making it
+// What other reins' commands did cannot be told apart. It stays in, and the user is warned: leaving it out, or making it
 // a conflict, could keep this command's own damage from being undone.
-func (r *recorder) separateFromOthers(command *Step, changes []change.Change) []change.Change {
-	if len(changes) == 0 {
-		return nil
+func (r *recorder) separateFromOthers(command *Step, changes, ignored []change.Change) (_, _ []change.Change) {
+	if len(changes)+len(ignored) == 0 {
+		return nil, nil
 	}
-	mixed := r.otherRunsCommand()
+	mixed, written := r.otherRunsCommand(), map[string]bool{}
 	for _, rec := range r.stepsSinceScan() {
 		theirs, _ := r.store.journal.changes(rec) // what cannot be read stays the command's, and so can be undone
 		for _, c := range theirs {
+			written[c.Path] = written[c.Path] || rec.Write
 			i, found := change.Index(changes, c.Path)
 			switch {
 			case !found:
@@ -36,7 +38,7 @@ func (r *recorder) separateFromOthers(command *Step, changes []change.Change) []
 	if mixed && len(changes) > 0 && !command.interrupted() && r.store.warnings.isNew(fmt.Sprint(command.Mark)) {
 		r.store.warnings.add(fmt.Sprintf(overlapWarning, command.Step))
 	}
-	return changes
+	return changes, slices.DeleteFunc(slices.Clone(ignored), func(c change.Change) bool { return written[c.Path] })
 }
 
 // stepsSinceScan returns the steps that any process has recorded since the last scan began.

@@ -21,6 +21,7 @@ import (
 // TestMain keeps the default run short; -rapid.checks asks for more.
 func TestMain(m *testing.M) {
 	_ = flag.Set("rapid.checks", "10")
+	_ = flag.Set("rapid.shrinktime", "5s")
 	m.Run()
 }
 
@@ -29,12 +30,15 @@ type model struct {
 	*world
 	applied []stretch
 	undone  []undoing
+
+	lastCommandTurn int
 }
 
 // stretch is a time in which only a step changed files.
 type stretch struct {
 	Mark
 	before, after picture
+	command       bool
 }
 
 type undoing struct {
@@ -99,19 +103,24 @@ func plain(now picture, path string) string {
 }
 
 // during notes what do changes as the work of the current step.
-func (m *model) during(do func()) []string {
-	s := stretch{Mark: m.mark, before: m.picture()}
+func (m *model) during(command bool, do func()) []string {
+	s := stretch{Mark: m.mark, before: m.picture(), command: command}
 	do()
 	s.after = m.picture()
 	paths := s.before.differences(s.after)
 	if len(paths) > 0 {
 		m.applied, m.undone = append(m.applied, s), nil
+	} else if command && m.lastCommandTurn != m.mark.Turn {
+		m.applied = append(m.applied, s)
+	}
+	if command {
+		m.lastCommandTurn = m.mark.Turn
 	}
 	return paths
 }
 
 func (m *model) edits(t *rapid.T) []string {
-	return m.during(func() {
+	return m.during(true, func() {
 		for range rapid.IntRange(0, 4).Draw(t, "edits") {
 			m.edit(t)
 		}
@@ -131,7 +140,7 @@ func (m *model) writeFile(t *rapid.T) {
 		return
 	}
 	step := m.begin(path)
-	want := m.during(func() {
+	want := m.during(false, func() {
 		_ = os.MkdirAll(filepath.Dir(m.abs(path)), 0o755)
 		_ = os.WriteFile(m.abs(path), []byte(anyContent.Draw(t, "content")), 0o644)
 	})
@@ -230,31 +239,49 @@ func (w *world) is(err, want error) {
 	}
 }
 
-func (m *model) takeBack(t *rapid.T, r *Restore, err error, from int, wishes map[string]wish) {
-	if len(wishes) == 0 {
+func isCommand(s stretch) bool { return s.command }
+
+func (s stretch) changed() bool { return len(s.before.differences(s.after)) > 0 }
+
+// takeBack checks a restore of the chosen stretches. A few more may go with them, which change nothing.
+func (m *model) takeBack(t *rapid.T, r *Restore, err error, chosen, passed []stretch) {
+	wishes := reverse(chosen)
+	if len(wishes) == 0 && !slices.ContainsFunc(chosen, isCommand) {
 		m.is(err, ErrNothing)
-	} else if back := m.restore(t, r, err, wishes); back != nil {
-		m.applied, m.undone = m.applied[:from], append(m.undone, undoing{slices.Clone(m.applied[from:]), back})
+		return
+	}
+	back := m.restore(t, r, err, wishes)
+	if back == nil {
+		return
+	}
+	all := slices.Concat(chosen, passed)
+	m.applied = slices.DeleteFunc(m.applied, func(s stretch) bool {
+		return slices.ContainsFunc(all, func(taken stretch) bool { return taken.Mark == s.Mark })
+	})
+	if slices.ContainsFunc(all, stretch.changed) {
+		m.undone = append(m.undone, undoing{all, back})
 	}
 }
 
+func those(stretches []stretch, wanted func(stretch) bool) []stretch {
+	return slices.DeleteFunc(slices.Clone(stretches), func(s stretch) bool { return !wanted(s) })
+}
+
 func (m *model) undoTurn(t *rapid.T) {
-	var wishes map[string]wish
-	from := len(m.applied)
-	for from > 0 && len(wishes) == 0 {
-		end, turn := from, m.applied[from-1].Turn
-		from = slices.IndexFunc(m.applied, func(s stretch) bool { return s.Turn == turn })
-		wishes = reverse(m.applied[from:end])
+	var chosen, passed []stretch
+	for rest := m.applied; len(rest) > 0 && len(reverse(chosen)) == 0 && !slices.ContainsFunc(chosen, isCommand); {
+		turn := rest[len(rest)-1].Turn
+		chosen, passed = those(rest, func(s stretch) bool { return s.Turn == turn }), slices.Concat(chosen, passed)
+		rest = those(rest, func(s stretch) bool { return s.Turn != turn })
 	}
 	r, err := m.store.Undo()
-	m.takeBack(t, r, err, from, wishes)
+	m.takeBack(t, r, err, chosen, passed)
 }
 
 func (m *model) rewind(t *rapid.T) {
 	step := rapid.IntRange(1, m.mark.Step+1).Draw(t, "step")
-	from, _ := slices.BinarySearchFunc(m.applied, step, func(s stretch, step int) int { return s.Step - step })
 	r, err := m.store.Rewind("c", step)
-	m.takeBack(t, r, err, from, reverse(m.applied[from:]))
+	m.takeBack(t, r, err, those(m.applied, func(s stretch) bool { return s.Step >= step }), nil)
 }
 
 func (m *model) redoTurn(t *rapid.T) {
@@ -281,7 +308,7 @@ func TestRandomHistoriesGiveTheExactTree(t *testing.T) {
 				"redo":    m.redoTurn,
 				"rewind":  m.rewind,
 				"turn":    func(*rapid.T) { m.mark.Turn++; m.store.StartScan() },
-				"restart": func(*rapid.T) { m.restart() },
+				"restart": func(*rapid.T) { m.restart(); m.lastCommandTurn = 0 },
 			})
 		})
 	})

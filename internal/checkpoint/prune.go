@@ -96,8 +96,10 @@ func (s *Store) newestRecords(keep *neededBlobs) ([]record, error) {
 		if err != nil && !errors.Is(err, errMissing) {
 			return nil, err
 		}
-		if r.Changes != "" {
-			keep.add(r.Changes)
+		for _, list := range []string{r.Changes, r.Ignored} {
+			if list != "" {
+				keep.add(list)
+			}
 		}
 		for _, c := range changes {
 			keep.addVersion(c.Before)

@@ -30,6 +30,8 @@ type recorder struct {
 	targets map[string]*entry // the paths of open writes as last recorded; commands are not charged with these
 
 	snapshot    *snapshot
+	lookout     lookout
+	lastTurn    Mark      // the last in which a command left a record
 	writesOnly  bool      // the workspace is too large for commands to be covered
 	scannedAt   time.Time // when the last scan began
 	journalSize int64     // at that time
@@ -49,23 +51,32 @@ func (s *Store) claimRecorder(id string) (*recorder, error) {
 	if err != nil {
 		return nil, errors.Join(err, r.lock.Close())
 	}
+	r.lookout = lookout{
+		workspace: s.workspace, stateDir: r.snapshot.stateDir, listings: map[string]listing{}, repositories: map[string]*repository{},
+	}
+	if s.unwatched {
+		r.lookout.watcher.close()
+	}
 	return r, nil
 }
 
 func (r *recorder) close() {
+	r.lookout.watcher.close()
 	r.snapshot.close()
 	r.stepsFile.Close()
 	r.lock.Close()
 }
 
-// runningCommand returns the newest open step that may change anything, or nil.
-func (r *recorder) runningCommand() *Step {
+// runningCommand returns the newest open step that may change anything, or nil. A command goes before a background job.
+func (r *recorder) runningCommand() (job *Step) {
 	for _, step := range slices.Backward(r.steps) {
-		if step.Command {
+		if step.Command && step.Job == "" {
 			return step
+		} else if step.Command && job == nil {
+			job = step
 		}
 	}
-	return nil
+	return job
 }
 
 func (r *recorder) beginCommand(ctx context.Context, step *Step) error {
@@ -119,7 +130,7 @@ func (r *recorder) add(step *Step) error {
 // end records what a step has changed and closes it. If it fails, it can be called again.
 func (r *recorder) end(ctx context.Context, step *Step) error {
 	command := step
-	if !step.Command {
+	if !step.Command || step.Job != "" {
 		command = r.runningCommand()
 	}
 	if command != nil {
@@ -137,8 +148,13 @@ func (r *recorder) end(ctx context.Context, step *Step) error {
 		after[target.Path] = e
 		changes = append(changes, changeOf(target.Path, r.targets[target.Path], e))
 	}
-	if err := r.record(step, change.Net(changes)); err != nil {
+	if err := r.record(step, change.Net(changes), uncoveredChanges{}); err != nil {
 		return err
+	}
+	if len(step.Targets) == 0 {
+		if err := r.markTurn(step); err != nil {
+			return err
+		}
 	}
 	r.steps = slices.DeleteFunc(r.steps, func(open *Step) bool { return open == step })
 	for rel, e := range after {
@@ -166,16 +182,17 @@ func (r *recorder) refresh(ctx context.Context, command *Step) error {
 	} else if err != nil {
 		return err
 	}
+	r.lookout.look(found)
 	if command != nil {
-		changes := r.separateFromOthers(command, r.changesOf(found.updates))
-		if err := r.record(command, changes); err != nil {
+		if err := r.recordCommand(command, found); err != nil {
 			return err
 		}
 	}
+	r.lookout.pending = uncoveredChanges{}
 	if err := r.snapshot.commit(found); err != nil {
 		return err
 	}
-	s.warnings.addUncovered(found.excluded, found.large, s.limits.file)
+	s.warnings.addUncovered(found)
 	r.scannedAt, r.journalSize = started, journalSize
 	return nil
 }
@@ -185,7 +202,11 @@ func (r *recorder) stopCoveringCommands(reason string) {
 	r.store.warnings.add("Undo covers only the file tools here, not commands: the workspace " + reason + ".")
 	r.writesOnly = true
 	r.snapshot.close()
+	r.lookout.watcher.close()
 }
+
+// movedIn stands for what was at a path before a file came there from a place that undo does not cover.
+var movedIn = change.Version{Uncovered: true}
 
 // changesOf leaves out the updates that change only what stat says, and those that an open write will record.
 func (r *recorder) changesOf(updates []update) (changes []change.Change) {
@@ -202,15 +223,31 @@ func (r *recorder) changesOf(updates []update) (changes []change.Change) {
 		}
 		// A file that was moved in from an uncovered place is not new, and this may be its only copy.
 		if u.old == nil && c.After.Stored() && !u.now.linked && !coveredInodes[u.now.inode] {
-			c.Before.Uncovered = bornBefore(r.store.workspace.abs(u.path), r.scannedAt.Add(-r.store.slack))
+			c.Before.Uncovered = bornBefore(r.store.workspace.abs(u.path), r.scannedAt.Add(-r.clockSlack()))
 		}
 		changes = append(changes, c)
 	}
 	return changes
 }
 
+// clockSlack is how far a file's time may lag the clock. A file system that can be watched shares this machine's clock.
+func (r *recorder) clockSlack() time.Duration {
+	if r.snapshot.watcher.working() {
+		return min(clockTick, r.store.slack)
+	}
+	return r.store.slack
+}
+
+// recordCommand records what a scan and the lookout have found, less what file tools wrote meanwhile.
+func (r *recorder) recordCommand(command *Step, found *scan) error {
+	changes, uncovered := r.changesOf(found.updates), r.lookout.pending
+	changes, uncovered.ignored = r.separateFromOthers(command, changes, uncovered.ignored)
+	uncovered.ignored = slices.DeleteFunc(uncovered.ignored, func(c change.Change) bool { _, written := r.targets[c.Path]; return written })
+	return r.record(command, changes, uncovered)
+}
+
 // record writes changes to the journal as a step's.
-func (r *recorder) record(step *Step, changes []change.Change) error {
+func (r *recorder) record(step *Step, changes []change.Change, uncovered uncoveredChanges) error {
 	var certain, disputed []change.Change
 	for _, c := range changes {
 		if r.changedAfterInterruption(step, c) {
@@ -219,19 +256,42 @@ func (r *recorder) record(step *Step, changes []change.Change) error {
 			certain = append(certain, c)
 		}
 	}
-	write := func(changes []change.Change, disputed bool) error {
-		if len(changes) == 0 {
-			return nil
+	rec := record{Mark: step.Mark, Write: !step.Command, Late: step.interrupted(), Job: step.Job, Git: uncovered.git}
+	if len(certain)+len(uncovered.ignored)+len(uncovered.git) > 0 {
+		if err := r.write(rec, certain, uncovered.ignored); err != nil {
+			return err
 		}
-		rec := record{Kind: kindStep, Mark: step.Mark, Write: !step.Command, Late: step.interrupted(), Disputed: disputed}
-		return r.store.withFileLock(func() error { return r.store.journal.append(&rec, changes) })
 	}
-	if err := write(certain, false); err != nil {
-		return err
-	}
-	if err := write(disputed, true); err != nil {
-		return err
+	if len(disputed) > 0 {
+		rec.Disputed, rec.Git = true, nil
+		if err := r.write(rec, disputed, nil); err != nil {
+			return err
+		}
 	}
 	step.changes = append(step.changes, changes...)
+	return nil
+}
+
+// markTurn makes sure that a command's turn has a record, even an empty one. The command may have acted where rein
+// does not look, and undo must not pass over that turn to the one before.
+func (r *recorder) markTurn(command *Step) error {
+	if r.lastTurn == command.turn() {
+		return nil
+	}
+	return r.write(record{Mark: command.Mark}, nil, nil)
+}
+
+// write adds a step's record to the journal.
+func (r *recorder) write(rec record, covered, ignored []change.Change) (err error) {
+	rec.Kind = kindStep
+	if rec.Ignored, err = r.store.journal.putChanges(ignored); err != nil {
+		return err
+	}
+	if err := r.store.withFileLock(func() error { return r.store.journal.append(&rec, covered) }); err != nil {
+		return err
+	}
+	if !rec.Write {
+		r.lastTurn = rec.turn()
+	}
 	return nil
 }

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"slices"
 	"syscall"
-	"time"
 
 	"rein/internal/change"
 )
@@ -35,22 +34,28 @@ type Restore struct {
 	steps         []string        // the IDs of the steps that it takes back or applies again
 	wanted        []change.Change // sorted by path; Before is what should be there now
 	editedBetween map[string]bool // paths that the user changed between those steps
+	duringJob     map[string]bool // paths that changed while a background job ran
+	stepNotes     []string        // what those steps did that cannot be taken back
+	turnsRemain   bool            // a further undo would find an earlier turn
 
 	// From the files.
 	current     []*entry        // what is at each wanted path
 	alreadyDone []change.Change // the wanted changes that have come about, as in a restore that was cut short
 }
 
-// Undo plans to take back the workspace's last turn that changed files and is not undone.
+// Undo plans to take back the workspace's last turn that may have changed anything and is not undone.
+// If it can take back nothing of that turn, the plan has no changes. Applying it lets the next undo go on.
 func (s *Store) Undo() (*Restore, error) {
 	return s.plan(kindUndo, func(r *Restore, h history) error {
-		// A turn that left everything as it found it goes with the one before.
+		// A turn whose file tools left everything as they found it goes with the one before.
 		for rest := h.applied; len(rest) > 0; {
 			inLastTurn := rest[len(rest)-1].sameTurn
-			if err := r.takeBack(rest, inLastTurn); !errors.Is(err, ErrNothing) {
+			err := r.takeBack(rest, inLastTurn)
+			rest = slices.DeleteFunc(rest, inLastTurn)
+			if !errors.Is(err, ErrNothing) {
+				r.turnsRemain = len(rest) > 0
 				return err
 			}
-			rest = slices.DeleteFunc(rest, inLastTurn)
 		}
 		return ErrNothing
 	})
@@ -126,51 +131,6 @@ func (s *Store) withHistory(do func(h history, stepRunning bool) error) error {
 	return err
 }
 
-// takeBack sets r to reverse the chosen steps. If that changes nothing it returns ErrNothing, and keeps their IDs.
-func (r *Restore) takeBack(steps []record, chosen func(record) bool) error {
-	var all []change.Change
-	var ids []string
-	original, latest := map[string]change.Version{}, map[string]change.Change{}
-	for _, step := range steps {
-		if !chosen(step) {
-			continue
-		}
-		changes, err := r.store.journal.changes(step)
-		if err != nil {
-			return err
-		}
-		if len(ids) == 0 {
-			r.turn = Mark{Conversation: step.Conversation, Turn: step.Turn}
-		}
-		for _, c := range changes {
-			previous, seen := latest[c.Path]
-			if !seen {
-				original[c.Path] = c.Before
-			}
-			// Nothing of the user's is lost if the step found what the last one left, or what is to be put back.
-			follows := !seen || c.Before.Same(previous.After) || c.Before.Same(original[c.Path])
-			// The same change is recorded twice if a kill falls between the journal and the index.
-			repeated := step.Late && c == previous
-			if step.Disputed || !follows && !repeated {
-				r.editedBetween[c.Path] = true
-			}
-			latest[c.Path] = c
-		}
-		ids = append(ids, step.ID)
-		all = append(all, changes...)
-	}
-	r.steps = append(ids, r.steps...)
-	for _, c := range change.Merge(all) {
-		if !c.Before.Same(c.After) || r.editedBetween[c.Path] {
-			r.wanted = append(r.wanted, c.Reversed())
-		}
-	}
-	if len(r.wanted) == 0 {
-		return ErrNothing
-	}
-	return nil
-}
-
 // Changes returns the net changes of a conversation, without what is undone.
 func (s *Store) Changes(conversation string) ([]change.Change, error) {
 	if s.unused() {
@@ -191,31 +151,4 @@ func (s *Store) Changes(conversation string) ([]change.Change, error) {
 		return nil
 	})
 	return change.Net(all), err
-}
-
-// Restored returns the paths that any process has undone, redone or rewound since a time, but for a conversation's
-// own rewinds. It is cheap when there are none.
-func (s *Store) Restored(since time.Time, conversation string) ([]string, error) {
-	records, err := s.journal.readWithoutSteps()
-	restores := slices.DeleteFunc(replay(records).restores, func(r record) bool {
-		return !r.Time.After(since) || r.Kind == kindRewind && r.Conversation == conversation
-	})
-	if err != nil || len(restores) == 0 {
-		return nil, err
-	}
-	var paths []string
-	err = s.use(s.ctx, func() error {
-		for _, r := range restores {
-			changes, err := s.journal.changes(r)
-			if err != nil {
-				return err
-			}
-			for _, c := range change.Net(changes) {
-				paths = append(paths, c.Path)
-			}
-		}
-		return nil
-	})
-	slices.Sort(paths)
-	return slices.Compact(paths), err
 }

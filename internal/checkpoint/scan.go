@@ -11,6 +11,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"rein/internal/change"
 	"rein/internal/crash"
 )
 
@@ -20,8 +21,11 @@ var errTooLarge = errors.New("the workspace is too large")
 type scanMode int
 
 const (
-	// scanBetweenSteps decides afresh for each folder that it visits.
-	scanBetweenSteps scanMode = iota
+	// scanAtTurnStart decides afresh for each folder.
+	scanAtTurnStart scanMode = iota
+	// scanBetweenSteps takes in the folders that are no longer ignored. One that has become ignored stays covered
+	// for the rest of the turn: a step that adds data/ to .gitignore must not leave the next one free to delete it.
+	scanBetweenSteps
 	// scanDuringStep decides only for new folders. Otherwise a changed ignore rule would look like files coming or going.
 	scanDuringStep
 	// scanOverLimit is for a step that took the workspace past its limits. It leaves all that is new uncovered.
@@ -119,6 +123,9 @@ func (s *scan) list(folder string, rules lazyRules) bool {
 
 // visit compares one path with its old entry. The rules are those of the folder that holds it.
 func (s *scan) visit(rel string, old *entry, rules lazyRules) {
+	if old == nil && change.IsTemporary(path.Base(rel)) { // another step is in the middle of a write
+		return
+	}
 	maxSize := s.limits.file
 	if s.mode == scanOverLimit && old == nil {
 		maxSize = noSize
@@ -143,7 +150,7 @@ func (s *scan) visit(rel string, old *entry, rules lazyRules) {
 }
 
 func (s *scan) visitFolder(rel string, old *entry, now entry, rules lazyRules) {
-	decide := s.mode == scanBetweenSteps || !old.version().Mode.IsDir()
+	decide := !old.version().Mode.IsDir() || s.mode == scanAtTurnStart || s.mode == scanBetweenSteps && old.excluded
 	if decide {
 		now.excluded = s.mode == scanOverLimit || s.excludes(rel, rules)
 	}

@@ -22,6 +22,7 @@ type snapshot struct {
 	dirty   map[string]bool // the paths for the next scan to visit, with all below them
 
 	coverage      coverage // made anew for each turn
+	newTurn       bool     // its first scan is yet to come
 	coverageStale bool     // the next scan between steps must decide again which folders are covered
 }
 
@@ -37,13 +38,13 @@ func newSnapshot(store *Store, indexName string) (*snapshot, error) {
 	if store.unwatched {
 		s.watcher.close()
 	}
-	s.distrust(store.ctx)
+	s.startTurn(store.ctx)
 	return s, nil
 }
 
-// distrust makes the next scan visit everything and ask git again.
-func (s *snapshot) distrust(ctx context.Context) {
-	s.dirty["."] = true
+// startTurn makes the next scan visit everything and ask git again.
+func (s *snapshot) startTurn(ctx context.Context) {
+	s.dirty["."], s.newTurn = true, true
 	s.coverage = newCoverage(ctx, s.store.workspace)
 }
 
@@ -57,6 +58,8 @@ func (s *snapshot) compare(ctx context.Context, duringStep bool) (*scan, error) 
 	mode := scanBetweenSteps
 	if duringStep {
 		mode = scanDuringStep
+	} else if s.newTurn {
+		mode = scanAtTurnStart
 	}
 	found, err := s.scan(ctx, mode)
 	if err == nil && !s.dirty["."] && s.reachesFurther(found) {
@@ -102,8 +105,8 @@ func (s *snapshot) commit(found *scan) error {
 		s.dirty[rel] = true
 	}
 	switch {
-	case found.mode == scanBetweenSteps:
-		s.coverageStale = false
+	case found.mode == scanAtTurnStart, found.mode == scanBetweenSteps:
+		s.coverageStale, s.newTurn = false, false
 	case found.mode == scanOverLimit, slices.ContainsFunc(found.updates, update.changesIgnoreRules):
 		s.coverageStale = true
 	}

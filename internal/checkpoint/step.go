@@ -17,11 +17,15 @@ type Mark struct {
 	Step         int    `json:"step,omitempty"`
 }
 
+// turn returns the mark that all steps of m's turn share.
+func (m Mark) turn() Mark { return Mark{Conversation: m.Conversation, Turn: m.Turn} }
+
 // Step is an open checkpoint. Its exported fields are stored, so that the next run can end it after a kill.
 type Step struct {
 	Mark
 	Command bool            `json:"command,omitempty"` // anything may change
 	Targets []change.Change `json:"held,omitempty"`    // a write's path and the folders that it lacks, as they were
+	Job     jobPhase        `json:"job,omitempty"`     // set if this step follows a background job
 
 	store         *Store
 	stopHeartbeat context.CancelFunc

@@ -112,7 +112,7 @@ func TestAnotherProcessUndoesAndApplyChecksAgain(t *testing.T) {
 	w.holds("a=1", "b=mine")
 	restored, err := w.store.Restored(time.Time{}, "c")
 	testkit.Must(w, err)
-	w.equal("restored", restored, "a")
+	testkit.Equal(t, restored, []Restoration{{changes[0].Reversed(), ByUndo}})
 	w.write("a=3")
 	changes, err = w.store.Changes("c")
 	testkit.Must(w, err)
@@ -137,7 +137,9 @@ func TestTrackedFilesInIgnoredFoldersAreCovered(t *testing.T) {
 		w.put("out/docs/page=unsaved")
 		changes := w.command(func() { w.sh("git -c core.fsmonitor= checkout -- ."); w.put("out/cache/c=2", "out/docs/new/n=1") })
 		w.equal("changes", pathsOf(changes), "out/docs/new", "out/docs/page")
-		w.equal("warnings", w.store.Warnings(), "Undo does not cover what commands do in .git or ignored folders (here: .git, out/cache).")
+		w.equal("warnings", w.store.Warnings(),
+			"Undo does not cover what commands do in .git or ignored folders (here: .git, out/cache).",
+			"Undo does not cover what commands do in .git or ignored folders (here: out/docs/new).")
 		w.undo()
 		w.remove(".git")
 		w.holds(".gitignore=out/", "out/docs/page=unsaved", "out/cache/c=2", "out/docs/new/n=1")

@@ -2,6 +2,7 @@ package checkpoint
 
 import (
 	"fmt"
+	"path"
 	"slices"
 	"sync"
 
@@ -42,14 +43,24 @@ func (w *warnings) isNew(topic string) bool {
 	return !seen
 }
 
-// addUncovered gives the rule for folders once, with the first ones as examples, and names each large file once.
-func (w *warnings) addUncovered(folders, largeFiles []string, maxSize int64) {
-	if len(folders) > 0 && w.isNew("folders") {
+// addUncovered names each uncovered folder and large file once. After the first folders it passes over
+// new build folders, since every __pycache__ would get a line.
+func (w *warnings) addUncovered(found *scan) {
+	first := len(found.excluded) > 0 && w.isNew("folders")
+	folders := slices.DeleteFunc(slices.Clone(found.excluded), func(rel string) bool {
+		return !w.isNew("folder "+rel) || !first && IsBuildFolder(path.Base(rel))
+	})
+	for _, u := range found.updates {
+		if u.old.coversContent() && u.now != nil && u.now.excluded && !slices.Contains(folders, u.path) {
+			folders = append(folders, u.path) // it was covered until now
+		}
+	}
+	if len(folders) > 0 {
 		w.add(fmt.Sprintf("Undo does not cover what commands do in .git or ignored folders (here: %s).", firstFew(folders)))
 	}
-	largeFiles = slices.DeleteFunc(largeFiles, func(rel string) bool { return !w.isNew("file " + rel) })
+	largeFiles := slices.DeleteFunc(slices.Clone(found.large), func(rel string) bool { return !w.isNew("file " + rel) })
 	if len(largeFiles) > 0 {
-		w.add(fmt.Sprintf("Undo does not cover what commands do to files over %d MB (%s).", maxSize>>20, firstFew(largeFiles)))
+		w.add(fmt.Sprintf("Undo does not cover what commands do to files over %d MB (%s).", found.limits.file>>20, firstFew(largeFiles)))
 	}
 }
 

@@ -51,6 +51,9 @@ func (w *watcher) watch(name, folder string) {
 	}
 }
 
+// working is false once the watcher has given up.
+func (w *watcher) working() bool { return !w.off }
+
 // local reports whether every change to a folder goes through this kernel, unlike one on a network or a virtual machine's host.
 func local(name string) bool {
 	const zfs = 0x2fc12fc1

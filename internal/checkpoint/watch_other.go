@@ -7,6 +7,8 @@ type watcher struct{}
 
 func (*watcher) watch(_, _ string) {}
 
+func (*watcher) working() bool { return false }
+
 func (*watcher) drain(dirty map[string]bool) { dirty["."] = true }
 
 func (*watcher) close() {}

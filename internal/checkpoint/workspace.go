@@ -20,6 +20,8 @@ import (
 const (
 	modeBits = change.ModeBits
 
+	clockTick = 50 * time.Millisecond // the most that the times on a local file system lag the clock
+
 	// Limits on the size of the files that are covered.
 	anySize = math.MaxInt64
 	noSize  = -1
@@ -139,7 +141,7 @@ func (w workspace) stat(rel string, old *entry, maxSize int64) (*entry, error) {
 // stampOf hashes a file's times and inode, so that an unchanged file need not be read again. Stamps are stored.
 // It returns 0 until the file system's clock has ticked since the change, because a further edit could get the same times.
 func stampOf(changed, modified time.Time, inode uint64) uint64 {
-	tick := 50 * time.Millisecond
+	tick := clockTick
 	if changed.Nanosecond()%int(10*time.Millisecond) == 0 { // FAT and its like
 		tick = 2100 * time.Millisecond
 	}

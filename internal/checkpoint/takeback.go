@@ -1,0 +1,118 @@
+package checkpoint
+
+import (
+	"maps"
+	"slices"
+
+	"rein/internal/change"
+)
+
+// stepChanges is a step's record with its lists read.
+type stepChanges struct {
+	record
+	covered, ignored []change.Change
+}
+
+// takeBack sets r to reverse the chosen steps. It returns ErrNothing, and keeps their IDs, if they certainly
+// left everything as it was. That is never certain of a command, which may have acted where rein does not look.
+func (r *Restore) takeBack(records []record, chosen func(record) bool) error {
+	var steps []stepChanges
+	var ids []string
+	for _, rec := range records {
+		if !chosen(rec) {
+			continue
+		}
+		step, err := r.store.journal.readStep(rec)
+		if err != nil {
+			return err
+		}
+		steps, ids = append(steps, step), append(ids, rec.ID)
+	}
+	if len(steps) == 0 {
+		return ErrNothing
+	}
+	r.turn, r.steps = steps[0].turn(), append(ids, r.steps...)
+	r.findEditsBetween(steps)
+
+	net := mergeCovered(steps)
+	rescue := findOnlyCopies(steps, net)
+	for _, c := range net {
+		if copied, stays := rescue.copies[c.Path]; stays {
+			c.Before = copied
+		}
+		if !c.Before.Same(c.After) || r.editedBetween[c.Path] {
+			r.wanted = append(r.wanted, c.Reversed())
+		}
+	}
+	r.duringJob = changedDuringJobs(steps)
+	r.stepNotes = slices.Concat(rescue.notes(), ignoredNotes(steps, net), gitNotes(steps), jobNotes(steps))
+	if len(r.wanted) == 0 && !slices.ContainsFunc(steps, func(step stepChanges) bool { return !step.Write }) {
+		return ErrNothing
+	}
+	return nil
+}
+
+func mergeCovered(steps []stepChanges) []change.Change {
+	var all []change.Change
+	for _, step := range steps {
+		all = append(all, step.covered...)
+	}
+	return change.Merge(all)
+}
+
+// findEditsBetween notes the paths that the user changed between two of the steps.
+func (r *Restore) findEditsBetween(steps []stepChanges) {
+	original, latest := map[string]change.Version{}, map[string]change.Change{}
+	for _, step := range steps {
+		for _, c := range step.covered {
+			previous, seen := latest[c.Path]
+			if !seen {
+				original[c.Path] = c.Before
+			}
+			// Nothing of the user's is lost if the step found what the last one left, or what is to be put back.
+			follows := !seen || c.Before.Same(previous.After) || c.Before.Same(original[c.Path])
+			// The same change is recorded twice if a kill falls between the journal and the index.
+			repeated := step.Late && c == previous
+			if step.Disputed || !follows && !repeated {
+				r.editedBetween[c.Path] = true
+			}
+			latest[c.Path] = c
+		}
+	}
+}
+
+// ignoredNotes names what the steps changed in ignored folders, but for what a file tool wrote there, which is covered.
+func ignoredNotes(steps []stepChanges, covered []change.Change) []string {
+	var all []change.Change
+	for _, step := range steps {
+		all = append(all, step.ignored...)
+	}
+	var paths []string
+	for _, c := range change.Merge(all) {
+		if _, isCovered := change.Index(covered, c.Path); !isCovered && c.Before != c.After {
+			paths = append(paths, c.Path)
+		}
+	}
+	if len(paths) == 0 {
+		return nil
+	}
+	return []string{noteIgnored + firstFew(paths) + "."}
+}
+
+func gitNotes(steps []stepChanges) (notes []string) {
+	net := map[string]gitChange{}
+	for _, step := range steps {
+		for _, c := range step.Git {
+			if first, seen := net[c.Folder]; seen {
+				c.Before = first.Before
+			}
+			net[c.Folder] = c
+		}
+	}
+	for _, folder := range slices.Sorted(maps.Keys(net)) {
+		if note := net[folder].note(); note != "" {
+			notes = append(notes, note)
+		}
+	}
+	return notes
+}
