@@ -1,0 +1,5 @@
+//go:build !linux && !darwin && !windows
+
+package statedir
+
+func identityOf(string) identity { return identity{} }
