@@ -23,7 +23,7 @@ func (s *step) mark() checkpoint.Mark {
 
 // checkpoint records whatever changes in the workspace until end is called.
 func (s *step) checkpoint(ctx context.Context) (end func(), err error) {
-	open, err := s.agent.options.Checkpoints.Begin(ctx, s.mark(), "")
+	open, err := s.agent.options.Checkpoints.Begin(ctx, s.mark())
 	if err != nil {
 		return nil, err
 	}

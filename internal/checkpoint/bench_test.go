@@ -49,7 +49,7 @@ func BenchmarkWorkspace(b *testing.B) {
 				w.put(fmt.Sprintf("src/%d/%d/file%d.go=%d%s", i/1000, i/20, i, i, strings.Repeat("x", 2000)))
 			}
 			var step *Step
-			begin := func() { w.mark.Turn++; step = w.begin("") }
+			begin := func() { w.mark.Turn++; step = w.begin() }
 			end := func() { w.end(step) }
 			nothing := func() { begin(); end() }
 			edit := func() { begin(); w.put(fmt.Sprint("src/0/0/file0.go=", w.mark.Turn)) }

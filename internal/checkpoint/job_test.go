@@ -14,7 +14,7 @@ func (w *world) startJob() (job *Job, exit chan<- bool) {
 	w.Helper()
 	ended := make(chan bool)
 	w.Cleanup(func() { close(ended) })
-	step := w.begin("")
+	step := w.begin()
 	job, err := step.Follow(func() bool { return <-ended })
 	testkit.Must(w, err)
 	w.end(step)

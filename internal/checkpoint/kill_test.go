@@ -49,7 +49,7 @@ func (w *world) awaitFileTime(t time.Time) {
 
 func TestAKilledCommandIsUndoneButNotALaterEdit(t *testing.T) {
 	w := afterKill(t, func(w *world) { w.put("a=1", "b=1", "c=1") }, func(w *world) {
-		w.begin("")
+		w.begin()
 		w.put("a=2", "b=2")
 		w.remove("c")
 		w.die()
@@ -71,14 +71,14 @@ func TestALivingProcessRecordsTheStepsThatAnotherLeftOpen(t *testing.T) {
 	testkit.Must(t, os.Link(w.abs("linked"), w.abs("other name")))
 	w.command(func() {})
 	other := w.other()
-	other.begin("linked")
+	other.begin()
 	w.put("linked=2")
 	other.store.Close()
 	w.undo()
 	w.holds("large="+large, "linked=1", "other name=1")
 
 	other.restart()
-	other.begin("")
+	other.begin()
 	w.remove("large")
 	other.store.Close()
 	w.undo()
@@ -89,7 +89,7 @@ func TestAFailedWriteToTheStoreDamagesNothing(t *testing.T) {
 	files := []string{"a=" + strings.Repeat("x", 5000), "b=1"}
 	w := afterKill(t, func(w *world) { w.put(files...) }, func(w *world) {
 		testkit.Must(w, syscall.Setrlimit(syscall.RLIMIT_FSIZE, &syscall.Rlimit{Cur: 1000, Max: 1000}))
-		_, err := w.store.Begin(t.Context(), w.mark, "")
+		_, err := w.store.Begin(t.Context(), w.mark)
 		testkit.Fails(w, err, "cannot save a checkpoint", "too large")
 		w.die()
 	})

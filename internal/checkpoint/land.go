@@ -49,9 +49,9 @@ func (s *Store) apartFromCommands(ctx context.Context, write func() ([]change.Ch
 	}
 	written, err := write()
 	for _, c := range written {
-		r.targets[c.Path] = nil
-		defer delete(r.targets, c.Path)
+		r.targets[c.Path] = true
 	}
+	defer clear(r.targets)
 	_ = r.refresh(ctx, command) // if it fails, the next one finds these changes in the journal
 	return err
 }

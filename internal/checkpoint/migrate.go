@@ -9,12 +9,13 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"rein/internal/change"
 	"rein/internal/stored"
 )
 
-// This file turns what a rein of format 1 left when it was killed into jobs that can be rolled back.
+// This file clears up what a rein of format 1 left when it was killed.
 
 // recoverFormat1 must come before anything is added to the journal. The caller holds the file lock.
 func (s *Store) recoverFormat1() error {
@@ -116,4 +117,28 @@ func (s *Store) rollBackOldNote(note oldNote) error {
 		return err
 	}
 	return s.rollBack(change.Job{ID: "old", Name: "write", Changes: []change.Change{c}})
+}
+
+// endOldWrites records the edits that were open steps, as they were in format 1, when their process was killed.
+func (r *recorder) endOldWrites() error {
+	for _, step := range slices.Clone(r.steps) {
+		if len(step.Targets) == 0 {
+			continue
+		}
+		for i, target := range step.Targets {
+			now, err := r.store.workspace.read(r.store.ctx, target.Path, nil, anySize)
+			if err != nil {
+				return err
+			}
+			step.Targets[i].After = now.version()
+		}
+		r.steps = slices.DeleteFunc(r.steps, func(open *Step) bool { return open == step })
+		if err := r.record(step, change.Net(step.Targets), uncoveredChanges{}); err != nil {
+			return err
+		}
+		if err := r.saveSteps(); err != nil {
+			return err
+		}
+	}
+	return nil
 }

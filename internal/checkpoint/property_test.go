@@ -13,6 +13,7 @@ import (
 	"strings"
 	"testing"
 
+	"rein/internal/change"
 	"rein/internal/testkit"
 
 	"pgregory.net/rapid"
@@ -128,7 +129,7 @@ func (m *model) edits(t *rapid.T) []string {
 }
 
 func (m *model) runCommand(t *rapid.T) {
-	step := m.begin("")
+	step := m.begin()
 	want := m.edits(t)
 	m.equal("a command's changes", pathsOf(m.end(step)), want...)
 }
@@ -136,23 +137,31 @@ func (m *model) runCommand(t *rapid.T) {
 func (m *model) writeFile(t *rapid.T) {
 	now := m.picture()
 	path := plain(now, anyPath.Draw(t, "path"))
-	if !now[path].mode.IsRegular() {
+	if !now[path].mode.IsRegular() || now.isLocked(path) {
 		return
 	}
-	step := m.begin(path)
+	var changes []change.Change
+	content := anyContent.Draw(t, "content")
+	m.mark.Step++
 	want := m.during(false, func() {
-		_ = os.MkdirAll(filepath.Dir(m.abs(path)), 0o755)
-		_ = os.WriteFile(m.abs(path), []byte(anyContent.Draw(t, "content")), 0o644)
+		m.mark.Step--
+		changes = m.write(path + "=" + content)
 	})
-	m.equal("a write's changes", pathsOf(m.end(step)), want...)
+	m.equal("a write's changes", pathsOf(changes), want...)
+}
+
+// isLocked reports whether a path, or a folder above it, is read-only.
+func (p picture) isLocked(path string) bool {
+	s, there := p[path]
+	return there && s.mode&0o200 == 0 || path != "." && p.isLocked(filepath.Dir(path))
 }
 
 // overlap runs two commands and a write at once, as the sub-agents of one step do.
 func (m *model) overlap(t *rapid.T) {
-	steps := []*Step{m.begin("")}
+	steps := []*Step{m.begin()}
 	m.edits(t)
 	m.mark.Step--
-	steps = append(steps, m.begin(""))
+	steps = append(steps, m.begin())
 	m.edits(t)
 	m.mark.Step--
 	number := m.mark.Step

@@ -4,9 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"os"
-	"path"
 	"path/filepath"
 	"slices"
 	"time"
@@ -26,8 +24,8 @@ type recorder struct {
 	lock      *flock.Flock
 	stepsFile *os.File
 
-	steps   []*Step           // those that are open, oldest first
-	targets map[string]*entry // the paths of open writes as last recorded; commands are not charged with these
+	steps   []*Step         // those that are open, oldest first
+	targets map[string]bool // the paths that have just landed; commands are not charged with these
 
 	snapshot    *snapshot
 	lookout     lookout
@@ -40,7 +38,7 @@ type recorder struct {
 // claimRecorder returns a recorder, or nil if a living process owns it.
 func (s *Store) claimRecorder(id string) (*recorder, error) {
 	base := filepath.Join(s.dir, id)
-	r := &recorder{store: s, id: id, lock: flock.New(base + ".lock"), targets: map[string]*entry{}}
+	r := &recorder{store: s, id: id, lock: flock.New(base + ".lock"), targets: map[string]bool{}}
 	free, err := r.lock.TryLock()
 	if !free {
 		return nil, err
@@ -88,34 +86,6 @@ func (r *recorder) beginCommand(ctx context.Context, step *Step) error {
 	return r.add(step)
 }
 
-// beginWrite saves the path that a step is about to write, and notes the folders that it lacks.
-func (r *recorder) beginWrite(ctx context.Context, step *Step, target string) (err error) {
-	if command := r.runningCommand(); command != nil {
-		if err := r.refresh(ctx, command); err != nil {
-			return err
-		}
-	}
-	before := map[string]*entry{}
-	for rel := target; rel != "."; rel = path.Dir(rel) {
-		e, known := r.targets[rel]
-		if !known {
-			if e, err = r.store.workspace.read(ctx, rel, nil, anySize); err != nil {
-				return err
-			}
-		}
-		if rel != target && e.version().Exists() {
-			break
-		}
-		before[rel] = e
-		step.Targets = append(step.Targets, change.Change{Path: rel, Before: e.version(), InPlace: e != nil && e.linked})
-	}
-	if err := r.add(step); err != nil {
-		return err
-	}
-	maps.Copy(r.targets, before)
-	return nil
-}
-
 // add makes a step open, for other processes too.
 func (r *recorder) add(step *Step) error {
 	r.steps = append(r.steps, step)
@@ -138,32 +108,10 @@ func (r *recorder) end(ctx context.Context, step *Step) error {
 			return err
 		}
 	}
-	var changes []change.Change
-	after := map[string]*entry{}
-	for _, target := range step.Targets {
-		e, err := r.store.workspace.read(ctx, target.Path, nil, anySize)
-		if err != nil {
-			return err
-		}
-		after[target.Path] = e
-		changes = append(changes, changeOf(target.Path, r.targets[target.Path], e))
-	}
-	if err := r.record(step, change.Net(changes), uncoveredChanges{}); err != nil {
+	if err := r.markTurn(step); err != nil {
 		return err
 	}
-	if len(step.Targets) == 0 {
-		if err := r.markTurn(step); err != nil {
-			return err
-		}
-	}
 	r.steps = slices.DeleteFunc(r.steps, func(open *Step) bool { return open == step })
-	for rel, e := range after {
-		if slices.ContainsFunc(r.steps, func(open *Step) bool { return open.writes(rel) }) {
-			r.targets[rel] = e
-		} else {
-			delete(r.targets, rel)
-		}
-	}
 	return r.saveSteps()
 }
 
@@ -208,7 +156,7 @@ func (r *recorder) stopCoveringCommands(reason string) {
 // movedIn stands for what was at a path before a file came there from a place that undo does not cover.
 var movedIn = change.Version{Uncovered: true}
 
-// changesOf leaves out the updates that change only what stat says, and those that an open write will record.
+// changesOf leaves out the updates that change only what stat says, and those that have just landed.
 func (r *recorder) changesOf(updates []update) (changes []change.Change) {
 	coveredInodes := map[uint64]bool{}
 	for _, u := range updates {
@@ -218,7 +166,7 @@ func (r *recorder) changesOf(updates []update) (changes []change.Change) {
 	}
 	for _, u := range updates {
 		c := changeOf(u.path, u.old, u.now)
-		if _, beingWritten := r.targets[u.path]; beingWritten || c.Before.Same(c.After) {
+		if r.targets[u.path] || c.Before.Same(c.After) {
 			continue
 		}
 		// A file that was moved in from an uncovered place is not new, and this may be its only copy.
@@ -242,7 +190,7 @@ func (r *recorder) clockSlack() time.Duration {
 func (r *recorder) recordCommand(command *Step, found *scan) error {
 	changes, uncovered := r.changesOf(found.updates), r.lookout.pending
 	changes, uncovered.ignored = r.separateFromOthers(command, changes, uncovered.ignored)
-	uncovered.ignored = slices.DeleteFunc(uncovered.ignored, func(c change.Change) bool { _, written := r.targets[c.Path]; return written })
+	uncovered.ignored = slices.DeleteFunc(uncovered.ignored, func(c change.Change) bool { return r.targets[c.Path] })
 	return r.record(command, changes, uncovered)
 }
 

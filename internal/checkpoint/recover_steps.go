@@ -120,15 +120,8 @@ func (r *recorder) loadSteps() error {
 	r.steps, r.scannedAt = open.Steps, open.ScannedAt
 	for _, step := range r.steps {
 		step.interruptedAt = open.lastHeartbeat
-		for _, target := range step.Targets {
-			before := &entry{Version: target.Before}
-			if now, _ := r.store.workspace.stat(target.Path, nil, anySize); now != nil && target.InPlace {
-				before.inode = now.inode
-			}
-			r.targets[target.Path] = before
-		}
 	}
-	return nil
+	return r.endOldWrites()
 }
 
 // endInterrupted ends the steps that a kill or an error kept from ending.

@@ -3,7 +3,6 @@ package checkpoint
 import (
 	"context"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"time"
 
@@ -24,7 +23,7 @@ func (m Mark) turn() Mark { return Mark{Conversation: m.Conversation, Turn: m.Tu
 type Step struct {
 	Mark
 	Command bool            `json:"command,omitempty"` // anything may change
-	Targets []change.Change `json:"held,omitempty"`    // a write's path and the folders that it lacks, as they were
+	Targets []change.Change `json:"held,omitempty"`    // only in format 1: a write's path and the folders that it lacked
 	Job     jobPhase        `json:"job,omitempty"`     // set if this step follows a background job
 
 	store         *Store
@@ -33,21 +32,14 @@ type Step struct {
 	changes       []change.Change // recorded so far
 }
 
-// Begin opens a step. With a path, which is absolute and real, a file tool is about to write just that.
-// With "", anything may change, and Begin waits for the snapshot. After an error the step must not run.
-func (s *Store) Begin(ctx context.Context, mark Mark, path string) (*Step, error) {
+// Begin opens a step in which anything may change. It waits for the snapshot. After an error the step must not run.
+func (s *Store) Begin(ctx context.Context, mark Mark) (*Step, error) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	defer context.AfterFunc(s.ctx, cancel)()
 
 	step := &Step{Mark: mark, store: s}
-	var err error
-	if path == "" {
-		err = s.beginCommand(ctx, step)
-	} else {
-		err = s.beginWrite(ctx, step, path)
-	}
-	if err != nil {
+	if err := s.beginCommand(ctx, step); err != nil {
 		return nil, fmt.Errorf("cannot save a checkpoint for undo: %w", err)
 	}
 	return step, nil
@@ -60,14 +52,6 @@ func (s *Store) beginCommand(ctx context.Context, step *Step) error {
 	return s.holding(ctx, s.scanMu, func() error {
 		return s.use(ctx, func() error { return s.recorder.beginCommand(ctx, step) })
 	})
-}
-
-func (s *Store) beginWrite(ctx context.Context, step *Step, path string) error {
-	rel, err := filepath.Rel(s.workspace.root, path)
-	if err != nil || !filepath.IsLocal(rel) {
-		return fmt.Errorf("%s is outside the workspace", path)
-	}
-	return s.use(ctx, func() error { return s.recorder.beginWrite(ctx, step, filepath.ToSlash(rel)) })
 }
 
 // End closes the step and returns what it changed, sorted by path. If it fails, the store's next use tries again.
@@ -91,7 +75,3 @@ func (st *Step) End() ([]change.Change, error) {
 }
 
 func (st *Step) interrupted() bool { return !st.interruptedAt.IsZero() }
-
-func (st *Step) writes(rel string) bool {
-	return slices.ContainsFunc(st.Targets, func(c change.Change) bool { return c.Path == rel })
-}

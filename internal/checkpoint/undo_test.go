@@ -151,7 +151,7 @@ func TestNothingIsRestoredUnderAnotherProcesssStep(t *testing.T) {
 	w.write("a=2")
 	other := w.other()
 	planned := w.planned(other.store.Undo())
-	step := w.begin("")
+	step := w.begin()
 	_, err := other.store.Undo()
 	w.is(err, errRunning)
 	w.is(planned.Apply(false), errRunning)
@@ -256,7 +256,7 @@ func TestAnEarlyCloseAndACancelledBegin(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
 	testkit.Must(w, w.store.mu.Acquire(t.Context(), 1)) // keeps the snapshot from starting
-	_, err := w.store.Begin(ctx, w.mark, "")
+	_, err := w.store.Begin(ctx, w.mark)
 	w.is(err, context.Canceled)
 	w.store.cancel()
 	w.store.mu.Release(1)
@@ -280,7 +280,7 @@ func TestASnapshotThatIsCutShortIsFinishedLater(t *testing.T) {
 			ctx, cancel := context.WithCancel(t.Context())
 			var err error
 			returned := make(chan struct{})
-			go func() { defer close(returned); _, err = w.store.Begin(ctx, w.mark, "") }()
+			go func() { defer close(returned); _, err = w.store.Begin(ctx, w.mark) }()
 			testkit.Eventually(w, "the snapshot", func() bool { _, err := os.Stat(filepath.Join(w.store.dir, "0.index")); return err == nil })
 			cancel()
 			<-returned
@@ -365,7 +365,7 @@ func TestACompactedIndexStillServesAnInterruptedCommand(t *testing.T) {
 	w.command(func() { w.remove("temp") })
 	w.mark.Turn++
 	w.store.StartScan()
-	w.begin("")
+	w.begin()
 	testkit.Equal(t, w.store.recorder.snapshot.index.entries, 5)
 	w.remove("-first", "z")
 	w.restart()

@@ -106,13 +106,10 @@ func (w *world) sh(script string) {
 	testkit.Must(w, cmd.Run())
 }
 
-func (w *world) begin(path string) *Step {
+func (w *world) begin() *Step {
 	w.Helper()
 	w.mark.Step++
-	if path != "" {
-		path = w.abs(path)
-	}
-	step, err := w.store.Begin(context.Background(), w.mark, path)
+	step, err := w.store.Begin(context.Background(), w.mark)
 	testkit.Must(w, err)
 	return step
 }
@@ -126,17 +123,19 @@ func (w *world) end(step *Step) []change.Change {
 
 func (w *world) command(do func()) []change.Change {
 	w.Helper()
-	step := w.begin("")
+	step := w.begin()
 	do()
 	return w.end(step)
 }
 
 func (w *world) write(file string) []change.Change {
 	w.Helper()
-	path, _, _ := strings.Cut(file, "=")
-	step := w.begin(path)
-	w.put(file)
-	return w.end(step)
+	path, content, _ := strings.Cut(file, "=")
+	old := "-"
+	if data, err := os.ReadFile(w.abs(path)); err == nil {
+		old = string(data)
+	}
+	return w.land(w.part(path + ":" + old + ">" + content))[0]
 }
 
 func (w *world) planned(r *Restore, err error) *Restore { w.Helper(); testkit.Must(w, err); return r }
