@@ -11,7 +11,7 @@ builds:
     goos: [linux, darwin, windows]
     goarch: [amd64, arm64]
     flags: [-trimpath]
-    ldflags: ["-s -w -X rein/app/cli.version={{ .Version }}"]
+    ldflags: ["-s -w -X rein/app.version={{ .Version }}"]
     mod_timestamp: "{{ .CommitTimestamp }}"
 
 snapshot:

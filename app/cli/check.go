@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"rein/app"
 	"rein/approval"
 	"rein/internal/safetext"
 	"rein/tools"
@@ -18,8 +19,8 @@ func checkCommand(f *flags) *cobra.Command {
 		Short:   "Say whether a shell command would be allowed, asked about or denied, and why; run nothing",
 		Example: "  rein check 'git log --oneline | head'",
 		Args:    cobra.MinimumNArgs(1),
-		RunE: f.with(openProject, func(ctx context.Context, p *project, words []string) error {
-			gate, err := p.gate()
+		RunE: f.with(app.Open, func(ctx context.Context, p *app.Project, words []string) error {
+			gate, err := p.NewGate()
 			if err != nil {
 				return err
 			}
@@ -29,7 +30,7 @@ func checkCommand(f *flags) *cobra.Command {
 			if verdict.Effect == approval.Ask {
 				fmt.Println(safetext.Visible(verdict.Remedy()))
 			}
-			warn(p.untrusted())
+			warn(p.Untrusted())
 			return nil
 		}),
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"rein/app"
 	"rein/app/demo"
 	"rein/internal/config"
 	"rein/tools"
@@ -43,10 +44,12 @@ func runDemo(ctx context.Context) error {
 	settings := config.Defaults()
 	settings.Workspace = workspace.Root
 	settings.ConfigDir, settings.StateDir = filepath.Join(folder, "settings"), filepath.Join(folder, "state", "todo")
-	p := &project{workspace: workspace, settings: settings, flags: &flags{plan: true, maxSteps: defaultMaxSteps}}
-	a, err := p.start(ctx, demo.Model{})
+	p := &app.Project{Workspace: workspace, Settings: settings}
+	a, err := p.Start(ctx, app.Start{Recorded: demo.Model{}, Planning: new(true)})
 	if err != nil {
 		return err
 	}
-	return errors.Join(a.runScreen(ctx, nil, ""), a.close())
+	options := screenOptions(a)
+	options.Folder, options.Label, options.Suggestion = filepath.Base(root), "demo: recorded model", demo.Prompt
+	return errors.Join(runScreen(ctx, options), a.Close())
 }

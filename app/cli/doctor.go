@@ -10,6 +10,7 @@ import (
 	"charm.land/lipgloss/v2"
 	"github.com/spf13/cobra"
 
+	"rein/app"
 	"rein/internal/config"
 	"rein/internal/safetext"
 	"rein/internal/shell"
@@ -22,8 +23,8 @@ func doctorCommand(f *flags) *cobra.Command {
 		Short: "Check the settings, the model, MCP servers and the sandbox, and name the fix for each failure",
 		Args:  cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
-			d := &doctor{ctx: command.Context(), project: &project{settings: config.Defaults(), flags: f}}
-			if d.checkSettings() {
+			d := &doctor{ctx: command.Context(), Project: &app.Project{Settings: config.Defaults(), NoSandbox: f.NoSandbox}}
+			if d.checkSettings(f.Options) {
 				d.checkModel()
 				d.checkServers()
 			}
@@ -38,7 +39,7 @@ func doctorCommand(f *flags) *cobra.Command {
 
 // doctor prints a line for each check as soon as it is made.
 type doctor struct {
-	*project
+	*app.Project
 	ctx    context.Context
 	failed bool
 }
@@ -60,43 +61,40 @@ func (d *doctor) report(result finding, check, text string) {
 	d.failed = d.failed || result == failed
 	color := map[finding]string{passed: "2", warned: "3", failed: "1", skipped: "8"}[result]
 	mark := lipgloss.NewStyle().Width(4).Foreground(lipgloss.Color(color)).Render(string(result))
-	text = strings.ReplaceAll(safetext.Clean(d.settings.Mask(text)), "\n", "\n"+strings.Repeat(" ", 20))
+	text = strings.ReplaceAll(safetext.Clean(d.Settings.Mask(text)), "\n", "\n"+strings.Repeat(" ", 20))
 	_, _ = lipgloss.Fprintf(os.Stdout, "%s  %-12s  %s\n", mark, check, text) // there is nowhere else to say it
 }
 
 // checkSettings reports whether they could be read.
-func (d *doctor) checkSettings() bool {
-	p, err := openProject(d.flags)
+func (d *doctor) checkSettings(options app.Options) bool {
+	p, err := app.Open(options)
 	if err != nil {
 		d.report(failed, "settings", err.Error())
 		return false
 	}
-	d.project = p
-	_, rules := p.gate()
-	_, subagent := p.subagent()
-	_, disabled := p.disabledTools()
-	faults := []error{rules, subagent, disabled}
-	for _, notice := range p.settings.Notices {
+	d.Project = p
+	faults := []error{p.Check()}
+	for _, notice := range p.Settings.Notices {
 		faults = append(faults, errors.New(notice))
 	}
 	if err := errors.Join(faults...); err != nil {
 		d.report(failed, "settings", err.Error())
 	} else {
-		files := cmp.Or(strings.Join(p.settings.Files(), ", "), "no file; yours would be "+p.settings.UserFile())
-		d.report(passed, "settings", files+"\nstate in "+p.settings.StateDir)
+		files := cmp.Or(strings.Join(p.Settings.Files(), ", "), "no file; yours would be "+p.Settings.UserFile())
+		d.report(passed, "settings", files+"\nstate in "+p.Settings.StateDir)
 	}
-	if left := p.untrusted(); left != "" {
+	if left := p.Untrusted(); left != "" {
 		d.report(warned, "trust", left)
 	}
 	return true
 }
 
 func (d *doctor) checkServers() {
-	if len(d.settings.MCP) == 0 {
+	if len(d.Settings.MCP) == 0 {
 		d.report(passed, "MCP", "no servers")
 		return
 	}
-	servers := d.startServers(d.ctx, func(string) {}) // their status says the same
+	servers := d.StartServers(d.ctx, func(string) {}) // their status says the same
 	defer servers.Close()
 	servers.Tools(d.ctx) // waits for them
 	for _, status := range servers.Status() {
@@ -111,14 +109,14 @@ func (d *doctor) checkServers() {
 
 // checkCommands does not fail for a missing sandbox, which some systems cannot have.
 func (d *doctor) checkCommands() {
-	sh := shell.New(shell.Options{Dir: d.workspace.Root, Env: d.settings.Environment()})
+	sh := shell.New(shell.Options{Dir: d.Workspace.Root, Env: d.Settings.Environment()})
 	defer sh.Close()
 	if err := sh.Check(); err != nil {
 		d.report(failed, "shell", err.Error())
 	} else {
 		d.report(passed, "shell", shell.Name)
 	}
-	if err := d.sandbox(); err != nil {
+	if err := d.Sandbox(); err != nil {
 		d.report(warned, "sandbox", "none: "+err.Error()+"\nApprovals and rules still apply; allowed commands run unconfined")
 	} else {
 		d.report(passed, "sandbox", "commands that run unasked are confined")

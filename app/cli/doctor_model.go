@@ -24,12 +24,12 @@ const (
 
 // checkModel reports each check up to the one that fails, and skips the rest.
 func (d *doctor) checkModel() {
-	client, err := clientFor(d.settings.Endpoint(""))
+	client, err := d.Endpoint()
 	if err != nil {
 		d.report(failed, "provider", err.Error())
 		return
 	}
-	d.report(passed, "provider", d.settings.Provider())
+	d.report(passed, "provider", d.Settings.Provider())
 	broken, err := d.tryModel(client)
 
 	o := client.Options() // with what the call has shown, such as the URL that works
@@ -67,7 +67,7 @@ func (d *doctor) tryModel(client *llm.Client) (check string, err error) {
 		ping := llm.Tool{Name: "ping", Description: "Tests the connection.", Schema: []byte(schema)}
 		reply, err = client.Probe(d.ctx, `Call the tool ping with the text "hello".`, ping)
 	} else if err == nil || blame(err) == modelCheck {
-		_, err = d.settings.Connection("", "") // says how to name a model
+		_, err = d.Settings.Connection("", "") // says how to name a model
 	}
 	switch {
 	case blame(err) == modelCheck && len(listed) > 0 && !slices.Contains(listed, model):

@@ -10,6 +10,7 @@ import (
 
 	"rein/agent"
 	"rein/agent/knowledge"
+	"rein/app"
 	"rein/app/transcript"
 	"rein/internal/safetext"
 	"rein/plan"
@@ -17,40 +18,36 @@ import (
 
 // runHeadless is `rein -p`.
 func runHeadless(ctx context.Context, f *flags, prompt string) error {
-	p, err := openProject(f)
+	p, err := app.Open(f.Options)
 	if err != nil {
 		return err
 	}
-	client, err := p.connect("", "")
+	a, err := p.Start(ctx, f.start)
 	if err != nil {
-		warn(p.untrusted())
+		warn(p.Untrusted()) // the model may be among what was left out
 		return err
 	}
-	a, err := p.start(ctx, client)
-	if err != nil {
-		return err
-	}
-	err = a.runTask(ctx, prompt)
-	return cmp.Or(a.close(), err)
+	err = runTask(ctx, a, f, prompt)
+	return cmp.Or(a.Close(), err)
 }
 
-func (a *app) runTask(ctx context.Context, prompt string) error {
-	piped, err := a.pipedInput(ctx)
+func runTask(ctx context.Context, a *app.App, f *flags, prompt string) error {
+	piped, err := pipedInput(ctx, a.Settings.Tools.Codec)
 	if err != nil {
 		return err
 	}
-	skill := knowledge.SkillCalls(a.knowledge.Skills, prompt) // piped text is data, and calls nothing
+	skill := knowledge.SkillCalls(a.Knowledge.Skills, prompt) // piped text is data, and calls nothing
 	if prompt = strings.TrimSpace(prompt + "\n\n" + piped); prompt == "" {
 		return usageError(errors.New("-p needs a prompt: rein -p 'what to do', or pipe one in"))
 	}
-	if a.agent.Planning() && !a.flags.plan {
-		a.warn("This conversation is still in plan mode, so nothing can change. To leave plan mode, add --plan=false.")
+	if a.Agent.Planning() && !f.plan {
+		a.Warn("This conversation is still in plan mode, so nothing can change. To leave plan mode, add --plan=false.")
 	}
-	a.agent.Send(agent.Prompt{Text: prompt, Calls: skill})
-	defer context.AfterFunc(ctx, func() { a.agent.Interrupt() })()
+	a.Agent.Send(agent.Prompt{Text: prompt, Calls: skill})
+	defer context.AfterFunc(ctx, func() { a.Agent.Interrupt() })()
 
-	write := printer(a.flags.json)
-	for batch := range a.agent.Events() {
+	write := printer(f.json)
+	for batch := range a.Agent.Events() {
 		for _, event := range batch {
 			write(event)
 			if event.Kind == agent.Finished {

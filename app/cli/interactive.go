@@ -8,6 +8,8 @@ import (
 	"os"
 
 	"github.com/charmbracelet/x/term"
+
+	"rein/app"
 )
 
 func isTerminal(file *os.File) bool { return term.IsTerminal(file.Fd()) }
@@ -21,27 +23,26 @@ func needTerminal() error {
 
 // runInteractive opens the screen on the workspace, once trust is settled and there is a model.
 func runInteractive(ctx context.Context, f *flags, prompt string) error {
-	p, err := openProject(f)
+	p, err := app.Open(f.Options)
 	if err != nil {
 		return err
 	}
-	noTerminal := needTerminal()
-	if noTerminal == nil {
-		if ready, err := p.guide(ctx, false); !ready {
-			return err
-		}
+	if noTerminal := needTerminal(); noTerminal != nil {
+		_, noModel := p.Connect("", "")
+		return cmp.Or(noModel, noTerminal)
 	}
-	client, err := p.connect("", "")
-	if err := cmp.Or(err, noTerminal); err != nil {
+	if ready, err := guide(ctx, p, false); !ready {
 		return err
 	}
-	a, err := p.start(ctx, client)
+	a, err := p.Start(ctx, f.start)
 	if err != nil {
 		return err
 	}
-	err = a.runScreen(ctx, client, prompt)
-	if id, _ := a.agent.Conversation(); id != "" {
+	options := screenOptions(a)
+	options.Prompt = prompt
+	err = runScreen(ctx, options)
+	if id, _ := a.Agent.Conversation(); id != "" {
 		fmt.Println("Resume this conversation with: rein --resume", id)
 	}
-	return errors.Join(err, a.close())
+	return errors.Join(err, a.Close())
 }

@@ -14,6 +14,7 @@ import (
 
 	"rein/agent"
 	"rein/agent/history"
+	"rein/app"
 	"rein/app/transcript"
 	"rein/internal/safetext"
 )
@@ -23,12 +24,12 @@ func logCommand(f *flags) *cobra.Command {
 		Use:   "log [ID]",
 		Short: "List the workspace's conversations, or print one step by step",
 		Args:  cobra.MaximumNArgs(1),
-		RunE: f.with(openRecords, func(_ context.Context, p *project, ids []string) error {
+		RunE: f.with(app.OpenRecords, func(_ context.Context, p *app.Project, ids []string) error {
 			out := bufio.NewWriter(os.Stdout)
 			if len(ids) == 0 {
-				return errors.Join(p.listConversations(out), out.Flush())
+				return errors.Join(listConversations(out, p, f.json), out.Flush())
 			}
-			return errors.Join(p.printConversation(out, ids[0]), out.Flush())
+			return errors.Join(printConversation(out, p, ids[0], f.json), out.Flush())
 		}),
 	}
 	command.Flags().BoolVar(&f.json, "json", false, "print JSON, one value a line")
@@ -40,25 +41,25 @@ func replayCommand(f *flags) *cobra.Command {
 		Use:   "replay ID|FILE",
 		Short: "Browse a saved conversation on the screen; call no model and run nothing",
 		Args:  cobra.ExactArgs(1),
-		RunE:  f.with(openRecords, replay),
+		RunE:  f.with(app.OpenRecords, replay),
 	}
 }
 
-func replay(ctx context.Context, p *project, ids []string) error {
-	id, events, err := p.readConversation(ids[0])
+func replay(ctx context.Context, p *app.Project, ids []string) error {
+	id, events, err := readConversation(p, ids[0])
 	if err == nil {
 		err = needTerminal()
 	}
 	if err != nil {
 		return err
 	}
-	return p.runReplay(ctx, id, events)
+	return runReplay(ctx, p, id, events)
 }
 
-func (p *project) readConversation(idOrFile string) (id string, events []agent.Event, err error) {
+func readConversation(p *app.Project, idOrFile string) (id string, events []agent.Event, err error) {
 	path := idOrFile
 	if _, err := os.Stat(path); err != nil {
-		if path, err = history.Find(p.conversations(), idOrFile); err != nil {
+		if path, err = history.Find(p.ConversationsDir(), idOrFile); err != nil {
 			return "", nil, usageError(err)
 		}
 	}
@@ -66,10 +67,10 @@ func (p *project) readConversation(idOrFile string) (id string, events []agent.E
 	return history.ID(path), events, err
 }
 
-func (p *project) printConversation(out io.Writer, idOrFile string) error {
-	id, events, err := p.readConversation(idOrFile)
+func printConversation(out io.Writer, p *app.Project, idOrFile string, asJSON bool) error {
+	id, events, err := readConversation(p, idOrFile)
 	write := transcript.Text{Out: out}.Write
-	if p.flags.json {
+	if asJSON {
 		write = (&transcript.JSON{Out: out, Prompts: true}).Write
 	}
 	write(agent.Event{Kind: agent.Loaded, Text: id})
@@ -79,8 +80,8 @@ func (p *project) printConversation(out io.Writer, idOrFile string) error {
 	return err
 }
 
-func (p *project) listConversations(out io.Writer) error {
-	entries, err := history.List(p.conversations())
+func listConversations(out io.Writer, p *app.Project, asJSON bool) error {
+	entries, err := p.Conversations()
 	if err != nil {
 		return err
 	}
@@ -89,7 +90,7 @@ func (p *project) listConversations(out io.Writer) error {
 	}
 	for _, entry := range entries {
 		entry.Title = safetext.Clean(entry.Title)
-		if !p.flags.json {
+		if !asJSON {
 			fmt.Fprintf(out, "%s  %s  %.60s\n", entry.ID, entry.Updated.Format(time.DateTime), entry.Title)
 		} else if err := json.NewEncoder(out).Encode(entry); err != nil {
 			return err

@@ -1,4 +1,4 @@
-// Package cli is the command line: commands, flags, exit statuses, and the wiring of all other packages.
+// Package cli is the command line: commands, flags and exit statuses, with the screen and -p as fronts on an [app.App].
 package cli
 
 import (
@@ -14,12 +14,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"rein/app"
 	"rein/internal/config"
 	"rein/internal/llm"
 )
-
-// version is set by the release build.
-var version string
 
 // The exit statuses.
 const (
@@ -48,11 +46,9 @@ func usageError(cause error) error {
 
 // flags are what the command line sets.
 type flags struct {
-	config.Flags
-	dir, resume                             string
-	print, json, plan, noSandbox, continued bool
-	planGiven                               bool // --plan=false ends the plan mode of a continued conversation
-	maxSteps                                int
+	app.Options
+	start             app.Start
+	print, json, plan bool
 }
 
 // Main runs rein and returns its exit status.
@@ -74,6 +70,8 @@ func Main() int {
 	case !ran:
 		exit = exitError{statusUsage, fmt.Errorf("%w\nSee `%s --help`", err, command.CommandPath())}
 	case errors.As(err, &exit):
+	case errors.As(err, new(app.UsageError)):
+		exit.status = statusUsage
 	case ctx.Err() != nil, errors.Is(err, context.Canceled):
 		return statusInterrupted
 	}
@@ -92,18 +90,20 @@ func Command() *cobra.Command {
 		Long: "rein is a coding assistant for the terminal. You see every step, what you approved\n" +
 			"is exactly what is written, and every change can be undone.",
 		Example: "  rein\n  rein --plan 'add a filter to the list'\n  git diff | rein -p 'review this'\n  rein demo",
-		Version: currentVersion(),
+		Version: app.Version(),
 		Args:    cobra.ArbitraryArgs,
 
 		SilenceErrors: true,
 		SilenceUsage:  true,
 		RunE: func(command *cobra.Command, words []string) error {
 			prompt := strings.TrimSpace(strings.Join(words, " "))
-			f.planGiven = command.Flags().Changed("plan")
+			if f.start.Unattended = f.print; command.Flags().Changed("plan") { // --plan=false ends the plan mode of a continued conversation
+				f.start.Planning = &f.plan
+			}
 			switch {
-			case f.maxSteps < 1:
+			case f.start.MaxSteps < 1:
 				return usageError(errors.New("--max-steps must be 1 or more"))
-			case f.continued && f.resume != "":
+			case f.start.Continue && f.start.Resume != "":
 				return usageError(errors.New("give either --continue or --resume, not both"))
 			case f.print:
 				return runHeadless(command.Context(), f, prompt)
@@ -123,11 +123,11 @@ func Command() *cobra.Command {
 
 func (f *flags) register(root *cobra.Command) {
 	shared := root.PersistentFlags()
-	shared.StringVarP(&f.dir, "directory", "C", ".", "work in `DIR`")
+	shared.StringVarP(&f.Dir, "directory", "C", ".", "work in `DIR`")
 	shared.StringVar(&f.Provider, "provider", "", "a preset, or a provider from the settings, by `NAME`")
 	shared.StringVar(&f.Model, "model", "", "the model's `NAME`")
 	shared.StringVar(&f.BaseURL, "base-url", "", "the server's `URL`")
-	shared.BoolVar(&f.noSandbox, "no-sandbox", false, "do not confine commands")
+	shared.BoolVar(&f.NoSandbox, "no-sandbox", false, "do not confine commands")
 	choice := func(value *string, name, usage string, choices ...string) {
 		shared.StringVar(value, name, "", usage+": `"+strings.Join(choices, "|")+"`")
 		_ = root.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(choices, cobra.ShellCompDirectiveNoFileComp)) // the flag exists
@@ -144,14 +144,7 @@ func (f *flags) register(root *cobra.Command) {
 	own.BoolVarP(&f.print, "print", "p", false, "run one task with no screen, and print the answer")
 	own.BoolVar(&f.json, "json", false, "with -p, print one event a line")
 	own.BoolVar(&f.plan, "plan", false, "start in plan mode")
-	own.IntVar(&f.maxSteps, "max-steps", defaultMaxSteps, "stop a turn after `N` steps")
-	own.BoolVarP(&f.continued, "continue", "c", false, "continue the workspace's last conversation")
-	own.StringVar(&f.resume, "resume", "", "continue the conversation with this `ID`")
-}
-
-func currentVersion() string {
-	if info, ok := debug.ReadBuildInfo(); version == "" && ok {
-		return info.Main.Version
-	}
-	return version
+	own.IntVar(&f.start.MaxSteps, "max-steps", app.DefaultMaxSteps, "stop a turn after `N` steps")
+	own.BoolVarP(&f.start.Continue, "continue", "c", false, "continue the workspace's last conversation")
+	own.StringVar(&f.start.Resume, "resume", "", "continue the conversation with this `ID`")
 }

@@ -2,59 +2,37 @@ package cli
 
 import (
 	"context"
-	"errors"
 	"os"
 	"os/signal"
 	"path/filepath"
 
 	"rein/agent"
-	"rein/app/demo"
-	"rein/internal/change"
-	"rein/internal/checkpoint"
-	"rein/internal/llm"
+	"rein/app"
 	"rein/ui"
 	"rein/ui/prompts"
 )
 
-// runScreen shows the app until the user quits. A prompt is sent at once. The demo has no client.
-func (a *app) runScreen(ctx context.Context, client *llm.Client, prompt string) error {
-	host := &host{app: a}
-	options := ui.Options{
-		Agent: a.agent, Host: host, Content: a.content(a.store),
-		Folder: a.folder(), NoSandbox: a.sandbox() != nil, Prompt: prompt,
-		Instructions: a.knowledge.Files, Skills: a.knowledge.Skills,
-		History: prompts.File{Path: filepath.Join(a.settings.StateDir, "prompts.jsonl"), Mask: a.settings.Mask},
+// screenOptions returns what the screen needs to show and drive an app.
+func screenOptions(a *app.App) ui.Options {
+	return ui.Options{
+		Agent: a.Agent, Host: host{a}, Content: a.Content(a.Store),
+		Folder: folder(a.Project), Model: a.Model(), NoSandbox: a.Sandbox() != nil,
+		Instructions: a.Knowledge.Files, Skills: a.Knowledge.Skills,
+		History: prompts.File{Path: filepath.Join(a.Settings.StateDir, "prompts.jsonl"), Mask: a.Settings.Mask},
 	}
-	if client != nil {
-		options.Model = client.Options().Model
-		host.current.Store(&connection{client: client})
-	} else {
-		options.Folder, options.Label, options.Suggestion = filepath.Base(a.workspace.Root), "demo: recorded model", demo.Prompt
-	}
+}
+
+// runScreen returns when the user quits.
+func runScreen(ctx context.Context, options ui.Options) error {
 	signal.Reset(os.Interrupt) // the screen takes it over, and lets Ctrl+C in an editor end only the editor
 	return ui.Run(ctx, options)
 }
 
-func (p *project) runReplay(ctx context.Context, id string, events []agent.Event) error {
-	store := p.checkpoints()
+func runReplay(ctx context.Context, p *app.Project, id string, events []agent.Event) error {
+	store := p.Checkpoints()
 	defer store.Close()
-	return ui.Run(ctx, ui.Options{Past: events, Content: p.content(store), Folder: p.folder(), Label: "replay " + id})
+	return ui.Run(ctx, ui.Options{Past: events, Content: p.Content(store), Folder: folder(p), Label: "replay " + id})
 }
 
 // folder is the workspace as a shell's prompt would name it.
-func (p *project) folder() string { return p.workspace.FromHome(p.workspace.Root) }
-
-// content reads versions of files from the undo data, as text with the model keys masked.
-func (p *project) content(store *checkpoint.Store) func(change.Version) (string, error) {
-	return func(version change.Version) (string, error) {
-		data, err := store.Content(version)
-		if err != nil {
-			return "", err
-		}
-		text, ok := p.settings.Tools.Codec.Text(data)
-		if !ok {
-			return "", errors.New("binary")
-		}
-		return p.settings.Mask(text), nil
-	}
-}
+func folder(p *app.Project) string { return p.Workspace.FromHome(p.Workspace.Root) }

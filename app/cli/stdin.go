@@ -10,10 +10,11 @@ import (
 	"time"
 
 	"rein/agent"
+	"rein/internal/textfile"
 )
 
 // pipedInput returns the text on stdin, unless that is a terminal.
-func (a *app) pipedInput(ctx context.Context) (string, error) {
+func pipedInput(ctx context.Context, codec textfile.Codec) (string, error) {
 	if isTerminal(os.Stdin) {
 		return "", nil
 	}
@@ -38,7 +39,7 @@ func (a *app) pipedInput(ctx context.Context) (string, error) {
 	if len(data) > agent.MaxPrompt {
 		return "", usageError(errors.New("the piped input is larger than 8 MiB: save it to a file, and name the file in the prompt"))
 	}
-	text, ok := a.settings.Tools.Codec.Text(data)
+	text, ok := codec.Text(data)
 	if !ok {
 		return "", usageError(errors.New("the piped input is not text"))
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"rein/app"
 	"rein/internal/safetext"
 )
 
@@ -15,19 +16,19 @@ func trustCommand(f *flags) *cobra.Command {
 		Use:   "trust",
 		Short: "Show what the workspace's own settings would change, and trust them",
 		Args:  cobra.NoArgs,
-		RunE: f.with(openProject, func(_ context.Context, p *project, _ []string) error {
-			defer p.warnOfSettings() // trusting can add to them
-			waiting, root := p.settings.ToTrust(), safetext.Visible(p.workspace.Root)
+		RunE: f.with(app.Open, func(_ context.Context, p *app.Project, _ []string) error {
+			defer warnOfSettings(p) // trusting can add to them
+			waiting, root := p.Settings.ToTrust(), safetext.Visible(p.Workspace.Root)
 			if len(waiting) == 0 {
 				fmt.Println("No settings in", root, "are waiting for trust.")
 				return nil
 			}
 			fmt.Printf("Settings in %s:\n  %s\n", root, safetext.Visible(strings.Join(waiting, "\n  ")))
-			if err := p.settings.Trust(); err != nil {
+			if err := p.Settings.Trust(); err != nil {
 				return usageError(err)
 			}
-			fmt.Printf("Trusted until they change. To withdraw this, delete %s\n", safetext.Visible(p.settings.TrustFile()))
-			_, err := p.gate() // an allow rule is read only now
+			fmt.Printf("Trusted until they change. To withdraw this, delete %s\n", safetext.Visible(p.Settings.TrustFile()))
+			_, err := p.NewGate() // an allow rule is read only now
 			return err
 		}),
 	}

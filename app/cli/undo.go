@@ -8,9 +8,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"rein/app"
 	"rein/internal/checkpoint"
 	"rein/internal/safetext"
-	"rein/internal/textfile"
 )
 
 func undoCommand(f *flags) *cobra.Command {
@@ -27,19 +27,19 @@ func restoreCommand(f *flags, name, short string, plan func(*checkpoint.Store) (
 		Use:   name,
 		Short: short,
 		Args:  cobra.NoArgs,
-		RunE: f.with(openRecords, func(_ context.Context, p *project, _ []string) error {
-			for _, notice := range textfile.Recover(p.backups()) {
+		RunE: f.with(app.OpenRecords, func(_ context.Context, p *app.Project, _ []string) error {
+			store := p.Checkpoints()
+			defer store.Close()
+			for _, notice := range store.Recover() {
 				fmt.Println(safetext.Clean(notice))
 			}
-			store := p.checkpoints()
-			defer store.Close()
 			restore, err := plan(store)
 			if err == nil {
 				err = restore.Apply(skipConflicts)
 			}
 			switch {
 			case errors.Is(err, checkpoint.ErrNothing):
-				return fmt.Errorf("there is nothing to %s in %s", name, p.workspace.Root)
+				return fmt.Errorf("there is nothing to %s in %s", name, p.Workspace.Root)
 			case errors.Is(err, checkpoint.ErrConflict):
 				return fmt.Errorf("nothing was changed, because these have changed since:\n  %s\nTo %s only the other files, add --skip-conflicts",
 					strings.Join(restore.Conflicts, "\n  "), name)

@@ -1,4 +1,4 @@
-package cli
+package app
 
 import (
 	"context"
@@ -20,9 +20,9 @@ func builtIn(files tools.FileOptions, sh *shell.Shell, timeout time.Duration) []
 	return all
 }
 
-func (a *app) tools() []tools.Tool {
-	files := tools.FileOptions{Workspace: a.workspace, Codec: a.settings.Tools.Codec, Hidden: a.gate.Hidden}
-	return append(builtIn(files, a.shell, a.settings.Tools.Timeout), a.knowledge.Tools()...)
+func (a *App) tools() []tools.Tool {
+	files := tools.FileOptions{Workspace: a.Workspace, Codec: a.Settings.Tools.Codec, Hidden: a.gate.Hidden}
+	return append(builtIn(files, a.shell, a.Settings.Tools.Timeout), a.Knowledge.Tools()...)
 }
 
 // knownTools holds every tool of rein's own, for its name alone.
@@ -35,21 +35,21 @@ func knownTools() tools.Registry {
 }
 
 // disabledTools refuses a misspelt name, which would leave its tool on.
-func (p *project) disabledTools() (names []string, err error) {
-	for _, name := range p.settings.Tools.Disabled {
+func (p *Project) disabledTools() (names []string, err error) {
+	for _, name := range p.Settings.Tools.Disabled {
 		if _, err := knownTools().Find(name.Text); err != nil && !strings.HasPrefix(name.Text, "mcp__") {
-			return nil, usageError(fmt.Errorf("%s: tools.disabled: %w", name.Source, err))
+			return nil, usage(fmt.Errorf("%s: tools.disabled: %w", name.Source, err))
 		}
 		names = append(names, name.Text)
 	}
 	return names, nil
 }
 
-func (p *project) startServers(ctx context.Context, notice func(string)) *mcp.Servers {
-	s := p.settings
+// StartServers connects to the MCP servers in the background.
+func (p *Project) StartServers(ctx context.Context, notice func(string)) *mcp.Servers {
+	s := p.Settings
 	return mcp.Start(ctx, s.MCP, mcp.Options{
-		Dir: p.workspace.Root, Env: s.Environment(), Version: currentVersion(),
+		Dir: p.Workspace.Root, Env: s.Environment(), Version: Version(),
 		Timeout: s.Tools.Timeout, Notice: notice, Mask: s.Mask,
 	})
-
 }

@@ -1,0 +1,152 @@
+// Package app opens a workspace: settings in, a running agent out. The screen, -p and the other commands are fronts on it.
+//
+// [Open] gives a [Project], which is enough to judge a command or to undo. [Project.Start] gives an [App], with an agent at work.
+package app
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"runtime"
+	"slices"
+	"sync/atomic"
+	"time"
+
+	"rein/agent"
+	"rein/agent/history"
+	"rein/agent/knowledge"
+	"rein/approval"
+	"rein/internal/checkpoint"
+	"rein/internal/shell"
+	"rein/tools"
+	"rein/tools/mcp"
+)
+
+// DefaultMaxSteps is how many steps a turn may take.
+const DefaultMaxSteps = 100
+
+// Start says how the agent begins. The zero value is a new conversation with the configured model.
+type Start struct {
+	Recorded   agent.Model // answers in place of the configured model
+	Resume     string      // a conversation's id, or the start of one
+	Continue   bool        // with the workspace's last conversation
+	Planning   *bool       // nil leaves plan mode as the conversation has it
+	MaxSteps   int
+	Unattended bool // nobody can be asked
+}
+
+// App is a project with an agent at work in it.
+type App struct {
+	*Project
+	Knowledge knowledge.Knowledge
+	Store     *checkpoint.Store
+	Agent     *agent.Agent
+
+	gate    *approval.Gate
+	shell   *shell.Shell
+	servers *mcp.Servers
+	current atomic.Pointer[connection] // nil with a recorded model
+}
+
+// Start wires everything to an agent, and opens its conversation.
+func (p *Project) Start(ctx context.Context, start Start) (*App, error) {
+	a, model := &App{Project: p}, start.Recorded
+	if model == nil {
+		client, err := p.Connect("", "")
+		if err != nil {
+			return nil, err
+		}
+		a.current.Store(&connection{client: client})
+		model = client
+	}
+	var err error
+	if a.gate, err = p.NewGate(); err != nil {
+		return nil, err
+	}
+	situation := &knowledge.Situation{Workspace: p.Workspace, Hidden: a.gate.Hidden, Now: time.Now, Wait: knowledge.StatusWait}
+	if start.Unattended { // the first request follows at once
+		situation.Prepare()
+	}
+	disabled, err := p.disabledTools()
+	if err != nil {
+		return nil, err
+	}
+	subagent, err := p.subagent()
+	if err != nil {
+		return nil, err
+	}
+	conversation, err := p.conversationToOpen(start)
+	if err != nil {
+		return nil, err
+	}
+
+	root, codec := p.Workspace.Root, p.Settings.Tools.Codec
+	a.shell = shell.New(shell.Options{Dir: root, Env: p.Settings.Environment(), Codec: codec})
+	a.Store = p.Checkpoints()
+	a.Knowledge = knowledge.Load(knowledge.Options{Workspace: p.Workspace, ConfigDir: p.Settings.ConfigDir, Hidden: a.gate.Hidden, Codec: codec})
+	a.Agent = agent.New(agent.Options{
+		Model:  model,
+		Folder: root,
+		System: agent.SystemPrompt(runtime.GOOS, shell.Name, root) + p.Settings.Mask(a.Knowledge.Prompt),
+
+		Situation: situation, Nested: a.Knowledge.Nested,
+
+		Tools:     a.tools,
+		LateTools: func(ctx context.Context) []tools.Tool { return a.servers.Tools(ctx) },
+		Disabled:  disabled,
+
+		Gate: a.gate, SaveRules: p.Settings.SaveRules, Checkpoints: a.Store, Conversations: p.ConversationsDir(), Mask: p.Settings.Mask,
+		MaxSteps: cmp.Or(start.MaxSteps, DefaultMaxSteps), Subagent: subagent, Unattended: start.Unattended,
+	})
+	if err := a.Agent.Open(conversation); err != nil {
+		return nil, err
+	}
+	if start.Planning != nil {
+		a.Agent.SetPlanning(*start.Planning)
+	}
+
+	a.servers = p.StartServers(ctx, a.Warn)
+	for _, text := range slices.Concat(a.Store.Recover(), p.Settings.Notices, a.Knowledge.Notices) {
+		a.Warn(text)
+	}
+	a.Warn(p.Untrusted())
+	if err := a.shell.Check(); err != nil {
+		a.Warn(err.Error())
+	}
+	return a, nil
+}
+
+// Warn shows a notice, if there is one, among the agent's events.
+func (a *App) Warn(notice string) {
+	if notice != "" {
+		a.Agent.Notify(notice, true)
+	}
+}
+
+// conversationToOpen returns the id that start names, or "" for a new conversation.
+func (p *Project) conversationToOpen(start Start) (string, error) {
+	if start.Resume != "" {
+		path, err := history.Find(p.ConversationsDir(), start.Resume)
+		return history.ID(path), usage(err)
+	}
+	if !start.Continue {
+		return "", nil
+	}
+	saved, err := p.Conversations()
+	if err != nil {
+		return "", err
+	}
+	if len(saved) == 0 {
+		return "", usage(errors.New("this workspace has no conversation to continue: leave out --continue to start one"))
+	}
+	return saved[0].ID, nil
+}
+
+// Close ends all that the app started.
+func (a *App) Close() error {
+	err := a.Agent.Close()
+	a.shell.Close()
+	a.servers.Close()
+	a.Store.Close()
+	return err
+}

@@ -1,0 +1,87 @@
+package app
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+
+	"rein/agent"
+	"rein/internal/llm"
+)
+
+// connection is the model in use, and its provider unless that is the configured one.
+type connection struct {
+	provider string
+	client   *llm.Client
+}
+
+// Connect returns a client for a provider's model; "" means the configured one.
+func (p *Project) Connect(provider, model string) (*llm.Client, error) {
+	return clientFor(p.Settings.Connection(provider, model))
+}
+
+// Endpoint returns a client for the configured provider, which needs no model to be chosen.
+func (p *Project) Endpoint() (*llm.Client, error) { return clientFor(p.Settings.Endpoint("")) }
+
+func clientFor(options llm.Options, err error) (*llm.Client, error) {
+	if err != nil {
+		return nil, usage(err)
+	}
+	client, err := llm.New(options)
+	return client, usage(err)
+}
+
+func (p *Project) subagent() (agent.Subagent, error) {
+	set := p.Settings.Subagent
+	subagent := agent.Subagent{MaxSteps: set.MaxSteps, MaxParallel: set.MaxParallel, Timeout: set.Timeout}
+	if set.Provider == "" && set.Model == "" {
+		return subagent, nil
+	}
+	client, err := p.Connect(set.Provider, set.Model)
+	if err != nil {
+		return subagent, usage(fmt.Errorf("[subagent]: %w", err))
+	}
+	subagent.Model = client
+	return subagent, nil
+}
+
+// Model names the model in use, or nothing for a recorded one.
+func (a *App) Model() string {
+	if current := a.current.Load(); current != nil {
+		return current.client.Options().Model
+	}
+	return ""
+}
+
+// Providers names those that the settings know.
+func (a *App) Providers() []string { return a.Settings.Providers() }
+
+func (a *App) dial(provider, model string) (*connection, error) {
+	current := a.current.Load()
+	if current == nil {
+		return nil, errors.New("the demo has only its recorded model")
+	}
+	provider = cmp.Or(provider, current.provider)
+	client, err := a.Connect(provider, cmp.Or(model, current.client.Options().Model))
+	return &connection{provider, client}, err
+}
+
+// Models lists a provider's models; "" means the current provider.
+func (a *App) Models(ctx context.Context, provider string) ([]string, error) {
+	listed, err := a.dial(provider, "")
+	if err != nil {
+		return nil, err
+	}
+	return listed.client.Models(ctx)
+}
+
+// UseModel makes another model answer from the next step on.
+func (a *App) UseModel(provider, model string) error {
+	next, err := a.dial(provider, model)
+	if err == nil {
+		a.current.Store(next)
+		a.Agent.SetModel(next.client)
+	}
+	return err
+}

@@ -1,0 +1,133 @@
+package app
+
+import (
+	"errors"
+	"path/filepath"
+	"strings"
+
+	"rein/approval"
+	"rein/internal/change"
+	"rein/internal/checkpoint"
+	"rein/internal/config"
+	"rein/internal/shell"
+	"rein/tools"
+)
+
+// UsageError is a fault in the settings or in what was asked for, which the user must mend.
+type UsageError struct{ error }
+
+func (e UsageError) Unwrap() error { return e.error }
+
+// usage marks an error, if there is one, as a [UsageError].
+func usage(cause error) error {
+	if cause == nil {
+		return nil
+	}
+	return UsageError{cause}
+}
+
+// Options say which workspace to open, and what overrides its settings.
+type Options struct {
+	config.Flags
+	Dir       string
+	NoSandbox bool
+}
+
+// Project is a workspace and its settings.
+type Project struct {
+	Workspace tools.Workspace
+	Settings  *config.Settings
+	NoSandbox bool
+}
+
+// Open reads a workspace's settings. It starts nothing.
+func Open(options Options) (*Project, error) {
+	return open(options, func(root string) (*config.Settings, error) { return config.Load(root, options.Flags) })
+}
+
+// OpenRecords opens a project only to read or undo what was done, which no broken setting may prevent.
+func OpenRecords(options Options) (*Project, error) { return open(options, config.Salvage) }
+
+func open(options Options, load func(root string) (*config.Settings, error)) (*Project, error) {
+	workspace, err := tools.OpenWorkspace(options.Dir)
+	if err != nil {
+		return nil, usage(err)
+	}
+	settings, err := load(workspace.Root)
+	if err != nil {
+		return nil, usage(err)
+	}
+	return &Project{Workspace: workspace, Settings: settings, NoSandbox: options.NoSandbox}, nil
+}
+
+// Check returns all that is wrong with the settings that the agent needs.
+func (p *Project) Check() error {
+	_, rules := p.NewGate()
+	_, subagent := p.subagent()
+	_, disabled := p.disabledTools()
+	return errors.Join(rules, subagent, disabled)
+}
+
+// ConversationsDir is the folder of the workspace's saved conversations.
+func (p *Project) ConversationsDir() string {
+	return filepath.Join(p.Settings.StateDir, "conversations")
+}
+
+// Checkpoints opens the undo data.
+func (p *Project) Checkpoints() *checkpoint.Store {
+	return checkpoint.Open(p.Settings.StateDir, p.Workspace.Root)
+}
+
+// Sandbox returns nil if commands can be confined, or else why not.
+func (p *Project) Sandbox() error {
+	if p.NoSandbox {
+		return errors.New("--no-sandbox turned it off")
+	}
+	return shell.Sandbox()
+}
+
+// NewGate returns a gate with the settings' mode and rules.
+func (p *Project) NewGate() (*approval.Gate, error) {
+	mode, err := approval.ParseMode(p.Settings.Approve)
+	failures := []error{err}
+	parse := func(written []config.Written) (rules []approval.Rule) {
+		for _, each := range written {
+			rule, err := approval.ParseRule(each.Text, each.Source)
+			rules, failures = append(rules, rule), append(failures, err)
+		}
+		return rules
+	}
+	rules := p.Settings.Rules
+	options := approval.Options{
+		Workspace: p.Workspace, Mode: mode, Sandbox: p.Sandbox() == nil,
+		Allow: parse(rules.Allow), Ask: parse(rules.Ask), Deny: parse(rules.Deny),
+		Private: []string{p.Settings.ConfigDir, filepath.Dir(p.Settings.StateDir)},
+	}
+	if err := errors.Join(failures...); err != nil {
+		return nil, usage(err)
+	}
+	return approval.New(options), nil
+}
+
+// Untrusted says what of the workspace's own settings was left out, if anything.
+func (p *Project) Untrusted() string {
+	if len(p.Settings.LeftOut) == 0 {
+		return ""
+	}
+	return "Left out until you run `rein trust`:\n" + strings.Join(p.Settings.LeftOut, "\n")
+}
+
+// Content reads versions of files from the undo data, as text with the secrets masked.
+func (p *Project) Content(store *checkpoint.Store) func(change.Version) (string, error) {
+	return func(version change.Version) (string, error) {
+		data, err := store.Content(version)
+		if err != nil {
+			return "", err
+		}
+		text, ok := p.Settings.Tools.Codec.Text(data)
+		if !ok {
+			return "", errors.New("binary")
+		}
+		return p.Settings.Mask(text), nil
+	}
+}

@@ -1,0 +1,52 @@
+package app
+
+import (
+	"context"
+	"os"
+
+	"rein/agent/history"
+	"rein/approval"
+	"rein/internal/repo"
+	"rein/internal/shell"
+	"rein/tools/mcp"
+	"rein/tools/search"
+)
+
+// Mode says what runs without asking.
+func (a *App) Mode() approval.Mode { return a.gate.Mode() }
+
+// SetMode changes that, in the middle of a turn too.
+func (a *App) SetMode(mode approval.Mode) { a.gate.SetMode(mode) }
+
+// Servers says how each MCP server stands.
+func (a *App) Servers() []mcp.Status { return a.servers.Status() }
+
+// Reconnect starts an MCP server again.
+func (a *App) Reconnect(ctx context.Context, server string) error {
+	return a.servers.Reconnect(ctx, server)
+}
+
+// Jobs lists the background commands.
+func (a *App) Jobs() []shell.JobInfo { return a.shell.Jobs() }
+
+// JobsChanged delivers a value after one of them has started or ended.
+func (a *App) JobsChanged() <-chan struct{} { return a.shell.JobsChanged() }
+
+// Conversations lists the workspace's saved conversations, the latest first.
+func (p *Project) Conversations() ([]history.Entry, error) { return history.List(p.ConversationsDir()) }
+
+// Branch names git's current branch, if there is one.
+func (p *Project) Branch() string { return repo.Branch(p.Workspace.Root) }
+
+// Files visits the paths that are not ignored, until visit returns false.
+func (p *Project) Files(ctx context.Context, visit func(path string) bool) error {
+	tree := search.Tree{Dir: p.Workspace.Root, Top: p.Workspace.Root}
+	_, err := tree.Walk(ctx, func(file search.File, _ search.Skipped) bool { return visit(file.Rel) })
+	return err
+}
+
+// Stat reports whether a path that the user typed exists, and whether it is a folder.
+func (p *Project) Stat(path string) (exists, folder bool) {
+	info, err := os.Stat(p.Workspace.Resolve(path).Real)
+	return err == nil, err == nil && info.IsDir()
+}
