@@ -46,7 +46,7 @@ func TestUndoLeavesWhatMayBeTheOnlyCopy(t *testing.T) {
 		left  string // besides the file that was there at first
 		says  string
 	}{
-		"a large file packed":        {[]string{pack + "; rm big; printf 2 >z"}, "packed=LLLLL z=2", "only copy of big"},
+		"a large file packed":        {[]string{pack + "; rm big; printf 3 >z"}, "packed=LLLLL z=3", "only copy of big"},
 		"split":                      {[]string{"mkdir parts; split -b 100 big parts/; rm big"}, "parts/aa=" + largeText[:100] + " parts/ab=" + largeText[:100], "parts/aa, parts/ab"},
 		"emptied":                    {[]string{pack + "; : >big"}, "big= packed=LLLLL", "only copy of big"},
 		"an ignored folder packed":   {[]string{"cat data/x >packed; rm -r data"}, "packed=only x", "only copy of data"},
