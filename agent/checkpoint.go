@@ -9,6 +9,7 @@ import (
 	"rein/internal/change"
 	"rein/internal/checkpoint"
 	"rein/internal/safetext"
+	"rein/internal/shell"
 	"rein/internal/words"
 	"rein/tools"
 )
@@ -21,14 +22,17 @@ func (s *step) mark() checkpoint.Mark {
 	return checkpoint.Mark{Conversation: s.conversation.file.ID, Turn: s.turn.number, Step: cmp.Or(s.thread.parent, s.number)}
 }
 
-// checkpoint records whatever changes in the workspace until end is called.
-func (s *step) checkpoint(ctx context.Context) (end func(), err error) {
+// checkpoint records whatever changes in the workspace until end is called, and after that for a job that is left running.
+func (s *step) checkpoint(ctx context.Context) (end func(*shell.Job), err error) {
 	open, err := s.agent.options.Checkpoints.Begin(ctx, s.mark())
 	if err != nil {
 		return nil, err
 	}
 	s.tellUndoLimits()
-	return func() {
+	return func(running *shell.Job) {
+		if running != nil {
+			s.follow(open, running)
+		}
 		changes, err := open.End()
 		if err != nil {
 			s.notice(fmt.Sprintf("Step %d may not be undoable: %v", s.number, err), true)
@@ -36,6 +40,29 @@ func (s *step) checkpoint(ctx context.Context) (end func(), err error) {
 		s.changed(changes)
 		s.tellUndoLimits()
 	}, nil
+}
+
+func (s *step) follow(open *checkpoint.Step, running *shell.Job) {
+	job, err := open.Follow(running.Wait)
+	if err != nil {
+		s.notice(fmt.Sprintf("Step %d: %v", s.number, err), true)
+		return
+	}
+	s.turn.mu.Lock()
+	defer s.turn.mu.Unlock()
+	s.turn.jobs = append(s.turn.jobs, job)
+}
+
+// leaveJobs adds to an ending turn what its background jobs have changed.
+func (l *loop) leaveJobs() {
+	for _, job := range l.turn.jobs {
+		changes, err := job.Leave()
+		if err != nil {
+			l.notice(err.Error(), true)
+		}
+		l.turn.changed(changes)
+		l.tellUndoLimits()
+	}
 }
 
 func (s *step) changed(changes []change.Change) {

@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"path/filepath"
 	"strings"
 
 	"rein/internal/checkpoint"
@@ -31,6 +32,11 @@ func (l *loop) tellRestores() {
 	restored, err := l.agent.options.Checkpoints.Restored(l.thread.told, l.conversation.file.ID)
 	if err != nil {
 		l.notice("Cannot read the undo data: "+err.Error(), true)
+	}
+	for i, r := range restored {
+		if l.agent.options.Gate.Hidden(filepath.Join(l.agent.options.Folder, r.Path)) {
+			restored[i].Path = "(a withheld path)"
+		}
 	}
 	if len(restored) > 0 {
 		l.emit(Event{Kind: Noted, Text: restoreNote(restored)})

@@ -164,7 +164,7 @@ func (s *step) announce(action *tools.Action, verdict approval.Verdict) {
 }
 
 // run runs a granted action, inside a checkpoint if it can change files.
-func (s *step) run(ctx context.Context, action *tools.Action, grant tools.Grant) (tools.Result, error) {
+func (s *step) run(ctx context.Context, action *tools.Action, grant tools.Grant) (result tools.Result, err error) {
 	grant.Step = s.number
 	grant.Progress = func(output string) { s.show(Event{Kind: Printing, Step: s.number, Text: output}) }
 	if action.Kind.Changes() && grant.Confine != shell.ReadOnly {
@@ -172,7 +172,7 @@ func (s *step) run(ctx context.Context, action *tools.Action, grant tools.Grant)
 		if err != nil {
 			return tools.Result{}, fmt.Errorf("not run, because it could not be undone: %w", err)
 		}
-		defer end()
+		defer func() { end(result.Job) }()
 	}
 	defer s.timed()()
 	s.ran = true

@@ -6,6 +6,7 @@ import (
 	"sync/atomic"
 
 	"rein/internal/change"
+	"rein/internal/checkpoint"
 	"rein/internal/crash"
 	"rein/tools"
 )
@@ -20,6 +21,7 @@ type turn struct {
 
 	mu      sync.Mutex
 	changes []change.Change
+	jobs    []*checkpoint.Job
 }
 
 // startTurn returns the main agent's loop for a new turn.
@@ -89,6 +91,7 @@ func (a *Agent) start(work func(context.Context, *loop) ending) {
 		if err := crash.AsError(func() error { end = work(ctx, l); return nil }); err != nil {
 			end = ending{Errored, err.Error()}
 		}
+		l.leaveJobs()
 
 		a.mu.Lock()
 		defer a.mu.Unlock()

@@ -70,6 +70,7 @@ type Result struct {
 	Summary string // a few words for the step's line, such as "84 lines" or "exit 1"
 	Failed  bool
 	Images  []llm.Image
+	Job     *shell.Job // a command that the action left running in the background
 	// Next continues the work with an action that needs a verdict of its own, such as a redirect to another host.
 	Next *Action
 }

@@ -51,7 +51,7 @@ func startJob(ctx context.Context, sh *shell.Shell, command shell.Command) (Resu
 	report := awaitJob(ctx, job, jobWait)
 	result := observeCommand(job, report)
 	if report.Running { // the summary stays on the screen, where a running time would go stale
-		result.Summary = fmt.Sprint("started job ", job.ID)
+		result.Summary, result.Job = fmt.Sprint("started job ", job.ID), job
 	}
 	return result, nil
 }

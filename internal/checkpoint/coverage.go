@@ -80,22 +80,28 @@ func trackedFolders(ctx context.Context, root string) map[string]bool {
 	return folders
 }
 
-// WouldLose returns the first thing at or below abs that would be gone for good if a command deleted or overwrote it.
-// That is whatever undo does not cover, apart from ignored build folders. The folders above abs must not be symlinks.
-// What it returns is relative to the workspace if it lies inside. It reads no file, and walks only below abs.
-func (s *Store) WouldLose(ctx context.Context, abs string) (name string, lost bool) {
-	if _, err := os.Lstat(abs); err != nil {
-		return "", false
-	}
-	rel, err := filepath.Rel(s.workspace.root, abs)
-	if err != nil || !filepath.IsLocal(rel) {
-		return abs, true
-	}
-	search := lossSearch{coverage: newCoverage(ctx, s.workspace), ctx: ctx, maxSize: s.limits.file}
-	if !s.coversCommands(ctx) {
+// WouldLose returns the first thing at or below the paths that would be gone for good if a command deleted or overwrote it.
+// That is whatever undo does not cover, apart from ignored build folders. It reads no file, and walks only below the paths.
+// They are absolute, with no symlink above them. What it returns is relative to the workspace if it lies inside.
+func (s *Store) WouldLose(ctx context.Context, paths ...string) (name string, lost bool) {
+	search := lossSearch{coverage: newCoverage(ctx, s.workspace), ctx: ctx, maxSize: s.limits.file, rules: map[string]lazyRules{}}
+	search.rules["."] = search.rulesOf(".")
+	if len(paths) > 0 && !s.coversCommands(ctx) {
 		search.maxSize = noSize
 	}
-	return search.towards(filepath.ToSlash(rel))
+	for _, abs := range paths {
+		if _, err := os.Lstat(abs); err != nil {
+			continue
+		}
+		rel, err := filepath.Rel(s.workspace.root, abs)
+		if err != nil || !filepath.IsLocal(rel) {
+			return abs, true
+		}
+		if name, lost := search.towards(filepath.ToSlash(rel)); lost {
+			return name, true
+		}
+	}
+	return "", false
 }
 
 // coversCommands is false in a home folder, and in a workspace that a scan has found too large.
@@ -119,11 +125,12 @@ type lossSearch struct {
 	coverage
 	ctx     context.Context
 	maxSize int64
+	rules   map[string]lazyRules // of the folders on the way to the paths so far
 }
 
 // towards goes down to target, since a folder on the way may settle the matter.
 func (l lossSearch) towards(target string) (rel string, lost bool) {
-	rel, rules := ".", l.rulesOf(".")
+	rel, rules := ".", l.rules["."]
 	if target == "." {
 		return l.inside(rel, rules)
 	}
@@ -132,7 +139,10 @@ func (l lossSearch) towards(target string) (rel string, lost bool) {
 		if rel = path.Join(rel, name); l.excludes(rel, rules) {
 			return target, !IsBuildFolder(name)
 		}
-		rules = l.rulesInside(rel, rules)
+		if l.rules[rel] == nil {
+			l.rules[rel] = l.rulesInside(rel, rules)
+		}
+		rules = l.rules[rel]
 	}
 	return l.at(target, rules)
 }

@@ -32,6 +32,8 @@ func TestWhatDeletingAPathWouldLose(t *testing.T) {
 			t.Errorf("deleting %s would lose %q, want %q", path, got, want)
 		}
 	}
+	first, _ := w.store.WouldLose(t.Context(), w.abs("web/page"), w.abs("missing"), w.abs("ml/data/x"), w.abs("data"))
+	testkit.Equal(t, first, "ml/data/x")
 	testkit.Equal(t, w.store.unused(), true)
 }
 

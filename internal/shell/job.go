@@ -117,6 +117,12 @@ func (j *Job) Stop() {
 	}
 }
 
+// Wait returns when the job has ended, and reports whether it succeeded by itself.
+func (j *Job) Wait() bool {
+	<-j.done
+	return j.status == 0 && !j.stopped.Load()
+}
+
 // Await returns when the job has printed something new and then paused, or has ended, or ctx ends.
 // A job that prints without a pause is left after burst.
 func (j *Job) Await(ctx context.Context, pause, burst time.Duration) {
