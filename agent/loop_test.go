@@ -74,8 +74,8 @@ func TestReadsRunSideBySideChangesInOrderAndResultsKeepTheirOrder(t *testing.T) 
 
 func TestABadCallBecomesAnObservation(t *testing.T) {
 	reply := llmtest.Calling("",
-		llmtest.Tool("read_file", `{"path": oops`), llmtest.Tool("look", `{}`), llmtest.Tool("read_file", `{"file":"a"}`),
-		llmtest.Tool("read_file", `{"path":7}`), llmtest.Read("missing"), llmtest.Tool("faulty", `{"n":1}`),
+		llmtest.Tool("read_file", `{"path": oops`), llmtest.Tool("look", `{}`), llmtest.Tool("read_file", `{"name":"a"}`),
+		llmtest.Tool("read_file", `{"path":[7]}`), llmtest.Read("missing"), llmtest.Tool("faulty", `{"n":1}`),
 		llmtest.Tool("read_file", "```json\n{\"path\":\"a\",\"limit\":null}\n```"),
 	)
 	h := start(t, approval.ModeAsk, llmtest.Start(t, reply, done), withTool("faulty", true, func(int) string { panic("boom") }))

@@ -199,6 +199,8 @@ func TestAPatchArrivesInManyWrappings(t *testing.T) {
 		"argument":      {run("apply_patch " + quoted), "a"},
 		"pipe":          {run("cat <<'EOF' | apply_patch 2>&1\n" + body + "EOF"), "a"},
 		"substitution":  {run("apply_patch \"$(cat <<'EOF'\n" + body + "EOF\n)\""), "a"},
+		"a folder":      {NewCall(RunTool, map[string]string{"command": "apply_patch " + quoted, "workdir": "web"}), "web/a"},
+		"a list":        {NewCall(RunTool, map[string][]string{"command": {"apply_patch", body}}), "a"},
 		"in a shell":    {run("bash -lc '" + strings.ReplaceAll("apply_patch <<'E'\n"+body+"E", "'", `'\''`) + "'"), "a"},
 		"with a second": {run("apply_patch <<'EOF' && make\n" + body + "EOF"), ""},
 		"and after":     {run("apply_patch <<'EOF'\n" + body + "EOF\nmake"), ""},

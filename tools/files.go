@@ -40,6 +40,8 @@ type fileTarget struct {
 	name   string // as the model gave it
 	title  string
 	itself bool // a link in the last place is meant, and not where it leads
+
+	near func(missing string) string // see [fileTools.nearPath]
 }
 
 // action resolves name, and returns an action on it that is not yet able to run.
@@ -52,7 +54,7 @@ func (f fileTools) target(name string, itself bool) (fileTarget, error) {
 	if err := checkPath(name); err != nil {
 		return fileTarget{}, err
 	}
-	target := fileTarget{Path: f.resolve(name, itself), name: name, itself: itself}
+	target := fileTarget{Path: f.resolve(name, itself), name: name, itself: itself, near: f.nearPath}
 	target.title = f.shown(target.Given)
 	if target.Real != target.Given {
 		target.title += " → " + f.shown(target.Real)
@@ -102,6 +104,9 @@ func (t fileTarget) failure(verb string, err error) error {
 	}
 	if errors.Is(err, fs.ErrNotExist) {
 		err = errors.New("it does not exist. Look for it with glob or list_dir")
+		if near := t.near(t.Real); near != "" {
+			err = fmt.Errorf("it does not exist. Did you mean %s?", near) //nolint:staticcheck,revive // it is a question
+		}
 	}
 	return fmt.Errorf("cannot %s %s: %w", verb, t.title, err)
 }

@@ -239,7 +239,7 @@ func TestSearches(t *testing.T) {
 	d.says("grep", `{"pattern":"中","path":"out","glob":"*.go,*.log"}`, "No file was searched")
 	d.refuses("grep", `{"pattern":"f("}`, "RE2")
 	d.gives("glob", `{"pattern":"*.go"}`, "a.go\nsrc/gbk.go\nsrc/x/wide.go"+two)
-	d.gives("glob", `{"pattern":"./*.go"}`, "a.go"+two)
+	d.gives("glob", `{"pattern":"./*.go"}`, "a.go")
 	d.gives("glob", `{"pattern":"src/*.{go,c}","path":"src"}`, "src/gbk.go"+one)
 	d.gives("glob", `{"pattern":"out/**"}`, "out/x/a.log")
 	d.gives("glob", `{"pattern":"*.go","path":"a.go"}`, "a.go")

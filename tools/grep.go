@@ -1,26 +1,40 @@
 package tools
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"regexp"
 
+	"rein/internal/textfile"
 	"rein/internal/words"
 	"rein/tools/search"
 )
 
-// maxMatches is how many lines grep gives.
-const maxMatches = 300
+const (
+	maxMatches = 300  // that grep gives
+	maxContext = 100  // lines on each side of a match
+	maxLines   = 3000 // matches and context together; more would hardly fit in a result
+)
 
 type grepArgs struct {
-	Pattern string `json:"pattern"`
-	Path    string `json:"path,omitempty"`
-	Glob    string `json:"glob,omitempty"`
+	Pattern    string `json:"pattern"`
+	Path       string `json:"path,omitempty"`
+	Glob       string `json:"glob,omitempty"`
+	IgnoreCase bool   `json:"ignore_case,omitempty"`
+	Context    int    `json:"context,omitempty" jsonschema:"lines"`
+	FilesOnly  bool   `json:"files_only,omitempty"`
+
+	Before  *int `json:"before,omitempty" jsonschema:"unlisted"`
+	After   *int `json:"after,omitempty" jsonschema:"unlisted"`
+	Literal bool `json:"literal,omitempty" jsonschema:"unlisted"`
+	Limit   int  `json:"limit,omitempty" jsonschema:"unlisted"`
 }
 
 func (f fileTools) grep() Tool {
-	const description = "Find lines by RE2 regex; (?i) ignores case. path: a file or folder. glob: e.g. *.go. Skips ignored files."
+	const description = "Find lines by RE2 regex in a file or folder. glob: e.g. *.go. Skips ignored files."
 	return Define("grep", description, func(args grepArgs) (*Action, error) {
-		pattern, err := search.Compile(args.Pattern)
+		call, err := f.newGrep(args)
 		if err != nil {
 			return nil, err
 		}
@@ -28,13 +42,7 @@ func (f fileTools) grep() Tool {
 		if err != nil {
 			return nil, err
 		}
-		query := search.Query{Pattern: pattern, Codec: f.Codec, Limit: maxMatches + 1}
-		action, err := f.searchAction("search", path, glob, func(ctx context.Context, tree search.Tree, isDir bool) (Result, error) {
-			if isDir {
-				return f.listMatches(query.Tree(ctx, tree))
-			}
-			return f.listMatches(query.File(ctx, tree.Dir))
-		})
+		action, err := f.searchAction("search", path, glob, call.run)
 		if err == nil {
 			action.Title = searchTitle(args.Pattern, action.Title)
 		}
@@ -42,21 +50,116 @@ func (f fileTools) grep() Tool {
 	}).SideBySide()
 }
 
-func (f fileTools) listMatches(found search.Found, err error) (Result, error) {
-	var out listing
-	for _, match := range found.Matches[:min(len(found.Matches), maxMatches)] {
-		out.add(fmt.Sprintf("%s:%d:%s", quotedIfBroken(f.shown(match.Path)), match.Line, match.Text))
+// grepCall is one search for lines.
+type grepCall struct {
+	fileTools
+	query search.Query
+	most  int // matches to give
+}
+
+func (f fileTools) newGrep(args grepArgs) (grepCall, error) {
+	query := search.Query{Codec: f.Codec, FilesOnly: args.FilesOnly}
+	if !args.FilesOnly {
+		query.Before, query.After = *cmp.Or(args.Before, &args.Context), *cmp.Or(args.After, &args.Context)
 	}
-	summary := words.Count(out.lines, "match", "matches")
-	switch {
-	case len(found.Matches) == 0 && found.Files == 0 && found.Skipped == search.Skipped{}:
-		out.note("No file was searched. Check the glob, which gives a choice as *.{go,py}. " + ignoredAdvice)
-	case len(found.Matches) == 0:
-		out.note("No matching line in %s. "+ignoredAdvice, words.Count(found.Files, "file"))
-	case out.lines < len(found.Matches):
+	if min(query.Before, query.After) < 0 || max(query.Before, query.After) > maxContext {
+		return grepCall{}, fmt.Errorf("context must be from 0 to %d lines; read_file gives more", maxContext)
+	}
+	most := atMost(args.Limit, maxMatches)
+	query.Limit = min((most+1)*(1+query.Before+query.After), maxLines)
+	if args.Literal {
+		args.Pattern = regexp.QuoteMeta(args.Pattern)
+	}
+	var err error
+	if query.Pattern, err = search.Compile(args.Pattern); err == nil && args.IgnoreCase {
+		query.Pattern, err = search.Compile("(?i)" + args.Pattern)
+	}
+	return grepCall{f, query, most}, err
+}
+
+func (g grepCall) run(ctx context.Context, tree search.Tree, isDir bool) (Result, error) {
+	find := func(ctx context.Context, query search.Query, tree search.Tree) (search.Found, error) {
+		if isDir {
+			return query.Tree(ctx, tree)
+		}
+		return query.File(ctx, tree.Dir)
+	}
+	ignored := watchIgnored(&tree)
+	found, err := find(ctx, g.query, tree)
+	if err != nil {
+		return Result{}, err
+	}
+	var out listing
+	summary := g.list(&out, found.Matches)
+	if len(found.Matches) == 0 {
+		if found.Files == 0 && found.Skipped == (search.Skipped{}) {
+			out.note("No file was searched. Check the glob, which gives a choice as *.{go,py}.")
+		} else {
+			out.note("No matching line in %s.", words.Count(found.Files, "file"))
+		}
+		g.noteIgnored(ctx, &out, tree, *ignored, func(ctx context.Context, tree search.Tree) (paths []string) {
+			query := g.query
+			query.Before, query.After, query.FilesOnly, query.Limit = 0, 0, true, maxExamples
+			found, _ := query.Tree(ctx, tree)
+			for _, match := range found.Matches {
+				paths = append(paths, match.Path)
+			}
+			return paths
+		})
+		if literal, similar := g.query.Pattern.Lookalikes(); similar != nil && found.Files <= fewFiles {
+			ctx, cancel := context.WithTimeout(ctx, hintTime)
+			defer cancel()
+			query := g.query
+			query.Pattern, query.Before, query.After, query.FilesOnly, query.Limit = similar, 0, 0, false, maxMatches
+			candidates, _ := find(ctx, query, tree)
+			g.noteLookalike(&out, literal, candidates.Matches)
+		}
+	}
+	out.noteSkipped(found.Skipped)
+	return out.result(summary), nil
+}
+
+// list writes the lines as grep does, and returns their summary.
+func (g grepCall) list(out *listing, lines []search.Match) string {
+	count, done := 0, 0
+	for i, line := range lines {
+		name := quotedIfBroken(g.shown(line.Path))
+		apart := i > 0 && (line.Path != lines[i-1].Path || line.Line != lines[i-1].Line+1)
+		if count == g.most && (apart || !line.Context) {
+			break
+		}
+		if apart && g.query.Before+g.query.After > 0 {
+			out.add("--")
+		}
+		text := fmt.Sprintf("%s:%d:%s", name, line.Line, line.Text)
+		if g.query.FilesOnly {
+			text = name
+		} else if line.Context {
+			text = fmt.Sprintf("%s-%d-%s", name, line.Line, line.Text)
+		}
+		if !out.add(text) {
+			break
+		}
+		if done++; !line.Context {
+			count++
+		}
+	}
+	summary := words.Count(count, "match", "matches")
+	if g.query.FilesOnly {
+		summary = words.Count(count, "file")
+	}
+	if done < len(lines) || done == g.query.Limit {
 		out.note("Only the first %s. Narrow the pattern, path or glob for the rest.", summary)
 		summary = "over " + summary
 	}
-	out.noteSkipped(found.Skipped)
-	return out.result(summary), err
+	return summary
+}
+
+func (g grepCall) noteLookalike(out *listing, literal string, candidates []search.Match) {
+	for _, line := range candidates {
+		if hint := textfile.LookalikeAt(line.Line, line.Text, literal); hint != "" {
+			out.note("%s has text that looks the same. %s", quotedIfBroken(g.shown(line.Path)), hint)
+			return
+		}
+	}
 }

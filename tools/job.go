@@ -34,7 +34,7 @@ func jobTool(sh *shell.Shell) Tool {
 		if args.Stop {
 			title = "stop " + title
 		}
-		return &Action{Kind: Internal, Title: title, Run: func(ctx context.Context, _ Grant) (Result, error) {
+		return &Action{Kind: Internal, Title: title, Alters: args.Stop, Run: func(ctx context.Context, _ Grant) (Result, error) {
 			if args.Stop {
 				job.Stop()
 			}

@@ -1,7 +1,7 @@
 // Package tools holds the registry, the workspace and the built-in tools.
 // A tool does nothing when it is called: it prepares an [Action] for the gate to judge.
 //
-// tool.go, action.go, registry.go and workspace.go are what every tool builds on, and check.go checks arguments.
+// tool.go, action.go, registry.go and workspace.go are what every tool builds on; package arguments reads a call.
 // Each built-in tool has a file of its own. The file tools share files.go, then draft.go, content.go, approved.go and
 // seen.go for writing, search.go for searching, and listing.go and lines.go for their results.
 package tools
@@ -10,11 +10,11 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"reflect"
 
 	"github.com/google/jsonschema-go/jsonschema"
 
 	"rein/internal/llm"
+	"rein/tools/arguments"
 	"rein/tools/patch"
 )
 
@@ -46,32 +46,36 @@ type Tool struct {
 }
 
 // Define makes a tool whose arguments are the fields of Args. A field is optional when
-// its json tag has omitempty, and its jsonschema tag describes it.
+// its json tag has omitempty, and its jsonschema tag describes it or is [arguments.Unlisted].
+// Calls are read as by [arguments.Read].
 func Define[Args any](name, description string, prepare func(Args) (*Action, error)) Tool {
 	schema, err := jsonschema.For[Args](nil)
 	if err != nil {
 		panic(fmt.Sprintf("tool %s: %v", name, err))
 	}
 	simplify(schema)
-	encoded, err := json.Marshal(schema)
-	if err != nil {
-		panic(fmt.Sprintf("tool %s: %v", name, err))
-	}
-	check := Checker(schema)
+	offered := *schema
+	offered.Properties = arguments.Listed(schema)
 	return Tool{
-		Tool: llm.Tool{Name: name, Description: description, Schema: encoded},
-		Prepare: func(raw string) (*Action, error) {
-			var args Args
-			if err := check(raw); err != nil {
+		Tool: llm.Tool{Name: name, Description: description, Schema: arguments.Encode(&offered)},
+		Prepare: func(given string) (*Action, error) {
+			understood, err := arguments.ReadBuiltIn(name, schema, given)
+			if err != nil {
 				return nil, err
 			}
-			err := json.Unmarshal([]byte(raw), &args)
-			if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && wrong.Type.Kind() == reflect.Int { // 2.0 and 1e30 pass the check
-				return nil, invalidArguments(fmt.Sprintf("%q must be a small integer in plain digits", wrong.Field))
+			var args Args
+			err = json.Unmarshal([]byte(understood), &args)
+			if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok { // 1e30 is an integer too
+				return nil, arguments.Invalid(fmt.Sprintf("%q is too large", wrong.Field))
 			} else if err != nil {
-				return nil, invalidArguments(err.Error())
+				return nil, arguments.Invalid(err.Error())
 			}
-			return prepare(args)
+			action, err := prepare(args)
+			if err != nil {
+				return nil, err
+			}
+			action.Understood = understood
+			return action, nil
 		},
 	}
 }
@@ -82,7 +86,7 @@ func (t Tool) SideBySide() Tool {
 	return t
 }
 
-// simplify keeps to the part of JSON Schema that every service accepts, and lets a stray argument pass.
+// simplify keeps to the part of JSON Schema that every service accepts.
 func simplify(schema *jsonschema.Schema) {
 	if schema == nil {
 		return

@@ -1,10 +1,8 @@
 package tools
 
 import (
-	"encoding/json"
-	"strings"
-
 	"rein/internal/llm"
+	"rein/tools/arguments"
 )
 
 // CommandCall is the call for a command that the user typed.
@@ -20,9 +18,5 @@ func AttachCall(path string, folder bool) llm.Call {
 
 // NewCall writes a call as a model would. Args is the struct that the tool was defined with.
 func NewCall[Args any](tool string, args Args) llm.Call {
-	var text strings.Builder
-	encoder := json.NewEncoder(&text)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(args) // it has a schema, so it encodes
-	return llm.Call{Name: tool, Args: strings.TrimSpace(text.String())}
+	return llm.Call{Name: tool, Args: string(arguments.Encode(args))}
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"net/http"
 	"strings"
 	"unicode/utf8"
 
@@ -15,7 +16,7 @@ import (
 // BOM is the byte order mark as text. It is kept with a file, and is no part of the file's text.
 const BOM = "\uFEFF"
 
-// sniffSize is how far into a file a NUL makes it binary, as in git.
+// sniffSize is how far into a file a NUL can make it binary, as in git.
 const sniffSize = 8000
 
 // ErrBinary says that a file holds no text.
@@ -57,12 +58,34 @@ func sniff(head []byte) (mark []byte, named charset, err error) {
 		return head[:2], charset{unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM), "UTF-16"}, nil
 	case bytes.HasPrefix(head, []byte("\xFE\xFF")):
 		return head[:2], charset{unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM), "UTF-16"}, nil
-	case bytes.IndexByte(head[:min(len(head), sniffSize)], 0) >= 0:
+	case isBinary(head[:min(len(head), sniffSize)]):
 		return nil, charset{}, ErrBinary
 	case bytes.HasPrefix(head, []byte(BOM)):
 		return head[:len(BOM)], charset{}, nil
 	}
 	return nil, charset{}, nil
+}
+
+// isBinary reports whether a file starts like no text. It takes a NUL to be binary, but a stray one is not enough:
+// a tenth of the bytes of a real binary are control characters, or it starts with the signature of its format.
+func isBinary(head []byte) bool {
+	const bytesPerStray = 64
+	if bytes.IndexByte(head, 0) < 0 {
+		return false
+	}
+	allowed := len(head) / bytesPerStray
+	if bytes.IndexByte(head, '\n') >= 0 {
+		allowed++
+	}
+	for _, b := range head {
+		if b < ' ' && !strings.Contains("\t\n\v\f\r\x1b", string(rune(b))) {
+			if allowed--; allowed < 0 {
+				return true
+			}
+		}
+	}
+	format := http.DetectContentType(head)
+	return format != "application/octet-stream" && !strings.HasPrefix(format, "text/")
 }
 
 // isUTF8 reports whether data is UTF-8, give or take a stray byte such as a cut leaves.

@@ -32,6 +32,9 @@ func Skeleton(text string) string {
 	return string(out)
 }
 
+// LooseName is the skeleton of a file's name, in which case does not count either.
+func LooseName(name string) string { return Skeleton(strings.ToLower(name)) }
+
 func appendSkeleton(out []byte, r rune) []byte {
 	switch {
 	case r < utf8.RuneSelf && r > ' ':

@@ -3,13 +3,13 @@ package mcp
 import (
 	"bytes"
 	"encoding/json"
-	"maps"
+	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/google/jsonschema-go/jsonschema"
 
-	"rein/tools"
+	"rein/tools/arguments"
 )
 
 // maxDepth bounds the nesting of arguments, since indenting them takes room by the square of the depth.
@@ -18,58 +18,65 @@ const maxDepth = 64
 // checkedDrafts are the values of $schema that the validator knows.
 var checkedDrafts = []string{"", "http://json-schema.org/draft-07/schema#", "https://json-schema.org/draft/2020-12/schema"}
 
-// checkerFor checks arguments against the server's schema, which the SDK's client does not.
-// Where that is beyond the validator, it only checks for an object and leaves the rest to the server.
-func checkerFor(input schema) func(args string) error {
-	parsed, ok := parseSchema(input)
-	if !ok {
-		return tools.Checker(&jsonschema.Schema{Type: "object"})
+// checker reads and checks a tool's arguments, which the SDK's client does not.
+type checker struct {
+	offered   *jsonschema.Schema   // what the model was shown, by which names and types are read
+	validator *jsonschema.Resolved // the server's own schema; nil if that is beyond the validator, and left to the server
+}
+
+func newChecker(input schema, offered json.RawMessage) checker {
+	c := checker{offered: &jsonschema.Schema{}}
+	if json.Unmarshal(offered, c.offered) != nil {
+		c.offered = &jsonschema.Schema{}
 	}
-	// The checker takes a null for a missing argument.
-	parsed.Required = slices.DeleteFunc(parsed.Required, func(name string) bool { return !refusesNull(input, name) })
-	return tools.Checker(parsed)
-}
-
-// parseSchema reports false for a schema that the validator cannot use.
-func parseSchema(input schema) (*jsonschema.Schema, bool) {
-	encoded, _ := json.Marshal(input) // it was decoded from JSON
-	// The validator follows a circular reference until the stack overflows.
-	refers := bytes.Contains(encoded, []byte(`"$ref"`)) || bytes.Contains(encoded, []byte(`"$dynamicRef"`))
-	var parsed jsonschema.Schema
-	if input == nil || refers || json.Unmarshal(encoded, &parsed) != nil || !slices.Contains(checkedDrafts, parsed.Schema) {
-		return nil, false
-	}
-	_, err := parsed.Resolve(nil)
-	return &parsed, err == nil
-}
-
-// refusesNull reports whether the named argument certainly cannot be null.
-func refusesNull(input schema, name string) bool {
-	property, _ := propertiesOf(input)[name].(schema)
-	return property["type"] != nil && property["nullable"] != true && !allows(property, "null")
-}
-
-// withoutStrayNulls drops the nulls that models send for arguments that they mean to leave out.
-func withoutStrayNulls(input schema, args string) []byte {
-	var values map[string]json.RawMessage
-	_ = json.Unmarshal([]byte(args), &values) // the checker has read them
-	count := len(values)
-	maps.DeleteFunc(values, func(name string, value json.RawMessage) bool {
-		return string(value) == "null" && refusesNull(input, name)
+	encoded := encode(input)
+	// The validator follows a circular reference until the stack overflows, and does not know OpenAPI's nullable.
+	beyond := slices.ContainsFunc([]string{`"$ref"`, `"$dynamicRef"`, `"nullable"`}, func(keyword string) bool {
+		return bytes.Contains(encoded, []byte(keyword))
 	})
-	if len(values) == count {
-		return bytes.TrimSpace([]byte(args))
+	var parsed jsonschema.Schema
+	if input != nil && !beyond && json.Unmarshal(encoded, &parsed) == nil && slices.Contains(checkedDrafts, parsed.Schema) {
+		c.validator, _ = parsed.Resolve(nil)
 	}
-	return unescapedJSON(values)
+	return c
 }
 
-// unescapedJSON encodes a value that came from JSON, and leaves <, > and & as they are.
-func unescapedJSON[T any](value T) []byte {
-	var encoded bytes.Buffer
-	encoder := json.NewEncoder(&encoded)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(value)
-	return bytes.TrimSpace(encoded.Bytes())
+// read returns the arguments that a model's call stands for.
+func (c checker) read(args string) (string, error) {
+	if nestsDeeply(args) {
+		return "", fmt.Errorf("the arguments nest more than %d levels deep", maxDepth)
+	}
+	args, err := arguments.Read(c.offered, args)
+	if err != nil {
+		return "", err
+	}
+	return args, c.validate(args)
+}
+
+// check is for arguments that the user has edited, which are sent as they are or not at all.
+func (c checker) check(args string) error {
+	if _, err := c.read(args); err != nil {
+		return err
+	}
+	return c.validate(args)
+}
+
+func (c checker) validate(args string) error {
+	if c.validator == nil {
+		return nil
+	}
+	var values map[string]any // the validator takes only decoded JSON
+	err := json.Unmarshal([]byte(args), &values)
+	if err == nil {
+		err = c.validator.Validate(values)
+	}
+	if err == nil {
+		return nil
+	}
+	// The validator names each schema on the way down; the last is enough.
+	text := err.Error()
+	text = text[max(0, strings.LastIndex(text, "validating /")):]
+	return arguments.Invalid(strings.NewReplacer("validating root: ", "", "validating /properties/", "", "/properties/", ".").Replace(text))
 }
 
 func nestsDeeply(args string) bool {

@@ -9,6 +9,7 @@ import (
 	"rein/internal/llm"
 	"rein/internal/words"
 	"rein/tools"
+	"rein/tools/arguments"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 )
@@ -19,7 +20,7 @@ const maxImages = 8
 func observe(answer *sdk.CallToolResult, mask func(string) string) tools.Result {
 	text, images := readContent(answer.Content)
 	if text == "" && answer.StructuredContent != nil { // beside text, it is a copy
-		text = string(unescapedJSON(answer.StructuredContent))
+		text = string(arguments.Encode(answer.StructuredContent))
 	}
 	text = mask(text)
 	result := tools.Result{Text: cmp.Or(tools.Clip(text, tools.MaxResult-100), "[no output]"), Images: images, Failed: answer.IsError}

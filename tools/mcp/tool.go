@@ -26,33 +26,34 @@ type tool struct {
 // adapt makes a tool of what a server listed. All that the model and the screen get of it is masked, before it is cut.
 func (s *server) adapt(listed *sdk.Tool) tool {
 	input, _ := masked(listed.InputSchema, s.Mask).(schema)
-	checker := sync.OnceValue(func() func(string) error { return checkerFor(input) })
+	offered := portable(input)
+	checker := sync.OnceValue(func() checker { return newChecker(input, offered) })
 	run := func(ctx context.Context, grant tools.Grant) (tools.Result, error) {
-		if err := checker()(grant.Arguments); err != nil {
+		if err := checker().check(grant.Arguments); err != nil {
 			return tools.Result{}, fmt.Errorf("after the user's edit, nothing was sent: %w", err)
 		}
 		return s.call(ctx, listed.Name, grant)
 	}
 	prepare := func(args string) (*tools.Action, error) {
-		if nestsDeeply(args) {
-			return nil, fmt.Errorf("the arguments nest more than %d levels deep", maxDepth)
-		}
-		if err := checker()(args); err != nil {
+		args, err := checker().read(args)
+		if err != nil {
 			return nil, err
 		}
 		var text bytes.Buffer
-		if err := json.Indent(&text, withoutStrayNulls(input, args), "", "  "); err != nil {
+		if err := json.Indent(&text, []byte(args), "", "  "); err != nil {
 			return nil, err
 		}
 		// Rules match the title, so it has the real name.
-		return &tools.Action{Kind: tools.MCP, Title: s.name + "/" + listed.Name, Subject: tools.Subject{Arguments: text.String()}, Run: run}, nil
+		return &tools.Action{
+			Kind: tools.MCP, Title: s.name + "/" + listed.Name, Subject: tools.Subject{Arguments: text.String()}, Understood: args, Run: run,
+		}, nil
 	}
 	name := s.Mask(listed.Name)
 	return tool{ownName: name, Tool: tools.Tool{
 		Tool: llm.Tool{
 			Name:        nameFor(s.name, name),
 			Description: tools.Clip(s.Mask(listed.Description), maxDescription),
-			Schema:      portable(input),
+			Schema:      offered,
 		},
 		Concurrent: listed.Annotations != nil && listed.Annotations.ReadOnlyHint,
 		Prepare:    prepare,

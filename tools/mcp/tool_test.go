@@ -59,7 +59,8 @@ func TestArguments(t *testing.T) {
 	for _, c := range []struct{ schema, args, sent string }{
 		{usual, `{"a":"<x>","b":null,"n":null}`, `{"a":"<x>","n":null}`},
 		{usual, `{"n":null}`, ""},
-		{usual, `{"a":1,"n":null}`, ""},
+		{usual, `{"a":1,"n":null}`, `{"a":"1","n":null}`},
+		{usual, `{"a":[],"n":null}`, ""},
 		{`{"$ref":"#"}`, `{"a":1}`, `{"a":1}`},
 		{`{"$schema":"http://json-schema.org/draft-04/schema#"}`, `{"a":1}`, `{"a":1}`},
 		{`{"properties":{"a":{"pattern":"(?=x)"}}}`, `{"a":"x"}`, `{"a":"x"}`},

@@ -1,31 +1,27 @@
 package search
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"io"
-	"regexp/syntax"
 	"runtime"
 	"sync"
-	"unicode/utf8"
 
 	"rein/internal/crash"
 	"rein/internal/textfile"
 )
 
 const (
-	batchSize   = 64  // files that a worker takes at a time
-	maxWorkers  = 8   // past this, the one walker cannot keep them busy
-	excerptSize = 300 // bytes of a matching line
-	maxWord     = 200 // bytes by which each end of an excerpt may grow
+	batchSize  = 64 // files that a worker takes at a time
+	maxWorkers = 8  // past this, the one walker cannot keep them busy
 )
 
-// Match is a line that a pattern matches.
+// Match is a line that a pattern matches, or one near it.
 type Match struct {
-	Path string // absolute
-	Line int
-	Text string // of a long line, the part around the match
+	Path    string // absolute
+	Line    int
+	Text    string // of a long line, the part around the match
+	Context bool   // it is only near a match
 }
 
 // Found is the outcome of a search.
@@ -39,7 +35,10 @@ type Found struct {
 type Query struct {
 	Pattern *Pattern
 	Codec   textfile.Codec
-	Limit   int
+	Limit   int // lines, with those of context
+
+	Before, After int  // lines of context
+	FilesOnly     bool // only the first match of each file
 }
 
 // batch is a run of files that one worker searches.
@@ -139,20 +138,20 @@ func (q Query) File(ctx context.Context, path string) (Found, error) {
 
 // searcher is what one goroutine needs to search.
 type searcher struct {
+	Query
 	ctx     context.Context
-	limit   int
 	scanner textfile.Scanner
 	finder  *finder
 }
 
 func (q Query) searcher(ctx context.Context) *searcher {
-	return &searcher{ctx, q.Limit, textfile.Scanner{Codec: q.Codec}, q.Pattern.finder(ctx)}
+	return &searcher{q, ctx, textfile.Scanner{Codec: q.Codec}, q.Pattern.finder(ctx)}
 }
 
 func (s *searcher) searchBatch(b *batch) {
 	defer close(b.done)
 	for _, path := range b.paths {
-		if s.ctx.Err() != nil || len(b.found.Matches) >= s.limit {
+		if s.ctx.Err() != nil || len(b.found.Matches) >= s.Limit {
 			return
 		}
 		file, err := openListed(path)
@@ -167,18 +166,18 @@ func (s *searcher) searchBatch(b *batch) {
 }
 
 func (s *searcher) search(path string, file io.Reader, found *Found) error {
-	line := 1
+	lines := fileLines{Query: s.Query, path: path, found: found, line: 1}
 	err := s.scanner.Scan(file, func(block []byte, last bool) bool {
-		counted := 0
-		for start, at := range s.finder.lines(block) {
-			line, counted = line+bytes.Count(block[counted:start], newline), start
-			found.Matches = append(found.Matches, Match{path, line, excerpt(block[start:nextLine(block, at)], at-start)})
-			if len(found.Matches) >= s.limit {
+		lines.block, lines.at = block, 0
+		for start, end := range s.finder.lines(block) {
+			if lines.match(start, end); s.FilesOnly || len(found.Matches) >= s.Limit {
 				return false
 			}
 		}
-		if !last {
-			line += bytes.Count(block[counted:], newline)
+		if last {
+			lines.finishAfter(len(block))
+		} else {
+			lines.passTo(len(block))
 		}
 		return s.ctx.Err() == nil
 	})
@@ -186,29 +185,4 @@ func (s *searcher) search(path string, file io.Reader, found *Found) error {
 		found.Files++
 	}
 	return err
-}
-
-var newline = []byte{'\n'}
-
-// excerpt returns the line or, if it is long, the part around the place where the match ended.
-// It avoids cutting a word, because half a key would slip past masking.
-func excerpt(line []byte, at int) string {
-	line = bytes.TrimSuffix(bytes.TrimSuffix(line, newline), []byte{'\r'})
-	start := max(0, min(at-excerptSize/2, len(line)-excerptSize))
-	end := min(start+excerptSize, len(line))
-	inWord := func(b byte) bool { return !utf8.RuneStart(b) || syntax.IsWordChar(rune(b)) || b == '-' }
-	for least := max(0, start-maxWord); start > least && inWord(line[start]); {
-		start--
-	}
-	for most := min(len(line), end+maxWord); end < most && inWord(line[end]); {
-		end++
-	}
-	text := string(line[start:end])
-	if start > 0 {
-		text = "…" + text
-	}
-	if end < len(line) {
-		text += "…"
-	}
-	return text
 }

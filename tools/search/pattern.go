@@ -7,12 +7,15 @@ import (
 	"iter"
 	"regexp/syntax"
 	"slices"
+	"strings"
+	"unicode"
 )
 
 const maxPattern = 16 << 10
 
 // Pattern is a regular expression in Go's syntax that is matched against single lines.
 type Pattern struct {
+	tree    *syntax.Regexp
 	program *syntax.Prog
 	needles []needle // every match holds one of these; nil if no such list is worth having
 }
@@ -29,7 +32,31 @@ func Compile(text string) (*Pattern, error) {
 	}
 	tree = tree.Simplify()
 	program, err := syntax.Compile(tree)
-	return &Pattern{program, required(tree)}, err
+	return &Pattern{tree, program, required(tree)}, err
+}
+
+// Lookalikes returns, for a pattern that is plain text, that text and a pattern for the lines that might only look like it.
+// Letters and digits must be there, and a few of any characters may stand for the rest: "it's" gives it.{0,3}s.
+// The pattern is nil if the text has no such rest.
+func (p *Pattern) Lookalikes() (literal string, similar *Pattern) {
+	if p.tree.Op != syntax.OpLiteral || p.tree.Flags&syntax.FoldCase != 0 {
+		return "", nil
+	}
+	literal = string(p.tree.Rune)
+	steady := strings.FieldsFunc(literal, func(r rune) bool { return !syntax.IsWordChar(r) && !unicode.Is(unicode.Han, r) })
+	if len(steady) == 0 || steady[0] == literal {
+		return "", nil
+	}
+	var text strings.Builder
+	for i, rest := 0, literal; i < len(steady); i++ {
+		var gap string
+		if gap, rest, _ = strings.Cut(rest, steady[i]); i > 0 {
+			fmt.Fprintf(&text, ".{0,%d}", len(gap)+2)
+		}
+		text.WriteString(steady[i])
+	}
+	similar, _ = Compile(text.String())
+	return literal, similar
 }
 
 // finder finds a pattern's lines for one goroutine.

@@ -60,6 +60,32 @@ func TestMatchesTheLinesThatRegexpDoes(t *testing.T) {
 	})
 }
 
+func TestContextIsRightAcrossBlocks(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "a.txt")
+	rapid.Check(t, func(t *rapid.T) {
+		q := query(t, "^hit", 1000)
+		q.Before, q.After = rapid.IntRange(0, 4).Draw(t, "before"), rapid.IntRange(0, 4).Draw(t, "after")
+		hits := rapid.SliceOfN(rapid.SampledFrom([]bool{true, false, false, false}), 1, 12).Draw(t, "hits")
+		var text strings.Builder
+		var got, want []string
+		for i, hit := range hits {
+			start := map[bool]string{true: "hit", false: "hay"}[hit]
+			fmt.Fprintf(&text, "%s%02d %s\n", start, i+1, strings.Repeat(" ", 90_000))
+			if slices.Contains(hits[max(0, i-q.After):min(len(hits), i+q.Before+1)], true) {
+				want = append(want, fmt.Sprintf("%d %v %s%02d", i+1, !hit, start, i+1))
+			}
+		}
+		testkit.Write(t, path, text.String())
+		found, err := q.File(context.Background(), path)
+		for _, match := range found.Matches {
+			got = append(got, fmt.Sprintf("%d %v %.5s", match.Line, match.Context, match.Text))
+		}
+		if err != nil || !slices.Equal(got, want) {
+			t.Fatalf("got %q, %v; want %q", got, err, want)
+		}
+	})
+}
+
 func TestAPatternWithVeryManyStates(t *testing.T) {
 	random, text := rand.New(rand.NewPCG(1, 2)), make([]byte, 30_000)
 	for i := range text {
