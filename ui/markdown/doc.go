@@ -1,7 +1,8 @@
 // Package markdown draws an answer in the terminal while it arrives, at a cost per piece that does not grow.
 //
-// goldmark tells what each line is (parse.go), the builder makes styled blocks of the lines (blocks.go), and the page
-// fits them to a width (page.go). Each step keeps what is finished, and tries the unfinished line on a copy of itself.
+// With each line, goldmark parses the open block again, less the lines in its middle that are drawn already (parse.go).
+// What that finishes becomes styled blocks (builder.go, walk.go), which the page fits to a width (page.go).
+// Each step keeps what is finished, and tries the unfinished line on a copy of itself.
 package markdown
 
 import (

@@ -48,6 +48,7 @@ func TestBlocks(t *testing.T) {
 		{"tabs in a list", "- a\n\n\t\tb\n\t1. c", "• a\n\n  │   b\n  1. c"},
 		{"an item that stays empty", "-\n\n  a", "•\n\na"},
 		{"code that spans lines", "`a \nb`", "a  b"},
+		{"markers that span lines", "*a\nb* [c\nd](e)\\\nf", "a\nb c\nd (e)\nf"},
 		{"after a table", "a|b\n-|-\n1|2\n2. c", "a │ b\n──┼──\n1 │ 2\n\n2. c"},
 		{"table", "| 名称 | n |\n|:-:|--:|\n| a | 100 |\n| 中文字 | `a\\|b` |", " 名称  │   n\n───────┼────\n  a    │ 100\n中文字 │ a|b"},
 		{"surplus cells", "a|b\n-|-\n1|2|3", "a │ b\n──┼──────\n1 │ 2 | 3"},

@@ -17,18 +17,33 @@ const deepest = 24
 
 // blockParser knows no HTML and no link definitions, so both stay text. A definition would change lines already drawn.
 var blockParser = sync.OnceValue(func() parser.Parser {
-	return parser.NewParser(parser.WithBlockParsers(
-		util.Prioritized(parser.NewSetextHeadingParser(), 1),
-		util.Prioritized(parser.NewThematicBreakParser(), 2),
-		util.Prioritized(depthLimited{parser.NewListParser()}, 3),
-		util.Prioritized(parser.NewListItemParser(), 4),
-		util.Prioritized(parser.NewCodeBlockParser(), 5),
-		util.Prioritized(parser.NewATXHeadingParser(), 6),
-		util.Prioritized(parser.NewFencedCodeBlockParser(), 7),
-		util.Prioritized(depthLimited{parser.NewBlockquoteParser()}, 8),
-		util.Prioritized(parser.NewParagraphParser(), 9),
-	))
+	var parsers []util.PrioritizedValue
+	for priority, p := range []parser.BlockParser{
+		parser.NewSetextHeadingParser(),
+		parser.NewThematicBreakParser(),
+		depthLimited{parser.NewListParser()},
+		parser.NewListItemParser(),
+		parser.NewCodeBlockParser(),
+		parser.NewATXHeadingParser(),
+		parser.NewFencedCodeBlockParser(),
+		depthLimited{parser.NewBlockquoteParser()},
+		parser.NewParagraphParser(),
+	} {
+		parsers = append(parsers, util.Prioritized(placed{p}, priority))
+	}
+	return parser.NewParser(parser.WithBlockParsers(parsers...))
 })
+
+// placed keeps a block's position within its line. After a tab, goldmark would put it up to three bytes late.
+type placed struct{ parser.BlockParser }
+
+func (p placed) Open(parent ast.Node, reader text.Reader, context parser.Context) (ast.Node, parser.State) {
+	node, state := p.BlockParser.Open(parent, reader, context)
+	if node != nil {
+		context.SetBlockOffset(0)
+	}
+	return node, state
+}
 
 // depthLimited opens no block below the deepest level.
 type depthLimited struct{ parser.BlockParser }
@@ -44,96 +59,45 @@ func (p depthLimited) Open(parent ast.Node, reader text.Reader, context parser.C
 	return p.BlockParser.Open(parent, reader, context)
 }
 
-type lineKind int
-
-const (
-	blankLine lineKind = iota // also a quote or list marker with nothing after it
-	paragraphStart
-	paragraphMore
-	underline // makes a heading of the paragraph above
-	headingLine
-	ruleLine
-	fenceStart
-	fenceEnd
-	indentStart // the first line of indented code
-	codeMore
-)
-
-// parsedLine is what one line of Markdown is.
-type parsedLine struct {
-	kept   int      // how many of the open quotes and list items hold it
-	opened []string // the markers of those that it opens, such as ">", "-" and "2."
-	kind   lineKind
-	text   string // without the markers; of an opening fence, the language
-	level  int    // of a heading
+// openBlock returns all that goldmark needs of source to parse the next line: the last block, without the lines
+// in its middle that are drawn. The quotes and list items that began above it shrink to one line:
+//
+//	> - one        > + ___
+//	> - two        >   ```go
+//	>   ```go  =>  >   b()
+//	>   a()
+//	>   b()
+func openBlock(source []byte, last ast.Node, drawn int) (open []byte, undrawn int) {
+	start := lineStart(source, last.Pos())
+	firstEnd := lineEnd(source, start)
+	rest := firstEnd
+	if lines := last.Lines(); lines.Len() > 0 {
+		rest = max(rest, lineStart(source, min(drawn, lines.At(lines.Len()-1).Start)))
+	}
+	if last.Parent().Kind() != ast.KindDocument {
+		open = containers(last, start)
+	}
+	return slices.Concat(open, source[start:firstEnd], source[rest:]), len(source) - max(drawn, start)
 }
 
-// lineParser parses Markdown one line at a time. goldmark cannot stop and resume, and to parse the whole open block again
-// takes up to 10 ms a piece at 5,000 lines. But what a line is depends only on the open containers and on the first line
-// of the open block, so goldmark is given just those. A copy carries on without disturbing the original.
-type lineParser struct {
-	containers []string // a marker that opens each of the open quotes and list items again
-	context    string   // Markdown that leaves goldmark where the lines so far did
-	blank      string   // the last line if it was blank, which can end a paragraph or a quote
-}
-
-func (p *lineParser) parse(sourceLine string) (line parsedLine) {
-	before := p.context + p.blank
-	source := []byte(before + sourceLine + "\n")
-	isNew := func(node ast.Node) bool { return node.Pos() >= len(before) }
-
-	// The line belongs to the last child at every level.
-	var containers []string
-	node, unread := blockParser().Parse(text.NewReader(source)).LastChild(), sourceLine
-	for ; isContainer(node); node = node.LastChild() {
-		if node.Kind() == ast.KindList {
-			continue
-		}
-		containers = append(containers, reopener(node))
-		if isNew(node) {
-			marker := ">"
-			if node.Kind() == ast.KindListItem {
-				marker, unread = cutItemMarker(unread)
-			}
-			line.opened = append(line.opened, marker)
+// containers returns a line that opens those of node's quotes and list items that began before an offset.
+func containers(node ast.Node, before int) []byte {
+	line := "___\n" // a rule ends where it starts, so nothing else stays open
+	for node = node.Parent(); node.Parent() != nil; node = node.Parent() {
+		if node.Pos() < before {
+			line = marker(node) + line
 		}
 	}
-	line.kept = len(containers) - len(line.opened)
-	switch {
-	case node == nil:
-	case isNew(node):
-		line.start(node, source)
-	default:
-		line.carryOn(node, source, len(before))
-	}
-	if line.kind == paragraphStart || line.kind == paragraphMore { // goldmark takes each line for the last, and trims it
-		line.text += sourceLine[len(strings.TrimRight(sourceLine, " \t")):]
-	}
-
-	p.containers, p.blank = containers, ""
-	switch {
-	case len(line.opened) > 0 || node != nil && isNew(node):
-		// After a tab, goldmark places a block up to three bytes late. The spaces keep that place in this line.
-		p.context = reopen(containers[:line.kept]) + sourceLine + "   \n"
-	case line.kind == underline || line.kind == fenceEnd:
-		p.endBlock()
-	case line.kind == blankLine:
-		p.blank = sourceLine + "\n"
-	}
-	return line
+	return []byte(line)
 }
 
-// endBlock keeps the next line from continuing the open paragraph or code.
-func (p *lineParser) endBlock() { p.context = reopen(p.containers) }
-
-// reopen returns a line that leaves these containers open and nothing else: a rule ends where it starts.
-func reopen(containers []string) string { return strings.Join(containers, "") + "___\n" }
-
-// reopener returns a marker that opens a container whose content is indented like this one's.
-func reopener(container ast.Node) string {
+// marker returns what opens a container whose content is indented like this one's.
+func marker(container ast.Node) string {
 	const mostDigits = 9
 	item, isItem := container.(*ast.ListItem)
 	switch {
+	case container.Kind() == ast.KindList:
+		return ""
 	case !isItem:
 		return "> "
 	case item.Offset == len("+ "):
@@ -143,52 +107,11 @@ func reopener(container ast.Node) string {
 	return strings.Repeat("0", digits) + "." + strings.Repeat(" ", min(item.Offset-digits-1, 4))
 }
 
-func isContainer(node ast.Node) bool {
-	return node != nil && slices.Contains([]ast.NodeKind{ast.KindBlockquote, ast.KindList, ast.KindListItem}, node.Kind())
-}
+func lineStart(source []byte, at int) int { return bytes.LastIndexByte(source[:at], '\n') + 1 }
 
-// cutItemMarker takes the next list marker from a line. goldmark does not keep an item's number as it was written.
-func cutItemMarker(line string) (marker, rest string) {
-	start := strings.IndexAny(line, "-+*0123456789")
-	end := start + strings.IndexAny(line[start:], "-+*.)") + 1
-	return line[start:end], line[end:]
-}
+func lineEnd(source []byte, at int) int { return at + bytes.IndexByte(source[at:], '\n') + 1 }
 
-// start describes a line that opens a block.
-func (l *parsedLine) start(block ast.Node, source []byte) {
-	l.text = strings.TrimSuffix(string(block.Lines().Value(source)), "\n")
-	switch block := block.(type) {
-	case *ast.Heading:
-		l.kind, l.level = headingLine, block.Level
-	case *ast.ThematicBreak:
-		l.kind = ruleLine
-	case *ast.FencedCodeBlock:
-		l.kind, l.text = fenceStart, string(block.Language(source))
-	case *ast.CodeBlock:
-		l.kind = indentStart
-	default:
-		l.kind = paragraphStart
-	}
-}
-
-// carryOn describes a line that opens nothing. It starts at source[at], and block is the last one before it.
-func (l *parsedLine) carryOn(block ast.Node, source []byte, at int) {
-	if lines := block.Lines(); lines.Len() > 0 {
-		if last := lines.At(lines.Len() - 1); last.Start >= at {
-			l.kind, l.text = paragraphMore, strings.TrimSuffix(string(last.Value(source)), "\n")
-			if block.IsRaw() {
-				l.kind = codeMore
-			}
-			return
-		}
-	}
-	// goldmark keeps nothing of the lines that end a block.
-	switch {
-	case len(bytes.Trim(source[at:], " \t>\n")) == 0:
-		l.kind = blankLine
-	case block.Kind() == ast.KindHeading:
-		l.kind = underline
-	default:
-		l.kind = fenceEnd
-	}
+// endsBlank reports whether the last of some lines holds nothing but the bars of quotes.
+func endsBlank(lines []byte) bool {
+	return bytes.HasSuffix(bytes.TrimRight(bytes.TrimSuffix(lines, []byte("\n")), " \t>"), []byte("\n"))
 }

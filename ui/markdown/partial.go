@@ -85,3 +85,10 @@ func closeMarkers(line string) string {
 	}
 	return line
 }
+
+// selfContained reports whether text leaves no emphasis, code, link or line break for a later line to finish.
+func selfContained(text []byte) bool {
+	count := func(marker string) int { return bytes.Count(text, []byte(marker)) }
+	odd := func(marker string) bool { return count(marker)%2 == 1 }
+	return !bytes.HasSuffix(text, []byte("\\\n")) && count("[") == count("]") && !slices.ContainsFunc([]string{"*", "**", "_", "~~", "`"}, odd)
+}

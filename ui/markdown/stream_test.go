@@ -135,6 +135,9 @@ var endless = map[string][2]string{
 	"nested list":    {"> 1. item\n", ">    - an item with **bold** text\n"},
 	"table":          {"| a | b |\n|---|---|\n", "| some cell | 中文 |\n"},
 	"paragraph":      {"", "a line with `code` in it\n"},
+	"loose quote":    {"- > ```\n  > x\n  > ```\n", "  > a paragraph\n  >\n"},
+	"open marker":    {"- **a\n", "a line with `code` in it\n"},
+	"blank lines":    {"    code\n", "\n\n\n\n\n\n"},
 	"one line":       {"", "A sentence with **bold** text. "},
 }
 

@@ -1,6 +1,7 @@
 package markdown
 
 import (
+	"bytes"
 	"slices"
 	"strings"
 
@@ -33,12 +34,12 @@ type table struct {
 }
 
 // newTable returns nil unless underline is a row of dashes with as many cells as head.
-func newTable(head, underline string) *table {
-	if strings.Trim(underline, "|-: \t") != "" || !strings.Contains(underline, "|") {
+func newTable(head, underline []byte) *table {
+	if len(bytes.Trim(underline, "|-: \t")) > 0 || !bytes.ContainsRune(underline, '|') {
 		return nil
 	}
 	t := new(table)
-	for _, cell := range splitCells(underline) {
+	for _, cell := range splitCells(string(underline)) {
 		dashes, colonBefore := strings.CutPrefix(cell, ":")
 		dashes, colonAfter := strings.CutSuffix(dashes, ":")
 		switch {
@@ -52,7 +53,7 @@ func newTable(head, underline string) *table {
 			t.align = append(t.align, left)
 		}
 	}
-	if len(splitCells(head)) != len(t.align) {
+	if len(splitCells(string(head))) != len(t.align) {
 		return nil
 	}
 	t.wanted = slices.Repeat([]int{1}, len(t.align))
