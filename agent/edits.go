@@ -70,6 +70,7 @@ func (l *loop) settle(ctx context.Context, steps []*step, draft *tools.Draft) {
 		draft.Landed()
 	}
 	for i, s := range steps {
+		s.choice = steps[0].choice
 		switch {
 		case err != nil:
 			s.finish(ctx, tools.Result{}, err)

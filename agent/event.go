@@ -37,7 +37,8 @@ const (
 	Saying   Kind = "saying"   // Text continues Step's answer, or its Thought if calls follow
 	Calling  Kind = "calling"  // Size bytes of a call to the tool named in Text have arrived
 	Retrying Kind = "retry"    // drop what Step streamed: it failed for the reason in Text and is tried again after Wait
-	Asking   Kind = "review"   // Review waits for the user, with the edits of all Steps if there are files; one at a time; withdrawn by Step's Observed
+	Asking   Kind = "review"   // Step, and any Steps, wait for the user's answer to Review; one at a time; withdrawn by the Observed of any
+	Answered Kind = "answer"   // the user made Choice in the review that Step asked for
 	Printing Kind = "output"   // Text continues Step's live output
 	Queued   Kind = "queue"    // Queue now holds the messages that wait for the next step
 	Loaded   Kind = "load"     // forget everything: the conversation, whose id is Text, is now Past
@@ -67,9 +68,13 @@ type Event struct {
 	Size   int           `json:"-"`
 	Wait   time.Duration `json:"-"`
 	Review *Review       `json:"-"`
+	Choice Choice        `json:"-"`
 	Queue  []string      `json:"-"`
 	Past   []Event       `json:"-"`
 }
+
+// EndsTurn reports whether the event ends the main agent's turn, and not just a sub-agent's.
+func (e Event) EndsTurn() bool { return e.Kind == Finished && e.Parent == 0 }
 
 // Whole reports whether a saved event has the parts that its kind promises.
 func (e Event) Whole() bool {
@@ -136,9 +141,20 @@ const (
 	Cancelled Status = "interrupted"
 )
 
+// Choice is what the user said to a step. A conversation saved by an older rein has none.
+type Choice string
+
+// The choices.
+const (
+	NotAsked Choice = "none" // there was no review, or it ended with no answer
+	Approved Choice = "approved"
+	Declined Choice = "declined"
+)
+
 // Outcome is the end of a step.
 type Outcome struct {
 	Status  Status        `json:"status"`
+	Choice  Choice        `json:"choice,omitempty"`
 	Summary string        `json:"summary,omitempty"` // a few words; for a rejection, the user's reason
 	Elapsed time.Duration `json:"elapsed,omitempty"` // without the wait for the user
 	Images  []llm.Image   `json:"images,omitempty"`
@@ -175,9 +191,10 @@ type Review struct {
 	Kind  tools.Kind
 	Title string
 	tools.Subject
-	Verdict approval.Verdict
-	Asker   string // the task of the sub-agent that asks; empty for the main agent
-	Answer  chan<- Decision
+	Background bool // the command will go on as a job
+	Verdict    approval.Verdict
+	Asker      string // the task of the sub-agent that asks; empty for the main agent
+	Answer     chan<- Decision
 }
 
 // Decision is the user's answer to a [Review].

@@ -74,7 +74,7 @@ func (s *step) ask(ctx context.Context, action *tools.Action, verdict approval.V
 	answer := make(chan Decision, 1)
 	review := &Review{
 		Kind: action.Kind, Title: action.Title, Subject: action.Subject,
-		Verdict: verdict, Answer: answer,
+		Background: action.Background, Verdict: verdict, Answer: answer,
 	}
 	if s.sub != nil {
 		review.Asker = s.sub.task
@@ -97,9 +97,13 @@ func (s *step) ask(ctx context.Context, action *tools.Action, verdict approval.V
 			}
 		}
 	})
-	if err == nil && !decision.Accept {
-		err = rejection(action.Kind, decision.Comment)
+	if err != nil {
+		return decision, err
 	}
+	if s.choice = Approved; !decision.Accept {
+		s.choice, err = Declined, rejection(action.Kind, decision.Comment)
+	}
+	s.show(Event{Kind: Answered, Step: s.number, Choice: s.choice})
 	return decision, err
 }
 

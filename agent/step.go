@@ -37,6 +37,7 @@ type step struct {
 
 	workedIn    []string // the paths that it was allowed to work on
 	announced   bool
+	choice      Choice
 	ran         bool
 	elapsed     time.Duration
 	changes     []change.Change
@@ -45,7 +46,7 @@ type step struct {
 
 func (l *loop) newStep(number int, call llm.Call) *step {
 	decided := make(chan struct{})
-	return &step{loop: l, number: number, call: call, decided: decided, decide: sync.OnceFunc(func() { close(decided) })}
+	return &step{loop: l, number: number, call: call, choice: NotAsked, decided: decided, decide: sync.OnceFunc(func() { close(decided) })}
 }
 
 func (s *step) concurrent() bool {
@@ -85,7 +86,7 @@ func (s *step) finish(ctx context.Context, result tools.Result, err error) {
 	s.observation = Event{
 		Kind: Observed, Step: s.number, Changes: s.changes,
 		Text:    s.bound(text+s.changesNote(), tools.MaxResult+1000), // a tool that keeps its own limit is left whole
-		Outcome: &Outcome{Status: status, Summary: result.Summary, Elapsed: s.elapsed, Images: result.Images},
+		Outcome: &Outcome{Status: status, Choice: s.choice, Summary: result.Summary, Elapsed: s.elapsed, Images: result.Images},
 	}
 	s.emit(s.observation)
 }

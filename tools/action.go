@@ -35,6 +35,7 @@ type Action struct {
 
 	Paths       []Path // Read, Write
 	Dir         string // Run: the real, absolute folder in which it starts; empty for the workspace
+	Background  bool   // Run: it goes on as a job
 	Unsandboxed bool   // Run
 	Host, Port  string // Fetch: in lower case and plain digits
 	Private     bool   // Fetch: Host is a loopback or private address

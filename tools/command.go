@@ -37,7 +37,7 @@ func Commands(sh *shell.Shell, workspace Workspace, timeout time.Duration) []Too
 		if args.Timeout > 0 {
 			limit = seconds(args.Timeout, max(timeout, maxCommandTimeout))
 		}
-		action := &Action{Kind: Run, Unsandboxed: args.Unsandboxed}
+		action := &Action{Kind: Run, Background: args.Background, Unsandboxed: args.Unsandboxed}
 		if dir != workspace.Root {
 			action.Dir = dir
 			action.Folder, _ = workspace.Rel(dir)

@@ -4,6 +4,9 @@ import (
 	"fmt"
 	"time"
 
+	tea "charm.land/bubbletea/v2"
+
+	"rein/internal/shell"
 	"rein/internal/words"
 	"rein/tools"
 	"rein/ui/keys"
@@ -14,45 +17,63 @@ import (
 
 const queuedRows = 3
 
-// activity is the line above the composer: what the agent is doing.
-func (d *display) activity() string {
-	th := d.Theme
+// activity is the rows above the composer: what the agent is doing, and what else goes on or waits.
+type activity struct {
+	*env
+	jobs []shell.JobInfo
+}
+
+func (a *activity) watchJobs() tea.Cmd {
+	return func() tea.Msg {
+		select {
+		case <-a.ctx.Done():
+			return nil
+		case <-a.Host.JobsChanged():
+		}
+		jobs := a.Host.Jobs()
+		return then(func() tea.Cmd { a.jobs = jobs; return a.watchJobs() })
+	}
+}
+
+// rule draws the line that says what the agent is doing.
+func (a *activity) rule() string {
+	th := a.Theme
 	style, left, right := th.Border, "", ""
-	if d.timeline.Plan.Planning {
+	if a.timeline.Plan.Planning {
 		style = th.Thought
 	}
-	if d.timeline.Busy {
-		elapsed := th.Muted.Render("turn " + clock(time.Since(d.timeline.Since)))
-		right = d.Dotted(elapsed, d.Hint(keys.Anywhere.Key(keys.Escape), "interrupt"))
-		left = th.Accent.Render(spinner()) + " " + d.doing(d.Width-theme.Width(right)-10)
+	if a.timeline.Busy {
+		elapsed := th.Muted.Render("turn " + clock(time.Since(a.timeline.Since)))
+		right = a.Dotted(elapsed, a.Hint(keys.Anywhere.Key(keys.Escape), "interrupt"))
+		left = th.Accent.Render(spinner()) + " " + a.doing(a.Width-theme.Width(right)-10)
 	}
-	if wait := d.retryIn(); wait > 0 {
+	if wait := a.retryIn(); wait > 0 {
 		left = th.Warn.Render("↻ Retrying in " + clock(wait+time.Second))
 	}
-	return layout.Rule(style, left, right, d.Width)
+	return layout.Rule(style, left, right, a.Width)
 }
 
-func (d *display) retryIn() time.Duration {
-	if d.timeline.Retry == nil {
+func (a *activity) retryIn() time.Duration {
+	if a.timeline.Retry == nil {
 		return 0
 	}
-	return time.Until(d.timeline.Retry.At)
+	return time.Until(a.timeline.Retry.At)
 }
 
-func (d *display) doing(room int) string {
+func (a *activity) doing(room int) string {
 	var agents int
 	doing := "Waiting for the model"
-	for _, step := range d.timeline.Open() {
+	for _, step := range a.timeline.Open() {
 		switch {
 		case step.Parent != nil, step.Phase == timeline.Pending:
 		case step.Action.Tool == tools.DelegateTool && step.Phase == timeline.Running:
 			agents++
 		case step.IsCall():
-			doing = d.callTitle(step)
+			doing = a.callTitle(step)
 		case step.Said() != "":
 			doing = "Answering"
-		case d.narrow(): // no steps pane shows the reasoning
-			doing = "Thinking " + d.Theme.Muted.Render(layout.CutLeft(oneLine(tail(step.Reasoning())), room-len("Thinking ")))
+		case a.narrow(): // no steps pane shows the reasoning
+			doing = "Thinking " + a.Theme.Muted.Render(layout.CutLeft(oneLine(tail(step.Reasoning())), room-len("Thinking ")))
 		default:
 			doing = "Thinking"
 		}
@@ -64,10 +85,10 @@ func (d *display) doing(room int) string {
 }
 
 // waiting lists why a request is tried again, the queued messages and the jobs that run.
-func (m *model) waiting() (lines []string) {
-	th, queue := m.Theme, m.timeline.Queue
-	if m.retryIn() > 0 {
-		lines = layout.HangAll("   ", layout.Clamp(th.Warn.Render(oneLine(m.timeline.Retry.Why)), m.Width-4, 2))
+func (a *activity) waiting() (lines []string) {
+	th, queue := a.Theme, a.timeline.Queue
+	if a.retryIn() > 0 {
+		lines = layout.HangAll("   ", layout.Clamp(th.Warn.Render(oneLine(a.timeline.Retry.Why)), a.Width-4, 2))
 	}
 	if hidden := len(queue) - queuedRows; hidden > 0 {
 		lines, queue = append(lines, th.Muted.Render(fmt.Sprintf("   %d more queued", hidden))), queue[hidden:]
@@ -75,18 +96,18 @@ func (m *model) waiting() (lines []string) {
 	for i, text := range queue {
 		hint := ""
 		if i == len(queue)-1 {
-			hint = m.Hint(keys.Composer.Key(keys.Up), "take back ")
+			hint = a.Hint(keys.Composer.Key(keys.Up), "take back ")
 		}
-		lines = append(lines, layout.Spread(th.Muted.Render("   queued: ")+oneLine(text), hint, m.Width))
+		lines = append(lines, layout.Spread(th.Muted.Render("   queued: ")+oneLine(text), hint, a.Width))
 	}
 	var jobs []string
-	for _, job := range m.jobs {
+	for _, job := range a.jobs {
 		if job.Running {
 			jobs = append(jobs, th.Muted.Render(fmt.Sprintf("job %d: %s", job.ID, theme.Cut(oneLine(job.Command), 40))))
 		}
 	}
 	if len(jobs) > 0 {
-		lines = append(lines, th.Good.Render(" ● ")+m.Dotted(jobs...))
+		lines = append(lines, th.Good.Render(" ● ")+a.Dotted(jobs...))
 	}
 	return lines
 }

@@ -74,10 +74,12 @@ func verdict(step *timeline.Step) string {
 		return ""
 	case step.Action.ByUser:
 		return "by you"
+	case step.Action.Kind == tools.Proposal: // its summary says so
+		return ""
+	case step.Outcome.Choice == agent.Approved:
+		return "approved"
 	case step.Action.Verdict == approval.Allow:
 		return "allowed"
-	case step.Action.Verdict == approval.Ask && step.Outcome.Elapsed > 0 && step.Action.Kind != tools.Proposal:
-		return "approved"
 	}
 	return ""
 }

@@ -8,16 +8,16 @@ import (
 	"rein/ui/review"
 )
 
-func (m *model) showChanges(string) tea.Cmd {
-	th := m.Theme
-	return m.inOrder(func() then {
-		changes, err := m.Agent.Changes()
+func showChanges(e *env, _ string) tea.Cmd {
+	th := e.Theme
+	return e.inOrder(func() then {
+		changes, err := e.Agent.Changes()
 		if err != nil {
-			return m.failed("show the changes", err)
+			return e.failed("show the changes", err)
 		} else if len(changes) == 0 {
-			return m.told("This conversation has changed no files.")
+			return e.told("This conversation has changed no files.")
 		}
-		files, count := review.Load(changes, m.Content), 0
+		files, count := review.Load(changes, e.Content), 0
 		for _, file := range files {
 			if !review.IsFolder(file.Change) {
 				count++
@@ -25,8 +25,9 @@ func (m *model) showChanges(string) tea.Cmd {
 		}
 		diffs := review.Files(th, files)
 		return func() tea.Cmd {
-			m.openPage("Changes in this conversation: "+words.Count(count, "file"), func() []part { return nil }).show(diffs)
-			return nil
+			page := newPager(e, "Changes in this conversation: "+words.Count(count, "file"), func() []part { return nil })
+			page.showChanges(diffs)
+			return e.focus.open(page)
 		}
 	})
 }

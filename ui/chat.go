@@ -6,10 +6,13 @@ import (
 	"slices"
 	"strings"
 
+	tea "charm.land/bubbletea/v2"
+
 	"rein/agent"
 	"rein/internal/safetext"
 	"rein/internal/words"
 	"rein/tools"
+	"rein/ui/keys"
 	"rein/ui/layout"
 	"rein/ui/list"
 	"rein/ui/markdown"
@@ -33,6 +36,7 @@ type chat struct {
 	withCalls bool   // every call is drawn here, for want of a steps pane
 	match     string // what a search found, in lower case
 	drawn     map[*timeline.Entry]*drawing
+	drawnIn   *theme.Theme
 }
 
 // drawing is an entry at one width.
@@ -62,14 +66,50 @@ func (d *drawing) follow(step *timeline.Step, th *theme.Theme) {
 }
 
 func newChat(d *display, welcome func(width int) []string) *chat {
-	c := &chat{display: d, welcome: welcome, drawn: map[*timeline.Entry]*drawing{}}
-	c.List = list.List{Tail: true, Count: func() int { return 1 + 2*len(d.timeline.Entries) }, Item: c.item}
+	c := &chat{display: d, welcome: welcome}
+	c.reset()
 	return c
 }
 
+// reset forgets all that belongs to one conversation.
+func (c *chat) reset() {
+	c.List = list.List{Tail: true, Count: func() int { return 1 + 2*len(c.timeline.Entries) }, Item: c.item}
+	c.match, c.drawn = "", map[*timeline.Entry]*drawing{}
+}
+
+// tell adds a notice.
+func (c *chat) tell(text string) {
+	c.timeline.Tell(text, false)
+	c.End()
+}
+
+// cannot adds a warning that something failed.
+func (c *chat) cannot(what string, err error) {
+	c.timeline.Tell("Cannot "+what+": "+err.Error(), true)
+	c.End()
+}
+
+// toEnd leaves the place that a search found, and follows the conversation again.
+func (c *chat) toEnd() {
+	c.match = ""
+	c.End()
+}
+
+// The chat has the keyboard only in a replay, where there is no composer.
+func (c *chat) scopes() []keys.Scope { return []keys.Scope{keys.Details} }
+
+func (c *chat) key(action keys.Action, _ tea.KeyPressMsg) tea.Cmd {
+	scroll(&c.List, action)
+	return nil
+}
+
+func (c *chat) hints() []string {
+	return []string{c.Hint(keys.Details.Key(keys.Close), "quit"), c.Hint(keys.Anywhere.Key(keys.NextPane), "steps")}
+}
+
 func (c *chat) view(width, height int) []string {
-	if c.width = width; c.withCalls != c.narrow() {
-		c.withCalls = c.narrow()
+	if c.width = width; c.withCalls != c.narrow() || c.drawnIn != c.Theme {
+		c.withCalls, c.drawnIn = c.narrow(), c.Theme
 		clear(c.drawn)
 	}
 	lines := make([]string, height)

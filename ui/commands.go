@@ -14,31 +14,32 @@ import (
 // command is a slash command. One with no argument takes none.
 type command struct {
 	name, argument, does string
-	run                  func(m *model, argument string) tea.Cmd
+	run                  func(e *env, argument string) tea.Cmd
 }
 
+// commands is the one table of slash commands. The completion, the help and the manual read it.
 func commands() []command {
 	return []command{
-		{"help", "", "Show the keys and commands", (*model).showHelp},
-		{"plan", "[TASK]", "Turn plan mode on or off, or plan a task", (*model).planTask},
-		{"model", "[NAME]", "Switch the model or the provider", (*model).pickModel},
-		{"approve", "[MODE]", "Choose what runs without asking: ask, edits or all", (*model).pickMode},
-		{"diff", "", "Show all that this conversation changed", (*model).showChanges},
-		{"undo", "", "Take back the file changes of the last turn", (*model).undo},
-		{"redo", "", "Apply again what was undone", (*model).redo},
-		{"compact", "", "Summarise the conversation to free the context", (*model).compact},
-		{"new", "", "Start a new conversation", (*model).open},
-		{"resume", "[ID]", "Find an earlier conversation and go on with it", (*model).resume},
-		{"copy", "", "Copy an answer or one of its code blocks", (*model).pickCopy},
-		{"export", "[FILE]", "Write the conversation as Markdown", (*model).export},
-		{"mcp", "", "Show the MCP servers and their tools, or reconnect one", (*model).pickServer},
-		{"jobs", "", "List the background jobs", (*model).listJobs},
-		{"init", "", "Draft an AGENTS.md for this project", func(m *model, _ string) tea.Cmd {
-			return m.send(agent.Prompt{Text: knowledge.InitPrompt, Label: "/init"}, "")
+		{"help", "", "Show the keys and commands", showHelp},
+		{"plan", "[TASK]", "Turn plan mode on or off, or plan a task", planTask},
+		{"model", "[NAME]", "Switch the model or the provider", pickModel},
+		{"approve", "[MODE]", "Choose what runs without asking: ask, edits or all", pickMode},
+		{"diff", "", "Show all that this conversation changed", showChanges},
+		{"undo", "", "Take back the file changes of the last turn", undo},
+		{"redo", "", "Apply again what was undone", redo},
+		{"compact", "", "Summarise the conversation to free the context", compact},
+		{"new", "", "Start a new conversation", openConversation},
+		{"resume", "[ID]", "Find an earlier conversation and go on with it", resume},
+		{"copy", "", "Copy an answer or one of its code blocks", pickCopy},
+		{"export", "[FILE]", "Write the conversation as Markdown", export},
+		{"mcp", "", "Show the MCP servers and their tools, or reconnect one", pickServer},
+		{"jobs", "", "List the background jobs", listJobs},
+		{"init", "", "Draft an AGENTS.md for this project", func(e *env, _ string) tea.Cmd {
+			return send(e, agent.Prompt{Text: knowledge.InitPrompt, Label: "/init"}, "")
 		}},
-		{"mouse", "", "Turn the mouse off, to select text, or on again", (*model).toggleMouse},
-		{"quit", "", "Leave rein; so do exit and quit", func(m *model, _ string) tea.Cmd {
-			return m.inOrder(func() then { return m.quit })
+		{"mouse", "", "Turn the mouse off, to select text, or on again", toggleMouse},
+		{"quit", "", "Leave rein; so do exit and quit", func(e *env, _ string) tea.Cmd {
+			return e.inOrder(func() then { return e.quit })
 		}},
 	}
 }
@@ -52,35 +53,44 @@ func findCommand(name string) (command, bool) {
 	return command{}, false
 }
 
-func (m *model) planTask(task string) tea.Cmd {
+func togglePlan(e *env) tea.Cmd {
+	if e.replay() {
+		return nil
+	}
+	on := !e.timeline.Plan.Planning
+	e.timeline.Plan.Planning = on // at once, so that a second press before the agent's event turns it back
+	return e.inOrder(func() then { e.Agent.SetPlanning(on); return nil })
+}
+
+func planTask(e *env, task string) tea.Cmd {
 	var toggle tea.Cmd
-	if task == "" || !m.timeline.Plan.Planning {
-		toggle = m.togglePlan()
+	if task == "" || !e.timeline.Plan.Planning {
+		toggle = togglePlan(e)
 	}
 	if task == "" {
 		return toggle
 	}
-	return tea.Batch(toggle, m.send(agent.Prompt{Text: task, Label: task}, task))
+	return tea.Batch(toggle, send(e, agent.Prompt{Text: task, Label: task}, task))
 }
 
-func (m *model) compact(string) tea.Cmd {
-	return m.inOrder(func() then { m.Agent.Compact(); return nil })
+func compact(e *env, _ string) tea.Cmd {
+	return e.inOrder(func() then { e.Agent.Compact(); return nil })
 }
 
-func (m *model) toggleMouse(string) tea.Cmd {
-	if m.mouseOff = !m.mouseOff; m.mouseOff {
-		return m.flash("The mouse is off: the terminal selects text")
+func toggleMouse(e *env, _ string) tea.Cmd {
+	if e.mouseOff = !e.mouseOff; e.mouseOff {
+		return e.footer.flash("The mouse is off: the terminal selects text")
 	}
-	return m.flash("The mouse is on")
+	return e.footer.flash("The mouse is on")
 }
 
-func (m *model) pickMode(name string) tea.Cmd {
+func pickMode(e *env, name string) tea.Cmd {
 	if name != "" {
 		mode, err := approval.ParseMode(name)
 		if err != nil {
-			m.cannot("change the mode", err)
+			e.chat.cannot("change the mode", err)
 		} else {
-			m.Host.SetMode(mode)
+			e.Host.SetMode(mode)
 		}
 		return nil
 	}
@@ -94,28 +104,31 @@ func (m *model) pickMode(name string) tea.Cmd {
 		{approval.ModeEdits, "edits files unasked, asks for commands"},
 		{approval.ModeAll, "asks only for sensitive things"},
 	} {
-		pick := func() tea.Cmd { m.Host.SetMode(c.mode); return nil }
+		pick := func() tea.Cmd { e.Host.SetMode(c.mode); return nil }
 		choices = append(choices, choice{label: string(c.mode), aside: c.about, pick: pick})
-		if c.mode == m.Host.Mode() {
+		if c.mode == e.Host.Mode() {
 			current = i
 		}
 	}
-	m.pick("What may run without asking?", choices).move(current)
-	return nil
+	modes := newPicker(e, "What may run without asking?", choices)
+	modes.move(current)
+	return modes.open()
 }
 
-func (m *model) listJobs(string) tea.Cmd {
-	lines := []string{"Background jobs:"}
-	for _, job := range m.jobs {
-		state := "ended"
-		if job.Running {
-			state = "running"
+func listJobs(e *env, _ string) tea.Cmd {
+	return e.inOrder(func() then {
+		jobs := e.Host.Jobs()
+		if len(jobs) == 0 {
+			return e.told("There are no background jobs.")
 		}
-		lines = append(lines, fmt.Sprintf("%d  %-7s  %s", job.ID, state, oneLine(job.Command)))
-	}
-	if len(m.jobs) == 0 {
-		lines[0] = "There are no background jobs."
-	}
-	m.tell(strings.Join(lines, "\n"), false)
-	return nil
+		lines := []string{"Background jobs:"}
+		for _, job := range jobs {
+			state := "ended"
+			if job.Running {
+				state = "running"
+			}
+			lines = append(lines, fmt.Sprintf("%d  %-7s  %s", job.ID, state, oneLine(job.Command)))
+		}
+		return e.told(strings.Join(lines, "\n"))
+	})
 }

@@ -17,6 +17,9 @@ const completionRows = 8
 
 // completion is the list of commands or files that opens over the composer.
 type completion struct {
+	*env
+	input *composer.Input
+
 	choices  []suggestion
 	selected int
 	moved    bool
@@ -41,23 +44,22 @@ func (c *completion) move(action keys.Action) {
 	c.selected, c.moved = (c.selected+step)%len(c.choices), true
 }
 
-// suggest brings the list up to date with the word at the cursor.
-func (m *model) suggest() tea.Cmd {
-	c := &m.completion
+// update brings the list up to date with the word at the cursor.
+func (c *completion) update() tea.Cmd {
 	c.close()
-	text := m.input.Typed()
+	text := c.input.Typed()
 	if name, ok := strings.CutPrefix(text, "/"); ok && !strings.ContainsAny(name, " \n") {
-		c.word, c.choices = text, m.palette(strings.ToLower(name))
+		c.word, c.choices = text, c.palette(strings.ToLower(name))
 		return nil
 	}
-	query, ok := composer.OpenMention(m.input.BeforeCursor())
+	query, ok := composer.OpenMention(c.input.BeforeCursor())
 	if !ok || strings.HasPrefix(text, "!") {
 		return nil
 	}
 	c.files, c.word = true, "@"+query
 	var walk tea.Cmd
 	if !c.loading && (c.index == nil || c.stale || query == "") { // each new @ looks at the tree again
-		walk = m.indexFiles()
+		walk = c.indexFiles()
 	}
 	c.matchFiles()
 	return walk
@@ -76,14 +78,14 @@ func (c *completion) matchFiles() {
 
 // indexFiles walks the tree in ever longer stretches. The first index is used as it grows;
 // a later one takes its place once it is whole.
-func (m *model) indexFiles() tea.Cmd {
+func (c *completion) indexFiles() tea.Cmd {
 	const firstStretch, longestStretch = 250, 8000
-	c, index := &m.completion, &composer.Index{}
+	index := &composer.Index{}
 	if c.loading, c.stale = true, false; c.index == nil {
 		c.index = index
 	}
 	var err error
-	next, _ := iter.Pull(func(yield func(string) bool) { err = m.Host.Files(m.ctx, yield) }) // read to its end, so never stopped
+	next, _ := iter.Pull(func(yield func(string) bool) { err = c.Host.Files(c.ctx, yield) }) // read to its end, so never stopped
 	var read func(count int) tea.Cmd
 	read = func(count int) tea.Cmd {
 		return func() tea.Msg {
@@ -99,7 +101,7 @@ func (m *model) indexFiles() tea.Cmd {
 				if c.loading {
 					return read(min(2*count, longestStretch))
 				} else if err != nil {
-					return m.flash("Cannot list the files: " + err.Error())
+					return c.footer.flash("Cannot list the files: " + err.Error())
 				}
 				return nil
 			})
@@ -120,12 +122,12 @@ func pull(next func() (string, bool), most int) (paths []string) {
 }
 
 // palette returns the commands and skills whose name holds the text: an exact match, then by how early it stands.
-func (m *model) palette(text string) []suggestion {
+func (c *completion) palette(text string) []suggestion {
 	var all []suggestion
 	for _, command := range commands() {
 		all = append(all, suggestion{"/" + command.name, command.argument, command.does})
 	}
-	for _, skill := range m.Skills {
+	for _, skill := range c.Skills {
 		all = append(all, suggestion{text: "/" + skill.Name, about: "Skill: " + skill.Description})
 	}
 	place := func(s suggestion) int { return strings.Index(strings.ToLower(s.text[1:]), text) }
@@ -140,22 +142,21 @@ func (m *model) palette(text string) []suggestion {
 	return all
 }
 
-// complete takes the selected choice. A folder stays open for what is in it.
-func (m *model) complete() tea.Cmd {
-	c := &m.completion
+// take puts the selected choice in the text. A folder stays open for what is in it.
+func (c *completion) take() tea.Cmd {
 	text := c.choices[c.selected].text
 	if !c.files {
-		m.write(text + " ")
+		c.input.Set(text + " ")
 	} else if text = composer.Mention(text); strings.HasSuffix(text, "/") && text != c.word {
-		m.input.Replace(c.word, text)
+		c.input.Replace(c.word, text)
 	} else {
-		m.input.Replace(c.word, text+" ")
+		c.input.Replace(c.word, text+" ")
 	}
-	return m.suggest()
+	return c.update()
 }
 
-func (c *completion) view(d *display, most int) (lines []string) {
-	th := d.Theme
+func (c *completion) view(most int) (lines []string) {
+	th := c.Theme
 	names := 0
 	for _, choice := range c.choices {
 		names = max(names, theme.Width(oneLine(choice.text))+1+len(choice.argument))
@@ -164,14 +165,14 @@ func (c *completion) view(d *display, most int) (lines []string) {
 	for i, choice := range c.choices[first:end] {
 		row := oneLine(choice.text)
 		if c.files {
-			row = layout.CutLeft(row, d.Width-4)
+			row = layout.CutLeft(row, c.Width-4)
 			name := strings.LastIndexByte(strings.TrimSuffix(row, "/"), '/') + 1
 			row = th.Muted.Render(row[:name]) + row[name:]
 		} else {
-			row = theme.Fit(row+" "+th.Muted.Render(choice.argument), min(names, d.Width/2))
+			row = theme.Fit(row+" "+th.Muted.Render(choice.argument), min(names, c.Width/2))
 			row += "  " + th.Muted.Render(oneLine(choice.about))
 		}
-		lines = append(lines, " "+d.option(row, first+i == c.selected, d.Width-2))
+		lines = append(lines, " "+c.option(row, first+i == c.selected, c.Width-2))
 	}
 	return lines
 }

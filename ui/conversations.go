@@ -2,43 +2,43 @@ package ui
 
 import tea "charm.land/bubbletea/v2"
 
-// open goes on with a saved conversation, or with no id starts a new one.
-func (m *model) open(id string) tea.Cmd {
-	return m.inOrder(func() then { return m.failed("open the conversation", m.Agent.Open(id)) })
+// openConversation goes on with a saved conversation, or with no id starts a new one.
+func openConversation(e *env, id string) tea.Cmd {
+	return e.inOrder(func() then { return e.failed("open the conversation", e.Agent.Open(id)) })
 }
 
-func (m *model) resume(id string) tea.Cmd {
+func resume(e *env, id string) tea.Cmd {
 	if id != "" {
-		return m.open(id)
+		return openConversation(e, id)
 	}
-	current := m.timeline.ID
-	return m.inOrder(func() then {
-		saved, err := m.Host.Conversations()
+	current := e.timeline.ID
+	return e.inOrder(func() then {
+		saved, err := e.Host.Conversations()
 		if err != nil {
-			return m.failed("list the conversations", err)
+			return e.failed("list the conversations", err)
 		}
 		var choices []choice
 		for _, c := range saved {
 			if c.ID != current {
 				choices = append(choices, choice{
 					label: c.Title, aside: c.Updated.Local().Format("2006-01-02 15:04"), more: []string{c.ID},
-					pick: func() tea.Cmd { return m.open(c.ID) },
+					pick: func() tea.Cmd { return openConversation(e, c.ID) },
 				})
 			}
 		}
 		if len(choices) == 0 {
-			return m.told("This folder has no other conversation.")
+			return e.told("This folder has no other conversation.")
 		}
-		return func() tea.Cmd { m.pick("Resume a conversation", choices); return nil }
+		return func() tea.Cmd { return newPicker(e, "Resume a conversation", choices).open() }
 	})
 }
 
-func (m *model) export(path string) tea.Cmd {
-	return m.inOrder(func() then {
-		written, err := m.Host.Export(path)
+func export(e *env, path string) tea.Cmd {
+	return e.inOrder(func() then {
+		written, err := e.Host.Export(path)
 		if err != nil {
-			return m.failed("export", err)
+			return e.failed("export", err)
 		}
-		return m.told("Exported to " + written)
+		return e.told("Exported to " + written)
 	})
 }

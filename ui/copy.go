@@ -18,16 +18,16 @@ import (
 )
 
 // pickCopy offers the latest answers, each followed by its code blocks.
-func (m *model) pickCopy(string) tea.Cmd {
+func pickCopy(e *env, _ string) tea.Cmd {
 	const most = 100
 	var choices []choice
 	offer := func(tag, text string) {
 		size := words.Count(strings.Count(strings.TrimSuffix(text, "\n"), "\n")+1, "line")
 		choices = append(choices, choice{tag: theme.Fit(tag, 8), label: text, aside: size, pick: func() tea.Cmd {
-			return m.copy(fmt.Sprintf("the %s (%s)", strings.TrimSpace(tag), size), text)
+			return copyText(e, fmt.Sprintf("the %s (%s)", strings.TrimSpace(tag), size), text)
 		}})
 	}
-	for _, entry := range slices.Backward(m.timeline.Entries) {
+	for _, entry := range slices.Backward(e.timeline.Entries) {
 		if entry.Kind == timeline.Answer && len(choices) < most {
 			offer("answer", entry.Step.Said())
 			for _, code := range markdown.CodeBlocks(entry.Step.Said()) {
@@ -36,21 +36,20 @@ func (m *model) pickCopy(string) tea.Cmd {
 		}
 	}
 	if len(choices) == 0 {
-		return m.flash("There is no answer to copy yet")
+		return e.footer.flash("There is no answer to copy yet")
 	}
-	m.pick("Copy", choices)
-	return nil
+	return newPicker(e, "Copy", choices).open()
 }
 
-func (m *model) copyStep(step *timeline.Step) tea.Cmd {
-	return m.copy(fmt.Sprintf("step %d", step.Number), step.Source())
+func copyStep(e *env, step *timeline.Step) tea.Cmd {
+	return copyText(e, fmt.Sprintf("step %d", step.Number), step.Source())
 }
 
-// copy puts text on the clipboard through the terminal (OSC 52), which works over SSH too.
-func (m *model) copy(what, text string) tea.Cmd {
-	return tea.Batch(tea.SetClipboard(text), m.flash("Copied "+what), func() tea.Msg {
+// copyText puts text on the clipboard through the terminal (OSC 52), which works over SSH too.
+func copyText(e *env, what, text string) tea.Cmd {
+	return tea.Batch(tea.SetClipboard(text), e.footer.flash("Copied "+what), func() tea.Msg {
 		if os.Getenv("TMUX") != "" { // by default tmux passes on only what it is handed itself
-			ctx, cancel := context.WithTimeout(m.ctx, 2*time.Second)
+			ctx, cancel := context.WithTimeout(e.ctx, 2*time.Second)
 			defer cancel()
 			load := exec.CommandContext(ctx, "tmux", "load-buffer", "-w", "-")
 			load.Stdin = strings.NewReader(text)

@@ -6,7 +6,9 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"rein/agent"
 	"rein/internal/safetext"
+	"rein/ui/keys"
 	"rein/ui/layout"
 	"rein/ui/markdown"
 	"rein/ui/review"
@@ -15,35 +17,54 @@ import (
 )
 
 // openStep shows all of a step on a page, from the first match of a query if there is one.
-func (m *model) openStep(step *timeline.Step, query string) tea.Cmd {
+func openStep(e *env, step *timeline.Step, query string) tea.Cmd {
 	title := fmt.Sprintf("Step %d", step.Number)
 	if step.Parent != nil {
 		title += fmt.Sprintf(", by the sub-agent of step %d", step.Parent.Number)
 	}
-	page := m.openPage(title, func() []part { return m.details(step) })
-	page.step, page.live = step, step.Phase != timeline.Ended
+	page := &stepPage{pager: newPager(e, title, func() []part { return e.details(step) }), step: step, live: step.Phase != timeline.Ended}
 	if page.Tail = page.live; query != "" {
 		page.seek(query)
 	}
-	return m.addDiffs(page)
+	return tea.Batch(e.focus.open(page), page.loadChanges())
 }
 
-// followStep brings the page of a step that was still going on up to date.
-func (m *model) followStep(page *pager) tea.Cmd {
-	page.live = page.step.Phase != timeline.Ended
-	page.refill()
-	return m.addDiffs(page)
+// stepPage is the dialog with all of a step.
+type stepPage struct {
+	*pager
+	step *timeline.Step
+	live bool // the step was still going on when the page was last filled
 }
 
-// addDiffs reads the files that a page's step changed, and puts their diffs below it.
-func (m *model) addDiffs(page *pager) tea.Cmd {
-	th, changes := m.Theme, page.step.Changes
+func (p *stepPage) key(action keys.Action, key tea.KeyPressMsg) tea.Cmd {
+	if action == keys.Copy {
+		return copyStep(p.env, p.step)
+	}
+	return p.pager.key(action, key)
+}
+
+func (p *stepPage) view(rows int) ([]string, *tea.Cursor) {
+	return p.box(rows, p.Theme.Accent, p.keyHints()), nil
+}
+
+func (p *stepPage) follow([]agent.Event) tea.Cmd {
+	if !p.live {
+		return nil
+	}
+	p.live = p.step.Phase != timeline.Ended
+	p.refill()
+	return p.loadChanges()
+}
+
+// loadChanges reads the files that the step changed, and puts them at the end of the page.
+func (p *stepPage) loadChanges() tea.Cmd {
+	th, changes := p.Theme, p.step.Changes
 	if len(changes) == 0 {
 		return nil
 	}
 	return func() tea.Msg {
-		diffs := review.Files(th, review.Load(changes, m.Content))
-		return then(func() tea.Cmd { page.show(diffs); return nil })
+		diffs := review.Files(th, review.Load(changes, p.Content))
+		return then(func() tea.Cmd { p.showChanges(diffs); return nil })
 	}
 }
 
@@ -60,7 +81,7 @@ func (d *display) details(step *timeline.Step) (parts []part) {
 		doc := markdown.New(th)
 		doc.Append(text)
 		doc.End()
-		return []part{lines(doc.Lines)}
+		return []part{drawn(doc.Lines)}
 	}
 	if thought := step.Thought(); thought != "" {
 		section(th.Thought, "Thought", "", written(thought))
@@ -93,7 +114,7 @@ func (d *display) arguments(step *timeline.Step) (parts []part) {
 				return layout.HangAll("  ", theme.Break(line, width-2))
 			})...)
 		} else {
-			parts = append(parts, lines(func(width int) []string { return theme.Break(label+" "+text, width) }))
+			parts = append(parts, drawn(func(width int) []string { return theme.Break(label+" "+text, width) }))
 		}
 	}
 	return parts

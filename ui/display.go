@@ -13,14 +13,11 @@ const wideFrom = 100 // columns from which the chat and the steps stand side by 
 
 const moreBelow = "↓ more below"
 
-// Nothing can be accepted in a terminal of fewer than leastWidth columns, where too little of a row is left to read.
-const (
-	leastWidth       = 30
-	tooSmallToAccept = "Window too small: enlarge it to see what you would accept"
-)
+// Nothing can be accepted in a terminal of fewer columns, where too little of a row is left to read.
+const leastWidth = 30
 
-// display is what every pane draws from: the terminal and the conversation. A pane has this and its own
-// state, and holds no pointer to the model.
+// display is what every pane draws from: the terminal and the conversation. The theme is a new value
+// whenever the terminal's colours change, so whoever keeps drawn text keeps the theme beside it.
 type display struct {
 	layout.Screen
 	timeline *timeline.Timeline
@@ -30,6 +27,7 @@ type display struct {
 type styled struct {
 	text  string
 	style theme.Style
+	theme *theme.Theme
 }
 
 // narrow reports whether there is room for only one pane. Each call then gets a line in the chat.
@@ -38,7 +36,7 @@ func (d *display) narrow() bool { return d.Width < wideFrom }
 // phrase is oneLine for the model's Markdown. It remembers its results, since a frame asks for the last one's again.
 func (d *display) phrase(text string, style theme.Style) string {
 	const remembered = 256
-	key := styled{head(text), style}
+	key := styled{head(text), style, d.Theme}
 	line, ok := d.phrases[key]
 	if !ok {
 		if len(d.phrases) == remembered {
@@ -48,6 +46,11 @@ func (d *display) phrase(text string, style theme.Style) string {
 		d.phrases[key] = line
 	}
 	return line
+}
+
+// fitting joins as many of the parts as fit.
+func (d *display) fitting(width int, parts []string) string {
+	return d.Dotted(parts[:layout.Fitting(width, parts)]...)
 }
 
 // tooSmall stands in for a question that has no room to be shown, in at most some rows.

@@ -50,9 +50,9 @@ func (m *model) happen(events ...agent.Event) { m.feed(events) }
 
 // hit presses a key as a person would: alone, and once a question is ready for it.
 func (m *model) hit(key tea.KeyPressMsg) {
-	m.guard.armed, m.guard.last = true, time.Time{}
+	m.focus.guard.armed, m.focus.guard.last = true, time.Time{}
 	m.Update(key)
-	m.release()
+	m.focus.guard.release(m)
 	m.layOut()
 }
 

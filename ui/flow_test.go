@@ -34,7 +34,7 @@ func (r *recorder) Interrupt() []agent.Prompt {
 func TestEscStopsAMessageThatIsStillOnItsWay(t *testing.T) {
 	m, seen := newScreen(80, 24, Options{}), &recorder{}
 	m.Agent = seen
-	send := m.send(agent.Prompt{Text: "go"}, "")
+	send := send(m.env, agent.Prompt{Text: "go"}, "")
 	_, stop := m.Update(tea.KeyPressMsg{Code: tea.KeyEscape})
 	if send(); stop != nil {
 		stop()
@@ -61,7 +61,7 @@ func TestOnlyAReviewOrTheEndOfATurnCutsThePauseShort(t *testing.T) {
 			events <- []agent.Event{{Kind: agent.Saying}}
 			events <- []agent.Event{{Kind: kind}}
 			start := time.Now()
-			batch := m.listen(flood)().([]agent.Event)
+			batch := listen(m.env, flood)().([]agent.Event)
 			if waited := time.Since(start); len(batch) != 2 || urgent != (waited < streamPace) {
 				t.Errorf("%v: %d events after %v", kind, len(batch), waited)
 			}
@@ -88,8 +88,8 @@ func TestFilesAreOfferedAsTheWalkProceeds(t *testing.T) {
 	mention := func(text string) (m *model, host *tree, finish func()) {
 		m, host = newScreen(80, 24, Options{}), &tree{}
 		m.Host = host
-		m.input.Insert(text)
-		_, walk := m.Update(m.suggest()())
+		m.composer.input.Insert(text)
+		_, walk := m.Update(m.composer.completion.update()())
 		return m, host, func() {
 			for walk != nil {
 				_, walk = m.Update(walk())
@@ -128,14 +128,14 @@ func TestACompactionIsLeftToTheAgentToAnnounce(t *testing.T) {
 func TestAHugeMessageIsRefusedAndKept(t *testing.T) {
 	m := newScreen(100, 24, Options{})
 	m.feed(tea.PasteMsg{Content: strings.Repeat("x", agent.MaxPrompt+1)})
-	m.enter()
+	m.composer.enter()
 	wantOnScreen(t, m, "over 8 MiB", "[paste 1")
 }
 
 func TestThePalettePutsAnExactNameFirst(t *testing.T) {
 	m := newScreen(80, 24, Options{Skills: []knowledge.Skill{{Name: "Mo"}, {Name: "demo"}}})
 	var names []string
-	for _, found := range m.palette("mo") {
+	for _, found := range m.composer.completion.palette("mo") {
 		names = append(names, found.text)
 	}
 	testkit.Equal(t, names, []string{"/Mo", "/model", "/mouse", "/demo"})
@@ -147,7 +147,7 @@ func TestKeysBehindAQuitAreReadAndDropped(t *testing.T) {
 		m.hit(control('c'))
 		_, quit := m.Update(control('c'))
 		m.hit(letter('x'))
-		testkit.Equal(t, m.input.Text(), "")
+		testkit.Equal(t, m.composer.input.Text(), "")
 		start := time.Now()
 		testkit.Equal(t, quit(), tea.Quit())
 		testkit.Equal(t, time.Since(start), quitDelay)

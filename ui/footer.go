@@ -2,36 +2,64 @@ package ui
 
 import (
 	"fmt"
-	"slices"
 	"strings"
+	"time"
 
-	"rein/ui/keys"
+	tea "charm.land/bubbletea/v2"
+
 	"rein/ui/layout"
 	"rein/ui/theme"
 )
 
-// footer holds the counter and the keys, or in their place a passing message.
-func (m *model) footer() string {
-	if m.flashed != "" {
-		return " " + m.Theme.Warn.Render(m.flashed)
+const flashTime = 4 * time.Second
+
+// footer is the bottom row. It holds the counter and the keys, or in their place a passing message.
+type footer struct {
+	*display
+	flashed string
+	flashes int
+}
+
+// flash shows a passing message.
+func (f *footer) flash(text string) tea.Cmd {
+	f.flashed = oneLine(text)
+	f.flashes++
+	count := f.flashes
+	return after(flashTime, func() tea.Cmd {
+		if f.flashes == count {
+			f.clear()
+		}
+		return nil
+	})
+}
+
+func (f *footer) clear() { f.flashed = "" }
+
+// view shows the keys of the active pane. With keysFirst it is the counter that gives way to them.
+func (f *footer) view(active pane, keysFirst bool) string {
+	if f.flashed != "" {
+		return " " + f.Theme.Warn.Render(f.flashed)
 	}
-	hints := m.footerHints()
-	room := m.Width - 4
-	if m.focus == stepsPane { // its keys matter more than the totals
-		room -= theme.Width(m.fitting(room, hints))
+	var hints []string
+	if p, ok := active.(hinter); ok {
+		hints = p.hints()
+	}
+	room := f.Width - 4
+	if keysFirst {
+		room -= theme.Width(f.fitting(room, hints))
 	} else if len(hints) > 0 {
 		room -= theme.Width(hints[0])
 	}
-	counter := m.fitting(room, m.counter())
+	counter := f.fitting(room, f.counter())
 	if theme.Width(counter) > room {
 		counter = ""
 	}
-	return layout.Spread(" "+counter, m.fitting(m.Width-4-theme.Width(counter), hints)+" ", m.Width)
+	return layout.Spread(" "+counter, f.fitting(f.Width-4-theme.Width(counter), hints)+" ", f.Width)
 }
 
-func (m *model) counter() []string {
+func (f *footer) counter() []string {
 	const cells = 5
-	th, usage := m.Theme, m.timeline.Usage
+	th, usage := f.Theme, f.timeline.Usage
 	if usage.Context+usage.Input == 0 {
 		return nil
 	}
@@ -51,37 +79,4 @@ func (m *model) counter() []string {
 	}
 	output := "out " + counted(usage.Output, usage)
 	return []string{context, th.Muted.Render(input), th.Muted.Render(output), th.Muted.Render(cost(usage))}
-}
-
-// fitting joins as many of the parts as fit.
-func (m *model) fitting(width int, parts []string) string {
-	return m.Dotted(parts[:layout.Fitting(width, parts)]...)
-}
-
-// footerHints returns the keys of the pane in use; a dialog shows its own, and a review those that fit its edge.
-func (m *model) footerHints() []string {
-	tab := keys.Anywhere.Key(keys.NextPane)
-	switch m.active() {
-	case composerPane:
-		if c := &m.completion; c.open() {
-			arrows := keys.Composer.Key(keys.Up) + keys.Composer.Key(keys.Down)
-			place := fmt.Sprintf("%d of %d", c.selected+1, len(c.choices))
-			return []string{m.Hint(tab, "complete"), m.Hint(arrows, place), m.Hint(keys.Anywhere.Key(keys.Escape), "close")}
-		}
-		if m.question != nil {
-			return m.Hints(keys.Composer)
-		}
-		return slices.Insert(m.Hints(keys.Composer), 1, m.Hints(keys.Anywhere)...)
-	case stepsPane:
-		if m.replay() {
-			leave := []string{m.Hint(keys.Steps.Key(keys.Close), "quit"), m.Hint(tab, "chat")}
-			return append(leave, m.Hints(keys.Steps, keys.Rewind)...)
-		}
-		return m.Hints(keys.Steps)
-	case chatPane:
-		return []string{m.Hint(keys.Details.Key(keys.Close), "quit"), m.Hint(tab, "steps")}
-	case reviewPane:
-		return append([]string{m.Hint(keys.Review.Key(keys.Help), "help")}, m.question.spareHints...)
-	}
-	return nil
 }

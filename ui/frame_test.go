@@ -77,7 +77,7 @@ func TestEveryFrameFitsAndHoldsOnlyText(t *testing.T) {
 		}
 		name, first := anyText.Draw(t, "name"), size()
 		m := newScreen(first.Width, first.Height, Options{Folder: name, Model: name, Suggestion: name, Skills: []knowledge.Skill{{Name: name, Description: name}}})
-		m.branch, m.jobs = name, []shell.JobInfo{{ID: 1, Command: name, Running: true}}
+		m.header.branch, m.activity.jobs = name, []shell.JobInfo{{ID: 1, Command: name, Running: true}}
 		point := func() tea.Mouse {
 			return tea.Mouse{X: rapid.IntRange(0, m.Width).Draw(t, "x"), Y: rapid.IntRange(0, m.Height).Draw(t, "y"), Button: tea.MouseLeft}
 		}

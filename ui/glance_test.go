@@ -34,7 +34,7 @@ func TestMarkdownIsDrawnWhereverTheModelIsQuoted(t *testing.T) {
 	wantOnScreen(t, m, "Thought     The Set is wrong.", "Thought   The Set is wrong.", "▸ Fix Set", "○ #12 needs **kwargs in src/*")
 	m.happen(agent.Event{Kind: agent.Replied, Step: 2, Message: &llm.Message{Text: "## **All** done\n- one"}})
 	wantOnScreen(t, m, "Answer      All done")
-	m.openStep(m.timeline.Step(2), "")
+	openStep(m.env, m.timeline.Step(2), "")
 	wantOnScreen(t, m, "│ All done", "│ • one")
 }
 
@@ -88,7 +88,7 @@ func TestReviewShowsEveryKeyThatApplies(t *testing.T) {
 		m.happen(agent.Event{Kind: agent.Asking, Step: 1, Review: &agent.Review{
 			Kind: tools.Write, Title: "a", Subject: edited("a", before, after), Verdict: approval.Verdict{Rules: []string{"write(a)"}},
 		}})
-		m.guard.armed = true
+		m.focus.guard.armed = true
 		return m
 	}
 	wantOnScreen(t, review("a\n"+middle+"b\n", "c\n"+middle+"d\n"), "j next", "space drop", "e edit", "a always", "f say why", "s side by side")

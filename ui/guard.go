@@ -23,6 +23,13 @@ const (
 	returnDelay = 50 * time.Millisecond
 )
 
+// keyboard is where the guard sends what it lets through.
+type keyboard interface {
+	active() pane
+	dispatch(key tea.KeyPressMsg) tea.Cmd
+	paste(text string) tea.Cmd
+}
+
 // guard keeps typing and pasting from answering a question. While one has the keyboard, each key is held
 // until it is clear that it came alone.
 type guard struct {
@@ -32,17 +39,21 @@ type guard struct {
 	last    time.Time
 	lastKey string
 	presses int
-	armed   bool
-	armings int
+
+	armed     bool // the question takes keys
+	armings   int
+	notBefore time.Time // when the newest question will have been in sight for newDelay
 }
 
-// arm makes the question ignore its keys for a while.
-func (m *model) arm(delay time.Duration) tea.Cmd {
-	g := &m.guard
+// appeared notes that a new question has come into sight.
+func (g *guard) appeared() { g.notBefore = time.Now().Add(newDelay) }
+
+// arm makes the question ignore its keys for a while, and for as long as it is new.
+func (g *guard) arm(delay time.Duration) tea.Cmd {
 	g.armed, g.early, g.ignored = false, true, ""
 	g.armings++
 	count := g.armings
-	return after(delay, func() tea.Cmd {
+	return after(max(delay, time.Until(g.notBefore)), func() tea.Cmd {
 		if g.armings == count {
 			g.armed, g.ignored = true, ""
 		}
@@ -50,61 +61,62 @@ func (m *model) arm(delay time.Duration) tea.Cmd {
 	})
 }
 
-func (m *model) press(key tea.KeyPressMsg) tea.Cmd {
-	g := &m.guard
+func (g *guard) press(to keyboard, key tea.KeyPressMsg) tea.Cmd {
 	crowded := time.Since(g.last) < crowdedGap
 	mayRepeat := key.String() == g.lastKey && time.Since(g.last) < repeatDelay
 	g.last, g.lastKey = time.Now(), key.String()
-	active := m.active()
-	mayBeLineBreak := crowded && active == composerPane && active.binding(key).Action == keys.Enter
-	if !active.asks() && !mayBeLineBreak && len(g.held) == 0 {
-		return m.dispatch(key)
+	active := to.active()
+	binding := bindingIn(active, key)
+	mayBeLineBreak := crowded && binding.Scope == keys.Composer && binding.Action == keys.Enter
+	if !asks(active) && !mayBeLineBreak && len(g.held) == 0 {
+		return to.dispatch(key)
 	}
 	if len(g.held) == 0 {
 		g.early = !g.armed
 	}
 	g.held = append(g.held, key)
 	g.presses++
-	if mayRepeat && active.binding(key).Action == keys.Accept { // the next question can be armed before the first repeat
-		return m.awaitPause(g.presses, repeatBeats)
+	if mayRepeat && binding.Action == keys.Accept { // the next question can be armed before the first repeat
+		return g.awaitPause(to, g.presses, repeatBeats)
 	}
-	return m.awaitPause(g.presses, beats)
+	return g.awaitPause(to, g.presses, beats)
 }
 
 // awaitPause releases the held keys after some beats, unless another is pressed meanwhile.
-func (m *model) awaitPause(presses, left int) tea.Cmd {
+func (g *guard) awaitPause(to keyboard, presses, left int) tea.Cmd {
 	return after(beat, func() tea.Cmd {
 		switch {
-		case m.guard.presses != presses:
+		case g.presses != presses:
 			return nil
 		case left > 1:
-			return m.awaitPause(presses, left-1)
+			return g.awaitPause(to, presses, left-1)
 		}
-		return m.release()
+		return g.release(to)
 	})
 }
 
 // release acts on the held keys, as keys or as text.
-func (m *model) release() tea.Cmd {
-	g := &m.guard
+func (g *guard) release(to keyboard) tea.Cmd {
 	held := g.held
 	g.held = nil
-	active := m.active()
+	active := to.active()
 	isText := func(key tea.KeyPressMsg) bool {
-		action := active.binding(key).Action
-		return key.Text != "" && (!active.asks() || action == keys.None || len(held) > 1 && !moves(action))
+		action := bindingIn(active, key).Action
+		return key.Text != "" && (!asks(active) || action == keys.None || len(held) > 1 && !moves(action))
 	}
 	if slices.ContainsFunc(held, isText) {
-		return m.paste(g.ignored + textOf(held))
+		text := g.ignored + textOf(held)
+		g.ignored = ""
+		return to.paste(text)
 	}
 	var cmds []tea.Cmd
 	for _, key := range held {
-		if active.asks() && g.early && active.binding(key).Scope == scopes[active][0] {
+		if asks(active) && g.early && bindingIn(active, key).Scope == active.scopes()[0] {
 			ignored := g.ignored + key.Text
-			cmds = append(cmds, m.arm(newDelay)) // so a key that is held down never gets through
+			cmds = append(cmds, g.arm(newDelay)) // so a key that is held down never gets through
 			g.ignored = ignored
 		} else {
-			cmds = append(cmds, m.dispatch(key))
+			cmds = append(cmds, to.dispatch(key))
 		}
 	}
 	return tea.Batch(cmds...)

@@ -22,16 +22,16 @@ func TestNoPasteAnswersAReview(t *testing.T) {
 		m.happen(agent.Event{Kind: agent.Asking, Step: 1, Review: &agent.Review{
 			Kind: tools.Run, Subject: tools.Subject{Command: "make"}, Verdict: approval.Verdict{Rules: []string{"run(make)"}}, Answer: answers,
 		}})
-		m.guard.armed = true
+		m.focus.guard.armed = true
 		if rapid.Bool().Draw(t, "waits for Tab") {
 			m.paste("draft")
 		}
 		key := rapid.SampledFrom([]tea.KeyPressMsg{letter('y'), letter('a'), letter('j'), letter('x'), {Code: tea.KeyEnter}, {Code: tea.KeyTab}, {Code: tea.KeyDown}})
 		for _, key := range rapid.SliceOfN(key, 2, 8).Draw(t, "burst") {
-			m.guard.last = time.Now() // however slow this machine is
+			m.focus.guard.last = time.Now() // however slow this machine is
 			m.feed(key)
 		}
-		m.release()
+		m.focus.guard.release(m)
 		if len(answers) > 0 {
 			t.Fatalf("answered with %+v", <-answers)
 		}
@@ -44,10 +44,10 @@ func TestKeysOfANewReviewAreIgnoredButTypingIsKept(t *testing.T) {
 	m.happen(agent.Event{Kind: agent.Asking, Step: 1, Review: &agent.Review{Kind: tools.Run, Subject: tools.Subject{Command: "make"}, Answer: answers}})
 	for _, r := range "yes, any" {
 		m.feed(letter(r))
-		m.release()
+		m.focus.guard.release(m)
 	}
-	if len(answers) > 0 || m.input.Text() != "yes, any" {
-		t.Fatalf("%d answers, and the composer holds %q", len(answers), m.input.Text())
+	if len(answers) > 0 || m.composer.input.Text() != "yes, any" {
+		t.Fatalf("%d answers, and the composer holds %q", len(answers), m.composer.input.Text())
 	}
 	wantOnScreen(t, m, "tab to review")
 }
@@ -84,13 +84,13 @@ func TestAKeyThatIsHeldDownAcceptsOnlyOneReview(t *testing.T) {
 		}
 		ask(1)
 		pass(time.Second)
-		run(m.press(letter('y')))
+		run(m.focus.guard.press(m, letter('y')))
 		pass(50 * time.Millisecond)
 		testkit.Equal(t, len(answers), 1)
 		ask(2)
 		pass(450 * time.Millisecond)
 		for range 10 {
-			run(m.press(letter('y')))
+			run(m.focus.guard.press(m, letter('y')))
 			pass(33 * time.Millisecond)
 		}
 		pass(time.Minute)

@@ -12,10 +12,9 @@ import (
 )
 
 // showHelp lists the keys, those of the pane in use first, and the commands.
-func (m *model) showHelp(string) tea.Cmd {
-	current := scopes[m.active()][0]
-	m.openPage("Help", func() []part { return help(m.Theme, current) })
-	return nil
+func showHelp(e *env, _ string) tea.Cmd {
+	current := e.focus.active().scopes()[0]
+	return e.focus.open(newPager(e, "Help", func() []part { return help(e.Theme, current) }))
 }
 
 func help(th *theme.Theme, current keys.Scope) (parts []part) {
@@ -27,7 +26,7 @@ func help(th *theme.Theme, current keys.Scope) (parts []part) {
 		parts = append(parts, prose(th.Bold.Render(title)))
 	}
 	row := func(key, does string) {
-		parts = append(parts, lines(func(width int) []string {
+		parts = append(parts, drawn(func(width int) []string {
 			return layout.Hang(theme.Fit(th.Accent.Render(key), keyWidth), theme.Wrap(does, width-keyWidth))
 		}))
 	}

@@ -21,9 +21,9 @@ const (
 
 // listen gathers the events that follow a batch of some size. While the agent works it does so for a pause,
 // which an urgent event cuts short. It is also the screen's only clock: a wait without events
-// ends in an empty batch, which moves the spinner.
-func (m *model) listen(last int) tea.Cmd {
-	events, busy, asking := m.Agent.Events(), m.timeline.Busy, m.question != nil
+// ends in an empty batch, which moves the spinner. The clock stands still while a review waits.
+func listen(e *env, last int) tea.Cmd {
+	events, busy, asking := e.Agent.Events(), e.timeline.Busy, e.timeline.Asks()
 	pace := streamPace
 	if last >= flood {
 		pace = spinPace
@@ -52,23 +52,13 @@ func (m *model) listen(last int) tea.Cmd {
 				}
 			case <-spin:
 				return batch
-			case <-m.woken:
-				return batch
 			}
 		}
 	}
 }
 
 func urgent(event agent.Event) bool {
-	return event.Kind == agent.Asking || event.Kind == agent.Finished && event.Parent == 0
-}
-
-// wake starts the clock again after a review, during which it stands still.
-func (m *model) wake() {
-	select {
-	case m.woken <- struct{}{}:
-	default:
-	}
+	return event.Kind == agent.Asking || event.Kind == agent.Answered || event.EndsTurn()
 }
 
 // spinner goes by the time of day, so that all spinners share the one clock of listen.

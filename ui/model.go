@@ -2,74 +2,55 @@ package ui
 
 import (
 	"context"
+	"slices"
 	"strings"
 	"time"
 
 	tea "charm.land/bubbletea/v2"
 
 	"rein/agent"
-	"rein/internal/shell"
-	"rein/ui/composer"
 	"rein/ui/layout"
 	"rein/ui/timeline"
 )
 
-const (
-	flashTime = 4 * time.Second
-	quitDelay = 10 * time.Millisecond
-	longTurn  = 10 * time.Second
-)
+const longTurn = 10 * time.Second
 
-// model owns the panes, gives them keys, and does what they ask of the agent.
+// model is the root. It makes the panes and routes to them: events here, keys in keyboard.go,
+// the mouse in mouse.go, and room in frame.go.
 type model struct {
-	Options
-	*display
-	ctx   context.Context
-	frame frame
+	*env
+	header   *header
+	steps    *steps
+	activity *activity
+	composer *composerPane // nil in a replay
+	question *question     // nil unless a review waits
+	home     pane          // the composer, or in a replay the chat
 
-	focus      pane // under any dialog; see active
-	chat       *chat
-	steps      *steps
-	input      *composer.Input
-	recall     composer.Recall
-	lastSaved  string // in the history file; recall also holds what was cleared
-	completion completion
-	question   *question
-	pager      *pager
-	picker     *picker
-	guard      guard
-
-	branch              string
-	jobs                []shell.JobInfo
-	flashed             string // a passing message
-	flashes             int
-	quitArmed, quitting bool
-	blurred, mouseOff   bool
-	loaded              bool // the first conversation has arrived
-	woken               chan struct{}
-	lastWork            chan struct{} // closed when the newest command of inOrder is done
+	frame  frame
+	loaded bool // the first conversation has arrived
 }
 
 func newModel(ctx context.Context, options Options) *model {
 	d := &display{Screen: layout.NewScreen(), timeline: &timeline.Timeline{}, phrases: map[styled]string{}}
-	m := &model{Options: options, display: d, ctx: ctx, input: composer.NewInput(), woken: make(chan struct{}, 1)}
-	m.chat, m.steps = newChat(d, m.welcome), newSteps(d)
-	m.timeline.Inserted = func(index int) { m.steps.Inserted(index) }
-	if m.replay() {
-		m.focus = stepsPane
-		m.timeline.Apply(agent.Event{Kind: agent.Loaded, Past: m.Past})
+	e := &env{Options: options, display: d, ctx: ctx, footer: &footer{display: d}}
+	e.chat = newChat(d, func(width int) []string { return welcome(e, width) })
+	m := &model{env: e, header: &header{env: e}, steps: newSteps(e), activity: &activity{env: e}}
+	if e.replay() {
+		m.home, e.focus.current = e.chat, m.steps
+		d.timeline.Apply(agent.Event{Kind: agent.Loaded, Past: e.Past})
+	} else {
+		m.composer = newComposer(e)
+		m.home, e.focus.current = m.composer, m.composer
 	}
-	m.Past = nil
+	e.Past = nil
 	return m
 }
-
-func (m *model) replay() bool { return m.Agent == nil }
 
 func (m *model) Init() tea.Cmd {
 	if m.replay() {
 		return tea.RequestBackgroundColor
 	}
-	return tea.Batch(tea.RequestBackgroundColor, m.listen(0), m.loadHistory(), m.readBranch(), m.watchJobs())
+	return tea.Batch(tea.RequestBackgroundColor, listen(m.env, 0), m.composer.history.load(), m.header.readBranch(), m.activity.watchJobs())
 }
 
 func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
@@ -81,41 +62,27 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	case then:
 		cmd = msg()
 	case []agent.Event:
-		cmd = tea.Batch(m.apply(msg), m.listen(len(msg)))
+		cmd = tea.Batch(m.apply(msg), listen(m.env, len(msg)))
 	case tea.KeyPressMsg:
-		cmd = m.press(msg)
+		cmd = m.focus.guard.press(m, msg)
 	case tea.PasteMsg:
-		cmd = tea.Batch(m.release(), m.paste(msg.Content))
+		cmd = tea.Batch(m.focus.guard.release(m), m.paste(msg.Content))
 	case tea.MouseWheelMsg:
-		m.wheel(msg.Mouse())
+		cmd = m.wheel(msg.Mouse())
 	case tea.MouseClickMsg:
 		cmd = m.click(msg.Mouse())
 	case tea.FocusMsg:
-		m.blurred, cmd = false, m.readBranch()
+		m.blurred, cmd = false, m.header.readBranch()
 	case tea.BlurMsg:
 		m.blurred = true
 	default:
-		if m.Track(msg) {
-			m.restyle()
-		}
+		m.Track(msg)
 	}
 	m.layOut()
 	return m, cmd
 }
 
-// restyle drops all that was drawn in the old theme.
-func (m *model) restyle() {
-	clear(m.chat.drawn)
-	clear(m.steps.drawn)
-	clear(m.phrases)
-	if m.question != nil {
-		m.question.proposal.SetTheme(m.Theme)
-	}
-	if m.pager != nil {
-		m.pager.refill()
-	}
-}
-
+// apply folds events into the timeline, and then lets the panes and the dialogs follow.
 func (m *model) apply(events []agent.Event) tea.Cmd {
 	var cmds []tea.Cmd
 	for _, event := range events {
@@ -125,90 +92,62 @@ func (m *model) apply(events []agent.Event) tea.Cmd {
 		case event.Kind == agent.Loaded:
 			cmds = append(cmds, m.reset())
 		case event.Kind == agent.Asking:
-			cmds = append(cmds, m.ask(event), m.notify("rein is waiting for your review"))
-		case event.Kind == agent.Finished && event.Parent == 0:
-			cmds = append(cmds, m.readBranch())
-			m.completion.stale = true
+			cmds = append(cmds, m.ask(event.Review), m.notify("rein is waiting for your review"))
+		case event.EndsTurn():
+			cmds = append(cmds, m.header.readBranch())
 			if event.Time.Sub(began) >= longTurn {
 				cmds = append(cmds, m.notify("rein has finished"))
 			}
 		}
-		if m.question != nil && (m.question.withdrawn() || event.Kind == agent.Loaded) {
+		if !m.timeline.Asks() {
 			m.dismiss()
 		}
 	}
-	if m.pager != nil && m.pager.live {
-		cmds = append(cmds, m.followStep(m.pager))
+	cmds = append(cmds, m.composer.follow(events))
+	for _, open := range slices.Clone(m.focus.dialogs) { // one may close itself
+		if f, ok := open.(follower); ok {
+			cmds = append(cmds, f.follow(events))
+		}
 	}
 	return tea.Batch(cmds...)
 }
 
 // reset starts the panes afresh for the conversation that was just loaded.
 func (m *model) reset() tea.Cmd {
-	m.chat, m.steps, m.picker = newChat(m.display, m.welcome), newSteps(m.display), nil // a search points into the old ones
-	if m.focus == stepsPane {
-		m.focus = composerPane
+	m.chat.reset()
+	m.steps.reset()
+	if m.focus.current == m.steps {
+		m.focus.current = m.composer
 	}
 	if m.loaded {
 		return nil
 	}
 	m.loaded = true
 	if len(m.Instructions) > 0 {
-		m.timeline.Tell("Instructions from "+strings.Join(m.Instructions, ", "), false)
+		m.chat.tell("Instructions from " + strings.Join(m.Instructions, ", "))
 	}
 	if m.Prompt == "" {
 		return nil
 	}
-	return tea.Batch(m.send(agent.Prompt{Text: m.Prompt, Label: m.Prompt}, m.Prompt), m.remember(m.Prompt))
+	return tea.Batch(send(m.env, agent.Prompt{Text: m.Prompt, Label: m.Prompt}, m.Prompt), m.composer.history.remember(m.Prompt))
 }
 
-// quit drops all input for a moment before it ends the program. If Bubble Tea stops with keys that it has read
-// but not yet delivered, it waits half a second for someone to take them.
-func (m *model) quit() tea.Cmd {
-	m.quitting = true
-	return tea.Tick(quitDelay, func(time.Time) tea.Msg { return tea.Quit() })
-}
-
-// flash shows a passing message in the footer.
-func (m *model) flash(text string) tea.Cmd {
-	m.flashed = oneLine(text)
-	m.flashes++
-	count := m.flashes
-	return after(flashTime, func() tea.Cmd {
-		if m.flashes == count {
-			m.flashed, m.quitArmed = "", false
-		}
-		return nil
-	})
-}
-
-// tell puts a notice in the chat.
-func (m *model) tell(text string, warning bool) {
-	m.timeline.Tell(text, warning)
-	m.chat.End()
-}
-
-// cannot tells that something failed.
-func (m *model) cannot(what string, err error) { m.tell("Cannot "+what+": "+err.Error(), true) }
-
-func (m *model) readBranch() tea.Cmd {
-	if m.replay() {
+// ask shows a review. It gets the keyboard only if the user is not in the middle of something else.
+func (m *model) ask(review *agent.Review) tea.Cmd {
+	m.dismiss()
+	m.question = newQuestion(m.env, review, m.dismiss)
+	m.focus.guard.appeared()
+	if !m.composer.input.Empty() || m.focus.top() != nil || len(m.focus.guard.held) > 0 {
 		return nil
 	}
-	return func() tea.Msg {
-		branch := m.Host.Branch()
-		return then(func() tea.Cmd { m.branch = branch; return nil })
-	}
+	return m.focus.turnTo(m.question)
 }
 
-func (m *model) watchJobs() tea.Cmd {
-	return func() tea.Msg {
-		select {
-		case <-m.ctx.Done():
-			return nil
-		case <-m.Host.JobsChanged():
-		}
-		jobs := m.Host.Jobs()
-		return then(func() tea.Cmd { m.jobs = jobs; return m.watchJobs() })
+// dismiss takes the review off the screen. Keys that were meant for it go with it, but a half-written reason is kept.
+func (m *model) dismiss() {
+	if m.question != nil && m.question.hasFocus() {
+		m.composer.input.Insert(m.question.unsentReason())
+		m.focus.current, m.focus.guard.held = m.composer, nil
 	}
+	m.question = nil
 }

@@ -7,6 +7,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"rein/agent"
 	"rein/ui/composer"
 	"rein/ui/keys"
 	"rein/ui/layout"
@@ -25,9 +26,9 @@ type choice struct {
 	lower []string // label and more, made at the first search
 }
 
-// picker is a list to choose from, which typing narrows.
+// picker is the dialog with a list to choose from, which typing narrows.
 type picker struct {
-	*display
+	*env
 	title, note string
 	choices     []choice
 	// other, if set, takes text that matches no choice.
@@ -39,10 +40,18 @@ type picker struct {
 	selected int
 }
 
-func (m *model) pick(title string, choices []choice) *picker {
-	m.pager, m.picker = nil, &picker{display: m.display, title: title, filter: composer.NewInput()}
-	m.picker.offer(choices)
-	return m.picker
+func newPicker(e *env, title string, choices []choice) *picker {
+	p := &picker{env: e, title: title, filter: composer.NewInput()}
+	p.offer(choices)
+	return p
+}
+
+// open shows the picker, in the place of one that is in sight: Ctrl+F twice opens one search.
+func (p *picker) open() tea.Cmd {
+	if other, ok := p.focus.top().(*picker); ok {
+		return tea.Batch(p.focus.close(other), p.focus.open(p))
+	}
+	return p.focus.open(p)
 }
 
 func (p *picker) offer(choices []choice) {
@@ -109,22 +118,43 @@ func (c *choice) excerpt(query string, width int) string {
 
 func (p *picker) move(by int) { p.selected = max(min(p.selected+by, len(p.shown)-1), 0) }
 
-func (m *model) pickerKey(action keys.Action, key tea.KeyPressMsg) tea.Cmd {
-	p := m.picker
-	switch {
-	case action == keys.Up:
+func (p *picker) scopes() []keys.Scope { return []keys.Scope{keys.Picker} }
+
+func (p *picker) key(action keys.Action, key tea.KeyPressMsg) tea.Cmd {
+	switch action {
+	case keys.Up, keys.WheelUp:
 		p.move(-1)
-	case action == keys.Down:
+	case keys.Down, keys.WheelDown:
 		p.move(1)
-	case action != keys.Enter:
+	case keys.PageUp:
+		p.move(-pickerRows)
+	case keys.PageDown:
+		p.move(pickerRows)
+	case keys.Enter:
+		if len(p.shown) > 0 {
+			return tea.Batch(p.focus.close(p), p.choices[p.shown[p.selected]].pick())
+		} else if p.other != nil && p.query != "" {
+			return tea.Batch(p.focus.close(p), p.other(strings.TrimSpace(p.filter.Text())))
+		}
+	default:
 		p.filter.Key(key)
 		p.sift()
-	case len(p.shown) > 0:
-		return tea.Batch(m.closeDialog(), p.choices[p.shown[p.selected]].pick())
-	case p.other != nil && p.query != "":
-		return tea.Batch(m.closeDialog(), p.other(strings.TrimSpace(p.filter.Text())))
 	}
 	return nil
+}
+
+func (p *picker) paste(text string) tea.Cmd {
+	p.filter.Insert(oneLine(text))
+	p.sift()
+	return nil
+}
+
+// follow closes the picker when another conversation is loaded, since its choices may point into the old one.
+func (p *picker) follow(events []agent.Event) tea.Cmd {
+	if !hasKind(events, agent.Loaded) {
+		return nil
+	}
+	return p.focus.close(p)
 }
 
 func (p *picker) view(most int) ([]string, *tea.Cursor) {

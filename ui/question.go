@@ -1,91 +1,66 @@
 package ui
 
 import (
-	"slices"
 	"strings"
-	"time"
 
 	tea "charm.land/bubbletea/v2"
 
 	"rein/agent"
-	"rein/approval"
-	"rein/ui/composer"
 	"rein/ui/keys"
 	"rein/ui/review"
 	"rein/ui/timeline"
 )
 
-// question is the review that waits for the user.
+// question is the pane of the review that waits for the user.
 type question struct {
-	*display
+	*env
 	*agent.Review
-	steps    []*timeline.Step // all that wait for the answer
+	step     *timeline.Step // the first of those that wait
 	proposal *review.View
-	asked    time.Time
 	rules    []string // saved if the user accepts
+	field    *field   // nil unless one is open
+	answered func()
 
-	background bool     // the command will go on as a job
-	legible    bool     // the last frame showed enough of it to judge
 	spareHints []string // had no room in the box's edge
-
-	// field is open for the reason of a rejection or, with forRules, for the rules.
-	field    *composer.Input
-	forRules bool
-	problem  string
 }
 
-func (q *question) age() time.Duration { return time.Since(q.asked) }
-
-// withdrawn reports whether a step has ended without the answer.
-func (q *question) withdrawn() bool {
-	return slices.ContainsFunc(q.steps, func(step *timeline.Step) bool { return step.Phase == timeline.Ended })
+func newQuestion(e *env, asked *agent.Review, answered func()) *question {
+	return &question{env: e, Review: asked, step: e.timeline.Waiting[0], proposal: proposalOf(e.Theme, asked), answered: answered}
 }
 
-func (m *model) ask(event agent.Event) tea.Cmd {
-	m.dismiss()
-	q := &question{display: m.display, Review: event.Review, steps: m.timeline.Waiting(event), asked: time.Now()}
-	m.question, q.proposal, q.background = q, proposalOf(m.Theme, q.Review), q.steps[0].Background()
-	if !m.input.Empty() || m.active().isDialog() || len(m.guard.held) > 0 {
-		return nil
+func (q *question) scopes() []keys.Scope { return []keys.Scope{keys.Review} }
+
+func (q *question) hasFocus() bool { return q.focus.current == q || q.focus.current == q.field }
+
+func (q *question) takeFocus() tea.Cmd {
+	if q.field != nil {
+		return q.focus.turnTo(q.field)
 	}
-	return m.turnTo(reviewPane)
+	return q.focus.turnTo(q)
 }
 
-// dismiss takes the question off the screen. Keys that were meant for it go with it.
-func (m *model) dismiss() {
-	if m.focus == reviewPane {
-		if q := m.question; q.field != nil && !q.forRules {
-			m.input.Insert(q.field.Text())
-		}
-		m.focus, m.guard.held = composerPane, nil
+// unsentReason returns what the user has written so far to explain a rejection.
+func (q *question) unsentReason() string {
+	if q.field == nil || q.field.forRules {
+		return ""
 	}
-	m.question = nil
+	return q.field.input.Text()
 }
 
-func (m *model) reviewKey(action keys.Action) tea.Cmd {
-	q := m.question
+func (q *question) key(action keys.Action, _ tea.KeyPressMsg) tea.Cmd {
 	switch action {
 	case keys.Accept:
-		if !q.legible {
-			return m.flash(tooSmallToAccept)
-		}
-		m.answer(agent.Decision{Accept: q.proposal.Kept(), Subject: q.approved(), Rules: q.rules})
+		q.answer(agent.Decision{Accept: q.proposal.Kept(), Subject: q.approved(), Rules: q.rules})
 	case keys.Reject:
-		m.answer(agent.Decision{})
+		q.answer(agent.Decision{})
 	case keys.Explain:
-		q.field, q.forRules, q.problem = composer.NewInput(), false, ""
+		return openField(q, false, "")
 	case keys.Always:
-		if len(q.Verdict.Rules) == 0 {
-			return m.flash("No rule can allow this, so it asks every time")
-		}
-		rules := q.rules
-		if rules == nil {
-			rules = q.Verdict.Rules
-		}
-		q.field, q.forRules, q.problem = composer.NewInput(), true, ""
-		q.field.Set(strings.Join(rules, "\n"))
+		return q.editRules()
 	case keys.Edit:
-		return m.editProposal()
+		return q.editProposal()
+	case keys.Help:
+		return showHelp(q.env, "")
 	case keys.NextPart:
 		q.proposal.Next()
 	case keys.PreviousPart:
@@ -100,73 +75,48 @@ func (m *model) reviewKey(action keys.Action) tea.Cmd {
 		q.proposal.ToggleFile()
 	case keys.SideBySide:
 		q.proposal.SideBySide()
-	case keys.Up:
-		q.proposal.Scroll(-1)
-	case keys.Down:
-		q.proposal.Scroll(1)
+	case keys.Up, keys.Down, keys.WheelUp, keys.WheelDown, keys.PageUp, keys.PageDown:
+		q.proposal.Scroll(rowsOf(action, q.proposal.WindowHeight()))
 	}
 	return nil
 }
 
-func (m *model) editProposal() tea.Cmd {
-	q := m.question
+func (q *question) click(row int) tea.Cmd {
+	if q.proposal.Click(row); q.hasFocus() {
+		return nil
+	}
+	return q.takeFocus()
+}
+
+func (q *question) editRules() tea.Cmd {
+	if len(q.Verdict.Rules) == 0 {
+		return q.footer.flash("No rule can allow this, so it asks every time")
+	}
+	rules := q.rules
+	if rules == nil {
+		rules = q.Verdict.Rules
+	}
+	return openField(q, true, strings.Join(rules, "\n"))
+}
+
+func (q *question) editProposal() tea.Cmd {
 	name, ok := q.proposal.DraftName()
 	if !ok {
-		return m.flash("There is nothing to edit here")
+		return q.footer.flash("There is nothing to edit here")
 	}
 	before := q.proposal.Text()
-	return m.edit(name, before, func(text string) tea.Cmd {
-		if m.question != q {
-			return m.flash("That review ended while you were editing")
+	return q.edit(name, before, func(text string) tea.Cmd {
+		if q.step.Phase != timeline.Asking {
+			return q.footer.flash("That review ended while you were editing")
 		}
 		if text != before {
 			q.proposal.Replace(text)
 		}
-		return m.arm(newDelay)
+		return nil
 	})
 }
 
-func (m *model) answer(decision agent.Decision) {
-	q := m.question
+func (q *question) answer(decision agent.Decision) {
 	q.Answer <- decision
-	q.field = nil
-	for _, step := range q.steps {
-		step.Phase, step.Began = timeline.Running, time.Now()
-	}
-	m.dismiss()
-	m.wake()
-}
-
-// fieldKey edits the reason or the rules. Enter never approves: it only sets the rules that y will save.
-func (m *model) fieldKey(action keys.Action, key tea.KeyPressMsg) tea.Cmd {
-	q := m.question
-	switch {
-	case action == keys.NewLine:
-		q.field.Insert("\n")
-	case action != keys.Enter:
-		q.field.Key(key)
-	case !q.forRules:
-		m.answer(agent.Decision{Comment: strings.TrimSpace(q.field.Text())})
-	default:
-		rules := q.writtenRules()
-		for _, rule := range rules {
-			if _, err := approval.ParseRule(rule, "this rule"); err != nil {
-				q.problem = err.Error()
-				return nil
-			}
-		}
-		q.field, q.rules = nil, rules
-		return m.arm(returnDelay)
-	}
-	return nil
-}
-
-// writtenRules are the lines of the field that are not blank.
-func (q *question) writtenRules() (rules []string) {
-	for line := range strings.Lines(q.field.Text()) {
-		if line = strings.TrimSpace(line); line != "" {
-			rules = append(rules, line)
-		}
-	}
-	return rules
+	q.answered()
 }

@@ -9,53 +9,77 @@ import (
 	"rein/agent"
 	"rein/internal/checkpoint"
 	"rein/internal/safetext"
+	"rein/ui/keys"
 	"rein/ui/review"
+	"rein/ui/theme"
 	"rein/ui/timeline"
 )
 
-func (m *model) undo(string) tea.Cmd { return m.restore("undo", m.Agent.Undo) }
-func (m *model) redo(string) tea.Cmd { return m.restore("redo", m.Agent.Redo) }
+func undo(e *env, _ string) tea.Cmd { return planRestore(e, "undo", e.Agent.Undo) }
+func redo(e *env, _ string) tea.Cmd { return planRestore(e, "redo", e.Agent.Redo) }
 
-func (m *model) rewind(step *timeline.Step) tea.Cmd {
-	if m.replay() {
-		return m.flash("A replay changes nothing")
+func rewind(e *env, step *timeline.Step) tea.Cmd {
+	if e.replay() {
+		return e.footer.flash("A replay changes nothing")
 	}
 	number := step.Number
-	return m.restore("rewind", func() (*agent.Restore, error) { return m.Agent.Rewind(number) })
+	return planRestore(e, "rewind", func() (*agent.Restore, error) { return e.Agent.Rewind(number) })
 }
 
-// restore plans an undo, a redo or a rewind. It asks first if that would drop steps or leave files out.
-func (m *model) restore(verb string, plan func() (*agent.Restore, error)) tea.Cmd {
-	th := m.Theme
-	return m.inOrder(func() then {
+// planRestore plans an undo, a redo or a rewind. It asks first if that would drop steps or leave files out.
+func planRestore(e *env, verb string, plan func() (*agent.Restore, error)) tea.Cmd {
+	th := e.Theme
+	return e.inOrder(func() then {
 		restore, err := plan()
 		switch {
 		case errors.Is(err, checkpoint.ErrNothing):
-			return m.told("There is nothing to " + verb + ".")
+			return e.told("There is nothing to " + verb + ".")
 		case err != nil:
-			return m.failed(verb, err)
+			return e.failed(verb, err)
 		case restore.Step == 0 && len(restore.Conflicts) == 0:
-			return m.failed(verb, restore.Apply(false))
+			return e.failed(verb, restore.Apply(false))
 		}
 		title := fmt.Sprintf("Some files stand in the way: %s the rest?", verb)
 		if restore.Step > 0 {
 			title = fmt.Sprintf("Rewind to before step %d?", restore.Step)
 		}
-		diffs := review.Files(th, review.Load(restore.Changes, m.Content))
+		diffs := review.Files(th, review.Load(restore.Changes, e.Content))
 		return func() tea.Cmd {
-			page := m.openPage(title, func() []part { return m.preview(restore) })
-			page.show(diffs)
-			page.accept = func() tea.Cmd {
-				return m.inOrder(func() then { return m.failed(verb, restore.Apply(len(restore.Conflicts) > 0)) })
-			}
-			return m.arm(newDelay)
+			page := &restorePage{pager: newPager(e, title, func() []part { return preview(e.Theme, restore) }), verb: verb, restore: restore}
+			page.showChanges(diffs)
+			return e.focus.open(page)
 		}
 	})
 }
 
+// restorePage is the dialog that shows what a restore would do, and asks whether to go ahead.
+type restorePage struct {
+	*pager
+	verb    string
+	restore *agent.Restore
+}
+
+func (p *restorePage) scopes() []keys.Scope { return []keys.Scope{keys.Confirm, keys.Details} }
+
+func (p *restorePage) key(action keys.Action, key tea.KeyPressMsg) tea.Cmd {
+	if action != keys.Accept {
+		return p.pager.key(action, key)
+	}
+	apply := func() then { return p.failed(p.verb, p.restore.Apply(len(p.restore.Conflicts) > 0)) }
+	return tea.Batch(p.focus.close(p), p.inOrder(apply))
+}
+
+func (p *restorePage) view(rows int) ([]string, *tea.Cursor) {
+	const least = 8 // rows, which reach from the top of a preview to the first of its changes
+	var hints []string
+	if p.focus.guard.armed {
+		hints = append(p.Hints(keys.Confirm), p.keyHints(keys.Close, keys.Copy)...)
+	}
+	return p.box(max(rows, p.Measure(least)+2), p.Theme.Warn, hints), nil
+}
+
 // preview says what a restore would do.
-func (d *display) preview(restore *agent.Restore) (parts []part) {
-	th := d.Theme
+func preview(th *theme.Theme, restore *agent.Restore) (parts []part) {
 	if restore.Step > 0 {
 		parts = append(parts, prose(fmt.Sprintf("Step %d and all that follows leave the conversation.\n", restore.Step)))
 	}

@@ -2,14 +2,17 @@ package ui
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	tea "charm.land/bubbletea/v2"
 	"pgregory.net/rapid"
 
 	"rein/agent"
+	"rein/approval"
 	"rein/internal/change"
 	"rein/internal/llm"
 	"rein/internal/testkit"
@@ -39,7 +42,33 @@ func TestOneReviewAnswersForSeveralFiles(t *testing.T) {
 	decision := <-answers
 	testkit.Equal(t, decision.Accept, true)
 	testkit.Equal(t, decision.Files, slices.Concat(edited("a.txt", "a\n", "A\n").Files, edited("c.txt", "c\n", "C\n").Files))
-	wantOffScreen(t, m, "waits for you")
+	m.happen(agent.Event{Kind: agent.Answered, Step: 1, Choice: agent.Approved, Time: time.Now()})
+	testkit.Equal(t, len(regexp.MustCompile(`running \d+ s · approved`).FindAllString(m.screen(), -1)), 3)
+}
+
+func TestAStepSaysApprovedOnlyIfTheUserDidApproveIt(t *testing.T) {
+	for choice, approved := range map[agent.Choice]bool{agent.Approved: true, agent.NotAsked: false, "": true} { // the last is an older conversation's
+		m, events := newScreen(140, 40, Options{}), called(1, 0, "", "a.go", "")
+		events[1].Action.Verdict, events[2].Outcome.Choice = approval.Ask, choice
+		m.happen(agent.Event{Kind: agent.Loaded, Past: events})
+		testkit.Equal(t, strings.Contains(m.screen(), "approved"), approved)
+	}
+}
+
+func TestACommandsFolderIsShown(t *testing.T) {
+	m := newScreen(80, 24, Options{})
+	m.happen(agent.Event{Kind: agent.Asking, Step: 1, Review: &agent.Review{Kind: tools.Run, Subject: tools.Subject{Command: "make", Folder: "web\napp"}}})
+	wantOnScreen(t, m, "Folder    web␊app", "$ make")
+}
+
+func TestClosingADialogShowsTheOneBelow(t *testing.T) {
+	m, escape := newScreen(80, 24, Options{}), tea.KeyPressMsg{Code: tea.KeyEscape}
+	for _, key := range []tea.KeyPressMsg{letter('?'), control('f'), control('f'), escape} {
+		m.hit(key)
+	}
+	wantOnScreen(t, m, "─ Help ")
+	m.hit(escape)
+	wantOnScreen(t, m, "Ask for a change")
 }
 
 func TestAcceptingWithEveryFileDroppedRejects(t *testing.T) {
@@ -86,12 +115,12 @@ func TestNothingIsAcceptedUnseen(t *testing.T) {
 func TestARewindIsNotAcceptedUnseen(t *testing.T) {
 	m := newScreen(20, 6, Options{Content: func(change.Version) (string, error) { return "var a = 1\n", nil }})
 	m.Agent = changer{}
-	m.feed(m.rewind(&timeline.Step{Number: 1})())
+	m.feed(rewind(m.env, &timeline.Step{Number: 1})())
 	m.hit(letter('y'))
-	wantOnScreen(t, m, "Window too small", "n cancel")
+	wantOnScreen(t, m, "Window too small", "esc cancel")
 	m.feed(tea.WindowSizeMsg{Width: 80, Height: 8})
 	m.hit(letter('y'))
-	wantOnScreen(t, m, "Window too small", "n cancel")
+	wantOnScreen(t, m, "Window too small", "esc cancel")
 	m.feed(tea.WindowSizeMsg{Width: 80, Height: 24})
 	wantOnScreen(t, m, "Rewind to before step 1?", "var a = 1")
 	m.hit(letter('y'))

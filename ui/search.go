@@ -13,11 +13,11 @@ import (
 
 const tagWidth = 11
 
-// search finds text in the chat and in every step, newest first.
-func (m *model) search() {
+// search finds text in the chat and in every step, newest first. A place in the chat gives the keyboard to home.
+func search(e *env, steps *steps, home pane) tea.Cmd {
 	var found *picker
-	choices := make([]choice, 0, len(m.timeline.Entries)+len(m.timeline.Steps))
-	for at, entry := range slices.Backward(m.timeline.Entries) {
+	choices := make([]choice, 0, len(e.timeline.Entries)+len(e.timeline.Steps))
+	for at, entry := range slices.Backward(e.timeline.Entries) {
 		tag, text := "rein", entry.Text
 		switch entry.Kind {
 		case timeline.Prompt:
@@ -27,15 +27,13 @@ func (m *model) search() {
 		}
 		if text != "" {
 			choices = append(choices, choice{tag: theme.Fit(tag, tagWidth), label: text, pick: func() tea.Cmd {
-				m.chat.jumpTo(at, found.query)
-				if m.replay() {
-					return m.turnTo(chatPane)
-				}
-				return m.turnTo(composerPane)
+				e.chat.jumpTo(at, found.query)
+				e.focus.closeAll()
+				return e.focus.turnTo(home)
 			}})
 		}
 	}
-	for _, step := range slices.Backward(m.timeline.Steps) {
+	for _, step := range slices.Backward(e.timeline.Steps) {
 		tool, target := step.Title()
 		label, more := tool+" "+target, []string{step.Output, step.Action.Args, step.Reasoning()}
 		if step.Parent != nil { // the chat has only what the main agent said
@@ -48,9 +46,11 @@ func (m *model) search() {
 		}
 		tag := theme.Fit("step "+strconv.Itoa(step.Number), tagWidth)
 		choices = append(choices, choice{tag: tag, label: label, more: more, pick: func() tea.Cmd {
-			m.steps.choose(step.Index)
-			return tea.Batch(m.turnTo(stepsPane), m.openStep(step, found.query))
+			steps.choose(step.Index)
+			e.focus.closeAll()
+			return tea.Batch(e.focus.turnTo(steps), openStep(e, step, found.query))
 		}})
 	}
-	found = m.pick("Search the chat and the steps", choices)
+	found = newPicker(e, "Search the chat and the steps", choices)
+	return found.open()
 }

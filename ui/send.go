@@ -1,6 +1,7 @@
 package ui
 
 import (
+	"errors"
 	"strings"
 
 	tea "charm.land/bubbletea/v2"
@@ -13,9 +14,10 @@ import (
 )
 
 // interpret decides what a message is: a command, a skill, a shell command or words for the model.
-func (m *model) interpret(text string) (run func() tea.Cmd, problem string) {
+// Text is what the input holds, trimmed.
+func interpret(e *env, text string, input *composer.Input) (run func() tea.Cmd, err error) {
 	if len(text) > agent.MaxPrompt {
-		return nil, "The message is over 8 MiB; save it to a file and name that"
+		return nil, errors.New("the message is over 8 MiB; save it to a file and name that")
 	}
 	if text == "exit" || text == "quit" {
 		text = "/quit"
@@ -25,83 +27,43 @@ func (m *model) interpret(text string) (run func() tea.Cmd, problem string) {
 	if name, slashed := strings.CutPrefix(word, "/"); slashed {
 		if command, ok := findCommand(name); ok {
 			if rest != "" && command.argument == "" {
-				return nil, word + " takes no argument"
+				return nil, errors.New(word + " takes no argument")
 			}
-			return func() tea.Cmd { return command.run(m, rest) }, ""
+			return func() tea.Cmd { return command.run(e, rest) }, nil
 		}
-		if calls := knowledge.SkillCalls(m.Skills, text); calls != nil {
+		if calls := knowledge.SkillCalls(e.Skills, text); calls != nil {
 			return func() tea.Cmd {
-				return m.send(agent.Prompt{Text: text, Label: text, Calls: calls}, rest)
-			}, ""
+				return send(e, agent.Prompt{Text: text, Label: text, Calls: calls}, rest)
+			}, nil
 		}
 		if rest == "" && !strings.ContainsAny(name, "/.") {
-			return nil, "There is no command " + word + "; /help lists them"
+			return nil, errors.New("there is no command " + word + "; /help lists them")
 		}
 	}
 	if command, ok := strings.CutPrefix(text, "!"); ok {
 		return func() tea.Cmd {
-			return m.send(agent.Prompt{Label: text, Calls: []llm.Call{tools.CommandCall(strings.TrimSpace(command))}}, "")
-		}, ""
+			return send(e, agent.Prompt{Label: text, Calls: []llm.Call{tools.CommandCall(strings.TrimSpace(command))}}, "")
+		}, nil
 	}
 	if strings.Contains(text, "\n") { // the first line of pasted code keeps its indent
-		text = strings.TrimLeft(strings.TrimRight(m.input.Text(), " \t\n"), "\n")
+		text = strings.TrimLeft(strings.TrimRight(input.Text(), " \t\n"), "\n")
 	}
-	written := m.input.Typed() // an @ inside a folded paste attaches nothing
-	return func() tea.Cmd { return m.send(agent.Prompt{Text: text, Label: text}, written) }, ""
+	written := input.Typed() // an @ inside a folded paste attaches nothing
+	return func() tea.Cmd { return send(e, agent.Prompt{Text: text, Label: text}, written) }, nil
 }
 
 // send hands the agent a message, with the files that the part in mentions names.
-func (m *model) send(prompt agent.Prompt, mentions string) tea.Cmd {
-	return m.inOrder(func() then {
+func send(e *env, prompt agent.Prompt, mentions string) tea.Cmd {
+	return e.inOrder(func() then {
 		folders := map[string]bool{}
 		exists := func(path string) (found bool) {
-			found, folders[path] = m.Host.Stat(path)
+			found, folders[path] = e.Host.Stat(path)
 			return found
 		}
 		for _, path := range composer.Mentions(mentions, exists) {
 			prompt.Calls = append(prompt.Calls, tools.AttachCall(path, folders[path]))
 		}
-		m.Agent.Send(prompt)
+		e.Agent.Send(prompt)
 		return nil
 	})
-}
-
-func (m *model) retract() bool {
-	prompt, ok := m.Agent.Retract()
-	if ok {
-		m.write(prompt.Label)
-	}
-	return ok
-}
-
-// interrupt stops the turn at once, and again after the work in hand, which may hold a message not yet sent.
-func (m *model) interrupt() tea.Cmd {
-	if m.replay() {
-		return nil
-	}
-	m.takeBack(m.Agent.Interrupt())
-	return m.inOrder(func() then {
-		queued := m.Agent.Interrupt()
-		return func() tea.Cmd { m.takeBack(queued); return nil }
-	})
-}
-
-// takeBack puts messages that were queued in the composer, before what is written there.
-func (m *model) takeBack(queued []agent.Prompt) {
-	var texts []string
-	for _, prompt := range queued {
-		texts = append(texts, prompt.Label)
-	}
-	if len(texts) > 0 {
-		m.write(strings.TrimSpace(strings.Join(append(texts, m.input.Text()), "\n")))
-	}
-}
-
-func (m *model) togglePlan() tea.Cmd {
-	if m.replay() {
-		return nil
-	}
-	on := !m.timeline.Plan.Planning
-	m.timeline.Plan.Planning = on
-	return m.inOrder(func() then { m.Agent.SetPlanning(on); return nil })
 }

@@ -11,34 +11,33 @@ import (
 	"rein/ui/theme"
 )
 
-func (m *model) pickServer(string) tea.Cmd {
-	return m.inOrder(func() then {
-		servers := m.Host.Servers()
+func pickServer(e *env, _ string) tea.Cmd {
+	return e.inOrder(func() then {
+		servers := e.Host.Servers()
 		if len(servers) == 0 {
-			return m.told("No MCP server is set up. Add one under [mcp.NAME] in config.toml, or in .mcp.json.")
+			return e.told("No MCP server is set up. Add one under [mcp.NAME] in config.toml, or in .mcp.json.")
 		}
 		var choices []choice
 		for _, server := range servers {
 			state := string(server.State) + layout.Dot + words.Count(len(server.Tools), "tool")
 			choices = append(choices,
-				choice{label: server.Name, aside: state, more: server.Tools, pick: func() tea.Cmd { return m.showServer(server) }},
-				choice{label: "↻ reconnect " + server.Name, pick: func() tea.Cmd { return m.reconnect(server.Name) }})
+				choice{label: server.Name, aside: state, more: server.Tools, pick: func() tea.Cmd { return showServer(e, server) }},
+				choice{label: "↻ reconnect " + server.Name, pick: func() tea.Cmd { return reconnect(e, server.Name) }})
 		}
-		return func() tea.Cmd { m.pick("MCP servers", choices); return nil }
+		return func() tea.Cmd { return newPicker(e, "MCP servers", choices).open() }
 	})
 }
 
-func (m *model) showServer(server mcp.Status) tea.Cmd {
+func showServer(e *env, server mcp.Status) tea.Cmd {
 	text := strings.TrimSpace(server.Problem + "\n\n" + strings.Join(server.Tools, "\n"))
-	m.openPage(server.Name+": "+string(server.State), func() []part { return paragraphs(text, theme.Wrap) })
-	return nil
+	return e.focus.open(newPager(e, server.Name+": "+string(server.State), func() []part { return paragraphs(text, theme.Wrap) }))
 }
 
-func (m *model) reconnect(server string) tea.Cmd {
-	return tea.Batch(m.flash("Connecting to "+server+"…"), func() tea.Msg {
-		if err := m.Host.Reconnect(m.ctx, server); err != nil {
-			return m.failed("connect to "+server, err)
+func reconnect(e *env, server string) tea.Cmd {
+	return tea.Batch(e.footer.flash("Connecting to "+server+"…"), func() tea.Msg {
+		if err := e.Host.Reconnect(e.ctx, server); err != nil {
+			return e.failed("connect to "+server, err)
 		}
-		return m.told("Connected to " + server + ".")
+		return e.told("Connected to " + server + ".")
 	})
 }

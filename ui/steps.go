@@ -28,19 +28,79 @@ const (
 // steps is the pane with every Thought, Action and Observation.
 type steps struct {
 	list.List
-	*display
+	*env
 	width, digits int
 	airy          bool           // there is room for a gap between steps
 	chosen        *timeline.Step // nil while the newest step is the selected one
 	reveal        bool           // the selection has moved and must come into view
 	rows          []list.Row
 	drawn         map[*timeline.Step][]string // ended steps, at this width
+	drawnIn       *theme.Theme
 }
 
-func newSteps(d *display) *steps {
-	s := &steps{display: d, drawn: map[*timeline.Step][]string{}}
-	s.List = list.List{Tail: true, Count: func() int { return len(d.timeline.Steps) }, Item: s.item}
+func newSteps(e *env) *steps {
+	s := &steps{env: e}
+	e.timeline.Inserted = s.Inserted
+	s.reset()
 	return s
+}
+
+// reset forgets all that belongs to one conversation.
+func (s *steps) reset() {
+	s.List = list.List{Tail: true, Count: func() int { return len(s.timeline.Steps) }, Item: s.item}
+	s.chosen, s.reveal, s.rows, s.drawn = nil, false, nil, map[*timeline.Step][]string{}
+}
+
+func (s *steps) scopes() []keys.Scope { return []keys.Scope{keys.Steps} }
+
+func (s *steps) key(action keys.Action, _ tea.KeyPressMsg) tea.Cmd {
+	step := s.selected()
+	if action == keys.Help {
+		return showHelp(s.env, "")
+	} else if step == nil {
+		return nil
+	}
+	switch action {
+	case keys.Up:
+		s.choose(step.Index - 1)
+	case keys.Down:
+		s.choose(step.Index + 1)
+	case keys.Top:
+		s.choose(0)
+	case keys.Bottom:
+		s.leave()
+	case keys.PageUp, keys.PageDown:
+		s.page(action)
+	case keys.WheelUp, keys.WheelDown:
+		scroll(&s.List, action)
+	case keys.Enter:
+		return openStep(s.env, step, "")
+	case keys.Copy:
+		return copyStep(s.env, step)
+	case keys.Rewind:
+		return rewind(s.env, step)
+	}
+	return nil
+}
+
+// click selects the step on a row, and opens the one that is already selected.
+func (s *steps) click(row int) tea.Cmd {
+	if row < len(s.rows) {
+		index := s.rows[row].Item
+		if s.focus.current == s && s.selected().Index == index {
+			return openStep(s.env, s.selected(), "")
+		}
+		s.choose(index)
+	}
+	return s.focus.turnTo(s)
+}
+
+func (s *steps) hints() []string {
+	if !s.replay() {
+		return s.Hints(keys.Steps)
+	}
+	leave := []string{s.Hint(keys.Steps.Key(keys.Close), "quit"), s.Hint(keys.Anywhere.Key(keys.NextPane), "chat")}
+	return append(leave, s.Hints(keys.Steps, keys.Rewind)...)
 }
 
 func (s *steps) selected() *timeline.Step {
@@ -56,15 +116,16 @@ func (s *steps) choose(index int) {
 	}
 }
 
-func (s *steps) follow() {
+// leave gives up the selection, and follows the newest step again.
+func (s *steps) leave() {
 	s.chosen = nil
 	s.End()
 }
 
 // page scrolls, and takes the selection along.
-func (s *steps) page(n int) {
-	s.Page(n)
-	if rows := s.Rows(len(s.rows)); s.Following() && n > 0 {
+func (s *steps) page(action keys.Action) {
+	scroll(&s.List, action)
+	if rows := s.Rows(len(s.rows)); s.Following() && action == keys.PageDown {
 		s.chosen = nil
 	} else if len(rows) > 0 {
 		s.chosen = s.timeline.Steps[rows[0].Item]
@@ -75,7 +136,8 @@ func (s *steps) page(n int) {
 }
 
 // view draws the title and the steps below it.
-func (s *steps) view(width, height int, focused bool) []string {
+func (s *steps) view(width, height int) []string {
+	focused := s.focus.current == s
 	rows := s.body(width, height-1, focused)
 	title, aside := s.Theme.Muted.Render("Steps"), ""
 	if focused {
@@ -99,8 +161,8 @@ func (s *steps) body(width, height int, focused bool) []string {
 		return lines
 	}
 	digits, airy := max(len(strconv.Itoa(s.timeline.Highest)), 2), s.Height >= airyFrom
-	if width != s.width || digits != s.digits || airy != s.airy {
-		s.width, s.digits, s.airy = width, digits, airy
+	if width != s.width || digits != s.digits || airy != s.airy || th != s.drawnIn {
+		s.width, s.digits, s.airy, s.drawnIn = width, digits, airy, th
 		clear(s.drawn)
 	}
 	if s.rows = s.Rows(height); s.reveal {
@@ -171,32 +233,4 @@ func (s *steps) draw(step *timeline.Step) (lines []string) {
 		return append([]string{""}, lines...)
 	}
 	return lines
-}
-
-func (m *model) stepsKey(action keys.Action) tea.Cmd {
-	s := m.steps
-	step := s.selected()
-	if action == keys.Search {
-		m.search()
-	}
-	if step == nil {
-		return nil
-	}
-	switch action {
-	case keys.Up:
-		s.choose(step.Index - 1)
-	case keys.Down:
-		s.choose(step.Index + 1)
-	case keys.Top:
-		s.choose(0)
-	case keys.Bottom:
-		s.follow()
-	case keys.Enter:
-		return m.openStep(step, "")
-	case keys.Copy:
-		return m.copyStep(step)
-	case keys.Rewind:
-		return m.rewind(step)
-	}
-	return nil
 }

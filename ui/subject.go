@@ -54,7 +54,7 @@ func (q *question) verb() (verb string, titled bool) {
 		}
 		return "Edit", true
 	case tools.Run:
-		if q.background {
+		if q.Background {
 			return "Run this command in the background", false
 		}
 		return "Run this command", false

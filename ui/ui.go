@@ -1,10 +1,13 @@
 // Package ui is the screen: a Bubble Tea program that draws the agent's events and hands it the user's answers.
-// Update does no file or network work; whatever can block runs in a command (work.go).
+// Update does no file or network work; whatever can block runs in a command (env.inOrder).
 //
-// Events come in through listen.go and are folded into a timeline. A key passes the guard against accidental
-// approval (guard.go), is looked up in the key table for the pane that has the keyboard (focus.go), and goes to
-// that pane (input.go). Update then lays the screen out (view.go). The panes are chat, steps, question, pager
-// and picker, each in the file of its name; they draw from a display and their own state.
+// A pane owns its state, keys and drawing, behind the interface in pane.go. The panes are chat, steps, composer,
+// question and field, each in the file of its name. Dialogs, such as picker and pager, open over them on a stack
+// (focus.go). All share an env (env.go), and so do the slash commands (commands.go).
+//
+// The root model only routes. Events come in through listen.go and are folded into a timeline (model.go). A key passes
+// the guard against accidental approval (guard.go) and goes to the pane that has the keyboard (keyboard.go).
+// Every Update ends by giving each pane its room (frame.go).
 package ui
 
 import (
@@ -84,6 +87,8 @@ type Options struct {
 	Prompt     string // sent at start
 	Suggestion string // offered as the first prompt
 }
+
+func (o *Options) replay() bool { return o.Agent == nil }
 
 // Run shows the screen until the user quits or ctx ends.
 func Run(ctx context.Context, options Options) error {

@@ -7,13 +7,13 @@ import (
 )
 
 // welcome is the empty screen, which teaches the first things to try.
-func (m *model) welcome(width int) []string {
-	if m.timeline.Begun || m.replay() {
+func welcome(e *env, width int) []string {
+	if e.timeline.Begun || e.replay() {
 		return nil
 	}
-	th := m.Theme
+	th := e.Theme
 	lines := []string{""}
-	if m.Height >= 22 {
+	if e.Height >= 22 {
 		lines = append(lines, th.Accent.Render("┏━┓┏━╸╻┏┓╻"), th.Accent.Render("┣┳┛┣╸ ┃┃┗┫"), th.Accent.Render("╹┗╸┗━╸╹╹ ╹"))
 	}
 	lines = append(lines, theme.Wrap(th.Bold.Render("See every step. Approve every change. Undo anything."), width)...)
@@ -23,7 +23,7 @@ func (m *model) welcome(width int) []string {
 		{keys.Anywhere.Label(keys.TogglePlan), "Plan first: nothing changes until you approve"},
 		{"/undo", "Take back a turn, even what a command did"},
 	}
-	if m.Suggestion != "" {
+	if e.Suggestion != "" {
 		tips[0][1] = "Send the suggested prompt below"
 	}
 	for _, tip := range tips {

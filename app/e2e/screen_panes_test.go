@@ -43,19 +43,16 @@ var reviewKeys = map[string]keyTest{
 		d.waitIdle("All done.")
 		d.expect("list.txt", strings.Replace(listBefore, "row 38", "end change", 1))
 	},
-	"]": func(t *testing.T, hit func(desk)) {
-		d := inReview(t)
+	"]": moves(inChangeSet, "", "file 1 of 3", "file 2 of 3"),
+	"[": moves(inChangeSet, "]", "file 2 of 3", "file 1 of 3"),
+	"x": func(t *testing.T, hit func(desk)) {
+		d := inChangeSet(t)
 		hit(d)
-		d.Press("j")
-		d.WaitFor("hunk 2 of 2")
+		d.WaitFor("1 file dropped")
+		d.Press("y")
+		d.waitIdle("2 files changed: b.txt, c.txt")
+		d.expect("a.txt", absent)
 	},
-	"[": func(t *testing.T, hit func(desk)) {
-		d := inReview(t)
-		hit(d)
-		d.Press("j")
-		d.WaitFor("hunk 2 of 2")
-	},
-	"x": moves(inReview, "", "+2 −2", "1 file dropped"),
 	"e": func(t *testing.T, hit func(desk)) {
 		d := twoHunks(t).useEditor(`text=$(sed 's/top change/my own/' "$1"); printf '%s' "$text" > "$1"`).reviewing(120, 40)
 		hit(d)

@@ -32,6 +32,8 @@ const (
 	NextPane
 	PageUp
 	PageDown
+	WheelUp // no key is bound to the wheel's actions
+	WheelDown
 	Escape
 	Cancel
 	Suspend
@@ -164,11 +166,16 @@ func (s Scope) Key(action Action) string { return s.binding(action).Key() }
 // Label names the key of an action for a sentence, as in "Press Ctrl+C".
 func (s Scope) Label(action Action) string { return s.binding(action).Labels()[0] }
 
+// Binds reports whether the scope has a key for an action.
+func (s Scope) Binds(action Action) bool { return s.index(action) >= 0 }
+
+func (s Scope) index(action Action) int {
+	return slices.IndexFunc(Table, func(b Binding) bool { return b.Action == action && b.Scope == s })
+}
+
 func (s Scope) binding(action Action) Binding {
-	for _, binding := range Table {
-		if binding.Scope == s && binding.Action == action {
-			return binding
-		}
+	if i := s.index(action); i >= 0 {
+		return Table[i]
 	}
 	panic(fmt.Sprintf("keys: %q has no key for action %d", s, action))
 }

@@ -55,6 +55,12 @@ func (l *List) Rows(height int) []Row {
 	return rows
 }
 
+// WindowHeight returns the height that Rows was last given.
+func (l *List) WindowHeight() int { return l.height }
+
+// Measure counts the lines of all items, up to most.
+func (l *List) Measure(most int) int { return len(l.from(Position{}, most)) }
+
 // Top returns the first line in the window.
 func (l *List) Top() Position { return l.top }
 
@@ -72,9 +78,6 @@ func (l *List) Scroll(n int) {
 		l.Jump(rows[len(rows)-1].Position)
 	}
 }
-
-// Page scrolls by whole windows, less a line that stays in sight.
-func (l *List) Page(n int) { l.Scroll(n * max(l.height-1, 1)) }
 
 // Jump puts a line at the top, or as near to it as the end allows.
 func (l *List) Jump(to Position) {

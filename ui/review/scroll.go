@@ -78,6 +78,9 @@ func (v *View) Hidden() Hidden {
 	return hidden
 }
 
+// WindowHeight returns how many rows Lines last had for what scrolls, below the list of files.
+func (v *View) WindowHeight() int { return v.height }
+
 // Next shows more of the current part if it runs past the view, and otherwise goes to the next.
 func (v *View) Next() {
 	v.fit(v.width)

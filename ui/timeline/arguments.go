@@ -8,15 +8,6 @@ import (
 	"rein/tools"
 )
 
-// Background reports whether the call starts a job.
-func (s *Step) Background() bool {
-	if s.Action.Kind != tools.Run {
-		return false
-	}
-	all, _ := s.Action.Arguments()
-	return slices.Contains(all, agent.Argument{Name: "background", Text: "true"})
-}
-
 // Title names the call's tool and what it works on. Where the tool has not named that, the arguments do.
 func (s *Step) Title() (tool, target string) {
 	switch {

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"rein/agent"
+	"rein/approval"
 	"rein/internal/change"
 	"rein/plan"
 )
@@ -62,6 +63,8 @@ type Timeline struct {
 	Busy  bool
 	Since time.Time // when the turn began
 	Retry *Retry
+	// Waiting holds the steps that wait for the one open review.
+	Waiting []*Step
 
 	// Inserted, if set, hears of each step that is put in before others.
 	Inserted func(index int)
@@ -97,7 +100,7 @@ func (t *Timeline) Apply(event agent.Event) {
 		t.retry(event)
 	case agent.Thinking, agent.Saying, agent.Calling, agent.Replied:
 		t.reply(event)
-	case agent.Acted, agent.Asking, agent.Printing, agent.Observed:
+	case agent.Acted, agent.Asking, agent.Answered, agent.Printing, agent.Observed:
 		t.act(event)
 	case agent.Planned:
 		if event.Parent == 0 {
@@ -128,16 +131,8 @@ func (t *Timeline) Tell(text string, warning bool) {
 // Step returns the step with a number, or nil.
 func (t *Timeline) Step(number int) *Step { return t.numbered[number] }
 
-// Waiting returns the steps that wait for the review in an Asking event.
-func (t *Timeline) Waiting(event agent.Event) []*Step {
-	steps := []*Step{t.step(event.Step, event)}
-	for _, number := range event.Steps {
-		if number != event.Step {
-			steps = append(steps, t.step(number, event))
-		}
-	}
-	return steps
-}
+// Asks reports whether a review waits for the user.
+func (t *Timeline) Asks() bool { return len(t.Waiting) > 0 }
 
 // Open returns the steps that have not ended, oldest first.
 func (t *Timeline) Open() []*Step { return t.open }
@@ -188,20 +183,37 @@ func (t *Timeline) act(event agent.Event) {
 		step.Phase, step.Action, step.Began = Running, *event.Action, event.Time
 		t.Begun = true
 	case agent.Asking:
-		for _, waiting := range t.Waiting(event) {
+		t.Waiting = []*Step{step}
+		for _, number := range event.Steps {
+			t.Waiting = append(t.Waiting, t.step(number, event))
+		}
+		for _, waiting := range t.Waiting {
 			waiting.Phase = Asking
 		}
+	case agent.Answered:
+		for _, waiting := range t.Waiting {
+			waiting.Phase, waiting.Began, waiting.Outcome.Choice = Running, event.Time, event.Choice
+		}
+		t.Waiting = nil
 	case agent.Printing:
 		step.print(event.Text)
 	case agent.Observed:
 		step.Output, step.Changes = event.Text, event.Changes
-		t.end(step, *event.Outcome)
+		t.end(step, withChoice(*event.Outcome, step.Action))
 		for _, child := range slices.Clone(t.open) {
 			if child.Parent == step {
 				t.end(child, agent.Outcome{Status: agent.Cancelled})
 			}
 		}
 	}
+}
+
+// withChoice fills in what an older saved conversation lacks: a step that had to ask, and then took time, was approved.
+func withChoice(outcome agent.Outcome, action agent.Action) agent.Outcome {
+	if outcome.Choice == "" && action.Verdict == approval.Ask && outcome.Elapsed > 0 {
+		outcome.Choice = agent.Approved
+	}
+	return outcome
 }
 
 // list puts a call in the chat, after those that the model made before it: calls that run side by side
@@ -255,6 +267,9 @@ func (t *Timeline) step(number int, event agent.Event) *Step {
 
 func (t *Timeline) end(step *Step, outcome agent.Outcome) {
 	step.Phase, step.Outcome = Ended, outcome
+	if slices.Contains(t.Waiting, step) { // the review is withdrawn
+		t.Waiting = nil
+	}
 	t.open = slices.DeleteFunc(t.open, func(open *Step) bool { return open == step })
 }
 
@@ -263,7 +278,7 @@ func (t *Timeline) settle() {
 	for _, step := range t.open {
 		step.Phase, step.Outcome = Ended, agent.Outcome{Status: agent.Cancelled}
 	}
-	t.open, t.Busy, t.Since, t.billed = nil, false, time.Time{}, t.Usage
+	t.open, t.Waiting, t.Busy, t.Since, t.billed = nil, nil, false, time.Time{}, t.Usage
 }
 
 func (t *Timeline) finish(event agent.Event) {

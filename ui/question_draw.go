@@ -1,7 +1,6 @@
 package ui
 
 import (
-	"fmt"
 	"image"
 	"slices"
 	"strings"
@@ -16,48 +15,62 @@ import (
 	"rein/ui/theme"
 )
 
-// fieldRows has room for as many rules as a verdict offers.
-const fieldRows = 8
+// drawnQuestion is a review as it stands on the screen. Places count from its first row.
+type drawnQuestion struct {
+	lines    []string
+	cursor   *tea.Cursor
+	proposal image.Rectangle
+	tooSmall bool // the proposal is left out for want of room
+}
 
-// view draws the question in at most some rows. It also says where among them the proposal is.
-func (q *question) view(most int, focus pane, armed bool) (lines []string, area image.Rectangle, cursor *tea.Cursor) {
-	th, room := q.Theme, max(q.Width-layout.BoxEdges, 1)
-	box := layout.Box{Style: th.Border}
-	if focus == reviewPane {
-		box.Style = th.Warn
+// view draws the review in at most some rows. The reasons give way to the proposal, which is shown legibly or not at all.
+func (q *question) view(most int, inSteps bool) (drawn drawnQuestion) {
+	q.proposal.SetTheme(q.Theme)
+	room := max(q.Width-layout.BoxEdges, 1)
+	above, below := q.target(room), q.rulesToSave(room)
+	if q.field != nil {
+		below, drawn.cursor = q.field.view(room, max(most-8, 3))
 	}
-	below, cursor := q.fieldView(room, min(max(most-8, 3), fieldRows))
-	above, free := q.target(room), most-2-len(below)
-	least := q.proposal.Height(room, review.LeastRows)
-	if q.legible = q.Width >= leastWidth && len(above)+least <= free; !q.legible && q.field == nil {
-		q.spareHints = nil
+	free, least := most-2-len(below), q.proposal.Height(room, review.LeastRows)
+	if drawn.tooSmall = q.Width < leastWidth || len(above)+least > free; drawn.tooSmall && q.field == nil {
 		hint := q.Hint(keys.Review.Key(keys.Reject), "reject")
-		if focus != reviewPane {
-			hint = q.hints(focus, armed)[0]
+		if !q.hasFocus() {
+			hint = q.edgeHints(inSteps)[0]
 		}
-		return q.tooSmall(most, hint), image.Rectangle{}, nil
+		drawn.lines, q.spareHints = q.tooSmall(most, hint), nil
+		return drawn
 	}
 	above = append(above, q.reasons(room, most > 16)...)
 	above = above[:max(min(len(above), free-least), 0)]
 	var proposed []string
-	if q.legible {
+	if !drawn.tooSmall {
 		proposed = q.proposal.Lines(room, free-len(above))
 	}
-	area = image.Rect(0, 0, q.Width, len(proposed)).Add(image.Pt(0, 1+len(above)))
-	rows := slices.Concat(above, proposed, below)
-	if cursor != nil {
-		cursor.X, cursor.Y = cursor.X+2, cursor.Y+1+len(rows)-len(below)
+	drawn.proposal = image.Rect(0, 0, q.Width, len(proposed)).Add(image.Pt(0, 1+len(above)))
+	if q.focus.current != q.field {
+		drawn.cursor = nil
+	} else {
+		drawn.cursor.X, drawn.cursor.Y = drawn.cursor.X+2, drawn.cursor.Y+1+len(above)+len(proposed)
 	}
+	drawn.lines = q.box(room, inSteps).Around(slices.Concat(above, proposed, below), q.Width)
+	return drawn
+}
 
+// box fills in the edges around rows of some width.
+func (q *question) box(room int, inSteps bool) layout.Box {
+	th := q.Theme
+	box := layout.Box{Style: th.Border, Below: q.outOfView()}
+	if q.hasFocus() {
+		box.Style = th.Warn
+	}
 	if status := q.proposal.Status(); theme.Width(status)+6+min(theme.Width(q.heading(glance)), room/2) <= room {
 		box.Aside = th.Muted.Render(status)
 	}
 	box.Title = (th.Bold + th.Warn).Render(q.heading(room - theme.Width(box.Aside) - 4))
-	box.Below = q.outOfView()
-	hints := q.hints(focus, armed)
+	hints := q.edgeHints(inSteps)
 	inEdge := layout.Fitting(room-theme.Width(box.Below)-4, hints)
 	box.Hints, q.spareHints = q.Dotted(hints[:inEdge]...), hints[inEdge:]
-	return box.Around(rows, q.Width), area, cursor
+	return box
 }
 
 // outOfView tells what the user has yet to read, or else where more is.
@@ -107,7 +120,7 @@ func (q *question) target(room int) []string {
 	if q.Kind == tools.Write && len(q.Files) == 1 && theme.Width(q.heading(room/2)) < theme.Width(q.heading(glance)) {
 		return labelled(q.Theme.Muted, "File", review.Name(q.Title), room, 4)
 	}
-	return nil
+	return labelled(q.Theme.Muted, "Folder", (q.Theme.Warn + q.Theme.Bold).Render(review.Name(q.Review.Folder)), room, 4)
 }
 
 // reasons says who wants the change and why, and why it needs the user.
@@ -120,7 +133,7 @@ func (q *question) reasons(room int, roomy bool) (lines []string) {
 		lines = append(lines, labelled(style, label, text, room, rows)...)
 	}
 	add(th.Muted, "Sub-agent", oneLine(q.Asker), 1)
-	add(th.Thought, "Thought", q.phrase(q.steps[0].Reason(), th.Text), rows)
+	add(th.Thought, "Thought", q.phrase(q.step.Reason(), th.Text), rows)
 	if q.Kind != tools.Proposal {
 		add(th.Muted, "Asks", th.Muted.Render(oneLine(q.Verdict.Reason)), 2)
 	}
@@ -130,43 +143,31 @@ func (q *question) reasons(room int, roomy bool) (lines []string) {
 	return lines
 }
 
-func (q *question) fieldView(room, most int) (lines []string, cursor *tea.Cursor) {
-	th := q.Theme
-	if q.field == nil {
-		for _, rule := range q.rules {
-			lines = append(lines, layout.Hang(th.Warn.Render("Always allow "), theme.Break(review.Name(rule), room-13))...)
-		}
-		return lines, nil
+func (q *question) rulesToSave(room int) (lines []string) {
+	for _, rule := range q.rules {
+		lines = append(lines, layout.Hang(q.Theme.Warn.Render("Always allow "), theme.Break(review.Name(rule), room-13))...)
 	}
-	label := "Why not? The model will read this."
-	if q.forRules {
-		label = "Always allow in this workspace, one rule a line:"
-		if count := len(q.writtenRules()); count > 1 { // some may be out of sight
-			label = fmt.Sprintf("Always allow these %d rules in this workspace:", count)
-		}
-	}
-	rows, cursor := q.field.View(room-2, most)
-	lines = append([]string{th.Warn.Render(label)}, layout.Hang(th.Accent.Render("› "), rows)...)
-	if q.problem != "" {
-		lines = append(lines, layout.Clamp(th.Bad.Render(oneLine(q.problem)), room, 2)...)
-	}
-	cursor.X, cursor.Y = cursor.X+2, cursor.Y+1
-	return lines, cursor
+	return lines
 }
 
-func (q *question) hints(focus pane, armed bool) []string {
+// hints gives the footer the keys that had no room in the box's edge.
+func (q *question) hints() []string {
+	return append([]string{q.Hint(keys.Review.Key(keys.Help), "help")}, q.spareHints...)
+}
+
+func (q *question) edgeHints(inSteps bool) []string {
 	tab, enter := keys.Anywhere.Key(keys.NextPane), keys.Field.Key(keys.Enter)
 	back := q.Hint(keys.Anywhere.Key(keys.Escape), "back")
 	switch {
-	case focus == stepsPane:
+	case inSteps:
 		return []string{q.Hint(tab+" "+tab, "to review")}
-	case focus != reviewPane:
+	case !q.hasFocus():
 		return []string{q.Hint(tab, "to review")}
-	case q.field != nil && q.forRules:
+	case q.field != nil && q.field.forRules:
 		return []string{q.Hint(enter, "use this rule"), back}
 	case q.field != nil:
 		return []string{q.Hint(enter, "reject"), back}
-	case !armed:
+	case !q.focus.guard.armed:
 		return nil
 	}
 	var without []keys.Action

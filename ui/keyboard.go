@@ -1,0 +1,115 @@
+package ui
+
+import (
+	tea "charm.land/bubbletea/v2"
+
+	"rein/ui/keys"
+)
+
+func (m *model) active() pane { return m.focus.active() }
+
+// dispatch gives a key that has passed the guard to the pane that has the keyboard, unless it means the same in all.
+func (m *model) dispatch(key tea.KeyPressMsg) tea.Cmd {
+	active := m.active()
+	binding := bindingIn(active, key)
+	action := binding.Action
+	if action != keys.Cancel {
+		m.footer.clear()
+	}
+	if first, ok := active.(overrider); ok && binding.Scope == keys.Anywhere {
+		if cmd, used := first.override(action); used {
+			return cmd
+		}
+	}
+	switch {
+	case action == keys.Accept && m.frame.tooSmall:
+		return m.footer.flash("Window too small: enlarge it to see what you would accept")
+	case action == keys.Search:
+		return search(m.env, m.steps, m.home)
+	case action == keys.Close:
+		return m.leave()
+	case binding.Scope == keys.Anywhere && action != keys.PageUp && action != keys.PageDown:
+		return m.anywhere(action)
+	}
+	return active.key(action, key)
+}
+
+func (m *model) anywhere(action keys.Action) tea.Cmd {
+	switch action {
+	case keys.TogglePlan:
+		return togglePlan(m.env)
+	case keys.NextPane:
+		return m.nextPane()
+	case keys.Escape:
+		return m.escape()
+	case keys.Cancel:
+		return m.cancel()
+	case keys.Copy:
+		return pickCopy(m.env, "")
+	case keys.Suspend:
+		return tea.Suspend
+	}
+	return nil
+}
+
+// nextPane goes round: the composer, the review if one waits, the steps.
+func (m *model) nextPane() tea.Cmd {
+	switch current := m.focus.current; {
+	case m.focus.top() != nil:
+		return nil
+	case current == m.steps:
+		return m.focus.turnTo(m.home)
+	case current == m.home && m.question != nil:
+		return m.question.takeFocus()
+	}
+	return m.focus.turnTo(m.steps)
+}
+
+// leave closes a dialog, or goes back from the steps.
+func (m *model) leave() tea.Cmd {
+	switch top := m.focus.top(); {
+	case top != nil:
+		return m.focus.close(top)
+	case m.replay():
+		return m.quit()
+	}
+	return m.focus.turnTo(m.home)
+}
+
+// escape closes the innermost thing that is open, or else interrupts the turn.
+func (m *model) escape() tea.Cmd {
+	switch {
+	case m.focus.top() != nil, m.focus.current == m.steps && !m.replay():
+		return m.leave()
+	case m.chat.match != "":
+		m.chat.toEnd()
+	case !m.replay():
+		return m.composer.interrupt()
+	}
+	return nil
+}
+
+// cancel is Ctrl+C.
+func (m *model) cancel() tea.Cmd {
+	again := "Press " + keys.Anywhere.Label(keys.Cancel) + " again to quit"
+	switch {
+	case m.footer.flashed == again:
+		return m.quit()
+	case m.focus.top() != nil:
+		return m.leave()
+	case m.replay():
+		return m.footer.flash(again)
+	}
+	return tea.Batch(m.composer.clearOrInterrupt(), m.footer.flash(again))
+}
+
+// paste puts text in the field that has the keyboard, else in the composer. It never answers anything.
+func (m *model) paste(text string) tea.Cmd {
+	if field, ok := m.active().(paster); ok {
+		return field.paste(text)
+	}
+	if m.focus.top() != nil || m.replay() {
+		return nil
+	}
+	return tea.Batch(m.focus.turnTo(m.composer), m.composer.paste(text))
+}

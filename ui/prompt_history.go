@@ -1,0 +1,63 @@
+package ui
+
+import (
+	"slices"
+
+	tea "charm.land/bubbletea/v2"
+
+	"rein/ui/composer"
+	"rein/ui/prompts"
+)
+
+// promptHistory is the earlier prompts, and the file that keeps them.
+type promptHistory struct {
+	*env
+	composer.Recall
+	file      prompts.File
+	lastSaved string // in the file; Recall also holds what was cleared and never sent
+}
+
+func (h *promptHistory) load() tea.Cmd {
+	file := h.file
+	return h.inOrder(func() then {
+		saved, err := file.Load()
+		return func() tea.Cmd {
+			h.Prompts = slices.Compact(append(saved, h.Prompts...))
+			return h.check(err)
+		}
+	})
+}
+
+func (h *promptHistory) remember(text string) tea.Cmd {
+	h.Add(text)
+	if text == h.lastSaved {
+		return nil
+	}
+	h.lastSaved = text
+	file := h.file
+	return h.inOrder(func() then {
+		err := file.Append(text)
+		return func() tea.Cmd { return h.check(err) }
+	})
+}
+
+// check tells of an error once, and leaves the file alone from then on.
+func (h *promptHistory) check(err error) tea.Cmd {
+	if err != nil {
+		h.file.Path = ""
+		h.chat.cannot("keep the prompt history", err)
+	}
+	return nil
+}
+
+func (h *promptHistory) pick(use func(prompt string)) tea.Cmd {
+	var choices []choice
+	seen := map[string]bool{}
+	for _, prompt := range slices.Backward(h.Prompts) {
+		if !seen[prompt] {
+			seen[prompt] = true
+			choices = append(choices, choice{label: prompt, pick: func() tea.Cmd { use(prompt); return nil }})
+		}
+	}
+	return newPicker(h.env, "Earlier prompts", choices).open()
+}
