@@ -3,8 +3,8 @@
 // An edit goes through these files in order:
 //
 //	read.go        opens regular files only, and bounds their size
-//	codec.go       decodes the bytes into a Document
-//	replace.go     works out the new text for edit_file; loose.go forgives whitespace, and closest.go explains a miss
+//	codec.go       decodes the bytes into a Document, by what detect.go takes them for
+//	replace.go     works out the new text for edit_file; loose.go forgives whitespace, and closest.go and lookalike.go explain a miss
 //	endings.go     gives the new text the old line endings
 //	encode.go      turns it into bytes again, or refuses to; transcode.go does so for encodings other than UTF-8
 //	write.go       replaces the file, wholly or not at all; recover.go clears up after a kill

@@ -3,8 +3,6 @@ package textfile
 import (
 	"strings"
 	"unicode/utf8"
-
-	"golang.org/x/text/encoding/charmap"
 )
 
 // Mixed decodes text in which each line may be UTF-8 or in the legacy encoding, as a command's output is.
@@ -12,12 +10,9 @@ func (c Codec) Mixed(text string) string {
 	if c.legacy.Encoding == nil || utf8.ValidString(text) {
 		return text
 	}
-	_, singleByte := c.legacy.Encoding.(*charmap.Charmap)
 	var out strings.Builder
 	for line := range strings.Lines(text) {
-		// A short line of GBK or its like, such as 目录, may be UTF-8 by chance, but then hardly with a character of three bytes.
-		byChance := !singleByte && !strings.ContainsFunc(line, func(r rune) bool { return utf8.RuneLen(r) > 2 })
-		if byChance || !isUTF8([]byte(line)) {
+		if c.isLegacyLine(line) {
 			if decoded, err := c.legacy.NewDecoder().String(line); err == nil {
 				line = decoded
 			}

@@ -97,6 +97,9 @@ func asOneOf(types []string, value jsonValue) (jsonValue, bool) {
 	if types == nil || slices.Contains(types, typeOf(value)) {
 		return value, true
 	}
+	if typeOf(value) == numberType && slices.Contains(types, integerType) { // 2 is no string where it may be an integer
+		types = append([]string{integerType}, types...)
+	}
 	for _, wanted := range types {
 		if converted, ok := as(wanted, value); ok {
 			return converted, true

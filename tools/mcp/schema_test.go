@@ -62,6 +62,7 @@ func TestArgumentsAreReadByTheServersSchema(t *testing.T) {
 		{open, `{"size":0}`, "size: minimum: 0/1 is less than 1.000000"},
 		{open, `{"order":"left"}`, `"order" must be one of ["up","down"]`},
 		{open, `{"steps":[{"text":1},{"done":2}]}`, `"steps[1].text" is missing; "steps[1].done" must be true or false`},
+		{`{"properties":{"a":{"type":["string","integer"]},"b":{"type":["string","integer"]}}}`, `{"a":2,"b":"2"}`, `{"a":2,"b":"2"}`},
 		{defaults, `{"file_path":"a","type":null}`, `{"path":"a","type":"png"}`},
 		{`{"properties":{"a":{"$ref":"#/$defs/n"}},"$defs":{"n":{"type":"integer"}}}`, `{"a":"2"}`, `{"a":2}`},
 		{`{"properties":{"a":{"type":"string","nullable":true}}}`, `{"a":null}`, `{"a":null}`},

@@ -21,8 +21,8 @@ const (
 )
 
 // automaton matches lines with one table look-up a byte. It is a DFA whose states are built when the text first needs them.
-// Package regexp would do behind the needles, but a pattern without any then takes six times the CPU of ripgrep;
-// this takes the same as ripgrep (BenchmarkTree/no-literal, on Go's source tree).
+// Package regexp has no DFA, and takes ten times as long for a pattern without needles, such as \p{Han} or \s+$:
+// see BenchmarkAgainstRegexp.
 type automaton struct {
 	ctx     context.Context
 	program *syntax.Prog
