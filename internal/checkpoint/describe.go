@@ -20,6 +20,7 @@ const (
 	noteIgnored     = "Not restored, because undo does not cover ignored folders: "
 	noteDuringJob   = "Changed while a background job ran, so this may take back an edit of yours: "
 	noteJobOutlived = "A background job was still running when the turn ended. Undo does not cover what it wrote after that."
+	noteUnscanned   = "Undo does not cover commands in this workspace, so whatever they did is left as it is."
 	noteUnseen      = "Whatever its commands did in places that undo does not cover, such as ignored folders, is left as it is."
 )
 

@@ -33,14 +33,15 @@ type record struct {
 	ID   string    `json:"id"`
 	Time time.Time `json:"time"`
 	Mark
-	Changes  string      `json:"changes,omitempty"`  // the hash of a JSON list
-	Ignored  string      `json:"ignored,omitempty"`  // the same for what a command changed in ignored folders, with no contents
-	Steps    []string    `json:"steps,omitempty"`    // the records that a restore takes back or applies again
-	Late     bool        `json:"late,omitempty"`     // found after a kill, or after an error at the step's end
-	Write    bool        `json:"write,omitempty"`    // by a file tool, so that these changes are certainly the step's
-	Disputed bool        `json:"disputed,omitempty"` // late and younger than the kill, so they may be the user's
-	Git      []gitChange `json:"git,omitempty"`
-	Job      jobPhase    `json:"job,omitempty"`
+	Changes   string      `json:"changes,omitempty"`   // the hash of a JSON list
+	Ignored   string      `json:"ignored,omitempty"`   // the same for what a command changed in ignored folders, with no contents
+	Steps     []string    `json:"steps,omitempty"`     // the records that a restore takes back or applies again
+	Late      bool        `json:"late,omitempty"`      // found after a kill, or after an error at the step's end
+	Write     bool        `json:"write,omitempty"`     // by a file tool, so that these changes are certainly the step's
+	Disputed  bool        `json:"disputed,omitempty"`  // late and younger than the kill, so they may be the user's
+	Unscanned bool        `json:"unscanned,omitempty"` // a command ran where commands are not covered
+	Git       []gitChange `json:"git,omitempty"`
+	Job       jobPhase    `json:"job,omitempty"`
 
 	length int // of the line that it was read from
 }

@@ -148,7 +148,7 @@ func (r *recorder) refresh(ctx context.Context, command *Step) error {
 // stopCoveringCommands lasts for the rest of this run.
 func (r *recorder) stopCoveringCommands(reason string) {
 	r.store.warnings.add("Undo covers only the file tools here, not commands: the workspace " + reason + ".")
-	r.writesOnly = true
+	r.writesOnly, r.lastTurn = true, Mark{}
 	r.snapshot.close()
 	r.lookout.watcher.close()
 }
@@ -226,7 +226,7 @@ func (r *recorder) markTurn(command *Step) error {
 	if r.lastTurn == command.turn() {
 		return nil
 	}
-	return r.write(record{Mark: command.Mark}, nil, nil)
+	return r.write(record{Mark: command.Mark, Unscanned: r.writesOnly}, nil, nil)
 }
 
 // write adds a step's record to the journal.

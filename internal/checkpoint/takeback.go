@@ -46,6 +46,9 @@ func (r *Restore) takeBack(records []record, chosen func(record) bool) error {
 	}
 	r.duringJob = changedDuringJobs(steps)
 	r.stepNotes = slices.Concat(rescue.notes(), ignoredNotes(steps, net), gitNotes(steps), jobNotes(steps))
+	if slices.ContainsFunc(steps, func(step stepChanges) bool { return step.Unscanned }) {
+		r.stepNotes = append(r.stepNotes, noteUnscanned)
+	}
 	if len(r.wanted) == 0 && !slices.ContainsFunc(steps, func(step stepChanges) bool { return !step.Write }) {
 		return ErrNothing
 	}

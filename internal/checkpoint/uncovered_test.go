@@ -130,7 +130,7 @@ func TestUndoStopsWhereCommandsAreNotCovered(t *testing.T) {
 	w.write("a=2")
 	w.mark.Turn++
 	w.run("rm b")
-	testkit.Contains(t, w.undo().String(), "Nothing was undone")
+	testkit.Contains(t, w.undo().String(), "Nothing was undone", noteUnscanned)
 	w.holds("a=2")
 }
 
@@ -175,4 +175,22 @@ func TestAFolderStaysCoveredInTheTurnThatIgnoresIt(t *testing.T) {
 		<-w.store.ScanDone()
 		testkit.Contains(t, fmt.Sprint(w.store.Warnings()), "ignored folders (here: notes)")
 	})
+}
+
+func TestACommandIsNotChargedWithAnotherStepsTemporaryFile(t *testing.T) {
+	const temporary = ".rein-ABCDEF.tmp"
+	eachDetector(t, func(t *testing.T, setUp func(*Store)) {
+		w := uncoveredWorld(t, setUp)
+		w.equal("when it appears", pathsOf(w.command(func() { w.put(temporary+"=half", "data/"+temporary+"=half") })))
+		w.equal("when it goes", pathsOf(w.command(func() { w.remove(temporary, "data/"+temporary); w.put("new=1") })), "new")
+		w.equal("notes", w.undo().Notes)
+	})
+}
+
+func TestAFileToolsWriteInAnIgnoredFolderIsNoLossOfARunningCommand(t *testing.T) {
+	w := uncoveredWorld(t, func(*Store) {})
+	before := w.picture()
+	w.command(func() { w.write("data/x=2"); w.put("new=1") })
+	w.equal("notes", w.undo().Notes)
+	w.expect(before)
 }
