@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"path/filepath"
 
+	"rein/approval"
 	"rein/internal/change"
 	"rein/internal/checkpoint"
 	"rein/internal/safetext"
@@ -23,14 +24,17 @@ func (s *step) mark() checkpoint.Mark {
 }
 
 // checkpoint records whatever changes in the workspace until end is called, and after that for a job that is left running.
-func (s *step) checkpoint(ctx context.Context) (end func(*shell.Job), err error) {
+func (s *step) checkpoint(ctx context.Context, verdict approval.Verdict) (end func(*shell.Job), err error) {
 	open, err := s.agent.options.Checkpoints.Begin(ctx, s.mark())
 	if err != nil {
 		return nil, err
 	}
 	s.tellUndoLimits()
+	if verdict.ReadOnly { // no sandbox holds it to that, so it is still checked
+		open.ExpectNoChange()
+	}
 	return func(running *shell.Job) {
-		if running != nil {
+		if running != nil && !verdict.ReadOnly {
 			s.follow(open, running)
 		}
 		changes, err := open.End()

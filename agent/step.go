@@ -139,7 +139,7 @@ func (s *step) carryOut(ctx context.Context, action *tools.Action) (tools.Result
 		return tools.Result{}, err
 	}
 	s.allowed(action)
-	result, err := s.run(ctx, action, grant)
+	result, err := s.run(ctx, action, grant, verdict)
 	if edited := userEdit(proposed, grant.Subject); err == nil && edited != "" {
 		result.Text = s.bound("The user edited this before it ran, to:\n"+edited+"\n\n", tools.MaxResult/2) + result.Text
 	}
@@ -151,7 +151,7 @@ func (s *step) judge(ctx context.Context, action *tools.Action) approval.Verdict
 	typed := s.byUser && action.Kind == tools.Run
 	verdict := s.agent.options.Gate.Judge(ctx, action, s.conversation.board.State().Planning && !typed)
 	if typed && verdict.Effect != approval.Deny {
-		return approval.Verdict{Effect: approval.Allow, Reason: "you typed it", Confine: shell.Unconfined}
+		return approval.Verdict{Effect: approval.Allow, Reason: "you typed it", ReadOnly: verdict.ReadOnly, Confine: shell.Unconfined}
 	}
 	return verdict
 }
@@ -165,11 +165,11 @@ func (s *step) announce(action *tools.Action, verdict approval.Verdict) {
 }
 
 // run runs a granted action, inside a checkpoint if it can change files.
-func (s *step) run(ctx context.Context, action *tools.Action, grant tools.Grant) (result tools.Result, err error) {
+func (s *step) run(ctx context.Context, action *tools.Action, grant tools.Grant, verdict approval.Verdict) (result tools.Result, err error) {
 	grant.Step = s.number
 	grant.Progress = func(output string) { s.show(Event{Kind: Printing, Step: s.number, Text: output}) }
 	if action.Kind.Changes() && grant.Confine != shell.ReadOnly {
-		end, err := s.checkpoint(ctx)
+		end, err := s.checkpoint(ctx, verdict)
 		if err != nil {
 			return tools.Result{}, fmt.Errorf("not run, because it could not be undone: %w", err)
 		}

@@ -6,8 +6,10 @@ import (
 
 	"rein/agent"
 	"rein/approval"
+	"rein/internal/llm"
 	"rein/internal/testkit"
 	"rein/internal/testkit/llmtest"
+	"rein/tools"
 )
 
 func (h *harness) restore(plan func() (*agent.Restore, error)) *agent.Restore {
@@ -53,4 +55,24 @@ func TestWhatAJobWritesBetweenStepsIsUndone(t *testing.T) {
 	testkit.Contains(t, notices[len(notices)-1].Text, "The job from step 1 is still running")
 	testkit.Contains(t, strings.Join(h.restore(h.Undo).Notes, " "), "an edit of yours: late", "Undo does not cover what it wrote after that")
 	h.expect("late", absent)
+}
+
+func TestUndoPassesOverATurnThatOnlyReadButNotOneThatMayHaveWritten(t *testing.T) {
+	for command, left := range map[string]string{"ls": absent, "rm -f missing": "1"} {
+		h := start(t, approval.ModeAll, llmtest.Start(t,
+			llmtest.Calling("", llmtest.Write("a", "1")), done, llmtest.Calling("", llmtest.Run(command)), done))
+		h.turn("write")
+		h.turn("run")
+		h.restore(h.Undo)
+		h.expect("a", left)
+	}
+}
+
+func TestUndoPassesOverAReadingCommandOutsideTheSandbox(t *testing.T) {
+	h := start(t, approval.ModeAll, llmtest.Start(t, llmtest.Calling("", llmtest.Write("a", "1")), done))
+	h.turn("write")
+	h.Send(agent.Prompt{Calls: []llm.Call{tools.CommandCall("ls")}})
+	h.ends(agent.Completed)
+	h.restore(h.Undo)
+	h.expect("a", absent)
 }

@@ -87,9 +87,10 @@ func (g *Gate) Judge(ctx context.Context, action *tools.Action, planning bool) V
 		r.note(forbidden, fmt.Sprintf("unknown kind of action %q", action.Kind))
 	}
 	verdict := r.verdict(planning)
+	verdict.ReadOnly = action.Kind == tools.Run && verdict.Effect == Allow && r.change == ""
 	if action.Kind == tools.Run && verdict.Effect == Allow && p.sandbox {
 		verdict.Confine = shell.InWorkspace
-		if r.change == "" {
+		if verdict.ReadOnly {
 			verdict.Confine = shell.ReadOnly
 		}
 	}

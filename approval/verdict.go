@@ -20,6 +20,8 @@ const (
 type Verdict struct {
 	Effect Effect
 	Reason string // the rule that decided, in words for the user and the model
+	// ReadOnly says that an allowed command only reads, whether or not a sandbox holds it to that.
+	ReadOnly bool
 	// Confine is the sandbox for an allowed command.
 	Confine shell.Confinement
 	// Rules are the narrowest allow rules that would lift an Ask; none if no rule can.

@@ -223,7 +223,7 @@ func (r *recorder) record(step *Step, changes []change.Change, uncovered uncover
 // markTurn makes sure that a command's turn has a record, even an empty one. The command may have acted where rein
 // does not look, and undo must not pass over that turn to the one before.
 func (r *recorder) markTurn(command *Step) error {
-	if r.lastTurn == command.turn() {
+	if command.onlyReads || r.lastTurn == command.turn() {
 		return nil
 	}
 	return r.write(record{Mark: command.Mark, Unscanned: r.writesOnly}, nil, nil)

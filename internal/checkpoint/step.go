@@ -27,6 +27,7 @@ type Step struct {
 	Job     jobPhase        `json:"job,omitempty"`     // set if this step follows a background job
 
 	store         *Store
+	onlyReads     bool
 	stopHeartbeat context.CancelFunc
 	interruptedAt time.Time       // when it was last known to be running, if a kill or an error kept it from ending
 	changes       []change.Change // recorded so far
@@ -53,6 +54,9 @@ func (s *Store) beginCommand(ctx context.Context, step *Step) error {
 		return s.use(ctx, func() error { return s.recorder.beginCommand(ctx, step) })
 	})
 }
+
+// ExpectNoChange says that the command only reads. If no change is found, undo then passes over it.
+func (st *Step) ExpectNoChange() { st.onlyReads = true }
 
 // End closes the step and returns what it changed, sorted by path. If it fails, the store's next use tries again.
 func (st *Step) End() ([]change.Change, error) {
