@@ -105,7 +105,7 @@ func (t fileTarget) failure(verb string, err error) error {
 	if errors.Is(err, fs.ErrNotExist) {
 		err = errors.New("it does not exist. Look for it with glob or list_dir")
 		if near := t.near(t.Real); near != "" {
-			err = fmt.Errorf("it does not exist. Did you mean %s?", near) //nolint:staticcheck,revive // it is a question
+			err = fmt.Errorf("it does not exist. Did you mean %s?", near)
 		}
 	}
 	return fmt.Errorf("cannot %s %s: %w", verb, t.title, err)

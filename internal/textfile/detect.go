@@ -46,7 +46,7 @@ func isBinary(head []byte) bool {
 		allowed++
 	}
 	for _, b := range head {
-		if b < ' ' && !strings.Contains("\t\n\v\f\r\x1b", string(rune(b))) {
+		if b < ' ' && !strings.ContainsRune("\t\n\v\f\r\x1b", rune(b)) {
 			if allowed--; allowed < 0 {
 				return true
 			}

@@ -38,7 +38,7 @@ func BenchmarkAgainstRegexp(b *testing.B) {
 			})
 		}
 		run("rein", func() {
-			for range finder.lines(text) { //nolint:revive // the search is all
+			for range finder.lines(text) {
 			}
 		})
 		run("regexp", func() {
