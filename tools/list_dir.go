@@ -40,7 +40,8 @@ func listFolder(ctx context.Context, tree search.Tree, isDir bool) (Result, erro
 		switch {
 		case ctx.Err() != nil:
 			return Result{}, ctx.Err()
-		case tree.Hidden(path) && tree.Hidden(filepath.Join(path, "*")): // a rule closes all below a path, and a secret only its own content
+		// A secret file such as .env is named. What a rule closes is not, and differs in that paths below it are hidden too.
+		case tree.Hidden(path) && tree.Hidden(filepath.Join(path, "*")):
 			skipped.Hidden++
 			continue
 		case out.lines == maxEntries:

@@ -26,7 +26,7 @@ func startGroup(cmd *exec.Cmd, launch func() error) (group, error) {
 	if err := launch(); err != nil {
 		return group{}, err
 	}
-	guard.watch(cmd.Process.Pid)
+	theWatchdog.watch(cmd.Process.Pid)
 	return group{cmd.Process.Pid}, nil
 }
 
@@ -38,9 +38,10 @@ func (g group) settle() {
 	}
 }
 
-// end asks first, so that git and the like remove their lock files. It reports whether any was still running.
+// end sends SIGTERM before SIGKILL, so that git and the like remove their lock files.
+// It reports whether any process was still running.
 func (g group) end() bool {
-	defer guard.forget(g.leader)
+	defer theWatchdog.forget(g.leader)
 	members := g.members()
 	running := len(members) == 0 || slices.ContainsFunc(members, alive) // with no /proc, the signal alone tells
 	if !g.signal(members, unix.SIGTERM) {

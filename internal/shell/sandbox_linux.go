@@ -60,7 +60,7 @@ func startConfined(cmd *exec.Cmd, folders []folder, network bool) error {
 	allow(ruleset, os.DevNull, landlock.AccessFSWriteFile)
 	for _, folder := range folders {
 		access := attr.HandledAccessFS &^ makeDevice
-		if !allow(ruleset, folder.path, access) && folder.make && os.MkdirAll(folder.path, 0o755) == nil {
+		if !allow(ruleset, folder.path, access) && folder.create && os.MkdirAll(folder.path, 0o755) == nil {
 			allow(ruleset, folder.path, access)
 		}
 	}

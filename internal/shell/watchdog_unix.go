@@ -11,8 +11,8 @@ import (
 	"syscall"
 )
 
-// guard is this program's watchdog.
-var guard watchdog
+// theWatchdog is shared by all shells.
+var theWatchdog watchdog
 
 // watchdog is a small sh that outlives rein by a moment. It is sent the list of live groups whenever that changes,
 // and when its input closes, as it does however rein ends, it kills those on the last list.
@@ -36,8 +36,8 @@ func (w *watchdog) forget(leader int) {
 
 // holdWatchdog keeps the watchdog, once started, running until release is called.
 func holdWatchdog() (release func()) {
-	guard.change(func() { guard.holders++ })
-	return sync.OnceFunc(func() { guard.change(func() { guard.holders-- }) })
+	theWatchdog.change(func() { theWatchdog.holders++ })
+	return sync.OnceFunc(func() { theWatchdog.change(func() { theWatchdog.holders-- }) })
 }
 
 func (w *watchdog) change(apply func()) {

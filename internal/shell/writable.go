@@ -13,8 +13,8 @@ import (
 
 // folder is a place that a command confined to the workspace may write to.
 type folder struct {
-	path string
-	make bool // rein makes it if it is missing, since the command could not
+	path   string
+	create bool // rein makes it if it is missing, since the command could not
 }
 
 // caches are the folders that build tools fill, by the programs that use them and the variable that moves them.
@@ -51,11 +51,12 @@ var caches = []struct{ programs, variable, path string }{
 	{"zig", "ZIG_GLOBAL_CACHE_DIR", "$XDG_CACHE_HOME/zig"},
 }
 
-// writableFolders leaves out a folder that another holds: a command could swap that one for a link to anywhere.
+// writableFolders returns the wanted folders without those that lie inside another, which covers them already.
+// A command could replace such an inner folder by a link, and the next command could then write where that leads.
 func writableFolders(options Options) []folder {
 	all := wantedFolders(options)
 	return slices.DeleteFunc(slices.Clone(all), func(f folder) bool {
-		return slices.ContainsFunc(all, func(other folder) bool { return holds(other.path, f.path) && !holds(f.path, other.path) })
+		return slices.ContainsFunc(all, func(other folder) bool { return contains(other.path, f.path) && !contains(f.path, other.path) })
 	})
 }
 
@@ -64,11 +65,11 @@ func wantedFolders(options Options) []folder {
 	home := lookup(options.Env, "HOME")
 	temp := cmp.Or(lookup(options.Env, "TMPDIR"), "/tmp")
 	folders := []folder{{path: options.Dir}, {path: temp}}
-	if git := repository(options.Dir); git != "" {
+	if git := gitFolder(options.Dir); git != "" {
 		folders = append(folders, folder{path: git})
 	}
 	for _, path := range []string{"/tmp", "/var/tmp", "/dev/shm"} {
-		if path != temp && !holds(path, home) {
+		if path != temp && !contains(path, home) {
 			folders = append(folders, folder{path: path})
 		}
 	}
@@ -78,7 +79,8 @@ func wantedFolders(options Options) []folder {
 	return append(folders, cacheFolders(options.Env, home)...)
 }
 
-// cacheFolders leaves out a cache that holds the home folder, or a folder on PATH.
+// cacheFolders returns the caches of the build tools that are in use. It leaves out one that is set to contain
+// the home folder or a folder on PATH, since a command could plant a program there.
 func cacheFolders(env []string, home string) (folders []folder) {
 	programs := filepath.SplitList(lookup(env, "PATH"))
 	defaults := map[string]string{"XDG_CACHE_HOME": ".cache", "XDG_DATA_HOME": ".local/share", "GOPATH": "go", "CARGO_HOME": ".cargo"}
@@ -97,8 +99,8 @@ func cacheFolders(env []string, home string) (folders []folder) {
 		if !filepath.IsAbs(path) || err != nil && !installed(cache.programs, programs) {
 			continue
 		}
-		if !holds(path, home) && !slices.ContainsFunc(programs, func(dir string) bool { return holds(path, dir) }) {
-			folders = append(folders, folder{path: path, make: true})
+		if !contains(path, home) && !slices.ContainsFunc(programs, func(dir string) bool { return contains(path, dir) }) {
+			folders = append(folders, folder{path: path, create: true})
 		}
 	}
 	return folders
@@ -115,15 +117,15 @@ func installed(names string, dirs []string) bool {
 	return false
 }
 
-func holds(dir, path string) bool {
+func contains(dir, path string) bool {
 	rel, err := filepath.Rel(dir, path)
 	return err == nil && filepath.IsLocal(rel)
 }
 
-// repository returns the git folder that a commit in dir writes to, or "".
+// gitFolder returns the git folder that a commit in dir writes to, or "".
 // A .git file may point anywhere, so it counts only if its target points back. A submodule's does not, and its
 // data is then found in the repository above.
-func repository(dir string) string {
+func gitFolder(dir string) string {
 	for root := repo.Root(dir); root != ""; root = repo.Above(root) {
 		git := filepath.Join(root, ".git")
 		if info, err := os.Lstat(git); err == nil && info.IsDir() {

@@ -64,7 +64,7 @@ func (s *Scanner) start(file io.Reader) (marked bool, err error) {
 // readLines reads on to a line's end, the file's end or [MaxSize], and returns how much of what is pending makes a block.
 func (s *Scanner) readLines() (end int, err error) {
 	for searched := 0; !s.ended && len(s.pending) < MaxSize; searched = len(s.pending) {
-		// Fill the block up. Whole blocks from the file land a few bytes off a page: half as fast on an AMD EPYC.
+		// Read only what fills the block. To read a whole block after the leftover bytes was measured to be half as fast.
 		if err := s.read(blockSize - len(s.pending)%blockSize); err != nil {
 			return 0, err
 		}

@@ -9,7 +9,8 @@ import (
 	"unicode/utf8"
 )
 
-// maxNeedles is the most that are looked for. With more, the automaton alone is faster.
+// A needle is plain text that every match must hold, such as Reader( for func \w+Reader\(. Only lines with a needle
+// go through the automaton. With more than maxNeedles of them, the automaton alone is faster.
 const maxNeedles = 12
 
 // needle is plain text that is looked for by its rarest byte, which the processor does many bytes at a time.
