@@ -75,8 +75,8 @@ func (l *loop) trim(step, keep int) bool {
 }
 
 // makeRoom shortens a history that the server found too long, and keeps later requests under that size.
-func (l *loop) makeRoom(ctx context.Context) error {
-	l.model().overflow.Store(int64(l.estimate()))
+func (l *loop) makeRoom(ctx context.Context, overflow *llm.Error) error {
+	l.model().overflowed(l.estimate(), overflow)
 	l.notice("The model's context is full. Shortening the history and sending it again.", false)
 	return l.fit(ctx)
 }

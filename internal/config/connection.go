@@ -41,6 +41,7 @@ func (s *Settings) options(c choice) (o llm.Options, err error) {
 	if o.BaseURL, err = s.urlOf(c); err != nil {
 		return o, err
 	}
+	o.Preset = preset(c.provider).Name
 	// A relay in front of OpenAI is sure to speak only Chat Completions.
 	if p := preset(c.provider); isOwnServer(p, o.BaseURL) || p.Protocol == llm.Messages {
 		o.Protocol = p.Protocol

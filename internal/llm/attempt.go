@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"time"
 
 	"rein/internal/crash"
@@ -42,6 +43,9 @@ type decoder interface {
 func (c *Client) ask(ctx context.Context, d dialect, request Request, emit func(Delta)) (Reply, error) {
 	x := c.newExchange(ctx, d, c.options.Timeout)
 	defer x.close()
+	if d.reminder != nil {
+		request.Messages = slices.Concat(request.Messages, d.reminder)
+	}
 	x.overrides = newOverrides(request)
 	origin, wire := d.origin(c.options.Model), wires[d.protocol]
 	if err := wire.send(x, d.prepare(request, origin)); err != nil && x.url == "" {
@@ -56,21 +60,30 @@ func (c *Client) ask(ctx context.Context, d dialect, request Request, emit func(
 		}()
 	}
 
-	answer := newDraft(emit, d.textCalls, request)
+	answer := newDraft(emit, d, request)
 	decoder := wire.newDecoder(answer)
 	reply, err := answer.finish(x.receive(answer, decoder, wire.linger))
+	if err == nil && c.templateDropsTools(ctx, x, request, reply.Message) {
+		err = &refusal{body: []byte("the model's chat template does not support tools")}
+	}
+	usage := c.priced(answer.usage)
 	if err != nil {
 		fault := x.explain(err)
-		fault.midStream = answer.size > 0
+		fault.midStream, fault.spent = answer.size > 0, usage
 		return Reply{}, fault
 	}
 	if data := answer.native(decoder); data != nil {
 		reply.Message.Native = &Native{Origin: origin, Data: data}
 	}
-	if !c.local && !reply.Usage.Priced && reply.Usage.Input > 0 {
-		reply.Usage.Cost, reply.Usage.Priced = c.facts().cost(reply.Usage)
-	}
+	reply.Usage = usage
 	return reply, nil
+}
+
+func (c *Client) priced(usage Usage) Usage {
+	if !c.local && !usage.Priced && usage.Input > 0 {
+		usage.Cost, usage.Priced = c.facts().cost(usage)
+	}
+	return usage
 }
 
 // receive decodes events into the answer, and returns why it stopped: io.EOF, if the stream ran out.
@@ -93,7 +106,7 @@ func (x *exchange) receive(answer *draft, decoder decoder, linger time.Duration)
 		if answer.size+answer.parts > before {
 			x.progress()
 		}
-		if answer.ended && !x.closing {
+		if answer.ended() && !x.closing {
 			x.stopWithin(linger)
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 )
@@ -15,12 +16,61 @@ type draftCall struct {
 	id, name string
 	args     strings.Builder
 	fault    string
+	extra    json.RawMessage // Gemini's signature
+	sorted   string          // what canonical returned
+}
+
+// withoutRepeats drops each call that only announces an earlier one again, so that none runs twice.
+// Some servers give all their calls one id, so the tool and the arguments must agree too, as far as both have them.
+// Without an id, only the very same call straight after itself is a repeat.
+func withoutRepeats(calls []*draftCall) []*draftCall {
+	var kept []*draftCall
+	for _, call := range calls {
+		at := slices.IndexFunc(kept, func(earlier *draftCall) bool {
+			switch {
+			case call.name != earlier.name:
+				return false
+			case call.id == "" || earlier.id == "":
+				return earlier == kept[len(kept)-1] && call.canonical() == earlier.canonical()
+			}
+			return call.id == earlier.id && (call.begins(earlier) || earlier.begins(call))
+		})
+		if at < 0 {
+			kept = append(kept, call)
+		} else if !call.begins(kept[at]) {
+			kept[at] = call
+		}
+	}
+	return kept
+}
+
+// begins reports whether the call's arguments are those of another, or their start.
+func (c *draftCall) begins(other *draftCall) bool {
+	return strings.HasPrefix(other.args.String(), c.args.String()) || c.canonical() == other.canonical()
+}
+
+// canonical is the arguments without the spaces and the order that a relay changes when it encodes them anew.
+func (c *draftCall) canonical() string {
+	if c.sorted == "" {
+		c.sorted = c.args.String()
+		decoder := json.NewDecoder(strings.NewReader(c.sorted))
+		decoder.UseNumber()
+		var value any
+		if decoder.Decode(&value) == nil {
+			c.sorted = string(encoded(value))
+		}
+	}
+	return c.sorted
 }
 
 // finish returns the call in a form that can be stored and sent back, with a fault if it must not run.
 func (c *draftCall) finish(cut bool) Call {
 	call := Call{ID: c.id, Name: strings.TrimSpace(c.name), Args: "{}", Fault: c.fault}
-	args, err := parseArgs(c.args.String())
+	args := c.args.String()
+	if call.Name == PatchTool {
+		args = patchArgs(args)
+	}
+	args, err := parseArgs(args)
 	switch {
 	case cut:
 		call.Fault = "The output limit cut this reply off, so the call did not run. " +
@@ -71,9 +121,15 @@ func withPlainCharacters(text string) string {
 		return text
 	}
 	return escapes().ReplaceAllStringFunc(text, func(run string) string {
-		if run != `\\` {
-			_ = json.Unmarshal([]byte(`"`+run+`"`), &run) // it comes from valid JSON
+		if run == `\\` {
+			return run
 		}
-		return run
+		return unescape(run)
 	})
+}
+
+// unescape decodes a run of valid JSON escapes.
+func unescape(run string) string {
+	_ = json.Unmarshal([]byte(`"`+run+`"`), &run)
+	return run
 }

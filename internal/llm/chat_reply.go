@@ -45,6 +45,7 @@ type chatChoice struct {
 	Delta        *chatDelta      `json:"delta"`
 	Message      *chatDelta      `json:"message"` // of an answer that was not streamed
 	FinishReason string          `json:"finish_reason"`
+	NativeReason string          `json:"native_finish_reason"` // OpenRouter
 }
 
 type chatDelta struct {
@@ -60,6 +61,7 @@ type chatDelta struct {
 type chatUsage struct {
 	Prompt     int `json:"prompt_tokens"`
 	Completion int `json:"completion_tokens"`
+	Total      int `json:"total_tokens"`
 	Details    struct {
 		Cached     int `json:"cached_tokens"`
 		CacheWrite int `json:"cache_write_tokens"` // OpenRouter
@@ -107,6 +109,9 @@ func (c *chatDecoder) decode(event []byte) error {
 		return &refusal{body: choice.Error}
 	}
 	c.count(choice.Usage)
+	if choice.NativeReason != "" && endingOf(choice.NativeReason) == callBroken {
+		choice.FinishReason = choice.NativeReason
+	}
 	if choice.Delta != nil {
 		c.add(choice.Delta)
 	} else if choice.Message != nil && c.size == 0 {
@@ -124,7 +129,8 @@ func (c *chatDecoder) count(u *chatUsage) {
 		return
 	}
 	cached := cmp.Or(u.Details.Cached, u.CacheHit, u.Cached)
-	c.usage = Usage{Input: u.Prompt, Output: u.Completion, Cached: cached, CacheWrite: u.Details.CacheWrite}
+	output := max(u.Completion, u.Total-u.Prompt) // Gemini and Grok count their thinking only in the total
+	c.usage = Usage{Input: u.Prompt, Output: output, Cached: cached, CacheWrite: u.Details.CacheWrite}
 	c.usage.takeCost(u.Cost)
 }
 
@@ -147,14 +153,20 @@ func (c *chatDecoder) add(delta *chatDelta) {
 		if len(c.indexes) > maxParts {
 			return
 		}
+		if custom := piece.Custom; custom != nil {
+			piece.Function = chatFunction{custom.Name, custom.Input}
+		}
 		at := c.callFor(piece)
 		call := c.calls[at]
 		call.id, call.name = cmp.Or(call.id, piece.ID), cmp.Or(call.name, piece.Function.Name)
-		c.addArgs(call, string(piece.Function.Arguments))
-		c.keepExtra(at, piece.ExtraContent)
+		// Some servers end a call by sending it once more, whole.
+		if args := string(piece.Function.Arguments); args != call.args.String() || !json.Valid([]byte(args)) {
+			c.addArgs(call, args)
+		}
+		c.keepExtra(call, piece.ExtraContent)
 	}
 	if len(c.calls) > 0 {
-		c.keepExtra(len(c.calls)-1, delta.ExtraContent)
+		c.keepExtra(c.calls[len(c.calls)-1], delta.ExtraContent)
 	}
 }
 
@@ -197,15 +209,11 @@ func (piece chatCall) continues(call *draftCall) bool {
 	return call.id != "" || !strings.HasPrefix(args, `{"`) || !strings.HasSuffix(call.args.String(), "}")
 }
 
-func (c *chatDecoder) keepExtra(call int, extra json.RawMessage) {
-	if !isSet(extra) {
-		return
+func (c *chatDecoder) keepExtra(call *draftCall, extra json.RawMessage) {
+	if isSet(extra) {
+		call.extra = extra
+		c.size += len(extra)
 	}
-	for len(c.kept.Extras) <= call {
-		c.kept.Extras = append(c.kept.Extras, nil)
-	}
-	c.kept.Extras[call] = extra
-	c.size += len(extra)
 }
 
 // reasoningDetail is OpenRouter's form of reasoning.
@@ -247,6 +255,11 @@ func (c *chatDecoder) native() []byte {
 	for _, detail := range c.details {
 		detail.Text, detail.Summary = detail.text.String(), detail.summary.String()
 		details = append(details, detail.reasoningDetail)
+	}
+	if slices.ContainsFunc(c.calls, func(call *draftCall) bool { return call.extra != nil }) {
+		for _, call := range c.calls {
+			c.kept.Extras = append(c.kept.Extras, call.extra)
+		}
 	}
 	if details != nil {
 		c.kept.Details = encoded(details)

@@ -14,20 +14,48 @@ func sendChat(x *exchange, request Request) error {
 	if !d.has(noExtras) {
 		body.StreamOptions = &openai.StreamOptions{IncludeUsage: true}
 	}
+	limit := options.MaxTokens
+	if d.has(statedOutput) {
+		limit = cmp.Or(limit, d.defaultOutput)
+	}
 	if d.has(completionTokens) {
-		body.MaxCompletionTokens = options.MaxTokens
+		body.MaxCompletionTokens = limit
 	} else {
-		body.MaxTokens = options.MaxTokens //nolint:staticcheck // only OpenAI has retired it
+		body.MaxTokens = limit //nolint:staticcheck // only OpenAI has retired it
 	}
 	// Given the model's name, go-openai would refuse settings that OpenAI refuses, at a relay too.
 	x.overrides.fields["model"] = options.Model
 	if d.temperature != nil {
 		x.overrides.fields["temperature"] = *d.temperature // go-openai would leave out a zero
 	}
+	addChatExtensions(x, request)
 	x.overrides.fields["messages"] = chatMessages(d, request)
 	setTools(x.overrides, request.Tools, newChatTool)
 	_, err := x.openAI().CreateChatCompletionStream(x.ctx, body)
 	return err
+}
+
+// addChatExtensions sets the fields that only some services know.
+func addChatExtensions(x *exchange, request Request) {
+	d, fields, effort := x.dialect, x.overrides.fields, x.client.options.Reasoning
+	if key := d.cacheKey(request); key != "" {
+		fields["prompt_cache_key"] = key
+	}
+	if d.has(cacheControl) {
+		fields["cache_control"] = json.RawMessage(ephemeral)
+	}
+	if d.has(reasoningSwitch) && d.thinksUnasked() && effort == "" {
+		fields["reasoning"] = json.RawMessage(`{"enabled":true}`)
+	}
+	if d.has(glmOptions) {
+		fields["thinking"] = json.RawMessage(`{"type":"enabled","clear_thinking":false}`)
+		if effort == "none" {
+			fields["thinking"] = json.RawMessage(`{"type":"disabled"}`)
+		}
+		if len(request.Tools) > 0 {
+			fields["tool_stream"] = true
+		}
+	}
 }
 
 // chatTool is openai.Tool without its slow MarshalJSON. See [overrides].
@@ -60,7 +88,14 @@ type chatCall struct {
 	ID           string          `json:"id"`
 	Type         openai.ToolType `json:"type"`
 	Function     chatFunction    `json:"function"`
+	Custom       *chatCustom     `json:"custom,omitempty"`
 	ExtraContent json.RawMessage `json:"extra_content,omitempty"`
+}
+
+// chatCustom is a call with free text for its input, as GPT models send a patch. It goes back as a function's call.
+type chatCustom struct {
+	Name  string      `json:"name"`
+	Input looseString `json:"input"`
 }
 
 type chatFunction struct {

@@ -8,6 +8,7 @@ import (
 	"net/url"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/net/http/httpguts"
@@ -22,6 +23,10 @@ type Client struct {
 	backoff time.Duration // before the first retry
 	facts   func() facts
 	window  windowCache
+
+	reached    atomic.Bool // the server has accepted some request
+	answered   atomic.Bool // the model has replied, so it is loaded
+	toolsKnown atomic.Bool // whether the server passes tools on to the model
 
 	mu      sync.Mutex
 	dialect dialect
@@ -73,7 +78,9 @@ func (c *Client) Options() Options {
 func (c *Client) known() dialect {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	return c.dialect
+	d := c.dialect
+	d.proven = c.answered.Load()
+	return d
 }
 
 func (c *Client) learn(d dialect) {
@@ -98,18 +105,21 @@ func (c *Client) Probe(ctx context.Context, prompt string, tools ...Tool) (Reply
 }
 
 func (c *Client) stream(ctx context.Context, request Request, emit func(Delta), limit patience) (Reply, error) {
+	if err := c.checkSize(ctx, request); err != nil {
+		return Reply{}, err
+	}
 	var reply Reply
 	err := c.persist(ctx, request, emit, limit, func(d dialect) (err error) {
 		reply, err = c.ask(ctx, d, request, emit)
 		return err
 	})
 	if err != nil {
+		c.noteOverflow(err)
 		return Reply{}, err
 	}
-	for _, notice := range []string{c.noticeCutPrompt(ctx, request, reply.Usage), noticeUnparsedCall(reply.Message, request.Tools)} {
-		if notice != "" {
-			emit(Delta{Kind: NoticeDelta, Text: notice})
-		}
+	c.answered.Store(true)
+	if notice := c.noticeCutPrompt(ctx, request, reply.Usage); notice != "" {
+		emit(Delta{Kind: NoticeDelta, Text: notice})
 	}
 	return reply, nil
 }

@@ -35,6 +35,8 @@ func TestBaseURLsAsPeopleTypeThem(t *testing.T) {
 		{"https://relay.example.com/ai?api-version=1#top", "", "chat https://relay.example.com/ai?api-version=1"},
 		{"“https：／／relay。example.com/v1”。", "", "chat https://relay.example.com/v1"},
 		{"openrouter.ai", "", "chat https://openrouter.ai/api/v1"},
+		{"https://mine.openai.azure.com/", "", "chat https://mine.openai.azure.com/openai/v1"},
+		{"mine.services.ai.azure.com", llm.Responses, "responses https://mine.services.ai.azure.com/openai/v1"},
 		{"localhost:9", "", "chat http://localhost:9/v1"},
 		{"192.168.1.5:9/v1", "", "chat http://192.168.1.5:9/v1"},
 		{"[::1]:9", "", "chat http://[::1]:9/v1"},
@@ -206,6 +208,7 @@ func TestWindow(t *testing.T) {
 		"/v1/models?llama.cpp": `{"data":[{"id":"file.gguf","meta":{"n_ctx":4096,"n_ctx_train":99999}}]}`,
 		"/v1/models?anthropic": `{"data":[{"id":"scripted","max_input_tokens":4096}]}`,
 		"/api/ps":              `{"models":[{"name":"scripted:latest","context_length":4096}]}`,
+		"/model/info":          `{"data":[{"model_name":"scripted","model_info":{"max_input_tokens":4096}}]}`,
 		"/props":               `{"default_generation_settings":{"n_ctx":4096}}`,
 		"/api/v0/models":       `{"data":[{"id":"scripted","max_context_length":99999,"loaded_context_length":4096}]}`,
 	} {
@@ -239,7 +242,8 @@ func TestAPriceHoldsOnlyAtItsOwnService(t *testing.T) {
 	}{
 		{chat, "http://api.deepseek.com", "deepseek-v4-flash", 0.14 + 0.0028 + 0.14 + 0.28, true},
 		{messages, "http://api.anthropic.com", "claude-sonnet-4-6", 3 + 0.3 + 3.75 + 15, true},
-		{chat, "http://api.deepseek.com", "deepseek-v99", 0, false},
+		{chat, "http://api.deepseek.com", "deepseek-v99", 0, true},
+		{chat, "http://api.deepseek.com", "unheard-of", 0, false},
 		{chat, "http://open.bigmodel.cn/api/coding/paas/v4", "glm-4.7", 0, true},
 		{chat, "http://relay.test", "deepseek-v4-flash", 0, true},
 		{chat, server.URL, "someone/DeepSeek-V4-Flash", 0, true},
@@ -271,9 +275,9 @@ func TestALocalServerThatCutsThePrompt(t *testing.T) {
 	client := ollama(4096)
 	testkit.Equal(t, client.Window(t.Context()), 0)
 	testkit.Equal(t, ask(t, client).notices, nil)
-	testkit.Equal(t, client.Window(t.Context()), 4096)
 	testkit.Contains(t, fmt.Sprint(ask(t, client, long).notices), "only 4096", "OLLAMA_CONTEXT_LENGTH")
-	testkit.Equal(t, ask(t, client, long).notices, nil)
+	testkit.Equal(t, client.Window(t.Context()), 4096)
+	testkit.Fails(t, try(t, client, request(long)).err, "context window of 4096")
 
 	// With room to spare, a low count only means that the rest was cached.
 	testkit.Equal(t, ask(t, ollama(100_000), long).notices, nil)
@@ -293,7 +297,12 @@ func TestARelaysWindowIsTheMakersOrElseTheSmallest(t *testing.T) {
 	for model, want := range map[string]int{
 		"anthropic/claude-sonnet-4-6": 200_000,   // most hosts list a million
 		"deepseek-v4-flash":           1_000_000, // one host lists 32,768
-		"gpt-oss-120b":                128_000,   // its maker does not host it
+		"openai/gpt-5.5":              272_000,   // beyond that it refuses, or costs more
+		"gpt-6.1":                     272_000,   // these are newer than the catalogue
+		"claude-opus-5-5":             1_000_000,
+		"claude-haiku-6":              200_000,
+		"gemini-4-pro":                1_048_576,
+		"gpt-oss-120b":                128_000, // its maker does not host it
 	} {
 		testkit.Equal(t, chat.client(t, server.URL, func(o *llm.Options) { o.Model = model }).Window(t.Context()), want)
 	}

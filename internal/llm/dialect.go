@@ -1,26 +1,36 @@
 package llm
 
-import "net/url"
+import (
+	"cmp"
+	"net/url"
+	"path"
+	"slices"
+	"strings"
+)
 
 // The default output limit starts large and is halved for a model that refuses it.
 const largestOutput, smallestOutput = 32000, 4000
 
-// dialect is the way in which a server wants to be asked. It starts from the options, and [quirks] change it.
+// dialect is the way in which a server wants to be asked. It starts from the options and [profiles], and [quirks] change it.
 type dialect struct {
 	base        url.URL
 	protocol    Protocol
 	textCalls   bool
 	temperature *float64
-	// defaultOutput is the output limit that Messages requires, when the options give none.
+	// defaultOutput is the output limit for a server that needs one, when the options give none.
 	defaultOutput int
 	habits        habit
+	proven        bool // the model has answered a request in this dialect
+
+	// reminder follows the history for the rest of one request, after a call that the model made wrongly.
+	reminder []Message
 
 	// What the server refused is left out from then on. Copies of a dialect share the maps, so they are replaced, never changed.
 	staleNatives  map[*Native]bool
 	refusedImages map[*Image]bool
 }
 
-// A habit is a departure from the usual request that some servers need. Habits are bits of a set.
+// A habit is a departure from the plainest request that some servers or models need. Habits are bits of a set.
 type habit int
 
 const (
@@ -31,14 +41,28 @@ const (
 	signCalls                          // every step has a thought signature
 	shortIDs                           // call ids are nine letters and digits
 	alternate                          // an assistant message stands between tool results and the user
+	thinkingBudget                     // thinking in Messages has a budget, and is not adaptive
+	reasoningSwitch                    // thinking in Chat Completions is turned on by the field reasoning
+	patches                            // the model was trained on apply_patch
+	endsSilently                       // the model may say nothing after a tool's result, when it has finished
+
+	thinking     // ask the model to think, though the options do not
+	summaries    // ask to see its thinking
+	cacheKey     // prompt_cache_key
+	cacheControl // cache_control in Chat Completions
+	glmOptions   // keep earlier reasoning, and stream arguments
+	statedOutput // max_tokens in Chat Completions, though the options give none
 )
 
-// knownHabits spare the hosts that are known to need them a refused request.
-var knownHabits = map[string]habit{"api.openai.com": completionTokens}
+// unasked are the habits that add to a request what it can do without.
+const unasked = thinking | summaries | cacheKey | cacheControl | glmOptions | statedOutput
 
 func newDialect(base url.URL, protocol Protocol, options Options) dialect {
 	d := dialect{base: base, protocol: protocol, textCalls: options.TextCalls, temperature: options.Temperature}
-	d.habits = knownHabits[base.Host]
+	d.habits = profileOf(options.Model, base.Hostname(), presetHost(options.Preset, protocol)).habits
+	if options.Reasoning != "" && protocol != Chat {
+		d.habits |= summaries
+	}
 	if options.MaxTokens == 0 {
 		d.defaultOutput = largestOutput
 	}
@@ -47,6 +71,17 @@ func newDialect(base url.URL, protocol Protocol, options Options) dialect {
 
 func (d *dialect) has(h habit) bool { return d.habits&h != 0 }
 
+// thinksUnasked leaves thinking off beside a temperature, which a thinking model would refuse.
+func (d *dialect) thinksUnasked() bool { return d.has(thinking) && d.temperature == nil }
+
+// cacheKey is the request's prompt_cache_key, or "". It gives nothing of the conversation's name away.
+func (d *dialect) cacheKey(request Request) string {
+	if !d.has(cacheKey) || request.Conversation == "" {
+		return ""
+	}
+	return "rein-" + shortID(request.Conversation)
+}
+
 // origin names who may be given this model's reasoning. It is stored in saved conversations.
 func (d *dialect) origin(model string) string {
 	kind := string(d.protocol)
@@ -54,4 +89,26 @@ func (d *dialect) origin(model string) string {
 		kind = "text"
 	}
 	return kind + " " + d.base.Host + " " + model
+}
+
+// profileOf adds up the profiles that match a model at any of the hosts.
+func profileOf(model string, hosts ...string) (sum profile) {
+	model = strings.ReplaceAll(strings.ToLower(path.Base(model)), ".", "-")
+	for _, p := range profiles {
+		atHost := p.hosts == nil || slices.ContainsFunc(hosts, func(host string) bool { return matchesAny(p.hosts, host) })
+		if atHost && (p.models == nil || matchesAny(p.models, model)) {
+			sum.habits = (sum.habits | p.habits) &^ p.lacks
+			sum.path = cmp.Or(p.path, sum.path)
+			sum.window = cmp.Or(p.window, sum.window)
+			sum.maxInput = cmp.Or(p.maxInput, sum.maxInput)
+		}
+	}
+	return sum
+}
+
+func matchesAny(patterns []string, name string) bool {
+	return slices.ContainsFunc(patterns, func(pattern string) bool {
+		matched, _ := path.Match(pattern, name)
+		return matched
+	})
 }

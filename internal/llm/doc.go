@@ -1,14 +1,15 @@
-// Package llm talks to language models: one neutral message type, three wire protocols, and text ReAct on top of any of them.
+// Package llm talks to language models: one neutral message type, three wire protocols, and text mode on top of any of them.
 //
-// [Client.Stream] takes a request through these steps:
+// What sets one service or model apart is data in quirks.go. [Client.Stream] takes a request through these steps:
 //
-//	retry.go       repeats attempts, and adapts the dialect to the refusals listed in quirks.go
+//	retry.go       repeats attempts; adapt.go changes the dialect when another way of asking may help
 //	attempt.go     makes one attempt, which is the rest of this list
-//	prepare.go     puts the history into a form that the server accepts; react.go does so for text mode
-//	*_request.go   hands the protocol's library a request in its own types, and the exchange those fields that rein writes
-//	exchange.go    is the libraries' HTTP client: it adds those fields and the key, and times the server's silence
+//	prepare.go     puts the history into a form that the server accepts; textmode.go does so for text mode
+//	*_request.go   writes the protocol's request, with go-openai where that has the types
+//	exchange.go    sends it with the key, and times the server's silence
 //	events.go      splits the answer into events
 //	*_reply.go     decodes them into a draft
-//	draft.go       shows the pieces and builds the reply; think.go and react_reader.go read its text
+//	draft.go       shows the pieces and builds the reply; think.go and textmode_reader.go read its text
+//	ending.go      decides whether that is an answer; written.go finds calls that were left in its text
 //	explain.go     turns a failure into an [Error]
 package llm

@@ -15,26 +15,38 @@ const (
 
 // draft is a reply in progress. A decoder adds pieces; it shows them and assembles the message.
 type draft struct {
-	emit          func(Delta)
-	think         thinkSplitter
-	step          *stepReader // set in text mode, if there are tools
+	request      Request
+	endsSilently bool // the model has that [habit]
+	emit         func(Delta)
+	think        thinkSplitter
+	step         *stepReader // set in text mode, if there are tools
+
 	text, thought strings.Builder
 	calls         []*draftCall
 	usage         Usage
-	events        int  // how many have arrived
-	size, parts   int  // as counted against maxReply and maxParts
-	wrote         bool // some text has arrived
-	ended, cut    bool
+	events        int    // how many have arrived
+	size, parts   int    // as counted against maxReply and maxParts
+	wrote         bool   // some text has arrived
+	reason        string // for which the server ended the answer; empty until it has
+	cut           bool
 }
 
-func newDraft(emit func(Delta), textCalls bool, request Request) *draft {
-	answer := &draft{emit: emit}
+func newDraft(emit func(Delta), d dialect, request Request) *draft {
+	answer := &draft{request: request, endsSilently: d.has(endsSilently), emit: emit}
 	answer.think = thinkSplitter{thought: answer.showThought, text: answer.showText}
-	if textCalls && len(request.Tools) > 0 {
-		answer.step = &stepReader{draft: answer, request: request}
+	if d.textCalls && len(request.Tools) > 0 {
+		answer.step = &stepReader{draft: answer}
 		answer.think.text = answer.step.write
 	}
 	return answer
+}
+
+func (d *draft) ended() bool { return d.reason != "" }
+
+// setText replaces the text that has been shown.
+func (d *draft) setText(text string) {
+	d.text.Reset()
+	d.text.WriteString(text)
 }
 
 func (d *draft) addText(piece string) {
@@ -76,23 +88,6 @@ func (d *draft) addArgs(call *draftCall, piece string) {
 	d.emit(Delta{Kind: CallDelta, Text: call.name, Size: call.args.Len()})
 }
 
-// end takes the server's reason for stopping, in the words of any protocol.
-func (d *draft) end(reason string) error {
-	switch strings.ToLower(reason) {
-	case "":
-		return nil
-	case "length", "max_tokens", "max_output_tokens", "model_length":
-		d.cut = true
-	case "error", "network_error", "insufficient_system_resource", "model_context_window_exceeded", "abort":
-		return &refusal{body: []byte("the answer ended with " + reason)}
-	case "content_filter", "sensitive", "refusal":
-		const cause = "the service's content filter stopped the answer"
-		return &Error{Cause: cause, Words: reason, Fix: "reword the request, or choose another model", is: ErrRefused}
-	}
-	d.ended = true
-	return nil
-}
-
 var errEnough = errors.New("the rest of the answer is of no use")
 
 // check reports why reading must stop.
@@ -103,8 +98,8 @@ func (d *draft) check() error {
 	case d.parts > maxParts:
 		cause := fmt.Sprintf("the model's reply has more than %d calls or parts", maxParts)
 		return &Error{Cause: cause, Fix: "try again, or choose another model"}
-	case d.step != nil && d.step.invented > maxInvented:
-		d.ended = true
+	case d.step != nil && d.step.invented() > maxInvented:
+		d.reason = "stop"
 		return errEnough
 	}
 	return nil
@@ -115,7 +110,7 @@ func (d *draft) check() error {
 func (d *draft) finish(err error) (Reply, error) {
 	_, failed := errors.AsType[*Error](err)
 	_, refused := errors.AsType[*refusal](err)
-	if failed || refused || !d.ended {
+	if failed || refused || !d.ended() {
 		return Reply{}, err
 	}
 	d.think.flush()
@@ -126,6 +121,7 @@ func (d *draft) finish(err error) (Reply, error) {
 	if message.Thought == "" {
 		message.Thought, message.Text = splitUnopenedThink(message.Text)
 	}
+	d.calls = withoutRepeats(d.calls)
 	seen := map[string]bool{"": true}
 	for _, call := range d.calls {
 		if seen[call.id] {
@@ -134,11 +130,15 @@ func (d *draft) finish(err error) (Reply, error) {
 		seen[call.id] = true
 		message.Calls = append(message.Calls, call.finish(d.cut))
 	}
-	if isBlank(message.Text) && len(message.Calls) == 0 && !d.cut {
-		const cause = "the model gave an empty answer"
-		return Reply{}, &Error{Cause: cause, Fix: "try again, or choose another model", retries: 2, is: ErrRefused}
+	if len(message.Calls) == 0 && !d.cut {
+		if err := d.checkAnswer(message); err != nil {
+			return Reply{}, err
+		}
+		if endingOf(d.reason) == unheardOf {
+			d.emit(Delta{Kind: NoticeDelta, Text: fmt.Sprintf("The answer may be incomplete: the server ended it with %.40q.", d.reason)})
+		}
 	}
-	return Reply{Message: message, Usage: d.usage, Cut: d.cut}, nil
+	return Reply{Message: message, Cut: d.cut}, nil
 }
 
 func (d *draft) native(wire decoder) []byte {

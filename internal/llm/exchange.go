@@ -33,6 +33,7 @@ type exchange struct {
 	overrides overrides
 	url       string        // as it may be shown; empty until the request is ready to go
 	answer    io.ReadCloser // the body that came back
+	server    string        // the program that sent it, if it says
 
 	silence   *time.Timer
 	timeout   time.Duration
@@ -79,6 +80,8 @@ func (x *exchange) Do(request *http.Request) (*http.Response, error) {
 	}
 	x.url = request.URL.String()
 	x.authorize(request)
+	// The header is not sent. It lets net/http repeat the request at once when a kept-alive connection turns out to be closed.
+	request.Header["Idempotency-Key"] = nil
 	response, err := x.client.http.Do(request)
 	if err != nil {
 		return nil, err
@@ -88,6 +91,8 @@ func (x *exchange) Do(request *http.Request) (*http.Response, error) {
 		body, _ := io.ReadAll(io.LimitReader(x, maxErrorBody))
 		return nil, &refusal{status: response.StatusCode, header: response.Header, body: body}
 	}
+	x.server = response.Header.Get("Server")
+	x.client.reached.Store(true)
 	return response, nil
 }
 

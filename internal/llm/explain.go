@@ -57,7 +57,7 @@ func (x *exchange) explainRefusal(refused *refusal) *Error {
 	proxy, base := x.client.Proxy(), x.dialect.base
 	blocked := refused.status == http.StatusForbidden || refused.status >= http.StatusBadGateway
 	if blocked && proxy != "" && base.Scheme == "http" && !json.Valid(refused.body) {
-		fault.retries = min(fault.retries, 2)
+		fault.retries = min(fault.retries, x.retriesOr(2))
 		fault.blame(BadProxy, "the request did not get past the proxy "+proxy,
 			"check that the server is running; if it needs no proxy, add "+base.Hostname()+" to NO_PROXY")
 	}
@@ -94,11 +94,11 @@ func (x *exchange) explainNetwork(err error) *Error {
 	case noTLS:
 		e.blame(BadURL, "the server does not speak HTTPS", "start the base URL with http://")
 	case proxy != "" && !connected:
-		e.retries = 2
+		e.retries = x.retriesOr(2)
 		e.blame(BadProxy, "cannot connect through the proxy "+proxy, "start the proxy, or correct its port and kind "+
 			"(http:// or socks5://) in HTTPS_PROXY, HTTP_PROXY or ALL_PROXY; NO_PROXY goes round it")
 	case operation == "dial" || silent:
-		e.retries = 1
+		e.retries = x.retriesOr(1)
 		e.blame(BadURL, "cannot connect to the server", "check the base URL and the network; if you need a proxy, set HTTPS_PROXY")
 		if x.client.local {
 			e.Fix = "start the server, and check its port in the base URL"
@@ -112,6 +112,14 @@ func (x *exchange) explainNetwork(err error) *Error {
 		e.blame(BadModel, "the connection broke before the answer was complete", "check the network and try again")
 	}
 	return e
+}
+
+// retriesOr waits for a server that was there before, since it may be restarting. Otherwise the address is likely wrong.
+func (x *exchange) retriesOr(few int) int {
+	if x.client.reached.Load() {
+		return maxRetries
+	}
+	return few
 }
 
 func (x *exchange) explainSilence() *Error {

@@ -37,7 +37,7 @@ func (c *Client) AskOnce(ctx context.Context, request Request) (Reply, error) {
 
 // ReadText assembles a reply from the pieces of a model's text.
 func ReadText(request Request, textCalls bool, pieces []string, emit func(Delta)) (Reply, error) {
-	answer := newDraft(emit, textCalls, request)
+	answer := newDraft(emit, dialect{textCalls: textCalls}, request)
 	for _, piece := range pieces {
 		answer.addText(piece)
 	}

@@ -32,6 +32,8 @@ type Error struct {
 	Words  string // what the server or the network said
 	URL    string
 	Fix    string // the likely remedy
+	// In an overflow, Window and Sent are the tokens that the server takes and that it counted, or zero if it did not say.
+	Window, Sent int
 
 	body      string        // all that the server said, in lower case
 	adaptable bool          // another way of asking may help
@@ -39,7 +41,9 @@ type Error struct {
 	wait      time.Duration // as long as the server asked for
 	is        error         // ErrOverflow, ErrRefused or nil
 	wrongPath bool
-	midStream bool // part of an answer was shown
+	miscall   *miscall
+	midStream bool  // part of an answer was shown
+	spent     Usage // on an answer that was of no use
 }
 
 func (e *Error) Error() string {
@@ -74,6 +78,23 @@ func (e *Error) says(fragments ...string) bool {
 		}
 	}
 	return false
+}
+
+// numberAfter returns the number that follows the first of the fragments that the server said, or 0.
+func (e *Error) numberAfter(fragments []string) (number int) {
+	for _, fragment := range fragments {
+		if _, rest, found := strings.Cut(e.body, fragment); found {
+			if _, err := fmt.Sscanf(withoutThousands(rest), "%d", &number); err == nil {
+				return number
+			}
+		}
+	}
+	return 0
+}
+
+// withoutThousands makes 128000 of a text that starts with 128,000.
+func withoutThousands(text string) string {
+	return strings.Replace(text[:min(len(text), 16)], ",", "", 2)
 }
 
 func tooLarge(what string, limit int) *Error {

@@ -26,6 +26,12 @@ func encoded[T any](value T) []byte {
 	return data
 }
 
+// encodedPlainly leaves <, > and & as they are, for arguments that the user will read.
+func encodedPlainly[T any](value T) []byte {
+	data, _ := fast.Append(nil, value, fast.SortMapKeys)
+	return data
+}
+
 // decoded reads JSON that rein encoded itself. It runs over the whole history at each step, so it copies nothing.
 // The result is empty if the JSON is unreadable.
 func decoded[T any](data []byte) (value T) {

@@ -64,6 +64,8 @@ type Request struct {
 	System   string
 	Tools    []Tool
 	Messages []Message
+	// Conversation is the same for all requests that share their start, which helps a service find its cache. It may be empty.
+	Conversation string
 }
 
 // Reply is the model's complete answer to a request.
@@ -102,6 +104,8 @@ type Delta struct {
 	Text string
 	Size int
 	Wait time.Duration
+	// Spent is what the attempt before a retry used, if the server counted it.
+	Spent Usage
 }
 
 func (t Tool) schema() json.RawMessage {

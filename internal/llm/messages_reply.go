@@ -145,12 +145,13 @@ func (m *messagesDecoder) close(index int) {
 	delete(m.blocks, index)
 	switch start := &open.start; start.Type {
 	case "text":
+		m.think.endBlock()
 		m.place(slot{TextEnd: m.text.Len()})
 	case "thinking":
 		thinking, signature := start.Thinking+open.thinking.String(), start.Signature+open.signature.String()
-		m.place(slot{Reasoning: encoded(block{Type: start.Type, Thinking: &thinking, Signature: signature})})
+		m.place(slot{Verbatim: encoded(block{Type: start.Type, Thinking: &thinking, Signature: signature})})
 	case "redacted_thinking":
-		m.place(slot{Reasoning: encoded(block{Type: start.Type, Data: start.Data})})
+		m.place(slot{Verbatim: encoded(block{Type: start.Type, Data: start.Data})})
 	case "tool_use":
 		if open.call.args.Len() == 0 {
 			m.addArgs(open.call, string(start.Input))

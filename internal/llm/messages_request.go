@@ -11,18 +11,10 @@ import (
 // sendMessages asks in Anthropic's Messages protocol.
 func sendMessages(x *exchange, request Request) error {
 	options, d, fields := x.client.options, x.dialect, x.overrides.fields
-	budget, err := strconv.Atoi(options.Reasoning)
-	switch {
-	case err == nil && budget > 0:
-		fields["thinking"] = thinking{Type: "enabled", Budget: budget}
-	case err != nil && options.Reasoning != "" && options.Reasoning != "none":
-		fields["thinking"] = thinking{Type: "adaptive"}
-		fields["output_config"] = map[string]string{"effort": options.Reasoning}
-	}
-	fields["max_tokens"] = cmp.Or(options.MaxTokens, max(budget, 0)+d.defaultOutput)
+	fields["max_tokens"] = askForThinking(x)
 	var system []block
 	if request.System != "" {
-		system = []block{{Type: "text", Text: request.System}}
+		system = []block{{Type: "text", Text: &request.System}}
 		fields["system"] = system
 	}
 	turns := messagesTurns(request.Messages)
@@ -53,9 +45,41 @@ func markForCache(system []block, turns []messagesTurn) {
 	}
 }
 
-type thinking struct {
-	Budget int    `json:"budget_tokens,omitempty"`
-	Type   string `json:"type"`
+type thinkingOptions struct {
+	Budget  int    `json:"budget_tokens,omitempty"`
+	Type    string `json:"type"`
+	Display string `json:"display,omitempty"`
+}
+
+// The budget for a model that needs one, when the options give none, and the least that Anthropic takes.
+const usualBudget, smallestBudget = 8000, 1024
+
+// askForThinking returns the output limit, which thinking counts against.
+func askForThinking(x *exchange) (maxTokens int) {
+	options, d, fields := x.client.options, x.dialect, x.overrides.fields
+	effort := options.Reasoning
+	budget, err := strconv.Atoi(effort)
+	maxTokens = cmp.Or(options.MaxTokens, max(budget, 0)+d.defaultOutput)
+	asked := thinkingOptions{Type: "enabled", Budget: budget}
+	switch {
+	case effort == "none", err == nil && budget <= 0, effort == "" && !d.thinksUnasked():
+		return maxTokens
+	case budget > 0:
+	case d.has(thinkingBudget):
+		if asked.Budget = min(usualBudget, maxTokens/2); asked.Budget < smallestBudget {
+			return maxTokens
+		}
+	default:
+		asked.Type = "adaptive"
+		if effort != "" {
+			fields["output_config"] = map[string]string{"effort": effort}
+		}
+	}
+	if d.has(summaries) && asked.Type == "adaptive" {
+		asked.Display = "summarized" // or the newest models send their thinking with no text
+	}
+	fields["thinking"] = asked
+	return maxTokens
 }
 
 type messagesTool struct {
@@ -72,8 +96,8 @@ type messagesTurn struct {
 // A block of reasoning is also stored in saved conversations.
 type block struct {
 	Type         string          `json:"type"`
-	Text         string          `json:"text,omitempty"`
-	Thinking     *string         `json:"thinking,omitempty"` // must go back even when empty
+	Text         *string         `json:"text,omitempty"` // this and the next must go back even when empty
+	Thinking     *string         `json:"thinking,omitempty"`
 	Signature    string          `json:"signature,omitempty"`
 	Data         string          `json:"data,omitempty"`
 	ID           string          `json:"id,omitempty"`
@@ -122,16 +146,16 @@ func messagesTurns(messages []Message) []messagesTurn {
 
 func outputBlock(part slot) block {
 	switch {
-	case part.Reasoning != nil:
-		return decoded[block](part.Reasoning)
+	case part.Verbatim != nil:
+		return decoded[block](part.Verbatim)
 	case part.call != nil:
 		return block{Type: "tool_use", ID: part.call.ID, Name: part.call.Name, Input: json.RawMessage(part.call.Args)}
 	}
-	return block{Type: "text", Text: part.text}
+	return block{Type: "text", Text: new(part.text)}
 }
 
 func inputBlocks(m Message) []block {
-	blocks := []block{{Type: "text", Text: m.Text}}
+	blocks := []block{{Type: "text", Text: new(m.Text)}}
 	for _, image := range m.Images {
 		blocks = append(blocks, block{Type: "image", Source: &imageSource{"base64", image.MediaType, image.Data}})
 	}

@@ -6,12 +6,13 @@ import (
 	"context"
 	"io"
 	"net/http"
+	"net/url"
 	"slices"
 	"strings"
 	"time"
 )
 
-const listTimeout = 15 * time.Second
+const listTimeout, probeTimeout = 15 * time.Second, 2 * time.Second
 
 // serverModel is an entry in any server's list of models. The libraries' types lack the windows that other servers give.
 type serverModel struct {
@@ -25,6 +26,10 @@ type serverModel struct {
 	Meta          struct {
 		Window int `json:"n_ctx"`
 	} `json:"meta"` // llama.cpp
+	ModelName string `json:"model_name"`
+	Info      struct {
+		MaxInput int `json:"max_input_tokens"`
+	} `json:"model_info"` // LiteLLM
 }
 
 // modelList is the answer of any endpoint that describes models.
@@ -35,17 +40,20 @@ type modelList struct {
 	Settings struct {
 		Window int `json:"n_ctx"`
 	} `json:"default_generation_settings"` // llama.cpp
+	Template struct {
+		SupportsTools *bool `json:"supports_tools"`
+	} `json:"chat_template_caps"` // llama.cpp
 }
 
 // isList tells a list, even an empty one, from an error that came with a 200.
 func (l modelList) isList() bool {
-	return l.Data != nil || l.Models != nil || l.Object == "list" || l.Settings.Window != 0
+	return l.Data != nil || l.Models != nil || l.Object == "list" || l.Settings.Window != 0 || l.Template.SupportsTools != nil
 }
 
 func (l modelList) window(model string) int {
 	for _, m := range slices.Concat(l.Data, l.Models) {
-		if name := cmp.Or(m.ID, m.Name); name == model || name == model+":latest" {
-			return cmp.Or(m.Loaded, m.Meta.Window, m.MaxModelLen, m.ContextLength, m.ContextWindow, m.MaxInput)
+		if name := cmp.Or(m.ID, m.Name, m.ModelName); name == model || name == model+":latest" {
+			return cmp.Or(m.Loaded, m.Meta.Window, m.MaxModelLen, m.ContextLength, m.ContextWindow, m.MaxInput, m.Info.MaxInput)
 		}
 	}
 	if len(l.Data) == 1 { // llama.cpp serves its one model under any name
@@ -73,6 +81,30 @@ func (c *Client) list(ctx context.Context) (list modelList, err error) {
 		return err
 	})
 	return list, err
+}
+
+// probe asks an endpoint that only some servers have beside /v1. From the others the result is empty.
+func (c *Client) probe(ctx context.Context, endpoint string) modelList {
+	root := c.known()
+	root.protocol, root.base.Path = Chat, strings.TrimSuffix(root.base.Path, "/v1")
+	list, _ := c.get(ctx, root, endpoint, probeTimeout)
+	return list
+}
+
+// templateDropsTools finds out whether llama.cpp kept the tools from the model, as it silently does when the chat template has none.
+// It asks once, and only after an answer without calls, so that no request waits for it.
+func (c *Client) templateDropsTools(ctx context.Context, x *exchange, request Request, answer Message) bool {
+	const name = "llama.cpp"
+	if x.server != name && c.options.Preset != name || x.dialect.textCalls || len(request.Tools) == 0 || c.toolsKnown.Load() {
+		return false
+	}
+	if len(answer.Calls) == 0 {
+		if supported := c.probe(ctx, "/props?model="+url.QueryEscape(c.options.Model)).Template.SupportsTools; supported != nil && !*supported {
+			return true
+		}
+	}
+	c.toolsKnown.Store(true)
+	return false
 }
 
 // get asks an endpoint below the dialect's base URL about models. Someone is waiting, so its faults are not retried.
@@ -105,4 +137,3 @@ func (x *exchange) get(endpoint string) ([]byte, error) {
 	}
 	return bytes.TrimPrefix(body, []byte(byteOrderMark)), err
 }
-

@@ -32,6 +32,8 @@ type Options struct {
 	// Reasoning is an effort such as "low", or for Messages a budget in tokens.
 	Reasoning string
 	Headers   map[string]string
+	// Preset names the service that the user chose. Its quirks hold at another URL too, such as a relay's.
+	Preset string
 	// KeySource names where the key came from, for error messages.
 	KeySource string
 }

@@ -1,5 +1,10 @@
 package llm
 
+import (
+	"slices"
+	"strings"
+)
+
 // Preset is a well-known service.
 type Preset struct {
 	Name     string
@@ -58,10 +63,21 @@ func Presets() []Preset {
 	}
 }
 
-// regionalHosts serve a preset's API in another region, at the same path as the preset's own host.
-var regionalHosts = map[string]string{
-	"dashscope-intl.aliyuncs.com": "dashscope.aliyuncs.com",
-	"dashscope-us.aliyuncs.com":   "dashscope.aliyuncs.com",
-	"api.moonshot.cn":             "api.moonshot.ai",
-	"api.z.ai":                    "open.bigmodel.cn",
+func (p Preset) host() string {
+	host, _, _ := strings.Cut(strings.TrimPrefix(p.BaseURL, "https://"), "/")
+	return host
+}
+
+func isPresetHost(host string) bool {
+	return slices.ContainsFunc(Presets(), func(p Preset) bool { return p.host() == host })
+}
+
+// presetHost is the host of the named preset, if the protocol is its own, or else "".
+func presetHost(name string, protocol Protocol) string {
+	for _, preset := range Presets() {
+		if preset.Name == name && preset.Protocol == protocol {
+			return preset.host()
+		}
+	}
+	return ""
 }

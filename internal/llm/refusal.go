@@ -18,34 +18,7 @@ type refusal struct {
 
 func (r *refusal) Error() string { return "refused" }
 
-// What services say, in lower case, where the status alone does not tell.
-var (
-	overflowWords = []string{
-		"context_length_exceeded", "maximum context length", "exceeds the context window", // OpenAI, OpenRouter, vLLM
-		"maximum model length",                                                        // vLLM
-		"prompt is too long", "exceed context limit", "model_context_window_exceeded", // Anthropic
-		"input token count",                   // Gemini
-		"available context size",              // llama.cpp
-		"greater than the context length",     // LM Studio
-		"range of input length",               // DashScope
-		"model token limit",                   // Kimi
-		"prompt exceeds max length", `"1261"`, // GLM
-	}
-	noCreditWords = []string{
-		"insufficient_quota",             // OpenAI
-		"credit balance is too low",      // Anthropic
-		"insufficient balance", `"1113"`, // Kimi, GLM
-		"limit: 0,", `limit: 0\n`, `limit: 0"`, // Gemini
-		"insufficient_user_quota", "余额不足", // relays
-	}
-	perMinuteWords = []string{"#token-limit", "allocated quota"} // DashScope, which also says insufficient_quota
-	badKeyWords    = []string{
-		"authentication_error", "invalid_api_key", "api key not valid", "api_key_invalid", "valid api key",
-	}
-	badRequestWords = []string{"invalid_request_error", "invalid_prompt", "permission_error"}
-	noModelWords    = []string{"model_not_found", "model not exist", "not a valid model", "invalid model", "模型不存在", "无可用渠道"}
-	httpsOnlyWords  = []string{"http request to an https", "http request was sent to https"}
-)
+const overflowFix = "use /compact or /new, or a model with a larger window; on your own server, raise its context length"
 
 // explain works out what a refusal means and what to do about it.
 func (r *refusal) explain(options Options) *Error {
@@ -85,9 +58,8 @@ func (e *Error) diagnoseFinal(options Options) bool {
 	case e.Status == http.StatusBadRequest && e.says(httpsOnlyWords...):
 		e.blame(BadURL, "the server speaks only HTTPS", "start the base URL with https://")
 	case e.says(overflowWords...):
-		e.is = ErrOverflow
-		e.blame(BadModel, "the conversation does not fit the model's context window",
-			"use /compact or /new, or a model with a larger window; on your own server, raise its context length")
+		e.is, e.Window, e.Sent = ErrOverflow, e.numberAfter(beforeWindow), e.numberAfter(beforeRequest)
+		e.blame(BadModel, "the conversation does not fit the model's context window", overflowFix)
 	case e.Status == http.StatusPaymentRequired, e.says(noCreditWords...) && !e.says(perMinuteWords...):
 		e.blame(BadKey, "the account has no credit or allowance", "top up the account, or choose another model or provider")
 	case badKey && options.APIKey == "":

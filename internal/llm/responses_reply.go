@@ -3,6 +3,7 @@ package llm
 import (
 	"cmp"
 	"encoding/json"
+	"slices"
 	"strings"
 
 	"github.com/sashabaranov/go-openai"
@@ -11,15 +12,28 @@ import (
 // responsesDecoder reads the events of OpenAI's Responses protocol.
 type responsesDecoder struct {
 	layout
-	items map[int]*itemState // by output index
+	open []*openItem
 }
 
 func newResponsesDecoder(answer *draft) decoder {
-	return &responsesDecoder{layout: layout{draft: answer}, items: map[int]*itemState{}}
+	return &responsesDecoder{layout: layout{draft: answer}}
 }
 
-// itemState is how much of an output item has been taken in. Deltas, the item's end and the response's end each repeat it.
-type itemState struct {
+// The kinds of output item. Every call is of the last kind, whatever its type.
+const messageItem, reasoningItem, callItem = "message", "reasoning", "function_call"
+
+// messageGap stands between the texts of two messages in one reply.
+const messageGap = "\n\n"
+
+// itemName is how an event says which output item it belongs to.
+type itemName struct {
+	kind, id, callID string
+	index            *int
+}
+
+// openItem is how much of an output item has been taken in. Deltas, the item's end and the response's end each repeat it.
+type openItem struct {
+	itemName
 	call     *draftCall
 	streamed bool
 }
@@ -27,9 +41,10 @@ type itemState struct {
 // eventFields is go-openai's event without its UnmarshalJSON, which would keep responsesEvent from adding to it.
 type eventFields openai.ResponseStreamEvent
 
-// responsesEvent is go-openai's event, with fuller types in three places.
+// responsesEvent is go-openai's event, with fuller types in four places.
 type responsesEvent struct {
 	eventFields
+	Index    *int            `json:"output_index"`
 	Item     responsesItem   `json:"item"`
 	Response *response       `json:"response"`
 	Error    json.RawMessage `json:"error"` // in whichever shape a relay gives it
@@ -41,6 +56,27 @@ type responsesItem struct {
 	Phase     string      `json:"phase"`
 	Encrypted string      `json:"encrypted_content"`
 	Arguments looseString `json:"arguments"`
+
+	Input     looseString     `json:"input"`     // of a custom_tool_call
+	Operation *patchOperation `json:"operation"` // of an apply_patch_call
+}
+
+// asFunctionCall gives the other kinds of call the form in which they go back to the server.
+func (item responsesItem) asFunctionCall() responsesItem {
+	switch item.Type {
+	case "custom_tool_call":
+		item.Type, item.Arguments = callItem, item.Input
+	case "apply_patch_call":
+		item.Type, item.Name = callItem, PatchTool
+		if item.Operation != nil {
+			item.Arguments = looseString(item.Operation.patch())
+		}
+	}
+	return item
+}
+
+func (item responsesItem) name(index *int) itemName {
+	return itemName{item.Type, item.ID, item.CallID, index}
 }
 
 // response gives the output a type, and adds a relay's error and cost.
@@ -54,8 +90,8 @@ type response struct {
 	} `json:"usage"`
 }
 
-// reasoningItem is reasoning as it is stored and sent back. Unlike go-openai's item, it keeps an empty summary, which is required.
-type reasoningItem struct {
+// storedReasoning is reasoning as it is stored and sent back. Unlike go-openai's item, it keeps an empty summary, which is required.
+type storedReasoning struct {
 	Type      string                       `json:"type"`
 	ID        string                       `json:"id,omitempty"`
 	Summary   []openai.ResponseSummaryPart `json:"summary"`
@@ -70,28 +106,28 @@ func (r *responsesDecoder) decode(data []byte) error {
 	if event.Type == openai.ResponseStreamEventError || isSet(event.Error) {
 		return &refusal{body: data}
 	}
+	item := event.Item.asFunctionCall()
+	of := func(kind string) *openItem { return r.find(itemName{kind: kind, id: event.ItemID, index: event.Index}) }
 	switch event.Type {
 	case openai.ResponseStreamEventOutputTextDelta, openai.ResponseStreamEventRefusalDelta:
-		r.item(event.OutputIndex).streamed = true
-		r.addText(event.Delta)
+		r.addMessageText(of(messageItem), event.Delta)
 	case openai.ResponseStreamEventReasoningSummaryTextDelta, openai.ResponseStreamEventReasoningTextDelta:
-		r.item(event.OutputIndex).streamed = true
+		of(reasoningItem).streamed = true
 		r.addThought(event.Delta)
 	case openai.ResponseStreamEventReasoningSummaryPartAdded:
-		if event.SummaryIndex > 0 {
+		if r.thought.Len() > 0 {
 			r.addThought("\n\n")
 		}
 	case openai.ResponseStreamEventOutputItemAdded:
-		if event.Item.Type == "function_call" {
-			*r.item(event.OutputIndex) = itemState{call: r.openCall(event.Item.CallID, event.Item.Name)}
+		if added := r.add(item.name(event.Index)); item.Type == callItem {
+			added.call = r.openCall(item.CallID, item.Name)
 		}
-	case openai.ResponseStreamEventFunctionArgumentsDelta:
-		if call := r.item(event.OutputIndex).call; call != nil {
+	case openai.ResponseStreamEventFunctionArgumentsDelta, openai.ResponseStreamEventCustomToolInputDelta:
+		if call := of(callItem).call; call != nil {
 			r.addArgs(call, event.Delta)
 		}
 	case openai.ResponseStreamEventOutputItemDone:
-		r.closeItem(r.item(event.OutputIndex), event.Item)
-		delete(r.items, event.OutputIndex) // some relays give every item the same index
+		r.closeItem(r.find(item.name(event.Index)), item)
 	case openai.ResponseStreamEventCompleted, openai.ResponseStreamEventIncomplete, openai.ResponseStreamEventFailed:
 		final := cmp.Or(event.Response, &response{})
 		final.Status = cmp.Or(final.Status, openai.ResponseStatus(strings.TrimPrefix(string(event.Type), "response.")))
@@ -116,30 +152,67 @@ func (r *responsesDecoder) decodeWhole(data []byte) error {
 	return nil
 }
 
-func (r *responsesDecoder) item(index int) *itemState {
-	if r.items[index] == nil {
-		r.items[index] = &itemState{}
-		r.parts = max(r.parts, len(r.items))
+// find returns the open item that an event belongs to, or opens one. No one way of naming it works everywhere:
+// llama.cpp gives no index, some relays give all items the same, and others give each event a new id.
+func (r *responsesDecoder) find(name itemName) *openItem {
+	if found := r.withID(name); found != nil {
+		return found
 	}
-	return r.items[index]
+	for _, item := range slices.Backward(r.open) {
+		if item.kind == name.kind && (name.index == nil || item.index == nil || *item.index == *name.index) {
+			return item
+		}
+	}
+	return r.add(name)
 }
 
-func (r *responsesDecoder) closeItem(state *itemState, item responsesItem) {
+// withID prefers the call's id to the item's, and the item at the same index to another with the same id.
+func (r *responsesDecoder) withID(name itemName) (found *openItem) {
+	for _, item := range slices.Backward(r.open) {
+		same := name.id != "" && name.id == cmp.Or(item.id, item.callID)
+		if name.callID != "" && item.callID != "" {
+			same = name.callID == item.callID
+		}
+		if same && item.kind == name.kind && (found == nil || item.index != nil && name.index != nil && *item.index == *name.index) {
+			found = item
+		}
+	}
+	return found
+}
+
+func (r *responsesDecoder) add(name itemName) *openItem {
+	item := &openItem{itemName: name}
+	r.open = append(r.open, item)
+	r.parts = max(r.parts, len(r.open))
+	return item
+}
+
+func (r *responsesDecoder) addMessageText(state *openItem, text string) {
+	if !state.streamed && r.wrote && text != "" {
+		r.addText(messageGap)
+	}
+	state.streamed = state.streamed || text != ""
+	r.addText(text)
+}
+
+func (r *responsesDecoder) closeItem(state *openItem, item responsesItem) {
+	r.open = slices.DeleteFunc(r.open, func(open *openItem) bool { return open == state })
 	switch item.Type {
-	case "message":
+	case messageItem:
 		if !state.streamed {
-			r.addText(strings.Join(item.texts(), ""))
+			r.addMessageText(state, strings.Join(item.texts(), ""))
 		}
 		r.place(slot{TextEnd: r.text.Len(), Phase: item.Phase})
-	case "reasoning":
+		r.endsSilently = r.endsSilently || item.Phase == "final_answer"
+	case reasoningItem:
 		if !state.streamed {
 			r.addThought(strings.Join(item.texts(), "\n\n"))
 		}
 		if item.Encrypted != "" { // without it the server would look for a stored item
 			summary := append([]openai.ResponseSummaryPart{}, item.Summary...)
-			r.place(slot{Reasoning: encoded(reasoningItem{Type: item.Type, ID: item.ID, Summary: summary, Encrypted: item.Encrypted})})
+			r.place(slot{Verbatim: encoded(storedReasoning{Type: item.Type, ID: item.ID, Summary: summary, Encrypted: item.Encrypted})})
 		}
-	case "function_call":
+	case callItem:
 		if state.call == nil {
 			state.call = r.openCall(item.CallID, item.Name)
 		}
@@ -169,12 +242,16 @@ func (r *responsesDecoder) close(final *response) error {
 		return &refusal{body: final.Error}
 	}
 	// Relays renumber the final list, so it supplies only the kinds of item that the events did not.
-	missing := map[string]bool{"reasoning": r.size == 0, "message": !r.wrote, "function_call": len(r.calls) == 0}
+	missing := map[string]bool{reasoningItem: r.size == 0, messageItem: !r.wrote, callItem: len(r.calls) == 0}
 	for _, item := range final.Output {
-		if missing[item.Type] {
-			r.closeItem(&itemState{}, item)
+		item = item.asFunctionCall()
+		if unfinished := r.withID(item.name(nil)); unfinished != nil {
+			r.closeItem(unfinished, item)
+		} else if missing[item.Type] {
+			r.closeItem(&openItem{}, item)
 		}
 	}
+	r.setCommentaryAside()
 	r.usage = Usage{Input: final.Usage.InputTokens, Output: final.Usage.OutputTokens}
 	if details := final.Usage.InputTokensDetails; details != nil {
 		r.usage.Cached, r.usage.CacheWrite = details.CachedTokens, details.CacheWriteTokens
@@ -190,4 +267,37 @@ func (r *responsesDecoder) close(final *response) error {
 		return r.end("error")
 	}
 	return r.end("stop")
+}
+
+// setCommentaryAside makes a Thought of the remarks that a model makes on its way to a final answer.
+// They still go back to it as the messages that they were.
+func (r *responsesDecoder) setCommentaryAside() {
+	const commentary = "commentary"
+	answered := slices.ContainsFunc(r.slots, func(s slot) bool { return s.TextEnd > 0 && s.Phase != commentary })
+	if !answered || len(r.calls) > 0 || r.step != nil {
+		return
+	}
+	text, start := r.text.String(), 0
+	r.text.Reset()
+	for i, s := range r.slots {
+		if s.TextEnd == 0 {
+			continue
+		}
+		s.text, start = text[start:s.TextEnd], s.TextEnd
+		if s.Phase == commentary {
+			r.slots[i] = slot{Verbatim: encoded(responsesOutput(s))}
+			appendParagraph(&r.thought, s.text)
+		} else {
+			appendParagraph(&r.text, s.text)
+			r.slots[i].TextEnd = r.text.Len()
+		}
+	}
+	r.text.WriteString(text[start:])
+}
+
+func appendParagraph(to *strings.Builder, text string) {
+	if to.Len() > 0 && text != "" {
+		to.WriteString(messageGap)
+	}
+	to.WriteString(strings.TrimPrefix(text, messageGap))
 }

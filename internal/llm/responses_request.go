@@ -1,24 +1,34 @@
 package llm
 
-import "github.com/sashabaranov/go-openai"
+import (
+	"cmp"
+	"strings"
+
+	"github.com/sashabaranov/go-openai"
+)
 
 // sendResponses asks in OpenAI's Responses protocol, with nothing stored on the server.
 func sendResponses(x *exchange, request Request) error {
 	options, d := x.client.options, x.dialect
 	body := openai.CreateResponseRequest{
 		Model: options.Model, Instructions: request.System, MaxOutputTokens: options.MaxTokens, Store: new(false),
+		PromptCacheKey: d.cacheKey(request),
 	}
 	if d.temperature != nil {
 		body.Temperature = new(float32(*d.temperature))
 	}
-	if options.Reasoning != "" {
-		body.Reasoning = &openai.ResponseReasoning{Effort: options.Reasoning}
+	reasoning := openai.ResponseReasoning{Effort: options.Reasoning}
+	if d.thinksUnasked() {
+		reasoning.Effort = cmp.Or(reasoning.Effort, "medium")
+	}
+	if d.has(summaries) && !d.has(noExtras) && reasoning.Effort != "none" {
+		reasoning.Summary = "auto"
+	}
+	if reasoning != (openai.ResponseReasoning{}) {
+		body.Reasoning = &reasoning
 	}
 	if !d.has(noExtras) {
 		body.Include = []openai.ResponseInclude{openai.ResponseIncludeReasoningEncryptedContent}
-		if body.Reasoning != nil {
-			body.Reasoning.Summary = "auto"
-		}
 	}
 	x.overrides.fields["input"] = responsesInput(request.Messages)
 	setTools(x.overrides, request.Tools, newResponsesTool)
@@ -57,12 +67,12 @@ func responsesInput(messages []Message) []any {
 
 func responsesOutput(part slot) any {
 	switch {
-	case part.Reasoning != nil:
-		return part.Reasoning
+	case part.Verbatim != nil:
+		return part.Verbatim
 	case part.call != nil:
 		return &openai.ResponseOutputItem{Type: "function_call", CallID: part.call.ID, Name: part.call.Name, Arguments: part.call.Args}
 	}
-	return &openai.ResponseInputMessage{Type: "message", Role: string(Assistant), Phase: part.Phase, Content: part.text}
+	return &openai.ResponseInputMessage{Type: "message", Role: string(Assistant), Phase: part.Phase, Content: strings.TrimPrefix(part.text, messageGap)}
 }
 
 // responsesContent is a string, or a list of parts when there are images.

@@ -43,7 +43,7 @@ func (c *Client) persist(ctx context.Context, request Request, emit func(Delta),
 				wrongPath = fault
 			}
 			if fault.midStream {
-				emit(Delta{Kind: RetryDelta, Text: fault.summary()})
+				emit(Delta{Kind: RetryDelta, Text: fault.summary(), Spent: fault.spent})
 			}
 			continue
 		}
@@ -55,7 +55,7 @@ func (c *Client) persist(ctx context.Context, request Request, emit func(Delta),
 			return fault
 		}
 		retries++
-		emit(Delta{Kind: RetryDelta, Text: fault.summary(), Wait: wait})
+		emit(Delta{Kind: RetryDelta, Text: fault.summary(), Wait: wait, Spent: fault.spent})
 		select {
 		case <-ctx.Done():
 			return ctx.Err()
@@ -63,6 +63,7 @@ func (c *Client) persist(ctx context.Context, request Request, emit func(Delta),
 		}
 	}
 	if len(notices) > 0 {
+		d.reminder = nil
 		c.learn(d)
 	}
 	for _, notice := range notices {

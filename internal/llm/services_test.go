@@ -134,7 +134,7 @@ func TestRequestsLeaveOutWhatIsNotSet(t *testing.T) {
 		responses: {{`"store":false`, `"include":["reasoning.encrypted_content"]`, `"strict":false`, `"instructions":"Be brief."`},
 			{`"max_output_tokens":99`, `"effort":"low"`}},
 		messages: {{`"Be brief.","cache_control":{"type":"ephemeral"}`, `"Go.","cache_control":{"type":"ephemeral"}`},
-			{`"max_tokens":99`, `"thinking":{"type":"adaptive"}`, `"output_config":{"effort":"low"}`}},
+			{`"max_tokens":99`, `"thinking":{"type":"adaptive","display":"summarized"}`, `"output_config":{"effort":"low"}`}},
 	} {
 		server, client := m.start(t, llmtest.Say("ok"), llmtest.Say("ok"))
 		ask(t, client)

@@ -62,7 +62,7 @@ func TestTheFirstRequestIsAccepted(t *testing.T) {
 		"OpenAI, long ids":      {chat, "api.openai.com", "m", 0, "", `id":"[^"]{41}`},
 		"a gpt-6 with tools":    {chat, "relay.test", "gpt-6", 99, `"tools":`, "max_completion_tokens"},
 		"Anthropic, ids":        {messages, "api.anthropic.com", "m", 0, "", `id":"[\w-]*[^\w"-]`},
-		"Anthropic, schemas":    {messages, "api.anthropic.com", "m", 0, `"additionalProperties":false`, `"thinking"`},
+		"Anthropic, schemas":    {messages, "api.anthropic.com", "m", 0, `"additionalProperties":false`, `"budget_tokens"`},
 		"Responses, flat tools": {responses, "api.openai.com", "m", 0, `"type":"function","name":"read_file"`, `"function":|previous_response_id`},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -127,7 +127,7 @@ func TestRegionalHosts(t *testing.T) {
 	}
 }
 
-// Services find a cached prompt by its start. rein relies on that alone, and sends no prompt_cache_key.
+// Services find a cached prompt by its start.
 func TestEachRequestStartsWithTheOneBefore(t *testing.T) {
 	eachMode(t, func(t *testing.T, m mode) {
 		server := always(t, readTwo)
@@ -136,7 +136,6 @@ func TestEachRequestStartsWithTheOneBefore(t *testing.T) {
 		var before map[string]json.RawMessage
 		for range 4 {
 			history = append(history, answered(ask(t, client, history...).Message)...)
-			testkit.Lacks(t, server.Last().Body, "prompt_cache_key")
 			unmarked := strings.ReplaceAll(string(server.Last().Body), `,"cache_control":{"type":"ephemeral"}`, "")
 			var fields map[string]json.RawMessage
 			testkit.Must(t, json.Unmarshal([]byte(unmarked), &fields))

@@ -56,6 +56,14 @@ func (s *thinkSplitter) write(piece string) {
 	}
 }
 
+// endBlock passes on blank text that was held back, so that it stays in the block that it came in.
+func (s *thinkSplitter) endBlock() {
+	if s.state == beforeThink && isBlank(s.held) {
+		s.text(s.held)
+		s.held = ""
+	}
+}
+
 func (s *thinkSplitter) flush() {
 	if s.state == inThink {
 		s.thought(s.held)

@@ -74,6 +74,12 @@ func (o Options) Address() string {
 	return address(base)
 }
 
+// Local reports whether the server is on this machine or a private network.
+func (o Options) Local() bool {
+	base, _, err := ParseBaseURL(o.BaseURL, o.Protocol)
+	return err == nil && isLocal(base.Hostname())
+}
+
 func address(base url.URL) string {
 	base.User, base.RawQuery = nil, ""
 	return base.String()
@@ -81,13 +87,12 @@ func address(base url.URL) string {
 
 // usualPath is where a host serves its API when the user gave no path.
 func usualPath(host string) string {
-	host = cmp.Or(regionalHosts[host], host)
 	for _, preset := range Presets() {
 		if path, ok := strings.CutPrefix(preset.BaseURL, "https://"+host+"/"); ok {
 			return "/" + path
 		}
 	}
-	return "/v1"
+	return cmp.Or(profileOf("", host).path, "/v1")
 }
 
 // hasVersion reports whether a path has a segment such as v1 or v1beta.

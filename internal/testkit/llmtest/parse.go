@@ -128,7 +128,12 @@ func (r *Request) add(entry node, position int) error {
 		if len(*entry.Content) == 0 {
 			return errors.New("content is empty")
 		}
-		for _, part := range *entry.Content {
+		thinks := func(part node) bool { return strings.HasSuffix(part.Type, "thinking") }
+		for i, part := range *entry.Content {
+			between := slices.ContainsFunc((*entry.Content)[:i], thinks) && slices.ContainsFunc((*entry.Content)[i:], thinks)
+			if between && part.Type == "text" && strings.TrimSpace(part.Text) == "" {
+				continue // the one place where blank text must go back
+			}
 			if err := r.addPart(part, role); err != nil {
 				return err
 			}

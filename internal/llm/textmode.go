@@ -20,7 +20,7 @@ When you need no more tools, write "Final Answer:" and your answer, or use the a
 Tools:`
 
 const stepCorrection = "That step could not be read, and nothing ran. To use a tool, write:\n" + stepFormat +
-	"\nTo end, write \"Final Answer:\" and your answer."
+	"\nTo end, write \"Final Answer:\" and your answer, with any example of a call in a code fence."
 
 // asText rewrites a request for a model without tool calling: the tools move into the system prompt,
 // calls become the steps that the model should have written, and results become observations.

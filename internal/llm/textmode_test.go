@@ -129,6 +129,9 @@ func FuzzText(f *testing.F) {
 	for _, step := range steps {
 		f.Add(step.written, true)
 	}
+	for _, test := range writtenCalls {
+		f.Add(test.written, true)
+	}
 	f.Add(" <think>a</th</think>\nb", false)
 	f.Fuzz(func(t *testing.T, written string, textCalls bool) {
 		written = strings.ToValidUTF8(written, "?")

@@ -11,7 +11,8 @@ const (
 	actionSection
 	inputSection
 	answerSection
-	inventedSection
+	inventedSection  // from an observation that the model made up
+	markupSection    // from what looks like a call in the model's own markup
 	shortAnswerLabel // "Answer:", which opens the answer only after a thought
 )
 
@@ -26,19 +27,20 @@ var labels = []struct {
 	{"观察", inventedSection}, {"观察结果", inventedSection},
 }
 
-// callTag opens a call as Qwen and Hermes models write it, whatever they are asked for.
-const callTag = "<tool_call>"
+// markupStarts keep the commonest written calls off the screen while they stream. [findCalls] decides whether they are calls.
+var markupStarts = []string{"<tool_call", "<function", "<invoke", "<|", "<｜", "[TOOL_CALLS]", patchBegin}
 
 // cutLabel reads a label such as "Action:", "**Action**:", "2. Action:", "Action 1:" or "行动：".
 // With maybe, more text could change the result.
 func cutLabel(head string) (found section, rest string, maybe bool) {
+	for _, start := range markupStarts {
+		if strings.HasPrefix(head, start) {
+			return markupSection, head, false
+		} else if strings.HasPrefix(start, head) {
+			return plainSection, "", true
+		}
+	}
 	word := strings.TrimLeft(head, " \t#*_-.0123456789")
-	if rest, ok := strings.CutPrefix(word, callTag); ok {
-		return actionSection, rest, false
-	}
-	if strings.HasPrefix(callTag, word) {
-		return plainSection, "", true
-	}
 	bold := strings.ContainsAny(head[:len(head)-len(word)], "*_")
 	for _, label := range labels {
 		n := min(len(word), len(label.name))

@@ -1,0 +1,288 @@
+package llm
+
+import (
+	"cmp"
+	"strings"
+)
+
+const (
+	// maxHeld is how much of a line's start is held back to see whether it is a label or a tag.
+	maxHeld = 64
+	// maxInvented is how much a model may write after an observation of its own making before rein hangs up.
+	maxInvented = 4 << 10
+)
+
+// stepReader reads a text step as it streams. It shows the thought and the answer, and turns the actions into calls.
+//
+// Each line is a label, which opens a section, or more of the section before. Blank lines and an opening code fence
+// wait for the next line: before text they are text, and before a label they are dropped.
+type stepReader struct {
+	draft   *draft
+	written strings.Builder // all that has arrived
+	line    int             // where its last line starts
+	inLine  bool            // that line has been made out
+	taken   int             // where the text starts that has been neither shown nor dropped
+
+	section  section
+	preamble int  // how much was shown before the first label
+	fresh    bool // nothing has followed the label yet
+	fenced   bool // a code fence waits for the next line
+	wrapped  bool // the step is in a code fence
+	verbatim bool // inside a code block or a patch, where labels mean nothing
+
+	thought    strings.Builder
+	hasThought bool
+	actions    []*textAction
+	answer     answerReader // of the first action, if that is finish
+	answered   bool         // some of it has been shown
+}
+
+func (s *stepReader) write(piece string) {
+	for part := range strings.Lines(piece) {
+		s.written.WriteString(part)
+		complete := strings.HasSuffix(part, "\n")
+		s.readLine(complete)
+		if !complete {
+			continue
+		}
+		if line := strings.TrimSpace(s.written.String()[s.line:]); strings.HasSuffix(line, patchBegin) || line == patchEnd {
+			s.verbatim = line != patchEnd
+		}
+		s.line, s.inLine = s.written.Len(), false
+	}
+}
+
+// readLine acts on the last line as soon as it is clear what that is.
+func (s *stepReader) readLine(complete bool) {
+	if s.inLine {
+		s.take()
+		return
+	}
+	head := s.written.String()[s.line:min(s.written.Len(), s.line+maxHeld)]
+	next, rest, maybe := cutLabel(head)
+	trimmed := strings.TrimSpace(head)
+	fence := strings.HasPrefix(trimmed, "```") && strings.Count(trimmed, "```") == 1
+	if !complete && len(head) < maxHeld && (maybe || fence || strings.Trim(trimmed, "`") == "") {
+		return
+	}
+	s.inLine = true
+	switch {
+	case next != plainSection && s.accepts(next):
+		s.enter(next, s.line+len(head)-len(rest))
+		s.take()
+	case len(s.actions) > 0 || trimmed != "" && !fence:
+		s.take()
+	case fence && (s.verbatim || s.fenced):
+		s.take()
+		s.verbatim = false
+	default:
+		if s.fenced = s.fenced || fence; s.written.Len()-s.line >= maxHeld {
+			s.take() // too long to be scaffolding
+		}
+	}
+}
+
+// accepts reports whether a label counts here. Elsewhere it is just a word with a colon.
+func (s *stepReader) accepts(next section) bool {
+	switch {
+	case s.verbatim, s.answer.inText, s.section == answerSection, s.section == inventedSection, s.section == markupSection:
+		return false
+	case next == markupSection:
+		return len(s.actions) == 0 && !s.fenced
+	case next == inventedSection:
+		return s.hasThought || s.isStep()
+	case next == shortAnswerLabel:
+		return s.section == thoughtSection
+	case next == answerSection:
+		return len(s.actions) == 0 || s.declinesToAct() || s.isStep()
+	}
+	return true
+}
+
+// enter opens a section whose text begins at start.
+func (s *stepReader) enter(next section, start int) {
+	if s.section == plainSection {
+		s.preamble = s.taken
+	}
+	s.taken, s.fresh = start, true
+	s.wrapped, s.fenced = s.wrapped || s.fenced, false
+	switch next {
+	case thoughtSection:
+		if s.hasThought = true; s.draft.thought.Len() > 0 {
+			s.draft.showThought("\n")
+		}
+	case actionSection, inputSection:
+		if next == actionSection || s.section != actionSection {
+			s.actions = append(s.actions, &textAction{})
+			s.draft.parts++
+		}
+		s.actions[len(s.actions)-1].hasInput = next == inputSection
+	case answerSection, shortAnswerLabel:
+		if len(s.actions) > 0 && !s.declinesToAct() {
+			next = inventedSection // an answer that rests on results it has not seen
+			break
+		}
+		if next, s.actions = answerSection, nil; s.draft.text.Len() > 0 {
+			s.draft.showText("\n")
+		}
+	}
+	s.section = next
+}
+
+// take gives all that has arrived to the current section.
+func (s *stepReader) take() {
+	text := s.written.String()[s.taken:]
+	switch s.section {
+	case actionSection:
+		s.actions[len(s.actions)-1].body = text
+	case inputSection:
+		action := s.actions[len(s.actions)-1]
+		action.input = text
+		if name := toolName(action.body); name == finishAction && len(s.actions) == 1 {
+			s.showAnswer(s.answer.read(text))
+		} else if name != "" && name != finishAction {
+			s.draft.emit(Delta{Kind: CallDelta, Text: name, Size: len(text)})
+		}
+	case plainSection, thoughtSection, answerSection:
+		s.show(text)
+	}
+}
+
+func (s *stepReader) show(text string) {
+	s.verbatim, s.fenced = s.verbatim || s.fenced, false
+	if s.fresh {
+		text = strings.TrimLeft(text, " \t\r\n")
+		s.fresh = text == ""
+	}
+	s.taken = s.written.Len()
+	if line, ended := strings.CutSuffix(text, "\n"); ended { // a line's end waits too, so that none is left before a label
+		text = line
+		s.taken--
+	}
+	if s.section == thoughtSection {
+		s.thought.WriteString(text)
+		s.draft.showThought(text)
+	} else {
+		s.draft.showText(text)
+	}
+}
+
+// invented is how much the model has written after an observation of its own making.
+func (s *stepReader) invented() int {
+	if s.section != inventedSection {
+		return 0
+	}
+	return s.written.Len() - s.taken
+}
+
+func (s *stepReader) declinesToAct() bool {
+	return len(s.actions) == 1 && strings.EqualFold(toolName(s.actions[0].body), "none")
+}
+
+// isStep tells an attempt at a step from an answer that happens to have a line starting with "Action:".
+func (s *stepReader) isStep() bool {
+	if len(s.actions) == 0 {
+		return false
+	}
+	body := s.actions[0].body
+	name := toolName(body)
+	named := name == finishAction || name == PatchTool || toolNamed(s.draft.request.Tools, name).Name != ""
+	return named || s.hasThought || s.actions[len(s.actions)-1].hasInput || startsWithObject(body)
+}
+
+// finish turns the actions into calls, or shows them as text if they were no step after all.
+func (s *stepReader) finish() {
+	if !s.inLine && s.line < s.written.Len() {
+		s.readLine(true)
+	}
+	d, written := s.draft, s.written.String()
+	switch {
+	case s.isStep():
+		s.callActions()
+	case s.section == answerSection:
+		if !s.wrapped && !s.fresh {
+			d.showText(written[s.taken:])
+		}
+		if findCalls(d.text.String(), d.request.Tools) != nil {
+			s.correct()
+		}
+	case s.callMarkup(written[:len(written)-s.invented()]):
+	case s.section == plainSection:
+		d.showText(written[s.taken:])
+		return
+	case !s.hasThought || !isBlank(d.text.String()):
+		d.showText(written[s.preamble:]) // the labels were words of a plain answer
+	case s.wasCorrected() && !d.cut:
+		d.showText(s.thought.String()) // only a thought, once more: that is how this model answers
+	}
+	if len(d.calls) == 0 && !s.answered && (s.isStep() || isBlank(d.text.String())) {
+		s.correct()
+	}
+}
+
+func (s *stepReader) callActions() {
+	for i, action := range s.actions {
+		if i == 0 && s.answer.at > 0 {
+			s.showAnswer(s.answer.rest(action.input))
+		} else {
+			s.call(action.parse())
+		}
+	}
+}
+
+// callMarkup takes the calls of a model that keeps to the markup of its training, and reports whether there were any.
+func (s *stepReader) callMarkup(written string) bool {
+	calls := findCalls(written, s.draft.request.Tools)
+	if calls == nil {
+		return false
+	}
+	said := s.draft.text.String()
+	s.draft.setText(strings.TrimSpace(said[:min(len(said), calls[0].start)]))
+	for _, call := range calls {
+		s.call(call.name, call.args)
+	}
+	return true
+}
+
+func (s *stepReader) call(name, args string) {
+	if name == finishAction {
+		if len(s.draft.calls) == 0 { // otherwise it rests on results that it has not seen
+			s.showAnswer(answerIn(args))
+		}
+		return
+	}
+	call := s.draft.openCall("", cmp.Or(toolNamed(s.draft.request.Tools, name).Name, name))
+	call.args.WriteString(args)
+	if name == "" || args == "" {
+		call.fault = stepCorrection
+	}
+}
+
+// correct tells the model how to write a step, unless the output limit kept it from doing so.
+func (s *stepReader) correct() {
+	if !s.draft.cut {
+		s.draft.openCall("", malformedStep).fault = stepCorrection
+	}
+}
+
+func (s *stepReader) wasCorrected() bool {
+	history := s.draft.request.Messages
+	return len(history) > 0 && strings.Contains(history[len(history)-1].Text, stepCorrection)
+}
+
+// showAnswer shows a piece of the answer in the action finish, set off from any words before the step.
+func (s *stepReader) showAnswer(piece string) {
+	if piece != "" && !s.answered && s.draft.text.Len() > 0 {
+		s.draft.showText("\n\n")
+	}
+	s.answered = s.answered || piece != ""
+	s.draft.showText(piece)
+}
+
+// native keeps the written thought apart from any other reasoning, so that the step can be written out again.
+func (s *stepReader) native() []byte {
+	if s.thought.Len() == 0 || len(s.draft.calls) == 0 {
+		return nil
+	}
+	return encoded(s.thought.String())
+}
