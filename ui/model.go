@@ -43,6 +43,7 @@ func newModel(ctx context.Context, options Options) *model {
 		m.home, e.focus.current = m.composer, m.composer
 	}
 	e.Past = nil
+	m.layOut()
 	return m
 }
 

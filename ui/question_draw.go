@@ -31,7 +31,7 @@ func (q *question) view(most int, inSteps bool) (drawn drawnQuestion) {
 	if q.field != nil {
 		below, drawn.cursor = q.field.view(room, max(most-8, 3))
 	}
-	free, least := most-2-len(below), q.proposal.Height(room, review.LeastRows)
+	free, least := most-2-len(below), q.proposal.LeastHeight(room)
 	if drawn.tooSmall = q.Width < leastWidth || len(above)+least > free; drawn.tooSmall && q.field == nil {
 		hint := q.Hint(keys.Review.Key(keys.Reject), "reject")
 		if !q.hasFocus() {
@@ -59,22 +59,26 @@ func (q *question) view(most int, inSteps bool) (drawn drawnQuestion) {
 // box fills in the edges around rows of some width.
 func (q *question) box(room int, inSteps bool) layout.Box {
 	th := q.Theme
-	box := layout.Box{Style: th.Border, Below: q.outOfView()}
+	box := layout.Box{Style: th.Border, Below: q.outOfView(room - 2)}
 	if q.hasFocus() {
 		box.Style = th.Warn
 	}
-	if status := q.proposal.Status(); theme.Width(status)+6+min(theme.Width(q.heading(glance)), room/2) <= room {
-		box.Aside = th.Muted.Render(status)
+	spare := room - 4 - min(theme.Width(q.heading(glance)), room/2)
+	if facts := strings.Split(q.proposal.Status(), layout.Dot); theme.Width(facts[0]) <= spare {
+		box.Aside = th.Muted.Render(q.fitting(spare, facts))
 	}
 	box.Title = (th.Bold + th.Warn).Render(q.heading(room - theme.Width(box.Aside) - 4))
-	hints := q.edgeHints(inSteps)
-	inEdge := layout.Fitting(room-theme.Width(box.Below)-4, hints)
-	box.Hints, q.spareHints = q.Dotted(hints[:inEdge]...), hints[inEdge:]
+	if hints, spare := q.edgeHints(inSteps), room-theme.Width(box.Below)-4; len(hints) > 0 && theme.Width(hints[0]) <= spare {
+		inEdge := layout.Fitting(spare, hints)
+		box.Hints, q.spareHints = q.Dotted(hints[:inEdge]...), hints[inEdge:]
+	} else {
+		q.spareHints = hints
+	}
 	return box
 }
 
 // outOfView tells what the user has yet to read, or else where more is.
-func (q *question) outOfView() string {
+func (q *question) outOfView(width int) string {
 	th, hidden := q.Theme, q.proposal.Hidden()
 	var unread []string
 	if hidden.RowsBelow > 0 {
@@ -82,6 +86,9 @@ func (q *question) outOfView() string {
 	}
 	if hidden.FilesUnseen > 0 {
 		unread = append(unread, words.Count(hidden.FilesUnseen, "file")+" not seen")
+	}
+	if theme.Width(strings.Join(unread, layout.Dot)) > width {
+		unread = unread[len(unread)-1:]
 	}
 	switch {
 	case len(unread) > 0:

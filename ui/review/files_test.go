@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/charmbracelet/x/ansi"
 	"pgregory.net/rapid"
 
 	"rein/internal/change"
@@ -192,6 +193,20 @@ func TestLoadPairsRenamesByContent(t *testing.T) {
 		}
 	}
 	testkit.Equal(t, got, []string{"a/empty", "a/other", "a/y b/y", "a/x b/z", "b/copy", "b/empty", "a/long b/edited", "b/new", "a/png b/png", "b/gif binary"})
+}
+
+func TestLoadNamesAFolderOnlyIfNothingInItDoes(t *testing.T) {
+	folder := change.Version{Mode: fs.ModeDir | 0o755}
+	v := review.Files(dark, review.Load([]change.Change{
+		{Path: "a", After: folder}, {Path: "a/b", After: folder}, {Path: "a/b/link", After: change.Version{Mode: fs.ModeSymlink, Link: "x"}},
+		{Path: "empty", Before: folder},
+	}, nil))
+	names, diffs := v.Blocks(dark)
+	var rows []string
+	for _, block := range append(names, diffs...) {
+		rows = append(rows, ansi.Strip(block(60).Line(0)))
+	}
+	testkit.Equal(t, rows, []string{"a/b/link  created, link to x", "empty     folder deleted"})
 }
 
 func BenchmarkOpen500Files(b *testing.B) {

@@ -14,10 +14,7 @@ const mostFiles, mostBytes = 2000, 32 << 20
 
 // Load reads the text of recorded changes, and joins a deletion and a creation into a rename where the content says so.
 func Load(changes []change.Change, content func(change.Version) (string, error)) []change.File {
-	files := make([]change.File, len(changes))
-	for i, c := range changes {
-		files[i].Change = c
-	}
+	files := withoutImpliedFolders(changes)
 	files = joinRenames(files, sameContent(files))
 	read := func(version change.Version) (string, error) {
 		if version.Hash == "" {
@@ -47,6 +44,20 @@ func Load(changes []change.Change, content func(change.Version) (string, error))
 		}
 	}
 	return joinRenames(files, similarContent(files))
+}
+
+// withoutImpliedFolders leaves out a folder that came or went with something in it, as "a" does with "a/b.txt".
+func withoutImpliedFolders(changes []change.Change) (files []change.File) {
+	parents := map[string]bool{}
+	for _, c := range changes {
+		parents[path.Dir(c.Path)] = true
+	}
+	for _, c := range changes {
+		if implied := IsFolder(c) && c.Before.Exists() != c.After.Exists() && parents[c.Path]; !implied {
+			files = append(files, change.File{Change: c})
+		}
+	}
+	return files
 }
 
 // rename holds the indexes of a deleted file and of the created file that it became.

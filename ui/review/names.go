@@ -124,9 +124,9 @@ func nameColumn(sections []*section) (width int) {
 // listHeight is how many of some rows go to the list of files: all it needs if that leaves the diffs half, else a third.
 func (v *View) listHeight(height int) int {
 	switch files := len(v.sections); {
-	case files == 1 || height <= LeastRows:
+	case files == 1 || height <= leastRows:
 		return 0
-	case files <= min(height/2, height-LeastRows):
+	case files <= min(height/2, height-leastRows):
 		return files
 	}
 	return height / 3

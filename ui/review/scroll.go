@@ -10,8 +10,13 @@ import (
 
 // This file holds the part of a review that is in view, and moves it. Rows are counted through all sections.
 
-// LeastRows is how many rows of a longer review must be in view before anyone can judge it.
-const LeastRows = 3
+// leastRows is how many rows of a longer review must be in view before anyone can judge it.
+const leastRows = 3
+
+// LeastHeight returns the fewest rows in which the review is legible. Among several files, one more names the current one.
+func (v *View) LeastHeight(width int) int {
+	return v.Height(width, leastRows+min(len(v.sections)-1, 1))
+}
 
 // Height returns the rows needed at a width, but no more than most.
 func (v *View) Height(width, most int) int {
@@ -159,8 +164,8 @@ func (v *View) Click(row int) {
 // reveal brings the current part into view if next to none of it is, where a key would act on it unseen.
 func (v *View) reveal() {
 	part := v.extent()
-	if !v.readOnly && (min(part.End, part.Start+LeastRows) > v.top+v.height || part.End <= v.top) {
-		v.moveTo(part.Start - min(v.margin(), max(v.height-LeastRows, 0)))
+	if !v.readOnly && (min(part.End, part.Start+leastRows) > v.top+v.height || part.End <= v.top) {
+		v.moveTo(part.Start - min(v.margin(), max(v.height-leastRows, 0)))
 	}
 }
 
