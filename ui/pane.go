@@ -45,6 +45,16 @@ type (
 	}
 )
 
+// The root asks for these at run time, so a misspelt method would only go unheard.
+var (
+	_ = []paster{(*composerPane)(nil), (*field)(nil), (*picker)(nil)}
+	_ = []clicker{(*composerPane)(nil), (*steps)(nil), (*question)(nil)}
+	_ = []follower{(*composerPane)(nil), (*picker)(nil), (*stepPage)(nil)}
+	_ = []hinter{(*composerPane)(nil), (*chat)(nil), (*steps)(nil), (*question)(nil)}
+	_ = []leaver{(*steps)(nil)}
+	_ = []overrider{(*composerPane)(nil), (*field)(nil)}
+)
+
 func bindingIn(p pane, key tea.KeyPressMsg) keys.Binding {
 	return keys.Find(key.String(), append(p.scopes(), keys.Anywhere)...)
 }

@@ -26,7 +26,7 @@ const (
 type Input struct {
 	area       textarea.Model
 	folds      []string // pairs of a label and the text that it stands for
-	ownFold    bool     // the first of them is no paste
+	ownFold    bool     // the first fold is the user's own writing, and not a paste
 	rows       []row    // nil when stale
 	width, top int
 }

@@ -45,7 +45,7 @@ type question struct {
 	trusted bool
 }
 
-// quiet comes a pause after the input of that number.
+// quiet is sent a pause after an input, and carries that input's number. If none has come since, the input stood alone.
 type quiet int
 
 func (q *question) after(wait time.Duration, answer keys.Action) tea.Cmd {
