@@ -11,6 +11,7 @@ import (
 	"rein/agent/knowledge"
 	"rein/approval"
 	"rein/internal/checkpoint"
+	"rein/internal/secret"
 	"rein/tools"
 )
 
@@ -32,7 +33,7 @@ type Options struct {
 	SaveRules     func([]string) error
 	Checkpoints   *checkpoint.Store
 	Conversations string // the folder of saved conversations
-	Mask          func(string) string
+	Secrets       *secret.Keeper
 
 	MaxSteps int
 	Subagent Subagent
@@ -114,7 +115,7 @@ func (a *Agent) SetModel(client Model) {
 
 // Notify shows text to the user without saving it in the conversation.
 func (a *Agent) Notify(text string, warning bool) {
-	a.outbox.put(Event{Kind: Noticed, Text: a.options.Mask(text), Warning: warning})
+	a.outbox.put(Event{Kind: Noticed, Text: a.options.Secrets.Mask(text), Warning: warning})
 }
 
 // Close interrupts the turn, lets a restore finish, saves the conversation and ends the events.

@@ -3,7 +3,6 @@ package agent
 import (
 	"encoding/json"
 	"fmt"
-	"regexp"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -49,11 +48,14 @@ func (c *conversation) record(to *thread, event Event) {
 
 func (c *conversation) recordLocked(to *thread, event Event) {
 	a := c.agent
-	event.mask(a.options.Mask)
+	reply := event.Message
+	event = event.masked(a.options.Secrets)
 	event.Time = time.Now()
 	err := c.save(event)
 	if event.Parent == to.parent {
-		to.apply(event)
+		heard := event
+		heard.Message = reply // the model gets its own words back as it signed them
+		to.apply(heard)
 	}
 	a.outbox.put(event)
 	if err != nil && !c.unsaved {
@@ -61,8 +63,6 @@ func (c *conversation) recordLocked(to *thread, event Event) {
 	}
 	c.unsaved = err != nil
 }
-
-var jsonString = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`"(?:[^"\\]|\\.)*"`) })
 
 func (c *conversation) save(event Event) error {
 	line, err := json.Marshal(event)
@@ -75,9 +75,6 @@ func (c *conversation) save(event Event) error {
 	case Acted:
 		c.file.Entitle(event.Action.Title)
 	default:
-	}
-	if text, mask := string(line), c.agent.options.Mask; mask(text) != text { // a key of digits alone must not damage a number
-		line = []byte(jsonString().ReplaceAllStringFunc(text, mask))
 	}
 	return c.file.Append(line)
 }

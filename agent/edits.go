@@ -52,6 +52,9 @@ func (s *step) draft(ctx context.Context, draft *tools.Draft) error {
 	if _, err := s.admit(ctx, s.action); err != nil {
 		return err
 	}
+	if err := s.learn(ctx, s.action); err != nil {
+		return err
+	}
 	defer s.timed()()
 	s.allowed(s.action) // so far; the edits after it join it, and share its fate
 	return draft.Add(s.action)

@@ -96,17 +96,6 @@ func (e Event) Whole() bool {
 	}
 }
 
-// mask hides secrets in all that rein itself puts in an event. A reply stays as the model signed it.
-func (e *Event) mask(mask func(string) string) {
-	e.Text = mask(e.Text)
-	if a := e.Action; a != nil {
-		a.Args, a.Title, a.Why = mask(a.Args), mask(a.Title), mask(a.Why)
-	}
-	if e.Outcome != nil {
-		e.Outcome.Summary = mask(e.Outcome.Summary)
-	}
-}
-
 // Thought is what a reader shows as a reply's Thought: the reasoning and, if calls follow, what the model said.
 func Thought(reasoning, said string, calls bool) string {
 	if !calls {

@@ -50,7 +50,6 @@ func start(t testing.TB, mode approval.Mode, model *llmtest.Server, adjust ...fu
 			return append(files, tools.Commands(sh, workspace, time.Minute)...)
 		},
 		SaveRules: func(rules []string) error { h.rules = append(h.rules, rules...); return nil },
-		Mask:      func(text string) string { return text },
 		MaxSteps:  100, Subagent: agent.Subagent{MaxSteps: 20, MaxParallel: 3, Timeout: time.Minute},
 	}
 	for _, change := range adjust {

@@ -17,6 +17,7 @@ type loop struct {
 	system       string
 	maxSteps     int
 	sub          *subagent // nil for the main agent
+	unsaid       Event     // the last of the streamed reply, while it may be the start of a secret
 }
 
 // converse answers the user's prompts.
@@ -68,7 +69,7 @@ func (l *loop) run(ctx context.Context) ending {
 // listen adds prompts and their attachments to the history, and reports whether any is for the model.
 func (l *loop) listen(ctx context.Context, prompts []Prompt) (spoke bool) {
 	for _, prompt := range prompts {
-		if prompt.Text != "" {
+		if prompt.Text = l.agent.options.Secrets.MaskTyped(prompt.Text); prompt.Text != "" {
 			l.tellSituation(ctx)
 			l.tellRestores()
 			l.tellPlanMode()

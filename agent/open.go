@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"rein/agent/history"
+	"rein/internal/secret"
 	"rein/plan"
 )
 
@@ -35,7 +36,7 @@ func (a *Agent) adopt(file *history.File, contents history.Contents[Event]) erro
 	for _, event := range contents.Records { // rewound events count here: their numbers are spent
 		c.lastStep.Store(max(c.lastStep.Load(), int64(slices.Max(append(event.Steps, event.Step)))))
 	}
-	past := pastOf(contents)
+	past := pastOf(contents, a.options.Secrets)
 	c.usage = lastUsage(past)
 	for _, event := range unfinished(past) {
 		event.Time = past[len(past)-1].Time
@@ -70,13 +71,17 @@ func (a *Agent) adopt(file *history.File, contents history.Contents[Event]) erro
 }
 
 // ReadConversation returns the events saved at path, without those that a rewind took back.
-func ReadConversation(path string) ([]Event, error) {
+func ReadConversation(path string, secrets *secret.Keeper) ([]Event, error) {
 	contents, err := history.Read[Event](path)
-	return pastOf(contents), err
+	return pastOf(contents, secrets), err
 }
 
-func pastOf(contents history.Contents[Event]) []Event {
+// pastOf masks again, since more may be known to be secret than when the events were saved.
+func pastOf(contents history.Contents[Event], secrets *secret.Keeper) []Event {
 	past := withoutRewound(contents.Records)
+	for i, event := range past {
+		past[i] = event.masked(secrets)
+	}
 	if damaged := contents.Damaged; len(damaged) > 0 {
 		text := fmt.Sprintf("The saved conversation is damaged at line %d; lines left out: %d.", damaged[0], len(damaged))
 		past = append(past, Event{Kind: Noticed, Text: text, Warning: true})

@@ -55,7 +55,7 @@ func (a *Agent) setQueue(queue []Prompt) (old []Prompt) {
 	if len(old)+len(queue) > 0 {
 		texts := make([]string, len(queue))
 		for i, prompt := range queue {
-			texts[i] = cmp.Or(prompt.Label, prompt.Text)
+			texts[i] = a.options.Secrets.Mask(cmp.Or(prompt.Label, prompt.Text))
 		}
 		a.outbox.put(Event{Kind: Queued, Queue: texts})
 	}

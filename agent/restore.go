@@ -36,7 +36,7 @@ func (a *Agent) Redo() (*Restore, error) { return a.preview(a.options.Checkpoint
 func (a *Agent) Rewind(step int) (*Restore, error) {
 	restore, err := a.preview(func() (*checkpoint.Restore, error) {
 		c := a.current()
-		past, err := ReadConversation(c.file.Path)
+		past, err := ReadConversation(c.file.Path, a.options.Secrets)
 		if err != nil {
 			return nil, err
 		}

@@ -127,7 +127,7 @@ func TestWhatTheScreenDoesAtOnceLeavesAWholeConversation(t *testing.T) {
 		all.Go(func() { h.SetPlanning(true) })
 		all.Go(func() { testkit.Must(t, h.close()) })
 		all.Wait()
-		past, failure := agent.ReadConversation(path)
+		past, failure := agent.ReadConversation(path, nil)
 		testkit.Must(t, failure)
 		if rewound := len(ofKind(past, agent.Acted)) == 0; rewound != (err == nil) {
 			t.Fatalf("rewound: %v, after %v", rewound, err)
@@ -139,7 +139,7 @@ func TestWhatTheScreenDoesAtOnceLeavesAWholeConversation(t *testing.T) {
 func TestALineOfNoKnownKindIsNamedAsDamage(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "c.jsonl")
 	testkit.Must(t, os.WriteFile(path, []byte(`{"format":"rein-conversation","version":1}`+"\n"+`{"kind":"Prompt","text":"lost"}`+"\n"), 0o600))
-	past, err := agent.ReadConversation(path)
+	past, err := agent.ReadConversation(path, nil)
 	testkit.Must(t, err)
 	testkit.Contains(t, past[0].Text, "damaged at line 2")
 }

@@ -112,7 +112,7 @@ func (s *step) conclude(ctx context.Context, result tools.Result, err error) (St
 
 // bound cuts text to size bytes. It masks first, since a cut could split a key.
 func (s *step) bound(text string, size int) string {
-	return safetext.Ends(s.agent.options.Mask(strings.ToValidUTF8(text, "\ufffd")), size)
+	return safetext.Ends(s.agent.options.Secrets.Mask(strings.ToValidUTF8(text, "\ufffd")), size)
 }
 
 // admit judges an action and announces it. It fails unless the action is allowed, or the user can be asked.
@@ -139,7 +139,13 @@ func (s *step) carryOut(ctx context.Context, action *tools.Action) (tools.Result
 		return tools.Result{}, err
 	}
 	s.allowed(action)
+	if err := s.learn(ctx, action); err != nil {
+		return tools.Result{}, err
+	}
 	result, err := s.run(ctx, action, grant, verdict)
+	if action.Kind.Changes() && !verdict.ReadOnly {
+		_ = s.learn(ctx, action) // the step has run, so its result stands even if it is interrupted now
+	}
 	if edited := userEdit(proposed, grant.Subject); err == nil && edited != "" {
 		result.Text = s.bound("The user edited this before it ran, to:\n"+edited+"\n\n", tools.MaxResult/2) + result.Text
 	}
@@ -166,7 +172,7 @@ func (s *step) announce(action *tools.Action, verdict approval.Verdict) {
 
 // run runs a granted action, inside a checkpoint if it can change files.
 func (s *step) run(ctx context.Context, action *tools.Action, grant tools.Grant, verdict approval.Verdict) (result tools.Result, err error) {
-	grant.Step = s.number
+	grant.Step, grant.Secrets = s.number, s.agent.options.Secrets
 	grant.Progress = func(output string) { s.show(Event{Kind: Printing, Step: s.number, Text: output}) }
 	if action.Kind.Changes() && grant.Confine != shell.ReadOnly {
 		end, err := s.checkpoint(ctx, verdict)

@@ -50,6 +50,7 @@ type App struct {
 
 // Start wires everything to an agent, and opens its conversation.
 func (p *Project) Start(ctx context.Context, start Start) (*App, error) {
+	p.Secrets().Start()
 	a, model := &App{Project: p}, start.Recorded
 	if model == nil {
 		client, err := p.Connect("", "")
@@ -81,13 +82,13 @@ func (p *Project) Start(ctx context.Context, start Start) (*App, error) {
 	}
 
 	root, codec := p.Workspace.Root, p.Settings.Tools.Codec
-	a.shell = shell.New(shell.Options{Dir: root, Env: p.Settings.Environment(), Codec: codec})
+	a.shell = shell.New(shell.Options{Dir: root, Env: p.Settings.Environment(), Codec: codec, Secrets: p.Secrets()})
 	a.Store = p.Checkpoints()
 	a.Knowledge = knowledge.Load(knowledge.Options{Workspace: p.Workspace, ConfigDir: p.Settings.ConfigDir, Hidden: a.gate.Hidden, Codec: codec})
 	a.Agent = agent.New(agent.Options{
 		Model:  model,
 		Folder: root,
-		System: agent.SystemPrompt(runtime.GOOS, shell.Name, root) + p.Settings.Mask(a.Knowledge.Prompt),
+		System: agent.SystemPrompt(runtime.GOOS, shell.Name, root) + p.Secrets().Mask(a.Knowledge.Prompt),
 
 		Situation: situation, Nested: a.Knowledge.Nested,
 
@@ -95,7 +96,7 @@ func (p *Project) Start(ctx context.Context, start Start) (*App, error) {
 		LateTools: func(ctx context.Context) []tools.Tool { return a.servers.Tools(ctx) },
 		Disabled:  disabled,
 
-		Gate: a.gate, SaveRules: p.Settings.SaveRules, Checkpoints: a.Store, Conversations: p.ConversationsDir(), Mask: p.Settings.Mask,
+		Gate: a.gate, SaveRules: p.Settings.SaveRules, Checkpoints: a.Store, Conversations: p.ConversationsDir(), Secrets: p.Secrets(),
 		MaxSteps: cmp.Or(start.MaxSteps, DefaultMaxSteps), Subagent: subagent, Unattended: start.Unattended,
 	})
 	if err := a.Agent.Open(conversation); err != nil {
@@ -148,5 +149,6 @@ func (a *App) Close() error {
 	a.shell.Close()
 	a.servers.Close()
 	a.Store.Close()
+	a.Secrets().Close()
 	return err
 }

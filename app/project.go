@@ -2,13 +2,16 @@ package app
 
 import (
 	"errors"
+	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 
 	"rein/approval"
 	"rein/internal/change"
 	"rein/internal/checkpoint"
 	"rein/internal/config"
+	"rein/internal/secret"
 	"rein/internal/shell"
 	"rein/tools"
 )
@@ -38,6 +41,9 @@ type Project struct {
 	Workspace tools.Workspace
 	Settings  *config.Settings
 	NoSandbox bool
+
+	secrets     *secret.Keeper
+	makeSecrets sync.Once
 }
 
 // Open reads a workspace's settings. It starts nothing.
@@ -71,6 +77,17 @@ func (p *Project) Check() error {
 // ConversationsDir is the folder of the workspace's saved conversations.
 func (p *Project) ConversationsDir() string {
 	return filepath.Join(p.Settings.StateDir, "conversations")
+}
+
+// Secrets returns the one keeper that masks for this project.
+func (p *Project) Secrets() *secret.Keeper {
+	p.makeSecrets.Do(func() {
+		p.secrets = secret.NewKeeper(secret.Options{
+			Workspace: p.Workspace.Root, Home: p.Workspace.Home, Environment: os.Environ(),
+			Keys: p.Settings.Secrets(), StateDir: p.Settings.StateDir,
+		})
+	})
+	return p.secrets
 }
 
 // Checkpoints opens the undo data.
@@ -118,8 +135,8 @@ func (p *Project) Untrusted() string {
 }
 
 // Content reads versions of files from the undo data, as text with the secrets masked.
-func (p *Project) Content(store *checkpoint.Store) func(change.Version) (string, error) {
-	return func(version change.Version) (string, error) {
+func (p *Project) Content(store *checkpoint.Store) func(string, change.Version) (string, error) {
+	return func(path string, version change.Version) (string, error) {
 		data, err := store.Content(version)
 		if err != nil {
 			return "", err
@@ -128,6 +145,6 @@ func (p *Project) Content(store *checkpoint.Store) func(change.Version) (string,
 		if !ok {
 			return "", errors.New("binary")
 		}
-		return p.Settings.Mask(text), nil
+		return p.Secrets().MaskFile(path, text), nil
 	}
 }

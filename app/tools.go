@@ -21,7 +21,7 @@ func builtIn(files tools.FileOptions, sh *shell.Shell, timeout time.Duration) []
 }
 
 func (a *App) tools() []tools.Tool {
-	files := tools.FileOptions{Workspace: a.Workspace, Codec: a.Settings.Tools.Codec, Hidden: a.gate.Hidden}
+	files := tools.FileOptions{Workspace: a.Workspace, Codec: a.Settings.Tools.Codec, Secrets: a.Secrets(), Hidden: a.gate.Hidden}
 	return append(builtIn(files, a.shell, a.Settings.Tools.Timeout), a.Knowledge.Tools()...)
 }
 
@@ -50,6 +50,6 @@ func (p *Project) StartServers(ctx context.Context, notice func(string)) *mcp.Se
 	s := p.Settings
 	return mcp.Start(ctx, s.MCP, mcp.Options{
 		Dir: p.Workspace.Root, Env: s.Environment(), Version: Version(),
-		Timeout: s.Tools.Timeout, Notice: notice, Mask: s.Mask,
+		Timeout: s.Tools.Timeout, Notice: notice, Mask: p.Secrets().Mask,
 	})
 }

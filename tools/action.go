@@ -5,6 +5,7 @@ import (
 
 	"rein/internal/change"
 	"rein/internal/llm"
+	"rein/internal/secret"
 	"rein/internal/shell"
 )
 
@@ -63,6 +64,8 @@ type Grant struct {
 	Confine  shell.Confinement
 	Step     int
 	Progress func(output string) // shows live output; it never blocks for long
+	// Secrets is for a tool that cuts a text itself, and so masks it first. Every result is masked anyway.
+	Secrets *secret.Keeper
 }
 
 // Result is what the model observes. An error from Run becomes a failed Result.

@@ -34,7 +34,7 @@ func (d *Draft) Approve(kept []change.File) ([]Approved, error) {
 	accounts := make([]account, d.edits)
 	for _, p := range d.proposals() {
 		text, ok := accepted[p.file.rel]
-		if unchanged := p.from == nil && text == p.old().text && text != p.file.latest().text; !ok || unchanged {
+		if unchanged := p.from == nil && text == p.old().shown && text != p.file.latest().shown; !ok || unchanged {
 			p.drop(accounts)
 		} else if err := p.keep(accounts, text); err != nil {
 			return nil, p.file.target.failure("write", err)
@@ -69,7 +69,7 @@ func (p proposal) keep(accounts []account, text string) error {
 		if err := file.tools.unmoved(file.target); err != nil {
 			return err
 		}
-		if file == p.file && text != file.latest().text {
+		if file == p.file && text != file.latest().shown {
 			return p.revise(accounts, text)
 		}
 		for _, r := range file.revisions {
@@ -95,7 +95,7 @@ func (p proposal) fromSource(r revision) revision {
 // no one edit, so the first that is not dropped records all of it and shows it to the model.
 func (p proposal) revise(accounts []account, text string) error {
 	file := p.file
-	final := content{exists: true, mode: file.onDisk.mode, doc: file.onDisk.doc} // a deletion that was edited
+	final := content{exists: true, mode: file.onDisk.mode, doc: file.onDisk.doc, view: file.onDisk.view} // a deletion that was edited
 	if file.latest().exists {
 		final = file.latest()
 	}
@@ -115,7 +115,7 @@ func (p proposal) revise(accounts []account, text string) error {
 			a.record(file, revision{r.edit, file.onDisk, final})
 			a.tell(file, p.fromSource(revision{r.edit, file.onDisk, final}))
 			const note = "The user dropped or edited part of the changes to %s. Only this was written; do not put the rest back unasked:\n%s"
-			a.diffs = append(a.diffs, fmt.Sprintf(note, file.target.title, diff.Unified(p.old().text, text)))
+			a.diffs = append(a.diffs, fmt.Sprintf(note, file.target.title, diff.Unified(p.old().shown, text)))
 		case shares[i] == none:
 			a.drop(file)
 		case shares[i] == all:
@@ -145,7 +145,7 @@ func (r revision) shareIn(accepted string) share {
 		added, removed := diff.Stat(a, b)
 		return added + removed
 	}
-	switch size := distance(r.before.text, r.after.text); distance(r.before.text, accepted) - distance(r.after.text, accepted) {
+	switch size := distance(r.before.shown, r.after.shown); distance(r.before.shown, accepted) - distance(r.after.shown, accepted) {
 	case size:
 		return all
 	case -size:
@@ -163,7 +163,7 @@ func (a *account) drop(file *draftFile) {
 }
 
 func (a *account) tell(file *draftFile, r revision) {
-	added, removed := diff.Stat(r.before.text, r.after.text)
+	added, removed := diff.Stat(r.before.shown, r.after.shown)
 	a.kept, a.added, a.removed = a.kept+1, a.added+added, a.removed+removed
 	name, line := file.target.title, ""
 	switch {

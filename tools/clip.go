@@ -6,8 +6,7 @@ import (
 	"rein/internal/safetext"
 )
 
-// Clip returns the start of text, in at most room bytes. Where it can, it cuts after a line or
-// a word, so that no part of a key slips past masking.
+// Clip returns the start of text, in at most room bytes. Where it can, it cuts after a line or a word.
 func Clip(text string, room int) string {
 	if len(text) <= room {
 		return text

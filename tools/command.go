@@ -170,7 +170,7 @@ func commandOutput(raw shell.Output) string {
 		head = tail // bytes that are not text have made it grow
 	}
 	head, tail = head[:min(len(head), headRoom)], tail[max(0, len(tail)-tailRoom):]
-	// Cut between words, so that no part of a key slips past masking.
+	// Cut between lines or words.
 	if end := strings.LastIndexAny(head, "\n "); end > len(head)/2 {
 		head = head[:end]
 	}

@@ -2,11 +2,9 @@ package tools
 
 import (
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
-	"strings"
 
 	"rein/internal/change"
 	"rein/internal/secret"
@@ -23,6 +21,8 @@ type content struct {
 	data   []byte
 
 	text   string
+	shown  string            // text as the model and the user see it: with masks for the secrets that were read
+	view   secret.View       // puts those back
 	doc    textfile.Document // the file as it was read, which says how text is encoded
 	noText error             // why there is no text, as for a binary file
 
@@ -56,6 +56,8 @@ func (f fileTools) load(target fileTarget, rel string) (content, error) {
 	}
 	c.doc, c.noText = f.Codec.Decode(c.data)
 	c.text, c.unseen = c.doc.Text, f.seen.check(target.Real, c.data)
+	c.view = f.Secrets.View(c.text)
+	c.shown = c.view.Text
 	return c, nil
 }
 
@@ -70,21 +72,22 @@ func (c content) edited(edit func(text string) (string, error)) (content, error)
 	return c.withText(edit)
 }
 
-// withText is the one way in which a model's text gets into a file.
+// withText is the one way in which a model's text gets into a file. edit sees and keeps masks in place of secrets.
 func (c content) withText(edit func(text string) (string, error)) (content, error) {
-	after, err := edit(c.text)
+	after, err := edit(c.shown)
 	if err != nil {
 		return c, err
-	}
-	if strings.Contains(after, secret.Masked) && !strings.Contains(c.text, secret.Masked) {
-		return c, fmt.Errorf("the new text holds %s, which only stands for a key that you cannot see. Edit the text around it", secret.Masked)
 	}
 	return c.encoded(after)
 }
 
-// encoded returns the file with another text, in its own encoding.
-func (c content) encoded(text string) (_ content, err error) {
-	c.text = text
+// encoded returns the file with another text, in its own encoding and with its secrets in place of their masks.
+func (c content) encoded(shown string) (content, error) {
+	text, err := c.view.Unmask(shown)
+	if err != nil {
+		return c, err
+	}
+	c.text, c.shown = text, shown
 	if c.data, err = c.doc.Encode(text); len(c.data) > textfile.MaxSize {
 		return c, textfile.ErrTooLarge
 	}

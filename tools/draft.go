@@ -154,7 +154,7 @@ func (d *Draft) Files() (files []change.File) {
 	var named change.Set
 	for _, p := range d.proposals() {
 		old, now := p.old(), p.file.latest()
-		file := change.File{Old: old.text, New: now.text}
+		file := change.File{Old: old.shown, New: now.shown}
 		file.Change = change.Change{Path: p.file.rel, Before: old.version(&named), After: now.version(&named)}
 		if p.from != nil {
 			file.From = p.from.rel

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"strings"
 
-	"rein/internal/secret"
 	"rein/internal/textfile"
 )
 
@@ -38,6 +37,9 @@ func (f fileTools) editFile() Tool {
 }
 
 func (f fileTools) replace(target fileTarget, file content, text string, args editFileArgs) (string, error) {
+	if !strings.Contains(text, args.OldText) { // the model may quote a key that it wrote itself, and that is masked by now
+		args.OldText = f.Secrets.Mask(args.OldText)
+	}
 	after, err := textfile.Replace(text, args.OldText, args.NewText, args.ReplaceAll)
 	miss, ok := errors.AsType[*textfile.MatchError](err)
 	switch {
@@ -60,10 +62,7 @@ func (f fileTools) closed(target fileTarget) bool {
 
 // explainMiss adds to err why text may lack what was wanted, so that the model's next try is right.
 func explainMiss(err error, doc textfile.Document, text, wanted string) error {
-	switch {
-	case strings.Contains(wanted, secret.Masked):
-		return fmt.Errorf("%w: %s only stands for a key, so match the text beside it", err, secret.Masked)
-	case strings.Contains(text, "\r") && !strings.Contains(text, "\n"):
+	if strings.Contains(text, "\r") && !strings.Contains(text, "\n") {
 		return fmt.Errorf(`%w. The file's lines end in CR alone, so use edit_file and write \r between them`, err)
 	}
 	var out listing

@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"rein/internal/llm"
+	"rein/internal/secret"
 	"rein/tools/webpage"
 )
 
@@ -60,6 +61,7 @@ type fetch struct {
 	private   bool // the gate is told so, and only then may a private address be reached
 	offset    int
 	redirects int
+	secrets   *secret.Keeper
 }
 
 // prepare does no network work: even a DNS query could carry data out.
@@ -76,7 +78,8 @@ func (f fetch) action() *Action {
 	address := f.url.String()
 	return &Action{
 		Kind: Fetch, Title: address, Host: hostOf(f.url), Port: portOf(f.url), Private: f.private,
-		Run: func(ctx context.Context, _ Grant) (Result, error) {
+		Run: func(ctx context.Context, grant Grant) (Result, error) {
+			f.secrets = grant.Secrets
 			timed, cancel := context.WithTimeout(ctx, f.timeout)
 			defer cancel()
 			result, err := f.run(timed)
@@ -167,6 +170,7 @@ func (f fetch) read(ctx context.Context, response *http.Response) (Result, error
 		return Result{}, tooLarge
 	}
 	page, err := webpage.Text(ctx, body, response.Header.Get("Content-Type"), f.url)
+	page = f.secrets.Mask(page)
 	if response.StatusCode/100 != 2 {
 		status := "HTTP " + response.Status
 		return Result{Text: strings.TrimSpace(status + "\n" + Clip(page, 2000)), Summary: status, Failed: true}, nil

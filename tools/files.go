@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"rein/internal/secret"
 	"rein/internal/textfile"
 )
 
@@ -19,6 +20,7 @@ var errMoved = errors.New("the path leads somewhere else than it did a moment ag
 type FileOptions struct {
 	Workspace Workspace
 	Codec     textfile.Codec
+	Secrets   *secret.Keeper
 	Hidden    func(absPath string) bool // what no search or error may show
 }
 

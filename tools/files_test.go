@@ -33,7 +33,7 @@ func newDesk(t testing.TB, files map[string]string) *desk {
 	codec, err := textfile.NewCodec("gbk")
 	testkit.Must(d, err)
 	hidden := func(path string) bool { return strings.Contains(strings.TrimPrefix(path, workspace.Root), "secret") }
-	d.Workspace, d.tools = workspace, Files(FileOptions{workspace, codec, hidden})
+	d.Workspace, d.tools = workspace, Files(FileOptions{Workspace: workspace, Codec: codec, Hidden: hidden})
 	d.store = checkpoint.Open(t.TempDir(), workspace.Root)
 	t.Cleanup(d.store.Close)
 	for name, text := range files {

@@ -58,7 +58,7 @@ type grepCall struct {
 }
 
 func (f fileTools) newGrep(args grepArgs) (grepCall, error) {
-	query := search.Query{Codec: f.Codec, FilesOnly: args.FilesOnly}
+	query := search.Query{Codec: f.Codec, Secrets: f.Secrets, FilesOnly: args.FilesOnly}
 	if !args.FilesOnly {
 		query.Before, query.After = *cmp.Or(args.Before, &args.Context), *cmp.Or(args.After, &args.Context)
 	}

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"rein/internal/secret"
 	"rein/internal/textfile"
 	"rein/internal/words"
 )
@@ -21,6 +22,7 @@ const maxLineShown = 2000
 // lineWindow lists a range of a text's lines with their numbers.
 type lineWindow struct {
 	out          *listing
+	secrets      *secret.Keeper // nil for text that is masked already
 	first, limit int
 	line         int // the number of the line that comes next
 	rest         int // the first line that was left for another call, or 0
@@ -40,13 +42,14 @@ func (w *lineWindow) feed(block []byte, last bool) bool {
 		w.line += ends
 		return true
 	}
+	at := 0
 	for line := range bytes.Lines(block) {
 		endless := !last && line[len(line)-1] != '\n' // it is longer than a block can be
-		if w.line >= w.first && (w.line-w.first >= w.limit || !w.show(line, endless)) {
+		if w.line >= w.first && (w.line-w.first >= w.limit || !w.show(block, at, line, endless)) {
 			w.rest = w.line
 			return false
 		}
-		w.line++
+		w.line, at = w.line+1, at+len(line)
 		if endless { // finding its end could take many seconds
 			w.rest = w.line
 			return false
@@ -55,13 +58,14 @@ func (w *lineWindow) feed(block []byte, last bool) bool {
 	return true
 }
 
-func (w *lineWindow) show(line []byte, endless bool) bool {
+// show adds the line that starts at a place in block.
+func (w *lineWindow) show(block []byte, at int, line []byte, endless bool) bool {
 	line = bytes.TrimSuffix(bytes.TrimSuffix(line, []byte{'\n'}), []byte{'\r'})
 	room := maxLineShown
 	if w.limit == 1 {
 		room = listingRoom - 100
 	}
-	text := strconv.Itoa(w.line) + "\t" + string(line[:min(len(line), room+utf8.UTFMax)])
+	text := strconv.Itoa(w.line) + "\t" + w.secrets.MaskPart(block, at, at+min(len(line), room+utf8.UTFMax))
 	text = strings.ToValidUTF8(text, "\uFFFD") // before the cut, because this can make it longer
 	if len(text) > room || len(line) > room {
 		size := fmt.Sprintf("%d bytes", len(line))

@@ -50,6 +50,7 @@ func (f fileTools) read(ctx context.Context, target fileTarget, args readFileArg
 	defer file.Close()
 	var out listing
 	window := newLineWindow(&out, max(1, args.Offset), args.Limit)
+	window.secrets = f.Secrets
 	if info.Size() > textfile.MaxSize {
 		return window.stream(ctx, f.Codec, file)
 	}

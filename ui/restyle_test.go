@@ -43,7 +43,7 @@ func TestWhatIsOpenIsRecolouredWhenTheBackgroundArrivesLate(t *testing.T) {
 	} {
 		t.Run(shows, func(t *testing.T) {
 			start := func() *model {
-				m := newScreen(120, 24, Options{Content: func(change.Version) (string, error) { return "var a = 1\n", nil }})
+				m := newScreen(120, 24, Options{Content: func(string, change.Version) (string, error) { return "var a = 1\n", nil }})
 				m.Agent = changer{}
 				events := called(1, 0, "See `a.go`.", "a.go", "text")
 				events[2].Changes = oneChange

@@ -113,7 +113,7 @@ func TestNothingIsAcceptedUnseen(t *testing.T) {
 }
 
 func TestARewindIsNotAcceptedUnseen(t *testing.T) {
-	m := newScreen(20, 6, Options{Content: func(change.Version) (string, error) { return "var a = 1\n", nil }})
+	m := newScreen(20, 6, Options{Content: func(string, change.Version) (string, error) { return "var a = 1\n", nil }})
 	m.Agent = changer{}
 	m.feed(rewind(m.env, &timeline.Step{Number: 1})())
 	m.hit(letter('y'))

@@ -75,7 +75,7 @@ type Options struct {
 	Host  Host
 	Past  []agent.Event
 	// Content returns the text of a file's version, for diffs.
-	Content func(change.Version) (string, error)
+	Content func(path string, version change.Version) (string, error)
 
 	Folder, Model string
 	Label         string // marks a screen that is not the usual one, such as the demo

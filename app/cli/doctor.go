@@ -61,7 +61,7 @@ func (d *doctor) report(result finding, check, text string) {
 	d.failed = d.failed || result == failed
 	color := map[finding]string{passed: "2", warned: "3", failed: "1", skipped: "8"}[result]
 	mark := lipgloss.NewStyle().Width(4).Foreground(lipgloss.Color(color)).Render(string(result))
-	text = strings.ReplaceAll(safetext.Clean(d.Settings.Mask(text)), "\n", "\n"+strings.Repeat(" ", 20))
+	text = strings.ReplaceAll(safetext.Clean(d.Secrets().Mask(text)), "\n", "\n"+strings.Repeat(" ", 20))
 	_, _ = lipgloss.Fprintf(os.Stdout, "%s  %-12s  %s\n", mark, check, text) // there is nowhere else to say it
 }
 

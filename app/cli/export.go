@@ -23,7 +23,7 @@ func (h host) Export(name string) (string, error) {
 	if id == "" {
 		return "", errors.New("nothing has been said yet")
 	}
-	events, err := agent.ReadConversation(saved)
+	events, err := agent.ReadConversation(saved, h.Secrets())
 	if err != nil {
 		return "", err
 	}

@@ -36,6 +36,9 @@ func runTask(ctx context.Context, a *app.App, f *flags, prompt string) error {
 	if err != nil {
 		return err
 	}
+	if piped != "" {
+		a.Secrets().Refresh() // it may come from any file, or from git
+	}
 	skill := knowledge.SkillCalls(a.Knowledge.Skills, prompt) // piped text is data, and calls nothing
 	if prompt = strings.TrimSpace(prompt + "\n\n" + piped); prompt == "" {
 		return usageError(errors.New("-p needs a prompt: rein -p 'what to do', or pipe one in"))

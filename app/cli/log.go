@@ -63,7 +63,7 @@ func readConversation(p *app.Project, idOrFile string) (id string, events []agen
 			return "", nil, usageError(err)
 		}
 	}
-	events, err = agent.ReadConversation(path)
+	events, err = agent.ReadConversation(path, p.Secrets())
 	return history.ID(path), events, err
 }
 

@@ -18,7 +18,7 @@ func screenOptions(a *app.App) ui.Options {
 		Agent: a.Agent, Host: host{a}, Content: a.Content(a.Store),
 		Folder: folder(a.Project), Model: a.Model(), NoSandbox: a.Sandbox() != nil,
 		Instructions: a.Knowledge.Files, Skills: a.Knowledge.Skills,
-		History: prompts.File{Path: filepath.Join(a.Settings.StateDir, "prompts.jsonl"), Mask: a.Settings.Mask},
+		History: prompts.File{Path: filepath.Join(a.Settings.StateDir, "prompts.jsonl"), Mask: a.Secrets().MaskTyped},
 	}
 }
 

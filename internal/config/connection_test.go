@@ -239,12 +239,13 @@ func TestSecrets(t *testing.T) {
 
 func wantMasked(t *testing.T, s *config.Settings, hidden, shown string) {
 	t.Helper()
+	mask := secret.NewKeeper(secret.Options{Keys: s.Secrets()}).Mask
 	for key := range strings.FieldsSeq(hidden) {
-		if got := s.Mask(key); got != secret.Masked {
+		if got := mask(key); got != secret.Masked {
 			t.Errorf("%s shows as %s", key, got)
 		}
 	}
-	if got := s.Mask(shown); got != shown {
+	if got := mask(shown); got != shown {
 		t.Errorf("%q became %q", shown, got)
 	}
 }

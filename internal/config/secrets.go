@@ -8,8 +8,8 @@ import (
 	"rein/internal/secret"
 )
 
-// Mask hides every model key and MCP token in sight.
-func (s *Settings) Mask(text string) string { return s.secrets.Mask(text) }
+// Secrets returns every model key and MCP token in sight.
+func (s *Settings) Secrets() []string { return s.secrets }
 
 // Environment is what commands and servers inherit: rein's own, without the model keys.
 // A server's token stays, since commands such as gh read the same variable.
@@ -59,8 +59,8 @@ func (s *Settings) findSecrets() {
 			keys = append(keys, e.values[0].plain()...)
 		}
 	}
-	s.keys = secret.NewSet(keys...)
-	s.secrets = secret.NewSet(append(keys, s.serverTokens()...)...)
+	s.keys = secret.Keys(keys...)
+	s.secrets = secret.Keys(append(keys, s.serverTokens()...)...)
 }
 
 // plain returns what a value holds by itself: its text, or the fallbacks of its variables.

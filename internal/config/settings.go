@@ -8,7 +8,6 @@ import (
 	"path/filepath"
 	"slices"
 
-	"rein/internal/secret"
 	"rein/internal/textfile"
 )
 
@@ -30,9 +29,9 @@ type Settings struct {
 	// StateDir is this workspace's own folder. Its parent holds those of all workspaces.
 	StateDir string
 
-	keyVars []string   // the environment variables that hold model keys
-	keys    secret.Set // the model keys in sight
-	secrets secret.Set // those and the tokens of MCP servers
+	keyVars []string // the environment variables that hold model keys
+	keys    []string // the model keys in sight
+	secrets []string // those and the tokens of MCP servers
 
 	flags   Flags
 	files   files

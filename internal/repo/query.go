@@ -9,20 +9,20 @@ import (
 
 // Query runs a reading command of git's in dir, and splits its output at each NUL.
 func Query(ctx context.Context, dir string, args ...string) ([]string, error) {
-	out, err := command(ctx, dir, args...).Output()
+	out, err := Command(ctx, dir, args...).Output()
 	return strings.FieldsFunc(string(out), func(c rune) bool { return c == 0 }), err
 }
 
 // ObjectTypes returns a line for each name: "commit", "tree" or "blob", or else git's complaint.
 func ObjectTypes(ctx context.Context, dir string, names []string) ([]string, error) {
-	git := command(ctx, dir, "cat-file", "--batch-check=%(objecttype)")
+	git := Command(ctx, dir, "cat-file", "--batch-check=%(objecttype)")
 	git.Stdin = strings.NewReader(strings.Join(names, "\n"))
 	out, err := git.Output()
 	return strings.Split(string(out), "\n"), err
 }
 
-// command lets git start no monitor, and no transport for what a partial clone lacks: a folder's own settings can name programs.
-func command(ctx context.Context, dir string, args ...string) *exec.Cmd {
+// Command lets git start no monitor, and no transport for what a partial clone lacks: a folder's own settings can name programs.
+func Command(ctx context.Context, dir string, args ...string) *exec.Cmd {
 	settings := []string{"-c", "core.fsmonitor=", "-c", "diff.autoRefreshIndex=false"}
 	git := exec.CommandContext(ctx, "git", append(settings, args...)...)
 	git.Dir, git.Env = dir, append(os.Environ(), "GIT_NO_LAZY_FETCH=1", "GIT_ALLOW_PROTOCOL=")

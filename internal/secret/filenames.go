@@ -39,6 +39,8 @@ func kindOf(name string) fileKind {
 	switch {
 	case kind != ordinary && isExample(base), strings.HasSuffix(base, ".pub"):
 		return ordinary
+	case kind == credentials && strings.HasSuffix(dir, "templates/") && hasEnding(base, ".yaml", ".yml"): // such as a chart's secrets.yaml
+		return mixed
 	case kind == credentials, name == "/etc/shadow", base == "environ" && strings.HasPrefix(dir, "/proc/"):
 		return credentials
 	case !strings.HasPrefix(name, ".") && !strings.Contains(name, "/."):

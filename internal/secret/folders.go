@@ -103,8 +103,12 @@ func (f *folder) read(dir string, room *int) bool {
 	return true
 }
 
-// reach is how much a walk may look at.
-type reach struct{ folders, entries int }
+// reach is how much a look may take in.
+type reach struct {
+	folders  int
+	entries  int // of the folders that have to be listed
+	fileSize int64
+}
 
 // walk visits the folders from dir down, the nearest first, and reports whether it saw all of them as they are now.
 func (c *folderCache) walk(ctx context.Context, dir string, limit reach, enter func(dir string) bool, visit func(*folder)) (whole bool) {
@@ -139,7 +143,7 @@ func (k *Keeper) Files(ctx context.Context, dir string, enter func(dir string) b
 		cache = &k.folders
 	}
 	var found []File
-	whole := cache.walk(ctx, dir, reach{maxFolders, math.MaxInt}, enter, func(f *folder) {
+	whole := cache.walk(ctx, dir, reach{folders: maxFolders, entries: math.MaxInt}, enter, func(f *folder) {
 		for _, path := range f.files {
 			if !slices.Contains(f.links, path) && IsFile(path) {
 				found = append(found, File{Path: path})

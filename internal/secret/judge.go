@@ -38,6 +38,8 @@ func isSecretSetting(name, value string) bool {
 	switch {
 	case isPublicName(name) || isHarmless(value):
 		return false
+	case strings.Trim(value, "0123456789") == "": // MAX_TOKENS=10000000
+		return IsName(name) && (strings.Contains(lower, "pass") || len(value) >= 12)
 	case lower == "key" || lower == "keys" || lower == "auth": // these name all sorts of things
 		return hasLetterAndDigit(value)
 	case IsName(name):
@@ -56,19 +58,18 @@ func isHarmless(value string) bool {
 
 // standInWords make up, with [placeholderWords], the passwords of development and of manuals.
 var standInWords = strings.Fields(`
-	a an the in is it me to of for with this that please change replace insert enter put set goes todo tbd xxx foo bar baz qux
-	dev development testing tests staging prod production debug demo default sample mock temp insecure unsafe super very top
-	strong secure long random some new old real actual value string redacted hidden masked optional undefined true false
-	enabled disabled bearer basic pass passwd passw pwd pw p ssw rd word user username name admin administrator root guest app db database
-	access auth client jwt session private keyboard cat hunter qwerty letmein abc abcdef
-	mysql mariadb postgresql pg mongo mongodb redis rabbitmq rabbit minio elastic elasticsearch neo j oracle mssql sa clickhouse
-	keycloak grafana wordpress django rails laravel sail homestead docker vagrant airflow android scott tiger
-	openai anthropic github gitlab oauth ci x`)
+	a an the in is it me to of for with this that please change replace insert enter put set goes todo tbd xxx foo bar baz
+	dev development testing tests debug demo default sample mock insecure string redacted hidden optional undefined true false
+	enabled disabled bearer basic pass passwd pwd pw p ssw rd user username admin administrator root guest app db database
+	access auth client jwt session keyboard cat mysql mariadb postgresql pg mongo mongodb redis rabbitmq rabbit minio
+	elastic elasticsearch neo j oracle mssql clickhouse keycloak grafana wordpress django rails laravel homestead docker vagrant
+	airflow android openai anthropic github gitlab oauth ci x`)
 
 // isStandIn reports whether a value is made only of stock words and of the words in own, with a count at most:
-// postgres, mysecretpassword, your-api-key-here, admin123.
+// postgres, mysecretpassword, admin123. A longer phrase must say that it is one, as your-api-key-here does.
 func isStandIn(value, own string) bool {
-	if len(value) > 80 {
+	says := containsAny(strings.ToLower(value), "your", "here", "change", "replace", "example", "placeholder", "dummy", "xxx", "not-", "dev")
+	if len(value) > 80 || len(value) > len("mysecretpassword") && !says && !strings.Contains(own, value) {
 		return false
 	}
 	ownWords := letterRuns(strings.ToLower(own))

@@ -1,40 +1,30 @@
-// Package secret tells keys from placeholders, and hides them in text.
+// Package secret knows which files are secret, learns the values in them, and hides those values in text.
+//
+// filenames.go is the table of secret files, and folders.go finds them on disk. A [Keeper] learns from them
+// (keeper.go), from git (history.go) and from variables: settings.go reads any format, and values.go and judge.go
+// pick the secrets. mask.go hides what index.go and shapes.go find, and unmask.go puts it back after an edit.
 package secret
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 	"unicode"
 )
 
-// Masked is what [Set.Mask] leaves of a secret.
+// Masked is what [Keeper.Mask] leaves of a secret.
 const Masked = "[hidden key]"
 
 // MinLength keeps a short key from being masked inside ordinary words.
 const MinLength = 8
 
-// Set holds secrets, longest first, since one may contain another.
-type Set []string
-
-// NewSet keeps those of the values that are worth hiding.
-func NewSet(values ...string) Set {
-	var set Set
+// Keys keeps those of the values from settings that are worth hiding, as [Clean] leaves them.
+func Keys(values ...string) (keys []string) {
 	for _, text := range values {
 		if text = Clean(text); len(text) >= MinLength && !IsPlaceholder(text) {
-			set = append(set, text)
+			keys = append(keys, text)
 		}
 	}
-	slices.SortFunc(set, func(a, b string) int { return cmp.Or(len(b)-len(a), strings.Compare(a, b)) })
-	return slices.Compact(set)
-}
-
-// Mask hides every secret of the set in text.
-func (s Set) Mask(text string) string {
-	for _, secret := range s {
-		text = strings.ReplaceAll(text, secret, Masked)
-	}
-	return text
+	return keys
 }
 
 // Clean removes what gets pasted along with a key: spaces, invisible characters, quotes and "Bearer ".

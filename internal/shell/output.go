@@ -3,8 +3,10 @@ package shell
 import (
 	"bytes"
 	"cmp"
+	"slices"
 	"sync"
 
+	"rein/internal/secret"
 	"rein/internal/textfile"
 )
 
@@ -12,9 +14,12 @@ import (
 const (
 	headSize = 8 << 10
 	tailSize = 20 << 10
+	// More is held than is given out, so that a secret across a cut can be masked.
+	headHeld, tailHeld = headSize + secret.Margin, tailSize + secret.Margin
 )
 
-// Output is what a command printed, control codes and all. Tail follows Head, after Omitted bytes that were dropped.
+// Output is what a command printed, control codes and all, with its secrets masked.
+// Tail follows Head, after Omitted bytes that were dropped.
 type Output struct {
 	Head, Tail string
 	Omitted    int64
@@ -25,15 +30,17 @@ type Output struct {
 // buffer collects output. Like a terminal, it keeps the last state of a line that carriage returns redraw.
 // But a command that ends without printing any newline has printed lines that end in a carriage return.
 type buffer struct {
-	codec textfile.Codec
+	codec   textfile.Codec
+	secrets *secret.Keeper
 
 	mu          sync.Mutex
 	last        ends // the last state of each line, after a carriage return if it was redrawn
 	all         ends // every byte, until there is a newline
 	broken      bool // there has been one
 	overwritten int64
-	line        int64 // bytes in last since its last newline
-	returned    bool  // the last of them is a carriage return
+	line        int64  // bytes in last since its last newline
+	returned    bool   // the last of them is a carriage return
+	taken       []byte // the end of what was taken last, where a secret may have begun
 }
 
 func (b *buffer) add(data []byte) {
@@ -74,24 +81,33 @@ func (b *buffer) size() int64 {
 	return b.last.total
 }
 
-// take empties the buffer. While more may come, half a character stays behind for the next time.
-func (b *buffer) take(more bool) Output {
+// take empties the buffer. While more may come, half a character or the start of a secret stays behind for the next time.
+func (b *buffer) take(more bool) (out Output) {
+	if b.size() > 0 {
+		b.secrets.Refresh() // the command may have just written the file that it prints
+	}
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	out := b.last.output()
-	out.Overwritten = b.overwritten
-	if !b.broken && !more {
-		out = b.all.output()
+	kept := &b.all
+	if b.broken || more {
+		kept, out.Overwritten = &b.last, b.overwritten
 	}
-	half := ""
+	text := slices.Concat(b.taken, kept.head, kept.tail)
+	start, end := len(b.taken), len(text)
+	if headEnd, tailStart, omitted := kept.cut(); omitted > 0 {
+		out.Head, out.Omitted = b.secrets.MaskPart(text, start, start+headEnd), omitted
+		start += tailStart
+	}
 	if more {
-		out.Tail, half = b.codec.CutHalfCharacter(out.Tail)
+		whole, _ := b.codec.CutHalfCharacter(string(text[start:]))
+		end = max(start, min(start+len(whole), end-b.secrets.Unfinished(text)))
 	}
+	out.Head, out.Tail = b.codec.Mixed(out.Head), b.codec.Mixed(b.secrets.MaskPart(text, start, end))
+
 	b.last.drop(b.last.total)
 	b.all.drop(b.all.total)
-	b.overwritten, b.line = 0, 0
-	b.keep([]byte(half))
-	out.Head, out.Tail = b.codec.Mixed(out.Head), b.codec.Mixed(out.Tail)
+	b.overwritten, b.line, b.taken = 0, 0, text[max(0, end-secret.Margin):end]
+	b.keep(text[end:])
 	return out
 }
 
@@ -103,11 +119,11 @@ type ends struct {
 
 func (e *ends) add(data []byte) {
 	e.total += int64(len(data))
-	n := min(len(data), headSize-len(e.head))
+	n := min(len(data), headHeld-len(e.head))
 	e.head = append(e.head, data[:n]...)
-	data = data[max(n, len(data)-tailSize):]
-	if len(e.tail)+len(data) > 2*tailSize { // twice the size, so that a byte is moved at most once
-		e.tail = append(e.tail[:0], e.tail[len(e.tail)+len(data)-tailSize:]...)
+	data = data[max(n, len(data)-tailHeld):]
+	if len(e.tail)+len(data) > 2*tailHeld { // twice the size, so that a byte is moved at most once
+		e.tail = append(e.tail[:0], e.tail[len(e.tail)+len(data)-tailHeld:]...)
 	}
 	e.tail = append(e.tail, data...)
 }
@@ -119,11 +135,14 @@ func (e *ends) drop(n int64) {
 	e.tail = e.tail[:max(0, int64(len(e.tail))-n)]
 }
 
-func (e *ends) output() Output {
-	tail := e.tail[max(0, len(e.tail)-tailSize):]
-	omitted := e.total - int64(len(e.head)+len(tail))
-	if omitted == 0 {
-		return Output{Tail: string(e.head) + string(tail)}
+// cut returns where, in head and tail put together, the head that is given out ends and the tail starts,
+// and how many bytes that leaves out.
+func (e *ends) cut() (headEnd, tailStart int, omitted int64) {
+	held := len(e.head) + len(e.tail)
+	headEnd = min(len(e.head), headSize)
+	tailStart = max(headEnd, held-tailSize)
+	if int64(held) < e.total { // there is a gap between them
+		tailStart = max(tailStart, len(e.head))
 	}
-	return Output{Head: string(e.head), Tail: string(tail), Omitted: omitted}
+	return headEnd, tailStart, e.total - int64(headEnd+held-tailStart)
 }

@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"rein/internal/crash"
+	"rein/internal/secret"
 	"rein/internal/textfile"
 )
 
@@ -39,9 +40,10 @@ var unattended = []string{
 
 // Options say where and with what commands run.
 type Options struct {
-	Dir   string         // the workspace
-	Env   []string       // the whole environment
-	Codec textfile.Codec // reads output that is not UTF-8
+	Dir     string         // the workspace
+	Env     []string       // the whole environment
+	Codec   textfile.Codec // reads output that is not UTF-8
+	Secrets *secret.Keeper // masks all output, before it is cut
 }
 
 // Command is what a shell runs.
@@ -56,6 +58,7 @@ type Shell struct {
 	dir      string
 	env      []string
 	codec    textfile.Codec
+	secrets  *secret.Keeper
 	bash     func() (string, error)
 	writable func() []folder
 	release  func()
@@ -71,6 +74,7 @@ func New(options Options) *Shell {
 	return &Shell{
 		dir:      options.Dir,
 		codec:    options.Codec,
+		secrets:  options.Secrets,
 		env:      slices.Concat(options.Env, unattended, []string{gitSettings(options.Env)}),
 		bash:     sync.OnceValues(findBash),
 		writable: sync.OnceValue(func() []folder { return writableFolders(options) }),
@@ -190,7 +194,7 @@ func (s *Shell) start(command Command) (*Job, error) {
 	}
 	job := &Job{
 		Command: text, Confine: confine, Started: time.Now(), process: process, done: make(chan struct{}),
-		output: buffer{codec: s.codec}, live: buffer{codec: s.codec},
+		output: buffer{codec: s.codec, secrets: s.secrets}, live: buffer{codec: s.codec, secrets: s.secrets},
 	}
 	s.running[job] = true
 	go func() {

@@ -193,7 +193,7 @@ func TestBufferKeepsTheHeadAndTheTail(t *testing.T) {
 			b.add(source[written : written+size])
 			written += size
 		}
-		if len(b.last.tail) > 2*tailSize {
+		if len(b.last.tail) > 2*tailHeld {
 			t.Fatalf("holds %d bytes", len(b.last.tail))
 		}
 		out := b.take(true)

@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"rein/internal/crash"
+	"rein/internal/secret"
 	"rein/internal/textfile"
 )
 
@@ -35,6 +36,7 @@ type Found struct {
 type Query struct {
 	Pattern *Pattern
 	Codec   textfile.Codec
+	Secrets *secret.Keeper
 	Limit   int // lines, with those of context
 
 	Before, After int  // lines of context

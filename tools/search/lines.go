@@ -55,7 +55,7 @@ func (l *fileLines) passTo(end int) {
 // next passes one line, and returns the part of it around focus.
 func (l *fileLines) next(focus int, context bool) Match {
 	start, end := l.at, nextLine(l.block, focus)
-	match := Match{Path: l.path, Line: l.line, Text: excerpt(l.block[start:end], focus-start), Context: context}
+	match := Match{Path: l.path, Line: l.line, Text: l.excerpt(start, end, focus-start), Context: context}
 	if l.at = end; l.block[end-1] == '\n' { // a block may end within a huge line
 		l.line++
 	}
@@ -64,10 +64,9 @@ func (l *fileLines) next(focus int, context bool) Match {
 
 var newline = []byte{'\n'}
 
-// excerpt returns the line or, if it is long, the part around the place where the match ended.
-// It avoids cutting a word, because half a key would slip past masking.
-func excerpt(line []byte, at int) string {
-	line = bytes.TrimSuffix(bytes.TrimSuffix(line, newline), []byte{'\r'})
+// excerpt returns a line of the block, masked; or, if it is long, whole words around the place in it where the match ended.
+func (l *fileLines) excerpt(from, to, at int) string {
+	line := bytes.TrimSuffix(bytes.TrimSuffix(l.block[from:to], newline), []byte{'\r'})
 	start := max(0, min(at-excerptSize/2, len(line)-excerptSize))
 	end := min(start+excerptSize, len(line))
 	inWord := func(b byte) bool { return !utf8.RuneStart(b) || syntax.IsWordChar(rune(b)) || b == '-' }
@@ -77,7 +76,7 @@ func excerpt(line []byte, at int) string {
 	for most := min(len(line), end+maxWord); end < most && inWord(line[end]); {
 		end++
 	}
-	text := string(line[start:end])
+	text := l.Secrets.MaskPart(l.block, from+start, from+end)
 	if start > 0 {
 		text = "…" + text
 	}

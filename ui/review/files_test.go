@@ -181,7 +181,7 @@ func TestLoadPairsRenamesByContent(t *testing.T) {
 		gone("a/x", "same"), gone("a/y", "same"), gone("a/empty", ""), gone("a/long", long), gone("a/other", "}\nthis is gone\n"), gone("a/png", "\x00"),
 		made("b/y", "same"), made("b/z", "same"), made("b/copy", "same"), made("b/empty", ""), made("b/edited", long+"more\n"),
 		made("b/new", "}\n}\n}\n}\n}\n}\n"), made("b/png", "\x00"), made("b/gif", "\x00\x00"),
-	}, func(v change.Version) (string, error) {
+	}, func(_ string, v change.Version) (string, error) {
 		if strings.Contains(v.Hash, "\x00") {
 			return "", errors.New("binary")
 		}

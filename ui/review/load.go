@@ -13,14 +13,14 @@ import (
 const mostFiles, mostBytes = 2000, 32 << 20
 
 // Load reads the text of recorded changes, and joins a deletion and a creation into a rename where the content says so.
-func Load(changes []change.Change, content func(change.Version) (string, error)) []change.File {
+func Load(changes []change.Change, content func(path string, version change.Version) (string, error)) []change.File {
 	files := withoutImpliedFolders(changes)
 	files = joinRenames(files, sameContent(files))
-	read := func(version change.Version) (string, error) {
+	read := func(path string, version change.Version) (string, error) {
 		if version.Hash == "" {
 			return "", nil
 		}
-		return content(version)
+		return content(path, version)
 	}
 	var count, size int64
 	for i := range files {
@@ -34,8 +34,8 @@ func Load(changes []change.Change, content func(change.Version) (string, error))
 			file.NoText = "too much has changed to show every diff"
 		default:
 			count, size = count+1, size+need
-			before, beforeErr := read(file.Before)
-			after, afterErr := read(file.After)
+			before, beforeErr := read(file.Path, file.Before)
+			after, afterErr := read(file.Path, file.After)
 			if err := cmp.Or(beforeErr, afterErr); err != nil {
 				file.NoText = err.Error()
 			} else {

@@ -1,0 +1,159 @@
+package secret
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"math"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"rein/internal/repo"
+	"rein/internal/stored"
+)
+
+// worthKeeping is how long a search must have taken for its result to be saved.
+var worthKeeping = 100 * time.Millisecond
+
+// history learns from every revision of the secret files in one repository: on any branch, in the stashes,
+// the reflogs and the index. It reads each commit once.
+type history struct {
+	keeper            *Keeper
+	root              string
+	gitDir, commonDir string
+
+	mu     sync.Mutex
+	last   *task
+	stamps []stamp // of git's folders when the last task began; nil if they had not settled
+
+	// Only a task uses these, and one runs at a time.
+	searched searched
+	index    stamp
+	learnt   map[string]bool // blobs
+}
+
+// searched is how far a history has been searched. It is kept from run to run, since a long history takes minutes.
+// It is only a cache: a file of another version is passed over, and the search is done again.
+type searched struct {
+	Version int                 `json:"version"`
+	Tips    []string            `json:"tips"`  // all commits up to these
+	Blobs   map[string]fileKind `json:"blobs"` // the revisions of secret files in them
+}
+
+func newHistory(k *Keeper, root string) *history {
+	return &history{keeper: k, root: root, gitDir: repo.GitDir(root), commonDir: repo.CommonDir(root)}
+}
+
+// update starts to learn what git has gained, unless that is under way or nothing has changed, and returns the latest task.
+func (h *history) update() *task {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if h.last != nil && !h.last.finished() {
+		return h.last
+	}
+	now := h.currentStamps()
+	if h.last == nil || h.stamps == nil || !slices.Equal(now, h.stamps) {
+		h.stamps = now
+		if slices.ContainsFunc(now, func(s stamp) bool { return !s.settled() }) {
+			h.stamps = nil
+		}
+		h.last = startTask(func() { h.learn(h.keeper.life) })
+	}
+	return h.last
+}
+
+// currentStamps tells without asking git whether it may have gained anything: it makes a lock file beside whatever it changes.
+func (h *history) currentStamps() (stamps []stamp) {
+	add := func(dir string) {
+		s, _ := stampOf(dir) // a folder that is missing keeps one stamp too
+		stamps = append(stamps, s)
+	}
+	for _, dir := range []string{h.gitDir, h.commonDir, filepath.Join(h.commonDir, "reftable"), filepath.Join(h.commonDir, "refs")} {
+		add(dir)
+	}
+	h.keeper.folders.walk(h.keeper.life, filepath.Join(h.commonDir, "refs"), reach{folders: maxFolders, entries: math.MaxInt},
+		func(dir string) bool {
+			add(dir)
+			return true
+		}, func(*folder) {})
+	return stamps
+}
+
+// await returns once all that git holds now is learnt. A task that was under way may have begun before the last commit.
+func (h *history) await(ctx context.Context, waiting func()) error {
+	t := h.update()
+	if t.waitBriefly(ctx); !t.finished() && waiting != nil {
+		waiting()
+	}
+	if !t.wait(ctx) || !h.update().wait(ctx) {
+		return ctx.Err()
+	}
+	return nil
+}
+
+// close waits until git, which was told to end, has ended.
+func (h *history) close() {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if h.last != nil {
+		<-h.last.done
+	}
+}
+
+// learn keeps what it found before a failure. What git cannot read here, it cannot print for a command either.
+func (h *history) learn(ctx context.Context) {
+	if h.learnt == nil {
+		h.learnt, h.searched = map[string]bool{}, h.load()
+	}
+	g := git{ctx, h.root}
+	if tips, err := g.tips(); err == nil && !slices.Equal(tips, h.searched.Tips) {
+		began := time.Now()
+		if g.committed(tips, h.searched.Tips, h.searched.Blobs) == nil {
+			if h.searched.Tips = tips; time.Since(began) > worthKeeping {
+				h.save()
+			}
+		}
+	}
+	blobs := maps.Clone(h.searched.Blobs)
+	if now, _ := stampOf(filepath.Join(h.gitDir, "index")); now != h.index && g.staged(blobs) == nil {
+		h.index = now
+	}
+	maps.DeleteFunc(blobs, func(blob string, _ fileKind) bool { return h.learnt[blob] })
+	var values []string
+	_ = g.read(slices.Collect(maps.Keys(blobs)), func(blob string, data []byte) {
+		h.learnt[blob] = true
+		for _, value := range valuesIn(data, blobs[blob], h.keeper.project()) {
+			values = append(values, strings.Clone(value)) // so that the revision can be freed
+		}
+	})
+	h.keeper.values.add(values)
+}
+
+func (h *history) cacheFile() string {
+	if h.keeper.options.StateDir == "" {
+		return ""
+	}
+	return filepath.Join(h.keeper.options.StateDir, "secret-revisions", fmt.Sprintf("%.8x.json", sha256.Sum256([]byte(h.commonDir))))
+}
+
+func (h *history) load() searched {
+	var s searched
+	if data, err := os.ReadFile(h.cacheFile()); err != nil || json.Unmarshal(data, &s) != nil || s.Version != tableVersion || s.Blobs == nil {
+		return searched{Version: tableVersion, Blobs: map[string]fileKind{}}
+	}
+	return s
+}
+
+// save may fail unnoticed: the next run then searches again.
+func (h *history) save() {
+	data, err := json.Marshal(h.searched)
+	if file := h.cacheFile(); file != "" && err == nil && os.MkdirAll(filepath.Dir(file), 0o700) == nil {
+		_ = stored.Replace(file, data)
+	}
+}
