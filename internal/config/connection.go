@@ -52,7 +52,7 @@ func (s *Settings) options(c choice) (o llm.Options, err error) {
 			entries = append(entries, l.under("protocol", "tool_calls")...)
 		}
 		for _, e := range entries {
-			if e.is(baseURL) || e.is(apiKey) || e.is(header) && !s.meantFor(o.BaseURL, rank, c.provider) {
+			if e.is(baseURL) || e.is(apiKey) || e.is(header) && !sameURL(s.tableHome(rank, c.provider, o.BaseURL), o.BaseURL) {
 				continue // a variable in what is not sent may be unset
 			}
 			if err := s.apply(e, target{options: &o}); err != nil {

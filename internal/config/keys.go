@@ -8,57 +8,18 @@ import (
 	"rein/internal/secret"
 )
 
-// A candidate is a key as written, and whether it was given for the URL in question.
-type candidate struct {
+// A key is an API key as written, and its home: the one URL that it was given for. It is sent nowhere else.
+type key struct {
 	value
-	fits bool
+	home string // empty if that cannot be known
 }
 
-// key picks the strongest key that was given for a URL. If there is none, where names the key that was held back.
-//
-//	Strongest first                           Given for
-//	REIN_API_KEY beside a URL or provider     that URL
-//	REIN_API_KEY alone                        what its own or a weaker layer chose
-//	the provider's preset variables           see presetKeys
-//	api_key in the provider's tables          see meantFor
-//	variables of other presets at this URL    see presetKeys
-//	REIN_API_KEY alone, but overruled         the choice at start, unless isOnlyKeyBelow
+// key picks the strongest key whose home is address. If there is none, where names a key that was held back.
 func (s *Settings) key(c choice, address string) (value, error) {
-	own := s.presetKeys(preset(c.provider), address)
-	for rank, l := range s.layers {
-		for _, e := range l.provider(c.provider) {
-			if e.is(apiKey) {
-				v := e.values[0]
-				v.where += " api_key"
-				own = append(own, candidate{v, s.meantFor(address, rank, c.provider)})
-			}
-		}
-	}
-	for _, p := range presetsAt(address) {
-		own = append(own, s.presetKeys(p, address)...)
-	}
-	var first, last []candidate
-	for _, rank := range []int{envLayer, dotenvLayer} {
-		v, ok := s.layers[rank].vars["REIN_API_KEY"]
-		if !ok {
-			continue
-		}
-		switch with, err := s.chosenIn(rank); {
-		case err != nil:
-		case with.made():
-			given, err := s.urlOf(with)
-			first = append(first, candidate{v, err == nil && sameURL(given, address)})
-		case c.rank >= rank:
-			first = append(first, candidate{v, true})
-		case c.rank != named:
-			// Set with no URL beside it, and overruled: it serves only an endpoint that has no key of its own.
-			last = append(last, candidate{v, !s.isOnlyKeyBelow(rank, address)})
-		}
-	}
-	withheld := ""
-	for _, k := range slices.Concat(first, own, last) {
-		if !k.fits {
-			withheld = cmp.Or(withheld, k.where)
+	heldBack := ""
+	for _, k := range s.keysFor(c, address) {
+		if !sameURL(k.home, address) {
+			heldBack = cmp.Or(heldBack, k.where)
 			continue
 		}
 		text, err := s.expand(k.value)
@@ -66,54 +27,82 @@ func (s *Settings) key(c choice, address string) (value, error) {
 			return value{text: text, where: k.where}, err
 		}
 	}
-	return value{where: withheld}, nil
+	return value{where: heldBack}, nil
 }
 
-// isOnlyKeyBelow reports whether the layers below rank choose another, remote provider that has no key of its own.
-// A lone REIN_API_KEY is then that provider's.
-func (s *Settings) isOnlyKeyBelow(rank int, address string) bool {
-	for below := rank + 1; below < len(s.layers); below++ {
-		c, err := s.chosenIn(below)
-		if err != nil || !c.made() {
+// keysFor lists the keys that might serve a choice, strongest first.
+func (s *Settings) keysFor(c choice, address string) []key {
+	keys := s.presetKeys(preset(c.provider), address)
+	for rank, l := range s.layers {
+		for _, e := range l.provider(c.provider) {
+			if e.is(apiKey) {
+				v := e.values[0]
+				v.where += " api_key"
+				keys = append(keys, key{v, s.tableHome(rank, c.provider, address)})
+			}
+		}
+	}
+	for _, p := range presetsAt(address) {
+		keys = append(keys, s.presetKeys(p, address)...)
+	}
+
+	var first, last []key // REIN_API_KEY
+	for rank, l := range s.layers {
+		v, found := l.vars["REIN_API_KEY"]
+		if !found {
 			continue
 		}
-		given, err := s.urlOf(c)
-		if err != nil || sameURL(given, address) || preset(c.provider).Local {
-			return false
+		nearest, err := s.chosenFrom(rank)
+		home, _ := s.urlOf(nearest) // empty if it has none
+		switch {
+		case err != nil: // it may be meant for the provider that is misspelt
+			last = append(last, key{value: v})
+		case nearest.rank == rank || nearest == c: // it stands beside a URL, or above the one in use
+			first = append(first, key{v, home})
+		case c.rank == named: // a switch of provider does not take it along
+		case s.lacksKey(nearest, home): // a flag overruled the provider that depends on it
+			last = append(last, key{v, home})
+		default:
+			last = append(last, key{v, address})
 		}
-		c.rank = named
-		key, _ := s.key(c, given)
-		return key.text == ""
 	}
-	return false
+	return slices.Concat(first, keys, last)
 }
 
-// presetKeys binds each of a preset's key variables to the *_BASE_URL beside it, or else to the preset.
-func (s *Settings) presetKeys(p llm.Preset, address string) []candidate {
-	movedTo := func(rank int) (moved, here bool) {
-		to, err := s.movedURL(s.layers[rank], p)
-		return to != "" || err != nil, to != "" && sameURL(to, address)
-	}
-	var keys []candidate
-	for _, ranks := range [][2]int{{envLayer, dotenvLayer}, {dotenvLayer, envLayer}} {
-		rank, other := ranks[0], ranks[1]
-		moved, fits := movedTo(rank)
-		if !moved {
-			_, fits = movedTo(other)
-			fits = fits || isOwnServer(p, address)
+// lacksKey reports whether a choice leads to a remote server and has no key of its own.
+func (s *Settings) lacksKey(c choice, address string) bool {
+	c.rank = named
+	own, _ := s.key(c, address)
+	return address != "" && !preset(c.provider).Local && own.text == ""
+}
+
+// presetKeys gives a preset's key variables the *_BASE_URL in their own source as their home.
+// Without one they have two: the *_BASE_URL of the other source, and the preset's own server.
+func (s *Settings) presetKeys(p llm.Preset, address string) (keys []key) {
+	env, dotenv := s.layers[envLayer], s.layers[dotenvLayer]
+	for _, pair := range [][2]layer{{env, dotenv}, {dotenv, env}} {
+		source, other := pair[0], pair[1]
+		home, err := s.movedURL(source, p)
+		if home == "" && err == nil {
+			if home, _ = s.movedURL(other, p); isOwnServer(p, address) {
+				home = address
+			}
 		}
 		for _, name := range p.KeyVars {
-			if v, ok := s.layers[rank].vars[name]; ok {
-				keys = append(keys, candidate{v, fits})
+			if v, found := source.vars[name]; found {
+				keys = append(keys, key{v, home})
 			}
 		}
 	}
 	return keys
 }
 
-// meantFor reports whether the key and headers in one layer's table were written for a URL.
-// That is the URL in the same table or a weaker one, or the preset's; with none of these, it is left open.
-func (s *Settings) meantFor(address string, rank int, provider string) bool {
-	given, err := s.urlFrom(rank, provider)
-	return err == nil && (given == "" || sameURL(given, address))
+// tableHome is the home of the key and the headers in one layer's table: the URL in that table or a weaker one,
+// or else the preset's. If none of these gives a URL, it is the one in use.
+func (s *Settings) tableHome(rank int, provider, inUse string) string {
+	home, err := s.urlFrom(rank, provider)
+	if err != nil {
+		return ""
+	}
+	return cmp.Or(home, inUse)
 }

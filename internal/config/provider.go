@@ -119,12 +119,20 @@ func (s *Settings) top(l layer, name string) (value, error) { return s.lookUp(l.
 
 // chosen is the choice of the strongest layer that makes one. A weaker layer's provider adds nothing to a URL.
 func (s *Settings) chosen() (choice, error) {
-	for rank := range s.layers {
+	if c, err := s.chosenFrom(flagLayer); err != nil || c.made() {
+		return c, err
+	}
+	return s.infer()
+}
+
+// chosenFrom is the strongest choice in the layer at rank and the weaker ones. It is zero if they make none.
+func (s *Settings) chosenFrom(rank int) (choice, error) {
+	for ; rank < len(s.layers); rank++ {
 		if c, err := s.chosenIn(rank); err != nil || c.made() {
 			return c, err
 		}
 	}
-	return s.infer()
+	return choice{}, nil
 }
 
 func (s *Settings) chosenIn(rank int) (c choice, err error) {
