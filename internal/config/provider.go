@@ -21,10 +21,10 @@ type choice struct {
 	rank          int
 }
 
-// The ranks of choices that no layer made.
+// These stand in for the rank of a choice that no layer made.
 const (
-	inferred = -1 // from what there is
-	named    = -2 // by the caller, other than the configured one
+	inferred = -1 // no layer chose, and there was only one candidate
+	named    = -2 // the caller asked for a provider other than the configured one, as /model does
 )
 
 func (c choice) made() bool { return c.provider != "" || c.url != "" }
