@@ -169,3 +169,20 @@ func TestASkillOrInstructionsLargerThanTheWindowStopNothing(t *testing.T) {
 	h.turn("go")
 	testkit.Contains(t, model.Last().Body, ".agents/skills/ship/", "web/AGENTS.md", "The rest of this file is left out")
 }
+
+func TestInstructionsThatOverflowAnUnstatedWindowComeAgainShorter(t *testing.T) {
+	reads := 0
+	model := llmtest.Serve(t, func(r llmtest.Request) llmtest.Reply {
+		if len(r.Tools) == 0 {
+			return summary
+		}
+		if reads++; reads > 5 || r.Contains("web/AGENTS.md") {
+			return done
+		}
+		return llmtest.Calling("", llmtest.Read("web/a"))
+	})
+	model.SetWindow(8000, false)
+	h := startInformed(t, model, map[string]string{"web/AGENTS.md": strings.Repeat("A long rule. ", 3000), "web/a": ""})
+	h.turn("go")
+	h.sent("The rest of this file is left out", 1)
+}

@@ -171,7 +171,11 @@ func (t *thread) trim(step, keep int) {
 // compact puts a summary in place of the older entries, and behind it the skills and instructions that they held.
 func (t *thread) compact(event Event) {
 	cut := t.cut(event.Step)
-	t.entries = slices.Concat([]entry{note(event.Text)}, carried(t.entries[:cut], event.Keep), t.entries[cut:])
+	// Instructions are cut to fit when they are told, but the window may have turned out far smaller since.
+	recent := slices.DeleteFunc(t.entries[cut:], func(e entry) bool {
+		return e.topic == folderInstructions && len(e.message.Text) > 2*event.Keep
+	})
+	t.entries = slices.Concat([]entry{note(event.Text)}, carried(t.entries[:cut], event.Keep), recent)
 	if headline, found := headlineOf(event.Text); found {
 		t.headline = headline
 	}

@@ -109,11 +109,11 @@ func TestNestedInstructions(t *testing.T) {
 	})
 	nested := h.load().Nested
 	find := func(paths, known string) string {
-		var real, names []string
+		var absolute, names []string
 		for path := range strings.FieldsSeq(paths) {
-			real = append(real, filepath.Join(h.dir, "repo/app", path))
+			absolute = append(absolute, filepath.Join(h.dir, "repo/app", path))
 		}
-		files, notices := nested.Find(real, func(name string) bool { return name == known })
+		files, notices := nested.Find(absolute, func(name string) bool { return name == known })
 		for _, file := range files {
 			names = append(names, file.Name)
 		}
