@@ -159,7 +159,7 @@ func looksBlocked(output string) bool {
 func commandOutput(raw shell.Output) string {
 	const headRoom, tailRoom = 8 << 10, MaxResult - 9<<10
 	clean := func(text string) string {
-		return safetext.Clean(returnsAsNewlines(strings.ToValidUTF8(text, "\uFFFD")))
+		return safetext.Clean(shell.ReturnsAsNewlines(strings.ToValidUTF8(text, "\uFFFD")))
 	}
 	head, tail := clean(raw.Head), strings.TrimRight(clean(raw.Tail), "\n")
 	omitted := raw.Omitted + int64(len(head)+len(tail))
@@ -181,13 +181,4 @@ func commandOutput(raw shell.Output) string {
 	omitted -= int64(len(head) + len(tail))
 	const note = "[%d bytes left out. To see them, filter the output with grep, or send it to a file and read that.]"
 	return head + "\n" + fmt.Sprintf(note, omitted) + "\n" + tail
-}
-
-// returnsAsNewlines starts a new line at each carriage return that has text on both sides.
-func returnsAsNewlines(text string) string {
-	lines := strings.Split(strings.ReplaceAll(text, "\x00", ""), "\n") // UTF-16 has a NUL within its CRLF
-	for i, line := range lines {
-		lines[i] = strings.ReplaceAll(strings.Trim(line, "\r"), "\r", "\n")
-	}
-	return strings.Join(lines, "\n")
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"rein/internal/safetext"
+	"rein/internal/shell"
 	"rein/ui/list"
 	"rein/ui/theme"
 )
@@ -24,10 +25,9 @@ func oneLine(text string) string { return safetext.OneLine(head(text)) }
 
 // printed returns a command's output as a terminal would leave it: a progress bar shows its last state.
 func printed(output string) []string {
-	lines := strings.Split(strings.TrimRight(output, "\r\n"), "\n")
+	lines := shell.LastStates(output)
 	for i, line := range lines {
-		line = strings.TrimRight(line, "\r")
-		lines[i] = safetext.Clean(line[strings.LastIndexByte(line, '\r')+1:])
+		lines[i] = safetext.Clean(line)
 	}
 	return lines
 }

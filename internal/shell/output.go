@@ -1,8 +1,6 @@
 package shell
 
 import (
-	"bytes"
-	"cmp"
 	"slices"
 	"sync"
 
@@ -27,8 +25,7 @@ type Output struct {
 	Overwritten int64
 }
 
-// buffer collects output. Like a terminal, it keeps the last state of a line that carriage returns redraw.
-// But a command that ends without printing any newline has printed lines that end in a carriage return.
+// buffer collects output. returns.go says what it keeps of lines with carriage returns.
 type buffer struct {
 	codec   textfile.Codec
 	secrets *secret.Keeper
@@ -36,43 +33,11 @@ type buffer struct {
 	mu          sync.Mutex
 	last        ends // the last state of each line, after a carriage return if it was redrawn
 	all         ends // every byte, until there is a newline
-	broken      bool // there has been one
+	hasNewline  bool
 	overwritten int64
 	line        int64  // bytes in last since its last newline
-	returned    bool   // the last of them is a carriage return
+	afterReturn bool   // the last of them is a carriage return
 	taken       []byte // the end of what was taken last, where a secret may have begun
-}
-
-func (b *buffer) add(data []byte) {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	for len(data) > 0 {
-		if b.returned && data[0] != '\r' && data[0] != '\n' && data[0] != 0 { // UTF-16 has a NUL within its CRLF
-			b.redraw()
-		}
-		end := cmp.Or(bytes.IndexByte(data, '\r')+1, len(data))
-		b.keep(data[:end])
-		b.returned, data = data[end-1] == '\r', data[end:]
-	}
-}
-
-func (b *buffer) keep(data []byte) {
-	b.last.add(data)
-	b.line += int64(len(data))
-	if bytes.IndexByte(data, '\n') >= 0 { // the search forwards is much the faster
-		b.line, b.broken = int64(len(data)-1-bytes.LastIndexByte(data, '\n')), true
-	}
-	if !b.broken {
-		b.all.add(data)
-	}
-}
-
-// redraw leaves of the current line only a carriage return.
-func (b *buffer) redraw() {
-	b.overwritten += max(0, b.line-1)
-	b.last.drop(b.line)
-	b.last.add([]byte{'\r'})
-	b.line = 1
 }
 
 func (b *buffer) size() int64 {
@@ -89,7 +54,7 @@ func (b *buffer) take(more bool) (out Output) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	kept := &b.all
-	if b.broken || more {
+	if b.hasNewline || more {
 		kept, out.Overwritten = &b.last, b.overwritten
 	}
 	text := slices.Concat(b.taken, kept.head, kept.tail)
