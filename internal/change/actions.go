@@ -12,8 +12,12 @@ import (
 )
 
 func unlockFolder(folder *os.Root, name string, t *task) error {
-	t.touched = true
-	return folder.Chmod(name, t.Before.Mode|ownerBits)
+	err := folder.Chmod(name, t.Before.Mode|ownerBits)
+	t.touched = err == nil
+	if t.Before == t.After && errors.Is(err, fs.ErrPermission) { // it is another user's, and its files may still be writable
+		return nil
+	}
+	return err
 }
 
 // hasDefaultMode reports whether the system chooses the permissions of what a task makes.
@@ -35,6 +39,9 @@ func (r *run) makeFolder(folder *os.Root, name string, t *task) error {
 }
 
 func (r *run) finishFolder(folder *os.Root, name string, t *task) error {
+	if t.Before == t.After && !t.touched {
+		return nil
+	}
 	t.touched = true
 	if r.hasDefaultMode(t) {
 		return t.learnMode(folder.Lstat(name))
@@ -142,7 +149,7 @@ func (r *run) mustKeepInode(old *os.File, t *task) bool {
 	case hasOtherNames(info):
 		return t.InPlace && !isRunning(old)
 	}
-	return r.restores && mayBeOpen(old) && !isProgram(old)
+	return r.restores && mayBeOpen(old) && !isProgram(old) && checkOpenable(old.Name(), info, 0o200) == nil
 }
 
 // isProgram knows ELF and Mach-O files and scripts by their first bytes.

@@ -13,19 +13,16 @@ import (
 // ErrInUse says that removing a file would leave a program writing to one that has no name.
 var ErrInUse = errors.New("a running program has it open for writing")
 
-// Obstacles returns, by path, why some of a restore's changes cannot be made. It changes nothing.
-func (w Writer) Obstacles(changes []Change) map[string]error {
-	obstacles, folders := map[string]error{}, map[string]error{}
-	for _, c := range changes {
+// Obstacles returns a function that says why one of a restore's changes cannot be made, or nil. It changes nothing.
+func (w Writer) Obstacles() func(Change) error {
+	folders := map[string]error{}
+	return func(c Change) error {
 		folder := path.Dir(c.Path)
 		if _, known := folders[folder]; !known {
 			folders[folder] = checkFolder(w.abs(folder))
 		}
-		if err := w.obstacle(c, folders[folder]); err != nil {
-			obstacles[c.Path] = err
-		}
+		return w.obstacle(c, folders[folder])
 	}
-	return obstacles
 }
 
 func (w Writer) abs(rel string) string { return filepath.Join(w.Root, filepath.FromSlash(rel)) }

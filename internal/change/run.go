@@ -207,8 +207,13 @@ func (f *openFolder) close() {
 
 // pathError names the user's path, and not the temporary file or the system call.
 func pathError(rel string, err error) error {
+	return fmt.Errorf("%s: %w", rel, Cause(err))
+}
+
+// Cause returns the system's own reason for an error, if it has one, such as "permission denied".
+func Cause(err error) error {
 	if errno, ok := errors.AsType[syscall.Errno](err); ok {
-		err = errno
+		return errno
 	}
-	return fmt.Errorf("%s: %w", rel, err)
+	return err
 }

@@ -2,6 +2,9 @@ package checkpoint
 
 import (
 	"fmt"
+	"io"
+	"maps"
+	"os"
 	"path"
 	"slices"
 
@@ -9,7 +12,7 @@ import (
 )
 
 // Apply checks the plan again and carries it out. If there are conflicts it changes nothing and returns ErrConflict,
-// unless it is to skip them. If it fails, the files are as they were.
+// unless it is to skip them. If it fails, the files are as they were. All that it overwrites or removes is kept.
 func (r *Restore) Apply(skipConflicts bool) error {
 	s := r.store
 	return s.withHistory(func(h history, stepRunning bool) error {
@@ -19,59 +22,136 @@ func (r *Restore) Apply(skipConflicts bool) error {
 		if h.lastID != r.lastID {
 			return fmt.Errorf("the history has changed since this %s was planned: run it again", r.kind)
 		}
+		err := r.apply(skipConflicts)
+		if err != nil {
+			_ = s.dropUnlistedFiles() // or the next that fails does it
+		}
+		return err
+	})
+}
+
+func (r *Restore) apply(skipConflicts bool) error {
+	s := r.store
+	r.unkept = map[string]error{}
+	saved := map[string]savedFile{}
+	for refused := -1; refused != len(r.unkept); { // a file that cannot be kept stays, and so may the folders above it
+		refused = len(r.unkept)
 		if err := r.check(); err != nil {
 			return err
 		}
 		if len(r.Conflicts) > 0 && !skipConflicts {
-			return fmt.Errorf("%w: %s", ErrConflict, firstFew(r.Conflicts))
+			return r.conflictError()
 		}
-		todo, err := r.prepare()
-		if err != nil {
+		if err := r.saveOldVersions(saved); err != nil {
 			return fmt.Errorf("cannot %s: %w", r.kind, err)
 		}
-		err = s.write(change.Job{Name: r.kind, Changes: todo, Restores: true}, func([]change.Change) (_ []record, err error) {
-			all := change.Merge(slices.Concat(todo, r.alreadyDone))
-			restore := record{Kind: r.kind, Mark: r.turn, Steps: r.steps}
-			if restore.Changes, err = s.journal.putChanges(all); err != nil {
-				return nil, err
-			}
-			return []record{restore, {Kind: kindDone}}, s.keep(r.kind, todo)
-		})
-		if err != nil {
-			return fmt.Errorf("cannot %s: %w", r.kind, err)
+	}
+	todo := r.withSaved(saved)
+	for _, c := range todo {
+		if c.After.Stored() && !s.blobs.holds(c.After.Hash) {
+			return fmt.Errorf("cannot %s: %s: %w", r.kind, c.Path, errMissing)
 		}
-		return nil
+	}
+	job := change.Job{Name: r.kind, Changes: s.withReadOnlyFolders(todo), Restores: true}
+	err := s.write(job, func([]change.Change) (_ []record, err error) {
+		restore := record{Kind: r.kind, Mark: r.turn, Steps: r.steps}
+		if restore.Changes, err = s.journal.putChanges(change.Merge(slices.Concat(todo, r.alreadyDone))); err != nil {
+			return nil, err
+		}
+		return []record{restore, {Kind: kindDone}}, s.keep(r.kind, todo)
 	})
+	if err != nil {
+		return fmt.Errorf("cannot %s: %w", r.kind, err)
+	}
+	return nil
 }
 
-// prepare makes sure that every content is in the store, those to be overwritten too. It returns the changes,
-// and with them each read-only folder that must be written in, as a change to itself.
-func (r *Restore) prepare() ([]change.Change, error) {
-	s, todo := r.store, slices.Clone(r.Changes)
-	folders := map[string]bool{}
-	for i, c := range todo {
-		folders[path.Dir(c.Path)] = true
-		if c.After.Stored() {
-			if _, err := s.blobs.find(c.After.Hash); err != nil {
-				return nil, fmt.Errorf("%s: %w", c.Path, err)
-			}
-		}
-		if c.Before.Uncovered && c.Before.Mode.IsRegular() {
-			e, err := s.workspace.read(s.ctx, c.Path, nil, anySize)
-			if err != nil {
-				return nil, err
-			}
-			todo[i].Before = e.version()
-		}
+// savedFile is a file that was not in the store until the restore came to it.
+type savedFile struct {
+	change.Version
+	moved bool // there was no room for a copy, so the store has the file itself
+}
+
+// saveOldVersions makes sure that the store has all that is about to be overwritten or removed, or notes why it cannot.
+func (r *Restore) saveOldVersions(saved map[string]savedFile) error {
+	s := r.store
+	refused, err := s.admitToKept(r.Changes)
+	if err != nil {
+		return err
 	}
-	for folder := range folders {
-		if _, changing := change.Index(r.Changes, folder); changing {
+	maps.Copy(r.unkept, refused)
+	for _, c := range r.Changes {
+		_, done := saved[c.Path]
+		if done || refused[c.Path] != nil || c.Before.Hash == "" || c.Before.Stored() && s.blobs.holds(c.Before.Hash) {
 			continue
 		}
-		if e, _ := s.workspace.stat(folder, nil, anySize); e.version().IsReadOnlyFolder() {
-			todo = append(todo, change.Change{Path: folder, Before: e.Version, After: e.Version})
+		if file, err := s.saveLoose(c.Path, c.Before); err != nil {
+			r.unkept[c.Path] = fmt.Errorf("no copy of it can be kept: %w", change.Cause(err))
+		} else {
+			saved[c.Path] = file
 		}
 	}
-	slices.SortFunc(todo, change.ByPath)
-	return todo, nil
+	return s.ctx.Err()
+}
+
+func (s *Store) saveLoose(rel string, v change.Version) (_ savedFile, err error) {
+	name := s.workspace.abs(rel)
+	if v.Mode&0o400 == 0 && os.Chmod(name, v.Mode|0o400) == nil { // a command took even the owner's right to read it
+		defer os.Chmod(name, v.Mode) //nolint:errcheck // it has just worked
+	}
+	file, err := os.OpenFile(name, openFlags, 0)
+	if err != nil {
+		return savedFile{}, err
+	}
+	defer file.Close()
+	saved := savedFile{Version: change.Version{Mode: v.Mode, Attrs: v.Attrs}}
+	saved.Hash, saved.Size, err = s.blobs.loose.copyIn(s.ctx, file)
+	if !s.blobs.reserve.releaseIf(err) {
+		return saved, err
+	}
+	full := err
+	if saved.Hash, saved.Size, err = copyHashed(s.ctx, io.Discard, io.NewSectionReader(file, 0, anySize)); err != nil || s.blobs.holds(saved.Hash) {
+		return saved, err
+	}
+	if s.blobs.loose.linkIn(name, saved.Hash) != nil {
+		return savedFile{}, full
+	}
+	saved.moved = true
+	return saved, nil
+}
+
+// withSaved returns the changes with the saved files as their Before.
+func (r *Restore) withSaved(saved map[string]savedFile) []change.Change {
+	todo := slices.Clone(r.Changes)
+	var moved []string
+	for i, c := range todo {
+		file, found := saved[c.Path]
+		if found {
+			todo[i].Before = file.Version
+		}
+		if file.moved {
+			todo[i].InPlace, moved = false, append(moved, c.Path) // writing into it would change the kept one
+		}
+	}
+	if len(moved) > 0 {
+		r.Notes = append(r.Notes, noteMoved+firstFew(moved)+".")
+	}
+	return todo
+}
+
+// withReadOnlyFolders adds each read-only folder that must be written in, as a change to itself.
+func (s *Store) withReadOnlyFolders(changes []change.Change) []change.Change {
+	all, seen := slices.Clone(changes), map[string]bool{}
+	for _, c := range changes {
+		folder := path.Dir(c.Path)
+		if _, changing := change.Index(changes, folder); changing || seen[folder] {
+			continue
+		}
+		seen[folder] = true
+		if e, _ := s.workspace.stat(folder, nil, anySize); e.version().IsReadOnlyFolder() {
+			all = append(all, change.Change{Path: folder, Before: e.Version, After: e.Version})
+		}
+	}
+	slices.SortFunc(all, change.ByPath)
+	return all
 }

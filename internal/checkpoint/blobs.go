@@ -27,7 +27,9 @@ var buffers = sync.Pool{New: func() any { return new([bufferSize]byte) }}
 // blobs is the content store. NAME.pack holds contents end to end, and NAME.keys says where each is.
 // A process appends only to its own pack and reads them all.
 type blobs struct {
-	dir string
+	dir     string
+	loose   looseFiles
+	reserve reserve
 
 	appendMu sync.Mutex // guards end, and is held while a content is written there; taken before mu
 	end      int64      // of the own pack
@@ -165,9 +167,20 @@ func (b *blobs) putFile(ctx context.Context, name string, size int64) (string, i
 	return b.put(ctx, file, size)
 }
 
-func (b *blobs) putBytes(data []byte) error {
-	_, _, err := b.put(context.Background(), bytes.NewReader(data), int64(len(data)))
-	return err
+// putBytes stores rein's own data or an edit's, which may use the room of the reserve.
+func (b *blobs) putBytes(data []byte) (string, error) {
+	hash, size := change.Hash(data), int64(len(data))
+	if b.has(hash) { // without waiting for a content that is being added
+		return hash, nil
+	}
+	_, _, err := b.add(hash, size, func(w io.Writer) (string, int64, error) {
+		_, err := w.Write(data)
+		return hash, size, err
+	})
+	if err != nil {
+		return "", err
+	}
+	return hash, nil
 }
 
 // put stores the first size bytes of src, unless they are there already. It returns their hash and how many there were.
@@ -183,7 +196,10 @@ func (b *blobs) put(ctx context.Context, src io.ReaderAt, size int64) (string, i
 	}
 	hash := change.Hash(buffer[:n])
 	return b.add(hash, int64(n), func(w io.Writer) (string, int64, error) {
-		_, err := w.Write(buffer[:n])
+		err := b.reserve.admit(size)
+		if err == nil {
+			_, err = w.Write(buffer[:n])
+		}
 		return hash, int64(n), err
 	})
 }
@@ -195,6 +211,9 @@ func (b *blobs) putLarge(ctx context.Context, src io.ReaderAt, size int64) (stri
 		return "", 0, err
 	}
 	return b.add(hash, size, func(w io.Writer) (string, int64, error) {
+		if err := b.reserve.admit(size); err != nil {
+			return "", 0, err
+		}
 		return copyHashed(ctx, w, io.NewSectionReader(src, 0, size))
 	})
 }
@@ -239,9 +258,15 @@ func (b *blobs) flush() error {
 func (b *blobs) Open(hash string) (io.ReadCloser, error) {
 	at, err := b.find(hash)
 	if err != nil {
-		return nil, err
+		return b.loose.open(hash)
 	}
 	return io.NopCloser(at.reader()), nil
+}
+
+// holds reports whether Open would find a content.
+func (b *blobs) holds(hash string) bool {
+	content, err := b.Open(hash)
+	return err == nil && content.Close() == nil
 }
 
 // Sync makes the contents outlast a power cut.

@@ -1,6 +1,7 @@
 package checkpoint
 
 import (
+	"cmp"
 	"errors"
 	"io"
 	"io/fs"
@@ -16,6 +17,7 @@ import (
 type checker struct {
 	restore  *Restore
 	isFolder func(rel string) bool
+	obstacle func(change.Change) error
 
 	todo      map[string]change.Change // by path
 	conflicts map[string]bool
@@ -27,14 +29,15 @@ func (r *Restore) check() error {
 	k := checker{
 		restore:   r,
 		isFolder:  r.store.workspace.realFolders(),
+		obstacle:  r.store.writer().Obstacles(),
 		todo:      make(map[string]change.Change, len(r.wanted)),
 		conflicts: maps.Clone(r.editedBetween),
 		notes:     map[string][]string{},
 	}
+	r.alreadyDone, r.Obstacles = nil, map[string]error{}
 	if err := k.readCurrent(); err != nil {
 		return err
 	}
-	r.alreadyDone = nil
 	for i, want := range r.wanted {
 		k.decide(want, r.current[i].version())
 	}
@@ -55,6 +58,7 @@ func (r *Restore) check() error {
 	for _, reason := range slices.Sorted(maps.Keys(k.notes)) {
 		r.Notes = append(r.Notes, reason+firstFew(k.notes[reason])+".")
 	}
+	r.Notes = append(r.Notes, r.ObstacleNotes()...)
 	return nil
 }
 
@@ -72,13 +76,7 @@ func (k *checker) readCurrent() error {
 			r.current[i] = nil
 			return nil
 		}
-		want, maxSize := r.wanted[i], s.limits.file
-		for _, v := range []change.Version{want.Before, want.After} {
-			if v.Stored() { // a write or an earlier restore saves a file of any size
-				maxSize = max(maxSize, v.Size)
-			}
-		}
-		r.current[i], err = s.workspace.read(s.ctx, want.Path, r.current[i], maxSize)
+		r.current[i], err = s.identify(r.wanted[i], r.current[i])
 		if errors.Is(err, fs.ErrPermission) {
 			denied[i] = true
 			return nil
@@ -87,10 +85,34 @@ func (k *checker) readCurrent() error {
 	})
 	for i, want := range r.wanted {
 		if denied[i] {
-			k.conflicts[want.Path] = true
+			k.block(want.Path, errors.New("a folder above it cannot be read"))
 		}
 	}
 	return err
+}
+
+// identify finds what is at a wanted path, and saves nothing. It reads a file only if that could show it to be one of
+// the change's two sides. Old is what the last call found.
+func (s *Store) identify(want change.Change, old *entry) (*entry, error) {
+	e, err := s.workspace.stat(want.Path, old, noSize)
+	if err != nil || e == old || e.version().Hash == "" {
+		return e, err
+	}
+	if e.Same(want.Before) || e.Same(want.After) || e.Size != want.Before.Size && e.Size != want.After.Size {
+		return e, nil
+	}
+	file, err := os.OpenFile(s.workspace.abs(want.Path), openFlags, 0)
+	if err != nil {
+		return e, nil // it stays uncovered
+	}
+	defer file.Close()
+	e.Uncovered = false
+	e.Hash, e.Size, err = copyHashed(s.ctx, io.Discard, file)
+	return e, err
+}
+
+func (k *checker) block(rel string, why error) {
+	k.conflicts[rel], k.restore.Obstacles[rel] = true, why
 }
 
 // decide must see a folder before what it holds.
@@ -106,19 +128,38 @@ func (k *checker) decide(want change.Change, now change.Version) {
 		k.note(noteMovedIn, rel)
 	case goal.Uncovered && !goal.Mode.IsDir():
 		k.note(noteUnsaved, rel)
-	case now.Uncovered && !goal.Exists():
+	case !goal.Exists() && k.isBeyondCover(want.Before, now):
 		k.note(noteKept, rel)
-	case !now.Same(want.Before) && !k.isRedoneLargeFile(want, now):
+	case !now.Same(want.Before) && !k.isRedoneFile(want.Before, now):
 		k.conflicts[rel] = true
 	case goal.Exists() && !k.willBeFolder(path.Dir(rel)):
 		k.conflicts[rel] = true
 	default:
-		if goal.Uncovered {
-			goal.Uncovered = false
-			k.note(noteEmpty, rel)
-		}
-		k.todo[rel] = change.Change{Path: rel, Before: now, After: goal, InPlace: want.InPlace}
+		k.add(want, now)
 	}
+}
+
+// isBeyondCover reports whether a created path is one that undo leaves: a special file, or a large one that a command made.
+func (k *checker) isBeyondCover(recorded, now change.Version) bool {
+	large := now.Size > k.restore.store.limits.file && (!recorded.Stored() || !now.Same(recorded))
+	return large || now.Uncovered && !now.Mode.IsRegular()
+}
+
+// add makes a wanted change part of the restore, unless something stands in its way.
+func (k *checker) add(want change.Change, now change.Version) {
+	c := change.Change{Path: want.Path, Before: now, After: want.After, InPlace: want.InPlace}
+	c.After.Uncovered = false
+	if c.After.Exists() && now.Exists() && want.Before.Attrs == c.After.Attrs && now.Mode.Type() == c.After.Mode.Type() {
+		c.After.Attrs = now.Attrs // the steps left the owner alone, so whatever it is now stays
+	}
+	if why := cmp.Or(k.restore.unkept[c.Path], k.obstacle(c)); why != nil {
+		k.block(c.Path, why)
+		return
+	}
+	if want.After.Uncovered {
+		k.note(noteEmpty, c.Path)
+	}
+	k.todo[c.Path] = c
 }
 
 func (k *checker) willBeFolder(rel string) bool {
@@ -128,22 +169,10 @@ func (k *checker) willBeFolder(rel string) bool {
 	return k.isFolder(rel)
 }
 
-// isRedoneLargeFile recognises a large file that a redo wrote. Its time is no longer the recorded one, but it is in the store.
-func (k *checker) isRedoneLargeFile(want change.Change, now change.Version) bool {
-	recorded, s := want.Before, k.restore.store
-	if !recorded.Uncovered || !now.Uncovered || !now.Mode.IsRegular() || now.Mode != recorded.Mode || now.Size != recorded.Size {
-		return false
-	}
-	file, err := os.OpenFile(s.workspace.abs(want.Path), openFlags, 0)
-	if err != nil {
-		return false
-	}
-	defer file.Close()
-	hash, _, err := copyHashed(s.ctx, io.Discard, file)
-	if err == nil {
-		_, err = s.blobs.find(hash)
-	}
-	return err == nil
+// isRedoneFile recognises an uncovered file that a redo wrote. Its time is no longer the recorded one, but it is in the store.
+func (k *checker) isRedoneFile(recorded, now change.Version) bool {
+	alike := now.Mode == recorded.Mode && now.Size == recorded.Size
+	return recorded.Uncovered && now.Stored() && alike && k.restore.store.blobs.holds(now.Hash)
 }
 
 // keepIfNotEmpty keeps a folder that is to go but would not be empty. If a file was to take its place, that is a conflict.

@@ -12,6 +12,7 @@ import (
 // What a restore says of the things that it leaves. Paths follow each that ends in a colon.
 const (
 	noteUnsaved     = "Not restored, because undo had no copy from before: "
+	noteMoved       = "The disk is too full for a copy, so this was moved into rein's store, where `rein recover --forget PATH` frees its room: "
 	noteKept        = "Not deleted, because undo has no copy: "
 	noteMovedIn     = "Not deleted, because it was moved here from a place that undo does not cover: "
 	noteOnlyCopy    = "Not deleted, because it may hold the only copy of %s, which undo cannot bring back: %s."
@@ -41,8 +42,8 @@ func (r *Restore) String() string {
 		verb := map[string]string{kindUndo: "Undid", kindRedo: "Redid", kindRewind: "Rewound"}[r.kind]
 		sentences[0] = fmt.Sprintf("%s the changes to %s.", verb, NamePaths(paths))
 	}
-	if len(r.Conflicts) > 0 {
-		sentences = append(sentences, fmt.Sprintf("Left as you changed them: %s.", NamePaths(r.Conflicts)))
+	if changed := r.ChangedSince(); len(changed) > 0 {
+		sentences = append(sentences, fmt.Sprintf("Left as you changed them: %s.", NamePaths(changed)))
 	}
 	sentences = append(sentences, r.Notes...)
 	if slices.ContainsFunc(r.Changes, func(c change.Change) bool { return c.Before.Hash != "" }) {

@@ -21,7 +21,8 @@ type index struct {
 	entries int64 // those that later ones have replaced too
 }
 
-// An entry in the index is a little-endian header, then the path, then a file's hash or a symlink's target.
+// An entry in the index is a little-endian header, then the path, then a file's hash or a symlink's target,
+// and last the hash of its attributes if it has any.
 // These are the offsets in the header.
 const (
 	atPathLength = 0  // uint16
@@ -39,6 +40,7 @@ const (
 	flagUncovered
 	flagLinked
 	flagExcluded
+	flagAttrs
 )
 
 var order = binary.LittleEndian
@@ -128,6 +130,10 @@ func decodeEntry(data []byte) (rel string, e *entry) {
 		linked:   flags&flagLinked != 0,
 		excluded: flags&flagExcluded != 0,
 	}
+	if flags&flagAttrs != 0 {
+		at := max(pathEnd, len(data)-hashLength)
+		data, e.Attrs = data[:at], string(data[at:])
+	}
 	if e.Mode.IsRegular() {
 		e.Hash = string(data[pathEnd:])
 	} else {
@@ -141,9 +147,10 @@ func appendEntry(log []byte, rel string, e *entry) []byte {
 	order.PutUint16(header[atPathLength:], uint16(len(rel)))
 	var text string
 	if e != nil {
-		text = e.Hash + e.Link // at most one is set
+		text = e.Hash + e.Link + e.Attrs // at most one of the first two is set
 		order.PutUint16(header[atTextLength:], uint16(len(text)))
-		header[atFlags] = flagExists | flagIf(e.Uncovered, flagUncovered) | flagIf(e.linked, flagLinked) | flagIf(e.excluded, flagExcluded)
+		header[atFlags] = flagExists | flagIf(e.Uncovered, flagUncovered) | flagIf(e.linked, flagLinked) | flagIf(e.excluded, flagExcluded) |
+			flagIf(e.Attrs != "", flagAttrs)
 		order.PutUint32(header[atMode:], uint32(e.Mode))
 		order.PutUint64(header[atSize:], uint64(e.Size))
 		order.PutUint64(header[atStamp:], e.stamp)

@@ -3,7 +3,6 @@ package checkpoint
 import (
 	"bytes"
 	"cmp"
-	"context"
 	"crypto/rand"
 	"encoding/json"
 	"errors"
@@ -72,10 +71,10 @@ func (j journal) putChanges(changes []change.Change) (hash string, err error) {
 		return "", nil
 	}
 	list, err := json.Marshal(changes)
-	if err == nil {
-		hash, _, err = j.blobs.put(context.Background(), bytes.NewReader(list), int64(len(list)))
+	if err != nil {
+		return "", err
 	}
-	return hash, err
+	return j.blobs.putBytes(list)
 }
 
 // write gives records their time, and an ID if they have none, and adds all of them or none.

@@ -60,7 +60,7 @@ func (s *Store) land(ctx context.Context, parts []Part) ([][]change.Change, erro
 	if err := s.recoverRestore(); err != nil {
 		return nil, err
 	}
-	l := landing{ctx: ctx, store: s, onDisk: map[string]change.Version{}, latest: map[string]change.Version{}}
+	l := s.newLanding(ctx)
 	steps := make([][]change.Change, len(parts))
 	for i, part := range parts {
 		var err error
@@ -95,6 +95,13 @@ type landing struct {
 	store  *Store
 	onDisk map[string]change.Version // by path
 	latest map[string]change.Version // as the parts so far leave them
+
+	folderMode fs.FileMode // of the folders that it makes; 0 leaves that to the system
+}
+
+func (s *Store) newLanding(ctx context.Context) *landing {
+	s.blobs.reserve.recheck()
+	return &landing{ctx: ctx, store: s, onDisk: map[string]change.Version{}, latest: map[string]change.Version{}}
 }
 
 // version returns what the parts so far leave at a path.
@@ -160,7 +167,7 @@ func (l *landing) makeFolders(rel string) ([]change.Change, error) {
 	case now.Exists():
 		return nil, syscall.ENOTDIR
 	}
-	l.latest[rel] = change.Version{Mode: fs.ModeDir}
+	l.latest[rel] = change.Version{Mode: fs.ModeDir | l.folderMode}
 	return append(changes, change.Change{Path: rel, After: l.latest[rel]}), nil
 }
 
@@ -173,7 +180,8 @@ func (l *landing) save(set *change.Set, v change.Version) error {
 		_, err := l.store.blobs.find(v.Hash)
 		return err
 	}
-	return l.store.blobs.putBytes(data)
+	_, err := l.store.blobs.putBytes(data)
+	return err
 }
 
 // inherit gives a file's new version the owner of the file that it replaces, and its mode unless the change sets another.

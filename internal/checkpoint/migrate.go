@@ -113,8 +113,10 @@ func (s *Store) rollBackOldNote(note oldNote) error {
 	}
 	var set change.Set
 	c.Before, c.After = set.Add(note.Old, mode), set.Add(note.New, mode)
-	if err := errors.Join(s.blobs.putBytes(note.Old), s.blobs.putBytes(note.New)); err != nil {
-		return err
+	for _, content := range [][]byte{note.Old, note.New} {
+		if _, err := s.blobs.putBytes(content); err != nil {
+			return err
+		}
 	}
 	return s.rollBack(change.Job{ID: "old", Name: "write", Changes: []change.Change{c}})
 }

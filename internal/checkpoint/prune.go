@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"rein/internal/change"
+	"rein/internal/statedir"
 )
 
 // abandonedAfter is how long a store outlives its workspace, which may be on an unplugged disk or deleted by mistake.
@@ -25,28 +26,28 @@ func (s *Store) deleteAbandonedStores() {
 	}
 }
 
-// abandoned reports whether dir is certainly a store whose workspace is gone, and that has long been unused.
+// abandoned reports whether dir is a store that has long been unused, and whose workspace is gone and not just moved.
 func abandoned(dir string) bool {
-	root, err := os.ReadFile(filepath.Join(dir, "workspace"))
-	if err != nil {
-		return false
-	}
-	if _, err := os.Lstat(string(root)); !errors.Is(err, fs.ErrNotExist) {
-		return false
-	}
 	files, err := os.ReadDir(dir)
 	recent := func(file fs.DirEntry) bool {
 		info, err := file.Info()
 		return err != nil || time.Since(info.ModTime()) < abandonedAfter
 	}
-	return err == nil && !slices.ContainsFunc(files, recent)
+	return err == nil && !slices.ContainsFunc(files, recent) && statedir.Orphaned(filepath.Dir(dir))
 }
 
-// prune drops the oldest turns once the store has passed a limit, down to half of it. The newest turn always stays.
+// prune drops the oldest turns once the store has passed a limit, down to half of it. The newest turn that changed
+// files always stays, and so does what is kept for `rein recover`, which does not count against these limits.
 // Contents move, so it does nothing while another process has the store open. The caller holds all three locks.
 func (s *Store) prune() error {
+	if err := s.expireKept(); err != nil {
+		return err
+	}
 	tree := &s.recorder.snapshot.tree
-	if s.journal.size() <= s.limits.journal && s.blobs.size()-tree.bytes <= s.limits.past {
+	withinLimits := func(needed int64) bool {
+		return s.journal.size() <= s.limits.journal && s.blobs.size()-needed <= s.limits.past
+	}
+	if withinLimits(tree.bytes) {
 		return nil
 	}
 	if living, err := s.recoverKilled(s.ctx); len(living) > 0 || err != nil {
@@ -57,6 +58,9 @@ func (s *Store) prune() error {
 		for _, e := range entries {
 			keep.addVersion(e.Version)
 		}
+	}
+	if err := keep.addKept(s.kept); err != nil || withinLimits(keep.bytes) {
+		return err
 	}
 	records, err := s.newestRecords(keep)
 	if err != nil {
@@ -90,17 +94,16 @@ func (s *Store) newestRecords(keep *neededBlobs) ([]record, error) {
 			if full && newerStep != nil && !r.sameTurn(*newerStep) {
 				return records[i+1:], nil
 			}
-			newerStep = &r
+			if newerStep != nil || r.Changes != "" {
+				newerStep = &r
+			}
 		}
 		changes, err := s.journal.changes(r)
 		if err != nil && !errors.Is(err, errMissing) {
 			return nil, err
 		}
-		for _, list := range []string{r.Changes, r.Ignored} {
-			if list != "" {
-				keep.add(list)
-			}
-		}
+		keep.add(r.Changes)
+		keep.add(r.Ignored)
 		for _, c := range changes {
 			keep.addVersion(c.Before)
 			keep.addVersion(c.After)
@@ -118,7 +121,10 @@ type neededBlobs struct {
 }
 
 func (n *neededBlobs) add(hash string) {
-	if at, err := n.blobs.find(hash); err == nil && !n.hashes[hash] {
+	if hash == "" || n.hashes[hash] {
+		return
+	}
+	if at, err := n.blobs.find(hash); err == nil {
 		n.hashes[hash] = true
 		n.bytes += at.size
 	}
@@ -128,4 +134,20 @@ func (n *neededBlobs) addVersion(v change.Version) {
 	if v.Stored() {
 		n.add(v.Hash)
 	}
+	n.add(v.Attrs)
+}
+
+func (n *neededBlobs) addKept(kept journal) error {
+	records, err := kept.read()
+	for _, r := range records {
+		changes, err := kept.changes(r)
+		if err != nil && !errors.Is(err, errMissing) {
+			return err
+		}
+		n.add(r.Changes)
+		for _, c := range changes {
+			n.addVersion(c.Before)
+		}
+	}
+	return err
 }

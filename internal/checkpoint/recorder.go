@@ -78,6 +78,8 @@ func (r *recorder) runningCommand() (job *Step) {
 }
 
 func (r *recorder) beginCommand(ctx context.Context, step *Step) error {
+	r.snapshot.beforeRemoval = step.removal
+	defer func() { r.snapshot.beforeRemoval = false }()
 	// What has changed so far belongs to a command that is still running, or else to the user.
 	if err := r.refresh(ctx, r.runningCommand()); err != nil {
 		return err
@@ -141,6 +143,7 @@ func (r *recorder) refresh(ctx context.Context, command *Step) error {
 		return err
 	}
 	s.warnings.addUncovered(found)
+	s.warnings.addUnsaved(found.unsaved)
 	r.scannedAt, r.journalSize = started, journalSize
 	return nil
 }
@@ -170,7 +173,7 @@ func (r *recorder) changesOf(updates []update) (changes []change.Change) {
 			continue
 		}
 		// A file that was moved in from an uncovered place is not new, and this may be its only copy.
-		if u.old == nil && c.After.Stored() && !u.now.linked && !coveredInodes[u.now.inode] {
+		if u.old == nil && c.After.Hash != "" && c.After.Size <= r.store.limits.file && !u.now.linked && !coveredInodes[u.now.inode] {
 			c.Before.Uncovered = bornBefore(r.store.workspace.abs(u.path), r.scannedAt.Add(-r.clockSlack()))
 		}
 		changes = append(changes, c)

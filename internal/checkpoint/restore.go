@@ -21,9 +21,10 @@ var (
 
 // Restore is a planned undo, redo or rewind. Apply brings its fields up to date.
 type Restore struct {
-	Changes   []change.Change // Before is now, After is what it will be; the conflicts are not among them
-	Conflicts []string        // paths that have changed since, which stay as they are
-	Notes     []string        // what else cannot be put back and why, a sentence each
+	Changes   []change.Change  // Before is now, After is what it will be; the conflicts are not among them
+	Conflicts []string         // paths that have changed since, which stay as they are
+	Obstacles map[string]error // the conflicts that have not changed but cannot be restored, and why
+	Notes     []string         // what else cannot be put back and why, a sentence each
 
 	store *Store
 	kind  string
@@ -39,8 +40,9 @@ type Restore struct {
 	turnsRemain   bool            // a further undo would find an earlier turn
 
 	// From the files.
-	current     []*entry        // what is at each wanted path
-	alreadyDone []change.Change // the wanted changes that have come about, as in a restore that was cut short
+	current     []*entry         // what is at each wanted path
+	unkept      map[string]error // the paths of which Apply could keep no copy, and why
+	alreadyDone []change.Change  // the wanted changes that have come about, as in a restore that was cut short
 }
 
 // Undo plans to take back the workspace's last turn that may have changed anything and is not undone.

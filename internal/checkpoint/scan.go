@@ -45,7 +45,8 @@ type scan struct {
 
 	mu       sync.Mutex
 	updates  []update // sorted by path in the end
-	linked   []string // files that have other names
+	revisit  []string // files that the next scan must visit without an event: they have other names, or await a copy
+	unsaved  []string // files for whose copy the disk had no room
 	large    []string // files over the limit
 	excluded []string // folders whose content is not covered
 }
@@ -175,7 +176,7 @@ func (s *scan) add(u update) {
 			s.note(&s.large, u.path)
 		}
 		if now.linked {
-			s.note(&s.linked, u.path)
+			s.note(&s.revisit, u.path)
 		}
 	}
 	if u.now == u.old {
@@ -202,11 +203,12 @@ func (s *scan) note(list *[]string, rel string) {
 
 // saveContents saves the updated files: one by one while in the background, and the rest in parallel.
 func (s *scan) saveContents() error {
+	s.workspace.blobs.reserve.renew()
 	rest := s.updates
 	for ; len(rest) > 0 && s.inBackground() && s.ctx.Err() == nil; rest = rest[1:] {
-		if err := s.workspace.save(s.ctx, rest[0].path, rest[0].now); err != nil {
+		if err := s.save(rest[0]); err != nil {
 			return err
 		}
 	}
-	return inParallel(s.ctx, len(rest), func(i int) error { return s.workspace.save(s.ctx, rest[i].path, rest[i].now) })
+	return inParallel(s.ctx, len(rest), func(i int) error { return s.save(rest[i]) })
 }

@@ -23,6 +23,7 @@ type snapshot struct {
 
 	coverage      coverage // made anew for each turn
 	newTurn       bool     // its first scan is yet to come
+	beforeRemoval bool     // the scan is for a command that may run with files left unsaved
 	coverageStale bool     // the next scan between steps must decide again which folders are covered
 }
 
@@ -101,7 +102,7 @@ func (s *snapshot) commit(found *scan) error {
 		s.tree.set(u.path, u.now)
 	}
 	s.dirty = map[string]bool{}
-	for _, rel := range found.linked { // these can change through another name, without an event
+	for _, rel := range found.revisit {
 		s.dirty[rel] = true
 	}
 	switch {

@@ -28,6 +28,7 @@ type Step struct {
 
 	store         *Store
 	onlyReads     bool
+	removal       bool // see BeginRemoval
 	stopHeartbeat context.CancelFunc
 	interruptedAt time.Time       // when it was last known to be running, if a kill or an error kept it from ending
 	changes       []change.Change // recorded so far
@@ -35,11 +36,14 @@ type Step struct {
 
 // Begin opens a step in which anything may change. It waits for the snapshot. After an error the step must not run.
 func (s *Store) Begin(ctx context.Context, mark Mark) (*Step, error) {
+	return s.begin(ctx, &Step{Mark: mark, store: s})
+}
+
+func (s *Store) begin(ctx context.Context, step *Step) (*Step, error) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	defer context.AfterFunc(s.ctx, cancel)()
 
-	step := &Step{Mark: mark, store: s}
 	if err := s.beginCommand(ctx, step); err != nil {
 		return nil, fmt.Errorf("cannot save a checkpoint for undo: %w", err)
 	}

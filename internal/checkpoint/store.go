@@ -30,6 +30,7 @@ type limits struct {
 	entries, bytes int64 // of the workspace
 	past           int64 // bytes of contents that only past steps need
 	journal        int64 // bytes
+	kept           int64 // bytes of the contents that restores have overwritten or removed
 }
 
 // Store is one workspace's undo data. It is safe for concurrent use, by several processes too.
@@ -63,14 +64,14 @@ type Store struct {
 // Open returns the store of the workspace at root, which is an absolute path with no symlinks. It touches no file.
 func Open(stateDir, root string) *Store {
 	dir := filepath.Join(stateDir, "undo")
-	contents := &blobs{dir: dir}
+	contents := &blobs{dir: dir, loose: looseFiles(filepath.Join(dir, "kept")), reserve: reserve{name: filepath.Join(dir, "reserve")}}
 	s := &Store{
 		dir:       dir,
 		workspace: workspace{root: root, blobs: contents},
 		blobs:     contents,
 		journal:   journal{name: filepath.Join(dir, "journal.jsonl"), blobs: contents},
 		kept:      journal{name: filepath.Join(dir, "kept.jsonl"), blobs: contents},
-		limits:    limits{file: 32 << 20, entries: 250_000, bytes: 4 << 30, past: 1 << 30, journal: 2 << 20},
+		limits:    limits{file: 32 << 20, entries: 250_000, bytes: 4 << 30, past: 1 << 30, journal: 2 << 20, kept: 8 << 30},
 		slack:     2 * heartbeat,
 		scanMu:    semaphore.NewWeighted(1),
 		mu:        semaphore.NewWeighted(1),
@@ -107,6 +108,7 @@ func (s *Store) Content(v change.Version) (content []byte, err error) {
 }
 
 // holding runs do with a lock held, unless ctx ends first or the store is closed.
+// If the disk is full it gives up the reserve and runs do again, so a do that fails must leave nothing half done.
 func (s *Store) holding(ctx context.Context, lock *semaphore.Weighted, do func() error) error {
 	if err := lock.Acquire(ctx, 1); err != nil {
 		return err
@@ -115,7 +117,11 @@ func (s *Store) holding(ctx context.Context, lock *semaphore.Weighted, do func()
 	if s.ctx.Err() != nil {
 		return errClosed
 	}
-	return do()
+	err := do()
+	if s.blobs.reserve.releaseIf(err) {
+		return do()
+	}
+	return err
 }
 
 // use runs do with mu held, the store's files open, and no interrupted step left to record.

@@ -132,6 +132,9 @@ func (w workspace) stat(rel string, old *entry, maxSize int64) (*entry, error) {
 	default:
 		e.Uncovered = true
 	}
+	if attributes := change.ReadAttributes(w.abs(rel), info); attributes != nil {
+		e.Attrs, _ = w.blobs.putBytes(attributes) // on a full disk undo does without them
+	}
 	if old != nil && *old == e {
 		return old, nil
 	}
@@ -150,7 +153,7 @@ func stampOf(changed, modified time.Time, inode uint64) uint64 {
 	}
 	hash := uint64(changed.UnixNano()) * 0x9E3779B97F4A7C15
 	hash = (hash ^ uint64(modified.UnixNano())) * 0xC2B2AE3D27D4EB4F
-	return (hash + inode) | 1
+	return (hash + inode + 2*format) | 1 // so a new format reads each file again, for what the old one did not record
 }
 
 // save stores the content of an unsaved file, and leaves any other entry alone.
@@ -168,11 +171,16 @@ func (w workspace) save(ctx context.Context, rel string, e *entry) error {
 	if failure, ok := errors.AsType[*fs.PathError](err); !ok || failure.Path != name {
 		return err
 	}
+	w.leaveUnsaved(rel, e)
+	return nil
+}
+
+// leaveUnsaved makes a file uncovered until a scan next visits it.
+func (w workspace) leaveUnsaved(rel string, e *entry) {
 	e.Uncovered, e.Hash, e.stamp = true, "@", 0
-	if info, err := os.Lstat(name); err == nil {
+	if info, err := os.Lstat(w.abs(rel)); err == nil {
 		e.uncover(info)
 	}
-	return nil
 }
 
 // realFolders returns a test of whether a path is a folder with no symlink on the way to it. It remembers its answers.

@@ -60,7 +60,7 @@ func (s *Store) recoverRestore() error {
 			return err
 		}
 	}
-	return s.writer().Forget()
+	return errors.Join(s.dropUnlistedFiles(), s.writer().Forget())
 }
 
 // rollBack takes back a job and tells the user. It fails only if it could neither put back nor keep the old contents.
@@ -68,7 +68,7 @@ func (s *Store) rollBack(job change.Job) error {
 	kind := "interrupted " + job.Name
 	back, failure := s.writer().RollBack(job, func(changes []change.Change) error {
 		for _, c := range changes {
-			if c.Before.Stored() && !s.blobs.has(c.Before.Hash) {
+			if c.Before.Stored() && !s.blobs.holds(c.Before.Hash) {
 				if _, _, err := s.blobs.putFile(s.ctx, s.workspace.abs(c.Path), c.Before.Size); err != nil {
 					return err
 				}

@@ -1,4 +1,4 @@
-// Package textfile reads, edits and writes text files so that no byte changes but those that were meant to.
+// Package textfile reads and edits text files so that no byte changes but those that were meant to.
 //
 // An edit goes through these files in order:
 //
@@ -7,7 +7,6 @@
 //	replace.go     works out the new text for edit_file; loose.go forgives whitespace, and closest.go and lookalike.go explain a miss
 //	endings.go     gives the new text the old line endings
 //	encode.go      turns it into bytes again, or refuses to; transcode.go does so for encodings other than UTF-8
-//	write.go       replaces the file, wholly or not at all; recover.go clears up after a kill
 //
 // Two readers only show text: scanner.go, for files of any size, and output.go, for a command's output.
 package textfile
