@@ -24,8 +24,17 @@ func (s *step) mark() checkpoint.Mark {
 }
 
 // checkpoint records whatever changes in the workspace until end is called, and after that for a job that is left running.
-func (s *step) checkpoint(ctx context.Context, verdict approval.Verdict) (end func(*shell.Job), err error) {
+func (s *step) checkpoint(ctx context.Context, grant tools.Grant, verdict approval.Verdict) (end func(*shell.Job), err error) {
 	open, err := s.agent.options.Checkpoints.Begin(ctx, s.mark())
+	if change.NoSpace(err) {
+		if !verdict.ReadOnly && !shell.OnlyRemoves(grant.Command) {
+			return nil, fmt.Errorf("%w. A command that only removes files, such as rm, still runs", err)
+		}
+		if open, err = s.agent.options.Checkpoints.BeginRemoval(ctx, s.mark()); change.NoSpace(err) {
+			s.notice(fmt.Sprintf("The disk is full, so undo does not cover step %d.", s.number), true)
+			return func(*shell.Job) {}, nil
+		}
+	}
 	if err != nil {
 		return nil, err
 	}

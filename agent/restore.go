@@ -12,9 +12,10 @@ import (
 
 // Restore is an undo, a redo or a rewind, planned so that the user can see it first.
 type Restore struct {
-	Changes   []change.Change // Before is now, After is what it will be
-	Conflicts []string        // files that the user has changed since
-	Notes     []string        // what stays as it is, and why
+	Changes   []change.Change  // Before is now, After is what it will be
+	Conflicts []string         // files that the user has changed since, and the obstacles
+	Obstacles map[string]error // files that cannot be restored; Notes say why
+	Notes     []string         // what stays as it is, and why
 	// Step is where a rewind goes back to: for a sub-agent's step, the step that delegated.
 	Step int
 
@@ -70,6 +71,7 @@ func (a *Agent) preview(files func() (*checkpoint.Restore, error)) (*Restore, er
 	}
 	if files := restore.files; files != nil {
 		restore.Changes, restore.Conflicts, restore.Notes = files.Changes, files.Conflicts, files.Notes
+		restore.Obstacles = files.Obstacles
 	}
 	return restore, nil
 }

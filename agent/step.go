@@ -175,7 +175,7 @@ func (s *step) run(ctx context.Context, action *tools.Action, grant tools.Grant,
 	grant.Step, grant.Secrets = s.number, s.agent.options.Secrets
 	grant.Progress = func(output string) { s.show(Event{Kind: Printing, Step: s.number, Text: output}) }
 	if action.Kind.Changes() && grant.Confine != shell.ReadOnly {
-		end, err := s.checkpoint(ctx, verdict)
+		end, err := s.checkpoint(ctx, grant, verdict)
 		if err != nil {
 			return tools.Result{}, fmt.Errorf("not run, because it could not be undone: %w", err)
 		}

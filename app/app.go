@@ -7,6 +7,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"runtime"
 	"slices"
 	"sync/atomic"
@@ -18,6 +19,7 @@ import (
 	"rein/approval"
 	"rein/internal/checkpoint"
 	"rein/internal/shell"
+	"rein/internal/statedir"
 	"rein/tools"
 	"rein/tools/mcp"
 )
@@ -77,9 +79,12 @@ func (p *Project) Start(ctx context.Context, start Start) (*App, error) {
 		return nil, err
 	}
 	conversation, err := p.conversationToOpen(start)
-	if err != nil {
+	if err != nil && p.Settings.Moved != "" {
+		return nil, fmt.Errorf("%w\n%s", err, p.Settings.Moved)
+	} else if err != nil {
 		return nil, err
 	}
+	_ = statedir.Label(p.Settings.StateDir, p.Workspace.Root) // a state folder that cannot be written is reported when it is needed
 
 	root, codec := p.Workspace.Root, p.Settings.Tools.Codec
 	a.shell = shell.New(shell.Options{Dir: root, Env: p.Settings.Environment(), Codec: codec, Secrets: p.Secrets()})
@@ -107,6 +112,7 @@ func (p *Project) Start(ctx context.Context, start Start) (*App, error) {
 	}
 
 	a.servers = p.StartServers(ctx, a.Warn)
+	a.Warn(p.Settings.Moved)
 	for _, text := range slices.Concat(a.Store.Recover(), p.Settings.Notices, a.Knowledge.Notices) {
 		a.Warn(text)
 	}

@@ -3,6 +3,7 @@ package ui
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	tea "charm.land/bubbletea/v2"
 
@@ -83,9 +84,10 @@ func preview(th *theme.Theme, restore *agent.Restore) (parts []part) {
 	if restore.Step > 0 {
 		parts = append(parts, prose(fmt.Sprintf("Step %d and all that follows leave the conversation.\n", restore.Step)))
 	}
-	if len(restore.Conflicts) > 0 {
+	changed := slices.DeleteFunc(slices.Clone(restore.Conflicts), func(path string) bool { return restore.Obstacles[path] != nil })
+	if len(changed) > 0 {
 		parts = append(parts, prose((th.Warn + th.Bold).Render("You have changed these since, so they stay as they are:")))
-		for _, path := range restore.Conflicts {
+		for _, path := range changed {
 			parts = append(parts, prose(th.Warn.Render("! ")+review.Name(path)))
 		}
 		parts = append(parts, prose(""))

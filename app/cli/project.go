@@ -21,6 +21,7 @@ func (f *flags) with(open func(app.Options) (*app.Project, error), run projectCo
 		if err != nil {
 			return err
 		}
+		warn(p.Settings.Moved)
 		return run(command.Context(), p, args)
 	}
 }

@@ -115,8 +115,8 @@ func Command() *cobra.Command {
 	}
 	f.register(root)
 	root.AddCommand(
-		demoCommand(), checkCommand(f), undoCommand(f), redoCommand(f), logCommand(f), replayCommand(f),
-		setupCommand(f), doctorCommand(f), modelsCommand(f), trustCommand(f),
+		demoCommand(), checkCommand(f), undoCommand(f), redoCommand(f), recoverCommand(f), logCommand(f), replayCommand(f),
+		adoptCommand(f), setupCommand(f), doctorCommand(f), modelsCommand(f), trustCommand(f),
 	)
 	return root
 }

@@ -28,11 +28,8 @@ func restoreCommand(f *flags, name, short string, plan func(*checkpoint.Store) (
 		Short: short,
 		Args:  cobra.NoArgs,
 		RunE: f.with(app.OpenRecords, func(_ context.Context, p *app.Project, _ []string) error {
-			store := p.Checkpoints()
+			store := openCheckpoints(p)
 			defer store.Close()
-			for _, notice := range store.Recover() {
-				fmt.Println(safetext.Clean(notice))
-			}
 			restore, err := plan(store)
 			if err == nil {
 				err = restore.Apply(skipConflicts)
@@ -41,8 +38,7 @@ func restoreCommand(f *flags, name, short string, plan func(*checkpoint.Store) (
 			case errors.Is(err, checkpoint.ErrNothing):
 				return fmt.Errorf("there is nothing to %s in %s", name, p.Workspace.Root)
 			case errors.Is(err, checkpoint.ErrConflict):
-				return fmt.Errorf("nothing was changed, because these have changed since:\n  %s\nTo %s only the other files, add --skip-conflicts",
-					strings.Join(restore.Conflicts, "\n  "), name)
+				return fmt.Errorf("%s\nTo %s only the other files, add --skip-conflicts", describeConflicts(restore), name)
 			case err != nil:
 				return err
 			}
@@ -52,4 +48,21 @@ func restoreCommand(f *flags, name, short string, plan func(*checkpoint.Store) (
 	}
 	command.Flags().BoolVar(&skipConflicts, "skip-conflicts", false, "leave the files that have changed since, and do the others")
 	return command
+}
+
+// openCheckpoints opens the undo data, and says what a kill left unfinished.
+func openCheckpoints(p *app.Project) *checkpoint.Store {
+	store := p.Checkpoints()
+	for _, notice := range store.Recover() {
+		fmt.Println(safetext.Clean(notice))
+	}
+	return store
+}
+
+func describeConflicts(restore *checkpoint.Restore) string {
+	lines := []string{"nothing was changed."}
+	if changed := restore.ChangedSince(); len(changed) > 0 {
+		lines[0] = "nothing was changed, because these have changed since:\n  " + strings.Join(changed, "\n  ")
+	}
+	return strings.Join(append(lines, restore.ObstacleNotes()...), "\n")
 }

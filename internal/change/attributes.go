@@ -18,7 +18,7 @@ type attributes struct {
 // It returns nil if a new file of the user's would have the same.
 func ReadAttributes(name string, info fs.FileInfo) []byte {
 	a := attributesOfPath(name, info)
-	if a == nil || len(a.Extended) == 0 && a.User == userID() && a.Group == groupID() {
+	if a == nil || len(a.Extended) == 0 && a.User == os.Geteuid() && a.Group == os.Getegid() {
 		return nil
 	}
 	data, _ := json.Marshal(a) // numbers and bytes cannot fail

@@ -10,8 +10,6 @@ import (
 // canReplace is false for Windows: a new file would lose the ACL and the streams, and an open one cannot be renamed over.
 const canReplace = false
 
-var userID, groupID = os.Geteuid, os.Getegid
-
 func hasOtherNames(fs.FileInfo) bool                   { return false }
 func isOwn(fs.FileInfo) bool                           { return true }
 func checkWritable(string) error                       { return nil }

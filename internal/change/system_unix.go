@@ -6,7 +6,6 @@ import (
 	"io/fs"
 	"os"
 	"strings"
-	"sync"
 	"syscall"
 
 	"golang.org/x/sys/unix"
@@ -15,13 +14,11 @@ import (
 // canReplace says that a new file can take an old one's place and lose nothing.
 const canReplace = true
 
-var userID, groupID = sync.OnceValue(os.Geteuid), sync.OnceValue(os.Getegid)
-
 func hasOtherNames(info fs.FileInfo) bool { return info.Sys().(*syscall.Stat_t).Nlink > 1 }
 
 // isOwn reports whether the user may change a file's mode.
 func isOwn(info fs.FileInfo) bool {
-	return userID() == 0 || int(info.Sys().(*syscall.Stat_t).Uid) == userID()
+	return os.Geteuid() == 0 || int(info.Sys().(*syscall.Stat_t).Uid) == os.Geteuid()
 }
 
 // checkWritable asks the system, which also knows of ACLs, immutable files and read-only disks.

@@ -146,7 +146,25 @@ func (l *landing) resolve(set *change.Set) (resolved []change.Change, err error)
 		resolved = append(resolved, folders...)
 		resolved = append(resolved, change.Change{Path: c.Path, Before: now, After: after, InPlace: now.Stored() && after.Stored()})
 	}
-	return change.Net(resolved), nil
+	resolved = change.Net(resolved)
+	l.carryOwners(resolved)
+	return resolved, nil
+}
+
+// carryOwners gives a renamed file, which is a deletion and a creation of one content, its owner and attributes.
+func (l *landing) carryOwners(changes []change.Change) {
+	deleted := map[string]string{}
+	for _, c := range changes {
+		if c.Before.Stored() && !c.After.Exists() {
+			deleted[c.Before.Hash] = c.Before.Attrs
+		}
+	}
+	for i, c := range changes {
+		if attrs := deleted[c.After.Hash]; attrs != "" && !c.Before.Exists() {
+			changes[i].After.Attrs = attrs
+			l.latest[c.Path] = changes[i].After
+		}
+	}
 }
 
 // makeFolders returns the changes that bring a folder about, outermost first.

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"rein/internal/statedir"
 	"rein/internal/textfile"
 )
 
@@ -28,6 +29,8 @@ type Settings struct {
 	ConfigDir string
 	// StateDir is this workspace's own folder. Its parent holds those of all workspaces.
 	StateDir string
+	// Moved tells the user that the workspace was moved here, or may have been, and where its state is.
+	Moved string
 
 	keyVars []string // the environment variables that hold model keys
 	keys    []string // the model keys in sight
@@ -93,8 +96,12 @@ func (s *Settings) locate(workspace string) (err error) {
 		return err
 	}
 	state, err := baseDir("XDG_STATE_HOME", ".local/state")
-	s.StateDir = filepath.Join(state, stateName(s.Workspace))
-	return err
+	if err != nil {
+		return err
+	}
+	s.StateDir = statedir.For(state, s.Workspace)
+	s.Moved = statedir.Follow(s.StateDir, s.Workspace)
+	return nil
 }
 
 // baseDir ignores a relative path, as the XDG specification says: it would point into the workspace.

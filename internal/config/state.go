@@ -2,7 +2,6 @@ package config
 
 import (
 	"bytes"
-	"crypto/sha256"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -23,15 +22,6 @@ var (
 	trustStore = store{"trust.toml", "digests", "The settings files that are trusted in this workspace. Delete this file to withdraw trust."}
 	ruleStore  = store{"rules.toml", "allow", "Rules saved with `a` in a review. Delete a line to be asked again."}
 )
-
-// stateName is readable, and differs between workspaces of the same name.
-func stateName(workspace string) string {
-	name := []rune(filepath.Base(workspace))
-	if filepath.Dir(workspace) == workspace {
-		name = []rune("root")
-	}
-	return fmt.Sprintf("%s-%.8x", string(name[:min(len(name), 40)]), sha256.Sum256([]byte(workspace)))
-}
 
 func (s *Settings) readState() error {
 	digests, err := trustStore.read(s.StateDir)
