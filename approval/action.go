@@ -1,6 +1,8 @@
 package approval
 
 import (
+	"strings"
+
 	"rein/approval/argv"
 	"rein/approval/spelling"
 	"rein/tools"
@@ -12,15 +14,27 @@ func (r *ruling) fileRead(path tools.Path) {
 	r.permitRead(path)
 }
 
-func (r *ruling) fileEdit(path tools.Path) {
-	if name, inside := r.policy.workspace.Rel(path.Real); !inside {
-		r.note(forbidden, "file tools never write outside the workspace: "+name)
+// fileEdits judges the paths of an edit or a patch. Of several, the reason names the one that decided.
+func (r *ruling) fileEdits(paths []tools.Path) {
+	r.concern = "it edits a file"
+	for _, path := range paths {
+		name, inside := r.policy.workspace.Rel(path.Real)
+		if len(paths) > 1 {
+			r.subject = argv.Brief(r.show(path.Given))
+		}
+		if !inside {
+			r.note(forbidden, "file tools never write outside the workspace: "+name)
+		}
+		r.guardRules(tools.Write, path)
+		r.guardSensitive(tools.Write, path)
+		r.guardRules(tools.Read, path) // a failed edit answers with lines of the file
+		offer := exactRule(tools.Write, r.show(path.Real))
+		if top, _, nested := strings.Cut(r.show(path.Real), "/"); nested && len(paths) > maxSuggestions {
+			offer = folderRule(tools.Write, top)
+		}
+		r.permit(tools.Write, path, ModeEdits, "edits need approval", offer)
 	}
-	r.change = "it edits a file"
-	r.guardRules(tools.Write, path)
-	r.guardSensitive(tools.Write, path)
-	r.guardRules(tools.Read, path) // a failed edit answers with lines of the file
-	r.permit(tools.Write, path, ModeEdits, "edits need approval")
+	r.subject = ""
 }
 
 func (r *ruling) fetch(action *tools.Action) {
@@ -31,7 +45,7 @@ func (r *ruling) fetch(action *tools.Action) {
 }
 
 func (r *ruling) mcpCall(name string) {
-	r.change = "an MCP tool could change things"
+	r.concern = "an MCP tool could change things"
 	r.named(tools.MCP, name, "", "MCP calls need approval")
 }
 
@@ -55,13 +69,13 @@ func (r *ruling) guardRules(kind tools.Kind, path tools.Path) {
 func (r *ruling) guardSensitive(kind tools.Kind, path tools.Path) {
 	for _, name := range spelling.Names(path) {
 		reason := ""
-		if folded := spelling.Fold(name); r.policy.secret(kind, folded) {
+		if folded := spelling.Fold(name); r.policy.secret(kind, name, folded) {
 			reason = " may hold secrets"
 		} else if kind == tools.Write && r.policy.control(folded) {
 			reason = " controls what git or rein runs"
 		}
 		if reason != "" && !r.allowRule(r.policy.allowNaming(kind, name)) {
-			r.ask(sensitive, argv.Brief(r.show(name))+reason, exactRule(kind, r.show(name)), "")
+			r.ask(sensitive, argv.Brief(r.show(name))+reason, exactRule(kind, r.show(name)), noMode)
 		}
 	}
 }
@@ -69,14 +83,15 @@ func (r *ruling) guardSensitive(kind tools.Kind, path tools.Path) {
 // permitRead is the last stage for a read.
 func (r *ruling) permitRead(path tools.Path) {
 	if !r.policy.open(path.Real) {
-		r.permit(tools.Read, path, ModeAll, "it reads outside the workspace: "+argv.Brief(r.show(path.Real)))
+		name := r.show(path.Real)
+		r.permit(tools.Read, path, ModeAll, "it reads outside the workspace: "+argv.Brief(name), exactRule(tools.Read, name))
 	}
 }
 
 // permit goes by where a path really leads, so a link cannot borrow another path's rule.
-func (r *ruling) permit(kind tools.Kind, path tools.Path, mode Mode, reason string) {
+func (r *ruling) permit(kind tools.Kind, path tools.Path, mode Mode, reason string, rule offer) {
 	if !r.allowRule(r.policy.allowFor(kind, path.Real)) {
-		r.needs(mode, reason, exactRule(kind, r.show(path.Real)))
+		r.needs(mode, reason, rule)
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 
 	"rein/approval/argv"
 	"rein/approval/bash"
+	"rein/approval/program"
 	"rein/approval/spelling"
 	"rein/internal/crash"
 	"rein/internal/shell"
@@ -22,7 +23,7 @@ func (r *ruling) command(ctx context.Context, action *tools.Action) {
 		r.note(forbidden, err.Error())
 		return
 	}
-	// The reader heeds ctx too, but cannot within a call to the file system. So it works apart, on a copy.
+	// A call to the file system can hang where ctx cannot end it. So the command is read apart, with a copy of the ruling.
 	c := &commandRuling{ruling: *r, covering: map[*bash.Call]*Rule{}}
 	text, dir, done := action.Command, action.Dir, make(chan error, 1)
 	go func() { done <- crash.AsError(func() error { c.judge(ctx, text, dir); return nil }) }()
@@ -44,20 +45,23 @@ func (r *ruling) command(ctx context.Context, action *tools.Action) {
 type commandRuling struct {
 	ruling
 	covering   map[*bash.Call]*Rule // the allow rule that matches a call, or else the nearest wrapper around it
-	mentioned  string               // a secret that was named where that alone does no harm
-	readsBlind bool                 // something reads a path that is not known
+	mentioned  []string             // secrets that are named where that alone does no harm, as in echo .env
+	readsVague bool                 // something reads a path that is not known, which could be one of them
 }
 
 func (c *commandRuling) judge(ctx context.Context, text, dir string) {
 	p := c.policy
-	options := bash.Options{Workspace: p.workspace, Dir: dir, Protection: p.protection, AnyRuled: p.anyStrict(tools.Read) != nil}
-	c.change = bash.Read(ctx, text, options, c.apply)
-	if c.readsBlind && c.mentioned != "" {
-		c.alwaysAsk(sensitive, "it could read "+argv.Brief(c.mentioned)+", which may hold secrets")
+	options := bash.Options{
+		Workspace: p.workspace, Dir: dir, Protection: p.protection, AnyRuled: p.anyStrict(tools.Read) != nil,
+		Private: p.private, Secrets: p.secrets, History: p.history,
+	}
+	c.concern = bash.Read(ctx, text, options, func(fact bash.Fact) { c.apply(ctx, fact) })
+	if c.readsVague && c.mentioned != nil {
+		c.alwaysAsk(sensitive, "it could read "+argv.Brief(c.mentioned[0])+", which may hold secrets")
 	}
 }
 
-func (c *commandRuling) apply(fact bash.Fact) {
+func (c *commandRuling) apply(ctx context.Context, fact bash.Fact) {
 	switch fact := fact.(type) {
 	case bash.Destruction:
 		c.note(forbidden, "built-in deny-list: "+fact.What)
@@ -67,9 +71,11 @@ func (c *commandRuling) apply(fact bash.Fact) {
 		c.call(fact)
 	case bash.Access:
 		c.access(fact)
+	case bash.Deletion:
+		c.deletion(ctx, fact)
 	case bash.Encounter:
 		c.couldMatch(c.policy.strictFor(tools.Read, spelling.Fold(fact.Path)))
-	case bash.Gap:
+	case bash.UnseenUse:
 		c.couldMatch(c.policy.anyStrict(fact.Kind))
 	case bash.Unseen:
 		c.alwaysAsk(sensitive, fact.Reason)
@@ -85,12 +91,13 @@ func (c *commandRuling) apply(fact bash.Fact) {
 // call applies the deny and ask rules to one program, and finds the allow rule that covers it.
 func (c *commandRuling) call(call *bash.Call) {
 	catching := func(maybe bool) *Rule {
-		return c.policy.strict.first(tools.Run, func(rule *Rule) bool {
-			return rule.catches(call.Name, call.Args, c.policy.workspace.Home, maybe)
-		})
+		return c.policy.strict.first(tools.Run, func(rule *Rule) bool { return rule.catches(call, c.policy.workspace.Home, maybe) })
 	}
 	c.strictRule(catching(false))
 	c.couldMatch(catching(true))
+	for _, operation := range program.Irreversible(call.Name, call.Args) {
+		c.cannotBeUndone(operation.What, call, operation.Words)
+	}
 	if rule := cmp.Or(c.policy.allowRun(call.Words), c.covering[call.Outer]); rule != nil {
 		c.covering[call] = rule
 	}
@@ -105,15 +112,18 @@ func (c *commandRuling) couldMatch(rule *Rule) {
 
 // permitChange is the last stage for what is not read-only.
 func (c *commandRuling) permitChange(change bash.Change) {
+	reason := string(change.Concern)
 	switch {
-	case len(change.Args) == 0, change.Outside:
-		c.needs(ModeAll, change.Reason, "")
+	case change.Outside:
+		c.needs(ModeAll, "it runs outside the workspace", noRule)
+	case len(change.Args) == 0:
+		c.needs(ModeAll, reason, noRule)
 	case c.allowRule(c.policy.allowRun(slices.Concat(change.Env, change.Args))):
 	case change.Wrapped: // whatever allows the wrapper, as a whole, allows this
 	case change.Scripted:
-		c.needs(ModeAll, change.Reason, "")
+		c.needs(ModeAll, reason, noRule)
 	default:
-		c.needs(ModeAll, change.Reason, runRule(change.Env, change.Args))
+		c.needs(ModeAll, reason, runRule(change.Env, change.Args))
 	}
 }
 
@@ -135,24 +145,24 @@ func (c *commandRuling) access(a bash.Access) {
 	case bash.RedirectTo:
 		c.guard(tools.Write, a)
 		for _, path := range a.Paths {
-			c.permit(tools.Write, path, ModeAll, "it writes "+argv.Brief(a.Word.Text))
+			c.permit(tools.Write, path, ModeAll, "it writes "+argv.Brief(a.Word.Text), exactRule(tools.Write, c.show(path.Real)))
 		}
 	}
 }
 
 // guard applies the deny and ask rules to an access, and asks about what is sensitive.
 func (c *commandRuling) guard(kind tools.Kind, a bash.Access) {
-	if a.Blind {
-		c.readsBlind = c.readsBlind || kind == tools.Read
+	if a.Vague {
+		c.readsVague = c.readsVague || kind == tools.Read
 		c.couldMatch(c.policy.anyStrict(kind))
 	}
-	if a.Blind || a.Word.Pattern != "" {
+	if a.Vague || a.Word.Pattern != "" {
 		if namesSecret(a.Word) || kind == tools.Write && c.policy.control("/"+spelling.FoldCase(a.Word.Text)) {
 			c.alwaysAsk(sensitive, argv.Brief(a.Word.Text)+" could name a sensitive file")
 		}
 	}
 	rule := c.covering[a.By]
-	spelt := rule != nil && rule.spells(a.Word, c.policy.workspace.Home)
+	spelt := rule != nil && a.Word.Pattern == "" && rule.holds(a.Word, c.policy.workspace.Home)
 	for _, path := range a.Paths {
 		c.guardRules(kind, path)
 		if !spelt {
@@ -171,11 +181,10 @@ func (c *commandRuling) permitReads(a bash.Access) {
 	}
 }
 
-// mention notes a secret's name, which does no harm unless it then flows to a program that reads it.
 func (c *commandRuling) mention(w argv.Word) {
 	for _, name := range w.Values() {
-		if c.mentioned == "" && namesSecret(argv.Word{Text: name, Pattern: w.Pattern}) {
-			c.mentioned = name
+		if namesSecret(argv.Word{Text: name, Pattern: w.Pattern}) {
+			c.mentioned = append(c.mentioned, name)
 		}
 	}
 }

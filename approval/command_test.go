@@ -45,7 +45,10 @@ func TestVerdictsForCommands(t *testing.T) {
 	t.Parallel()
 	p := newProject(t)
 	careful, open := p.gate(approval.ModeAsk), p.gate(approval.ModeAll)
-	pathless := approval.New(approval.Options{Workspace: p.Workspace, Mode: approval.ModeAll, Deny: rules(t, "run(git push *)")})
+	pathless := approval.New(approval.Options{
+		Workspace: p.Workspace, Mode: approval.ModeAll, Deny: rules(t, "run(git push *)"),
+		WouldLose: p.options.WouldLose,
+	})
 	for _, e := range examples(t) {
 		check := func(where string, gate *approval.Gate, planning bool, want approval.Effect) approval.Verdict {
 			verdict := gate.Judge(t.Context(), run(e.command), planning)

@@ -8,5 +8,6 @@
 //	argv      arguments as far as they are known, and their options
 //	spelling  the many spellings of one path
 //
-// command.go applies the stages to those facts, and action.go to every other kind of action.
+// command.go applies the stages to those facts, with irreversible.go for what cannot be undone.
+// action.go applies them to every other kind of action.
 package approval

@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"rein/approval"
+	"rein/internal/checkpoint"
 	"rein/internal/testkit"
 	"rein/tools"
 )
@@ -46,8 +47,9 @@ func newProject(t testing.TB) *project {
 	p.git("add", "app.go", "src", "keys", "vault")
 	p.options = approval.Options{
 		Workspace: p.Workspace, Sandbox: true, Private: []string{filepath.Join(p.Home, ".config", "rein")},
-		Allow: rules(t, "run(go test *)", "run(go vet *)", "run(make lint)", "write(docs/**)", "mcp(files/read_*)", "fetch(*.go.dev)"),
-		Ask:   rules(t, "run(npm publish *)", "write(migrations/**)", "mcp(files/read_private)"),
+		WouldLose: checkpoint.Open(filepath.Join(base, "state"), p.Root).WouldLose,
+		Allow:     rules(t, "run(go test *)", "run(go vet *)", "run(make lint)", "write(docs/**)", "mcp(files/read_*)", "fetch(*.go.dev)"),
+		Ask:       rules(t, "run(npm publish *)", "write(migrations/**)", "mcp(files/read_private)"),
 		Deny: rules(t, "run(git push *)", "run(docker system prune --all *)", "read(vault/**)",
 			"write(*.lock)", "write(src/generated/**)", "mcp(db/*)", "fetch(ads.example)"),
 	}
@@ -65,8 +67,6 @@ func (p *project) git(args ...string) string {
 }
 
 func (p *project) commit() { p.git("commit", "-qm", "step") }
-
-func (p *project) change(name string) { testkit.Write(p.t, filepath.Join(p.Root, name), "changed\n") }
 
 // expect checks the verdicts for commands in mode ask.
 func (p *project) expect(want approval.Effect, commands ...string) {

@@ -7,6 +7,8 @@ import (
 	"sync"
 
 	"rein/approval/bash"
+	"rein/approval/program"
+	"rein/internal/secret"
 	"rein/internal/shell"
 	"rein/tools"
 )
@@ -16,8 +18,11 @@ type Options struct {
 	Workspace        tools.Workspace
 	Mode             Mode
 	Allow, Ask, Deny []Rule
-	Sandbox          bool     // it is on and the system has one
-	Private          []string // rein's settings and state folders, which are secret but for the skills in them
+	Sandbox          bool           // it is on and the system has one
+	Private          []string       // rein's settings and state folders, which are secret but for the skills in them
+	Secrets          *secret.Keeper // lists secret files; nil does too, but remembers nothing
+	// WouldLose returns the first thing at or below the paths that undo could not bring back. If it is nil, undo covers all.
+	WouldLose func(ctx context.Context, paths ...string) (name string, lost bool)
 }
 
 // Gate judges actions. It is safe for concurrent use.
@@ -74,9 +79,7 @@ func (g *Gate) Judge(ctx context.Context, action *tools.Action, planning bool) V
 			r.fileRead(path)
 		}
 	case tools.Write:
-		for _, path := range action.Paths {
-			r.fileEdit(path)
-		}
+		r.fileEdits(action.Paths)
 	case tools.Run:
 		r.command(ctx, action)
 	case tools.Fetch:
@@ -87,7 +90,7 @@ func (g *Gate) Judge(ctx context.Context, action *tools.Action, planning bool) V
 		r.note(forbidden, fmt.Sprintf("unknown kind of action %q", action.Kind))
 	}
 	verdict := r.verdict(planning)
-	verdict.ReadOnly = action.Kind == tools.Run && verdict.Effect == Allow && r.change == ""
+	verdict.ReadOnly = action.Kind == tools.Run && verdict.Effect == Allow && r.concern == program.ReadOnly
 	if action.Kind == tools.Run && verdict.Effect == Allow && p.sandbox {
 		verdict.Confine = shell.InWorkspace
 		if verdict.ReadOnly {

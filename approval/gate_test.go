@@ -227,3 +227,25 @@ func BenchmarkHidden(b *testing.B) {
 		gate.Hidden(path)
 	}
 }
+
+func TestAPatchIsJudgedByAllItsPaths(t *testing.T) {
+	p := newProject(t)
+	const many = "src/1 src/2 src/3 src/4 src/5 src/a/6 src/a/7 web/8 app.go"
+	for names, want := range map[string]struct{ reason, rules string }{
+		"docs/a.md app.go src/lib.go": {"app.go: edits need approval", "write(app.go) write(src/lib.go)"},
+		"app.go .env":                 {".env may hold secrets", "write(app.go) write(.env)"},
+		"app.go migrations/1.sql":     {"migrations/1.sql: ask rule write(migrations/**) in config.toml:7", ""},
+		"app.go go.lock src/lib.go":   {"go.lock: deny rule write(*.lock) in config.toml:7", ""},
+		many:                          {"src/1: edits need approval", "write(src/**) write(web/**) write(app.go)"},
+	} {
+		action, gate := &tools.Action{Kind: tools.Write}, p.gate(approval.ModeAsk)
+		for name := range strings.FieldsSeq(names) {
+			action.Paths = append(action.Paths, p.Resolve(name))
+		}
+		verdict := gate.Judge(t.Context(), action, false)
+		testkit.Equal(t, verdict.Reason, want.reason)
+		testkit.Equal(t, strings.Join(verdict.Rules, " "), want.rules)
+		gate.Allow(rules(t, verdict.Rules...)...)
+		testkit.Equal(t, gate.Judge(t.Context(), action, false).Effect == approval.Allow, want.rules != "")
+	}
+}

@@ -18,6 +18,9 @@ const (
 	ModeAll   Mode = "all"
 )
 
+// noMode stands where no mode lifts an ask.
+const noMode Mode = ""
+
 // modes are in order, from the most careful.
 var modes = []Mode{ModeAsk, ModeEdits, ModeAll}
 

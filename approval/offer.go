@@ -10,6 +10,12 @@ import (
 	"rein/tools"
 )
 
+// offer is the text of an allow rule that would lift an ask.
+type offer string
+
+// noRule is the offer where no rule would, or where it could not be shown plainly.
+const noRule offer = ""
+
 // maxOffered is the longest pattern that is offered as a rule.
 const maxOffered = 300
 
@@ -22,7 +28,7 @@ var routines = map[string]int{
 }
 
 // runRule returns a narrow allow rule for a command: the command itself, or a routine with any arguments.
-func runRule(env, args []argv.Word) string {
+func runRule(env, args []argv.Word) offer {
 	args, isRoutine := routine(args)
 	var texts []string
 	for _, w := range slices.Concat(env, args) {
@@ -48,18 +54,26 @@ func routine(args []argv.Word) (words []argv.Word, found bool) {
 	return args, false
 }
 
-// exactRule returns the rule that matches just this name, or "" if that could not be shown plainly.
-func exactRule(kind tools.Kind, name string) string {
+// exactRule returns the rule that matches just this name.
+func exactRule(kind tools.Kind, name string) offer {
 	unprintable := strings.ContainsFunc(name, func(r rune) bool { return !unicode.IsPrint(r) })
 	if name == "" || name != strings.TrimSpace(name) || len(name) > maxOffered || unprintable {
-		return ""
+		return noRule
 	}
 	if kind != tools.Run {
 		if strings.Contains(name, `\`) || filepath.Separator != '/' && strings.ContainsAny(name, "*?[{") {
-			return ""
+			return noRule
 		}
 		name = strings.NewReplacer("*", `\*`, "?", `\?`, "[", `\[`, "]", `\]`, "{", `\{`, "}", `\}`).Replace(name)
 	}
 	rule, _ := ParseRule(string(kind)+"("+name+")", "")
-	return rule.Text
+	return offer(rule.Text)
+}
+
+// folderRule returns the rule for all that lies in a folder.
+func folderRule(kind tools.Kind, dir string) offer {
+	if rule, offered := strings.CutSuffix(string(exactRule(kind, dir)), ")"); offered {
+		return offer(rule + "/**)")
+	}
+	return noRule
 }

@@ -1,12 +1,14 @@
 package approval
 
 import (
+	"context"
 	"path/filepath"
 	"slices"
 
 	"rein/approval/argv"
 	"rein/approval/bash"
 	"rein/approval/spelling"
+	"rein/internal/secret"
 	"rein/tools"
 )
 
@@ -20,30 +22,36 @@ type policy struct {
 	allow     ruleList
 	strict    ruleList // the deny rules, then the ask rules
 	sandbox   bool
-	private   []string // folded
+	private   []string // rein's own folders, and ~/.npmrc
+	folded    []string // the same, folded
 	skills    []string // the user's own, which are there for the model to read
+	secrets   *secret.Keeper
+	history   *bash.History
+	wouldLose func(context.Context, ...string) (string, bool)
 }
 
 func newPolicy(options Options) policy {
 	w := options.Workspace
 	p := policy{
 		workspace: w, mode: options.Mode, sandbox: options.Sandbox,
+		secrets: options.Secrets, history: &bash.History{}, wouldLose: options.WouldLose,
 		allow:  bind(options.Allow, Allow, w),
 		strict: slices.Concat(bind(options.Deny, Deny, w), bind(options.Ask, Ask, w)),
 	}
 	p.skills = []string{filepath.ToSlash(w.Resolve("~/.agents/skills").Real)}
 	for _, dir := range append(slices.Clip(options.Private), "~/.npmrc") {
 		if path := w.Resolve(dir); dir != "" {
-			p.private = append(p.private, spelling.Fold(path.Given), spelling.Fold(path.Real))
+			p.private = append(p.private, path.Real)
+			p.folded = append(p.folded, spelling.Fold(path.Given), spelling.Fold(path.Real))
 			p.skills = append(p.skills, filepath.ToSlash(w.Resolve(filepath.Join(dir, skillsFolder)).Real))
 		}
 	}
 	return p
 }
 
-// secret reports whether a folded path is a secret by its name, or lies in one of rein's own folders.
-func (p *policy) secret(kind tools.Kind, folded string) bool {
-	return secretName(folded) || slices.ContainsFunc(p.private, func(dir string) bool {
+// secret reports whether a path is a secret file, or lies in one of rein's own folders.
+func (p *policy) secret(kind tools.Kind, name, folded string) bool {
+	return secret.IsFile(name) || folded != name && secret.IsFileName(folded) || slices.ContainsFunc(p.folded, func(dir string) bool {
 		rest, inside := spelling.Under(dir, folded)
 		_, skill := spelling.Under(skillsFolder, rest)
 		return inside && (!skill || kind != tools.Read)
@@ -100,7 +108,7 @@ func (p *policy) allowRun(words []argv.Word) *Rule {
 	if argv.AnyUnsure(words) {
 		return nil
 	}
-	return p.allow.first(tools.Run, func(rule *Rule) bool { return rule.allows(words, p.workspace.Home) })
+	return p.allow.first(tools.Run, func(rule *Rule) bool { return rule.words.Matches(words, p.workspace.Home) })
 }
 
 // protection says whether a search may show a path unasked.
@@ -108,7 +116,7 @@ func (p *policy) protection(name string) bash.Protection {
 	switch folded := spelling.Fold(name); {
 	case p.strictFor(tools.Read, folded) != nil:
 		return bash.Ruled
-	case p.secret(tools.Read, folded) && p.allowNaming(tools.Read, name) == nil:
+	case p.secret(tools.Read, name, folded) && p.allowNaming(tools.Read, name) == nil:
 		return bash.Secret
 	}
 	return bash.Open

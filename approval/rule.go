@@ -23,7 +23,7 @@ type Rule struct {
 
 	kind    tools.Kind
 	pattern string
-	words   []argv.Word // run: the pattern, word by word
+	words   argv.Pattern // run: the pattern, word by word
 
 	// These are set when a gate takes the rule.
 	effect Effect

@@ -3,6 +3,9 @@ package approval
 import (
 	"cmp"
 	"slices"
+	"strings"
+
+	"rein/approval/program"
 )
 
 // maxSuggestions is the most rules that a verdict offers.
@@ -18,6 +21,7 @@ const (
 	askedByMode
 	sensitive
 	askedByRule
+	irreversible // it asks like the two before it, but its reason is the one to show
 	deniedByRule
 	planMode
 	forbidden // the built-in deny-list, and the limits
@@ -25,40 +29,45 @@ const (
 
 // ruling gathers what is found about one action. Nothing found can make it milder.
 type ruling struct {
-	policy *policy
-	stage  stage
-	reason string
-	change string // the first reason why it is not read-only
+	policy  *policy
+	stage   stage
+	reason  string
+	concern program.Concern
+	subject string // the path being judged, if the action has several
 
-	rules          []string // together they would lift every ask
-	lifts          Mode     // and so would this
-	noRule, noMode bool     // some ask is beyond any rule, or any mode
+	rules                    []string // together they would lift every ask
+	lifts                    Mode     // and so would this
+	beyondRules, beyondModes bool     // some ask is lifted by no rule, or by no mode
 }
 
 func (r *ruling) note(s stage, reason string) {
-	if s > r.stage {
-		r.stage, r.reason = s, reason
+	if s <= r.stage {
+		return
+	}
+	r.stage, r.reason = s, reason
+	if s >= askedByMode && !strings.Contains(reason, r.subject) {
+		r.reason = r.subject + ": " + reason
 	}
 }
 
-// ask records a reason to ask, with the rule and the mode that would each lift it, if there are any.
-func (r *ruling) ask(s stage, reason, rule string, mode Mode) {
+// ask records a reason to ask, with the rule and the mode that would each lift it.
+func (r *ruling) ask(s stage, reason string, rule offer, mode Mode) {
 	r.note(s, reason)
-	if !slices.Contains(r.rules, rule) && !r.noRule {
-		r.rules = append(r.rules, rule)
+	if !slices.Contains(r.rules, string(rule)) && !r.beyondRules {
+		r.rules = append(r.rules, string(rule))
 	}
 	if mode.rank() > r.lifts.rank() {
 		r.lifts = mode
 	}
-	r.noRule = r.noRule || rule == "" || len(r.rules) > maxSuggestions
-	r.noMode = r.noMode || mode == ""
+	r.beyondRules = r.beyondRules || rule == noRule || len(r.rules) > maxSuggestions
+	r.beyondModes = r.beyondModes || mode == noMode
 }
 
 // alwaysAsk records a reason to ask that no rule or mode lifts.
-func (r *ruling) alwaysAsk(s stage, reason string) { r.ask(s, reason, "", "") }
+func (r *ruling) alwaysAsk(s stage, reason string) { r.ask(s, reason, noRule, noMode) }
 
 // needs asks unless the mode is at least this one.
-func (r *ruling) needs(mode Mode, reason, rule string) {
+func (r *ruling) needs(mode Mode, reason string, rule offer) {
 	if r.policy.mode.rank() >= mode.rank() {
 		r.note(allowedByMode, "mode "+string(r.policy.mode)+" allows it")
 	} else {
@@ -86,8 +95,8 @@ func (r *ruling) allowRule(rule *Rule) bool {
 }
 
 func (r *ruling) verdict(planning bool) Verdict {
-	if planning && r.change != "" {
-		r.note(planMode, "plan mode allows only reading: "+r.change)
+	if planning && r.concern != program.ReadOnly {
+		r.note(planMode, "plan mode allows only reading: "+string(r.concern))
 	}
 	verdict := Verdict{Effect: Allow, Reason: cmp.Or(r.reason, "it only reads inside the workspace")}
 	switch {
@@ -95,10 +104,10 @@ func (r *ruling) verdict(planning bool) Verdict {
 		verdict.Effect = Deny
 	case r.stage >= askedByMode:
 		verdict.Effect = Ask
-		if !r.noRule {
+		if !r.beyondRules {
 			verdict.Rules = r.rules
 		}
-		if !r.noMode {
+		if !r.beyondModes {
 			verdict.Mode = r.lifts
 		}
 	}

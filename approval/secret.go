@@ -10,16 +10,13 @@ import (
 	"rein/internal/secret"
 )
 
-// secretName reports whether a folded path is, by its name, a file of keys or passwords.
-func secretName(name string) bool { return secret.IsFileName(name) }
-
-// namesSecret reports whether a word spells out a secret, or enough of one to be meant for it, existing or not.
+// namesSecret reports whether a word names a secret, existing or not, or is a pattern that is meant for one: .e* is, and * is not.
 func namesSecret(w argv.Word) bool {
 	if len(w.Text) > argv.MaxPath {
 		return false
 	}
 	name := spelling.FoldCase(strings.ReplaceAll(w.Text, argv.Unknown, "*"))
-	if secretName("/" + name) {
+	if secret.IsFileName("/" + name) {
 		return true
 	}
 	if w.Pattern == "" && !w.HasUnknown() {

@@ -33,7 +33,7 @@ type Verdict struct {
 // Remedy names the flag or rule that would lift an Ask.
 func (v Verdict) Remedy() string {
 	var ways []string
-	if v.Mode != "" {
+	if v.Mode != noMode {
 		ways = append(ways, "pass --approve "+string(v.Mode))
 	}
 	if len(v.Rules) > 0 {

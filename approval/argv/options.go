@@ -17,7 +17,7 @@ type Spec string
 type Parsed struct {
 	Options  []Option
 	Operands []Word
-	Stray    string // the first option that is not in the spec
+	Unlisted string // the first option that is not in the spec
 	Literal  int    // how many of Operands follow "--"
 }
 
@@ -97,8 +97,8 @@ func (p *parser) add(arg, name, attached string, known, takesValue bool) {
 		known = len(value.Matches) < 2 && (name == "e" || !strings.HasPrefix(value.Text, "--"))
 	}
 	p.Options = append(p.Options, Option{name, value})
-	if !known && p.Stray == "" {
-		p.Stray = arg
+	if !known && p.Unlisted == "" {
+		p.Unlisted = arg
 	}
 }
 

@@ -19,6 +19,7 @@ type Word struct {
 	Split    bool     // it may become any number of words
 	Computed bool     // its text is only a forecast of a substitution's output
 	Content  string   // what reading it gives, if it is a process substitution
+	Names    []string // if it stands for what find finds: patterns, one of which each file's name matches
 }
 
 // AnyWords stands for any number of words, of which nothing is known.
@@ -74,6 +75,11 @@ func Join(words []Word) string {
 
 // AnyUnsure reports whether any of the words is unsure.
 func AnyUnsure(words []Word) bool { return slices.ContainsFunc(words, Word.IsUnsure) }
+
+// AnySplit reports whether any of the words may become several, or none.
+func AnySplit(words []Word) bool {
+	return slices.ContainsFunc(words, func(w Word) bool { return w.Split })
+}
 
 // AnyIn reports whether any of the words is in a list, as for [In].
 func AnyIn(words []Word, list string) bool {

@@ -19,7 +19,7 @@ func Split(text string) ([]argv.Word, error) {
 			return nil, errors.New("it takes the words of one command, with no pipe, list, redirection or open quote")
 		}
 		expands := false
-		b.parts(w.Parts, "", func(syntax.WordPart, bool) { expands = true })
+		b.parts(w.Parts, unquoted, func(syntax.WordPart, bool) { expands = true })
 		if expands {
 			return nil, errors.New("it takes plain words and *, with no variable or substitution")
 		}
@@ -67,8 +67,8 @@ func (b *builder) expansion(text string, quoted bool) {
 	}
 }
 
-// escaped adds source text, in which a backslash quotes the next character if that is special; nothing is, outside quotes.
-func (b *builder) escaped(text, special string, add func(string)) {
+// escaped adds source text with its backslashes read.
+func (b *builder) escaped(text string, in quoting, add func(string)) {
 	for {
 		before, after, found := strings.Cut(text, `\`)
 		add(before)
@@ -77,7 +77,7 @@ func (b *builder) escaped(text, special string, add func(string)) {
 			return
 		case strings.HasPrefix(after, "\n"):
 			text = after[1:]
-		case after != "" && (special == "" || strings.Contains(special, after[:1])):
+		case after != "" && (in == unquoted || strings.Contains(string(in), after[:1])):
 			b.quoted(after[:1])
 			text = after[1:]
 		default:
@@ -87,21 +87,24 @@ func (b *builder) escaped(text, special string, add func(string)) {
 	}
 }
 
-// What a backslash quotes.
+// quoting is where a text stands, given as the characters that a backslash escapes there.
+type quoting string
+
 const (
-	inQuotes   = "$`\"\\"
-	inDocument = "$`\\"
+	unquoted   quoting = "" // it escapes any
+	inQuotes   quoting = "$`\"\\"
+	inDocument quoting = "$`\\"
 )
 
-// parts adds the parts of a word and hands each expansion to other. special is empty outside quotes.
-func (b *builder) parts(parts []syntax.WordPart, special string, other func(part syntax.WordPart, quoted bool)) {
+// parts adds the parts of a word and hands each expansion to other.
+func (b *builder) parts(parts []syntax.WordPart, in quoting, other func(part syntax.WordPart, quoted bool)) {
 	for _, part := range parts {
 		switch part := part.(type) {
 		case *syntax.Lit:
-			if special == "" {
-				b.escaped(part.Value, "", b.bare)
+			if in == unquoted {
+				b.escaped(part.Value, in, b.bare)
 			} else {
-				b.escaped(part.Value, special, b.quoted)
+				b.escaped(part.Value, in, b.quoted)
 			}
 		case *syntax.SglQuoted:
 			text := part.Value
@@ -116,7 +119,7 @@ func (b *builder) parts(parts []syntax.WordPart, special string, other func(part
 			b.started = b.started || len(part.Parts) == 0
 			b.parts(part.Parts, inQuotes, other)
 		default:
-			other(part, special != "")
+			other(part, in != unquoted)
 		}
 	}
 }

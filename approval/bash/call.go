@@ -10,10 +10,15 @@ import (
 
 	"rein/approval/argv"
 	"rein/approval/program"
+	"rein/tools"
 )
 
-func (r *reader) simple(c *syntax.CallExpr) {
-	args := r.fields(c.Args...)
+func (r *interpreter) inspector() inspector {
+	return inspector{disk: r.disk, found: r.found, call: r.call}
+}
+
+func (r *interpreter) simple(c *syntax.CallExpr) program.Stream {
+	args := r.words.fields(c.Args...)
 	var env []argv.Word
 	for _, a := range c.Assigns {
 		value := r.assignment(a)
@@ -24,160 +29,135 @@ func (r *reader) simple(c *syntax.CallExpr) {
 		value.Text = a.Name.Value + "=" + value.Text
 		env = append(env, value)
 	}
-	r.command(env, args)
+	return r.command(env, args)
 }
 
 // command follows a program with its arguments, and the variables that are set for it alone.
-func (r *reader) command(env, args []argv.Word) {
+func (r *interpreter) command(env, args []argv.Word) program.Stream {
+	outer, output := r.surroundings, program.UnknownStream
 	if len(args) == 0 {
-		return
+		return program.Stream{}
 	}
-	var loaded []argv.Word // those that can change what the program does
+	var potent []argv.Word // those that can change what the program does
 	for _, w := range env {
 		name, value, _ := strings.Cut(w.Text, "=")
 		defer r.shell.save(name)()
 		r.remember(name, argv.Word{Text: value, Computed: w.Computed})
 		if !harmless(name) {
-			loaded = append(loaded, w)
-			r.mayRead(argv.Word{Text: value}, false)
+			potent = append(potent, w)
+			r.inspector().mayRead(argv.Word{Text: value}, false)
 		}
 	}
-	call, wrapped := r.call, r.wrapped
-	r.nest(func() { r.start(loaded, args) })
-	r.call, r.wrapped = call, wrapped
+	r.limit.nest(func() { output = r.start(potent, args) })
+	r.call, r.inChange = outer.call, outer.inChange
+	return output
 }
 
-// start reports a Call, then what the program does itself, then the code that it runs.
-func (r *reader) start(env, args []argv.Word) {
-	r.spend(len(args) / 8)
+// start reports a Call, and then what it does.
+func (r *interpreter) start(env, args []argv.Word) program.Stream {
+	r.limit.spend(len(args) / 8)
 	first, text := args[0], args[0].Values()[0]
-	call := &Call{Name: argv.ProgramName(text), Args: args[1:], Words: slices.Concat(env, args), Outer: r.call}
+	call := &Call{Name: argv.ProgramName(text), Args: args[1:], Words: slices.Concat(env, args), Outer: r.call, Outside: r.disk.outside()}
 	if strings.Contains(call.Name, argv.Unknown) || len(first.Matches) > 1 || first.Pattern != "" && first.Matches == nil {
-		r.conceals("the program to run is not known until then")
-		r.command(nil, call.Args) // it may be nothing at all, or a wrapper
-		return
+		r.found.unseen("the program to run is not known until then")
+		return r.command(nil, call.Args) // it may be nothing at all, or a wrapper
 	}
 	if subcommand, ok := strings.CutPrefix(call.Name, "git-"); ok {
 		call.Name, call.Args = "git", slices.Concat([]argv.Word{{Text: subcommand}}, call.Args)
 	}
-	r.hazards(text, call)
-	r.report(call)
+	r.found.report(call)
 	for _, body := range r.functions[text] {
 		r.invoke(body, slices.Concat([]argv.Word{{Text: argv.Unknown}}, call.Args))
 	}
 	r.call = call
-	inner, why := r.unwrap(call.Name, call.Args)
-	if inner == nil {
-		why = r.effects(call.Name, call.Args)
+	r.inspector().hazards(text)
+
+	output := program.Output(call.Name, call.Args, r.input, r.shell.variable("PWD"))
+	effects := r.describe(call)
+	if effects.Folders == nil {
+		r.perform(effects, env, args)
+	} else {
+		r.shell.subshell(func() { r.perform(effects, env, args) })
 	}
-	if why = cmp.Or(unvouched(call.Name, env, first), why); why != "" {
-		r.needsApproval(why, env, args)
-		r.wrapped = true
+	return output
+}
+
+// perform follows what the current call does itself, and then the code that it runs.
+func (r *interpreter) perform(e program.Effects, env, args []argv.Word) {
+	if e.Unseen != "" {
+		r.found.unseen(e.Unseen)
 	}
-	if inner != nil {
-		inner()
+	if e.HidesCommand {
+		r.found.report(UnseenUse{tools.Run})
+	}
+	for _, variable := range e.Variables {
+		r.words.subscript(variable)
+	}
+	r.disk.wideGlobs = r.disk.wideGlobs || e.WideGlobs
+	concern := r.inspector().files(e)
+	concern = cmp.Or(r.impostor(env, args[0]), concern)
+	if wraps := e.Commands != nil || e.Scripts != nil; r.afterGit && !wraps && !program.KeepsLines(r.call.Name, r.call.Args) {
+		concern = cmp.Or(concern, program.CutsMasks)
+	}
+	if e.Git != nil && e.Git.Unnamed {
+		r.gitPrints++
+	}
+	if concern != program.ReadOnly {
+		r.change(concern, env, args)
+		r.inChange = true
+	}
+	if e.TakesInput {
+		r.input = program.Stream{}
+	}
+	if e.Scope == program.SameShell {
+		r.runInner(e)
+	} else if e.Commands != nil || e.Scripts != nil {
+		r.shell.subshell(func() { r.runInner(e) })
 	}
 }
 
-// unvouched returns why a call may not do what the tables say of its name, or "".
-func unvouched(name string, env []argv.Word, first argv.Word) string {
+func (r *interpreter) runInner(e program.Effects) {
+	unchanged := r.found.concern == program.ReadOnly
+	for _, words := range e.Commands {
+		if unchanged { // after a change, find may find other files
+			words = r.disk.withFound(words)
+		}
+		if start := argv.CommandStart(words); start >= 0 {
+			r.command(words[:start], words[start:])
+		}
+	}
+	for _, script := range e.Scripts {
+		if e.Scope == program.NewProcess {
+			r.shell.forget()
+			r.shell.set("IFS", defaultIFS)
+			r.shell.arguments = script.Arguments
+		}
+		r.script(script.Code)
+	}
+}
+
+// impostor is the concern that the current call is not the program that the tables know, as ./ls and PATH=. ls are not.
+func (r *interpreter) impostor(env []argv.Word, first argv.Word) program.Concern {
 	text := first.Values()[0]
 	dir, base := path.Split(text)
-	if base != name || dir != "" && dir != "/bin/" && dir != "/usr/bin/" || first.IsUnsure() {
+	if base != r.call.Name || dir != "" && dir != "/bin/" && dir != "/usr/bin/" || first.IsUnsure() {
 		return program.Unlisted(text)
 	}
 	if len(env) > 0 {
 		variable, _, _ := strings.Cut(env[0].Text, "=")
-		return "it sets " + variable
+		return program.Concern("it sets " + variable)
 	}
-	return ""
+	return program.ReadOnly
 }
 
-// needsApproval reports a call or an assignment as a Change.
-func (r *reader) needsApproval(why string, env, args []argv.Word) {
+// change reports a call or an assignment that is not read-only.
+func (r *interpreter) change(concern program.Concern, env, args []argv.Word) {
 	if argv.AnyUnsure(env) || argv.AnyUnsure(args) {
-		r.uncertain(why)
+		r.found.uncertain(concern)
 		return
 	}
-	r.notReadOnly(why)
-	scripted := r.input != "" && program.IsInterpreter(argv.ProgramName(args[0].Text))
-	r.report(Change{Reason: why, Env: env, Args: args, Wrapped: r.wrapped, Scripted: scripted, Outside: r.outside()})
-}
-
-// declarations are the builtins that take assignments as arguments.
-const declarations = "export declare typeset local readonly"
-
-// effects follows what a program does to the shell and to files. It returns why that is not read-only, or "".
-func (r *reader) effects(name string, args []argv.Word) string {
-	r.print(program.Forecast(name, args, r.input, r.shell.variable("PWD")))
-	why := program.Unlisted(name)
-	printsToVariable := name == "printf" && len(args) > 0 && strings.HasPrefix(args[0].Text, "-v")
-	switch {
-	case argv.In(name, "cd pushd popd"):
-		return r.changeFolder(name, args)
-	case argv.In(name, declarations+" read mapfile readarray getopts unset let wait"), printsToVariable:
-		r.setsVariables(name, args)
-		return "it changes variables with " + name
-	case argv.In(name, "alias hash enable bind complete compgen fc") && !argv.AllIn(args, "-r"):
-		r.conceals(name + " can make a word run something else")
-	case name == "shopt":
-		r.wideGlobs = true
-	case name == "set" && setsSafeOptions(args):
-		return ""
-	case name == "set", name == "shift":
-		r.shell.arguments = nil
-	case name == "git":
-		why = r.git(args)
-	default:
-		why = r.knownReads(name, args)
-	}
-	if why != "" {
-		r.otherAccess(name, args)
-	}
-	return why
-}
-
-func setsSafeOptions(args []argv.Word) bool {
-	parsed := argv.Parse(args, "euxo:")
-	return len(parsed.Options) > 0 && parsed.Stray == "" && len(parsed.Operands) == 0 &&
-		argv.AllIn(parsed.Values("o"), "pipefail errexit nounset xtrace")
-}
-
-// changeFolder follows cd, pushd and popd. It returns why that is not read-only, or "".
-func (r *reader) changeFolder(name string, args []argv.Word) string {
-	parsed := argv.ParseLeading(args, "LP")
-	target := argv.Word{Text: r.shell.variable("HOME")}
-	if len(parsed.Operands) > 0 {
-		target = parsed.Operands[0]
-	}
-	fromStack := name != "cd" && (len(parsed.Operands) == 0 || strings.HasPrefix(target.Text, "+"))
-	if parsed.Stray != "" || fromStack || target.Text == "-" || r.shell.variables["CDPATH"] != nil {
-		target = argv.Word{Text: argv.Unknown}
-	}
-	r.enter(target, parsed.Has("P"))
-	if target.IsUnsure() || len(parsed.Operands) > 1 {
-		r.shell.stranded = union(r.shell.stranded, r.shell.visited)
-		return "the folder it goes to is not known"
-	}
-	return ""
-}
-
-// enter follows a change of folder. Unless that is physical, ".." undoes the last name even if it was a link.
-func (r *reader) enter(target argv.Word, physical bool) {
-	var folders []string
-	entered := Access{Use: Lists, By: r.call}
-	for _, path := range r.paths(target) {
-		logical := r.options.Workspace.Resolve(path.Given)
-		if !physical {
-			folders, entered.Paths = append(folders, path.Given), append(entered.Paths, logical)
-		}
-		if physical || logical.Real != path.Real {
-			folders, entered.Paths = append(folders, path.Real), append(entered.Paths, path)
-		}
-	}
-	r.report(entered)
-	if r.blind(target) || len(folders) == 0 {
-		folders = append(folders, argv.Unknown)
-	}
-	r.shell.moveTo(folders, !r.removes)
+	change := Change{Concern: concern, Env: env, Args: args, Wrapped: r.inChange, Outside: r.call != nil && r.call.Outside}
+	change.Scripted = r.input.Text != "" && program.IsInterpreter(argv.ProgramName(args[0].Text))
+	r.found.notReadOnly(concern)
+	r.found.report(change)
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"rein/approval/argv"
+	"rein/approval/program"
 
 	"mvdan.cc/sh/v3/expand"
 	"mvdan.cc/sh/v3/syntax"
@@ -17,19 +18,28 @@ import (
 // publicVariables are those of the environment that hold no secret.
 const publicVariables = "PATH PWD USER LOGNAME SHELL LANG TERM OSTYPE HOSTNAME BASH_VERSION TMPDIR GOPATH GOROOT JAVA_HOME VIRTUAL_ENV"
 
+// expander turns syntax into words, with [argv.Unknown] for each part that cannot be known.
+type expander struct {
+	shell *state
+	found *findings
+	limit *budget
+	disk  *disk
+	run   func(stmts []*syntax.Stmt, fed bool) (output string) // follows a substitution
+}
+
 // fields expands the words of a command, following the commands inside them.
-func (r *reader) fields(sources ...*syntax.Word) (words []argv.Word) {
+func (e *expander) fields(sources ...*syntax.Word) (words []argv.Word) {
 	for _, source := range sources {
-		for i, alternative := range r.braces(source) {
+		for i, alternative := range e.braces(source) {
 			if i == maxAlternatives {
 				words = append(words, argv.AnyWords)
 				break
 			}
 			var b builder
-			r.build(&b, alternative.Parts, "")
+			e.build(&b, alternative.Parts, unquoted)
 			for _, w := range b.finish() {
-				if r.spend(1) {
-					words = append(words, r.glob(w))
+				if e.limit.spend(1) {
+					words = append(words, e.disk.glob(w))
 				}
 			}
 		}
@@ -37,7 +47,7 @@ func (r *reader) fields(sources ...*syntax.Word) (words []argv.Word) {
 	return words
 }
 
-func (r *reader) braces(source *syntax.Word) (words []*syntax.Word) {
+func (e *expander) braces(source *syntax.Word) (words []*syntax.Word) {
 	opened := 0
 	for _, part := range source.Parts {
 		if lit, ok := part.(*syntax.Lit); ok {
@@ -45,14 +55,14 @@ func (r *reader) braces(source *syntax.Word) (words []*syntax.Word) {
 		}
 	}
 	if opened > maxNesting {
-		r.refuse(tooDeep)
+		e.limit.refuse(tooDeep)
 	}
 	split := *source
-	if !r.spend(0) || !syntax.SplitBraces(&split) {
+	if !e.limit.spend(0) || !syntax.SplitBraces(&split) {
 		return []*syntax.Word{source}
 	}
 	for w, err := range expand.BracesSeq(nil, &split) {
-		if err != nil || len(words) > maxAlternatives || !r.spend(len(w.Parts)/16) {
+		if err != nil || len(words) > maxAlternatives || !e.limit.spend(len(w.Parts)/16) {
 			break
 		}
 		words = append(words, w)
@@ -60,93 +70,88 @@ func (r *reader) braces(source *syntax.Word) (words []*syntax.Word) {
 	return words
 }
 
-// value expands a word that is neither split nor globbed. special is as for [builder.parts].
-func (r *reader) value(source *syntax.Word, special string) argv.Word {
+// value expands a word that is neither split nor globbed.
+func (e *expander) value(source *syntax.Word, in quoting) argv.Word {
 	b := builder{whole: true}
 	if source != nil {
-		r.build(&b, source.Parts, special)
+		e.build(&b, source.Parts, in)
 	}
 	return b.finish()[0]
 }
 
 // build adds the parts of a word to b, with a leading tilde expanded.
-func (r *reader) build(b *builder, parts []syntax.WordPart, special string) {
+func (e *expander) build(b *builder, parts []syntax.WordPart, in quoting) {
 	parts = slices.DeleteFunc(slices.Clone(parts), func(part syntax.WordPart) bool {
 		lit, ok := part.(*syntax.Lit)
 		return ok && lit.Value == ""
 	})
-	if len(parts) > 0 && special == "" {
+	if len(parts) > 0 && in == unquoted {
 		if lit, ok := parts[0].(*syntax.Lit); ok && lit.Value[0] == '~' {
 			name, _, slash := strings.Cut(lit.Value[1:], "/")
-			if home := r.homeOf(name); home != "" && (slash || len(parts) == 1) {
+			if home := e.homeOf(name); home != "" && (slash || len(parts) == 1) {
 				b.quoted(home)
 				parts[0] = &syntax.Lit{Value: lit.Value[1+len(name):]}
-			} else if home != "" { // braces may have cut the word, so that bash sees a tilde where this does not
+			} else if home != "" { // as in ~{,/x}, where braces have cut the word
 				b.quoted(argv.Unknown)
 			}
 		}
 	}
-	b.parts(parts, special, func(part syntax.WordPart, quoted bool) { r.substitute(b, part, quoted) })
-	r.spend(b.text.Len() / 256)
+	b.parts(parts, in, func(part syntax.WordPart, quoted bool) { e.substitute(b, part, quoted) })
+	e.limit.spend(b.text.Len() / 256)
 }
 
 // homeOf returns what ~name stands for, or "" if it stays as it is.
-func (r *reader) homeOf(name string) string {
+func (e *expander) homeOf(name string) string {
 	switch {
 	case name == "":
-		return r.shell.variable("HOME")
+		return e.shell.variable("HOME")
 	case name == "+":
-		return r.shell.variable("PWD")
+		return e.shell.variable("PWD")
 	case strings.Trim(name, "+-0123456789") == "":
 		return argv.Unknown
 	}
-	if account, err := user.Lookup(name); r.spend(100) && err == nil {
+	if account, err := user.Lookup(name); e.limit.spend(100) && err == nil {
 		return filepath.ToSlash(account.HomeDir)
 	}
 	return ""
 }
 
-func (r *reader) substitute(b *builder, part syntax.WordPart, quoted bool) {
+func (e *expander) substitute(b *builder, part syntax.WordPart, quoted bool) {
 	text := argv.Unknown
 	switch part := part.(type) {
 	case *syntax.ParamExp:
-		if r.parameters(b, part, quoted) {
+		if e.parameters(b, part, quoted) {
 			return
 		}
-		text = r.parameter(b, part)
+		text = e.parameter(b, part)
 	case *syntax.CmdSubst:
-		text, b.next.Computed = strings.TrimRight(r.output(part.Stmts), "\n"), true
+		text, b.next.Computed = strings.TrimRight(e.run(part.Stmts, false), "\n"), true
 	case *syntax.ProcSubst:
-		input := r.input
-		if part.Op == syntax.CmdOut {
-			r.input = argv.Unknown
-		}
-		text, b.next.Content = "/dev/fd/63", cmp.Or(r.output(part.Stmts), "\n")
-		r.input = input
+		text, b.next.Content = "/dev/fd/63", cmp.Or(e.run(part.Stmts, part.Op == syntax.CmdOut), "\n")
 	case *syntax.ArithmExp:
-		r.expression(part.X)
+		e.expression(part.X)
 		text, b.next.Computed = "0", true
 	case *syntax.ExtGlob:
-		r.conceals("it has an extended glob")
+		e.found.unseen("it has an extended glob")
 	}
-	if r.shell.variable("IFS") != defaultIFS && !quoted && !b.whole {
+	if e.shell.variable("IFS") != defaultIFS && !quoted && !b.whole {
 		text = argv.Unknown
 	}
-	if r.spend(len(text) / 256) {
+	if e.limit.spend(len(text) / 256) {
 		b.expansion(text, quoted)
 	}
 }
 
 // parameters adds "$@" where the arguments are known, and reports whether it did.
-func (r *reader) parameters(b *builder, p *syntax.ParamExp, quoted bool) bool {
-	if !plain(p) || p.Param.Value != "@" || len(r.shell.arguments) == 0 || b.whole {
+func (e *expander) parameters(b *builder, p *syntax.ParamExp, quoted bool) bool {
+	if !plain(p) || p.Param.Value != "@" || len(e.shell.arguments) == 0 || b.whole {
 		return false
 	}
-	for i, argument := range r.shell.arguments[1:] {
+	for i, argument := range e.shell.arguments[1:] {
 		if i > 0 {
 			b.finish()
 		}
-		if r.spend(1 + len(argument.Text)/256) {
+		if e.limit.spend(1 + len(argument.Text)/256) {
 			b.expansion(argument.Text, quoted && argument.Pattern == "" && !argument.Split)
 		}
 	}
@@ -159,14 +164,14 @@ func plain(p *syntax.ParamExp) bool {
 		p.Index == nil && p.Slice == nil && p.Repl == nil && p.Exp == nil
 }
 
-func (r *reader) parameter(b *builder, p *syntax.ParamExp) string {
+func (e *expander) parameter(b *builder, p *syntax.ParamExp) string {
 	if p.Param == nil {
 		return argv.Unknown
 	}
 	name := p.Param.Value
-	value := r.shell.variable(name)
+	value := e.shell.variable(name)
 	if n, err := strconv.Atoi(name); err == nil {
-		value = r.shell.argument(n)
+		value = e.shell.argument(n)
 	}
 	if plain(p) {
 		switch {
@@ -175,20 +180,20 @@ func (r *reader) parameter(b *builder, p *syntax.ParamExp) string {
 		case value != argv.Unknown:
 			b.next.Computed = b.next.Computed || argv.In(name, "! RANDOM")
 		case !argv.In(name, publicVariables):
-			r.uncertain("$" + name + " is not known until it runs") // it may hold a secret
+			e.found.uncertain(program.Concern("$" + name + " is not known until it runs")) // it may hold a secret
 		}
 		b.next.Split = b.next.Split || name == "@"
 		return value
 	}
-	r.uncertain("${" + name + "…} is not known until it runs")
-	r.nest(func() { r.expression(p) })
+	e.found.uncertain(program.Concern("${" + name + "…} is not known until it runs"))
+	e.limit.nest(func() { e.expression(p) })
 	b.next.Split = b.next.Split || p.Index != nil || name == "@"
 	if p.Exp != nil && p.Index == nil && !p.Excl {
 		switch op := p.Exp.Op.String(); {
 		case op == "@":
-			r.conceals("${" + name + "@…} can run what the variable holds")
+			e.found.unseen("${" + name + "@…} can run what the variable holds")
 		case argv.In(op, "= :=") && (value == argv.Unknown || value == ""):
-			r.shell.set(name, argv.Unknown)
+			e.shell.set(name, argv.Unknown)
 		case argv.In(op, "- :- ? :? = :=") && value != "":
 			return value
 		}

@@ -6,10 +6,11 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"rein/approval/argv"
+	"rein/approval/program"
 )
 
 // expression follows arithmetic, a test or the inside of ${…}. Bash evaluates a variable's value there as code.
-func (r *reader) expression(root syntax.Node) {
+func (e *expander) expression(root syntax.Node) {
 	depth := 0
 	_, isTest := root.(*syntax.TestClause)
 	evaluated := !isTest // a test takes its words for text, until one of these operators comes
@@ -23,34 +24,34 @@ func (r *reader) expression(root syntax.Node) {
 		case *syntax.BinaryTest:
 			evaluated = evaluated || argv.In(node.Op.String(), "-eq -ne -lt -le -gt -ge")
 		case *syntax.Word:
-			w := r.value(node, "")
-			r.mention(w)
+			w := e.value(node, unquoted)
+			e.found.report(Mention{w})
 			if !evaluated {
 				return false
 			}
-			r.evaluates(w)
+			e.subscript(w)
 			if strings.Trim(w.Text, "0123456789") != "" || w.Computed {
-				r.uncertain("it evaluates " + argv.Brief(w.Text))
+				e.found.uncertain(program.Concern("it evaluates " + argv.Brief(w.Text)))
 			}
 			if !isTest && w.Text != "HOME" {
-				delete(r.shell.variables, w.Text)
+				delete(e.shell.variables, w.Text)
 			}
 			if argv.ContainsAny(w.Text, "$(", "`") { // quotes do not protect it everywhere here
-				r.conceals("it may run quoted text")
+				e.found.unseen("it may run quoted text")
 			}
 			return false
 		}
 		if depth++; depth > 10*maxNesting {
-			r.refuse(tooDeep)
+			e.limit.refuse(tooDeep)
 		}
-		return r.spend(1)
+		return e.limit.spend(1)
 	})
 }
 
-// evaluates looks for a command in an array's subscript, which runs wherever the text is taken for a variable's name.
-func (r *reader) evaluates(w argv.Word) {
+// subscript looks for a text like a[$(code)]. Bash runs that code wherever it takes the text for a variable's name.
+func (e *expander) subscript(w argv.Word) {
 	name, subscript, _ := strings.Cut(w.Text, "[")
 	if !strings.ContainsAny(name, " \n") && name != "" && argv.ContainsAny(subscript, "$(", "`") {
-		r.conceals("it hides a command in a subscript")
+		e.found.unseen("it hides a command in a subscript")
 	}
 }

@@ -2,6 +2,7 @@ package bash
 
 import (
 	"rein/approval/argv"
+	"rein/approval/program"
 	"rein/tools"
 )
 
@@ -10,15 +11,16 @@ type Fact interface{ fact() }
 
 // Call is a program that the command may start.
 type Call struct {
-	Name  string      // without its folder, in lower case
-	Args  []argv.Word // after the name
-	Words []argv.Word // the whole call as written, from the variables that could change what it does
-	Outer *Call       // the wrapper that starts it, or nil
+	Name    string      // without its folder, in lower case
+	Args    []argv.Word // after the name
+	Words   []argv.Word // the whole call as written, from the variables that could change what it does
+	Outer   *Call       // the wrapper that starts it, or nil
+	Outside bool        // it may run in a folder outside the workspace
 }
 
 // Change is a part of the command that is not read-only.
 type Change struct {
-	Reason    string
+	Concern   program.Concern
 	Env, Args []argv.Word // the call or assignment; Args is empty if it cannot be spelt out
 	Wrapped   bool        // a wrapper around it has been reported as a Change already
 	Outside   bool        // it may run in a folder outside the workspace
@@ -42,7 +44,7 @@ type Access struct {
 	Use   Use
 	Word  argv.Word
 	Paths []tools.Path // all that the word is known to name
-	Blind bool         // it may name others
+	Vague bool         // it may name others
 	Trees []tools.Path // those of Paths that are written with all that lies below them
 	By    *Call        // nil outside any
 }
@@ -53,8 +55,15 @@ type Mention struct{ Word argv.Word }
 // Encounter is a file under a deny or ask rule, which a recursive program comes upon.
 type Encounter struct{ Path string }
 
-// Gap says that the command may run a program, or read a file, that no other fact names.
-type Gap struct{ Kind tools.Kind }
+// UnseenUse says that the command may run a program, or read a file, that no other fact names.
+type UnseenUse struct{ Kind tools.Kind }
+
+// Deletion is a set of paths whose content a call destroys.
+type Deletion struct {
+	Paths []string
+	By    *Call
+	Words []argv.Word // the arguments that make it so
+}
 
 // Unseen is code, or the target of a wipe, that cannot be seen. It could be a Destruction.
 type Unseen struct{ Reason string }
@@ -70,7 +79,8 @@ func (Change) fact()      {}
 func (Access) fact()      {}
 func (Mention) fact()     {}
 func (Encounter) fact()   {}
-func (Gap) fact()         {}
+func (Deletion) fact()    {}
+func (UnseenUse) fact()   {}
 func (Unseen) fact()      {}
 func (Destruction) fact() {}
 func (Overrun) fact()     {}

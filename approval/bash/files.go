@@ -13,111 +13,159 @@ import (
 // maxGuesses is the most parts of one argument that are tried as paths.
 const maxGuesses = 2000
 
-func (r *reader) access(use Use, w argv.Word) Access {
-	return Access{Use: use, Word: w, Paths: r.paths(w), Blind: r.blind(w), By: r.call}
+// inspector reports what one call does to files.
+type inspector struct {
+	*disk
+	found *findings
+	call  *Call // nil outside any
 }
 
-// knownReads reports the files that a program is known to read. It returns why the call is not read-only, or "".
-func (r *reader) knownReads(name string, args []argv.Word) string {
-	reading := program.Reads(name, args, r.input != "")
-	for _, text := range reading.Texts {
-		r.mention(text)
-	}
-	for _, variable := range reading.Variables {
-		r.evaluates(variable)
-	}
-	if sweep := reading.Sweep; sweep != nil && sweep.Content {
-		for _, only := range sweep.Only {
-			r.report(Access{Use: MayRead, Word: argv.Word{Text: only.Text, Pattern: only.Text}})
-		}
-	}
-	use, why := Reads, reading.Why
-	if reading.NamesOnly {
-		use = Lists
-	}
-	for _, file := range reading.Files {
-		r.reads(use, file)
-		if reading.Sweep != nil {
-			why = cmp.Or(why, r.descend(file, reading.Sweep))
-		}
-	}
-	return why
+func (i inspector) access(use Use, w argv.Word) Access {
+	return Access{Use: use, Word: w, Paths: i.paths(w), Vague: i.vague(w), By: i.call}
 }
 
-// otherAccess reports what a call that is not read-only is known to write, and all that it may read.
-func (r *reader) otherAccess(name string, args []argv.Word) {
-	writing := program.Writes(name, args)
-	r.removes = r.removes || writing.Removes
-	for _, target := range writing.Targets {
-		if target.IfExists && !r.namesFile(target.Word) {
+// files reports the files of a call, and returns its concern in the light of what is on disk.
+func (i inspector) files(e program.Effects) program.Concern {
+	mayRead := func() {
+		for _, w := range e.Others {
+			i.mayRead(w, program.IsInterpreter(i.call.Name))
+		}
+	}
+	if e.Folders != nil && e.Concern != program.ReadOnly { // some are read before it goes there
+		mayRead()
+	}
+	for _, folder := range e.Folders {
+		i.enter(folder, true)
+	}
+	concern := cmp.Or(e.Concern, i.shows(e))
+	if e.Git != nil && e.Git.Discards != nil {
+		i.gitDiscards(e.Git)
+	} else if e.Git != nil && (concern == program.ReadOnly || e.Git.Prints) {
+		concern = cmp.Or(concern, i.gitReads(e.Git))
+	}
+	if concern != program.ReadOnly {
+		i.changes(e)
+		mayRead()
+	}
+	return concern
+}
+
+// shows reports the files whose content or names a call prints.
+func (i inspector) shows(e program.Effects) (concern program.Concern) {
+	for _, text := range e.Texts {
+		i.found.report(Mention{text})
+	}
+	for _, file := range e.Reads {
+		i.reads(Reads, file)
+	}
+	for _, file := range e.Lists {
+		i.reads(Lists, file)
+	}
+	if e.Sweep == nil {
+		return program.ReadOnly
+	}
+	for _, pattern := range e.Sweep.Only {
+		if e.Sweep.Content { // grep -r --include=.env names a secret
+			i.found.report(Access{Use: MayRead, Word: argv.Word{Text: pattern, Pattern: pattern}})
+		}
+	}
+	for _, root := range slices.Concat(e.Reads, e.Lists) {
+		concern = cmp.Or(concern, i.sweep(root, e.Sweep))
+	}
+	return concern
+}
+
+// changes reports the files that a call writes and deletes.
+func (i inspector) changes(e program.Effects) {
+	i.closedFolders = i.closedFolders || program.ClosesFolders(i.call.Name)
+	for _, w := range e.Deletes {
+		i.deletes(w)
+	}
+	for _, target := range e.Writes {
+		if target.IfExists && !i.namesFile(target.Word) {
 			continue
 		}
-		r.writes(Writes, target.Word, target.Tree)
-		if len(target.Sources) > 0 && r.namesFolder(target.Word) {
+		i.writes(Writes, target.Word, target.Tree)
+		if target.Moves {
+			for _, from := range i.paths(target.Word) {
+				i.moved = append(i.moved, from.Real)
+			}
+		}
+		if len(target.Sources) > 0 && i.namesFolder(target.Word) {
 			for _, source := range target.Sources {
-				r.writes(Writes, argv.Word{Text: target.Word.Text + "/" + path.Base(source)}, false)
+				i.writes(Writes, argv.Word{Text: target.Word.Text + "/" + path.Base(source)}, false)
 			}
 		}
 	}
-	if writing.ReadsNothing || program.OpensNoFile(name) {
-		return
+}
+
+// enter follows a change of folder. Unless that is physical, link/.. is where the link lies, and not above its target.
+func (i inspector) enter(target argv.Word, physical bool) {
+	var folders []string
+	entered := Access{Use: Lists, By: i.call}
+	for _, path := range i.paths(target) {
+		logical := i.Workspace.Resolve(path.Given)
+		if !physical {
+			folders, entered.Paths = append(folders, path.Given), append(entered.Paths, logical)
+		}
+		if physical || logical.Real != path.Real {
+			folders, entered.Paths = append(folders, path.Real), append(entered.Paths, path)
+		}
 	}
-	interprets := program.IsInterpreter(name)
-	for _, arg := range args {
-		r.mayRead(arg, interprets)
+	i.found.report(entered)
+	if i.vague(target) || len(folders) == 0 {
+		folders = append(folders, argv.Unknown)
 	}
-	if interprets && r.input != argv.Unknown {
-		r.mayRead(argv.Word{Text: r.input}, true)
-	}
+	i.shell.moveTo(folders, !i.closedFolders)
 }
 
 // reads reports a word that a program is known to read or list.
-func (r *reader) reads(use Use, w argv.Word) {
+func (i inspector) reads(use Use, w argv.Word) {
 	switch {
 	case w.IsStream() || w.Text == "-":
 		return
 	case strings.HasPrefix(w.Text, "/dev/tcp/") || strings.HasPrefix(w.Text, "/dev/udp/"):
-		r.uncertain("it opens a connection")
-	case r.blind(w) || len(w.Text) > argv.MaxPath:
-		r.uncertain(program.NotKnown)
+		i.found.uncertain("it opens a connection")
+	case i.vague(w) || len(w.Text) > argv.MaxPath:
+		i.found.uncertain(program.NotKnown)
 	}
-	r.report(r.access(use, w))
+	i.found.report(i.access(use, w))
 }
 
 // writes reports a word that is known to be written; with tree, what lies below it too.
-func (r *reader) writes(use Use, w argv.Word, tree bool) {
+func (i inspector) writes(use Use, w argv.Word, tree bool) {
 	if w.IsStream() {
 		return
 	}
-	if r.blind(w) || len(w.Text) > argv.MaxPath {
-		r.uncertain(program.NotKnown)
+	if i.vague(w) || len(w.Text) > argv.MaxPath {
+		i.found.uncertain(program.NotKnown)
 	}
-	access := r.access(use, w)
+	access := i.access(use, w)
 	for _, path := range access.Paths {
 		if isDisk(path) {
-			r.report(Destruction{"writing to " + path.Given})
+			i.found.report(Destruction{"writing to " + path.Given})
 		}
 		if tree && exists(path) {
 			access.Trees = append(access.Trees, path)
 		}
 	}
-	r.report(access)
+	i.found.report(access)
 }
 
 // mayRead reports the paths in an argument of a program that may do anything with it. In code, any part may be one.
-func (r *reader) mayRead(w argv.Word, code bool) {
+func (i inspector) mayRead(w argv.Word, code bool) {
 	if w.Pattern != "" || w.HasUnknown() {
-		r.report(r.access(MayRead, w))
+		i.found.report(i.access(MayRead, w))
 		return
 	}
 	for _, name := range possiblePaths(w, code) {
 		if rest, ok := strings.CutPrefix(name, "~/"); ok {
-			name = r.shell.variable("HOME") + "/" + rest
+			name = i.shell.variable("HOME") + "/" + rest
 		}
 		// "process.env" and "user.key" look like secrets, so a bare name counts only if there is such a file.
 		surelyPath := strings.Contains(name, "/") && !code || argv.In(path.Base(name), ".env id_rsa id_ed25519")
-		if part := (argv.Word{Text: name}); name != "" && (surelyPath || r.namesFile(part)) {
-			r.report(r.access(MayRead, part))
+		if part := (argv.Word{Text: name}); name != "" && (surelyPath || i.namesFile(part)) {
+			i.found.report(i.access(MayRead, part))
 		}
 	}
 }

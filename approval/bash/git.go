@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"rein/approval/argv"
@@ -22,152 +23,135 @@ const (
 	gitProgramKeys = `^(diff\.external|diff\..*\.(command|textconv)|filter\..*\.(clean|process)|gpg\.(.*\.)?program|remote\..*\.uploadpack)$`
 )
 
-// git reports the files that git reads and the code that it runs. It returns why the call is not read-only, or "".
-func (r *reader) git(args []argv.Word) (why string) {
-	g := program.ParseGit(args)
-	if g.DefinesAlias {
-		r.conceals("a git alias can run anything")
+// gitReads checks a reading call of git against its repository. The secrets that git stores need no check:
+// their values are masked in whatever it prints.
+func (i inspector) gitReads(g *program.Git) (concern program.Concern) {
+	if i.vague(argv.Word{}) {
+		return program.NotKnown
 	}
-	if g.Subcommand == "" && g.Args == nil {
-		return g.Why
-	}
-	why = g.Why
-	r.shell.subshell(func() {
-		for _, folder := range g.Folders {
-			r.enter(folder, true)
+	for _, dir := range i.resolve(".") {
+		root := repo.Root(dir.Real)
+		for _, name := range g.Stored { // most forms go from the repository's root, and some from the folder
+			i.reads(Reads, argv.Word{Text: name})
+			i.found.report(i.access(MayRead, argv.Word{Text: filepath.ToSlash(cmp.Or(root, dir.Real)) + "/" + name}))
 		}
-		for _, code := range g.Code {
-			r.newShell(code.Text, nil)
+		if key := i.gitProgram(dir.Real); key != "" {
+			return program.Concern("the repository's git config names a program in " + argv.Brief(key))
 		}
-		if why == "" {
-			why = r.gitReads(g)
-		} else if len(g.Folders) > 0 { // the caller tries them only from the shell's own folder
-			for _, arg := range g.Args {
-				r.mayRead(arg, false)
+		if g.Prints && i.AnyRuled && root != "" {
+			i.gitStoresRuled(root, g)
+		}
+		beyond := func(p tools.Path) bool { return exists(p) && (root == "" || repo.Root(p.Real) != root) }
+		if g.Compares && g.Prints && slices.ContainsFunc(g.Operands, func(w argv.Word) bool { return slices.ContainsFunc(i.paths(w), beyond) }) {
+			for _, operand := range g.Operands { // it is then a plain diff -r
+				concern = cmp.Or(concern, i.sweep(operand, &program.Sweep{Content: true}))
 			}
 		}
-	})
-	return why
+	}
+	return concern
 }
 
-func (r *reader) gitReads(g program.Git) (why string) {
-	for _, name := range g.Stored {
-		r.readsStored(name)
-	}
-	use := Lists
-	if g.PrintsOperands {
-		use = Reads
-	}
-	var pathspecs []string
-	for _, operand := range g.Operands {
-		r.reads(use, operand)
-		if r.namesFile(operand) || strings.Contains(operand.Text, "*") {
-			pathspecs = append(pathspecs, operand.Values()...)
-		}
-	}
-	for _, dir := range r.shell.folders {
-		if dir == argv.Unknown {
-			return program.NotKnown
-		}
-		if _, asked := r.gitPrograms[dir]; !asked {
-			r.gitPrograms[dir] = r.gitProgram(dir)
-		}
-		if key := r.gitPrograms[dir]; key != "" {
-			return "the repository's git config names a program in " + argv.Brief(key)
-		}
-		why = cmp.Or(why, r.gitHides(dir, g.Probes), r.gitPrints(dir, pathspecs, g))
-	}
-	return why
+// History remembers a Ruled file that a repository once held, since finding one takes a walk through all commits.
+type History struct{ last atomic.Pointer[historyAnswer] }
+
+type historyAnswer struct {
+	key  string // the repository, and the commits that its refs named
+	fact Fact   // nil if there is no such file
 }
 
-// readsStored reports a path as git stores it. Most forms of that go from the repository's root, and some from the folder.
-func (r *reader) readsStored(name string) {
-	r.reads(Reads, argv.Word{Text: name})
-	for _, dir := range r.resolve(".") {
-		if root := repo.Root(dir.Real); root != "" && root != dir.Real {
-			r.report(r.access(MayRead, argv.Word{Text: filepath.ToSlash(root) + "/" + name}))
+// gitStoresRuled reports a Ruled file that git tracks, or once did. Its content is not masked.
+func (i inspector) gitStoresRuled(root string, g *program.Git) {
+	fact := cmp.Or(i.findRuled(root, "ls-files -z"), i.findRuled(root, "ls-tree -rz --name-only HEAD"))
+	isRevision := func(w argv.Word) bool { return w.Text != "HEAD" && !i.namesFile(w) }
+	if onlyPresent := g.Compares && g.Stored == nil && !slices.ContainsFunc(g.Operands, isRevision); fact == nil && !onlyPresent {
+		tips, _ := i.askGit(root, "rev-list", "--no-walk", "--all", "--reflog")
+		answer := i.History.last.Load()
+		if key := root + strings.Join(tips, ""); answer == nil || answer.key != key {
+			answer = &historyAnswer{key, i.findRuled(root, "log -z --all --reflog --no-show-signature --format= --name-only --root --no-renames")}
 		}
+		if fact = answer.fact; i.limit.spend(0) { // an interrupted walk is no answer
+			i.History.last.Store(answer)
+		}
+	}
+	if fact != nil {
+		i.found.report(fact)
 	}
 }
 
-// gitHides returns why it cannot be told which files git would print, or "".
-func (r *reader) gitHides(dir string, probes []string) (why string) {
-	if len(probes) == 0 {
-		return ""
-	}
-	types, _ := r.askGit(func(ctx context.Context) ([]string, error) { return repo.ObjectTypes(ctx, dir, probes) })
-	if !slices.Contains(types, "blob") && !slices.Contains(types, "tree") {
-		return ""
-	}
-	r.report(Gap{tools.Read})
-	return "it could print a secret, since it names a stored file or folder and not a commit"
-}
-
-// gitPrints returns why git could print a secret, or "". Unless the queries settle it, any tracked file counts too.
-func (r *reader) gitPrints(dir string, pathspecs []string, g program.Git) (why string) {
-	settled := g.QueryIsExact && r.why == "" // after a change, the answer may be out of date
-	for _, query := range g.Queries {
-		printed, err := r.queryGit(dir, query...)
-		settled = settled && err == nil
-		for _, name := range printed {
-			if lead := strings.LastIndexByte(name, ':'); lead >= 0 { // git grep puts the revision first
-				printed = append(printed, name[lead+1:])
-			}
-		}
-		why = cmp.Or(why, r.printsFiles(cmp.Or(repo.Root(dir), dir), printed))
-	}
-	if settled || !g.PrintsAll {
-		return why
-	}
-	scope := pathspecs
-	if len(scope) == 0 {
-		scope = []string{":/"}
-	}
-	tracked, err := r.queryGit(dir, append([]string{"ls-files", "-z", "--"}, scope...)...)
-	if err != nil { // outside a repository, git diff compares folders
-		for _, pathspec := range pathspecs {
-			why = cmp.Or(why, r.descend(argv.Word{Text: pathspec}, &program.Sweep{Content: true}))
-		}
-	}
-	return cmp.Or(why, r.printsFiles(dir, tracked))
-}
-
-func (r *reader) printsFiles(dir string, names []string) (why string) {
+// findRuled looks through the names that git prints. It returns nil if it is sure that none is Ruled.
+func (i inspector) findRuled(root, query string) Fact {
+	names, inTime := i.askGit(root, strings.Fields(query)...)
 	for _, name := range names {
-		why = cmp.Or(why, r.comesUpon(filepath.Join(dir, name), true))
+		if path := filepath.Join(root, name); i.Protection(path) == Ruled {
+			return Encounter{path}
+		}
 	}
-	return why
+	if !inTime {
+		return UnseenUse{tools.Read}
+	}
+	return nil
+}
+
+// gitDiscards reports the files whose changes git throws away, as with reset --hard.
+func (i inspector) gitDiscards(g *program.Git) {
+	dirs := i.resolve(".")
+	if i.vague(argv.Word{}) {
+		dirs = append(dirs, i.Workspace.Resolve("."))
+	}
+	many := func(w argv.Word) bool { return w.Varies() || strings.ContainsAny(w.Text, ":*") || i.namesFolder(w) }
+	for _, dir := range dirs {
+		root, deletion := repo.Root(dir.Real), Deletion{By: i.call, Words: g.Discards}
+		query := "diff-files --name-only --no-relative"
+		switch {
+		case root == "":
+			continue
+		case !i.inWorkspace(tools.Path{Real: root}) && (g.Operands == nil || slices.ContainsFunc(g.Operands, many)):
+			deletion.Paths = []string{root}
+		case g.Untracked:
+			query = "ls-files --full-name --others --exclude-standard"
+		case i.gitProgram(dir.Real) != "": // to tell which files changed, git would run it
+			query = "ls-files --full-name"
+		}
+		args := append(strings.Fields(query), "-z", "--")
+		if !argv.AnyUnsure(g.Operands) {
+			args = append(args, argv.Values(g.Operands)...)
+		}
+		if deletion.Paths == nil {
+			names, _ := i.askGit(dir.Real, args...)
+			for _, name := range names {
+				deletion.Paths = append(deletion.Paths, filepath.Join(root, name))
+			}
+		}
+		i.found.report(deletion)
+	}
 }
 
 // gitProgram returns one of gitProgramKeys that the repository itself sets, or "".
-func (r *reader) gitProgram(dir string) string {
-	found, _ := r.queryGit(dir, "config", "-z", "--show-scope", "--get-regexp", gitProgramKeys)
-	for ; len(found) > 1; found = found[2:] {
-		scope := found[0]
-		key, value, _ := strings.Cut(found[1], "\n")
-		isLFS := value == "git-lfs clean -- %f" || value == "git-lfs filter-process"
-		if argv.In(scope, "local worktree") && !isLFS {
-			return key
+func (i inspector) gitProgram(dir string) string {
+	if key, asked := i.gitPrograms[dir]; asked {
+		return key
+	}
+	i.gitPrograms[dir] = ""
+	settings, _ := i.askGit(dir, "config", "-z", "--show-scope", "--get-regexp", gitProgramKeys)
+	for entry := range slices.Chunk(settings, 2) { // a scope, and a key with its value
+		key, value, _ := strings.Cut(entry[len(entry)-1], "\n")
+		if isLFS := value == "git-lfs clean -- %f" || value == "git-lfs filter-process"; argv.In(entry[0], "local worktree") && !isLFS {
+			i.gitPrograms[dir] = key
 		}
 	}
-	return ""
+	return i.gitPrograms[dir]
 }
 
-func (r *reader) queryGit(dir string, args ...string) ([]string, error) {
-	return r.askGit(func(ctx context.Context) ([]string, error) { return repo.Query(ctx, dir, args...) })
-}
-
-// askGit waits for an answer for as long as the user can be kept waiting.
-func (r *reader) askGit(question func(context.Context) ([]string, error)) ([]string, error) {
-	if !r.spend(gitWork) {
-		return nil, nil
+// askGit waits for an answer for as long as the user can be kept waiting. Where git fails, the answer is empty.
+func (i inspector) askGit(dir string, args ...string) (answer []string, inTime bool) {
+	if !i.limit.spend(gitWork) {
+		return nil, false
 	}
-	ctx, cancel := context.WithTimeout(r.ctx, gitPatience)
+	ctx, cancel := context.WithTimeout(i.limit.ctx, gitPatience)
 	defer cancel()
-	answer, err := question(ctx)
+	answer, _ = repo.Query(ctx, dir, args...)
 	if ctx.Err() != nil {
-		r.report(Gap{tools.Read})
-		r.uncertain("git took too long to say what it would read")
+		i.found.uncertain("git took too long to say what it holds")
 	}
-	return answer, err
+	return answer, ctx.Err() == nil
 }

@@ -13,7 +13,7 @@ import (
 )
 
 // glob finds what a word matches now.
-func (r *reader) glob(w argv.Word) argv.Word {
+func (d *disk) glob(w argv.Word) argv.Word {
 	if w.Pattern == "" || w.HasUnknown() || len(w.Text) > argv.MaxPath {
 		w.Split = w.Split || w.Pattern != ""
 		return w
@@ -26,13 +26,13 @@ func (r *reader) glob(w argv.Word) argv.Word {
 			}
 		}
 		var err error
-		found, err = r.globPart(found, part)
-		if err != nil || len(found) > maxMatches || r.entries > maxEntries {
+		found, err = d.globPart(found, part)
+		if err != nil || len(found) > maxMatches || d.limit.entries > maxEntries {
 			return argv.Word{Text: w.Text + argv.Unknown, Split: true}
 		}
 	}
 	w.Matches = slices.DeleteFunc(found, func(name string) bool {
-		return !slices.ContainsFunc(r.resolve(name), func(p tools.Path) bool {
+		return !slices.ContainsFunc(d.resolve(name), func(p tools.Path) bool {
 			return isFolder(p.Real) || !strings.HasSuffix(name, "/") && (exists(p) || isLink(p.Given))
 		})
 	})
@@ -42,26 +42,26 @@ func (r *reader) glob(w argv.Word) argv.Word {
 }
 
 // globPart extends each prefix by the names that one part of a pattern, between slashes, stands for.
-func (r *reader) globPart(prefixes []string, part string) (found []string, err error) {
-	if !pattern.HasMeta(part, 0) || !r.spend(4) {
+func (d *disk) globPart(prefixes []string, part string) (found []string, err error) {
+	if !pattern.HasMeta(part, 0) || !d.limit.spend(4) {
 		var b builder
-		b.escaped(part, "", b.quoted)
+		b.escaped(part, unquoted, b.quoted)
 		for _, prefix := range prefixes {
 			found = append(found, prefix+b.text.String())
 		}
 		return found, nil
 	}
-	matcher, err := r.compileGlob(part)
+	matcher, err := d.compileGlob(part)
 	if err != nil {
 		return nil, err
 	}
-	takesHidden := part[0] == '.' || strings.HasPrefix(part, `\.`) || r.wideGlobs
+	takesHidden := part[0] == '.' || strings.HasPrefix(part, `\.`) || d.wideGlobs
 	for _, prefix := range prefixes {
 		if part[0] == '.' && matcher.MatchString("..") && part != ".*" { // before 5.2, bash matches ".." too
 			found = append(found, prefix+"..")
 		}
-		for _, dir := range r.resolve(cmp.Or(prefix, ".")) {
-			for _, entry := range r.readFolder(dir.Real) {
+		for _, dir := range d.resolve(cmp.Or(prefix, ".")) {
+			for _, entry := range d.readFolder(dir.Real) {
 				if name := entry.Name(); matcher.MatchString(name) && (name[0] != '.' || takesHidden) {
 					found = append(found, prefix+name)
 				}
@@ -71,9 +71,9 @@ func (r *reader) globPart(prefixes []string, part string) (found []string, err e
 	return found, nil
 }
 
-func (r *reader) compileGlob(part string) (*regexp.Regexp, error) {
+func (d *disk) compileGlob(part string) (*regexp.Regexp, error) {
 	mode := pattern.Filenames | pattern.EntireString | pattern.NoGlobStar | pattern.GlobLeadingDot
-	if r.wideGlobs {
+	if d.wideGlobs {
 		mode |= pattern.NoGlobCase
 	}
 	expression, err := pattern.Regexp(part, mode)

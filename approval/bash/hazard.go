@@ -11,67 +11,61 @@ import (
 	"rein/tools"
 )
 
-const (
-	systemFolders = "/ /bin /boot /dev /etc /home /lib /lib64 /opt /root /sbin /usr /usr/bin /usr/lib /var " +
-		"/users /system /library /applications"
-	diskPrefixes = "sd hd vd xvd nvme mmcblk disk rdisk md dm- mapper/ block/ root mem" // in /dev
-)
+const diskPrefixes = "sd hd vd xvd nvme mmcblk disk rdisk md dm- mapper/ block/ root mem" // in /dev
 
 // hazards reports a call that is, or could be, a Destruction. text is how it names its program.
-func (r *reader) hazards(text string, call *Call) {
+func (i inspector) hazards(text string) {
+	call := i.call
 	switch program.HazardOf(call.Name, call.Args) {
 	case program.Halts:
-		if !r.isOwnScript(text) {
-			r.report(Destruction{"shutting down or rebooting"})
+		if !i.isOwnScript(text) {
+			i.found.report(Destruction{"shutting down or rebooting"})
 		}
 	case program.KillsAll:
-		r.report(Destruction{"killing every process"})
+		i.found.report(Destruction{"killing every process"})
 	case program.Formats:
-		if slices.ContainsFunc(call.Args, func(w argv.Word) bool { return slices.ContainsFunc(r.paths(w), isDisk) }) {
-			r.report(Destruction{"wiping a disk"})
+		if slices.ContainsFunc(call.Args, func(w argv.Word) bool { return slices.ContainsFunc(i.paths(w), isDisk) }) {
+			i.found.report(Destruction{"wiping a disk"})
 		} else if slices.ContainsFunc(call.Args, argv.Word.HasUnknown) {
-			r.conceals("it could wipe a disk")
+			i.found.unseen("it could wipe a disk")
 		}
 	case program.WipesDisk:
-		r.report(Destruction{"wiping a disk"})
+		i.found.report(Destruction{"wiping a disk"})
 	case program.MayWipeADisk:
-		r.conceals("it could wipe a disk")
+		i.found.unseen("it could wipe a disk")
 	}
 	trees, sure := program.Wipes(call.Name, call.Args)
 	for _, tree := range trees {
-		r.wipes(tree, sure)
+		i.wipes(tree, sure)
 	}
 }
 
 // isOwnScript reports whether a program is named by a path to a file in the workspace.
-func (r *reader) isOwnScript(text string) bool {
-	return strings.Contains(text, "/") && slices.ContainsFunc(r.resolve(text), func(p tools.Path) bool {
-		_, inside := r.options.Workspace.Rel(p.Real)
-		return inside && exists(p)
-	})
+func (i inspector) isOwnScript(text string) bool {
+	return strings.Contains(text, "/") && slices.ContainsFunc(i.resolve(text), func(p tools.Path) bool { return i.inWorkspace(p) && exists(p) })
 }
 
 // wipes looks at the target of a recursive removal. One that is vital only for some value of its unknown parts is Unseen.
-func (r *reader) wipes(target argv.Word, sure bool) {
+func (i inspector) wipes(target argv.Word, sure bool) {
 	name := emptiedFolder(target)
 	vital := func(p tools.Path) bool {
 		// Without a slash after it, a link is removed and not followed.
 		followed := name != target.Text || !isLink(p.Given) || strings.HasSuffix(name, "/")
-		return r.vital(p.Given) || followed && r.vital(p.Real)
+		return i.vital(p.Given) || followed && i.vital(p.Real)
 	}
-	hit := name != "" && slices.ContainsFunc(r.resolve(name), vital) ||
-		target.Pattern != "" && slices.ContainsFunc(r.paths(target), func(p tools.Path) bool { return r.vital(p.Given) })
+	hit := name != "" && slices.ContainsFunc(i.resolve(name), vital) ||
+		target.Pattern != "" && slices.ContainsFunc(i.paths(target), func(p tools.Path) bool { return i.vital(p.Given) })
 	// As in "$DIR"/*, or in * after a cd to a folder that is not known.
-	anywhere := r.blind(target) && strings.Trim(name, "./") == "" && (strings.HasPrefix(target.Text, argv.Unknown) || !target.HasUnknown())
+	anywhere := i.vague(target) && strings.Trim(name, "./") == "" && (strings.HasPrefix(target.Text, argv.Unknown) || !target.HasUnknown())
 	switch {
 	case hit && sure && !target.HasUnknown():
-		r.report(Destruction{"wiping " + argv.Brief(target.Text)})
+		i.found.report(Destruction{"wiping " + argv.Brief(target.Text)})
 	case hit, anywhere:
-		r.conceals("it could wipe the root or the home folder")
+		i.found.unseen("it could wipe the root or the home folder")
 	}
 }
 
-// emptiedFolder takes the unknown parts of a target for empty, and a glob for all in a folder for that folder.
+// emptiedFolder returns the folder that a target empties if its unknown parts are empty: / for "$DIR"/*, and ~ for ~/.*.
 func emptiedFolder(target argv.Word) string {
 	name := strings.ReplaceAll(target.Text, argv.Unknown, "")
 	if target.Pattern != "" || target.HasUnknown() {
@@ -83,13 +77,10 @@ func emptiedFolder(target argv.Word) string {
 }
 
 // vital reports whether a path is the root, a system folder in it, the home folder or one that holds that.
-func (r *reader) vital(name string) bool {
+func (i inspector) vital(name string) bool {
 	name = spelling.Fold(name)
-	if hasDrive := len(name) > 1 && name[1] == ':'; hasDrive && argv.In(name[2:], "/ /windows") {
-		return true
-	}
-	workspace := r.options.Workspace
-	return argv.In(name, systemFolders) || slices.ContainsFunc(spelling.Names(workspace.Resolve(workspace.Home)), func(home string) bool {
+	workspace := i.Workspace
+	return spelling.IsSystemFolder(name) || slices.ContainsFunc(spelling.Names(workspace.Resolve(workspace.Home)), func(home string) bool {
 		_, holds := spelling.Under(name, spelling.Fold(home))
 		return holds
 	})

@@ -21,12 +21,12 @@ var (
 )
 
 // script follows shell code.
-func (r *reader) script(text string) {
-	if !r.spend(len(text) / 64) {
+func (r *interpreter) script(text string) {
+	if !r.limit.spend(len(text) / 64) {
 		return
 	}
 	if strings.Contains(text, argv.Unknown) {
-		r.conceals("it runs code that is not known until then")
+		r.found.unseen("it runs code that is not known until then")
 	}
 	text = forParser.Replace(text)
 	// The parser lets a backslash continue a comment, and misreads one that follows another or splits a word.
@@ -38,15 +38,15 @@ func (r *reader) script(text string) {
 	r.parse(text)
 }
 
-func (r *reader) parse(text string) {
+func (r *interpreter) parse(text string) {
 	var stmts []*syntax.Stmt
 	for stmt, err := range syntax.NewParser().StmtsSeq(shallowReader{strings.NewReader(text)}) {
 		switch { // leaving the loop early makes the parser panic
 		case errors.Is(err, errTooDeep):
-			r.refuse(tooDeep)
+			r.limit.refuse(tooDeep)
 		case err != nil: // bash still runs the lines before it
-			r.conceals("it cannot be parsed: " + argv.Brief(err.Error()))
-		case r.spend(1):
+			r.found.unseen("it cannot be parsed: " + argv.Brief(err.Error()))
+		case r.limit.spend(1):
 			stmts = append(stmts, stmt)
 		}
 	}

@@ -12,11 +12,15 @@ import (
 	"rein/tools"
 )
 
-// rearranged is a reason because /dev/stdout could then be any file.
+// rearranged is a concern because /dev/stdout could then be any file.
 const rearranged = "it rearranges file descriptors"
 
-// redirect follows a redirection, and reports whether it may send the output elsewhere.
-func (r *reader) redirect(rd *syntax.Redirect) bool {
+// diverts reports whether a redirection may send the output elsewhere.
+func diverts(rd *syntax.Redirect) bool {
+	return !strings.HasPrefix(rd.Op.String(), "<") && (rd.N == nil || rd.N.Value != "2") || rd.Op == syntax.DplOut
+}
+
+func (r *interpreter) redirect(rd *syntax.Redirect) {
 	descriptor := ""
 	if rd.N != nil {
 		descriptor = rd.N.Value
@@ -24,54 +28,53 @@ func (r *reader) redirect(rd *syntax.Redirect) bool {
 	reads := strings.HasPrefix(rd.Op.String(), "<")
 	usual := descriptor == "" || reads && descriptor == "0" || !reads && argv.In(descriptor, "1 2")
 	if !usual || rd.Op == syntax.DplIn {
-		r.uncertain(rearranged)
+		r.found.uncertain(rearranged)
 	}
 	switch rd.Op {
 	case syntax.Hdoc, syntax.DashHdoc:
-		r.input = r.document(rd)
+		r.input = program.Stream{Text: r.document(rd)}
 	case syntax.WordHdoc:
-		w := r.value(rd.Word, "")
-		r.mention(w)
-		r.input = w.Text + "\n"
+		w := r.words.value(rd.Word, unquoted)
+		r.found.report(Mention{w})
+		r.input = program.Stream{Text: w.Text + "\n"}
 	default:
-		for _, target := range r.fields(rd.Word) {
+		for _, target := range r.words.fields(rd.Word) {
 			r.redirectTo(target, rd.Op, reads)
 		}
 	}
-	return !reads && descriptor != "2"
 }
 
 // document returns the text of a here-document. A quoted delimiter keeps it as it is.
-func (r *reader) document(rd *syntax.Redirect) string {
+func (r *interpreter) document(rd *syntax.Redirect) string {
 	end := rd.Word.Lit()
 	if quoted := end == "" || strings.Contains(end, `\`); quoted && rd.Hdoc != nil && rd.Hdoc.Lit() != "" {
 		return rd.Hdoc.Lit()
 	}
-	return r.value(rd.Hdoc, inDocument).Text
+	return r.words.value(rd.Hdoc, inDocument).Text
 }
 
-func (r *reader) redirectTo(target argv.Word, op syntax.RedirOperator, reads bool) {
+func (r *interpreter) redirectTo(target argv.Word, op syntax.RedirOperator, reads bool) {
 	if (op == syntax.DplOut || op == syntax.DplIn) && strings.Trim(target.Text, "0123456789-") == "" { // a descriptor
 		if !argv.In(target.Text, "1 2 -") || target.Computed {
-			r.uncertain(rearranged)
+			r.found.uncertain(rearranged)
 		}
 		if reads {
-			r.input = argv.Unknown
+			r.input = program.UnknownStream
 		}
 		return
 	}
 	if target.IsUnsure() {
-		r.uncertain(program.NotKnown)
+		r.found.uncertain(program.NotKnown)
 	}
 	if reads {
-		r.input = cmp.Or(target.Content, argv.Unknown)
-		if slices.ContainsFunc(r.paths(target), func(p tools.Path) bool { return p.Real == "/dev/null" || isFolder(p.Real) }) {
-			r.input = "" // rg then searches the current folder
+		r.input = program.Stream{Text: cmp.Or(target.Content, argv.Unknown)}
+		if slices.ContainsFunc(r.disk.paths(target), func(p tools.Path) bool { return p.Real == "/dev/null" || isFolder(p.Real) }) {
+			r.input = program.Stream{} // rg then searches the current folder
 		}
-		r.reads(Reads, target)
+		r.inspector().reads(Reads, target)
 	}
 	if (!reads || op == syntax.RdrInOut) && !target.IsStream() {
-		r.notReadOnly("it writes " + argv.Brief(target.Text))
-		r.writes(RedirectTo, target, false)
+		r.found.notReadOnly(program.Concern("it writes " + argv.Brief(target.Text)))
+		r.inspector().writes(RedirectTo, target, false)
 	}
 }

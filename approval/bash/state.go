@@ -17,12 +17,12 @@ const (
 
 // state is what is known of the shell at one point of a command.
 type state struct {
-	variables map[string]*string // each assignment makes a new pointer; one that is missing is unknown
-	arguments []argv.Word        // $0, $1 and so on; empty if unknown
-	folders   []string           // it is in one of these
-	stranded  []string           // or in one of these, if the last cd failed
-	untracked bool               // an assignment may no longer mean what it says
-	visited   []string           // where each cd so far has led
+	variables  map[string]*string // each assignment makes a new pointer; one that is missing is unknown
+	arguments  []argv.Word        // $0, $1 and so on; empty if unknown
+	folders    []string           // it is in one of these
+	ifCdFailed []string           // or in one of these, if the last cd failed
+	untracked  bool               // after declare -n or the like, an assignment may not mean what it says
+	visited    []string           // where each cd so far has led
 }
 
 func (s *state) variable(name string) string {
@@ -37,13 +37,11 @@ func (s *state) variable(name string) string {
 
 // argument returns $n. Its place is not known after a word that may split.
 func (s *state) argument(n int) string {
-	if n < 0 || n >= len(s.arguments) || s.arguments[n].Pattern != "" || slices.ContainsFunc(s.arguments[:n+1], splits) {
+	if n < 0 || n >= len(s.arguments) || s.arguments[n].Pattern != "" || argv.AnySplit(s.arguments[:n+1]) {
 		return argv.Unknown
 	}
 	return s.arguments[n].Text
 }
-
-func splits(w argv.Word) bool { return w.Split }
 
 func (s *state) set(name, value string) {
 	delete(s.variables, name)
@@ -82,7 +80,8 @@ func (s *state) subshell(body func()) {
 	*s = saved
 }
 
-// maybe follows body, which may run in part or not at all.
+// maybe follows body, which may run in part or not at all. So a variable that it sets is unknown afterwards,
+// and the shell may be where it was or wherever a cd in body led.
 func (s *state) maybe(body func()) {
 	before := s.clone()
 	body()
@@ -93,7 +92,7 @@ func (s *state) maybe(body func()) {
 	s.folders = union(before.folders, s.visited[len(before.visited):])
 }
 
-// loop follows body, and once more if a second turn would start from something else.
+// loop follows body until a turn teaches nothing new. In x=a; while …; do cat $x; x=b; done, the second turn has x unknown.
 func (s *state) loop(body func()) {
 	for {
 		variables, arguments, folders := len(s.variables), len(s.arguments), len(s.folders)
@@ -107,13 +106,13 @@ func (s *state) loop(body func()) {
 	}
 }
 
-// settle goes on to a command that runs whether or not the last one failed.
-func (s *state) settle() { s.folders, s.stranded = union(s.folders, s.stranded), nil }
+// afterFailure goes on to a command that runs even if the last one failed: after "cd missing;" the shell may not have moved.
+func (s *state) afterFailure() { s.folders, s.ifCdFailed = union(s.folders, s.ifCdFailed), nil }
 
 // moveTo follows a cd. It counts as sure to succeed only if the folders exist and are trusted to stay.
 func (s *state) moveTo(folders []string, trusted bool) {
 	if !trusted || slices.ContainsFunc(folders, func(dir string) bool { return !isFolder(dir) }) {
-		s.stranded = union(s.stranded, s.folders)
+		s.ifCdFailed = union(s.ifCdFailed, s.folders)
 	}
 	s.folders = union(nil, folders)
 	s.visited = append(s.visited, s.folders...)

@@ -2,141 +2,144 @@ package bash
 
 import (
 	"slices"
-	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
 
 	"rein/approval/argv"
 	"rein/approval/program"
-
-	"mvdan.cc/sh/v3/syntax"
 )
 
-func (r *reader) statements(stmts []*syntax.Stmt) {
+// interpreter follows statements and calls. Where its methods return a stream, that is what the code prints.
+type interpreter struct {
+	shell *state
+	found *findings
+	limit *budget
+	disk  *disk
+	words *expander
+
+	functions map[string][]*syntax.Stmt
+	turns     int // how often the enclosing loops are followed
+	gitPrints int // how many calls so far print files that git stores
+	surroundings
+}
+
+// surroundings are what lies around the current statement. Its end restores them.
+type surroundings struct {
+	input     program.Stream
+	afterGit  bool           // the input may hold files that git stores
+	call      *Call          // the innermost
+	inChange  bool           // a call that is a Change
+	calling   []*syntax.Stmt // the bodies of functions
+	forking   bool           // a pipe, or the background
+	condition bool           // a condition or a loop, which may end a recursion
+}
+
+func (r *interpreter) statements(stmts []*syntax.Stmt) (output program.Stream) {
+	r.input.Files = nil // one of them may read a part, and leave the next half a name
 	for _, stmt := range stmts {
-		r.shell.settle()
-		r.statement(stmt)
-	}
-}
-
-// capture follows body in a subshell and returns what it prints.
-func (r *reader) capture(body func()) string {
-	printed := r.printed
-	r.printed = ""
-	r.shell.subshell(body)
-	printed, r.printed = r.printed, printed
-	return printed
-}
-
-// output follows a substitution and returns what it prints.
-func (r *reader) output(stmts []*syntax.Stmt) string {
-	r.piped = nil // a substitution may have another input
-	return r.capture(func() { r.statements(stmts) })
-}
-
-// print adds to the forecast of the output. Nothing is added after a part that is not known.
-func (r *reader) print(text string) {
-	if !strings.HasSuffix(r.printed, argv.Unknown) {
-		if len(r.printed)+len(text) > program.MaxForecast {
-			text = argv.Unknown
+		r.shell.afterFailure()
+		if output.Text += r.statement(stmt).Text; len(output.Text) > maxOutput {
+			output = program.UnknownStream
 		}
-		r.printed += text
 	}
+	return output
 }
 
-func (r *reader) statement(stmt *syntax.Stmt) {
-	r.nest(func() {
-		input, forking, printed := r.input, r.forking, r.printed
-		r.forking = forking || stmt.Background
-		diverted := false
+// substitution follows the code in $(…) or <(…), or with fed that in >(…).
+func (r *interpreter) substitution(stmts []*syntax.Stmt, fed bool) (output string) {
+	input, gitPrints := r.input.Text, r.gitPrints
+	if fed {
+		r.input = program.UnknownStream
+		r.found.uncertain("it writes to a process substitution")
+	}
+	r.shell.subshell(func() { output = r.statements(stmts).Text })
+	if r.input.Text = input; r.gitPrints > gitPrints {
+		r.found.uncertain(program.CutsMasks)
+	}
+	return output
+}
+
+func (r *interpreter) statement(stmt *syntax.Stmt) program.Stream {
+	outer, output := r.surroundings, program.UnknownStream
+	r.limit.nest(func() {
+		r.forking = r.forking || stmt.Background
 		for _, redirect := range stmt.Redirs {
-			diverted = r.redirect(redirect) || diverted
+			r.redirect(redirect)
 		}
 		if stmt.Background {
 			r.shell.subshell(func() { r.compound(stmt.Cmd) })
 			r.shell.set("!", "0")
-		} else {
-			r.compound(stmt.Cmd)
+		} else if printed := r.compound(stmt.Cmd); !slices.ContainsFunc(stmt.Redirs, diverts) {
+			output = printed
 		}
 		if stmt.Negated {
-			r.shell.settle()
+			r.shell.afterFailure()
 		}
-		if diverted && r.printed != printed {
-			r.print(argv.Unknown)
-		}
-		if call, ok := stmt.Cmd.(*syntax.CallExpr); ok && len(call.Args) == 1 && r.input != input && call.Args[0].Lit() == "exec" {
-			input = argv.Unknown // its redirections last
-		}
-		r.input, r.forking = input, forking
 	})
-}
-
-// branch follows body, which may not run.
-func (r *reader) branch(body func()) {
-	printed := r.printed
-	r.shell.maybe(body)
-	if r.printed != printed {
-		r.print(argv.Unknown)
+	if call, ok := stmt.Cmd.(*syntax.CallExpr); ok && len(call.Args) == 1 && call.Args[0].Lit() == "exec" && r.input.Text != outer.input.Text {
+		outer.input = program.UnknownStream // after exec < file, all that follows reads the file
 	}
+	r.surroundings = outer
+	return output
 }
 
-func (r *reader) compound(command syntax.Command) {
+func (r *interpreter) compound(command syntax.Command) program.Stream {
+	output := program.UnknownStream
 	switch c := command.(type) {
 	case nil:
 	case *syntax.CallExpr:
-		r.simple(c)
+		return r.simple(c)
+	case *syntax.BinaryCmd:
+		return r.chain(c)
+	case *syntax.Block:
+		return r.statements(c.Stmts)
 	case *syntax.DeclClause:
 		r.declare(c)
-	case *syntax.BinaryCmd:
-		r.chain(c)
-	case *syntax.Block:
-		r.statements(c.Stmts)
 	case *syntax.Subshell:
-		r.shell.subshell(func() { r.statements(c.Stmts) })
+		r.shell.subshell(func() { output = r.statements(c.Stmts) })
 	case *syntax.TimeClause:
 		if c.Stmt != nil {
 			r.statement(c.Stmt)
 		}
 	case *syntax.CoprocClause:
-		r.uncertain("it starts a coprocess")
-		r.input = argv.Unknown
+		r.found.uncertain("it starts a coprocess")
+		r.input = program.UnknownStream
 		r.shell.subshell(func() { r.statement(c.Stmt) })
 	case *syntax.FuncDecl:
 		r.define(c)
 	default:
-		bounded := r.bounded
-		r.bounded = true
-		r.conditional(command)
-		r.bounded = bounded
+		r.condition = true
+		r.shell.maybe(func() { r.conditional(command) })
 	}
+	return output
 }
 
-func (r *reader) conditional(command syntax.Command) {
+func (r *interpreter) conditional(command syntax.Command) {
 	switch c := command.(type) {
 	case *syntax.IfClause:
-		r.branch(func() {
-			for ; c != nil; c = c.Else {
-				r.statements(c.Cond)
-				r.branch(func() { r.statements(c.Then) })
-			}
-		})
+		for ; c != nil; c = c.Else {
+			r.statements(c.Cond)
+			r.shell.maybe(func() { r.statements(c.Then) })
+		}
 	case *syntax.WhileClause:
-		r.branch(func() { r.shell.loop(func() { r.statements(slices.Concat(c.Cond, c.Do)) }) })
+		r.shell.loop(func() { r.statements(slices.Concat(c.Cond, c.Do)) })
 	case *syntax.ForClause:
-		r.branch(func() { r.forLoop(c) })
+		r.forLoop(c)
 	case *syntax.CaseClause:
-		r.value(c.Word, "")
+		r.words.value(c.Word, unquoted)
 		for _, item := range c.Items {
 			for _, pattern := range item.Patterns {
-				r.value(pattern, "")
+				r.words.value(pattern, unquoted)
 			}
-			r.branch(func() { r.statements(item.Stmts) })
+			r.shell.maybe(func() { r.statements(item.Stmts) })
 		}
 	default: // [[ ]], (( )) and let
-		r.expression(command)
+		r.words.expression(command)
 	}
 }
 
-// chain follows a list or a pipe. The parser nests each one to the left.
-func (r *reader) chain(c *syntax.BinaryCmd) {
+// chain follows a list or a pipe. The parser gives a | b | c as (a | b) | c, which is flattened first.
+func (r *interpreter) chain(c *syntax.BinaryCmd) program.Stream {
 	isPipe := func(c *syntax.BinaryCmd) bool { return c.Op == syntax.Pipe || c.Op == syntax.PipeAll }
 	links := []*syntax.BinaryCmd{c}
 	for {
@@ -147,63 +150,57 @@ func (r *reader) chain(c *syntax.BinaryCmd) {
 		links, c = append(links, left), left
 	}
 	slices.Reverse(links)
-	if !r.spend(len(links)) {
-		return
+	if r.limit.spend(len(links)) && isPipe(c) {
+		return r.pipe(links)
 	}
-	if isPipe(c) {
-		r.pipe(links)
-	} else {
-		r.list(links)
-	}
+	r.list(links)
+	return program.UnknownStream
 }
 
-func (r *reader) pipe(links []*syntax.BinaryCmd) {
+func (r *interpreter) pipe(links []*syntax.BinaryCmd) (output program.Stream) {
+	input, gitPrints := r.input, r.gitPrints
 	r.forking = true
-	r.input = r.capture(func() { r.statement(links[0].X) })
+	r.shell.subshell(func() { output = r.statement(links[0].X) })
 	for _, link := range links {
-		r.piped = nil
-		if calls(link.X, "find") && calls(link.Y, "xargs") {
-			r.piped = r.found
-		}
-		r.input = r.capture(func() { r.statement(link.Y) })
-		r.piped = nil
+		r.input, r.afterGit = output, r.afterGit || r.gitPrints > gitPrints
+		r.shell.subshell(func() { output = r.statement(link.Y) })
 	}
-	r.print(r.input)
+	r.input = input
+	return output
 }
 
-// list follows commands that are joined by && and ||.
-func (r *reader) list(links []*syntax.BinaryCmd) {
+// list follows commands that are joined by && and ||. In a && b && c || d, c runs only after b, but d after any of them.
+func (r *interpreter) list(links []*syntax.BinaryCmd) {
 	r.statement(links[0].X)
-	r.branch(func() {
-		for len(links) > 0 { // each run of && starts after a || that any of the earlier ones may have led to
-			if links[0].Op == syntax.OrStmt {
-				r.shell.settle()
-				r.shell.maybe(func() { r.statement(links[0].Y) })
-				links = links[1:]
-			}
-			r.shell.maybe(func() {
-				for ; len(links) > 0 && links[0].Op == syntax.AndStmt; links = links[1:] {
-					r.statement(links[0].Y)
-				}
-			})
+	for len(links) > 0 {
+		if links[0].Op != syntax.AndStmt {
+			r.shell.afterFailure()
+			r.shell.maybe(func() { r.statement(links[0].Y) })
+			links = links[1:]
 		}
-	})
+		r.shell.maybe(func() {
+			for ; len(links) > 0 && links[0].Op == syntax.AndStmt; links = links[1:] {
+				r.statement(links[0].Y)
+			}
+		})
+	}
 }
 
-func (r *reader) forLoop(c *syntax.ForClause) {
+// forLoop follows the body once for each value, and once for any value if they are not all known.
+func (r *interpreter) forLoop(c *syntax.ForClause) {
 	body := func() { r.statements(c.Do) }
 	iter, ok := c.Loop.(*syntax.WordIter)
 	if !ok {
-		r.shell.loop(func() { r.expression(c.Loop); body() })
+		r.shell.loop(func() { r.words.expression(c.Loop); body() })
 		return
 	}
 	var values []string
 	sure := iter.InPos.IsValid() && !c.Select
-	for _, item := range r.fields(iter.Items...) {
-		r.mention(item)
+	for _, item := range r.words.fields(iter.Items...) {
+		r.found.report(Mention{item})
 		values, sure = append(values, item.Values()...), sure && !item.HasUnknown()
 		if item.Computed {
-			r.uncertain(program.NotKnown)
+			r.found.uncertain(program.NotKnown)
 		}
 	}
 	turns := r.turns

@@ -2,10 +2,8 @@ package bash
 
 import (
 	"cmp"
-	"io/fs"
 	"path/filepath"
 	"slices"
-	"sync"
 
 	"github.com/bmatcuk/doublestar/v4"
 
@@ -16,70 +14,93 @@ import (
 	"rein/tools"
 )
 
-// descend looks through what lies below a word. It returns why that keeps the command from being read-only, or "".
-func (r *reader) descend(root argv.Word, s *program.Sweep) (why string) {
-	if !s.Content && !r.options.AnyRuled {
-		return ""
-	}
-	for _, path := range r.paths(root) {
-		var rules *ignore.Rules
-		if s.SkipsIgnored {
-			rules = ignore.For(path.Real)
+// sweep looks at what a recursive program would come upon below a word.
+func (i inspector) sweep(root argv.Word, s *program.Sweep) (concern program.Concern) {
+	for _, dir := range i.paths(root) {
+		if !isFolder(dir.Real) {
+			continue
 		}
-		why = cmp.Or(why, r.walk(path.Real, s, rules))
+		reach, whole := reach{s, dir.Real, map[string]*ignore.Rules{}}, true
+		if i.AnyRuled {
+			whole = i.walk(dir.Real, func(path string, isDir bool) bool {
+				takes := reach.takes(path, isDir)
+				if shown := !isDir || !s.Content && s.Opens(filepath.Base(path)); takes && shown && i.Protection(path) == Ruled {
+					i.found.report(Encounter{path})
+				}
+				return takes
+			})
+		}
+		if s.Content {
+			found, err := i.secretsBelow(reach)
+			concern, whole = cmp.Or(concern, found), whole && err == nil
+		}
+		if !whole {
+			i.found.report(UnseenUse{tools.Read})
+			return program.Concern("there are too many files below " + argv.Brief(root.Text) + " to look for secrets")
+		}
 	}
-	if r.entries > maxEntries {
-		r.report(Gap{tools.Read})
-		return "there are too many files below " + argv.Brief(root.Text) + " to look for secrets"
-	}
-	return why
+	return concern
 }
 
-func (r *reader) walk(dir string, s *program.Sweep, rules *ignore.Rules) (why string) {
-	entries := r.readFolder(dir)
-	for _, entry := range entries {
-		if s.SkipsIgnored && argv.In(entry.Name(), ".gitignore .ignore .rgignore") && entry.Type().IsRegular() {
-			rules = rules.With(dir, ignore.Read(filepath.Join(dir, entry.Name())))
+// secretsBelow goes through the list of secret files and links that masking keeps.
+func (i inspector) secretsBelow(reach reach) (concern program.Concern, err error) {
+	show := func(path string) string { return argv.Brief(spelling.Show(i.Workspace, path)) }
+	check := func(path string) {
+		if i.Protection(path) == Secret { // unless an allow rule names it
+			concern = cmp.Or(concern, program.Concern("it could print "+show(path)+", which may hold secrets"))
 		}
 	}
-	exceptions := sync.OnceValue(rules.Exceptions) // these bring hidden files back too
-	isHidden := func(name string) bool {
-		return name[0] == '.' && !slices.ContainsFunc(exceptions(), func(glob string) bool { return doublestar.MatchUnvalidated(glob, name) })
-	}
-	for _, entry := range entries {
-		name, path := entry.Name(), filepath.Join(dir, entry.Name())
-		switch {
-		case s.SkipsIgnored && (isHidden(name) || rules.Ignores(path, entry.IsDir())):
-		case entry.IsDir():
-			if s.Enters(name) {
-				why = cmp.Or(why, r.walk(path, s, rules))
-			}
-		case entry.Type()&fs.ModeSymlink != 0 && s.Content:
-			if s.FollowsLinks || s.OpensLinks && s.Opens(name) {
-				r.reads(Reads, argv.Word{Text: path})
-				why = cmp.Or(why, "it follows the link "+r.show(path))
-			}
-		case s.Opens(name):
-			why = cmp.Or(why, r.comesUpon(path, s.Content))
-		}
-		if why != "" && !r.options.AnyRuled { // there is nothing worse to find
-			break
+	files, err := i.Secrets.Files(i.limit.ctx, reach.root, func(dir string) bool { return reach.takes(dir, true) })
+	for _, file := range files {
+		switch takes := reach.takes(file.Path, false); {
+		case file.Link && (reach.FollowsLinks || reach.OpensLinks && takes):
+			i.reads(Reads, argv.Word{Text: file.Path})
+			concern = cmp.Or(concern, program.Concern("it follows the link "+show(file.Path)))
+		case !file.Link && takes:
+			check(file.Path)
 		}
 	}
-	return why
+	for _, dir := range i.Private { // the list knows nothing of rein's own folders
+		if _, below := spelling.Under(spelling.Fold(reach.root), spelling.Fold(dir)); below && exists(i.Workspace.Resolve(dir)) {
+			check(dir)
+		}
+	}
+	return concern, err
 }
 
-// comesUpon follows a recursive program to one file. It returns why that is not read-only, or "".
-func (r *reader) comesUpon(path string, content bool) string {
-	switch protection := r.options.Protection(path); {
-	case protection == Ruled:
-		r.report(Encounter{path})
-	case protection == Secret && content:
-		return "it could print " + r.show(path) + ", which may hold secrets"
-	}
-	return ""
+// reach says which entries below root a sweep takes in.
+type reach struct {
+	*program.Sweep
+	root  string
+	rules map[string]*ignore.Rules // by folder
 }
 
-func (r *reader) show(path string) string {
-	return argv.Brief(spelling.Show(r.options.Workspace, path))
+// takes is asked only about the entries of folders that it took.
+func (r reach) takes(path string, isDir bool) bool {
+	name := filepath.Base(path)
+	if r.SkipsIgnored {
+		rules := r.rulesIn(filepath.Dir(path))
+		bringsBack := func(glob string) bool { return doublestar.MatchUnvalidated(glob, name) } // as "!.env" does a hidden file
+		if rules.Ignores(path, isDir) || name[0] == '.' && !slices.ContainsFunc(rules.Exceptions(), bringsBack) {
+			return false
+		}
+	}
+	return isDir && r.Enters(name) || !isDir && r.Opens(name)
+}
+
+func (r reach) rulesIn(dir string) *ignore.Rules {
+	rules, known := r.rules[dir]
+	if known {
+		return rules
+	}
+	if len(dir) <= len(r.root) {
+		rules = ignore.For(dir)
+	} else {
+		rules = r.rulesIn(filepath.Dir(dir)).Enter(dir)
+	}
+	for _, name := range []string{".ignore", ".rgignore"} {
+		rules = rules.With(dir, ignore.Read(filepath.Join(dir, name)))
+	}
+	r.rules[dir] = rules
+	return rules
 }

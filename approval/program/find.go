@@ -2,13 +2,11 @@ package program
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"rein/approval/argv"
 )
-
-// ThroughFind is why a find that runs a command is not read-only.
-const ThroughFind = "it runs a command through find"
 
 // The parts of find's expression that only read: those that stand alone, and those that take a value.
 const (
@@ -18,76 +16,40 @@ const (
 		"-size -perm -user -group -links -inum -mtime -mmin -atime -amin -ctime -cmin -newer -newermt -printf"
 )
 
-// Find is a call of find.
-type Find struct {
-	Why      string // leaving aside what Commands do
-	Roots    []argv.Word
-	Sought   []argv.Word   // the values of its tests, but for negated ones
-	Name     string        // a pattern that the name of all that it finds must match, or ""
-	Commands [][]argv.Word // of -exec and its like
-	Outputs  []argv.Word   // of -fprint and its like
-	Deletes  bool
-	Formats  bool // it may print more than paths
+// findCall is a call of find: where it looks, and its expression part by part, as in [-name *.go] [-o] [-exec rm {}].
+type findCall struct {
+	roots []argv.Word
+	parts []findPart
 }
 
-// ParseFind describes a call of find.
-func ParseFind(args []argv.Word) (f Find) {
-	var rest []argv.Word
-	f.Roots, rest = findRoots(args)
-	acted := false    // an action has come, which later tests do not narrow
-	branches := false // a test may not hold for all that is found
-	for i := 0; i < len(rest); i++ {
-		part, hasNext := rest[i].Text, i+1 < len(rest)
-		f.Formats = f.Formats || argv.In(part, "-ls -printf -exec")
-		acted = acted || f.Formats || argv.In(part, "-print -print0")
-		branches = branches || argv.In(part, "( , -o -or")
-		switch {
-		case argv.In(part, findValued) && hasNext && len(rest[i+1].Matches) < 2:
-			negated := i > 0 && argv.In(rest[i-1].Text, "! -not")
+type findPart struct {
+	name    string
+	values  []argv.Word
+	negated bool
+}
+
+func parseFind(args []argv.Word) (f findCall) {
+	for ; len(args) > 0 && argv.In(args[0].Text, "-H -L -P -E -x --"); args = args[1:] {
+		f.parts = append(f.parts, findPart{name: args[0].Text})
+	}
+	for ; len(args) > 0 && !args[0].IsOption() && !argv.In(args[0].Text, "( !"); args = args[1:] {
+		f.roots = append(f.roots, args[0])
+	}
+	if len(f.roots) == 0 {
+		f.roots = []argv.Word{{Text: "."}}
+	}
+	for i := 0; i < len(args); i++ {
+		part, rest := findPart{name: args[i].Text, negated: i > 0 && argv.In(args[i-1].Text, "! -not")}, args[i+1:]
+		if argv.In(part.name, "-exec -execdir -ok -okdir") {
+			part.values = execCommand(rest)
+			i += len(part.values) + 1
+		} else if argv.In(part.name, findValued+" -fprint -fprint0 -fprintf -fls") && len(rest) > 0 && len(rest[0].Matches) < 2 {
+			part.values = rest[:1]
 			i++
-			if negated {
-				continue
-			}
-			f.Sought = append(f.Sought, argv.Word{Text: rest[i].Text, Pattern: rest[i].Text})
-			if part == "-name" && !acted {
-				f.Name = rest[i].Text
-			}
-		case argv.In(part, "-exec -execdir -ok -okdir"):
-			command := execCommand(rest[i+1:])
-			i += len(command) + 1
-			f.Commands = append(f.Commands, command)
-			if part != "-exec" || !StartsReader(command) {
-				f.Why = ThroughFind
-			}
-		case !argv.In(part, findBare):
-			f.Why = cmp.Or(f.Why, unlistedUse("find", part))
-			f.Deletes = f.Deletes || part == "-delete"
-			if strings.HasPrefix(part, "-f") && part != "-follow" && hasNext {
-				f.Outputs = append(f.Outputs, rest[i+1])
-			}
 		}
-	}
-	if argv.AnyUnsure(args) {
-		f.Why = cmp.Or(f.Why, NotKnown)
-	}
-	if branches || f.Why != "" {
-		f.Name = ""
+		f.parts = append(f.parts, part)
 	}
 	return f
-}
-
-// findRoots splits find's arguments into where it looks and its expression.
-func findRoots(args []argv.Word) (roots, expression []argv.Word) {
-	for len(args) > 0 && argv.In(args[0].Text, "-H -L -P -E -x --") {
-		expression, args = append(expression, args[0]), args[1:]
-	}
-	for len(args) > 0 && !args[0].IsOption() && !argv.In(args[0].Text, "( !") {
-		roots, args = append(roots, args[0]), args[1:]
-	}
-	if len(roots) == 0 {
-		roots = []argv.Word{{Text: "."}}
-	}
-	return roots, append(expression, args...)
 }
 
 // execCommand returns the words before the ";" or the "+" that ends an -exec.
@@ -98,4 +60,77 @@ func execCommand(words []argv.Word) []argv.Word {
 		}
 	}
 	return words
+}
+
+func (p findPart) onlyReads() bool {
+	return argv.In(p.name, findBare) || argv.In(p.name, findValued) && p.values != nil
+}
+
+func (f findCall) has(names string) bool {
+	return slices.ContainsFunc(f.parts, func(p findPart) bool { return argv.In(p.name, names) })
+}
+
+// names returns patterns, one of which matches each file that find acts on; its other tests only narrow them.
+// "-name a -o -name b" gives a and b. "-name a -o -type f" and "-print -name a" give *.
+func (f findCall) names() (names []string) {
+	named, acted := false, false // in this alternative; in any so far
+	for _, part := range append(slices.Clip(f.parts), findPart{name: "-o"}) {
+		switch {
+		case part.name == "(" && part.negated, argv.In(part.name, "-o -or ,") && !named:
+			return []string{"*"}
+		case argv.In(part.name, "-o -or ,"):
+			named = false
+		case !part.onlyReads() || argv.In(part.name, "-print -print0 -printf -ls"):
+			acted = acted || !named
+		case argv.In(part.name, "-name -iname") && !part.negated && !acted && !strings.ContainsAny(part.values[0].Text, "?[{\\"+argv.Unknown):
+			names, named = append(names, part.values[0].Values()[0]), true
+		}
+	}
+	return names
+}
+
+// files returns a word for what find finds below each root.
+func (f findCall) files() (files []argv.Word) {
+	for _, root := range argv.Values(f.roots) {
+		files = append(files, argv.Word{Text: strings.TrimSuffix(root, "/") + "/" + argv.Unknown, Names: f.names()})
+	}
+	return files
+}
+
+func (f findCall) output() Stream {
+	if f.has("-ls -printf -exec -execdir") {
+		return UnknownStream
+	}
+	return Stream{Text: argv.Unknown, Files: f.files()}
+}
+
+func describeFind(args []argv.Word) Effects {
+	f := parseFind(args)
+	e := Effects{Lists: f.roots, Sweep: &Sweep{Only: f.names()}, HidesCommand: argv.AnySplit(args)}
+	for _, part := range f.parts {
+		switch {
+		case part.onlyReads():
+			if part.values != nil && !part.negated {
+				e.Texts = append(e.Texts, argv.Word{Text: part.values[0].Text, Pattern: part.values[0].Text})
+			}
+			continue
+		case argv.In(part.name, "-exec -execdir -ok -okdir"):
+			e.Commands = append(e.Commands, fillIn(part.values, "{}", f.files())...)
+			if part.name == "-exec" && startsReader(part.values) {
+				continue
+			}
+		case part.name == "-delete":
+			e.Writes = append(e.Writes, each(f.roots, Target{})...)
+			if !f.has("-empty") || f.has("-o -or , ! -not") {
+				e.Deletes = f.files()
+			}
+		default: // -fprint and its like
+			e.Writes = append(e.Writes, each(part.values, Target{})...)
+		}
+		e.Concern = cmp.Or(e.Concern, unlistedUse("find", part.name))
+	}
+	if argv.AnyUnsure(args) {
+		e.Concern = cmp.Or(e.Concern, NotKnown)
+	}
+	return e
 }

@@ -25,9 +25,9 @@ type gitPrints int
 const (
 	printsNames       gitPrints = iota // never
 	printsOperands                     // of just the files that it is given
-	printsMatches                      // always, of all files unless it is given some
-	printsPatch                        // likewise, unless an option asks for a summary
-	printsPatchIfTold                  // likewise, if an option asks for a patch
+	printsMatches                      // always
+	printsPatch                        // unless an option asks for a summary
+	printsPatchIfTold                  // if an option asks for a patch
 )
 
 // gitReader describes a subcommand that can be read-only.
@@ -56,7 +56,7 @@ var gitReaders = map[string]gitReader{
 		"error-unmatch directory eol"},
 	"rev-parse": {options: "q show-toplevel show-prefix show-cdup git-dir git-common-dir is-inside-work-tree abbrev-ref " +
 		"symbolic-full-name short verify quiet"},
-	"cat-file":       {options: "ptse", safe: namesWhatItPrints},
+	"cat-file":       {prints: printsPatch, options: "ptse"},
 	"ls-tree":        {options: "rdtlz name-only long full-tree full-name"},
 	"describe":       {options: " tags always long all abbrev exact-match contains match:"},
 	"merge-base":     {options: "a all is-ancestor fork-point"},
@@ -81,76 +81,124 @@ func listsRefs(p argv.Parsed) bool {
 	return hasNoOperand(p) || p.Has("l list contains no-contains merged no-merged points-at")
 }
 
-// namesWhatItPrints is false for a bare hash or tag, which could stand for any file.
-func namesWhatItPrints(p argv.Parsed) bool {
-	if len(p.Operands) != 1 || p.Operands[0].Pattern != "" {
-		return false
-	}
-	return !p.Has("p") || strings.Contains(p.Operands[0].Text, ":")
-}
-
 func getsSetting(p argv.Parsed) bool {
 	oneKey := len(p.Operands) == 1 && strings.Contains(p.Operands[0].Text, ".") && p.Operands[0].Pattern == ""
 	return oneKey || p.Has("get get-all")
 }
 
-// Git is a call of git.
+// Git is what a call of git does beyond the files that it names.
 type Git struct {
-	Why          string
-	Subcommand   string
-	Args         []argv.Word // after the subcommand
-	Folders      []argv.Word // of -C
-	Code         []argv.Word // shell code that it is told to run
-	DefinesAlias bool
-	GitOutput    // set only for a call that is read-only
+	Prints   bool        // it may print the content of files that git stores
+	Unnamed  bool        // and of some that it does not name, as git log -p and git show HASH do
+	Compares bool        // it is a diff, which outside a repository compares folders on disk
+	Stored   []string    // the paths in REVISION:PATH and -L RANGE:PATH
+	Operands []argv.Word // each a revision or a path
+
+	Discards  []argv.Word // the arguments by which it throws away changes in Operands, or everywhere if there are none
+	Untracked bool        // it throws away untracked files, and not changes to tracked ones
 }
 
-// ParseGit describes a call of git.
-func ParseGit(args []argv.Word) Git {
+func describeGit(args []argv.Word) Effects {
 	global := argv.ParseLeading(args, gitGlobals)
-	g := Git{DefinesAlias: slices.ContainsFunc(global.Values("c config-env"), func(w argv.Word) bool {
-		return strings.HasPrefix(strings.ToLower(w.Text), "alias.")
-	})}
+	e := Effects{Folders: global.Values("C work-tree"), Git: &Git{}}
+	if slices.ContainsFunc(global.Values("c config-env"), func(w argv.Word) bool { return strings.HasPrefix(strings.ToLower(w.Text), "alias.") }) {
+		e.Unseen = "a git alias can run anything"
+	}
 	if len(global.Operands) == 0 {
-		if len(args) != 1 || args[0].Text != "--version" {
-			g.Why = unlistedUse("git", argv.Join(args))
+		if e.Git = nil; !asksVersion("git", args) {
+			e.Concern = unlistedUse("git", argv.Join(args))
 		}
-		return g
+		return e
 	}
-	g.Subcommand, g.Args, g.Folders = global.Operands[0].Text, global.Operands[1:], global.Values("C")
-	if len(g.Args) > 0 {
-		if twoWords := g.Subcommand + " " + g.Args[0].Text; gitReaders[twoWords].options != "" {
-			g.Subcommand, g.Args = twoWords, g.Args[1:]
-		}
+	subcommand, rest := global.Operands[0].Text, global.Operands[1:]
+	if len(rest) > 0 && gitReaders[subcommand+" "+rest[0].Text].options != "" {
+		subcommand, rest = subcommand+" "+rest[0].Text, rest[1:]
 	}
-	g.Code = gitCode(g.Subcommand, g.Args)
-	row, known := gitReaders[g.Subcommand]
-	parsed := argv.Parse(g.Args, row.options)
+	row, known := gitReaders[subcommand]
+	parsed := argv.Parse(rest, row.options)
 	switch {
 	case !known:
-		g.Why = "git " + Unlisted(g.Subcommand)
-	case global.Stray != "" || global.Has("c config-env git-dir work-tree namespace"):
-		g.Why = unlistedUse("git", cmp.Or(global.Stray, args[0].Text))
-	case parsed.Stray != "":
-		g.Why = unlistedUse("git "+g.Subcommand, parsed.Stray)
+		e.Concern, e.Scripts, e.Git = "git "+Unlisted(subcommand), gitScripts(subcommand, rest), gitDiscards(subcommand, global.Operands)
+	case global.Unlisted != "" || global.Has("c config-env git-dir work-tree namespace"):
+		e.Concern = unlistedUse("git", cmp.Or(global.Unlisted, args[0].Text))
+	case parsed.Unlisted != "":
+		e.Concern = unlistedUse("git "+subcommand, parsed.Unlisted)
 	case argv.AnyUnsure(args):
-		g.Why = NotKnown
-	case row.safe != nil && !row.safe(parsed), row.options == gitLogs && spoilerIsValue(parsed):
-		g.Why = unlistedUse("git "+g.Subcommand, argv.Join(g.Args))
-	case g.Subcommand != "config": // whose operands are keys
-		g.findOutput(row.prints, parsed)
+		e.Concern = NotKnown
+	case row.safe != nil && !row.safe(parsed):
+		e.Concern = unlistedUse("git "+subcommand, argv.Join(rest))
+	case subcommand != "config": // whose operands are keys
+		e.addGitOutput(subcommand, row.prints, parsed)
 	}
-	return g
+	return e
 }
 
-// gitCode returns the commands that a subcommand is told to run.
-func gitCode(subcommand string, args []argv.Word) []argv.Word {
+func (e *Effects) addGitOutput(subcommand string, prints gitPrints, parsed argv.Parsed) {
+	g, operands := e.Git, parsed.Operands
+	asksPatch := parsed.Has("p u U W patch unified word-diff color-words function-context check")
+	asksSummary := parsed.Has("s t e no-patch quiet stat shortstat numstat name-only name-status")
+	content := prints == printsMatches || prints >= printsPatch && asksPatch || prints == printsPatch && !asksSummary
+	if prints == printsMatches && !parsed.Has("e") && len(operands) > 0 && operands[0].Matches == nil { // the first is the pattern
+		operands = operands[1:]
+	}
+	var traced []argv.Word
+	if prints >= printsPatch { // the -L of blame and of grep names no file
+		traced = parsed.Values("L")
+	}
+	for _, object := range argv.Values(slices.Concat(operands, traced)) {
+		from, _, _ := strings.Cut(object, "..")
+		for _, name := range slices.Compact([]string{object, from}) {
+			if colon := strings.LastIndex(name, ":"); colon >= 0 {
+				g.Stored = append(g.Stored, strings.TrimLeft(name[colon+1:], "/"))
+			}
+		}
+	}
+	g.Operands = slices.DeleteFunc(slices.Clone(operands), func(w argv.Word) bool { return strings.Contains(w.Text, ":") })
+	// Given a file's hash, show prints it whatever the options say.
+	g.Prints, g.Compares = content || traced != nil || subcommand == "show" && len(operands) > 0 && !argv.AllIn(operands, "HEAD"), subcommand == "diff"
+	oneFile := argv.In(subcommand, "show cat-file") && len(operands) == 1 && storedPath().MatchString(operands[0].Text)
+	g.Unnamed = g.Prints && !oneFile
+	if e.Lists = g.Operands; content || prints == printsOperands {
+		e.Reads, e.Lists = g.Operands, nil
+	}
+	if g.Unnamed && (parsed.Has("color-words word-diff") || prints == printsMatches && parsed.Has("o color")) {
+		e.Concern = CutsMasks
+	}
+}
+
+// CutsMasks is the concern about git's output where it is not shown in whole lines.
+const CutsMasks Concern = "it could reshape a secret that git stores, which then would not be masked"
+
+// storedPath matches REVISION:PATH, but not the commits :/TEXT and HEAD@{10:00}.
+var storedPath = lazyRegexp(`^[^:{]*:[^/]`)
+
+// gitScripts returns the commands that a subcommand is told to run.
+func gitScripts(subcommand string, args []argv.Word) (scripts []Script) {
 	if subcommand == "rebase" {
-		return argv.Parse(args, "x: exec:").Values("x exec")
+		for _, code := range argv.Parse(args, "x: exec:").Values("x exec") {
+			scripts = append(scripts, Script{Code: code.Text})
+		}
 	}
 	words := argv.ParseLeading(args, "").Operands
 	if len(words) > 1 && argv.In(subcommand+":"+words[0].Text, "submodule:foreach bisect:run") {
-		return []argv.Word{{Text: argv.Join(argv.ParseLeading(words[1:], "").Operands)}}
+		scripts = []Script{{Code: argv.Join(argv.ParseLeading(words[1:], "").Operands)}}
 	}
-	return nil
+	return scripts
+}
+
+// gitDiscards describes a subcommand that may throw away changes to files. args start with the subcommand.
+func gitDiscards(subcommand string, args []argv.Word) *Git {
+	parsed := argv.Parse(args[1:], "b:B:e:s: exclude: source:")
+	if words, found := findPhrases("reset --hard, checkout -f, checkout --force, switch -f, switch --force, switch --discard-changes", args); found {
+		return &Git{Discards: words}
+	}
+	g := &Git{Discards: slices.Concat(args[:1], parsed.Operands), Operands: parsed.Operands, Untracked: subcommand == "clean"}
+	switch {
+	case subcommand == "clean" && !isDryRun("git", args):
+	case subcommand == "restore" && (parsed.Has("W worktree") || !parsed.Has("S staged")):
+	case subcommand == "checkout" && (parsed.Literal > 0 || len(parsed.Operands) > 0 && !argv.AnyUnsure(args)): // not checkout "$BRANCH"
+	default:
+		return &Git{}
+	}
+	return g
 }

@@ -63,7 +63,7 @@ func writesUnknownDevice(args []argv.Word) bool {
 }
 
 // Wipes returns the arguments that a call removes or spoils with all that lies below them.
-// It is not sure if that depends on a word that is not known.
+// sure is false if that hangs on a word that is not known, as in rm $FLAGS ~.
 func Wipes(name string, args []argv.Word) (trees []argv.Word, sure bool) {
 	known := func(words []argv.Word) []argv.Word { return slices.DeleteFunc(words, argv.Word.HasUnknown) }
 	switch name {
@@ -86,8 +86,7 @@ func Wipes(name string, args []argv.Word) (trees []argv.Word, sure bool) {
 	case "find":
 		removes := argv.AnyIn(args, "-delete rm /bin/rm /usr/bin/rm shred")
 		if removes && !argv.AnyIn(args, "-name -iname -path -regex -empty -mtime -mmin -newer -size") {
-			roots, _ := findRoots(args)
-			return roots, true
+			return parseFind(args).roots, true
 		}
 	}
 	return nil, false

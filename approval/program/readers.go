@@ -1,7 +1,6 @@
 package program
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -27,9 +26,9 @@ type reader struct {
 	namesOnly bool      // it shows names and sizes, never content
 	noFiles   bool      // its operands are not files
 
-	script   func(text string) bool                    // its first operand is a pattern or script: is that harmless?
-	operands func(name string, all []argv.Word) string // why these operands are not read-only
-	sweep    func(argv.Parsed) *Sweep                  // how it descends into folders
+	script   func(text string) bool                     // its first operand is a pattern or script: is that harmless?
+	operands func(name string, all []argv.Word) Concern // if not all operands keep it read-only
+	sweep    func(argv.Parsed) *Sweep                   // how it descends into folders
 }
 
 var readers = map[string]reader{
@@ -98,101 +97,89 @@ var (
 		"recursive after-context: before-context: context: include: exclude: exclude-dir: color colour binary-files: line-buffered"}
 )
 
-func needsAFile(name string, files []argv.Word) string {
+func needsAFile(name string, files []argv.Word) Concern {
 	if len(files) == 0 {
-		return name + " keeps what it reads from a pipe in a temporary file"
+		return Concern(name + " keeps what it reads from a pipe in a temporary file")
 	}
-	return ""
+	return ReadOnly
 }
 
-func secondIsOutput(name string, files []argv.Word) string {
+func secondIsOutput(name string, files []argv.Word) Concern {
 	if len(files) > 1 || len(files) == 1 && len(files[0].Matches) > 1 {
 		return unlistedUse(name, files[len(files)-1].Text)
 	}
-	return ""
+	return ReadOnly
 }
 
 // noOperand is for a program that sets, when given an operand, what it otherwise prints.
-func noOperand(name string, operands []argv.Word) string {
+func noOperand(name string, operands []argv.Word) Concern {
 	if len(operands) > 0 {
 		return unlistedUse(name, operands[0].Text)
 	}
-	return ""
+	return ReadOnly
 }
 
-func onlyAFormat(name string, operands []argv.Word) string {
+func onlyAFormat(name string, operands []argv.Word) Concern {
 	if len(operands) == 1 && strings.HasPrefix(operands[0].Text, "+") {
-		return ""
+		return ReadOnly
 	}
 	return noOperand(name, operands)
 }
 
-// Reading is what a call is known to read.
-type Reading struct {
-	Why       string
-	Files     []argv.Word
-	NamesOnly bool        // it does not show the content of Files
-	Sweep     *Sweep      // how it descends into Files; nil if it does not
-	Texts     []argv.Word // arguments that it may print, but does not open
-	Variables []argv.Word // arguments that bash may take for the name of a variable
+// describeReader takes any program but git and find. hasInput says whether something is piped to it.
+func describeReader(name string, args []argv.Word, hasInput bool) Effects {
+	row, known := readers[name]
+	switch {
+	case name == "printf" && len(args) > 0 && (args[0].Varies() || args[0].IsOption() || assigningFormat().MatchString(args[0].Text)):
+		return Effects{Texts: args, Concern: unlistedUse(name, args[0].Text)} // -v and %n set variables
+	case argv.In(name, textOnly): // `command` comes here only with no command to run
+		return Effects{Texts: args}
+	case name == "test" || name == "[":
+		return Effects{Variables: args, Concern: testEvaluates(args)}
+	case asksVersion(name, args) || asksGoEnv(name, args):
+		return Effects{}
+	case !known:
+		return Effects{Concern: Unlisted(name + " " + subcommand(name, args))}
+	case name == "sed":
+		args = withoutBackupSuffix(args)
+	}
+	return row.describe(name, args, hasInput)
 }
 
-// Reads describes a call of any program but git and find. hasInput says whether something is piped to it.
-func Reads(name string, args []argv.Word, hasInput bool) Reading {
-	if argv.In(name, textOnly) { // `command` comes here only with no command to run
-		return Reading{Texts: args, Why: printfAssigns(name, args)}
-	}
-	if name == "test" || name == "[" {
-		return Reading{Variables: args, Why: testEvaluates(args)}
-	}
-	if asksVersion(name, args) || asksGoEnv(name, args) {
-		return Reading{}
-	}
-	if row, known := readers[name]; known {
-		if name == "sed" {
-			args = withoutBackupSuffix(args)
-		}
-		return row.read(name, args, hasInput)
-	}
-	return Reading{Why: Unlisted(name + " " + subcommand(name, args))}
-}
-
-func (row reader) read(name string, args []argv.Word, hasInput bool) Reading {
+func (row reader) describe(name string, args []argv.Word, hasInput bool) (e Effects) {
 	parsed := argv.Parse(args, row.options)
 	if row.leading {
 		parsed = argv.ParseLeading(args, row.options)
 	}
-	listsFiles := parsed.Has("files") // rg --files
-	reading := Reading{Files: parsed.Operands, NamesOnly: row.namesOnly || listsFiles}
-	var scriptFiles []argv.Word
+	files, listsFiles := parsed.Operands, parsed.Has("files") // rg --files
 	if row.script != nil {
 		var scripts []argv.Word
-		scripts, reading.Files = splitScripts(name, parsed)
-		scriptFiles = parsed.Values("f file")
-		risky := func(w argv.Word) bool { return len(w.Matches) > 0 || !row.script(w.Text) }
-		if !listsFiles && slices.ContainsFunc(scripts, risky) {
-			reading.Why = "this " + name + " program is not known to be read-only"
+		scripts, files = splitScripts(name, parsed)
+		e.Reads = parsed.Values("f file")
+		if slices.ContainsFunc(scripts, func(w argv.Word) bool { return len(w.Matches) > 0 || !row.script(w.Text) }) {
+			e.Concern = Concern("this " + name + " program is not known to be read-only")
 		}
 	}
 	switch {
-	case parsed.Stray != "":
-		reading.Why = unlistedUse(name, parsed.Stray)
+	case parsed.Unlisted != "":
+		e.Concern = unlistedUse(name, parsed.Unlisted)
 	case argv.AnyUnsure(args):
-		reading.Why = NotKnown
-	case row.noFiles:
-		return Reading{Why: row.operands(name, parsed.Operands)}
+		e.Concern = NotKnown
 	case row.operands != nil:
-		reading.Why = cmp.Or(row.operands(name, reading.Files), reading.Why)
+		e.Concern = row.operands(name, files)
 	}
 	if row.sweep != nil {
-		reading.Sweep = row.sweep(parsed)
+		e.Sweep = row.sweep(parsed)
 	}
-	searchesInput := name == "rg" && hasInput && !listsFiles
-	if reading.Sweep != nil && len(reading.Files) == 0 && !searchesInput {
-		reading.Files = []argv.Word{{Text: "."}}
+	if searchesInput := name == "rg" && hasInput && !listsFiles; e.Sweep != nil && len(files) == 0 && !searchesInput {
+		files = []argv.Word{{Text: "."}}
 	}
-	reading.Files = slices.Concat(reading.Files, scriptFiles)
-	return reading
+	if row.namesOnly || listsFiles {
+		e.Lists = files
+	} else if !row.noFiles {
+		e.Reads = append(e.Reads, files...)
+	}
+	return e
 }
 
 // splitScripts tells patterns and scripts from files. The first operand is one, unless an option takes its place.
@@ -204,22 +191,14 @@ func splitScripts(name string, parsed argv.Parsed) (scripts, files []argv.Word) 
 	return parsed.Operands[:first], parsed.Operands[first:]
 }
 
-// printfAssigns returns why printf could set a variable, as -v and %n do.
-func printfAssigns(name string, args []argv.Word) string {
-	if name == "printf" && len(args) > 0 && (args[0].Varies() || args[0].IsOption() || assigningFormat().MatchString(args[0].Text)) {
-		return unlistedUse(name, args[0].Text)
-	}
-	return ""
-}
-
-// testEvaluates returns why test could evaluate a subscript, as -v does.
-func testEvaluates(args []argv.Word) string {
+// testEvaluates looks for what could make test run code, as test -v 'a[$(code)]' does.
+func testEvaluates(args []argv.Word) Concern {
 	for _, arg := range slices.Backward(args) {
 		if arg.Varies() || argv.In(arg.Text, "-v -R") {
 			return unlistedUse("test", arg.Text)
 		}
 	}
-	return ""
+	return ReadOnly
 }
 
 func asksVersion(name string, args []argv.Word) bool {
@@ -240,13 +219,13 @@ func subcommand(name string, args []argv.Word) string {
 	return ""
 }
 
-// OpensNoFile reports whether a program never shows the content of a file, whatever its arguments.
-func OpensNoFile(name string) bool {
+// opensNoFile reports whether a program never shows the content of a file, whatever its arguments.
+func opensNoFile(name string) bool {
 	return readers[name].namesOnly || argv.In(name, textOnly) || argv.In(name, "test [ kill")
 }
 
-// StartsReader reports whether a command starts a program that may be read-only once its files are known.
-func StartsReader(command []argv.Word) bool {
+// startsReader reports whether a command starts a program that may be read-only once its files are known.
+func startsReader(command []argv.Word) bool {
 	if len(command) == 0 {
 		return false
 	}

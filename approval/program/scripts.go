@@ -23,15 +23,17 @@ var (
 	assigningFormat = lazyRegexp(`%[^a-zA-Z%]*[hjlLtz]*n`)
 	riskyAwk        = lazyRegexp(`(?s)system|getline|ENVIRON|ARGV|SYMTAB|@|\\\n|print(.*[^|])?\|($|[^|])|print.*>`)
 	riskyJq         = lazyRegexp(`(^|[^.\w])(env|ENV|import|include|modulemeta)\b`)
-	printingSed     = lazyRegexp(printingSedSyntax())
+	printingSed     = sync.OnceValue(func() *regexp.Regexp { return sedSyntax(true) })
+	selectingSed    = sync.OnceValue(func() *regexp.Regexp { return sedSyntax(false) })
 )
 
 func lazyRegexp(expression string) func() *regexp.Regexp {
 	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })
 }
 
-// printingSedSyntax matches the sed scripts that have only addresses and the commands that print.
-func printingSedSyntax() string {
+// sedSyntax matches the sed scripts that only pick lines to print, such as "1,20p" and "/^#/d".
+// With rewrites it also takes those that change what is printed, such as "s/a/b/g".
+func sedSyntax(rewrites bool) *regexp.Regexp {
 	// @ stands for the delimiter. One inside brackets is left out, since seds differ on it.
 	const (
 		class      = `\[:[a-z]+:\]`
@@ -41,7 +43,10 @@ func printingSedSyntax() string {
 	)
 	address := strings.ReplaceAll(`(\d+(~\d+)?|\$|\+\d+|@`+regex+`@I?)`, "@", "/")
 	with := func(delimiter string) string { return strings.ReplaceAll(substitute, "@", delimiter) }
-	commands := `[pdqQ=lnN]|` + with("/") + "|" + with(`\|`) + "|" + with("#")
+	commands := `[pdqQ=nN]`
+	if rewrites {
+		commands += "|l|" + with("/") + "|" + with(`\|`) + "|" + with("#")
+	}
 	lines := `(` + address + ` *(, *` + address + `)?)? *!? *`
-	return `^([\s;{}]*` + lines + `(\{|(` + commands + `) *([;\n}]|$)))*[\s;}]*$`
+	return regexp.MustCompile(`^([\s;{}]*` + lines + `(\{|(` + commands + `) *([;\n}]|$)))*[\s;}]*$`)
 }

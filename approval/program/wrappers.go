@@ -3,6 +3,7 @@ package program
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"rein/approval/argv"
 )
@@ -68,84 +69,191 @@ var wrappers = map[string]wrapper{
 	"bundle exec": {},
 	"npm exec":    {options: "c: package: call:", code: "c call"},
 	"pnpm exec":   {},
+	"pnpm dlx":    {},
+	"yarn dlx":    {},
+	"pipx run":    {},
 }
 
-// Launch is how a wrapper starts its command.
-type Launch int
+const shells = "sh bash dash zsh ksh ash mksh fish csh tcsh"
 
-// The ways to launch.
+// Past these, what xargs or find adds to a command counts as unknown, or is cut.
 const (
-	Nothing     Launch = iota // it is no wrapper, or has no command
-	Direct                    // as the words stand
-	Joined                    // a shell gets the words as one text
-	SplitString               // env -S, which splits a text by rules of its own
-	Shell                     // there are no words: it starts a shell, which reads its input
-	Xargs                     // with further words from its input
+	maxItems    = 256
+	maxFilledIn = 1000 // bytes in place of a {}
 )
 
-// Wrapping is a call of a wrapper.
-type Wrapping struct {
-	Why     string // leaving aside what the command does
-	Launch  Launch
-	Command []argv.Word // with any assignments before it
-	Own     []argv.Word // the arguments before Command
-	Code    []argv.Word // shell code that it runs besides
-	Folders []argv.Word // where it runs them
-	Builtin bool        // what the command does to the shell lasts
-
-	// These are for xargs.
-	PlainInput  bool   // it appends what it reads, as find prints it, and that is all
-	OtherInput  bool   // it reads a file, or splits at something else than blanks
-	Placeholder string // it puts what it reads in place of this
+// Script is shell code that a call runs.
+type Script struct {
+	Code      string
+	Arguments []argv.Word // $0, $1 and so on
 }
 
-// Unwrap describes a call of a wrapper. For any other program, its Launch is Nothing.
-func Unwrap(name string, args []argv.Word) Wrapping {
-	row, known := wrappers[name]
-	if !known && len(args) > 0 {
-		row, known = wrappers[name+" "+args[0].Text]
+// Scope says what the code that a call runs shares with the shell that made the call.
+type Scope int
+
+// The scopes.
+const (
+	NewProcess Scope = iota // only the folder, as with sh -c
+	Subshell                // the variables too, as with trap
+	SameShell               // and what it changes lasts, as with eval
+)
+
+// describeWrapper takes a program that runs other code. wraps is false for any other, and if there is no code.
+func describeWrapper(name string, args []argv.Word, input Stream) (e Effects, wraps bool) {
+	e.Concern = Concern("it runs a command through " + name)
+	if argv.In(name, "eval trap") && len(args) > 0 && args[0].Text == "--" {
 		args = args[1:]
 	}
-	if !known || name == "command" && len(args) > 0 && argv.In(args[0].Text, "-v -V") {
-		return Wrapping{}
-	}
-	w := Wrapping{Why: "it runs a command through " + name, Builtin: row.builtin}
-	parsed := argv.ParseLeading(args, row.options)
-	if name == "env" {
-		if split := parsed.Values("S split-string"); len(split) > 0 {
-			w.Launch, w.Command = SplitString, slices.Concat(split, parsed.Operands)
-			return w
-		}
-		if len(parsed.Operands) > 0 && parsed.Operands[0].Text == "-" { // the same as -i
-			parsed.Operands, parsed.Stray = parsed.Operands[1:], "-"
-		}
-	}
-	w.Command = parsed.Operands[min(row.skip, len(parsed.Operands)):]
-	w.Own = args[:len(args)-len(w.Command)]
-	w.Code, w.Folders = argv.Parse(args, row.options).Values(row.code), parsed.Values(row.folder)
-
-	start := argv.CommandStart(w.Command)
+	row, listed := wrappers[name]
 	switch {
-	case start < 0 && len(w.Code) == 0 && !row.login:
-		w.Launch = Nothing
-	case start < 0:
-		w.Launch = Shell
-	case row.joins:
-		w.Launch = Joined
-	case name == "xargs":
-		w.Launch = Xargs
-		w.PlainInput = argv.AllIn(w.Own, "-0 -r --null --no-run-if-empty")
-		w.OtherInput = parsed.Has("a arg-file d delimiter")
-		if marks := parsed.Values("I i replace"); len(marks) > 0 {
-			w.Placeholder = cmp.Or(marks[0].Text, "{}")
+	case name == "eval":
+		e.Scripts, e.Scope = []Script{{Code: argv.Join(args)}}, SameShell
+	case name == "trap" && len(args) > 1:
+		e.Scripts, e.Scope = []Script{{Code: args[0].Text}}, Subshell
+	case argv.In(name, "source .") && len(args) > 0 && args[0].IsStream():
+		e.Scripts, e.Scope, e.TakesInput = []Script{{Code: cmp.Or(args[0].Content, input.Text)}}, SameShell, args[0].Content == ""
+	case argv.In(name, shells):
+		return describeShell(name, args, input)
+	case len(args) > 0 && name == "command" && argv.In(args[0].Text, "-v -V"):
+	case listed:
+		e = row.describe(e, name, args, input)
+	case len(args) > 0:
+		if row, listed = wrappers[name+" "+args[0].Text]; listed {
+			e = row.describe(e, name, args[1:], input)
 		}
-	default:
-		w.Launch = Direct
+	}
+	return e, e.Commands != nil || e.Scripts != nil || e.HidesCommand
+}
+
+func (row wrapper) describe(e Effects, name string, args []argv.Word, input Stream) Effects {
+	parsed := argv.ParseLeading(args, row.options)
+	command := parsed.Operands[min(row.skip, len(parsed.Operands)):]
+	if split := parsed.Values("S split-string"); name == "env" && len(split) > 0 {
+		e.Unseen, e.Scripts = "env -S splits a command by rules of its own", []Script{{Code: argv.Join(slices.Concat(split, command))}}
+		return e
+	}
+	if name == "env" && len(command) > 0 && command[0].Text == "-" { // the same as -i
+		command = command[1:]
+	}
+	own, start := args[:len(args)-len(command)], argv.CommandStart(command)
+	e.Others, e.HidesCommand, e.Folders = own, argv.AnySplit(own), parsed.Values(row.folder)
+	for _, code := range argv.Parse(args, row.options).Values(row.code) {
+		e.Scripts = append(e.Scripts, Script{Code: code.Text})
+	}
+	if row.builtin {
+		e.Scope = SameShell
 	}
 	// Variables that env sets are judged with the command that gets them.
-	neutral := row.neutral && start == 0 || name == "env" && len(parsed.Options) == 0
-	if neutral && parsed.Stray == "" && !slices.ContainsFunc(w.Own, argv.Word.Varies) {
-		w.Why = ""
+	neutral := row.neutral && start == 0 || name == "env" && len(own) == 0
+	switch {
+	case start < 0:
+		if row.login || e.Scripts != nil { // it starts a shell, which reads its input
+			e.Scripts, e.TakesInput = append(e.Scripts, Script{Code: input.Text}), true
+		}
+	case row.joins:
+		e.Scripts = append(e.Scripts, Script{Code: argv.Join(command)})
+	case name == "xargs":
+		e.Commands, e.TakesInput = xargsCommands(command, parsed, input), true
+		neutral = input.Files != nil && startsReader(command) && argv.AllIn(own, "-0 -r --null --no-run-if-empty")
+	default:
+		e.Commands = [][]argv.Word{command}
 	}
-	return w
+	if neutral && parsed.Unlisted == "" && !slices.ContainsFunc(own, argv.Word.Varies) {
+		e.Concern = ReadOnly
+	}
+	return e
+}
+
+// xargsCommands adds what is known of the input to a command.
+func xargsCommands(command []argv.Word, parsed argv.Parsed, input Stream) [][]argv.Word {
+	items, fields := slices.Clone(input.Files), strings.Fields(input.Text)
+	switch {
+	case len(fields) > maxItems || parsed.Has("a arg-file d delimiter") || strings.ContainsAny(input.Text, `"'\`):
+		items = []argv.Word{argv.AnyWords}
+	case items == nil:
+		for _, field := range fields {
+			items = append(items, argv.Word{Text: field, Computed: true})
+		}
+	}
+	if marks := parsed.Values("I i replace"); len(marks) > 0 {
+		if len(items) == 0 || items[0].Names == nil {
+			items = []argv.Word{{Text: cmp.Or(argv.Join(items), argv.Unknown)}}
+		}
+		return fillIn(command, cmp.Or(marks[0].Text, "{}"), items)
+	}
+	for i := range items {
+		items[i].Split = items[i].HasUnknown()
+	}
+	if input.Files != nil { // if find finds nothing, the command runs all the same
+		return [][]argv.Word{command, slices.Concat(command, items)}
+	}
+	return [][]argv.Word{slices.Concat(command, items)}
+}
+
+// fillIn returns the command once for each item, with that in place of a mark such as {}.
+func fillIn(command []argv.Word, mark string, items []argv.Word) (commands [][]argv.Word) {
+	for _, item := range items {
+		var filled []argv.Word
+		for _, w := range command {
+			switch {
+			case w.Text == mark && item.Names != nil: // with "{} +", one call gets the files of all roots
+				filled = append(filled, items...)
+			case strings.Contains(w.Text, mark):
+				text := strings.ReplaceAll(w.Text, mark, item.Text[:min(len(item.Text), maxFilledIn)])
+				filled = append(filled, argv.Word{Text: text, Computed: true})
+			default:
+				filled = append(filled, w)
+			}
+		}
+		commands = append(commands, filled)
+	}
+	return commands
+}
+
+// describeShell finds the code that a shell is started with. One that runs a file is a program like any other.
+func describeShell(name string, args []argv.Word, input Stream) (e Effects, wraps bool) {
+	parsed := argv.ParseLeading(plusAsDash(args), "ceuxo:O: rcfile: init-file:")
+	operands := parsed.Operands
+	if len(operands) > 0 && operands[0].Text == "-" {
+		operands = operands[1:]
+	}
+	e = Effects{Concern: Concern("it runs a script with " + name), WideGlobs: parsed.Has("O")}
+	script := Script{Code: input.Text}
+	switch {
+	case parsed.Has("c") && len(operands) > 0:
+		script = Script{Code: operands[0].Text, Arguments: operands[1:]}
+		if readsLikeBash(name, script.Code) && parsed.Unlisted == "" && !parsed.Has("o O rcfile init-file") && !operands[0].Varies() {
+			e.Concern = ReadOnly
+		}
+	case parsed.Has("version help"):
+		return e, false
+	case parsed.Has("s") || len(operands) == 0:
+	case operands[0].IsStream() || strings.HasPrefix(operands[0].Text, "/proc/"):
+		script.Code = cmp.Or(operands[0].Content, input.Text)
+	case operands[0].Text == argv.Unknown:
+		script.Code = argv.Unknown
+	default:
+		return e, false
+	}
+	e.Scripts, e.TakesInput = []Script{script}, script.Code == input.Text
+	return e, true
+}
+
+// readsLikeBash is false where a shell may read some of the code's syntax in another way.
+func readsLikeBash(name, code string) bool {
+	return name == "bash" || name == "sh" && !argv.ContainsAny(code, "$", "`", "{", "[[", "((", "&>", "<<")
+}
+
+// plusAsDash rewrites a leading +x as -+x, since to a shell that is an option too.
+func plusAsDash(args []argv.Word) []argv.Word {
+	args = slices.Clone(args)
+	for i, arg := range args {
+		isValue := i > 0 && strings.ContainsAny(args[i-1].Text, "oO")
+		if strings.HasPrefix(arg.Text, "+") {
+			args[i].Text = "-" + arg.Text
+		} else if !arg.IsOption() && !isValue {
+			break
+		}
+	}
+	return args
 }

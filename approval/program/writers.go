@@ -11,28 +11,22 @@ import (
 type Target struct {
 	Word     argv.Word
 	Tree     bool     // and all that lies below it
+	Moves    bool     // its content goes on under another name
 	IfExists bool     // it is a target only if there is such a file
 	Sources  []string // if it is a folder, these are put in it
-}
-
-// Writing is what a call is known to write.
-type Writing struct {
-	Targets      []Target
-	Removes      bool // afterwards, a folder may be gone or closed
-	ReadsNothing bool
 }
 
 // writer describes a program that writes files named in its arguments.
 type writer struct {
 	targets      func(args []argv.Word) []Target
-	removes      bool
 	readsNothing bool
 }
 
 var writers = map[string]writer{
-	"rm":       {targets: operandTrees, readsNothing: true, removes: true},
-	"rmdir":    {targets: operands, readsNothing: true, removes: true},
-	"chmod":    {targets: operands, readsNothing: true, removes: true},
+	"rm":       {targets: operandTrees, readsNothing: true},
+	"rimraf":   {targets: operandTrees, readsNothing: true},
+	"rmdir":    {targets: operands, readsNothing: true},
+	"chmod":    {targets: operands, readsNothing: true},
 	"chown":    {targets: operands, readsNothing: true},
 	"chgrp":    {targets: operands, readsNothing: true},
 	"unlink":   {targets: operands, readsNothing: true},
@@ -44,8 +38,8 @@ var writers = map[string]writer{
 	"cp":       {targets: copies},
 	"install":  {targets: copies},
 	"rsync":    {targets: copies},
-	"mv":       {targets: moves, removes: true},
-	"ln":       {targets: links, removes: true},
+	"mv":       {targets: moves},
+	"ln":       {targets: links},
 	"sed":      {targets: editsInPlace},
 	"perl":     {targets: editsInPlace},
 	"dd":       {targets: ddOutput},
@@ -54,13 +48,25 @@ var writers = map[string]writer{
 	"wget":     {targets: outputOption("O", "output-document")},
 }
 
-// Writes describes a call. Of a program that is not in the table, nothing is known.
-func Writes(name string, args []argv.Word) Writing {
-	row, known := writers[name]
-	if !known {
-		return Writing{}
+// ClosesFolders reports whether a program can leave a folder gone or closed, so that a later cd may fail.
+func ClosesFolders(name string) bool { return argv.In(name, "rm rimraf rmdir chmod mv ln") }
+
+// deleted returns the arguments whose content a call destroys.
+func deleted(name string, args []argv.Word) (words []argv.Word) {
+	switch name {
+	case "rm", "rimraf", "unlink":
+		return argv.Operands(args)
+	case "shred", "truncate":
+		parsed := argv.Parse(args, "n:s:r: iterations: size: reference:")
+		if name == "shred" || argv.AnyIn(parsed.Values("s size"), "0") {
+			return parsed.Operands
+		}
+	case "rsync":
+		if all := argv.Operands(args); len(all) > 1 && argv.HasOption(args, "--delete-before", "--delete-during", "--delete-after", "--delete-excluded") {
+			return all[len(all)-1:]
+		}
 	}
-	return Writing{Targets: row.targets(args), Removes: row.removes, ReadsNothing: row.readsNothing}
+	return nil
 }
 
 // each makes a target like model of each word.
@@ -82,7 +88,7 @@ func copies(args []argv.Word) []Target {
 
 func moves(args []argv.Word) []Target {
 	sources, destinations := transfer(args)
-	return append(each(sources, Target{Tree: true}), destinations...)
+	return append(each(sources, Target{Tree: true, Moves: true}), destinations...)
 }
 
 // links counts the sources too, since a link is a way to write one later.

@@ -64,22 +64,24 @@ func Under(dir, name string) (string, bool) {
 }
 
 // FromBash returns a path in a command as the system spells it.
-func FromBash(name string) string {
-	if runtime.GOOS == "windows" {
-		return fromGitBash(name)
+func FromBash(name string) string { return fromBash(runtime.GOOS, name) }
+
+// fromBash turns /c/Users into C:/Users on Windows, and /etc, which lies in Git's own folder, into A:/etc.
+func fromBash(goos, name string) string {
+	name = tools.FromGitBash(goos, name)
+	if goos == "windows" && strings.HasPrefix(name, "/") && !strings.HasPrefix(name, "//") {
+		return strings.ToUpper(BashDrive) + name
 	}
 	return name
 }
 
-// fromGitBash turns /c/Users into C:/Users. Its other absolute paths go on BashDrive.
-func fromGitBash(name string) string {
-	switch {
-	case !strings.HasPrefix(name, "/") || strings.HasPrefix(name, "//"):
-		return name
-	case len(name) == 2 || len(name) > 2 && name[2] == '/':
-		return strings.ToUpper(name[1:2]) + ":/" + strings.TrimPrefix(name[2:], "/")
+// IsSystemFolder reports whether a folded path is the root, a drive, or one of the system's folders in them.
+func IsSystemFolder(folded string) bool {
+	if len(folded) > 1 && folded[1] == ':' && !strings.HasPrefix(folded, BashDrive) {
+		return slices.Contains([]string{"/", "/windows", "/windows/system32", "/users", "/program files", "/program files (x86)"}, folded[2:])
 	}
-	return strings.ToUpper(BashDrive) + name
+	const folders = "/ /bin /boot /dev /etc /home /lib /lib64 /opt /root /sbin /usr /usr/bin /usr/lib /var /users /system /library /applications"
+	return slices.Contains(strings.Fields(folders), strings.TrimPrefix(folded, BashDrive))
 }
 
 // Show names a path for a person, in a form that a rule can take too.

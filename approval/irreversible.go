@@ -1,0 +1,63 @@
+package approval
+
+import (
+	"context"
+	"os"
+	"slices"
+	"strings"
+
+	"rein/approval/argv"
+	"rein/approval/bash"
+	"rein/approval/spelling"
+	"rein/internal/repo"
+	"rein/tools"
+)
+
+// cannotBeUndone asks in every mode, unless an allow rule for the call or a wrapper around it holds all the words
+// that make it so. For git push --force those are push and --force, so run(git push *) is not enough.
+func (c *commandRuling) cannotBeUndone(what string, call *bash.Call, words []argv.Word) {
+	home, offered := c.policy.workspace.Home, noRule
+	for by := call; by != nil && !by.Outside && !argv.AnyUnsure(words); by = by.Outer {
+		spellsOut := func(rule *Rule) bool {
+			missing := func(w argv.Word) bool { return !rule.holds(w, home) }
+			return !argv.AnyUnsure(by.Words) && rule.words.Matches(by.Words, home) && !slices.ContainsFunc(words, missing) &&
+				rule.holds(by.Words[argv.CommandStart(by.Words)], home)
+		}
+		if c.allowRule(c.policy.allow.first(tools.Run, spellsOut)) {
+			return
+		}
+		if rule, err := ParseRule(string(runRule(nil, by.Words)), ""); offered == noRule && err == nil && spellsOut(&rule) {
+			offered = offer(rule.Text)
+		}
+	}
+	c.ask(irreversible, "this cannot be undone: "+what, offered, noMode)
+}
+
+func (c *commandRuling) deletion(ctx context.Context, d bash.Deletion) {
+	paths := slices.DeleteFunc(slices.Clone(d.Paths), c.policy.temporary)
+	if c.policy.wouldLose == nil || len(paths) == 0 {
+		return
+	}
+	if name, lost := c.policy.wouldLose(ctx, paths...); lost {
+		c.cannotBeUndone("undo does not cover "+argv.Brief(c.show(c.policy.workspace.Resolve(name).Given)), d.By, d.Words)
+	}
+}
+
+// temporary reports whether a real path lies in a folder for temporary files. The workspace, its repository and
+// the home folder may lie there too; what is in or around them does not count.
+func (p *policy) temporary(name string) bool {
+	holds := func(dir, name string) bool {
+		_, inside := spelling.Under(spelling.Fold(dir), spelling.Fold(name))
+		return dir != "" && inside
+	}
+	w := p.workspace
+	if holds(w.Root, name) {
+		return false
+	}
+	return slices.ContainsFunc([]string{os.TempDir(), "/tmp", "/var/tmp", "/dev/shm"}, func(temp string) bool {
+		temp = w.Resolve(spelling.FromBash(temp)).Real
+		return holds(temp, name) && !strings.EqualFold(temp, name) && !slices.ContainsFunc([]string{w.Root, repo.Root(w.Root), w.Home}, func(own string) bool {
+			return holds(temp, own) && (holds(own, name) || holds(name, own))
+		})
+	})
+}

@@ -1,0 +1,90 @@
+package program
+
+import (
+	"slices"
+	"strings"
+
+	"rein/approval/argv"
+)
+
+const (
+	publishes = "it publishes a package"
+	dropsWork = "it drops work that only git holds"
+)
+
+// operation is a row of calls that nothing takes back. Its phrases, with commas between them, are matched as
+// widely as a deny rule is: "push -f" also catches -C sub push origin -uf.
+type operation struct{ programs, phrases, what string }
+
+var irreversible = []operation{
+	{"git", "push -f, push --force-with-lease, push * +*, push --mirror, -c *.mirror* push, -c *.push=+* push", "it forces a push"},
+	{"git", "push -d, push --delete, push * :?*, push --prune", "it deletes from the remote"},
+	{"git", "clean -x, clean -X", "it deletes ignored files"},
+	{"git", "stash drop, stash clear, branch -D, branch -df, branch -d --force, branch --delete -f, branch --delete --force, " +
+		"update-ref -d, reflog expire, reflog delete, reflog drop, gc --prune=now, gc --prune=all, prune, filter-branch, filter-repo, " +
+		"worktree remove -f, worktree remove --force, submodule deinit -f, submodule deinit --force", dropsWork},
+
+	{"npm pnpm yarn bun", "pub, publish, unpublish, npm publish, workspace * publish, workspaces * publish, recursive publish", publishes},
+	{"cargo poetry uv flit hatch pdm rye maturin deno jsr lerna changeset vsce ovsx wasm-pack", "publish", publishes},
+	{"twine maturin", "upload", publishes},
+	{"python py", "-m twine upload, setup.py * upload, -m poetry publish, -m flit publish, -m hatch publish", publishes},
+	{"gem", "push, yank", publishes},
+	{"nuget dotnet helm pod", "push, nuget push, trunk push", publishes},
+	{"dart flutter mix", "pub publish, hex.publish", publishes},
+	{"mvn mvnw gradle gradlew sbt", "* deploy, * release:perform, * publish", publishes},
+	{"goreleaser", "release", publishes},
+	{"semantic-release", "*", publishes},
+	{"docker podman buildah nerdctl docker-compose", "push, image push, manifest push, compose push, build --push, buildx --push", "it publishes an image"},
+	{"gh glab", "release create, release upload", "it publishes a release"},
+	{"gh glab", "release delete, release delete-asset, repo delete", "it deletes from the remote"},
+}
+
+// Operation is something that a call does for good.
+type Operation struct {
+	What  string
+	Words []argv.Word // the arguments that make it so: push and -uf, in git push -uf origin
+}
+
+// Irreversible returns what a call does that nothing takes back, whatever is on disk.
+func Irreversible(name string, args []argv.Word) (operations []Operation) {
+	name, _, _ = strings.Cut(name, "@") // npx vsce@latest
+	name = strings.TrimRight(strings.TrimSuffix(name, ".cmd"), "0123456789.")
+	for _, row := range irreversible {
+		if argv.In(name, row.programs) && !isDryRun(name, args) {
+			if words, found := findPhrases(row.phrases, args); found {
+				operations = append(operations, Operation{row.what, words})
+			}
+		}
+	}
+	return operations
+}
+
+// findPhrases returns the arguments that make up any of the phrases.
+func findPhrases(phrases string, args []argv.Word) (words []argv.Word, found bool) {
+	for phrase := range strings.SplitSeq(phrases, ",") {
+		var pattern argv.Pattern
+		for text := range strings.FieldsSeq(phrase + " *") {
+			pattern = append(pattern, argv.Word{Text: text, Pattern: text})
+		}
+		if !pattern.Catches(args, "", false) {
+			continue
+		}
+		found = true
+		for i, arg := range args {
+			if slices.ContainsFunc(pattern, func(w argv.Word) bool {
+				return !w.IsStar() && w.Fits(arg.Text, "") || w.IsOption() && argv.HasOption(args[i:i+1], w.Text)
+			}) {
+				words = append(words, arg)
+			}
+		}
+	}
+	return words, found
+}
+
+func isDryRun(name string, args []argv.Word) bool {
+	if argv.AnyIn(args, "--no-dry-run --dry-run=false false") {
+		return false
+	}
+	parsed := argv.Parse(args, "C:c:e:m:o:p:t: exclude: push-option: notes: title:") // in "clean -enotes", n is no option
+	return parsed.Has("dry-run help") || argv.In(name, "git cargo") && parsed.Has("n") || name == "goreleaser" && parsed.Has("snapshot")
+}
