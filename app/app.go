@@ -63,7 +63,8 @@ func (p *Project) Start(ctx context.Context, start Start) (*App, error) {
 		model = client
 	}
 	var err error
-	if a.gate, err = p.NewGate(); err != nil {
+	a.Store = p.Checkpoints()
+	if a.gate, err = p.newGate(a.Store); err != nil {
 		return nil, err
 	}
 	situation := &knowledge.Situation{Workspace: p.Workspace, Hidden: a.gate.Hidden, Now: time.Now, Wait: knowledge.StatusWait}
@@ -88,7 +89,6 @@ func (p *Project) Start(ctx context.Context, start Start) (*App, error) {
 
 	root, codec := p.Workspace.Root, p.Settings.Tools.Codec
 	a.shell = shell.New(shell.Options{Dir: root, Env: p.Settings.Environment(), Codec: codec, Secrets: p.Secrets()})
-	a.Store = p.Checkpoints()
 	a.Knowledge = knowledge.Load(knowledge.Options{Workspace: p.Workspace, ConfigDir: p.Settings.ConfigDir, Hidden: a.gate.Hidden, Codec: codec})
 	a.Agent = agent.New(agent.Options{
 		Model:  model,

@@ -104,7 +104,10 @@ func (p *Project) Sandbox() error {
 }
 
 // NewGate returns a gate with the settings' mode and rules.
-func (p *Project) NewGate() (*approval.Gate, error) {
+func (p *Project) NewGate() (*approval.Gate, error) { return p.newGate(p.Checkpoints()) }
+
+// newGate takes the store that records the steps, since that alone learns if the workspace is too large for undo.
+func (p *Project) newGate(store *checkpoint.Store) (*approval.Gate, error) {
 	mode, err := approval.ParseMode(p.Settings.Approve)
 	failures := []error{err}
 	parse := func(written []config.Written) (rules []approval.Rule) {
@@ -119,6 +122,7 @@ func (p *Project) NewGate() (*approval.Gate, error) {
 		Workspace: p.Workspace, Mode: mode, Sandbox: p.Sandbox() == nil,
 		Allow: parse(rules.Allow), Ask: parse(rules.Ask), Deny: parse(rules.Deny),
 		Private: []string{p.Settings.ConfigDir, filepath.Dir(p.Settings.StateDir)},
+		Secrets: p.Secrets(), WouldLose: store.WouldLose,
 	}
 	if err := errors.Join(failures...); err != nil {
 		return nil, usage(err)
