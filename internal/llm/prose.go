@@ -51,7 +51,7 @@ func placesInLine(line string, offset int, yield func(int, bool) bool) bool {
 			if span := strings.Index(rest, ticks); span >= 0 {
 				at += span + len(ticks)
 			}
-		case at == 0 || c == '<' || c == '{' || c == '*' || strings.HasPrefix(line[at:], "[TOOL_CALLS]"):
+		case at == 0 || c == '<' || c == '{' || strings.HasPrefix(line[at:], patchBegin) || strings.HasPrefix(line[at:], "[TOOL_CALLS]"):
 			if !yield(offset+at, at == 0) {
 				return false
 			}

@@ -107,8 +107,9 @@ func (f *callFinder) callAt(start int, startsLine bool) (call writtenCall, found
 	return call, found
 }
 
+// closingTags matches what may follow a call's arguments and still belongs to it.
 var closingTags = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile("^(?:\\s*(?:[\\])]|```|</[^<>]+>|<" + bars + `[^<>]*(?:end|call)` + bars + `>))*`)
+	return regexp.MustCompile("^(?:\\s*(?:[\\])]|</[^<>]+>|(?:```)?<" + bars + `[^<>]*(?:end|call)` + bars + `>))*`)
 })
 
 // mayOpenCall spares an ordinary line the patterns.

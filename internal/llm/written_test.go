@@ -6,6 +6,8 @@ import (
 	"strings"
 	"testing"
 
+	"pgregory.net/rapid"
+
 	"rein/internal/llm"
 	"rein/internal/testkit"
 	"rein/internal/testkit/llmtest"
@@ -190,4 +192,25 @@ func TestWhichModelsPreferPatches(t *testing.T) {
 	} {
 		testkit.Equal(t, fmt.Sprint(model, llm.PrefersPatch(model)), fmt.Sprint(model, want))
 	}
+}
+
+// Whatever a model writes, the reply is the same however it is cut into pieces, and can be stored and sent back.
+func TestAnyMixOfMarkupReadsTheSameInAnyPieces(t *testing.T) {
+	words := []string{
+		"\n", "\n", "\n\n", " ", "```", "`", "{", "}", `"`, `\`, `\u4e2d`, "中", "<", "</", "[", "Thought:", "Action: ", "Action Input: ", "Observation:",
+		"Final Answer:", "read_file", "finish", "None", `{"answer": "`, "<tool_call>", "</tool_call>", "<function=f>", "<parameter=a>", "</parameter>",
+		"*** Begin Patch", "*** End Patch", jsonCall, dsmlCall, smallDiff, strings.Repeat("long ", 14),
+	}
+	rapid.Check(t, func(r *rapid.T) {
+		written := strings.Join(rapid.SliceOfN(rapid.SampledFrom(words), 1, 14).Draw(r, "words"), "")
+		textCalls := rapid.Bool().Draw(r, "text mode")
+		read := func(pieces ...string) string {
+			reply, err := llm.ReadText(request(), textCalls, pieces, func(llm.Delta) {})
+			checkReply(t, reply.Message)
+			return fmt.Sprintf("%q %q %q %v", calls(reply.Message), reply.Message.Thought, reply.Message.Text, err)
+		}
+		if whole, inPieces := read(written), read(strings.Split(written, "")...); whole != inPieces {
+			r.Fatalf("whole: %s\nin pieces: %s", whole, inPieces)
+		}
+	})
 }
