@@ -41,7 +41,7 @@ type chat struct {
 
 // drawing is an entry at one width.
 type drawing struct {
-	lines []string
+	lines list.Item
 	width int
 
 	doc            *markdown.Doc
@@ -122,19 +122,19 @@ func (c *chat) view(width, height int) []string {
 	return lines
 }
 
-func (c *chat) item(index int) list.Item { return list.Lines(c.lines(index)) }
+var gap list.Item = list.Lines{""}
 
-func (c *chat) lines(index int) []string {
+func (c *chat) item(index int) list.Item {
 	if index == 0 {
-		return c.welcome(c.width)
+		return list.Lines(c.welcome(c.width))
 	}
 	at := (index - 1) / 2
 	entry := c.timeline.Entries[at]
 	switch isGap := index%2 == 1; {
 	case c.hides(entry), isGap && c.joinsAbove(at):
-		return nil
+		return list.Lines(nil)
 	case isGap:
-		return []string{""}
+		return gap
 	}
 	return c.entry(entry)
 }
@@ -165,9 +165,9 @@ func (c *chat) jumpTo(at int, query string) {
 	c.Reveal(list.Position{Item: item, Line: max(firstMatch(c.item(item), query), 0)})
 }
 
-func (c *chat) entry(entry *timeline.Entry) []string {
+func (c *chat) entry(entry *timeline.Entry) list.Item {
 	if entry.Kind == timeline.Call && entry.Step.Phase != timeline.Ended {
-		return c.call(entry.Step)
+		return list.Lines(c.call(entry.Step))
 	}
 	d := c.drawn[entry]
 	if d == nil {
@@ -178,7 +178,7 @@ func (c *chat) entry(entry *timeline.Entry) []string {
 		d.follow(entry.Step, c.Theme)
 	}
 	if d.lines == nil || d.width != c.width {
-		d.lines, d.width = c.draw(entry, d.doc), c.width
+		d.lines, d.width = list.Lines(c.draw(entry, d.doc)), c.width
 	}
 	return d.lines
 }

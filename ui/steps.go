@@ -34,7 +34,7 @@ type steps struct {
 	chosen        *timeline.Step // nil while the newest step is the selected one
 	reveal        bool           // the selection has moved and must come into view
 	rows          []list.Row
-	drawn         map[*timeline.Step][]string // ended steps, at this width
+	drawn         map[*timeline.Step]list.Item // ended steps, at this width
 	drawnIn       *theme.Theme
 }
 
@@ -48,7 +48,7 @@ func newSteps(e *env) *steps {
 // reset forgets all that belongs to one conversation.
 func (s *steps) reset() {
 	s.List = list.List{Tail: true, Count: func() int { return len(s.timeline.Steps) }, Item: s.item}
-	s.chosen, s.reveal, s.rows, s.drawn = nil, false, nil, map[*timeline.Step][]string{}
+	s.chosen, s.reveal, s.rows, s.drawn = nil, false, nil, map[*timeline.Step]list.Item{}
 }
 
 func (s *steps) scopes() []keys.Scope { return []keys.Scope{keys.Steps} }
@@ -186,11 +186,11 @@ func (s *steps) item(index int) list.Item {
 	step := s.timeline.Steps[index]
 	lines, ok := s.drawn[step]
 	if !ok {
-		if lines = s.draw(step); step.Phase == timeline.Ended {
+		if lines = list.Lines(s.draw(step)); step.Phase == timeline.Ended {
 			s.drawn[step] = lines
 		}
 	}
-	return list.Lines(lines)
+	return lines
 }
 
 func (s *steps) draw(step *timeline.Step) (lines []string) {
