@@ -58,6 +58,9 @@ func (r *Restore) apply(skipConflicts bool) error {
 		if restore.Changes, err = s.journal.putChanges(change.Merge(slices.Concat(todo, r.alreadyDone))); err != nil {
 			return nil, err
 		}
+		if err := s.keep(r.kind, r.superseded); err != nil {
+			return nil, err
+		}
 		return []record{restore, {Kind: kindDone}}, s.keep(r.kind, todo)
 	})
 	if err != nil {

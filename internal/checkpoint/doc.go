@@ -7,42 +7,49 @@
 //
 // All reins in one workspace share a [Store].
 //
-//	change.go    a Version is the state of one path, and a Change leads from one to another
+//	store.go     opening, closing and locking
 //	blobs.go     every content, once, by its hash
 //	journal.go   a record of every step and restore, with its changes
-//	prune.go     keeps both within their limits
-//	store.go     opening, closing and locking
+//	kept.go      what restores have taken away, for `rein recover`; loose.go holds the large ones
+//	prune.go     keeps all that within its limits
+//	reserve.go   room set aside for a full disk; fulldisk.go lets a scan go on without room
 //
 // # Recording a step
 //
-// [Store.Begin] and [Step.End] surround a step. A write looks at its one path before and after. A command may change
-// anything, so the workspace is compared with a snapshot before and after. What differs before is the user's doing,
+// A file tool hands its changes to [Store.Land], which writes and records them. A command may change anything, so
+// [Store.Begin] and [Step.End] compare the workspace with a snapshot. What differs before is the user's doing,
 // and what differs after is the command's.
 //
-//	step.go        Begin and End
+//	land.go        Land
+//	step.go        Begin and End; job.go goes on recording for a command in the background
 //	recorder.go    decides which open step a change belongs to; each process has one recorder
 //	overlap.go     allows for other reins that work in the workspace meanwhile
+//	coverage.go    which folders are covered, and what deleting a path would lose
 //	workspace.go   reads one path into an entry: its Version, and what stat says of it
 //	snapshot.go    the entries of all covered paths; tree.go holds them in memory, and index.go on disk
 //	scan.go        walks the workspace to find what differs from the snapshot
 //	watch_*.go     tell a scan which paths to visit, where inotify works
 //	background.go  scans everything at the start of each turn
+//	uncovered.go   notices what a command does in ignored folders, and git.go in git, so that undo can say so
 //	warnings.go    tells the user what is not covered
 //
 // # Restoring
 //
 // A [Restore] needs only the journal, the blobs and the files, so any process can make one.
 //
-//	restore.go   chooses the steps to undo, redo or rewind
-//	check.go     compares what they call for with the files, to find conflicts
-//	apply.go     writes the files
-//	describe.go  says what was done
+//	restore.go    chooses the steps to undo, redo or rewind
+//	takeback.go   works out what reversing them calls for; only_copy.go spares what must not go
+//	check.go      compares that with the files, to find conflicts
+//	apply.go      keeps the old versions and writes the files
+//	describe.go   says what was done, and restored.go what became of each file
+//	putback.go    brings kept versions back
 //
 // # After a kill
 //
 // A content is stored before anything names it, and an intent is written before the workspace is touched.
 // So the next process can clear up.
 //
-//	recover_steps.go     records the steps that were open
-//	recover_restore.go   leaves each path of an unfinished restore whole, old or new
+//	recover_steps.go   records the commands that were open
+//	write.go           makes every write, and takes back an unfinished one
+//	migrate.go         does the same for what format 1 left
 package checkpoint

@@ -36,6 +36,7 @@ type Restore struct {
 	wanted        []change.Change // sorted by path; Before is what should be there now
 	editedBetween map[string]bool // paths that the user changed between those steps
 	duringJob     map[string]bool // paths that changed while a background job ran
+	superseded    []change.Change // each Before is a version from between those steps, which is kept too
 	stepNotes     []string        // what those steps did that cannot be taken back
 	turnsRemain   bool            // a further undo would find an earlier turn
 

@@ -44,7 +44,7 @@ func (r *Restore) takeBack(records []record, chosen func(record) bool) error {
 			r.wanted = append(r.wanted, c.Reversed())
 		}
 	}
-	r.duringJob = changedDuringJobs(steps)
+	r.duringJob, r.superseded = changedDuringJobs(steps), supersededVersions(steps)
 	r.stepNotes = slices.Concat(rescue.notes(), ignoredNotes(steps, net), gitNotes(steps), jobNotes(steps))
 	if slices.ContainsFunc(steps, func(step stepChanges) bool { return step.Unscanned }) {
 		r.stepNotes = append(r.stepNotes, noteUnscanned)
@@ -82,6 +82,24 @@ func (r *Restore) findEditsBetween(steps []stepChanges) {
 			latest[c.Path] = c
 		}
 	}
+}
+
+// supersededVersions returns the changes that replaced what an earlier command left, oldest first. That version may be
+// a save that the user made while the command ran, and once the steps are undone nothing else leads to it.
+func supersededVersions(steps []stepChanges) (changes []change.Change) {
+	byCommand := map[string]change.Version{}
+	for _, step := range steps {
+		for _, c := range step.covered {
+			if left, found := byCommand[c.Path]; found && left.Stored() && left.Hash != c.After.Hash {
+				changes = append(changes, change.Change{Path: c.Path, Before: left, After: c.After})
+			}
+			delete(byCommand, c.Path)
+			if !step.Write {
+				byCommand[c.Path] = c.After
+			}
+		}
+	}
+	return changes
 }
 
 // ignoredNotes names what the steps changed in ignored folders, but for what a file tool wrote there, which is covered.
