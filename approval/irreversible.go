@@ -4,7 +4,6 @@ import (
 	"context"
 	"os"
 	"slices"
-	"strings"
 
 	"rein/approval/argv"
 	"rein/approval/bash"
@@ -20,8 +19,7 @@ func (c *commandRuling) cannotBeUndone(what string, call *bash.Call, words []arg
 	for by := call; by != nil && !by.Outside && !argv.AnyUnsure(words); by = by.Outer {
 		spellsOut := func(rule *Rule) bool {
 			missing := func(w argv.Word) bool { return !rule.holds(w, home) }
-			return !argv.AnyUnsure(by.Words) && rule.words.Matches(by.Words, home) && !slices.ContainsFunc(words, missing) &&
-				rule.holds(by.Words[argv.CommandStart(by.Words)], home)
+			return !argv.AnyUnsure(by.Words) && rule.words.Matches(by.Words, home) && !slices.ContainsFunc(words, missing)
 		}
 		if c.allowRule(c.policy.allow.first(tools.Run, spellsOut)) {
 			return
@@ -54,10 +52,12 @@ func (p *policy) temporary(name string) bool {
 	if holds(w.Root, name) {
 		return false
 	}
-	return slices.ContainsFunc([]string{os.TempDir(), "/tmp", "/var/tmp", "/dev/shm"}, func(temp string) bool {
+	for _, temp := range []string{os.TempDir(), "/tmp", "/var/tmp", "/dev/shm"} {
 		temp = w.Resolve(spelling.FromBash(temp)).Real
-		return holds(temp, name) && !strings.EqualFold(temp, name) && !slices.ContainsFunc([]string{w.Root, repo.Root(w.Root), w.Home}, func(own string) bool {
-			return holds(temp, own) && (holds(own, name) || holds(name, own))
-		})
-	})
+		touches := func(own string) bool { return holds(temp, own) && (holds(own, name) || holds(name, own)) }
+		if holds(temp, name) && name != temp && !slices.ContainsFunc([]string{w.Root, repo.Root(w.Root), w.Home}, touches) {
+			return true
+		}
+	}
+	return false
 }

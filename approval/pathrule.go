@@ -12,7 +12,7 @@ import (
 	"rein/tools"
 )
 
-// place is a folder or file, and a pattern for the paths below it; with no pattern it stands for itself.
+// place is a path rule tied to a folder: docs/**/*.md is {ROOT/docs, **/*.md}, and .env is {ROOT/.env, ""}.
 type place struct{ base, below string }
 
 // withoutEscaped drops the wildcards that a backslash makes plain.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"rein/approval/argv"
 	"rein/approval/bash"
@@ -15,7 +16,7 @@ import (
 // skillsFolder is the part of the settings folder that holds no keys.
 const skillsFolder = "skills"
 
-// policy is what a gate judges by. Its slices are never written to, so a copy needs no lock.
+// policy is what a gate judges by. Its slices are replaced and never written to, so a copy needs no lock.
 type policy struct {
 	workspace tools.Workspace
 	mode      Mode
@@ -25,6 +26,7 @@ type policy struct {
 	private   []string // rein's own folders, and ~/.npmrc
 	folded    []string // the same, folded
 	skills    []string // the user's own, which are there for the model to read
+
 	secrets   *secret.Keeper
 	history   *bash.History
 	wouldLose func(context.Context, ...string) (string, bool)
@@ -51,7 +53,8 @@ func newPolicy(options Options) policy {
 
 // secret reports whether a path is a secret file, or lies in one of rein's own folders.
 func (p *policy) secret(kind tools.Kind, name, folded string) bool {
-	return secret.IsFile(name) || folded != name && secret.IsFileName(folded) || slices.ContainsFunc(p.folded, func(dir string) bool {
+	respelt := len(folded) != len(name) || !strings.EqualFold(folded, name) // in more than letter case, which IsFile ignores
+	return secret.IsFile(name) || respelt && secret.IsFileName(folded) || slices.ContainsFunc(p.folded, func(dir string) bool {
 		rest, inside := spelling.Under(dir, folded)
 		_, skill := spelling.Under(skillsFolder, rest)
 		return inside && (!skill || kind != tools.Read)

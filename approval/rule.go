@@ -92,7 +92,8 @@ func nearestKind(name string) (nearest tools.Kind) {
 	return nearest
 }
 
-// compile checks the pattern. On an error it leaves the nearest right one in its place, or none.
+// compile checks the pattern. On an error it leaves what was probably meant in its place, for the message:
+// files/* for mcp(files), and nothing if there is no good guess.
 func (r *Rule) compile() (err error) {
 	given := r.pattern
 	switch r.kind {

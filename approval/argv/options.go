@@ -93,7 +93,7 @@ func (p *parser) add(arg, name, attached string, known, takesValue bool) {
 	value := Word{Text: attached}
 	if takesValue && attached == "" && !strings.HasSuffix(arg, "=") && len(p.rest) > 0 {
 		value = p.next()
-		// A glob's further matches would be operands, and a program may take "--name" for an option after all.
+		// In -n *.txt the later matches are operands, and in --format --output=x some programs see two options.
 		known = len(value.Matches) < 2 && (name == "e" || !strings.HasPrefix(value.Text, "--"))
 	}
 	p.Options = append(p.Options, Option{name, value})

@@ -24,7 +24,7 @@ type Change struct {
 	Env, Args []argv.Word // the call or assignment; Args is empty if it cannot be spelt out
 	Wrapped   bool        // a wrapper around it has been reported as a Change already
 	Outside   bool        // it may run in a folder outside the workspace
-	Scripted  bool        // its input may be its program, so its words do not say what it does
+	Scripted  bool        // its input may be its program, as in python3 - <<EOF, so its words do not say what it does
 }
 
 // Use is what a program does with a file.
@@ -52,7 +52,7 @@ type Access struct {
 // Mention is a word that nothing opens here, but that may flow to a program that does.
 type Mention struct{ Word argv.Word }
 
-// Encounter is a file under a deny or ask rule, which a recursive program comes upon.
+// Encounter is a file under a deny or ask rule, which a recursive program or git may come upon.
 type Encounter struct{ Path string }
 
 // UnseenUse says that the command may run a program, or read a file, that no other fact names.

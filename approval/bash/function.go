@@ -19,6 +19,7 @@ func (r *interpreter) define(c *syntax.FuncDecl) {
 }
 
 // invoke follows a call of a function. A recursion is followed once more, for any arguments.
+// One that forks with no condition to end it, as in f() { f | f & }, is a fork bomb.
 func (r *interpreter) invoke(body *syntax.Stmt, args []argv.Word) {
 	if slices.Contains(r.calling, body) {
 		if r.forking && !r.condition {

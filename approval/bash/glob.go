@@ -36,7 +36,7 @@ func (d *disk) glob(w argv.Word) argv.Word {
 			return isFolder(p.Real) || !strings.HasSuffix(name, "/") && (exists(p) || isLink(p.Given))
 		})
 	})
-	// A file named like an option would be taken for one.
+	// In sort *, a file named -o would be taken for an option.
 	w.Computed = w.Computed || slices.ContainsFunc(w.Matches, func(name string) bool { return name[0] == '-' })
 	return w
 }

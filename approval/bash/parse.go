@@ -29,8 +29,8 @@ func (r *interpreter) script(text string) {
 		r.found.unseen("it runs code that is not known until then")
 	}
 	text = forParser.Replace(text)
-	// The parser lets a backslash continue a comment, and misreads one that follows another or splits a word.
-	// So the other readings are followed too.
+	// The parser and bash differ on a backslash at the end of a line. After "# note \" bash runs the next line, which the
+	// parser takes for more of the comment; and bash joins "pu\" and "sh" into one word. So all readings are followed.
 	if strings.Contains(text, "\\\n") && unclearBreak().MatchString(text) {
 		r.shell.subshell(func() { r.parse(continuedComment().ReplaceAllString(text, "$1 \n")) })
 		r.shell.subshell(func() { r.parse(strings.ReplaceAll(text, "\\\n", "")) })

@@ -13,14 +13,6 @@ func Query(ctx context.Context, dir string, args ...string) ([]string, error) {
 	return strings.FieldsFunc(string(out), func(c rune) bool { return c == 0 }), err
 }
 
-// ObjectTypes returns a line for each name: "commit", "tree" or "blob", or else git's complaint.
-func ObjectTypes(ctx context.Context, dir string, names []string) ([]string, error) {
-	git := Command(ctx, dir, "cat-file", "--batch-check=%(objecttype)")
-	git.Stdin = strings.NewReader(strings.Join(names, "\n"))
-	out, err := git.Output()
-	return strings.Split(string(out), "\n"), err
-}
-
 // Command lets git start no monitor, and no transport for what a partial clone lacks: a folder's own settings can name programs.
 func Command(ctx context.Context, dir string, args ...string) *exec.Cmd {
 	settings := []string{"-c", "core.fsmonitor=", "-c", "diff.autoRefreshIndex=false"}
