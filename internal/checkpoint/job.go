@@ -116,9 +116,10 @@ func changedDuringJobs(steps []stepChanges) map[string]bool {
 func jobNotes(steps []stepChanges) []string {
 	unfinished := 0
 	for _, step := range steps {
-		if step.Job == jobOutlived {
+		switch step.Job {
+		case jobOutlived:
 			unfinished++
-		} else if step.Job == jobFinished {
+		case jobFinished:
 			unfinished--
 		}
 	}

@@ -143,37 +143,36 @@ func (h *hoard) keptContents() map[string]Kept {
 }
 
 func TestNoContentThatWasOnDiskAtARestoreIsBeyondRecovery(t *testing.T) {
-	eachDetector(t, func(t *testing.T, setUp func(*Store)) {
-		tempDir := t.TempDir
-		rapid.Check(t, func(t *rapid.T) {
-			// Limits this low have the store pruned at nearly every turn.
-			w := worldIn(t, tempDir()).with(func(s *Store) { setUp(s); s.limits.file, s.limits.past = hoardFileLimit, 1000 })
-			h := &hoard{world: w, owed: map[string]string{}}
-			h.put(".gitignore=data/\ndist/", "a=first a", "b="+largeText, "data/a=first data", "dist/a=built", "notes/a=first note")
-			t.Repeat(map[string]func(*rapid.T){
-				"command": h.runCommand,
-				"job":     h.runJob,
-				"write":   func(t *rapid.T) { h.write(hoardPath.Draw(t, "path") + "=" + h.content(t)) },
-				"user":    h.edit,
-				"pack":    h.packAndUndo,
-				"save":    h.saveAndUndo,
-				"undo":    func(*rapid.T) { h.restore(h.store.Undo()) },
-				"redo":    func(*rapid.T) { h.restore(h.store.Redo()) },
-				"rewind":  func(t *rapid.T) { h.restore(h.store.Rewind("c", rapid.IntRange(1, h.mark.Step+1).Draw(t, "step"))) },
-				"turn":    h.nextTurn,
-				"restart": func(*rapid.T) { h.restart() },
-			})
-			h.restart()
-			kept := h.keptContents()
-			for _, content := range slices.Sorted(maps.Keys(h.owed)) {
-				k, found := kept[content]
-				if !found {
-					t.Fatalf("%q, which was in %s, is not kept", content, h.owed[content])
-				}
-				_, err := h.store.PutBack(k)
-				testkit.Must(h, err)
-				testkit.Equal(h, h.picture()[k.Path].text, content)
-			}
+	tempDir := t.TempDir
+	rapid.Check(t, func(t *rapid.T) {
+		unwatched := rapid.Bool().Draw(t, "without inotify")
+		// Limits this low have the store pruned at nearly every turn.
+		w := worldIn(t, tempDir()).with(func(s *Store) { s.unwatched, s.limits.file, s.limits.past = unwatched, hoardFileLimit, 1000 })
+		h := &hoard{world: w, owed: map[string]string{}}
+		h.put(".gitignore=data/\ndist/", "a=first a", "b="+largeText, "data/a=first data", "dist/a=built", "notes/a=first note")
+		t.Repeat(map[string]func(*rapid.T){
+			"command": h.runCommand,
+			"job":     h.runJob,
+			"write":   func(t *rapid.T) { h.write(hoardPath.Draw(t, "path") + "=" + h.content(t)) },
+			"user":    h.edit,
+			"pack":    h.packAndUndo,
+			"save":    h.saveAndUndo,
+			"undo":    func(*rapid.T) { h.restore(h.store.Undo()) },
+			"redo":    func(*rapid.T) { h.restore(h.store.Redo()) },
+			"rewind":  func(t *rapid.T) { h.restore(h.store.Rewind("c", rapid.IntRange(1, h.mark.Step+1).Draw(t, "step"))) },
+			"turn":    h.nextTurn,
+			"restart": func(*rapid.T) { h.restart() },
 		})
+		h.restart()
+		kept := h.keptContents()
+		for _, content := range slices.Sorted(maps.Keys(h.owed)) {
+			k, found := kept[content]
+			if !found {
+				t.Fatalf("%q, which was in %s, is not kept", content, h.owed[content])
+			}
+			_, err := h.store.PutBack(k)
+			testkit.Must(h, err)
+			testkit.Equal(h, h.picture()[k.Path].text, content)
+		}
 	})
 }
