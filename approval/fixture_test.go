@@ -56,14 +56,13 @@ func newProject(t testing.TB) *project {
 	return p
 }
 
-func (p *project) git(args ...string) string {
+func (p *project) git(args ...string) {
 	p.t.Helper()
 	options := []string{"-C", p.Root, "-c", "user.name=a", "-c", "user.email=a@example.com"}
 	out, err := exec.Command("git", append(options, args...)...).CombinedOutput()
 	if err != nil {
 		p.t.Fatalf("git %s: %v: %s", args, err, out)
 	}
-	return strings.TrimSpace(string(out))
 }
 
 func (p *project) commit() { p.git("commit", "-qm", "step") }

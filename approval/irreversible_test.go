@@ -151,7 +151,7 @@ func TestDeletingWhatComesBackNeedsNoWarning(t *testing.T) {
 		rm -rf dist node_modules
 		rm dist/*
 		rm -rf src docs app.go
-		rm -f data/missing.csv
+		rm -f data/missing.csv ""
 		rm link-to-data link-to-home
 		rm -rf "dist/$NAME"
 		rm -f "$STEM.o"

@@ -13,6 +13,9 @@ import (
 
 // deletes reports what a word names as deleted.
 func (i inspector) deletes(w argv.Word) {
+	if w.Text == "" { // which names no file, and not the current folder
+		return
+	}
 	deletion := Deletion{By: i.call, Words: []argv.Word{w}}
 	if i.vague(w) {
 		deletion.Words, deletion.Paths = i.call.Args, i.couldName(w)
