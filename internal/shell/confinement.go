@@ -8,4 +8,5 @@ const (
 	Unconfined  Confinement = iota // as if the user had typed it
 	InWorkspace                    // writes only to the workspace, temporary folders and build caches
 	ReadOnly                       // writes only to /dev/null, and has no TCP
+	Sealed                         // works on a copy of the repository, and reaches nothing else
 )

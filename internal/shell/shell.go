@@ -44,6 +44,7 @@ type Options struct {
 	Env     []string       // the whole environment
 	Codec   textfile.Codec // reads output that is not UTF-8
 	Secrets *secret.Keeper // masks all output, before it is cut
+	Seal    SealOptions
 }
 
 // Command is what a shell runs.
@@ -181,6 +182,8 @@ func (s *Shell) start(command Command) (*Job, error) {
 		switch {
 		case s.running == nil:
 			return errors.New("rein is closing")
+		case confine == Sealed:
+			return s.Seal()
 		case confine == Unconfined:
 			return cmd.Start()
 		case confine == ReadOnly:
