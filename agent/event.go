@@ -114,6 +114,8 @@ type Action struct {
 	Why     string          `json:"why,omitempty"`
 	// ByUser marks a call that the user made: an attachment, a skill or a command of their own.
 	ByUser bool `json:"by_user,omitempty"`
+	// Sealed marks a command that is rehearsed. The event comes again without it if the command then runs for real.
+	Sealed bool `json:"sealed,omitempty"`
 }
 
 // Status is how a step ended.
@@ -145,6 +147,7 @@ type Outcome struct {
 	Status  Status        `json:"status"`
 	Choice  Choice        `json:"choice,omitempty"`
 	Summary string        `json:"summary,omitempty"` // a few words; for a rejection, the user's reason
+	Note    string        `json:"note,omitempty"`    // of a rehearsal: the build output that landed, its wall, or what was thrown away
 	Elapsed time.Duration `json:"elapsed,omitempty"` // without the wait for the user
 	Images  []llm.Image   `json:"images,omitempty"`
 }

@@ -32,7 +32,7 @@ func (e Event) masked(secrets *secret.Keeper) Event {
 	}
 	if e.Outcome != nil {
 		o := *e.Outcome
-		o.Summary = secrets.Mask(o.Summary)
+		o.Summary, o.Note = secrets.Mask(o.Summary), secrets.Mask(o.Note)
 		e.Outcome = &o
 	}
 	if e.Plan != nil {

@@ -51,11 +51,21 @@ type Action struct {
 
 // Subject is what the user reviews and may edit. The action's kind says which field is set.
 type Subject struct {
-	Files     []change.File // Write
+	Files     []change.File // Write, and Run once it is rehearsed
 	Command   string        // Run
+	Rehearsed *Rehearsed    // Run: set if it has already run in the seal, and then Command cannot be edited but for a Wall
 	Folder    string        // Run: Dir as the user sees it, which no edit changes; empty for the workspace
 	Plan      string        // Proposal: one step a line
 	Arguments string        // MCP: a JSON object
+}
+
+// Rehearsed is what a command did in the seal, besides changing Files.
+type Rehearsed struct {
+	Output      string // its end, masked
+	Status      int
+	Git         string   // what it changed in git's own state, in words; then it lands whole or not at all
+	BuildOutput []string // folders that land with it, unless something is dropped
+	Wall        string   // what stood in its way; then there are no Files, and the question is whether to run it for real
 }
 
 // Grant is the permission to run an action.
