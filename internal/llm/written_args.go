@@ -118,13 +118,14 @@ func callInJSON(object string) (name, args string) {
 	for range 3 {
 		call = jsonCall{}
 		_ = json.Unmarshal([]byte(object), &call) // a field of another type is none of these
+		inner := call.Function
 		if len(call.ToolCalls) > 0 {
-			object = string(call.ToolCalls[0])
-		} else if json.Unmarshal(call.Function, &name) != nil && isSet(call.Function) {
-			object = string(call.Function)
-		} else {
+			inner = call.ToolCalls[0]
+		}
+		if !isSet(inner) || json.Unmarshal(inner, &name) == nil {
 			break
 		}
+		object = string(inner)
 	}
 	if call.Description != "" && call.Parameters != "" {
 		return "", ""

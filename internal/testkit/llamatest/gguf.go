@@ -44,8 +44,8 @@ func (g *gguf) setList(key string, kind uint32, length int, items []byte) {
 	g.set(key, ggufArray, append(appendNumber(appendNumber(nil, kind), uint64(length)), items...))
 }
 
-// addTensor adds 32-bit numbers as rows of a width. A single row is a vector.
-func (g *gguf) addTensor(name string, width int, numbers []float32) {
+// addTensor adds 32-bit numbers as rows of the model's width. A single row is a vector.
+func (g *gguf) addTensor(name string, numbers []float32) {
 	shape := []int{width}
 	if len(numbers) > width {
 		shape = append(shape, len(numbers)/width)

@@ -110,13 +110,13 @@ func modelFile(script []llmtest.Reply) []byte {
 	file.setList("tokenizer.ggml.token_type", ggufInt32, len(t.kinds), appendNumber(nil, t.kinds))
 
 	embedding, output := t.weights()
-	file.addTensor("token_embd.weight", width, embedding)
-	file.addTensor("output.weight", width, output)
+	file.addTensor("token_embd.weight", embedding)
+	file.addTensor("output.weight", output)
 	for _, name := range []string{"output_norm", "blk.0.attn_norm", "blk.0.ffn_norm"} {
-		file.addTensor(name+".weight", width, slices.Repeat([]float32{1}, width))
+		file.addTensor(name+".weight", slices.Repeat([]float32{1}, width))
 	}
 	for _, name := range []string{"attn_q", "attn_k", "attn_v", "attn_output", "ffn_gate", "ffn_up", "ffn_down"} {
-		file.addTensor("blk.0."+name+".weight", width, make([]float32, width*width))
+		file.addTensor("blk.0."+name+".weight", make([]float32, width*width))
 	}
 	return file.bytes()
 }
