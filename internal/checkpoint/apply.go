@@ -52,21 +52,35 @@ func (r *Restore) apply(skipConflicts bool) error {
 			return fmt.Errorf("cannot %s: %s: %w", r.kind, c.Path, errMissing)
 		}
 	}
-	job := change.Job{Name: r.kind, Changes: s.withReadOnlyFolders(todo), Restores: true}
-	err := s.write(job, func([]change.Change) (_ []record, err error) {
-		restore := record{Kind: r.kind, Mark: r.turn, Steps: r.steps}
-		if restore.Changes, err = s.journal.putChanges(change.Merge(slices.Concat(todo, r.alreadyDone))); err != nil {
-			return nil, err
-		}
-		if err := s.keep(r.kind, r.superseded); err != nil {
-			return nil, err
-		}
-		return []record{restore, {Kind: kindDone}}, s.keep(r.kind, todo)
+	err := s.restore(r.kind, todo, change.Merge(slices.Concat(todo, r.alreadyDone)), func(list string) ([]record, error) {
+		restore := record{Kind: r.kind, Mark: r.turn, Steps: r.steps, Changes: list}
+		return []record{restore, {Kind: kindDone}}, s.keep(r.kind, r.superseded)
 	})
 	if err != nil {
 		return fmt.Errorf("cannot %s: %w", r.kind, err)
 	}
 	return nil
+}
+
+// restore makes changes that bring recorded versions back, and keeps what they replace. It then stores the changes to be
+// recorded, and writes the records that describe returns for that list.
+func (s *Store) restore(kind string, changes, recorded []change.Change, describe func(list string) ([]record, error)) error {
+	all, err := s.withIndexesReset(changes)
+	if err != nil {
+		return err
+	}
+	job := change.Job{Name: kind, Changes: s.withReadOnlyFolders(all), Restores: true}
+	return s.write(job, func([]change.Change) ([]record, error) {
+		list, err := s.journal.putChanges(recorded)
+		if err != nil {
+			return nil, err
+		}
+		records, err := describe(list)
+		if err != nil {
+			return nil, err
+		}
+		return records, s.keep(kind, changes)
+	})
 }
 
 // savedFile is a file that was not in the store until the restore came to it.

@@ -41,6 +41,7 @@ func (r *Restore) check() error {
 	for i, want := range r.wanted {
 		k.decide(want, r.current[i].version())
 	}
+	k.keepDatabasesWhole()
 	for _, want := range slices.Backward(r.wanted) {
 		k.keepIfNotEmpty(want.Path)
 	}
@@ -119,6 +120,8 @@ func (k *checker) block(rel string, why error) {
 func (k *checker) decide(want change.Change, now change.Version) {
 	rel, goal := want.Path, want.After
 	switch {
+	case goal.Exists() && k.restore.store.workspace.isLiveIndex(rel):
+		delete(k.conflicts, rel)
 	case k.conflicts[rel]:
 	case now.Same(goal):
 		if !want.Before.Uncovered {

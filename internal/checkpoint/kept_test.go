@@ -133,3 +133,11 @@ func TestAFileThatACommandMadeUnreadableIsRestoredAndKept(t *testing.T) {
 	w.expect(before)
 	w.keeps("a=2")
 }
+
+func TestADatabaseIsRestoredWholeOrNotAtAll(t *testing.T) {
+	w := newWorld(t, "a=1", "app.db=1", "app.db-wal=1", "app.db-shm=1")
+	w.command(func() { w.put("a=2", "app.db=2", "app.db-wal=2", "app.db-shm=2") })
+	w.put("app.db-wal=3")
+	testkit.Must(t, w.planned(w.store.Undo()).Apply(true))
+	w.holds("a=1", "app.db=2", "app.db-wal=3", "app.db-shm=2")
+}

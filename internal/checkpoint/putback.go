@@ -23,14 +23,9 @@ func (s *Store) PutBack(versions ...Kept) (paths []string, err error) {
 			return err
 		}
 		paths = filesOf(changes)
-		job := change.Job{Name: kindRecover, Changes: s.withReadOnlyFolders(changes), Restores: true}
-		return s.write(job, func([]change.Change) ([]record, error) {
-			list, err := s.journal.putChanges(changes)
-			if err != nil {
-				return nil, err
-			}
-			step := record{Kind: kindStep, Mark: Mark{Conversation: kindRecover + "-" + rand.Text()[:8]}, Write: true, Changes: list}
-			return []record{step, {Kind: kindRecover, Changes: list}}, s.keep(kindRecover, changes)
+		return s.restore(kindRecover, changes, changes, func(list string) ([]record, error) {
+			turn := Mark{Conversation: kindRecover + "-" + rand.Text()[:8]}
+			return []record{{Kind: kindStep, Mark: turn, Write: true, Changes: list}, {Kind: kindRecover, Changes: list}}, nil
 		})
 	})
 	return paths, err
