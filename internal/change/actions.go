@@ -227,10 +227,10 @@ func (r *run) overwrite(folder *os.Root, name string, t *task) (err error) {
 		return err
 	}
 	t.touched = true
-	if r.restores && t.Before.Mode&0o200 == 0 {
-		_ = folder.Chmod(name, t.Before.Mode|0o200) // if it matters, opening fails
-	}
 	file, err := folder.OpenFile(name, os.O_WRONLY|syscall.O_NONBLOCK, 0)
+	if r.restores && errors.Is(err, fs.ErrPermission) && folder.Chmod(name, t.Before.Mode|0o200) == nil {
+		file, err = folder.OpenFile(name, os.O_WRONLY|syscall.O_NONBLOCK, 0)
+	}
 	if err != nil {
 		return err
 	}

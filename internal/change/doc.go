@@ -10,6 +10,7 @@
 //	run.go         the order of the work: new contents go to temporary files before anything is replaced
 //	actions.go     what is done to one path
 //	attributes.go  owners and extended attributes
+//	inuse_*.go     whether a program has a file open
 //	rollback.go    takes back a job that failed or was killed
 //	obstacles.go   finds beforehand the paths that cannot be changed
 package change

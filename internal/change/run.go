@@ -38,7 +38,10 @@ func (c Change) writes() bool      { return c.After.Exists() && !c.After.Mode.Is
 func (c Change) growth() int64     { return c.After.Size - c.Before.Size }
 
 // NoSpace reports whether an error comes from a full disk or a quota.
-func NoSpace(err error) bool { return errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT) }
+func NoSpace(err error) bool {
+	const windowsDiskFull = syscall.Errno(112)
+	return errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT) || runtime.GOOS == "windows" && errors.Is(err, windowsDiskFull)
+}
 
 // task is one change and how far it has come.
 type task struct {
@@ -109,12 +112,15 @@ type action func(folder *os.Root, name string, t *task) error
 // apply first does all that is slow or likely to fail, and only then changes what was there.
 func (r *run) apply() error {
 	early := func(t *task) bool { return t.state != postponed }
+	writable := func(t *task) bool { return t.After.Mode&0o200 != 0 }
 	for _, p := range []pass{
 		{func(t *task) bool { return t.Before.IsReadOnlyFolder() }, r.downwards, unlockFolder},
 		{func(t *task) bool { return early(t) && t.makesFolder() }, r.downwards, r.makeFolder},
 		{func(t *task) bool { return early(t) && t.writes() }, r.inParallel, r.orPostpone(r.stage)},
 		{func(t *task) bool { return t.Before.Exists() || early(t) && t.writes() }, r.inParallel, verify},
-		{func(t *task) bool { return t.state == inPlace }, r.inParallel, r.orPostpone(r.overwrite)},
+		{func(t *task) bool { return t.state == inPlace && writable(t) }, r.inParallel, r.orPostpone(r.overwrite)},
+		// Two names of one read-only file would lock each other out.
+		{func(t *task) bool { return t.state == inPlace && !writable(t) }, r.downwards, r.orPostpone(r.overwrite)},
 		{(*task).removes, r.upwards, remove},
 		{func(t *task) bool { return t.state == staged }, r.inParallel, r.moveIntoPlace},
 		{func(t *task) bool { return !early(t) && t.Before.isFile() && t.After.isFile() }, r.smallestFirst, r.writeNow},

@@ -39,8 +39,9 @@
 //
 //	restore.go    chooses the steps to undo, redo or rewind
 //	takeback.go   works out what reversing them calls for; only_copy.go spares what must not go
-//	check.go      compares that with the files, to find conflicts
+//	check.go      compares that with the files, to find conflicts; conflicts.go words them
 //	apply.go      keeps the old versions and writes the files
+//	sqlite.go     keeps a database and its log together
 //	describe.go   says what was done, and restored.go what became of each file
 //	putback.go    brings kept versions back
 //

@@ -36,7 +36,7 @@ func TestAKilledUndoIsTakenBackAndCanRunAgain(t *testing.T) {
 		"a temporary file is made":       {"plain", unix.IN_CREATE},
 		"a temporary file is filled":     {"plain", unix.IN_MODIFY},
 		"a temporary file is renamed":    {"plain", unix.IN_MOVED_TO},
-		"a linked file is made writable": {"l1", unix.IN_ATTRIB},
+		"a linked file changes its mode": {"l1", unix.IN_ATTRIB},
 		"a linked file is half written":  {"l1", unix.IN_MODIFY},
 		"a linked file is filled":        {"l1", unix.IN_CLOSE_WRITE},
 	} {

@@ -57,7 +57,7 @@ func (s *Store) apartFromCommands(ctx context.Context, write func() ([]change.Ch
 }
 
 func (s *Store) land(ctx context.Context, parts []Part) ([][]change.Change, error) {
-	if err := s.recoverRestore(); err != nil {
+	if err := s.recoverWrite(); err != nil {
 		return nil, err
 	}
 	l := s.newLanding(ctx)
@@ -69,6 +69,9 @@ func (s *Store) land(ctx context.Context, parts []Part) ([][]change.Change, erro
 		}
 	}
 	job := change.Job{Name: "write", Changes: change.Net(slices.Concat(steps...))}
+	if err := l.checkHardLinks(job.Changes); err != nil {
+		return nil, err
+	}
 	err := s.write(job, func(made []change.Change) (records []record, err error) {
 		for i, changes := range steps {
 			if len(changes) == 0 {
@@ -95,13 +98,14 @@ type landing struct {
 	store  *Store
 	onDisk map[string]change.Version // by path
 	latest map[string]change.Version // as the parts so far leave them
+	inodes map[string]uint64         // of the files that have other names
 
 	folderMode fs.FileMode // of the folders that it makes; 0 leaves that to the system
 }
 
 func (s *Store) newLanding(ctx context.Context) *landing {
 	s.blobs.reserve.recheck()
-	return &landing{ctx: ctx, store: s, onDisk: map[string]change.Version{}, latest: map[string]change.Version{}}
+	return &landing{ctx: ctx, store: s, onDisk: map[string]change.Version{}, latest: map[string]change.Version{}, inodes: map[string]uint64{}}
 }
 
 // version returns what the parts so far leave at a path.
@@ -117,6 +121,9 @@ func (l *landing) version(rel string) (change.Version, error) {
 		return change.Version{}, fmt.Errorf("cannot save a checkpoint for undo: %w", err)
 	}
 	l.onDisk[rel], l.latest[rel] = e.version(), e.version()
+	if e != nil && e.linked {
+		l.inodes[rel] = e.inode
+	}
 	return e.version(), nil
 }
 
@@ -216,6 +223,22 @@ func (l *landing) inherit(c change.Change, now change.Version) change.Version {
 		after.Mode = now.Mode
 	}
 	return after
+}
+
+// checkHardLinks fails if two names of one file are to get different contents, of which only one could last.
+func (l *landing) checkHardLinks(changes []change.Change) error {
+	written := map[uint64]change.Change{}
+	for _, c := range changes {
+		inode, linked := l.inodes[c.Path]
+		if !linked || !c.InPlace {
+			continue
+		}
+		if other, found := written[inode]; found && !other.After.Same(c.After) {
+			return fmt.Errorf("%s and %s are hard links to one file, so nothing was written. Change only one of them", other.Path, c.Path)
+		}
+		written[inode] = c
+	}
+	return nil
 }
 
 // fillInModes replaces each mode that was left to the system with the one that it chose.

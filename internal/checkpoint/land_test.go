@@ -87,6 +87,8 @@ func TestLandDeletesALinkAndKeepsHardLinks(t *testing.T) {
 	w := newWorld(t, "a=long")
 	testkit.Must(t, os.Symlink("a", w.abs("link")), os.Link(w.abs("a"), w.abs("b")))
 	before := w.picture()
+	_, err := w.store.Land(t.Context(), w.part("a:long>2"), w.part("b:long>3"))
+	testkit.Fails(t, err, "hard links to one file")
 	part := w.part("a:long>2")
 	part.Set.Changes = append(part.Set.Changes, change.Change{Path: "link", Before: change.Version{Mode: fs.ModeSymlink, Link: "a"}})
 	w.land(part)

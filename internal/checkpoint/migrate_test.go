@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"testing"
 
 	"rein/internal/testkit"
@@ -73,4 +74,19 @@ func TestRecoverCreatesNothingWhereNothingWasCutShort(t *testing.T) {
 	w.equal("notices", w.store.Recover())
 	_, err := os.Stat(w.state)
 	w.is(err, os.ErrNotExist)
+}
+
+func TestAStoreOfFormat2(t *testing.T) {
+	w := newWorld(t, "a=old", "gone=2")
+	testkit.Must(t, os.Chmod(w.abs("a"), 0o644), os.Chmod(w.abs("gone"), 0o644), os.CopyFS(w.store.dir, os.DirFS("testdata/format2")))
+	w.keeps("a=grown", "made=1")
+	w.redo()
+	w.holds("a=grown", "made=1")
+	w.undo()
+	w.holds("a=old", "gone=2")
+	if os.Geteuid() == 0 {
+		info, err := os.Stat(w.abs("gone"))
+		testkit.Must(t, err)
+		testkit.Equal(t, info.Sys().(*syscall.Stat_t).Uid, 1234)
+	}
 }

@@ -78,7 +78,7 @@ func startHeartbeat(ctx context.Context, name string) (stop context.CancelFunc) 
 // recoverKilled clears up after a killed restore, and records the steps that killed processes had open.
 // It returns the IDs of the recorders that other living processes own. The caller holds the file lock.
 func (s *Store) recoverKilled(ctx context.Context) (living []string, err error) {
-	if err := s.recoverRestore(); err != nil {
+	if err := s.recoverWrite(); err != nil {
 		return nil, err
 	}
 	ids, err := namesWith(s.dir, ".lock")

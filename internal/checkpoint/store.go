@@ -124,12 +124,17 @@ func (s *Store) holding(ctx context.Context, lock *semaphore.Weighted, do func()
 	return err
 }
 
-// use runs do with mu held, the store's files open, and no interrupted step left to record.
+// use runs do with mu held, the store's files open, and no interrupted write or step left to clear up.
 func (s *Store) use(ctx context.Context, do func() error) error {
 	return s.holding(ctx, s.mu, func() error {
 		if s.recorder == nil {
 			if err := s.openFiles(ctx); err != nil {
 				s.closeFiles()
+				return err
+			}
+		}
+		if s.mayBeWriting() { // it waits for a living writer, and clears up after a dead one
+			if err := s.withFileLock(s.recoverWrite); err != nil {
 				return err
 			}
 		}

@@ -35,18 +35,22 @@ func (s *Store) write(job change.Job, describe func(made []change.Change) ([]rec
 // Recover clears up after a write or a restore that a kill cut short, and returns what the user should know.
 // Where there was none it creates nothing, and is quick enough for every start.
 func (s *Store) Recover() (notices []string) {
-	if _, err := os.Lstat(s.writer().Note); err != nil && len(s.oldNotes()) == 0 && !s.hasOldRestore() {
+	if !s.mayBeWriting() && len(s.oldNotes()) == 0 && !s.hasOldRestore() {
 		return nil
 	}
-	err := s.use(s.ctx, func() error { return s.withFileLock(s.recoverRestore) })
-	if err != nil {
+	if err := s.use(s.ctx, func() error { return nil }); err != nil {
 		s.warnings.add(fmt.Sprintf("An interrupted write could not be cleared up: %v.", err))
 	}
 	return s.Warnings()
 }
 
-// recoverRestore takes back the job of a process that was killed. The caller holds the file lock, so none is running.
-func (s *Store) recoverRestore() error {
+func (s *Store) mayBeWriting() bool {
+	_, err := os.Lstat(s.writer().Note)
+	return err == nil
+}
+
+// recoverWrite takes back the job of a process that was killed. The caller holds the file lock, so none is running.
+func (s *Store) recoverWrite() error {
 	job, err := s.writer().Unfinished()
 	if job == nil {
 		return err

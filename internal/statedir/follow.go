@@ -9,8 +9,6 @@ import (
 	"slices"
 	"strings"
 	"time"
-
-	"rein/internal/words"
 )
 
 // Follow brings a workspace's state to dir if the workspace has certainly been moved. If it only may have been, the
@@ -40,7 +38,7 @@ func Follow(dir, workspace string) (notice string) {
 		return ""
 	}
 	return fmt.Sprintf("If this folder used to be %s, its conversations and undo data are still in %s: `rein adopt OLD_PATH` brings them here.",
-		words.Either(likely), filepath.Dir(dir))
+		strings.Join(likely, " or "), filepath.Dir(dir))
 }
 
 // hasLeft reports whether the labelled folder is no longer at its path. With a second mount, it can be at two.
