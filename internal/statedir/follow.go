@@ -19,6 +19,7 @@ func Follow(dir, workspace string) (notice string) {
 		return ""
 	}
 	var likely []string
+	isNew := isGone(dir) // asked first, since another rein may be making the same move
 	siblings, _ := os.ReadDir(filepath.Dir(dir))
 	for _, sibling := range siblings {
 		other := filepath.Join(filepath.Dir(dir), sibling.Name())
@@ -28,8 +29,8 @@ func Follow(dir, workspace string) (notice string) {
 		}
 		switch same := was.identity == now.identity && now.isCertain(); {
 		case same && (was.Path == workspace || hasLeft(was)):
-			return move(other, dir, was.Path, workspace)
-		case isGone(dir) && mayHaveBecome(was, now) && isGone(was.Path) && hasRecords(other):
+			return move(other, dir, !isNew, was.Path, workspace)
+		case isNew && mayHaveBecome(was, now) && isGone(was.Path) && hasRecords(other):
 			likely = append(likely, was.Path)
 			_ = os.Chtimes(undoLabel(other), time.Now(), time.Now()) // puts off the deletion of undo data that is long unused
 		}
@@ -60,9 +61,9 @@ func hasRecords(dir string) bool {
 }
 
 // move takes all along, trust and saved rules too, since it is the very same folder.
-func move(from, to, oldPath, workspace string) (notice string) {
+func move(from, to string, occupied bool, oldPath, workspace string) (notice string) {
 	var err error
-	if !isGone(to) { // of an earlier folder at this path, which can still find it by its label
+	if occupied { // by the state of an earlier folder at this path, which can still find it by its label
 		err = os.Rename(to, to+"-"+strings.ToLower(rand.Text()[:6]))
 	}
 	if err == nil {
