@@ -50,16 +50,16 @@ func (k *Keeper) pathsAmong(words []string, dir string) []string {
 // couldPrintHistory reports whether a command calls git for anything but the work that shows no file's content.
 func couldPrintHistory(words []string) bool {
 	quiet := strings.Fields("status add rm mv branch tag switch commit push fetch remote config init ls-files rev-parse")
+	verb := ""
 	for i, word := range words {
-		switch strings.TrimSuffix(filepath.Base(word), ".exe") {
-		case "git":
-			if i+1 == len(words) || !slices.Contains(quiet, words[i+1]) {
+		switch program := strings.TrimSuffix(filepath.Base(word), ".exe"); {
+		case program == "git":
+			if verb = strings.Join(words[i+1:min(i+2, len(words))], ""); !slices.Contains(quiet, verb) {
 				return true
 			}
-		case "jj", "tig", "-v", "-vv", "--verbose", "-p", "--patch": // git status -v prints a patch
-			if !strings.HasPrefix(word, "-") || slices.Contains(words[:i], "git") {
-				return true
-			}
+		case program == "jj", program == "tig",
+			(verb == "status" || verb == "commit" || verb == "add") && hasStart(word, "-v", "--verbose", "-p", "--patch"): // these show a patch
+			return true
 		}
 	}
 	return false

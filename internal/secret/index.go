@@ -9,7 +9,7 @@ import (
 )
 
 const (
-	filterBits = 20
+	filterSize = 14 // the filter has 2^14 words
 	// pieceLength is the length of the pieces of a random value that are hidden on their own, so that the value
 	// stays hidden when something has cut or wrapped it. One starts every pieceStep bytes.
 	pieceLength, pieceStep = randomLength, 4
@@ -21,7 +21,7 @@ const (
 // looks up the next few bytes, the head. It is safe for concurrent use.
 type index struct {
 	mu      sync.RWMutex
-	filter  []uint64         // a bit for each head's hash, which rules out nearly every place
+	filter  []uint64         // two bits for each head, which rule out nearly every place
 	lengths map[uint64][]int // of the entries with each head
 	entries map[string]bool  // true for a whole value, false for a piece
 	sorted  []string         // the whole values
@@ -35,7 +35,7 @@ func (x *index) add(values []string) {
 	x.mu.Lock()
 	defer x.mu.Unlock()
 	if x.filter == nil {
-		x.filter, x.lengths, x.entries = make([]uint64, 1<<filterBits/64), map[uint64][]int{}, map[string]bool{}
+		x.filter, x.lengths, x.entries = make([]uint64, 1<<filterSize), map[uint64][]int{}, map[string]bool{}
 	}
 	known := len(x.sorted)
 	for _, value := range values {
@@ -76,8 +76,8 @@ func (x *index) put(entry string, whole bool) {
 	for i := range shortest {
 		head = nextHead(head, entry[i])
 	}
-	bit := filterBit(head)
-	x.filter[bit/64] |= 1 << (bit % 64)
+	word, bits := inFilter(head)
+	x.filter[word] |= bits
 	if !slices.Contains(x.lengths[head], len(entry)) {
 		x.lengths[head] = append(x.lengths[head], len(entry))
 	}
@@ -86,7 +86,11 @@ func (x *index) put(entry string, whole bool) {
 // nextHead moves a head on by one byte.
 func nextHead(head uint64, b byte) uint64 { return (head<<8 | uint64(b)) & (1<<(8*shortest) - 1) }
 
-func filterBit(head uint64) uint64 { return head * 0x9E3779B97F4A7C15 >> (64 - filterBits) }
+// inFilter hashes a head to its place in the filter.
+func inFilter(head uint64) (word, bits uint64) {
+	hash := head * 0x9E3779B97F4A7C15
+	return hash >> (64 - filterSize), 1<<(hash>>44&63) | 1<<(hash>>38&63)
+}
 
 // find returns every place at which an entry stands.
 func (x *index) find(text string) (found []span) {
@@ -99,7 +103,7 @@ func (x *index) find(text string) (found []span) {
 	for i := range len(text) {
 		head = nextHead(head, text[i])
 		start := i + 1 - shortest
-		if bit := filterBit(head); x.filter[bit/64]&(1<<(bit%64)) == 0 || start < 0 {
+		if word, bits := inFilter(head); x.filter[word]&bits != bits || start < 0 {
 			continue
 		}
 		for _, length := range x.lengths[head] {

@@ -27,7 +27,7 @@ func IsName(name string) bool { return hasEnding(strings.ToLower(name), secretEn
 // isPublicName reports whether a name says that its value is no secret, however random it looks.
 func isPublicName(name string) bool {
 	return hasEnding(strings.ToLower(name), "id", "ids", "sha", "sha1", "sha256", "commit", "revision", "ref", "hash", "digest", "checksum",
-		"integrity", "etag", "fingerprint", "lineage", "version", "name", "user", "email", "host", "domain", "bucket", "region", "arn",
+		"integrity", "etag", "fingerprint", "lineage", "version", "release", "tag", "name", "user", "email", "host", "domain", "bucket", "region", "arn",
 		"model", "image", "path", "file", "dir", "public_key", "publickey", "cache_key", "partition_key", "sort_key", "primary_key",
 		"routing_key", "signingkey", "certificate-data", "authority-data")
 }
@@ -131,6 +131,16 @@ func isPath(value string) bool {
 	}
 	return hasStart(value, "./", "../", "~/", "$HOME/") || strings.HasPrefix(value[1:], `:\`) ||
 		value[0] == '/' && !looksRandom(value) && !strings.ContainsAny(value, "+=")
+}
+
+// isDigest reports whether text pins a version, as a lock file does with the same text: sha256-…, or owner/name/commit.
+func isDigest(text string) bool {
+	_, last := path.Split(text)
+	return hasStart(text, "sha1-", "sha256-", "sha384-", "sha512-") || last != text && isCommit(last)
+}
+
+func isCommit(text string) bool {
+	return len(text) == 40 && strings.Trim(text, "0123456789abcdef") == ""
 }
 
 // looksRandom reports whether text was made by a generator. Such text keeps switching between digits, small letters

@@ -1,6 +1,7 @@
 package secret
 
 import (
+	"slices"
 	"strings"
 	"unicode/utf8"
 )
@@ -25,6 +26,22 @@ func settingsIn(line string) []setting {
 		}
 		return uncommented(rest)
 	})
+}
+
+// nameOpenedBy returns the name whose value starts on the next line, as after `keys = [`, `token: >-` or `name: TOKEN`; or "".
+func nameOpenedBy(line string) string {
+	if name, ok := strings.CutPrefix(strings.TrimPrefix(line, "- "), "name: "); ok {
+		return strings.Trim(name, `"'`)
+	}
+	sign := strings.LastIndexAny(line, "=:")
+	if sign < 0 {
+		return ""
+	}
+	rest := strings.TrimSpace(line[sign+1:])
+	if slices.Contains([]string{"[", "{", "|", "|-", ">", ">-", `"""`, "'''"}, rest) || strings.HasPrefix(rest, "<<") || rest == "" && line[sign] == ':' {
+		return lastName(line[:sign])
+	}
+	return ""
 }
 
 // settingsWithin reads the settings inside a value: a query, a connection string, flags or JSON.

@@ -34,6 +34,9 @@ var tokenTable = [256][]tokenShape{
 func shapesIn(text string) []span {
 	var found []span
 	for at := 0; at < len(text); at++ {
+		if tokenTable[text[at]] == nil || !startsWord(text, at) { // nearly every place, so it is spared a call
+			continue
+		}
 		if shape, end := tokenAt(text, at); end > at {
 			if rest := text[at+len(shape.prefix) : end]; len(rest) >= shape.rest && isTokenBody(rest) {
 				found = append(found, span{at, end})
@@ -149,6 +152,7 @@ func keyLines(text string, at int) (lines []span) {
 		}
 		if text[at] == '+' && text[at-1] == '\n' { // it may be a diff's
 			at++
+			continue
 		}
 		end := runEnd(text, at, "+/=")
 		if end-at >= keyLineLength {

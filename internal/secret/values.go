@@ -67,7 +67,8 @@ func valuesOfEnvironment(variables []string, project string) []string {
 
 // finder gathers the secrets among settings, in whatever format they are written.
 type finder struct {
-	anyRandom bool // a random string counts even under a name that does not sound secret
+	anyRandom bool   // a random string counts even under a name that does not sound secret
+	open      string // the name of the value that the next lines may hold
 	found     []string
 	own       []string // the names of the project, its users and its databases, which development passwords repeat
 }
@@ -85,14 +86,23 @@ func (f *finder) shapes(text string) {
 
 func (f *finder) line(section, line string) {
 	found := settingsIn(line)
-	comment := hasStart(line, "#", ";", "// ")
+	if hasStart(line, "#", ";", "// ") {
+		if !strings.Contains(line, "=") { // "# Token: optional" is prose
+			found = slices.DeleteFunc(found, func(s setting) bool { return !hasLetterAndDigit(s.value) })
+		}
+	} else if item := strings.Trim(line, "-,\"' "); len(found) == 0 && f.open != "" && len(item) > 1 && nameOpenedBy(line) == "" {
+		found = []setting{{f.open, item}}
+	} else {
+		if len(found) == 1 && found[0].name == "value" {
+			found[0].name = f.open
+		}
+		f.open = nameOpenedBy(line)
+	}
 	for _, s := range found {
 		if hasEnding(strings.ToLower(section), "passwords", "tokens", "keys") {
 			s.name = section
 		}
-		if !comment || strings.Contains(line, "=") || hasLetterAndDigit(s.value) { // "# Token: optional" is prose
-			f.setting(s.name, s.value, 0)
-		}
+		f.setting(s.name, s.value, 0)
 	}
 	if len(found) == 0 {
 		f.unnamed(line)
@@ -113,7 +123,7 @@ func (f *finder) setting(name, value string, depth int) {
 	switch lower := strings.ToLower(name); {
 	case strings.Contains(plain, "PRIVATE KEY-----"): // its lines have a shape
 		return
-	case isSecretSetting(name, plain) && (f.anyRandom || !isProse(plain)):
+	case isSecretSetting(name, plain) && (f.anyRandom || !isProse(plain) && !isNameOfSecret(lower, plain)):
 		f.found = append(f.found, value)
 		f.secret(lower, plain)
 	case hasEnding(lower, "name", "user", "_db", "database", "project") && len(value) < 40 && len(f.own) < 100:
@@ -150,10 +160,13 @@ func (f *finder) secret(name, value string) {
 
 // unnamed looks through text whose name, if it has one, says nothing.
 func (f *finder) unnamed(text string) {
-	for word := range strings.FieldsFuncSeq(text, func(r rune) bool { return strings.ContainsRune(" \t\n\"'`", r) }) {
+	words := strings.FieldsFunc(text, func(r rune) bool { return strings.ContainsRune(" \t\n\"'`", r) })
+	for i, word := range words {
 		if _, address, ok := strings.Cut(word, "://"); ok {
 			f.address(address)
-		} else if len(word) >= randomLength && !isPath(word) && !isHost(word) {
+		} else if i > 1 && strings.EqualFold(words[i-2], "Authorization:") && !isHarmless(word) { // after Basic or Bearer
+			f.secret("authorization", word)
+		} else if len(word) >= randomLength && !isPath(word) && !isHost(word) && !isDigest(word) {
 			f.random(word, "+/=_-.")
 		}
 	}
@@ -175,7 +188,11 @@ func (f *finder) address(text string) {
 		}
 	}
 	_, path, _ := strings.Cut(text, "/")
-	f.random(path, "_-") // a webhook's key
+	for part := range strings.SplitSeq(path, "/") {
+		if !isCommit(part) {
+			f.random(part, "_-") // a webhook's key
+		}
+	}
 }
 
 // random keeps the random strings in text that are made of letters, digits and marks.
@@ -194,6 +211,11 @@ func isHost(word string) bool {
 	word = strings.TrimRight(word, ":0123456789,")
 	dot := strings.LastIndexByte(word, '.')
 	return dot > 0 && len(word)-dot <= len(".internal") && isWords(word[dot+1:])
+}
+
+// isNameOfSecret reports whether a setting points at a secret of Kubernetes, as existingSecret: shop-database does.
+func isNameOfSecret(name, value string) bool {
+	return hasEnding(name, "secret", "secretkey", "secrets") && strings.Trim(value, "abcdefghijklmnopqrstuvwxyz-.") == "" && !strings.Contains(name, "client")
 }
 
 // isProse reports whether a value reads like a label, as in the auth.json of a translation: "password": "Mot de passe".
