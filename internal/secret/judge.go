@@ -74,7 +74,7 @@ func isStandIn(value, own string) bool {
 	}
 	ownWords := letterRuns(strings.ToLower(own))
 	for _, number := range strings.FieldsFunc(value, func(r rune) bool { return !unicode.IsDigit(r) }) {
-		if len(number) > 1 && !strings.HasPrefix("1234567890", number) && strings.Trim(number, "0") != "" && !strings.Contains(own, number) {
+		if len(number) > 1 && !isCount(number) && !strings.Contains(own, number) {
 			return false
 		}
 	}
@@ -84,6 +84,11 @@ func isStandIn(value, own string) bool {
 		}
 	}
 	return true
+}
+
+// isCount reports whether digits count up from 1, or are all 0.
+func isCount(digits string) bool {
+	return digits == "1234567890"[:min(len(digits), 10)] || strings.Trim(digits, "0") == ""
 }
 
 // isCompound reports whether text is listed words, written together. A single letter counts only alone.

@@ -61,7 +61,7 @@ func TestNoCutShowsAPartOfASecret(t *testing.T) {
 		from := rapid.IntRange(0, len(text)).Draw(t, "from")
 		to := rapid.IntRange(from, len(text)).Draw(t, "to")
 		part := k.MaskPart([]byte(text), from, to)
-		testkit.Equal(t, strings.Trim(strings.ReplaceAll(part, secret.Masked, ""), open), "")
+		testkit.Equal(t, strings.Trim(strings.ReplaceAll(part, secret.Masked, ""), ". \n"), "")
 		testkit.Equal(t, strings.Count(part, "\n"), strings.Count(text[from:to], "\n"))
 		testkit.Equal(t, k.Mask(part), part)
 	})

@@ -86,10 +86,11 @@ func describe(lines []textLine, isLandmark func(textLine) bool) (sites []*site) 
 			below++
 		}
 		if labels := strings.Split(l.text, Masked); len(labels) > 1 {
-			headings := fmt.Sprint(section, ":")
+			ids := []int{section}
 			for _, heading := range outer {
-				headings += fmt.Sprint(heading.id, ":")
+				ids = append(ids, heading.id)
 			}
+			headings := fmt.Sprint(ids)
 			for nth, label := range labels[:len(labels)-1] {
 				sites = append(sites, &site{
 					number: l.number, line: fmt.Sprint(l.id, "#", nth), label: strings.TrimSpace(label), headings: headings,

@@ -177,7 +177,7 @@ func (f *finder) address(text string) {
 	if end := strings.LastIndexByte(text, '@'); end >= 0 {
 		user, password, _ := strings.Cut(text[:end], ":")
 		port, _, hasPath := strings.Cut(password, "/")
-		if !strings.Contains(user, "/") && !(hasPath && strings.Trim(port, "0123456789") == "") { // the @ may be in a path
+		if !strings.Contains(user, "/") && (!hasPath || strings.Trim(port, "0123456789") != "") { // the @ may be in a path
 			if decoded, err := url.PathUnescape(password); !isHarmless(password) && password != user {
 				f.found = append(f.found, password)
 				if err == nil {
