@@ -100,7 +100,7 @@ func (c Change) MarshalJSON() ([]byte, error) {
 			*name = "\x00" + hex.EncodeToString([]byte(*name))
 		}
 	}
-	return json.Marshal(storedChange{c.Path, c.Before, c.After, c.InPlace})
+	return json.Marshal(storedChange(c))
 }
 
 // UnmarshalJSON reads what MarshalJSON wrote.
@@ -109,7 +109,7 @@ func (c *Change) UnmarshalJSON(data []byte) error {
 	if err := json.Unmarshal(data, &s); err != nil {
 		return err
 	}
-	*c = Change{s.Path, s.Before, s.After, s.InPlace}
+	*c = Change(s)
 	for _, name := range []*string{&c.Path, &c.Before.Link, &c.After.Link} {
 		if digits, ok := strings.CutPrefix(*name, "\x00"); ok {
 			raw, err := hex.DecodeString(digits)

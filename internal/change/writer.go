@@ -66,7 +66,7 @@ func (w Writer) Write(job Job, commit func([]Change) error) error {
 	if err != nil {
 		touched := run.changes(func(t *task) bool { return t.touched })
 		if _, failed := w.rollBack(root, job, touched, nil); failed != nil {
-			return fmt.Errorf("%w. Some files could not be put back yet (%v): rein tries again when it is next used", err, failed)
+			return fmt.Errorf("%w. Some files could not be put back yet (%w): rein tries again when it is next used", err, failed)
 		}
 	}
 	_ = w.Forget() // a note that stays is found to be out of date

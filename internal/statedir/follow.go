@@ -53,7 +53,7 @@ func mayHaveBecome(was, now label) bool {
 	if was.Inode == 0 {
 		return filepath.Dir(was.Path) == filepath.Dir(now.Path)
 	}
-	return was.Inode == now.Inode && !(was.isCertain() && now.isCertain())
+	return was.Inode == now.Inode && (!was.isCertain() || !now.isCertain())
 }
 
 func hasRecords(dir string) bool {
