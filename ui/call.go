@@ -3,6 +3,7 @@ package ui
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -10,6 +11,7 @@ import (
 	"rein/approval"
 	"rein/internal/safetext"
 	"rein/tools"
+	"rein/ui/layout"
 	"rein/ui/theme"
 	"rein/ui/timeline"
 )
@@ -20,15 +22,30 @@ func (d *display) callTitle(step *timeline.Step) string {
 	return strings.TrimSpace(d.Theme.Bold.Render(oneLine(tool)) + " " + oneLine(target))
 }
 
-// lastOutput draws the newest lines of a call that runs, or the last of a command that failed.
-func (d *display) lastOutput(step *timeline.Step, width int) (rows []string) {
-	failed := step.Action.Kind == tools.Run && step.Outcome.Status == agent.Failed && step.Outcome.Summary != ""
-	text := step.Printed()
-	if text == "" || step.Phase == timeline.Ended && !failed {
+// lastOutput draws the newest lines of a call that runs, or the last of a command that has run, and what its rehearsal
+// came to. A pipe can hide that a command failed, so its status alone does not tell.
+func (d *display) lastOutput(step *timeline.Step, width int) []string {
+	outcome := step.Outcome
+	ran := step.Action.Kind == tools.Run && outcome.Summary != "" && (outcome.Status == agent.Succeeded || outcome.Status == agent.Failed)
+	var rows []string
+	if ran || step.Phase == timeline.Running {
+		rows = d.lastLines(step.Printed(), width, liveRows)
+	}
+	return append(rows, d.note(step, width)...)
+}
+
+// note draws what came of a step's rehearsal.
+func (d *display) note(step *timeline.Step, width int) []string {
+	if step.Outcome.Note == "" {
 		return nil
 	}
-	output := printed(tail(text))
-	for _, line := range output[max(len(output)-liveRows, 0):] {
+	return layout.Clamp(d.Theme.Warn.Render(oneLine(step.Outcome.Note)), width, 3)
+}
+
+// lastLines draws the end of some output, without its blank lines.
+func (d *display) lastLines(output string, width, most int) (rows []string) {
+	lines := slices.DeleteFunc(printed(tail(output)), func(line string) bool { return strings.TrimSpace(line) == "" })
+	for _, line := range lines[max(len(lines)-most, 0):] {
 		rows = append(rows, theme.Cut(d.Theme.Muted.Render(line), width))
 	}
 	return rows
@@ -36,6 +53,13 @@ func (d *display) lastOutput(step *timeline.Step, width int) (rows []string) {
 
 // standing says how a step stands or ended: as a sign, which needs no colour, and in words.
 func (d *display) standing(step *timeline.Step) (mark, text string) {
+	if mark, text = d.status(step); step.Action.Sealed {
+		text = d.Dotted(text, d.Theme.Accent.Render("sealed"))
+	}
+	return mark, text
+}
+
+func (d *display) status(step *timeline.Step) (mark, text string) {
 	th, outcome := d.Theme, step.Outcome
 	switch step.Phase {
 	case timeline.Streaming:
@@ -78,7 +102,7 @@ func verdict(step *timeline.Step) string {
 		return ""
 	case step.Outcome.Choice == agent.Approved:
 		return "approved"
-	case step.Action.Verdict == approval.Allow:
+	case step.Action.Verdict == approval.Allow && !step.Action.Sealed:
 		return "allowed"
 	}
 	return ""

@@ -16,6 +16,7 @@ import (
 	"rein/ui/layout"
 	"rein/ui/list"
 	"rein/ui/markdown"
+	"rein/ui/review"
 	"rein/ui/theme"
 	"rein/ui/timeline"
 )
@@ -26,7 +27,7 @@ const (
 	namedFiles  = 8
 )
 
-// chat is the pane with what was said. Its list starts with the welcome; then each entry is two items,
+// chat is the pane with what was said and what changed. Its list starts with the welcome; then each entry is two items,
 // the gap above it and the entry, so that an answer's lines are never copied.
 type chat struct {
 	list.List
@@ -37,6 +38,12 @@ type chat struct {
 	match     string // what a search found, in lower case
 	drawn     map[*timeline.Entry]*drawing
 	drawnIn   *theme.Theme
+	rows      []list.Row // in view
+
+	briefs map[*timeline.Entry]*review.Brief // nil while one is read
+	unread []*timeline.Entry
+	hinted *timeline.Entry // the change that was drawn with the key that opens it
+	open   func(*timeline.Entry) tea.Cmd
 }
 
 // drawing is an entry at one width.
@@ -65,8 +72,10 @@ func (d *drawing) follow(step *timeline.Step, th *theme.Theme) {
 	}
 }
 
-func newChat(d *display, welcome func(width int) []string) *chat {
-	c := &chat{display: d, welcome: welcome}
+func newChat(e *env) *chat {
+	c := &chat{display: e.display}
+	c.welcome = func(width int) []string { return welcome(e, width) }
+	c.open = func(entry *timeline.Entry) tea.Cmd { return openChange(e, entry) }
 	c.reset()
 	return c
 }
@@ -75,6 +84,7 @@ func newChat(d *display, welcome func(width int) []string) *chat {
 func (c *chat) reset() {
 	c.List = list.List{Tail: true, Count: func() int { return 1 + 2*len(c.timeline.Entries) }, Item: c.item}
 	c.match, c.drawn = "", map[*timeline.Entry]*drawing{}
+	c.rows, c.briefs, c.unread = nil, map[*timeline.Entry]*review.Brief{}, nil
 }
 
 // tell adds a notice.
@@ -103,6 +113,14 @@ func (c *chat) key(action keys.Action, _ tea.KeyPressMsg) tea.Cmd {
 	return nil
 }
 
+// click opens the change on a row.
+func (c *chat) click(row int) tea.Cmd {
+	if entry := c.changeAt(row); entry != nil {
+		return c.open(entry)
+	}
+	return nil
+}
+
 func (c *chat) hints() []string {
 	return []string{c.Hint(keys.Details.Key(keys.Close), "quit"), c.Hint(keys.Anywhere.Key(keys.NextPane), "steps")}
 }
@@ -112,8 +130,13 @@ func (c *chat) view(width, height int) []string {
 		c.withCalls, c.drawnIn = c.narrow(), c.Theme
 		clear(c.drawn)
 	}
+	if c.hinted != c.timeline.LastChanged {
+		delete(c.drawn, c.hinted)
+		c.hinted = c.timeline.LastChanged
+	}
 	lines := make([]string, height)
-	for i, row := range c.Rows(height) {
+	c.rows = c.Rows(height)
+	for i, row := range c.rows {
 		lines[i] = marked(row.Text, c.match, c.Theme.Match)
 	}
 	if c.More() && height > 0 {
@@ -139,9 +162,13 @@ func (c *chat) item(index int) list.Item {
 	return c.entry(entry)
 }
 
-// joinsAbove reports whether an entry has no gap above it: calls stay together, and attachments with their prompt.
+// joinsAbove reports whether an entry has no gap above it: calls stay together and with their changes,
+// and attachments with their prompt.
 func (c *chat) joinsAbove(at int) bool {
 	entry := c.timeline.Entries[at]
+	if entry.Kind == timeline.Changed {
+		return at > 0 && c.timeline.Entries[at-1].Kind == timeline.Call && !c.hides(c.timeline.Entries[at-1])
+	}
 	if entry.Kind != timeline.Call || ownCommand(entry.Step) {
 		return false
 	}
@@ -153,9 +180,9 @@ func (c *chat) joinsAbove(at int) bool {
 	return true
 }
 
-// hides reports whether an entry is left to the steps pane: the model's calls that change nothing.
+// hides reports whether an entry is left to the steps pane: the model's calls, and its short remarks on them.
 func (c *chat) hides(entry *timeline.Entry) bool {
-	return entry.Kind == timeline.Call && !c.narrow() && !entry.Step.Action.ByUser && !entry.Step.Action.Kind.Changes()
+	return !c.narrow() && (entry.Kind == timeline.Call && !entry.Step.Action.ByUser || entry.Kind == timeline.Answer && entry.Step.Remarks())
 }
 
 // jumpTo scrolls to the first line of an entry that holds a query, and marks it.
@@ -195,6 +222,8 @@ func (c *chat) draw(entry *timeline.Entry, doc *markdown.Doc) []string {
 		return doc.Lines(c.width)
 	case timeline.Call:
 		return c.call(entry.Step)
+	case timeline.Changed:
+		return c.landed(entry)
 	case timeline.Notice:
 		return prose("• ", th.Muted)
 	case timeline.Warning:

@@ -26,7 +26,7 @@ func openStep(e *env, step *timeline.Step, query string) tea.Cmd {
 	if page.Tail = page.live; query != "" {
 		page.seek(query)
 	}
-	return tea.Batch(e.focus.open(page), page.loadChanges())
+	return tea.Batch(e.focus.open(page), page.load(step.Changes))
 }
 
 // stepPage is the dialog with all of a step.
@@ -53,19 +53,7 @@ func (p *stepPage) follow([]agent.Event) tea.Cmd {
 	}
 	p.live = p.step.Phase != timeline.Ended
 	p.refill()
-	return p.loadChanges()
-}
-
-// loadChanges reads the files that the step changed, and puts them at the end of the page.
-func (p *stepPage) loadChanges() tea.Cmd {
-	th, changes := p.Theme, p.step.Changes
-	if len(changes) == 0 {
-		return nil
-	}
-	return func() tea.Msg {
-		diffs := review.Files(th, review.Load(changes, p.Content))
-		return then(func() tea.Cmd { p.showChanges(diffs); return nil })
-	}
+	return p.load(p.step.Changes)
 }
 
 func (d *display) details(step *timeline.Step) (parts []part) {
@@ -96,8 +84,8 @@ func (d *display) details(step *timeline.Step) (parts []part) {
 	}
 	section(th.Action, "Action", d.Dotted(d.callTitle(step), why), d.arguments(step))
 	mark, result := d.standing(step)
-	output := strings.Join(printed(step.Printed()), "\n")
-	section(th.Observation, "Observation", mark+" "+result, paragraphs(output, theme.Break))
+	output := strings.Join(printed(strings.Replace(step.Output, "\n["+step.Outcome.Summary+"]", "", 1)), "\n")
+	section(th.Observation, "Observation", d.Dotted(mark+" "+result, th.Warn.Render(oneLine(step.Outcome.Note))), paragraphs(output, theme.Break))
 	return parts
 }
 

@@ -126,6 +126,10 @@ func (m *model) panes(height int) []string {
 		m.frame.areas = append(m.frame.areas, area{image.Rect(at.Min.X, at.Min.Y+1, at.Max.X, at.Max.Y), m.steps}) // below the title
 		return m.steps.view(at.Dx(), at.Dy())
 	}
+	chat := func(width, height int) []string {
+		m.frame.areas = append(m.frame.areas, area{image.Rect(0, 1, width+2, 1+height), m.chat})
+		return m.chat.view(width, height)
+	}
 	if m.narrow() {
 		m.chat.width = max(m.Width-2, 1) // a search needs it even while the chat is out of sight
 		if m.focus.current == m.steps {
@@ -133,12 +137,12 @@ func (m *model) panes(height int) []string {
 			return steps(image.Rect(0, 1, m.Width, 1+height))
 		}
 		plan := m.checklist(m.Width, min(height/3, 6))
-		return append(layout.HangAll(" ", m.chat.view(m.chat.width, height-len(plan))), plan...)
+		return append(layout.HangAll(" ", chat(m.chat.width, height-len(plan))), plan...)
 	}
 	split := m.Width - min(m.Width*9/20, 90)
 	plan := m.checklist(m.Width-split, height/3)
 	right := slices.Concat(plan, steps(image.Rect(split, 1+len(plan), m.Width, 1+height)))
-	lines := m.chat.view(split-3, height)
+	lines := chat(split-3, height)
 	for i := range lines {
 		divider := "│"
 		switch i {

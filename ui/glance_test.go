@@ -33,20 +33,20 @@ func TestMarkdownIsDrawnWhereverTheModelIsQuoted(t *testing.T) {
 		agent.Event{Kind: agent.Asking, Step: 1, Review: &agent.Review{Kind: tools.Run, Subject: tools.Subject{Command: "make"}}})
 	wantOnScreen(t, m, "Thought     The Set is wrong.", "Thought   The Set is wrong.", "▸ Fix Set", "○ #12 needs **kwargs in src/*")
 	m.happen(agent.Event{Kind: agent.Replied, Step: 2, Message: &llm.Message{Text: "## **All** done\n- one"}})
-	wantOnScreen(t, m, "Answer      All done")
+	wantOnScreen(t, m, " All done", "Answer      ← in the chat")
 	openStep(m.env, m.timeline.Step(2), "")
 	wantOnScreen(t, m, "│ All done", "│ • one")
 }
 
-func TestOutputShowsWhileRunningAndAfterAFailure(t *testing.T) {
+func TestOutputShowsWhileRunningAndAfterwards(t *testing.T) {
 	call := llm.Call{Name: "run_cmd", Args: `{"command":"make"}`}
 	for _, width := range []int{80, 140} {
-		for status, stays := range map[agent.Status]bool{agent.Failed: true, agent.Succeeded: false} {
+		for _, status := range []agent.Status{agent.Failed, agent.Succeeded} {
 			m := newScreen(width, 24, Options{})
 			m.happen(proposed("", call), acted(1, call, tools.Run, "make"), agent.Event{Kind: agent.Printing, Step: 1, Text: "a.c:3: oops\n"})
 			wantOnScreen(t, m, "a.c:3: oops")
-			m.happen(agent.Event{Kind: agent.Observed, Step: 1, Text: "a.c:3: oops\n[exit N]", Outcome: &agent.Outcome{Status: status, Summary: "exit N"}})
-			if screen := m.screen(); strings.Contains(screen, "oops") != stays || strings.Contains(screen, "[exit") {
+			m.happen(agent.Event{Kind: agent.Observed, Step: 1, Text: "a.c:3: oops\n\n[exit N]\n[Files changed: a.o]", Outcome: &agent.Outcome{Status: status, Summary: "exit N"}})
+			if screen := m.screen(); !strings.Contains(screen, "oops") || strings.Contains(screen, "[") {
 				t.Errorf("after the status %s:\n%s", status, screen)
 			}
 		}

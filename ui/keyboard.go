@@ -46,6 +46,8 @@ func (m *model) anywhere(action keys.Action) tea.Cmd {
 		return m.cancel()
 	case keys.Copy:
 		return pickCopy(m.env, "")
+	case keys.OpenChange:
+		return openChange(m.env, m.timeline.LastChanged)
 	case keys.Suspend:
 		return tea.Suspend
 	}

@@ -33,7 +33,7 @@ type model struct {
 func newModel(ctx context.Context, options Options) *model {
 	d := &display{Screen: layout.NewScreen(), timeline: &timeline.Timeline{}, phrases: map[styled]string{}}
 	e := &env{Options: options, display: d, ctx: ctx, footer: &footer{display: d}}
-	e.chat = newChat(d, func(width int) []string { return welcome(e, width) })
+	e.chat = newChat(e)
 	m := &model{env: e, header: &header{env: e}, steps: newSteps(e), activity: &activity{env: e}}
 	if e.replay() {
 		m.home, e.focus.current = e.chat, m.steps
@@ -79,7 +79,9 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	default:
 		m.Track(msg)
 	}
-	m.layOut()
+	if m.layOut(); len(m.chat.unread) > 0 {
+		cmd = tea.Batch(cmd, m.chat.readBriefs(m.Content))
+	}
 	return m, cmd
 }
 

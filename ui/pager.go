@@ -6,6 +6,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"rein/internal/change"
 	"rein/internal/safetext"
 	"rein/ui/keys"
 	"rein/ui/layout"
@@ -72,6 +73,18 @@ func (p *pager) refill() {
 func (p *pager) showChanges(changes *review.View) {
 	p.changes = changes
 	p.refill()
+}
+
+// load reads the files of some changes, and puts them at the end of the page.
+func (p *pager) load(changes []change.Change) tea.Cmd {
+	th := p.Theme
+	if len(changes) == 0 {
+		return nil
+	}
+	return func() tea.Msg {
+		diffs := review.Files(th, review.Load(changes, p.Content))
+		return then(func() tea.Cmd { p.showChanges(diffs); return nil })
+	}
 }
 
 func (p *pager) item(index int) list.Item {

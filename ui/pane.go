@@ -48,7 +48,7 @@ type (
 // The root asks for these at run time, so a misspelt method would only go unheard.
 var (
 	_ = []paster{(*composerPane)(nil), (*field)(nil), (*picker)(nil)}
-	_ = []clicker{(*composerPane)(nil), (*steps)(nil), (*question)(nil)}
+	_ = []clicker{(*composerPane)(nil), (*chat)(nil), (*steps)(nil), (*question)(nil)}
 	_ = []follower{(*composerPane)(nil), (*picker)(nil), (*stepPage)(nil)}
 	_ = []hinter{(*composerPane)(nil), (*chat)(nil), (*steps)(nil), (*question)(nil)}
 	_ = []leaver{(*steps)(nil)}

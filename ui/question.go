@@ -48,6 +48,9 @@ func (q *question) unsentReason() string {
 }
 
 func (q *question) key(action keys.Action, _ tea.KeyPressMsg) tea.Cmd {
+	if q.whole() && (action == keys.Toggle || action == keys.ToggleFile || action == keys.Edit) {
+		return q.footer.flash("This lands whole or not at all")
+	}
 	switch action {
 	case keys.Accept:
 		q.answer(agent.Decision{Accept: q.proposal.Kept(), Subject: q.approved(), Rules: q.rules})

@@ -27,7 +27,8 @@ type drawnQuestion struct {
 func (q *question) view(most int, inSteps bool) (drawn drawnQuestion) {
 	q.proposal.SetTheme(q.Theme)
 	room := max(q.Width-layout.BoxEdges, 1)
-	above, below := q.target(room), q.rulesToSave(room)
+	roomy := most > 16
+	above, below := append(q.target(room), q.consequences(room, roomy)...), q.rulesToSave(room)
 	if q.field != nil {
 		below, drawn.cursor = q.field.view(room, max(most-8, 3))
 	}
@@ -40,7 +41,7 @@ func (q *question) view(most int, inSteps bool) (drawn drawnQuestion) {
 		drawn.lines, q.spareHints = q.tooSmall(most, hint), nil
 		return drawn
 	}
-	above = append(above, q.reasons(room, most > 16)...)
+	above = slices.Concat(above, q.ending(room, min(max(most/7, 2), 6)), q.reasons(room, roomy))
 	above = above[:max(min(len(above), free-least), 0)]
 	var proposed []string
 	if !drawn.tooSmall {
@@ -113,9 +114,10 @@ func (q *question) heading(width int) string {
 	return verb + suffix
 }
 
+const labelCells = 10
+
 // labelled draws at most some rows of a fact about the review, and none if there is no text.
 func labelled(style theme.Style, label, text string, room, rows int) []string {
-	const labelCells = 10
 	if text == "" {
 		return nil
 	}
@@ -141,7 +143,7 @@ func (q *question) reasons(room int, roomy bool) (lines []string) {
 	}
 	add(th.Muted, "Sub-agent", oneLine(q.Asker), 1)
 	add(th.Thought, "Thought", q.phrase(q.step.Reason(), th.Text), rows)
-	if q.Kind != tools.Proposal {
+	if q.Kind != tools.Proposal && (q.Rehearsed == nil || q.Rehearsed.Wall == "") { // a wall is the reason
 		add(th.Muted, "Asks", th.Muted.Render(oneLine(q.Verdict.Reason)), 2)
 	}
 	if roomy && len(lines) > 0 {
@@ -178,8 +180,11 @@ func (q *question) edgeHints(inSteps bool) []string {
 		return nil
 	}
 	var without []keys.Action
-	if q.Kind != tools.Write {
+	if len(q.Files) == 0 {
 		without = append(without, keys.SideBySide)
+	}
+	if q.whole() {
+		without = append(without, keys.Toggle, keys.ToggleFile, keys.Edit)
 	}
 	if q.proposal.Parts() < 2 && q.proposal.Kept() {
 		without = append(without, keys.Toggle)
@@ -197,6 +202,11 @@ func (q *question) edgeHints(inSteps bool) []string {
 		without = append(without, keys.Always)
 	}
 	hints := q.Hints(keys.Review, without...)
+	if q.Rehearsed != nil && q.Rehearsed.Wall != "" {
+		hints[0] += q.Theme.Muted.Render(" and run it for real")
+	} else if q.whole() {
+		hints[0] += q.Theme.Muted.Render(" all of it")
+	}
 	if len(q.rules) > 0 {
 		hints[0] += q.Theme.Muted.Render(" and save " + words.Count(len(q.rules), "rule"))
 	}

@@ -25,7 +25,7 @@ func search(e *env, steps *steps, home pane) tea.Cmd {
 		case timeline.Answer:
 			tag, text = "answer", entry.Step.Said()
 		}
-		if text != "" {
+		if text != "" && !e.chat.hides(entry) {
 			choices = append(choices, choice{tag: theme.Fit(tag, tagWidth), label: text, pick: func() tea.Cmd {
 				e.chat.jumpTo(at, found.query)
 				e.focus.closeAll()
@@ -36,7 +36,7 @@ func search(e *env, steps *steps, home pane) tea.Cmd {
 	for _, step := range slices.Backward(e.timeline.Steps) {
 		tool, target := step.Title()
 		label, more := tool+" "+target, []string{step.Output, step.Action.Args, step.Reasoning()}
-		if step.Parent != nil { // the chat has only what the main agent said
+		if step.Parent != nil || step.Remarks() && !e.narrow() { // the chat does not have it
 			more = append(more, step.Said())
 		} else if !step.IsCall() && step.Reasoning() == "" {
 			continue

@@ -36,6 +36,7 @@ type steps struct {
 	rows          []list.Row
 	drawn         map[*timeline.Step]list.Item // ended steps, at this width
 	drawnIn       *theme.Theme
+	alone         bool // drawn with no chat beside it
 }
 
 func newSteps(e *env) *steps {
@@ -161,13 +162,15 @@ func (s *steps) body(width, height int, focused bool) []string {
 		return lines
 	}
 	digits, airy := max(len(strconv.Itoa(s.timeline.Highest)), 2), s.Height >= airyFrom
-	if width != s.width || digits != s.digits || airy != s.airy || th != s.drawnIn {
-		s.width, s.digits, s.airy, s.drawnIn = width, digits, airy, th
+	if width != s.width || digits != s.digits || airy != s.airy || th != s.drawnIn || s.alone != s.narrow() {
+		s.width, s.digits, s.airy, s.drawnIn, s.alone = width, digits, airy, th, s.narrow()
 		clear(s.drawn)
 	}
 	if s.rows = s.Rows(height); s.reveal {
 		s.Show(s.selected().Index)
 		s.rows, s.reveal = s.Rows(height), false
+	} else if current := s.timeline.Current(); current != nil && !focused && s.Following() {
+		s.rows = s.RowsWith(current.Index)
 	}
 	for i, row := range s.rows {
 		switch {
@@ -204,8 +207,12 @@ func (s *steps) draw(step *timeline.Step) (lines []string) {
 		lines = append(lines, layout.Hang(theme.Fit(style.Render(label), labelWidth), rows)...)
 	}
 	thought := cmp.Or(strings.TrimSpace(step.Reasoning()), step.Said())
+	besideChat := !s.narrow() && step.Parent == nil // what the chat has is not repeated here
 	switch {
-	case !step.IsCall() && step.Reasoning() == "", strings.TrimSpace(thought) == "":
+	case strings.TrimSpace(thought) == "":
+	case besideChat && step.Remarks():
+		add(th.Thought, "Thought", theme.Wrap(s.phrase(thought, th.Text), room)...)
+	case step.Reasoning() == "" && (besideChat || !step.IsCall()):
 	case step.Phase == timeline.Streaming: // the newest words show that the model is at work
 		rows := theme.Wrap(oneLine(tail(thought)), room)
 		add(th.Thought, "Thought", rows[max(len(rows)-liveRows, 0):]...)
@@ -218,7 +225,7 @@ func (s *steps) draw(step *timeline.Step) (lines []string) {
 		add(th.Action, "Action", layout.Clamp(s.callTitle(step), room, 2)...)
 		rows := layout.Clamp(mark+" "+s.Dotted(result, th.Muted.Render(verdict(step))), room, 3)
 		rows = append(rows, s.lastOutput(step, room)...)
-		if files := changedFiles(step.Changes); len(files) > 0 && step.Action.Kind != tools.Write {
+		if files := changedFiles(step.Changes); len(files) > 0 && step.Action.Kind != tools.Write && s.narrow() {
 			rows = append(rows, layout.Clamp(th.Muted.Render("changed "+oneLine(words.Some(files, namedFiles))), room, 2)...)
 		}
 		add(th.Observation, "Observation", rows...)
@@ -226,6 +233,9 @@ func (s *steps) draw(step *timeline.Step) (lines []string) {
 		add(th.Muted, "Answer", mark+" "+result)
 	case step.Said() != "" || len(lines) == 0:
 		first, _, _ := strings.Cut(strings.TrimSpace(head(step.Said())), "\n")
+		if besideChat {
+			first = "← in the chat"
+		}
 		add(th.Good, "Answer", theme.Cut(s.phrase(first, th.Muted), room))
 	}
 	number := th.Muted.Render(fmt.Sprintf("%*d ", s.digits, step.Number))

@@ -13,6 +13,9 @@ func proposalOf(th *theme.Theme, r *agent.Review) *review.View {
 	case tools.Write:
 		return review.Files(th, r.Files)
 	case tools.Run:
+		if len(r.Files) > 0 {
+			return review.NamedFiles(th, r.Files)
+		}
 		return review.Command(th, r.Command)
 	case tools.Proposal:
 		return review.Plan(th, r.Plan)
@@ -25,14 +28,14 @@ func proposalOf(th *theme.Theme, r *agent.Review) *review.View {
 // approved returns what is left of the review's subject after the user's drops and edits.
 func (q *question) approved() tools.Subject {
 	subject := q.Subject
-	switch q.Kind {
-	case tools.Write:
+	switch {
+	case len(q.Files) > 0:
 		subject.Files = q.proposal.KeptFiles()
-	case tools.Run:
+	case q.Kind == tools.Run:
 		subject.Command = q.proposal.Text()
-	case tools.Proposal:
+	case q.Kind == tools.Proposal:
 		subject.Plan = q.proposal.Text()
-	case tools.MCP:
+	case q.Kind == tools.MCP:
 		subject.Arguments = q.proposal.Text()
 	}
 	return subject
@@ -54,7 +57,12 @@ func (q *question) verb() (verb string, titled bool) {
 		}
 		return "Edit", true
 	case tools.Run:
-		if q.Background {
+		switch {
+		case lands(q.Subject):
+			return "Keep what this command changed", false
+		case q.Rehearsed != nil:
+			return "Run this command for real", false
+		case q.Background:
 			return "Run this command in the background", false
 		}
 		return "Run this command", false

@@ -26,6 +26,7 @@ import (
 	"rein/tools/mcp"
 	"rein/ui/layout"
 	"rein/ui/prompts"
+	"rein/ui/review"
 )
 
 // Agent is the part of [agent.Agent] that the screen drives.
@@ -75,7 +76,7 @@ type Options struct {
 	Host  Host
 	Past  []agent.Event
 	// Content returns the text of a file's version, for diffs.
-	Content func(path string, version change.Version) (string, error)
+	Content review.Content
 
 	Folder, Model string
 	Label         string // marks a screen that is not the usual one, such as the demo

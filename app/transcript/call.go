@@ -8,9 +8,17 @@ import (
 	"rein/internal/safetext"
 )
 
+// toolOf names an action's tool, and says if it runs in the seal.
+func toolOf(action *agent.Action) string {
+	if action.Sealed {
+		return action.Tool + " (sealed)"
+	}
+	return action.Tool
+}
+
 // call writes an action for a person: the tool and its target, then each other argument, with text as text and not as JSON.
 func call(action *agent.Action) string {
-	text := action.Tool
+	text, tool := toolOf(action), toolOf(action)
 	arguments, ok := action.Arguments()
 	if !ok {
 		return safetext.Visible(text + " " + action.Args)
@@ -20,7 +28,7 @@ func call(action *agent.Action) string {
 		switch name, value := argument.Name, argument.Text; {
 		case strings.Contains(value, "\n"):
 			fmt.Fprintf(&rest, "\n%s:\n  %s", name, strings.ReplaceAll(strings.TrimSuffix(value, "\n"), "\n", "\n  "))
-		case value != "" && value == action.Title && text == action.Tool:
+		case value != "" && value == action.Title && text == tool:
 			text += " " + value
 		default:
 			fmt.Fprintf(&rest, "\n%s: %s", name, value)

@@ -30,6 +30,8 @@ type line struct {
 	Tool    string          `json:"tool,omitempty"`
 	Args    json.RawMessage `json:"args,omitempty"`
 	Verdict string          `json:"verdict,omitempty"`
+	Sealed  bool            `json:"sealed,omitempty"`
+	Note    string          `json:"note,omitempty"`
 	OK      *bool           `json:"ok,omitempty"`
 	Status  agent.Status    `json:"status,omitempty"`
 	Changed []string        `json:"changed,omitempty"`
@@ -73,12 +75,14 @@ func (j *JSON) Write(event agent.Event) {
 		}
 	case agent.Acted:
 		out.Text, out.Tool, out.Verdict = nil, event.Action.Tool, string(event.Action.Verdict)
+		out.Sealed = event.Action.Sealed
 		if out.Args = []byte(event.Action.Args); !json.Valid(out.Args) {
 			out.Args = []byte("{}")
 		}
 		j.print("action", out)
 	case agent.Observed:
 		out.OK, out.Status = new(event.Outcome.Status == agent.Succeeded), event.Outcome.Status
+		out.Note = event.Outcome.Note
 		j.print("observation", out)
 	case agent.Planned:
 		if out.Text, out.State = nil, event.Plan; len(event.Plan.Steps) > 0 {

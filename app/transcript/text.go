@@ -35,7 +35,7 @@ func (t Text) Write(event agent.Event) {
 		}
 	case agent.Acted:
 		if action := event.Action; t.Brief {
-			t.part(event, "Action", safetext.Visible(action.Tool+" "+cmp.Or(action.Title, action.Args)))
+			t.part(event, "Action", safetext.Visible(toolOf(action)+" "+cmp.Or(action.Title, action.Args)))
 		} else {
 			t.part(event, "Action", call(action))
 		}
@@ -133,6 +133,9 @@ func outcome(event agent.Event) string {
 	parts := []string{string(event.Outcome.Status)}
 	if event.Outcome.Summary != "" {
 		parts = append(parts, event.Outcome.Summary)
+	}
+	if event.Outcome.Note != "" {
+		parts = append(parts, event.Outcome.Note)
 	}
 	if elapsed := event.Outcome.Elapsed.Round(time.Millisecond); elapsed > 0 {
 		parts = append(parts, elapsed.String())

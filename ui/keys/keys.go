@@ -61,6 +61,7 @@ const (
 	ToggleFile
 	SideBySide
 	Rewind
+	OpenChange
 	Close
 )
 
@@ -87,6 +88,7 @@ var Table = []Binding{
 	bind(Anywhere, "ctrl+c", Cancel, "", "Close what is open or clear the composer, else interrupt; twice quits"),
 	bind(Anywhere, "ctrl+f", Search, "", "Search the chat and every step"),
 	bind(Anywhere, "ctrl+y", Copy, "", "Copy an answer or one of its code blocks"),
+	bind(Anywhere, "ctrl+o", OpenChange, "", "Open the latest change in full, to read it or take it back"),
 	bind(Anywhere, "ctrl+z", Suspend, "", "Suspend rein; fg brings it back"),
 
 	bind(Composer, "enter", Enter, "", "Send, or queue while the agent works"),

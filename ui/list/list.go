@@ -108,6 +108,14 @@ func (l *List) Show(item int) {
 	}
 }
 
+// RowsWith returns the rows of the nearest window that shows an item, or the end of one too tall. The list does not move.
+func (l *List) RowsWith(item int) []Row {
+	window := *l
+	window.Show(item)
+	window.Scroll(max(l.Item(item).Len()-l.height, 0))
+	return l.from(window.top, l.height)
+}
+
 // Inserted keeps the window still after an item was put in at an index.
 func (l *List) Inserted(item int) {
 	if item <= l.top.Item && l.held {

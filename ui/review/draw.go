@@ -136,7 +136,7 @@ func (s *section) numbers(e entry, index int32, n int) string {
 	case s.width < narrowestNumbered:
 		return ""
 	}
-	return s.number(e.old, n) + s.number(e.new, n)
+	return s.number(s.old.origin(e.old), n) + s.number(s.new.origin(e.new), n)
 }
 
 // column draws row n of a diff's entry: of its new line if it has one, else of its old line.

@@ -94,7 +94,7 @@ func (s *section) fit(to look) {
 		}
 	}
 	s.heading = s.drawHeading()
-	s.digits = len(strconv.Itoa(max(len(s.old.lines), len(s.new.lines))))
+	s.digits = len(strconv.Itoa(max(s.old.lastNumber(), s.new.lastNumber())))
 	s.room = max(s.columnWidth()-s.gutterWidth(), 1)
 	s.old.rewrap(s.room)
 	s.new.rewrap(s.room)

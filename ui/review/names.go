@@ -104,8 +104,13 @@ func (s *section) drawHeading() []string {
 
 // summary is the note and the counts that follow a file's name in a list.
 func (s *section) summary(th *theme.Theme) string {
-	text := th.Muted.Render(describe(s.file))
-	if added, removed := s.stat(); added+removed > 0 {
+	added, removed := s.stat()
+	return summarise(th, s.file, added, removed)
+}
+
+func summarise(th *theme.Theme, file change.File, added, removed int) string {
+	text := th.Muted.Render(describe(file))
+	if added+removed > 0 {
 		text += th.Muted.Render(layout.Dot) + th.Added.Render(fmt.Sprint("+", added)) + " " + th.Removed.Render(fmt.Sprint("−", removed))
 	}
 	return text

@@ -33,6 +33,7 @@ type section struct {
 	subject  subject
 	file     change.File // of a fileChange
 	several  bool        // the file is one of several, so its heading names it
+	excerpt  bool        // it has only some lines of the file, too few to tell their syntax
 	source   string      // of a listing
 	language string      // of a listing
 	prompt   string      // what stands before a listing of one line
@@ -56,8 +57,7 @@ func (s *section) setText(source string) {
 	switch s.subject {
 	case fileChange:
 		s.file.New, s.diff, s.partners = source, diff.Compare(s.file.Old, source), map[diff.Edit][]int{}
-		// A file that has CRLF throughout, before and after, need not say so on every line.
-		crlf := strings.Contains(s.file.Old, "\r\n") && onlyCRLF(s.file.Old) && onlyCRLF(source)
+		crlf := plainCRLF(s.file.Old, source)
 		s.old, s.new = text{lines: s.diff.Old, crlf: crlf}, text{lines: s.diff.New, crlf: crlf}
 		s.dropped = make([]bool, len(s.diff.Hunks))
 	case listing:
@@ -69,6 +69,11 @@ func (s *section) setText(source string) {
 		}
 		s.dropped = make([]bool, len(s.new.lines))
 	}
+}
+
+// plainCRLF reports whether a file has CRLF throughout, before and after, and so need not say so on every line.
+func plainCRLF(before, after string) bool {
+	return strings.Contains(before, "\r\n") && onlyCRLF(before) && onlyCRLF(after)
 }
 
 func onlyCRLF(text string) bool { return strings.Count(text, "\n") == strings.Count(text, "\r\n") }
@@ -92,7 +97,7 @@ func (s *section) keptText() string {
 
 func (s *section) lexer(th *theme.Theme) highlight.Lexer {
 	switch {
-	case s.subject == fileChange:
+	case s.subject == fileChange && !s.excerpt:
 		return highlight.ForFile(th, s.file.Path)
 	case s.language != "":
 		return highlight.ForLanguage(th, s.language)

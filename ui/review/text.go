@@ -15,6 +15,8 @@ type text struct {
 	crlf  bool     // CRLF is the plain line ending, and is not shown
 	prose bool     // lines wrap between words
 
+	origins []int32 // in an excerpt, where each line is in its file
+
 	room   int             // cells in a row
 	breaks map[int32][]int // where the rows of a wrapped line start
 
@@ -40,6 +42,17 @@ func (t *text) recolour(lexer highlight.Lexer) {
 func (t *text) rewrap(room int) {
 	t.room, t.breaks = room, map[int32][]int{}
 }
+
+// origin returns where a line is in its file.
+func (t *text) origin(index int32) int32 {
+	if t.origins == nil || index == none {
+		return index
+	}
+	return t.origins[index]
+}
+
+// lastNumber returns the number of the last line.
+func (t *text) lastNumber() int { return int(t.origin(int32(len(t.lines)-1))) + 1 }
 
 // body returns a line without its plain ending.
 func (t *text) body(index int32) string {

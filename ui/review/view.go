@@ -64,6 +64,13 @@ func Files(th *theme.Theme, files []change.File) *View {
 	return newView(th, sections...)
 }
 
+// NamedFiles is Files for a review whose title names no file, so that even a lone one has a heading.
+func NamedFiles(th *theme.Theme, files []change.File) *View {
+	v := Files(th, files)
+	v.sections[0].several = true
+	return v
+}
+
 // Command reviews a shell command.
 func Command(th *theme.Theme, command string) *View {
 	return single(th, &section{subject: listing, language: "bash", prompt: "$"}, command)
@@ -135,6 +142,11 @@ func (v *View) Edited() bool {
 	return slices.ContainsFunc(v.sections, func(s *section) bool { return s.edited })
 }
 
+// Untouched reports whether nothing is dropped or edited.
+func (v *View) Untouched() bool {
+	return !slices.ContainsFunc(v.sections, func(s *section) bool { return s.edited || s.fileDropped || slices.Contains(s.dropped, true) })
+}
+
 // KeptFiles returns the files that are approved, each with only its kept hunks.
 func (v *View) KeptFiles() (files []change.File) {
 	for _, s := range v.sections {
@@ -188,7 +200,7 @@ func (v *View) Status() string {
 	if s.subject == fileChange {
 		facts, part = append(facts, fmt.Sprintf("+%d −%d", added, removed)), "hunk"
 	}
-	if s.several {
+	if len(v.sections) > 1 {
 		facts = append(facts, fmt.Sprintf("file %d of %d", at.section+1, len(v.sections)))
 	}
 	if len(s.dropped) > 1 || len(s.dropped) == 1 && !s.several {

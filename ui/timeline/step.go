@@ -63,18 +63,31 @@ func (s *Step) Thought() string {
 	return agent.Thought(s.Reasoning(), s.Said(), s.IsCall())
 }
 
+// Remarks reports whether all that the model wrote before a call is a sentence or two, which a list of steps has room for.
+func (s *Step) Remarks() bool {
+	const most = 240 // bytes
+	return s.IsCall() && s.Reasoning() == "" && len(s.Said()) <= most && !strings.Contains(strings.TrimSpace(s.Said()), "\n")
+}
+
 // Reason returns the shortest account that the model gave of why it makes this call.
 func (s *Step) Reason() string {
 	lead := cmp.Or(s.Lead, s)
 	return cmp.Or(strings.TrimSpace(lead.Said()), strings.TrimSpace(lead.Reasoning()))
 }
 
-// Printed returns a command's output without the last line, which only repeats how it ended.
+// Printed returns a command's output, without how it ended and the notes for the model that follow that.
 func (s *Step) Printed() string {
 	if s.Phase != Ended {
 		return s.Output
 	}
-	return strings.TrimSuffix(s.Output, "["+s.Outcome.Summary+"]")
+	output := s.Output
+	if end := strings.LastIndex(output, "\n["+s.Outcome.Summary+"]"); end >= 0 {
+		output = output[:end]
+	}
+	if output == "[no output]" {
+		return ""
+	}
+	return output
 }
 
 // Source returns the whole step as plain text.

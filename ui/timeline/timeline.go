@@ -25,14 +25,18 @@ const (
 	Notice              // Text
 	Warning             // Text
 	Summary             // how Turn ended
+	Changed             // the Changes that Step made, or with no Step a background job
 )
 
 // Entry is one part of the chat.
 type Entry struct {
-	Kind Kind
-	Text string
-	Step *Step
-	Turn *Turn
+	Kind    Kind
+	Text    string
+	Step    *Step
+	Turn    *Turn
+	Changes []change.Change
+
+	told time.Time // of a notice that is not from the agent
 }
 
 // Turn is how a turn ended and what it took.
@@ -51,14 +55,15 @@ type Retry struct {
 
 // Timeline is a conversation as the screen knows it. The zero value is an empty one.
 type Timeline struct {
-	ID      string
-	Entries []*Entry
-	Steps   []*Step // each sub-agent's steps follow the step that started it
-	Highest int     // of the steps' numbers
-	Plan    plan.State
-	Usage   agent.Usage
-	Queue   []string
-	Begun   bool // the user has said or run something
+	ID          string
+	Entries     []*Entry
+	Steps       []*Step // each sub-agent's steps follow the step that started it
+	Highest     int     // of the steps' numbers
+	Plan        plan.State
+	Usage       agent.Usage
+	Queue       []string
+	Begun       bool   // the user has said or run something
+	LastChanged *Entry // the newest of the kind Changed
 
 	Busy  bool
 	Since time.Time // when the turn began
@@ -70,13 +75,15 @@ type Timeline struct {
 	Inserted func(index int)
 
 	numbered map[int]*Step
-	open     []*Step     // not ended yet
-	billed   agent.Usage // the counter when the last turn ended
+	open     []*Step         // not ended yet
+	billed   agent.Usage     // the counter when the last turn ended
+	changed  map[string]bool // the paths that this turn's steps changed
+	now      time.Time       // of the event in hand
 }
 
 // Apply folds in one event. It trusts that saved events have passed [agent.Event.Whole].
 func (t *Timeline) Apply(event agent.Event) {
-	if t.Retry != nil && (event.Time.After(t.Retry.At) || event.Kind == agent.Finished) {
+	if t.now = event.Time; t.Retry != nil && (event.Time.After(t.Retry.At) || event.Kind == agent.Finished) {
 		t.Retry = nil
 	}
 	switch event.Kind {
@@ -111,7 +118,7 @@ func (t *Timeline) Apply(event agent.Event) {
 	case agent.Queued:
 		t.Queue = event.Queue
 	case agent.Noticed:
-		t.Tell(event.Text, event.Warning)
+		t.add(notice(event.Text, event.Warning))
 	case agent.Finished:
 		if event.Parent == 0 {
 			t.finish(event)
@@ -119,13 +126,18 @@ func (t *Timeline) Apply(event agent.Event) {
 	}
 }
 
-// Tell adds a notice to the chat.
+// Tell adds a notice of the screen's own to the chat.
 func (t *Timeline) Tell(text string, warning bool) {
-	kind := Notice
+	entry := notice(text, warning)
+	entry.told = time.Now()
+	t.Entries = append(t.Entries, &entry)
+}
+
+func notice(text string, warning bool) Entry {
 	if warning {
-		kind = Warning
+		return Entry{Kind: Warning, Text: text}
 	}
-	t.add(Entry{Kind: kind, Text: text})
+	return Entry{Kind: Notice, Text: text}
 }
 
 // Step returns the step with a number, or nil.
@@ -134,10 +146,44 @@ func (t *Timeline) Step(number int) *Step { return t.numbered[number] }
 // Asks reports whether a review waits for the user.
 func (t *Timeline) Asks() bool { return len(t.Waiting) > 0 }
 
+// Current returns the step that waits for the user, or else the newest that runs, or nil. Later calls of its reply
+// may follow it in Steps.
+func (t *Timeline) Current() *Step {
+	if t.Asks() {
+		return t.Waiting[0]
+	}
+	for _, step := range slices.Backward(t.open) {
+		if step.Phase != Pending {
+			return step
+		}
+	}
+	return nil
+}
+
 // Open returns the steps that have not ended, oldest first.
 func (t *Timeline) Open() []*Step { return t.open }
 
-func (t *Timeline) add(entry Entry) { t.Entries = append(t.Entries, &entry) }
+// add puts an entry in the order of time. Events arrive in batches, so the screen may have told of something later already.
+func (t *Timeline) add(entry Entry) *Entry {
+	at := len(t.Entries)
+	for at > 0 && !t.now.IsZero() && t.Entries[at-1].told.After(t.now) {
+		at--
+	}
+	t.Entries = slices.Insert(t.Entries, at, &entry)
+	return &entry
+}
+
+func (t *Timeline) landed(step *Step, changes []change.Change) {
+	if len(changes) == 0 {
+		return
+	}
+	if t.LastChanged = t.add(Entry{Kind: Changed, Step: step, Changes: changes}); t.changed == nil {
+		t.changed = map[string]bool{}
+	}
+	for _, c := range changes {
+		t.changed[c.Path] = true
+	}
+}
 
 func (t *Timeline) retry(event agent.Event) {
 	if step := t.numbered[event.Step]; step != nil {
@@ -181,6 +227,7 @@ func (t *Timeline) act(event agent.Event) {
 			t.list(step)
 		}
 		step.Phase, step.Action, step.Began = Running, *event.Action, event.Time
+		step.Output = "" // of its rehearsal, if it now runs for real
 		t.Begun = true
 	case agent.Asking:
 		t.Waiting = []*Step{step}
@@ -199,6 +246,7 @@ func (t *Timeline) act(event agent.Event) {
 		step.print(event.Text)
 	case agent.Observed:
 		step.Output, step.Changes = event.Text, event.Changes
+		t.landed(step, event.Changes)
 		t.end(step, withChoice(*event.Outcome, step.Action))
 		for _, child := range slices.Clone(t.open) {
 			if child.Parent == step {
@@ -278,10 +326,12 @@ func (t *Timeline) settle() {
 	for _, step := range t.open {
 		step.Phase, step.Outcome = Ended, agent.Outcome{Status: agent.Cancelled}
 	}
+	t.changed = nil
 	t.open, t.Waiting, t.Busy, t.Since, t.billed = nil, nil, false, time.Time{}, t.Usage
 }
 
 func (t *Timeline) finish(event agent.Event) {
+	t.landed(nil, slices.DeleteFunc(slices.Clone(event.Changes), func(c change.Change) bool { return t.changed[c.Path] }))
 	turn := &Turn{Reason: event.Reason, Changes: event.Changes, Usage: t.Usage}
 	turn.Usage.Input -= t.billed.Input
 	turn.Usage.Output -= t.billed.Output

@@ -1,0 +1,90 @@
+package ui
+
+import (
+	"fmt"
+	"slices"
+
+	tea "charm.land/bubbletea/v2"
+
+	"rein/internal/words"
+	"rein/ui/keys"
+	"rein/ui/layout"
+	"rein/ui/review"
+	"rein/ui/theme"
+	"rein/ui/timeline"
+)
+
+// This file is the chat's short diff of each change that has landed. Its files are read outside Update,
+// and only once it has come into view, so a long conversation costs no more than a short one.
+
+// landed draws an entry of the kind Changed. Until its files are read, it names them.
+func (c *chat) landed(entry *timeline.Entry) []string {
+	th, room := c.Theme, max(c.width-2, 1)
+	var lines []string
+	if brief, asked := c.briefs[entry]; brief != nil {
+		lines = brief.Lines(th, room)
+	} else {
+		if !asked {
+			c.briefs[entry], c.unread = nil, append(c.unread, entry)
+		}
+		lines = []string{theme.Cut(th.Bold.Render(oneLine(words.Some(changedFiles(entry.Changes), namedFiles))), room)}
+	}
+	origin, hint := "by a background job", ""
+	if entry.Step != nil {
+		origin = fmt.Sprint("step ", entry.Step.Number)
+	}
+	if entry == c.timeline.LastChanged {
+		hint = c.Hint(keys.Anywhere.Key(keys.OpenChange), "open or take back")
+	}
+	return append(layout.HangAll(th.Border.Render("│ "), lines), th.Border.Render("╰ ")+c.Dotted(th.Muted.Render(origin), hint))
+}
+
+// readBriefs reads the changes that the last frame could only name.
+func (c *chat) readBriefs(content review.Content) tea.Cmd {
+	entries := c.unread
+	if c.unread = nil; len(entries) == 0 {
+		return nil
+	}
+	return func() tea.Msg {
+		briefs := make([]*review.Brief, len(entries))
+		for i, entry := range entries {
+			briefs[i] = review.NewBrief(entry.Changes, content)
+		}
+		return then(func() tea.Cmd {
+			for i, entry := range entries {
+				c.briefs[entry] = briefs[i]
+				delete(c.drawn, entry)
+			}
+			return nil
+		})
+	}
+}
+
+// changeAt returns the change that is drawn on a row, or nil.
+func (c *chat) changeAt(row int) *timeline.Entry {
+	if row >= len(c.rows) || c.rows[row].Item == 0 || c.rows[row].Item%2 == 1 {
+		return nil
+	}
+	if entry := c.timeline.Entries[c.rows[row].Item/2-1]; entry.Kind == timeline.Changed {
+		return entry
+	}
+	return nil
+}
+
+// openChange shows a change in full, on a page that can take it back.
+func openChange(e *env, entry *timeline.Entry) tea.Cmd {
+	if entry == nil {
+		return e.footer.flash("This conversation has changed no files")
+	}
+	if slices.ContainsFunc(e.focus.dialogs, func(open dialog) bool { page, ok := open.(*stepPage); return ok && page.step == entry.Step }) {
+		return nil
+	}
+	if entry.Step == nil {
+		page := newPager(e, "Changed by a background job", func() []part { return nil })
+		return tea.Batch(e.focus.open(page), page.load(entry.Changes))
+	}
+	tool, target := entry.Step.Title()
+	title := fmt.Sprintf("Changed by step %d: %s %s", entry.Step.Number, tool, target)
+	page := &stepPage{pager: newPager(e, title, func() []part { return nil }), step: entry.Step}
+	return tea.Batch(e.focus.open(page), page.load(entry.Changes))
+}

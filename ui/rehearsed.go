@@ -1,0 +1,80 @@
+package ui
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"rein/internal/safetext"
+	"rein/internal/words"
+	"rein/tools"
+	"rein/ui/keys"
+	"rein/ui/layout"
+	"rein/ui/review"
+	"rein/ui/theme"
+)
+
+// This file is what a review says of a command that has already run in the seal.
+
+// lands reports whether a review asks to keep what a rehearsal made, rather than to run a command.
+func lands(subject tools.Subject) bool {
+	return subject.Rehearsed != nil && subject.Rehearsed.Wall == ""
+}
+
+// consequences says what accepting does that the proposal does not show. Like the target, it never gives way.
+func (q *question) consequences(room int, roomy bool) []string {
+	r, th, rows := q.Rehearsed, q.Theme, 2
+	if r == nil {
+		return nil
+	}
+	if roomy {
+		rows = 5
+	}
+	if r.Wall != "" {
+		real := fmt.Sprintf("Nothing landed. %s runs it again for real, with no sandbox.", keys.Review.Key(keys.Accept))
+		return slices.Concat(labelled(th.Warn, "Wall", th.Warn.Render(oneLine(r.Wall)), room, rows), labelled(th.Muted, " ", real, room, 3))
+	}
+	var command, git, build string
+	if len(q.Files) > 0 { // otherwise it is the proposal
+		command = strings.ReplaceAll(safetext.Visible(head(strings.TrimSpace(q.Command))), "\t", " ")
+	}
+	if r.Git != "" {
+		git = th.Warn.Render(safetext.Clean(head(r.Git)))
+	}
+	if len(r.BuildOutput) > 0 {
+		build = review.Name(words.Some(r.BuildOutput, namedFiles))
+		switch {
+		case q.proposal.Untouched():
+			build += th.Muted.Render(" will land too")
+		default:
+			build += th.Warn.Render(" will not land, since you have changed what it was built from")
+		}
+	}
+	return slices.Concat(
+		labelled(th.Muted, "Command", command, room, rows),
+		labelled(th.Warn, "Git", git, room, rows+1),
+		labelled(th.Muted, "Built", build, room, 2),
+	)
+}
+
+// ending shows how the rehearsal ended, and its last lines.
+func (q *question) ending(room, rows int) []string {
+	r, th := q.Rehearsed, q.Theme
+	if r == nil {
+		return nil
+	}
+	status := th.Good.Render("✓ exit 0")
+	if r.Status != 0 {
+		status = th.Bad.Render(fmt.Sprint("✗ exit ", r.Status))
+	}
+	output := q.lastLines(r.Output, room-labelCells, rows)
+	if len(output) == 0 {
+		status = q.Dotted(status, th.Muted.Render("no output"))
+	}
+	return layout.Hang(theme.Fit(th.Muted.Render("Sealed"), labelCells), append([]string{status}, output...))
+}
+
+// whole reports whether nothing can be dropped or edited: git's new state is true only of all the files as they are.
+func (q *question) whole() bool {
+	return lands(q.Subject) && (q.Rehearsed.Git != "" || len(q.Files) == 0)
+}
