@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"rein/agent"
+	"rein/approval"
 	"rein/internal/safetext"
 )
 
@@ -14,6 +15,11 @@ func toolOf(action *agent.Action) string {
 		return action.Tool + " (sealed)"
 	}
 	return action.Tool
+}
+
+// rejudged reports whether an action only repeats a sealed command, with the verdict on what it changed.
+func rejudged(event agent.Event) bool {
+	return event.Kind == agent.Acted && event.Action.Sealed && event.Action.Verdict != approval.Allow
 }
 
 // call writes an action for a person: the tool and its target, then each other argument, with text as text and not as JSON.

@@ -35,7 +35,9 @@ func Markdown(w io.Writer, events []agent.Event) error {
 				section("**Answer**", quoted(answer))
 			}
 		case agent.Acted:
-			section(step+": Action**", fenced(call(event.Action)))
+			if !rejudged(event) {
+				section(step+": Action**", fenced(call(event.Action)))
+			}
 		case agent.Observed:
 			section(step+": Observation**", fenced(observation(event)))
 		case agent.Planned:

@@ -22,6 +22,9 @@ type Text struct {
 
 // Write writes one event, if it is of a kind that shows.
 func (t Text) Write(event agent.Event) {
+	if rejudged(event) {
+		return
+	}
 	switch event.Kind {
 	case agent.Replied:
 		t.part(event, "Thought", thought(event))

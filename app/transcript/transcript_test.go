@@ -13,6 +13,7 @@ import (
 
 	"rein/agent"
 	"rein/app/transcript"
+	"rein/approval"
 	"rein/internal/change"
 	"rein/internal/llm"
 	"rein/internal/testkit"
@@ -26,7 +27,7 @@ func saying(text string) []agent.Event {
 		{Kind: agent.Prompted, Text: text},
 		{Kind: agent.Replied, Step: 1, Steps: []int{1}, Message: &llm.Message{Thought: text, Calls: []llm.Call{{}}}},
 		{Kind: agent.Acted, Step: 1, Action: &agent.Action{Tool: text, Args: string(args), Title: text}},
-		{Kind: agent.Observed, Step: 1, Text: text, Outcome: &agent.Outcome{Status: agent.Succeeded, Summary: text}},
+		{Kind: agent.Observed, Step: 1, Text: text, Outcome: &agent.Outcome{Status: agent.Succeeded, Summary: text, Note: text}},
 		{Kind: agent.Planned, Plan: &plan.State{Steps: []plan.Step{{Text: text}}}},
 		{Kind: agent.Replied, Step: 2, Message: &llm.Message{Text: text}},
 		{Kind: agent.Finished, Text: text, Changes: []change.Change{{Path: text}}},
@@ -98,4 +99,28 @@ func TestALogShowsArgumentsAsTheyWereMeant(t *testing.T) {
 	if out.String() != want {
 		t.Errorf("the log reads\n%s", out.String())
 	}
+}
+
+func TestASealedStepSaysSoOnceWithItsNoteAndAgainIfItRunsForReal(t *testing.T) {
+	acted := func(sealed bool, verdict approval.Effect) agent.Event {
+		action := &agent.Action{Tool: "run_cmd", Args: `{"command":"make"}`, Title: "make", Sealed: sealed, Verdict: verdict}
+		return agent.Event{Kind: agent.Acted, Step: 1, Action: action}
+	}
+	events := []agent.Event{
+		acted(true, approval.Allow), acted(true, approval.Ask), acted(false, approval.Ask),
+		{Kind: agent.Observed, Step: 1, Outcome: &agent.Outcome{Status: agent.Succeeded, Summary: "exit 0", Note: "built dist"}},
+	}
+	var full, brief, lines, markdown strings.Builder
+	for _, event := range events {
+		transcript.Text{Out: &full}.Write(event)
+		transcript.Text{Out: &brief, Brief: true}.Write(event)
+		(&transcript.JSON{Out: &lines}).Write(event)
+	}
+	testkit.Must(t, transcript.Markdown(&markdown, events))
+	for _, text := range []string{full.String(), brief.String(), markdown.String()} {
+		testkit.Contains(t, text, "run_cmd make", "exit 0 · built dist")
+		testkit.Equal(t, strings.Count(text, "run_cmd (sealed) make"), 1)
+	}
+	testkit.Equal(t, strings.Count(lines.String(), `"sealed":true`), 2)
+	testkit.Contains(t, lines.String(), `"note":"built dist"`)
 }

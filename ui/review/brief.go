@@ -1,6 +1,7 @@
 package review
 
 import (
+	"errors"
 	"strings"
 
 	"rein/internal/change"
@@ -14,11 +15,15 @@ import (
 // What a Brief holds at most.
 const (
 	briefFiles     = 4
-	briefLines     = 12      // changed lines, which its files share
-	briefLineBytes = 400     // of each
-	briefLineRows  = 2       // for each
-	briefBytes     = 2 << 20 // that are read to make it
+	briefLines     = 12             // changed lines, which its files share
+	briefLineBytes = 400            // of each
+	briefLineRows  = 2              // for each
+	briefReads     = 4 * briefFiles // of versions, to make it; a rename may lie further on
+	briefBytes     = 2 << 20        // of those
 )
+
+// Content returns the text of a file's version.
+type Content func(path string, version change.Version) (string, error)
 
 // Brief is the first few changed lines of a change set. It keeps no more text than it shows.
 type Brief struct {
@@ -35,7 +40,14 @@ type excerpt struct {
 
 // NewBrief reads a few of the files. It is as slow as content is.
 func NewBrief(changes []change.Change, content Content) *Brief {
-	files := load(changes, content, 2*briefFiles, briefBytes) // a rename takes two
+	reads, size := 0, int64(0)
+	files := Load(changes, func(path string, version change.Version) (string, error) {
+		if reads++; reads > briefReads || size+version.Size > briefBytes {
+			return "", errors.New("open it to see the diff")
+		}
+		size += version.Size
+		return content(path, version)
+	})
 	shown := files[:min(len(files), briefFiles)]
 	b := &Brief{moreFiles: len(files) - len(shown)}
 	for _, file := range shown {

@@ -12,15 +12,8 @@ import (
 // Past these, a file is named without its diff, and says so.
 const mostFiles, mostBytes = 2000, 32 << 20
 
-// Content returns the text of a file's version.
-type Content func(path string, version change.Version) (string, error)
-
 // Load reads the text of recorded changes, and joins a deletion and a creation into a rename where the content says so.
-func Load(changes []change.Change, content Content) []change.File {
-	return load(changes, content, mostFiles, mostBytes)
-}
-
-func load(changes []change.Change, content Content, mostFiles, mostBytes int64) []change.File {
+func Load(changes []change.Change, content func(path string, version change.Version) (string, error)) []change.File {
 	files := withoutImpliedFolders(changes)
 	files = joinRenames(files, sameContent(files))
 	read := func(path string, version change.Version) (string, error) {
