@@ -1,4 +1,4 @@
-//go:build !linux
+//go:build !linux && !darwin
 
 package shell
 
@@ -8,6 +8,6 @@ import (
 )
 
 // Sandbox returns nil if this system can confine commands, or else why it cannot.
-func Sandbox() error { return errors.New("the sandbox needs Linux") }
+func Sandbox() error { return errors.New("the sandbox needs Linux or macOS") }
 
 func startConfined(*exec.Cmd, []folder, bool) error { return Sandbox() }

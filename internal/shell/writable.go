@@ -51,10 +51,11 @@ var caches = []struct{ programs, variable, path string }{
 	{"zig", "ZIG_GLOBAL_CACHE_DIR", "$XDG_CACHE_HOME/zig"},
 }
 
-// writableFolders returns the wanted folders without those that lie inside another, which covers them already.
+func writableFolders(options Options) []folder { return outermost(wantedFolders(options)) }
+
+// outermost returns the folders without those that lie inside another, which covers them already.
 // A command could replace such an inner folder by a link, and the next command could then write where that leads.
-func writableFolders(options Options) []folder {
-	all := wantedFolders(options)
+func outermost(all []folder) []folder {
 	return slices.DeleteFunc(slices.Clone(all), func(f folder) bool {
 		return slices.ContainsFunc(all, func(other folder) bool { return contains(other.path, f.path) && !contains(f.path, other.path) })
 	})
