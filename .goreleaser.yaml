@@ -27,6 +27,7 @@ archives:
       - README*.md
       - CHANGELOG*.md
       - docs/**
+      - { src: packaging/apparmor-profile, strip_parent: true }
       - { src: build/completions/*, dst: completions }
       - { src: build/man/*, dst: man }
 
@@ -41,7 +42,9 @@ nfpms:
       You see every step, what you approved is exactly what is written,
       and every change can be undone.
     recommends: [git]
+    scripts: { postinstall: packaging/postinst, postremove: packaging/postrm }
     contents:
+      - { src: packaging/apparmor-profile, dst: /usr/share/rein/apparmor-profile }
       - { src: build/man/*, dst: /usr/share/man/man1/ }
       - { src: build/completions/rein.bash, dst: /usr/share/bash-completion/completions/rein }
       - { src: build/completions/_rein, dst: /usr/share/zsh/vendor-completions/_rein }
