@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"rein/internal/crash"
+	"rein/internal/shell/seal"
 )
 
 // maxJobs is the most background commands that run at once.
@@ -25,6 +26,7 @@ type Job struct {
 	output, live buffer
 	done         chan struct{}
 	status       int
+	copy         *seal.Copy
 	stopped      atomic.Bool
 }
 

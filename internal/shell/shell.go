@@ -29,6 +29,8 @@ const MaxCommand = 1 << 20
 // progressEvery is how often live output is passed on.
 const progressEvery = 30 * time.Millisecond
 
+var errClosing = errors.New("rein is closing")
+
 // unattended keeps programs from waiting for a person.
 var unattended = []string{
 	"TERM=dumb", "NO_COLOR=1", "PAGER=cat", "GIT_PAGER=cat", "GH_PAGER=cat", "MANPAGER=cat", "AWS_PAGER=",
@@ -52,6 +54,8 @@ type Command struct {
 	Text    string
 	Dir     string // where it starts, if not in the workspace; this has no effect on where it may write
 	Confine Confinement
+
+	trial bool // it only tries the seal out, so nothing need be hidden from it
 }
 
 // Shell runs commands, each in a new bash. It is safe for concurrent use.
@@ -62,6 +66,7 @@ type Shell struct {
 	secrets  *secret.Keeper
 	bash     func() (string, error)
 	writable func() []folder
+	sealer   *sealer
 	release  func()
 	changed  chan struct{}
 
@@ -72,7 +77,7 @@ type Shell struct {
 
 // New returns a shell. It starts nothing.
 func New(options Options) *Shell {
-	return &Shell{
+	s := &Shell{
 		dir:      options.Dir,
 		codec:    options.Codec,
 		secrets:  options.Secrets,
@@ -83,6 +88,8 @@ func New(options Options) *Shell {
 		changed:  make(chan struct{}, 1),
 		running:  map[*Job]bool{},
 	}
+	s.sealer = newSealer(s, options)
+	return s
 }
 
 // gitSettings returns the variable that adds rein's settings for git to the user's. Of two for one key, the later wins.
@@ -116,6 +123,7 @@ func (s *Shell) Close() {
 		all.Go(job.Stop)
 	}
 	all.Wait()
+	s.closeSeal()
 	s.release()
 }
 
@@ -159,51 +167,44 @@ func (s *Shell) Run(ctx context.Context, command Command, progress func(string))
 }
 
 func (s *Shell) start(command Command) (*Job, error) {
-	text, confine, dir := command.Text, command.Confine, cmp.Or(command.Dir, s.dir)
+	text, dir := command.Text, cmp.Or(command.Dir, s.dir)
 	bash, err := s.bash()
 	if err := errors.Join(Validate(text), err); err != nil {
 		return nil, err
 	}
-	cmd := exec.Command(bash, "--norc", "-c", "--", text)
+	cmd, input := exec.Command(bash, "--norc", "-c", "--", text), ""
 	if len(text) > maxArgument {
-		cmd.Args[4], cmd.Stdin = `eval -- "$(cat)"`, strings.NewReader(text)
+		cmd.Args[4], cmd.Stdin, input = `eval -- "$(cat)"`, strings.NewReader(text), text
 	}
-	reader, writer, err := os.Pipe()
-	if err != nil {
-		return nil, err
+	cmd.Args[0], cmd.Dir, cmd.Env = Name, dir, append(slices.Clip(s.env), "PWD="+dir)
+	job := &Job{
+		Command: text, Confine: command.Confine, Started: time.Now(), done: make(chan struct{}),
+		output: buffer{codec: s.codec, secrets: s.secrets}, live: buffer{codec: s.codec, secrets: s.secrets},
 	}
-	defer writer.Close()
-	cmd.Args[0], cmd.Stdout, cmd.Stderr = Name, writer, writer
-	cmd.Dir, cmd.Env = dir, append(slices.Clip(s.env), "PWD="+dir)
+	var output *os.File
+	if job.Confine == Sealed {
+		output, err = s.sealer.start(job, cmd, input, command.trial)
+	}
 
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	process, err := start(cmd, func() error {
-		switch {
-		case s.running == nil:
-			return errors.New("rein is closing")
-		case confine == Sealed:
-			return s.Seal()
-		case confine == Unconfined:
-			return cmd.Start()
-		case confine == ReadOnly:
-			return startConfined(cmd, nil, false)
-		}
-		return startConfined(cmd, s.writable(), true)
-	})
+	if job.Confine != Sealed {
+		job.process, output, err = s.startProcess(cmd, job.Confine)
+	}
 	if err != nil {
-		reader.Close()
 		return nil, fmt.Errorf("cannot start the command: %w", err)
 	}
-	job := &Job{
-		Command: text, Confine: confine, Started: time.Now(), process: process, done: make(chan struct{}),
-		output: buffer{codec: s.codec, secrets: s.secrets}, live: buffer{codec: s.codec, secrets: s.secrets},
+	if s.running == nil { // closed while the seal was being made
+		job.process.end()
+	} else {
+		s.running[job] = true
 	}
-	s.running[job] = true
 	go func() {
 		defer crash.Guard()
-		job.collect(reader)
-		job.status = exitStatus(cmd.ProcessState)
+		job.collect(output)
+		if job.Confine != Sealed {
+			job.status = exitStatus(cmd.ProcessState)
+		}
 		s.mu.Lock()
 		defer s.mu.Unlock()
 		delete(s.running, job)
@@ -213,6 +214,31 @@ func (s *Shell) start(command Command) (*Job, error) {
 		}
 	}()
 	return job, nil
+}
+
+// startProcess starts a command that works on the real files, and returns its output too.
+func (s *Shell) startProcess(cmd *exec.Cmd, confine Confinement) (*Process, *os.File, error) {
+	reader, writer, err := os.Pipe()
+	if err != nil {
+		return nil, nil, err
+	}
+	defer writer.Close()
+	cmd.Stdout, cmd.Stderr = writer, writer
+	process, err := start(cmd, func() error {
+		switch {
+		case s.running == nil:
+			return errClosing
+		case confine == Unconfined:
+			return cmd.Start()
+		case confine == ReadOnly:
+			return startConfined(cmd, nil, false)
+		}
+		return startConfined(cmd, s.writable(), true)
+	})
+	if err != nil {
+		reader.Close()
+	}
+	return process, reader, err
 }
 
 // exitStatus is what a shell would report.

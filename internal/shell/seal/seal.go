@@ -1,12 +1,19 @@
 // Package seal runs a command that nobody has approved: on a copy-on-write view of the repository, with no network,
 // and with nothing else in sight but system folders and toolchains.
 //
-// A Sealer starts rein itself in new namespaces, as a helper (helper.go) that makes the mounts (mounts.go) and starts
-// the command. The namespaces and the mounts are what holds the command. From outside, rein watches its system calls
-// (filter.go, observer.go) to learn which walls it met, and what it uses (limits.go).
+// A Cell is rein itself, started in new namespaces as a helper (helper_linux.go) that makes the mounts
+// (layout_linux.go, mount_linux.go) and starts the command. The namespaces and the mounts are what holds the command.
+// From outside, rein watches its system calls to learn which walls it met (filter_linux.go, observer_linux.go),
+// and measures what it uses (limits_linux.go). A Store keeps the copies and the layers over caches.
 package seal
 
-import "errors"
+import (
+	"cmp"
+	"errors"
+	"path/filepath"
+	"slices"
+	"strings"
+)
 
 // ErrNoSeal is in the error for a command that did not start because it could not be sealed.
 var ErrNoSeal = errors.New("commands cannot be rehearsed")
@@ -17,4 +24,54 @@ type Limits struct {
 	Memory    int64 // bytes, with the temporary folders
 	Processes int   // with their threads
 	Caches    int64 // bytes that are kept between commands
+}
+
+func (l Limits) orDefaults(machineMemory int64) Limits {
+	return Limits{
+		Disk:      cmp.Or(l.Disk, 8<<30),
+		Memory:    cmp.Or(l.Memory, machineMemory/2),
+		Processes: cmp.Or(l.Processes, 4096),
+		Caches:    cmp.Or(l.Caches, 2<<30),
+	}
+}
+
+// View is all that a sealed command sees of the files. Paths are absolute and may lead through links.
+type View struct {
+	Layers  []string          // folders that it works on a copy of
+	System  []string          // read-only; root sees of them only what every user may read
+	Shown   []string          // further read-only files and folders
+	Caches  []string          // folders whose changes are kept for the next sealed command alone
+	Empty   []string          // caches that start empty, whatever the real folder holds
+	Temp    []string          // private and empty
+	Scratch []string          // beginnings of paths where a write is thrown away, and is no wall
+	Texts   map[string]string // read-only files that hold this in place of what they really do
+	Private []string          // never in sight, even inside a folder that is
+	Home    string            // empty but for the above
+}
+
+// Command is what runs in a cell.
+type Command struct {
+	Path      string
+	Args, Env []string
+	Dir       string
+	Input     string
+	Hidden    []string // files and folders that get a stand-in
+}
+
+// Result is how a sealed command ended.
+type Result struct {
+	Status    int
+	Stopped   bool // it was stuck on a wall, went past a limit, or was told to stop
+	Leftovers bool // it exited with processes still running
+	Copy      *Copy
+}
+
+// within reports whether path is dir or lies below it. Both are clean.
+func within(dir, path string) bool {
+	rest, ok := strings.CutPrefix(path, dir)
+	return ok && (rest == "" || rest[0] == filepath.Separator || dir == "/")
+}
+
+func withinAny(dirs []string, path string) bool {
+	return slices.ContainsFunc(dirs, func(dir string) bool { return within(dir, path) })
 }

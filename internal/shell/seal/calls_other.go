@@ -1,0 +1,7 @@
+//go:build linux && !amd64 && !arm64
+
+package seal
+
+const auditArch = 0
+
+func ownCalls() []call { return nil }

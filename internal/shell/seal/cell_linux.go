@@ -1,0 +1,316 @@
+package seal
+
+import (
+	"encoding/gob"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"syscall"
+	"time"
+
+	"golang.org/x/sys/unix"
+)
+
+// Cell is a seal that is ready for one command. Call Close, or else Start and then Wait.
+type Cell struct {
+	store      *Store
+	layout     *layout
+	mountTable string
+	folder     string // the copy's
+	slot       *os.File
+	late       []mount // a view of the repository would go stale, so it is mounted when the command starts
+	copy       Copy
+
+	helper   *os.Process
+	control  *os.File
+	requests *gob.Encoder
+	replies  *gob.Decoder
+	output   *os.File
+	observer *observer
+
+	stopped  atomic.Bool
+	closed   sync.Once
+	released chan struct{} // closed when nothing is mounted any more
+}
+
+// Prepare makes the namespaces and all mounts but the repository's. watchReads is needed to hide a folder,
+// and slows every open down.
+func (s *Store) Prepare(view View, watchReads bool) (*Cell, error) {
+	dir, err := s.open()
+	if err != nil {
+		return nil, err
+	}
+	view.Private = append(slices.Clip(view.Private), dir)
+	c := &Cell{store: s, mountTable: mountTable(), released: make(chan struct{})}
+	if c.layout, err = newLayout(view, c.mountTable); err != nil {
+		return nil, err
+	}
+	if c.folder, c.copy.discard, err = s.newCopy(c.released); err != nil {
+		return nil, err
+	}
+	if err := c.prepare(watchReads); err != nil {
+		c.Close()
+		return nil, err
+	}
+	return c, nil
+}
+
+func mountTable() string {
+	table, _ := os.ReadFile("/proc/self/mountinfo")
+	return string(table)
+}
+
+// Stale reports whether the machine's mounts have changed since the cell was prepared.
+func (c *Cell) Stale() bool { return mountTable() != c.mountTable }
+
+func (c *Cell) prepare(watchReads bool) (err error) {
+	if err := errors.Join(os.Mkdir(c.folder+"/parts", 0o700), c.startHelper()); err != nil {
+		return err
+	}
+	if err := c.requests.Encode(request{Setup: &setup{Folder: c.folder, Limits: c.store.limits, WatchReads: watchReads}}); err != nil {
+		return err
+	}
+	if c.slot, err = c.store.takeSlot(c.layout.Layers[0]); err != nil {
+		return err
+	}
+	var early []mount
+	for i, m := range c.layout.mounts {
+		if err := c.giveFolders(&m, c.folder+"/"+strconv.Itoa(i)); err != nil {
+			return err
+		}
+		if m.Kind != link && withinAny(c.layout.Layers, m.Path) {
+			c.late = append(c.late, m)
+		} else {
+			early = append(early, m)
+		}
+	}
+	if err := errors.Join(c.observe(), c.answer()); err != nil {
+		return withFix(err)
+	}
+	if err := c.ask(request{Mounts: early}); err != nil {
+		removeAll(c.slot.Name()) // what an earlier command left there may be the cause
+		return err
+	}
+	return nil
+}
+
+// giveFolders makes the folders where a mount's changes go: a layer's in the copy, a cache's in the slot.
+func (c *Cell) giveFolders(m *mount, name string) error {
+	if m.Kind != overlay && m.Kind != kept {
+		return nil
+	}
+	m.Upper = c.slot.Name() + "/" + digest(m.Path)
+	if i := slices.Index(c.layout.Layers, m.Path); i >= 0 {
+		m.Upper = c.upper(i)
+	}
+	if m.Kind == overlay {
+		m.Work = name
+		if err := os.Mkdir(m.Work, 0o700); err != nil {
+			return err
+		}
+	}
+	return os.MkdirAll(m.Upper, 0o755)
+}
+
+func (c *Cell) upper(layer int) string { return c.folder + "/upper" + strconv.Itoa(layer) }
+
+func (c *Cell) startHelper() error {
+	pair, err := unix.Socketpair(unix.AF_UNIX, unix.SOCK_STREAM|unix.SOCK_CLOEXEC, 0)
+	if err != nil {
+		return err
+	}
+	theirs := os.NewFile(uintptr(pair[1]), "control")
+	defer theirs.Close()
+	c.control = os.NewFile(uintptr(pair[0]), "control")
+	c.requests, c.replies = gob.NewEncoder(c.control), gob.NewDecoder(c.control)
+	reader, writer, err := os.Pipe()
+	if err != nil {
+		return err
+	}
+	defer writer.Close()
+	c.output = reader
+	c.helper, err = os.StartProcess("/proc/self/exe", []string{helperName}, &os.ProcAttr{
+		Dir:   "/",
+		Env:   []string{"GOMAXPROCS=1", "GOGC=off"},
+		Files: []*os.File{controlFD: theirs, outputFD: writer},
+		Sys: &syscall.SysProcAttr{
+			Setsid: true,
+			Cloneflags: unix.CLONE_NEWUSER | unix.CLONE_NEWNS | unix.CLONE_NEWPID | unix.CLONE_NEWNET | unix.CLONE_NEWIPC |
+				unix.CLONE_NEWUTS | unix.CLONE_NEWCGROUP,
+			UidMappings: ownIDs("uid", os.Getuid()), GidMappings: ownIDs("gid", os.Getgid()), GidMappingsEnableSetgroups: os.Getuid() == 0,
+			AmbientCaps: []uintptr{
+				unix.CAP_SYS_ADMIN, unix.CAP_NET_ADMIN, unix.CAP_SYS_RESOURCE, unix.CAP_SETPCAP,
+				unix.CAP_DAC_OVERRIDE, unix.CAP_DAC_READ_SEARCH, unix.CAP_FOWNER, unix.CAP_FSETID, unix.CAP_CHOWN,
+			},
+		},
+	})
+	if err != nil {
+		return withFix(fmt.Errorf("making namespaces: %w", errors.Unwrap(err)))
+	}
+	return nil
+}
+
+// ownIDs keeps every user or group the same inside the seal. The kernel lets an ordinary user keep only their own.
+func ownIDs(kind string, own int) (ids []syscall.SysProcIDMap) {
+	if os.Getuid() != 0 {
+		return []syscall.SysProcIDMap{{ContainerID: own, HostID: own, Size: 1}}
+	}
+	table, _ := os.ReadFile("/proc/self/" + kind + "_map")
+	for line := range strings.Lines(string(table)) {
+		var first, outside, size int
+		if _, err := fmt.Sscan(line, &first, &outside, &size); err == nil {
+			ids = append(ids, syscall.SysProcIDMap{ContainerID: first, HostID: first, Size: size})
+		}
+	}
+	return ids
+}
+
+// withFix adds the likely remedy to a failure to get or to use namespaces.
+func withFix(err error) error {
+	if setting, _ := os.ReadFile("/proc/sys/kernel/apparmor_restrict_unprivileged_userns"); strings.HasPrefix(string(setting), "1") {
+		return fmt.Errorf("AppArmor withholds user namespaces (%w): install rein's .deb, or give rein an AppArmor profile with `userns,`", err)
+	}
+	return fmt.Errorf("this system withholds user namespaces (%w): set the sysctl user.max_user_namespaces above 0, "+
+		"or start the container with --security-opt for seccomp=unconfined, apparmor=unconfined and systempaths=unconfined", err)
+}
+
+// observe starts to watch the command's system calls. The file for that comes before the helper's first answer.
+// If the answer comes in its place, that says why.
+func (c *Cell) observe() error {
+	socket, rights := int(c.control.Fd()), make([]byte, unix.CmsgSpace(4))
+	first := []byte{1}
+	if _, _, err := unix.Recvfrom(socket, first, unix.MSG_PEEK); err != nil || first[0] != 0 {
+		return err
+	}
+	_, n, _, _, err := unix.Recvmsg(socket, first, rights, unix.MSG_CMSG_CLOEXEC)
+	messages, _ := unix.ParseSocketControlMessage(rights[:n])
+	if err != nil || len(messages) != 1 {
+		return errors.Join(errors.New("no file to watch system calls on"), err)
+	}
+	listener, err := unix.ParseUnixRights(&messages[0])
+	if err != nil {
+		return err
+	}
+	c.observer = newObserver(c.layout, c.helper.Pid)
+	c.store.background(func() { listen(listener[0], c.observer.see) })
+	return nil
+}
+
+func (c *Cell) ask(r request) error {
+	if err := c.requests.Encode(r); err != nil {
+		return err
+	}
+	return c.answer()
+}
+
+func (c *Cell) answer() error {
+	var r reply
+	if err := c.replies.Decode(&r); err != nil {
+		return fmt.Errorf("the helper ended: %w", err)
+	}
+	if r.Error != "" {
+		return errors.New(r.Error)
+	}
+	return nil
+}
+
+// Start mounts the repository and starts the command. It returns its output, which the caller closes.
+func (c *Cell) Start(command Command) (*os.File, error) {
+	c.copy.Started = time.Now()
+	var err error
+	for i, dir := range c.layout.Layers {
+		c.copy.Layers = append(c.copy.Layers, Layer{Real: dir, Upper: c.upper(i)})
+		err = errors.Join(err, mirror(dir, c.upper(i)))
+	}
+	var hidden []string
+	for _, path := range command.Hidden {
+		hidden = append(hidden, follow("", path, nil))
+	}
+	slices.Sort(hidden)
+	hidden, command.Hidden = slices.Compact(hidden), nil
+	for _, path := range hidden {
+		c.late = append(c.late, mount{Kind: standIn, Path: path})
+	}
+	c.observer.hide(hidden)
+	if err == nil {
+		err = c.ask(request{Mounts: c.late, Command: &command})
+	}
+	if err != nil {
+		c.Close()
+		return nil, err
+	}
+	return c.output, nil
+}
+
+// mirror gives an upper folder the mode, group and time of the real one, which it stands for.
+func mirror(dir, upper string) error {
+	var stat unix.Stat_t
+	if err := unix.Stat(dir, &stat); err != nil {
+		return err
+	}
+	return errors.Join(unix.Chown(upper, -1, int(stat.Gid)), unix.Chmod(upper, stat.Mode&0o7777), unix.UtimesNano(upper, []unix.Timespec{stat.Atim, stat.Mtim}))
+}
+
+// Stop ends the command and all that it started. It does not wait.
+func (c *Cell) Stop() {
+	c.stopped.Store(true)
+	_ = c.helper.Kill()
+}
+
+// Wait returns when the command and all that it started have ended. printed tells how much output there is so far.
+func (c *Cell) Wait(printed func() int64) Result {
+	meter := newMeter(c, printed)
+	stopWatching := meter.watch()
+	var end reply
+	err := c.replies.Decode(&end)
+	stopWatching()
+	if err == nil {
+		c.observer.finish()
+		meter.finish()
+	}
+	c.release()
+	if err != nil {
+		<-c.released
+		end.Status = 128 + int(unix.SIGKILL)
+		if !c.stopped.Load() {
+			c.observer.meet(Unsupported, "go on once the seal's first process has ended")
+		}
+	}
+	c.copy.Walls = c.observer.met()
+	if slices.ContainsFunc(c.copy.Walls, func(w Wall) bool { return w.Kind == Limit }) {
+		c.copy.Layers = nil
+		c.copy.Discard()
+	}
+	return Result{Status: end.Status, Stopped: err != nil, Leftovers: end.Leftovers, Copy: &c.copy}
+}
+
+// Close lets go of a cell that has run nothing.
+func (c *Cell) Close() {
+	c.output.Close()
+	c.release()
+	c.copy.Discard()
+}
+
+// release takes the namespaces down in the background.
+func (c *Cell) release() {
+	c.closed.Do(func() {
+		done := c.store.expectSlot(c.released)
+		c.store.background(func() {
+			defer done()
+			c.control.Close()
+			if c.helper != nil {
+				_ = c.helper.Kill()
+				_, _ = c.helper.Wait()
+			}
+			if c.observer != nil && c.observer.usedCaches.Load() {
+				c.store.tidySlot(c.slot.Name())
+			}
+			c.slot.Close()
+		})
+	})
+}

@@ -1,0 +1,208 @@
+package seal
+
+import (
+	"bytes"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"syscall"
+	"time"
+
+	"rein/internal/crash"
+
+	"golang.org/x/sys/unix"
+)
+
+const (
+	// tick is how often a running command is measured.
+	tick = 50 * time.Millisecond
+	// patience is how long a command may do nothing after a try at the network before it counts as stuck.
+	patience = 1200 * time.Millisecond
+	// reserve is the free disk space that a command may not eat into, whatever its limit.
+	reserve = 256 << 20
+)
+
+// meter stops a command that goes past a limit, or is stuck on a wall.
+type meter struct {
+	*Cell
+	limits  Limits
+	printed func() int64
+
+	free       int64     // on the disk, at the last walk
+	used       int64     // by the copy, then
+	unnamed    int64     // in open files with no name, then
+	nextWalk   time.Time // walks take at most a twentieth of the time
+	working    []bool    // at each of the last ticks, since a try at the network
+	output     int64     // printed until the last tick
+	lastOutput time.Time
+}
+
+func newMeter(c *Cell, printed func() int64) *meter {
+	return &meter{Cell: c, printed: printed, limits: c.store.limits, nextWalk: time.Now().Add(4 * tick), free: freeSpace(c.folder)}
+}
+
+// watch measures in the background until stop is called.
+func (m *meter) watch() (stop func()) {
+	done := make(chan struct{})
+	go func() {
+		defer crash.Guard()
+		ticker := time.NewTicker(tick)
+		defer ticker.Stop()
+		for {
+			select {
+			case <-done:
+				return
+			case <-ticker.C:
+				if m.measure() {
+					m.Stop()
+				}
+			}
+		}
+	}()
+	return func() { done <- struct{}{} }
+}
+
+// measure reports whether the command must be stopped.
+func (m *meter) measure() bool {
+	tried := m.observer.poll()
+	use := census(m.observer.root+"/proc", time.Since(tried) < 2*patience)
+	// Others use the disk too, so a fall in its free space is only a reason to look.
+	if free := freeSpace(m.folder); time.Now().After(m.nextWalk) || m.free-free > min(m.limits.Disk-m.used, free-reserve) {
+		start := time.Now()
+		m.free, m.unnamed = free, unnamedBytes(m.observer.root+"/proc")
+		m.used = m.layerBytes()
+		if m.observer.usedCaches.Load() { // what earlier commands left is within the caches' own limit
+			m.used += max(0, diskUse(m.slot.Name(), nil)-m.limits.Caches)
+		}
+		m.nextWalk = time.Now().Add(max(4*tick, 20*time.Since(start)))
+	}
+	return m.pastLimit(use) || m.stuck(tried, use.working)
+}
+
+// finish looks once more, since a command may go past a limit and end between two ticks.
+func (m *meter) finish() {
+	m.used = m.layerBytes()
+	m.pastLimit(usage{})
+}
+
+func (m *meter) layerBytes() (size int64) {
+	for _, layer := range m.copy.Layers {
+		size += diskUse(layer.Upper, nil)
+	}
+	return size
+}
+
+func (m *meter) pastLimit(use usage) bool {
+	var temp unix.Statfs_t
+	_ = unix.Statfs(m.observer.root, &temp)
+	var limit string
+	switch {
+	case use.threads > m.limits.Processes:
+		limit = fmt.Sprintf("%d processes", m.limits.Processes)
+	case m.used+m.unnamed > m.limits.Disk:
+		limit = size(m.limits.Disk) + " of disk"
+	case m.used+m.unnamed > reserve/4 && m.free < reserve:
+		limit = "the disk's free space"
+	case use.memory+m.unnamed+int64(temp.Blocks-temp.Bfree)*int64(temp.Bsize) > m.limits.Memory:
+		limit = size(m.limits.Memory) + " of memory"
+	default:
+		return false
+	}
+	m.observer.meet(Limit, limit)
+	return true
+}
+
+// stuck reports whether the command has done next to nothing since it tried the network, as one that waits to try again does.
+// One that prints more than its complaint, or works and pauses later, has got over it.
+func (m *meter) stuck(tried time.Time, working bool) bool {
+	if output := m.printed(); output != m.output {
+		m.output, m.lastOutput = output, time.Now()
+	}
+	if time.Since(tried) > 2*patience {
+		m.working = nil
+		return false
+	}
+	m.working = append(m.working, working)
+	window := int(patience / tick)
+	if len(m.working) < window {
+		return false
+	}
+	m.working = m.working[len(m.working)-window:]
+	busy := 0
+	for _, working := range m.working {
+		if working {
+			busy++
+		}
+	}
+	return busy <= window/4 && m.lastOutput.Sub(tried) < patience/4
+}
+
+// usage is what a command's processes use at one moment.
+type usage struct {
+	threads int
+	memory  int64
+	working bool // one of them runs, or waits only for a processor or the disk
+}
+
+// processes returns the folders of the command's processes in the seal's /proc.
+func processes(proc string) (dirs []string) {
+	entries, _ := os.ReadDir(proc)
+	for _, entry := range entries {
+		if pid, _ := strconv.Atoi(entry.Name()); pid > 1 {
+			dirs = append(dirs, proc+"/"+entry.Name())
+		}
+	}
+	return dirs
+}
+
+func census(proc string, askWorking bool) (use usage) {
+	for _, dir := range processes(proc) {
+		status, _ := os.ReadFile(dir + "/status")
+		number := func(name string) (n int) {
+			_, rest, _ := strings.Cut(string(status), "\n"+name+":")
+			_, _ = fmt.Sscan(rest, &n)
+			return n
+		}
+		use.threads += number("Threads")
+		use.memory += int64(number("RssAnon")+number("RssShmem")+number("VmSwap")) << 10
+		if askWorking && !use.working {
+			threads, _ := filepath.Glob(dir + "/task/*/stat")
+			for _, thread := range threads {
+				stat, _ := os.ReadFile(thread)
+				use.working = use.working || bytes.Contains(stat, []byte(") R ")) || bytes.Contains(stat, []byte(") D "))
+			}
+		}
+	}
+	return use
+}
+
+// unnamedBytes adds up the open files that no folder lists: deleted ones, and those in memory.
+func unnamedBytes(proc string) (size int64) {
+	seen := map[uint64]bool{}
+	for _, dir := range processes(proc) {
+		files, _ := filepath.Glob(dir + "/fd/*")
+		for _, file := range files {
+			var stat syscall.Stat_t
+			if syscall.Stat(file, &stat) == nil && stat.Nlink == 0 && !seen[stat.Ino] {
+				seen[stat.Ino] = true
+				size += stat.Blocks * 512
+			}
+		}
+	}
+	return size
+}
+
+func freeSpace(dir string) int64 {
+	var disk unix.Statfs_t
+	_ = unix.Statfs(dir, &disk)
+	return int64(disk.Bavail) * int64(disk.Bsize)
+}
+
+func size(bytes int64) string {
+	if bytes >= 1<<30 {
+		return fmt.Sprintf("%d GB", (bytes+1<<29)>>30)
+	}
+	return fmt.Sprintf("%d MB", bytes>>20)
+}

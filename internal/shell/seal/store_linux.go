@@ -1,0 +1,213 @@
+package seal
+
+import (
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"sync"
+	"syscall"
+	"time"
+
+	"rein/internal/crash"
+
+	"golang.org/x/sys/unix"
+)
+
+// keptSlots is how many sets of cache layers outlast rein, for all repositories together.
+const keptSlots = 6
+
+// Store keeps copies and cache layers in a folder. A folder in it that is in use is locked, so several reins can share it.
+type Store struct {
+	dir    string
+	limits Limits
+	open   func() (string, error)
+	work   sync.WaitGroup
+
+	mu      sync.Mutex
+	copies  map[*os.File]func() // how to discard each
+	closing []chan struct{}     // of the cells that are about to give up a slot
+}
+
+// NewStore returns a store. It touches nothing until it is used.
+func NewStore(dir string, limits Limits) *Store {
+	var machine unix.Sysinfo_t
+	_ = unix.Sysinfo(&machine)
+	s := &Store{limits: limits.orDefaults(int64(machine.Totalram) * int64(machine.Unit)), copies: map[*os.File]func(){}}
+	s.open = sync.OnceValues(func() (string, error) {
+		s.dir = follow("", dir, nil)
+		s.background(s.sweep)
+		return s.dir, errors.Join(os.MkdirAll(s.dir+"/copies", 0o700), os.MkdirAll(s.dir+"/caches", 0o700))
+	})
+	return s
+}
+
+// Close removes the copies that are left. Every cell must have ended or been closed.
+func (s *Store) Close() {
+	s.mu.Lock()
+	for _, discard := range s.copies {
+		s.background(discard)
+	}
+	s.mu.Unlock()
+	s.work.Wait()
+}
+
+func (s *Store) background(work func()) {
+	s.work.Go(func() {
+		defer crash.Guard()
+		work()
+	})
+}
+
+// newCopy makes a folder for a copy. discard removes it once released is closed.
+func (s *Store) newCopy(released <-chan struct{}) (dir string, discard func(), err error) {
+	var held *os.File
+	for held == nil { // another rein's sweep may take it first
+		if dir, err = os.MkdirTemp(s.dir+"/copies", ""); err != nil {
+			return "", nil, err
+		}
+		if held, err = lock(dir); err != nil {
+			return "", nil, err
+		}
+	}
+	remove := sync.OnceFunc(func() {
+		<-released
+		removeAll(dir)
+		held.Close()
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		delete(s.copies, held)
+	})
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.copies[held] = remove
+	return dir, func() { s.background(remove) }, nil
+}
+
+// takeSlot locks a folder for the layers over a repository's caches. Two mounts cannot share an upper folder,
+// so commands side by side get different slots; one after the other, they get the same.
+func (s *Store) takeSlot(repository string) (*os.File, error) {
+	s.mu.Lock()
+	closing := slices.Clone(s.closing)
+	s.mu.Unlock()
+	for _, closed := range closing {
+		<-closed
+	}
+	for n := 0; ; n++ {
+		dir := fmt.Sprintf("%s/caches/%s-%d", s.dir, digest(repository), n)
+		if err := os.Mkdir(dir, 0o700); err != nil && !errors.Is(err, fs.ErrExist) {
+			return nil, err
+		}
+		if slot, err := lock(dir); slot != nil || err != nil {
+			_ = os.Chtimes(dir, time.Time{}, time.Now())
+			return slot, err
+		}
+	}
+}
+
+// expectSlot tells takeSlot to wait for a slot that will be free when closed is.
+func (s *Store) expectSlot(closed chan struct{}) (done func()) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.closing = append(s.closing, closed)
+	return func() {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		s.closing = slices.DeleteFunc(s.closing, func(other chan struct{}) bool { return other == closed })
+		close(closed)
+	}
+}
+
+// tidySlot empties a slot that is past its limit. From any other it takes the marks of deletion,
+// which would keep a part of the user's own cache out of sight for good.
+func (s *Store) tidySlot(dir string) {
+	size := diskUse(dir, func(path string, info fs.FileInfo) {
+		if info.IsDir() {
+			_ = unix.Lremovexattr(path, "user.overlay.opaque")
+		} else if info.Mode()&fs.ModeCharDevice != 0 {
+			_ = os.Remove(path)
+		}
+	})
+	if size > s.limits.Caches {
+		removeAll(dir)
+	}
+}
+
+// sweep removes the copies that a killed rein left, and the slots that have gone unused the longest.
+func (s *Store) sweep() {
+	for kind, keep := range map[string]int{"copies": 0, "caches": keptSlots} {
+		entries, _ := os.ReadDir(filepath.Join(s.dir, kind))
+		used := map[fs.DirEntry]time.Time{}
+		for _, entry := range entries {
+			if info, err := entry.Info(); err == nil {
+				used[entry] = info.ModTime()
+			}
+		}
+		slices.SortFunc(entries, func(a, b fs.DirEntry) int { return used[b].Compare(used[a]) })
+		for _, entry := range entries[min(keep, len(entries)):] {
+			if held, _ := lock(filepath.Join(s.dir, kind, entry.Name())); held != nil {
+				removeAll(held.Name())
+				held.Close()
+			}
+		}
+	}
+}
+
+// lock returns the folder locked, or nil if someone else has it or has just removed it.
+func lock(dir string) (*os.File, error) {
+	file, err := os.Open(dir)
+	if err == nil {
+		if err = unix.Flock(int(file.Fd()), unix.LOCK_EX|unix.LOCK_NB); err == nil {
+			_, err = os.Stat(dir)
+		}
+		if err == nil {
+			return file, nil
+		}
+		file.Close()
+	}
+	if errors.Is(err, unix.EWOULDBLOCK) || errors.Is(err, fs.ErrNotExist) {
+		err = nil
+	}
+	return nil, err
+}
+
+// removeAll also gets into folders that their owner may not write to, as Go's module cache and an overlay make them.
+func removeAll(dir string) {
+	if os.RemoveAll(dir) != nil {
+		diskUse(dir, func(path string, info fs.FileInfo) {
+			if info.IsDir() {
+				_ = os.Chmod(path, 0o700)
+			}
+		})
+		_ = os.RemoveAll(dir)
+	}
+}
+
+// diskUse returns the bytes that a folder takes. It shows visit, unless nil, each entry before it looks inside.
+func diskUse(dir string, visit func(path string, info fs.FileInfo)) (size int64) {
+	_ = filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
+		if err != nil {
+			return nil //nolint:nilerr // what cannot be read is not counted
+		}
+		if info, err := entry.Info(); err == nil {
+			size += max(blocks(info), 512) // an empty file costs too
+			if visit != nil {
+				visit(path, info)
+			}
+		}
+		return nil
+	})
+	return size
+}
+
+func blocks(info fs.FileInfo) int64 {
+	if stat, ok := info.Sys().(*syscall.Stat_t); ok {
+		return stat.Blocks * 512
+	}
+	return 0
+}
+
+func digest(path string) string { return fmt.Sprintf("%.8x", sha256.Sum256([]byte(path))) }
