@@ -27,7 +27,7 @@ func (s *Settings) Endpoint(provider string) (llm.Options, error) {
 	if provider != "" && !strings.EqualFold(provider, c.name()) {
 		var name string
 		if name, err = s.providerName(provider); name != c.provider {
-			c = choice{provider: name, rank: named}
+			c = choice{provider: name, rank: switched}
 		}
 	}
 	if err != nil {
@@ -48,12 +48,12 @@ func (s *Settings) options(c choice) (o llm.Options, err error) {
 	}
 	for rank, l := range slices.Backward(s.layers) {
 		entries := l.provider(c.provider)
-		if c.rank != named {
+		if c.rank != switched {
 			entries = append(entries, l.under("protocol", "tool_calls")...)
 		}
 		for _, e := range entries {
-			if e.is(baseURL) || e.is(apiKey) || e.is(header) && !sameURL(s.tableHome(rank, c.provider, o.BaseURL), o.BaseURL) {
-				continue // a variable in what is not sent may be unset
+			if e.is(baseURL) || e.is(apiKey) || e.is(header) && !s.tableDestination(rank, c.provider, o.BaseURL).is(o.BaseURL) {
+				continue // not even expanded, since a variable in what is not sent may be unset
 			}
 			if err := s.apply(e, target{options: &o}); err != nil {
 				return o, err
@@ -63,14 +63,14 @@ func (s *Settings) options(c choice) (o llm.Options, err error) {
 	if o.Model, err = s.model(c, o.Model); err != nil {
 		return o, err
 	}
-	key, err := s.key(c, o.BaseURL)
+	key, heldBack, err := s.pickKey(c, o.BaseURL)
 	o.APIKey, o.KeySource = key.text, key.where
 	if err != nil || o.APIKey != "" {
 		return o, err
 	}
 	o.KeySource = s.placeForKey(c, o.BaseURL)
-	if key.where != "" {
-		o.KeySource += " (" + key.where + " was given for another URL)"
+	if heldBack != "" {
+		o.KeySource += " (" + heldBack + " was given for another URL)"
 	}
 	return o, s.missingKey(c.provider, o)
 }
@@ -82,18 +82,19 @@ func (s *Settings) missingKey(provider string, o llm.Options) error {
 		return nil
 	}
 	if i := slices.IndexFunc(p.KeyVars, s.files.dotenv.has); i >= 0 && !s.trusts(s.files.dotenv) {
-		return fmt.Errorf("%s has no key: %s %w", provider, p.KeyVars[i], errWaiting)
+		return fmt.Errorf("%s has no key: %s %w", provider, p.KeyVars[i], errUntrusted)
 	}
 	return fmt.Errorf("%s has no key: set %s", provider, o.KeySource)
 }
 
-// model prefers a provider's own model to one that was set for another provider in a weaker layer.
+// model returns the strongest layer's model, or own, which is the one in the provider's table. A layer that is weaker than the
+// choice has another provider in mind, so `rein --provider ollama` takes own before the model at the top of config.toml.
 func (s *Settings) model(c choice, own string) (string, error) {
 	for rank, l := range s.layers {
 		if own != "" && rank > c.rank && c.rank != inferred {
 			break
 		}
-		if model, err := s.top(l, "model"); err != nil || model.text != "" {
+		if model, err := s.topLevel(l, "model"); err != nil || model.text != "" {
 			return model.text, err
 		}
 	}

@@ -15,7 +15,7 @@ func parseDotenv(file string, text []byte) (layer, error) {
 	for _, a := range dotenv.Parse(string(text)) {
 		v := value{text: a.Value, where: fmt.Sprintf("%s:%d %s", file, a.Line, a.Name), literal: a.Literal}
 		if !v.literal {
-			v.text = braced(v.text)
+			v.text = withBraces(v.text)
 		}
 		l.vars[a.Name] = v
 	}

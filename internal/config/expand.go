@@ -9,8 +9,8 @@ import (
 	"rein/internal/dotenv"
 )
 
-// errWaiting marks a variable that only an untrusted .env holds.
-var errWaiting = errors.New("is set in .env, which is not trusted yet; run `rein trust`")
+// errUntrusted marks a variable that only an untrusted .env holds.
+var errUntrusted = errors.New("is set in .env, which is not trusted yet; run `rein trust`")
 
 // A reference is one ${NAME} or ${NAME:-fallback} in a value.
 type reference struct {
@@ -41,8 +41,8 @@ func (v value) references() []reference {
 	return found
 }
 
-// braced reads a value that is just $NAME as ${NAME}.
-func braced(text string) string {
+// withBraces reads a value that is just $NAME as ${NAME}.
+func withBraces(text string) string {
 	if name, ok := strings.CutPrefix(strings.TrimSpace(text), "$"); ok && dotenv.IsName(name) {
 		return "${" + name + "}"
 	}
@@ -55,7 +55,7 @@ func (s *Settings) expand(v value) (string, error) {
 	return s.expandWithin(v, &budget)
 }
 
-// expandWithin spends the budget on each variable of .env, where one may refer to another, or to itself.
+// expandWithin counts each variable that it takes from .env against a budget, which ends a circle such as A=${A}.
 func (s *Settings) expandWithin(v value, budget *int) (string, error) {
 	var out strings.Builder
 	at := 0
@@ -76,7 +76,7 @@ func (s *Settings) expandWithin(v value, budget *int) (string, error) {
 		case r.hasFallback:
 			text = r.fallback
 		case written:
-			return "", fmt.Errorf("%s: %s %w", v.where, r.name, errWaiting)
+			return "", fmt.Errorf("%s: %s %w", v.where, r.name, errUntrusted)
 		default:
 			return "", fmt.Errorf("%s: %s is not set; export it or add it to .env", v.where, r.name)
 		}
@@ -87,7 +87,7 @@ func (s *Settings) expandWithin(v value, budget *int) (string, error) {
 	return out.String() + v.text[at:], nil
 }
 
-// withDependencies returns the named variables and those that they refer to.
+// withDependencies returns the named variables and those that they refer to: with A=${B} in all, A brings B along.
 func withDependencies(all map[string]value, names []string) map[string]value {
 	found := map[string]value{}
 	for i := 0; i < len(names); i++ {
@@ -100,7 +100,7 @@ func withDependencies(all map[string]value, names []string) map[string]value {
 	return found
 }
 
-// variables lists those that the value names.
+// variables lists the variables that the value names.
 func (v value) variables() (names []string) {
 	for _, r := range v.references() {
 		names = append(names, r.name)

@@ -2,107 +2,122 @@ package config
 
 import (
 	"cmp"
-	"slices"
 
 	"rein/internal/llm"
 	"rein/internal/secret"
 )
 
-// A key is an API key as written, and its home: the one URL that it was given for. It is sent nowhere else.
+// There is one rule for where a key goes: each has a destination, the URL that it was given for, and is sent nowhere else.
+// With OPENAI_API_KEY set, `rein --provider openai --base-url https://other.test` therefore sends no key.
+
+// A destination is the one base URL that may get a key or a header.
+type destination string
+
+// nowhere is the destination of a key whose URL cannot be worked out, as when the provider beside it is misspelt.
+const nowhere destination = ""
+
+func (d destination) is(address string) bool { return d != nowhere && sameURL(string(d), address) }
+
+// A key is an API key as it was written, with its variables not yet expanded.
 type key struct {
 	value
-	home string // empty if that cannot be known
+	goesTo destination
 }
 
-// key picks the strongest key whose home is address. If there is none, where names a key that was held back.
-func (s *Settings) key(c choice, address string) (value, error) {
-	heldBack := ""
-	for _, k := range s.keysFor(c, address) {
-		if !sameURL(k.home, address) {
+// pickKey returns the strongest key that may go to address, or the zero value if there is none.
+// heldBack is then the place of the strongest key that goes elsewhere, if any does.
+func (s *Settings) pickKey(c choice, address string) (picked value, heldBack string, err error) {
+	for _, k := range s.candidateKeys(c, address) {
+		if !k.goesTo.is(address) {
 			heldBack = cmp.Or(heldBack, k.where)
 			continue
 		}
 		text, err := s.expand(k.value)
 		if text = secret.Clean(text); err != nil || text != "" {
-			return value{text: text, where: k.where}, err
+			return value{text: text, where: k.where}, "", err
 		}
 	}
-	return value{where: heldBack}, nil
+	return value{}, heldBack, nil
 }
 
-// keysFor lists the keys that might serve a choice, strongest first.
-func (s *Settings) keysFor(c choice, address string) []key {
-	keys := s.presetKeys(preset(c.provider), address)
+// candidateKeys lists the keys that might serve a choice, strongest first.
+func (s *Settings) candidateKeys(c choice, address string) []key {
+	first, last := s.reinKeys(c, address)
+	keys := append(first, s.presetKeys(preset(c.provider), address)...)
 	for rank, l := range s.layers {
 		for _, e := range l.provider(c.provider) {
 			if e.is(apiKey) {
 				v := e.values[0]
 				v.where += " api_key"
-				keys = append(keys, key{v, s.tableHome(rank, c.provider, address)})
+				keys = append(keys, key{v, s.tableDestination(rank, c.provider, address)})
 			}
 		}
 	}
-	for _, p := range presetsAt(address) {
+	for _, p := range presetsAt(address) { // --base-url https://api.deepseek.com takes DEEPSEEK_API_KEY
 		keys = append(keys, s.presetKeys(p, address)...)
 	}
+	return append(keys, last...)
+}
 
-	var first, last []key // REIN_API_KEY
+// reinKeys returns each REIN_API_KEY: in first if it comes before the provider's own keys, and in last if after them.
+// The variable names no provider, so it belongs to the one that its own layer, or else a weaker one, chooses.
+func (s *Settings) reinKeys(c choice, address string) (first, last []key) {
 	for rank, l := range s.layers {
 		v, found := l.vars["REIN_API_KEY"]
 		if !found {
 			continue
 		}
-		nearest, err := s.chosenFrom(rank)
-		home, _ := s.urlOf(nearest) // empty if it has none
+		owner, err := s.chosenFrom(rank)
+		ownersURL, _ := s.urlOf(owner) // nowhere, if it has none
 		switch {
-		case err != nil: // it may be meant for the provider that is misspelt
-			last = append(last, key{value: v})
-		case nearest.rank == rank || nearest == c: // it stands beside a URL, or above the one in use
-			first = append(first, key{v, home})
-		case c.rank == named: // a switch of provider does not take it along
-		case s.lacksKey(nearest, home): // a flag overruled the provider that depends on it
-			last = append(last, key{v, home})
-		default:
-			last = append(last, key{v, address})
+		case err != nil: // provider = "deepsek"
+			last = append(last, key{v, nowhere})
+		case owner.rank == rank || owner == c: // it stands beside REIN_BASE_URL, or above the provider in use
+			first = append(first, key{v, destination(ownersURL)})
+		case c.rank == switched: // /model does not take it along to another provider
+		case s.lacksKey(owner, ownersURL): // a flag overruled the owner, which has no other key, so this one is the owner's
+			last = append(last, key{v, destination(ownersURL)})
+		default: // the owner can do without it, so it must be meant for what the flag chose
+			last = append(last, key{v, destination(address)})
 		}
 	}
-	return slices.Concat(first, keys, last)
+	return first, last
 }
 
 // lacksKey reports whether a choice leads to a remote server and has no key of its own.
 func (s *Settings) lacksKey(c choice, address string) bool {
-	c.rank = named
-	own, _ := s.key(c, address)
+	c.rank = switched // leaves out a REIN_API_KEY that stands alone
+	own, _, _ := s.pickKey(c, address)
 	return address != "" && !preset(c.provider).Local && own.text == ""
 }
 
-// presetKeys gives a preset's key variables the *_BASE_URL in their own source as their home.
-// Without one they have two: the *_BASE_URL of the other source, and the preset's own server.
+// presetKeys returns a preset's key variables. OPENAI_API_KEY goes to the OPENAI_BASE_URL of its own source, which is
+// the environment or .env. Without one it goes to OpenAI itself, or else to the OPENAI_BASE_URL of the other source.
 func (s *Settings) presetKeys(p llm.Preset, address string) (keys []key) {
 	env, dotenv := s.layers[envLayer], s.layers[dotenvLayer]
 	for _, pair := range [][2]layer{{env, dotenv}, {dotenv, env}} {
 		source, other := pair[0], pair[1]
-		home, err := s.movedURL(source, p)
-		if home == "" && err == nil {
-			if home, _ = s.movedURL(other, p); isOwnServer(p, address) {
-				home = address
+		goesTo, err := s.urlFromVariable(source, p)
+		if goesTo == "" && err == nil {
+			if goesTo, _ = s.urlFromVariable(other, p); isOwnServer(p, address) {
+				goesTo = address
 			}
 		}
 		for _, name := range p.KeyVars {
 			if v, found := source.vars[name]; found {
-				keys = append(keys, key{v, home})
+				keys = append(keys, key{v, destination(goesTo)})
 			}
 		}
 	}
 	return keys
 }
 
-// tableHome is the home of the key and the headers in one layer's table: the URL in that table or a weaker one,
-// or else the preset's. If none of these gives a URL, it is the one in use.
-func (s *Settings) tableHome(rank int, provider, inUse string) string {
-	home, err := s.urlFrom(rank, provider)
+// tableDestination is where the key and the headers of one layer's [providers.NAME] go: to the base_url in that table
+// or a weaker one, or else to the preset's. If none of these gives a URL, they go to the one in use.
+func (s *Settings) tableDestination(rank int, provider, inUse string) destination {
+	address, err := s.urlFrom(rank, provider)
 	if err != nil {
-		return ""
+		return nowhere
 	}
-	return cmp.Or(home, inUse)
+	return destination(cmp.Or(address, inUse))
 }

@@ -8,7 +8,7 @@ import (
 	"rein/internal/dotenv"
 )
 
-// A rank is a layer's place in Settings.layers. A lower rank is stronger.
+// A layer's rank is its index in Settings.layers. A lower rank is stronger.
 const (
 	flagLayer = iota
 	envLayer
@@ -26,7 +26,7 @@ type layer struct {
 	vars    map[string]value // the variables of a .env, by upper-case name
 }
 
-// An entry is one setting as it was written.
+// An entry is one setting as it was written. `deny = ["a", "b"]` under [rules] has the path rules, deny and two values.
 type entry struct {
 	path    []string
 	where   string // file:line, a flag or a variable

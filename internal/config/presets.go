@@ -33,6 +33,7 @@ func isOwnServer(p llm.Preset, address string) bool {
 	return slices.ContainsFunc(presetsAt(address), func(at llm.Preset) bool { return at.Name == p.Name })
 }
 
+// presetVars lists a preset's variables, such as OPENAI_BASE_URL and OPENAI_API_KEY.
 func presetVars(p llm.Preset) []string {
 	if p.URLVar != "" {
 		return append([]string{p.URLVar}, p.KeyVars...)
@@ -40,8 +41,8 @@ func presetVars(p llm.Preset) []string {
 	return p.KeyVars
 }
 
-// movedURL is where a layer's variable moves a preset, if it does.
-func (s *Settings) movedURL(l layer, p llm.Preset) (string, error) {
+// urlFromVariable is the URL that a layer gives a preset through a variable such as OPENAI_BASE_URL, or "" if that is unset.
+func (s *Settings) urlFromVariable(l layer, p llm.Preset) (string, error) {
 	address, err := s.expand(l.vars[p.URLVar])
 	if address = strings.TrimSpace(address); !p.Local || address == "" || strings.Contains(address, "://") {
 		return address, err
@@ -60,7 +61,7 @@ func sameURL(a, b string) bool {
 	return originA == originB && pathA == pathB
 }
 
-// splitURL drops what differs between spellings of one base URL.
+// splitURL drops what differs between spellings of one base URL, such as https://Relay.test/api/v1/ and https://relay.test/api.
 func splitURL(address string) (origin, path string) {
 	base, _, err := llm.ParseBaseURL(address, llm.Chat)
 	if err != nil {

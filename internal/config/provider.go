@@ -15,7 +15,7 @@ var ErrNoModel = errors.New("no model is set up")
 
 const howToSetUp = "run `rein` to set one up, or set REIN_BASE_URL, REIN_API_KEY and REIN_MODEL. To look around without one, run `rein demo`"
 
-// A choice is a provider, a URL or both, and the place of the layer that chose them.
+// A choice says where requests go: to a provider, a URL or both. Its rank is that of the layer that made it.
 type choice struct {
 	provider, url string
 	rank          int
@@ -24,7 +24,7 @@ type choice struct {
 // These stand in for the rank of a choice that no layer made.
 const (
 	inferred = -1 // no layer chose, and there was only one candidate
-	named    = -2 // the caller asked for a provider other than the configured one, as /model does
+	switched = -2 // the caller asked for a provider other than the configured one, as /model does
 )
 
 func (c choice) made() bool { return c.provider != "" || c.url != "" }
@@ -44,7 +44,7 @@ func (s *Settings) Provider() string {
 
 // Providers lists the names that Connection takes and that are ready for use, the configured one first.
 func (s *Settings) Providers() []string {
-	names := slices.Concat([]string{s.Provider()}, s.defined())
+	names := slices.Concat([]string{s.Provider()}, s.tableNames())
 	for _, l := range s.layers {
 		for _, p := range presets() {
 			if slices.ContainsFunc(presetVars(p), l.has) {
@@ -55,8 +55,8 @@ func (s *Settings) Providers() []string {
 	return distinct(names)
 }
 
-// defined lists the providers that have a table.
-func (s *Settings) defined() []string {
+// tableNames lists the providers that have a table.
+func (s *Settings) tableNames() []string {
 	var names []string
 	for _, l := range s.layers {
 		found, _ := l.tables("providers")
@@ -76,9 +76,10 @@ func distinct(names []string) []string {
 }
 
 // providerName returns a provider's name as its table or else its preset has it.
+// "Kimi" gives "moonshot", unless the user has written [providers.kimi].
 func (s *Settings) providerName(name string) (string, error) {
 	name = strings.ToLower(strings.TrimSpace(name))
-	known, p := s.defined(), preset(name)
+	known, p := s.tableNames(), preset(name)
 	switch alias := slices.IndexFunc(known, func(other string) bool { return p.Name != "" && preset(other).Name == p.Name }); {
 	case name == "" || slices.Contains(known, name):
 		return name, nil
@@ -87,7 +88,7 @@ func (s *Settings) providerName(name string) (string, error) {
 	case p.Name != "":
 		return p.Name, nil
 	}
-	if _, waiting := s.files.project.tables("providers"); waiting[name] != nil {
+	if _, written := s.files.project.tables("providers"); written[name] != nil {
 		return "", fmt.Errorf("provider %q is defined in %s, which is not trusted yet; run `rein trust`", name, projectFile)
 	}
 	for _, p := range presets() {
@@ -102,10 +103,10 @@ func (l layer) provider(name string) []entry {
 	return slices.DeleteFunc(l.under("providers"), func(e entry) bool { return e.table || e.path[1] != name })
 }
 
-// lookUp expands the single value that ends in name, if the entries have one.
+// lookUp returns the expanded value of the setting whose last part is name, or the zero value if the entries lack it.
 func (s *Settings) lookUp(entries []entry, name string) (v value, err error) {
 	for _, e := range entries {
-		if e.path[len(e.path)-1] == name && !strings.HasSuffix(e.setting.name, "*") {
+		if e.path[len(e.path)-1] == name && !strings.HasSuffix(e.setting.name, "*") { // a header may have any name
 			v = e.values[0]
 			v.text, err = s.expand(v)
 			v.text = strings.TrimSpace(v.text)
@@ -114,10 +115,13 @@ func (s *Settings) lookUp(entries []entry, name string) (v value, err error) {
 	return v, err
 }
 
-// top expands one of the settings outside any table.
-func (s *Settings) top(l layer, name string) (value, error) { return s.lookUp(l.under(name), name) }
+// topLevel is lookUp for a setting outside any table, such as model.
+func (s *Settings) topLevel(l layer, name string) (value, error) {
+	return s.lookUp(l.under(name), name)
+}
 
-// chosen is the choice of the strongest layer that makes one. A weaker layer's provider adds nothing to a URL.
+// chosen is the choice of the strongest layer that makes one. Layers do not mix here:
+// beside --base-url, the provider in config.toml counts for nothing, so its key cannot follow the flag.
 func (s *Settings) chosen() (choice, error) {
 	if c, err := s.chosenFrom(flagLayer); err != nil || c.made() {
 		return c, err
@@ -135,9 +139,10 @@ func (s *Settings) chosenFrom(rank int) (choice, error) {
 	return choice{}, nil
 }
 
+// chosenIn is the choice of one layer. A URL alone stands for the provider whose table has that URL, if one does.
 func (s *Settings) chosenIn(rank int) (c choice, err error) {
-	provider, err1 := s.top(s.layers[rank], "provider")
-	address, err2 := s.top(s.layers[rank], "base_url")
+	provider, err1 := s.topLevel(s.layers[rank], "provider")
+	address, err2 := s.topLevel(s.layers[rank], "base_url")
 	if err = cmp.Or(err1, err2); err != nil {
 		return c, err
 	}
@@ -146,7 +151,7 @@ func (s *Settings) chosenIn(rank int) (c choice, err error) {
 		return c, fmt.Errorf("%s: %w", provider.where, err)
 	}
 	if c.provider == "" && c.url != "" {
-		for _, name := range s.defined() {
+		for _, name := range s.tableNames() {
 			if own, err := s.urlFrom(projectLayer, name); err == nil && sameURL(own, c.url) {
 				c.provider = name
 				break
@@ -156,7 +161,7 @@ func (s *Settings) chosenIn(rank int) (c choice, err error) {
 	return c, nil
 }
 
-// infer takes the only candidate of the first kind that has any: a moved preset, a table, a key.
+// infer chooses when no layer does: the only preset whose *_BASE_URL is set, else the only table, else the only preset with a key.
 // Between several it does not guess, since the user's code goes there.
 func (s *Settings) infer() (choice, error) {
 	presetsWith := func(rank int, vars func(llm.Preset) []string) (names []string) {
@@ -169,7 +174,7 @@ func (s *Settings) infer() (choice, error) {
 	}
 	moved := func(p llm.Preset) []string { return []string{p.URLVar} }
 	keyed := func(p llm.Preset) []string { return p.KeyVars }
-	kinds := [][]string{presetsWith(envLayer, moved), presetsWith(dotenvLayer, moved), s.defined()}
+	kinds := [][]string{presetsWith(envLayer, moved), presetsWith(dotenvLayer, moved), s.tableNames()}
 	advice := howToSetUp
 	if slices.ContainsFunc(s.layers, func(l layer) bool { return l.has("REIN_API_KEY") }) {
 		advice = "REIN_API_KEY is set, but not where it goes; set REIN_BASE_URL or REIN_PROVIDER"
@@ -193,7 +198,7 @@ func (s *Settings) infer() (choice, error) {
 func (s *Settings) urlFrom(rank int, provider string) (string, error) {
 	p := preset(provider)
 	for _, l := range s.layers[rank:] {
-		if address, err := s.movedURL(l, p); err != nil || address != "" {
+		if address, err := s.urlFromVariable(l, p); err != nil || address != "" {
 			return address, err
 		}
 		if address, err := s.lookUp(l.provider(provider), "base_url"); err != nil || address.text != "" {

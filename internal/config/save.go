@@ -27,7 +27,7 @@ type Pick struct {
 
 // Try returns the endpoint that Save would put in force, and saves nothing.
 func (s *Settings) Try(p Pick) (llm.Options, error) {
-	next, _, err := s.with(p)
+	next, _, err := s.withPick(p)
 	if err != nil {
 		return llm.Options{}, err
 	}
@@ -38,7 +38,7 @@ func (s *Settings) Try(p Pick) (llm.Options, error) {
 func (s *Settings) Save(p Pick) error {
 	var next *Settings
 	err := rewrite(s.UserFile(), func() (text []byte, err error) {
-		next, text, err = s.with(p)
+		next, text, err = s.withPick(p)
 		return text, err
 	})
 	if err != nil {
@@ -51,23 +51,23 @@ func (s *Settings) Save(p Pick) error {
 			stronger = append(stronger, e.where)
 		}
 	}
-	next.flags = Flags{}
-	if next.resolve() == nil && len(stronger) > 0 && s.identity() != next.identity() {
+	next.flags = Flags{} // as at the next start
+	if next.resolve() == nil && len(stronger) > 0 && !sameModel(s, next) {
 		const notice = "the next time rein starts, the saved model is overruled by %s; remove that to use it"
 		s.Notices = append(s.Notices, fmt.Sprintf(notice, strings.Join(stronger, ", ")))
 	}
 	return nil
 }
 
-// identity is what makes two settings reach the same model.
-func (s *Settings) identity() [3]string {
-	o, _ := s.Endpoint("")
-	return [3]string{o.BaseURL, o.APIKey, o.Model}
+func sameModel(a, b *Settings) bool {
+	x, _ := a.Endpoint("")
+	y, _ := b.Endpoint("")
+	return x.BaseURL == y.BaseURL && x.APIKey == y.APIKey && x.Model == y.Model
 }
 
-// with returns the user's file with a pick written in, and the settings that follow.
+// withPick returns the user's file with a pick written in, and the settings that follow.
 // The pick counts as given by flags, so it holds for this run whatever the environment says.
-func (s *Settings) with(p Pick) (*Settings, []byte, error) {
+func (s *Settings) withPick(p Pick) (*Settings, []byte, error) {
 	text, err := readText(s.UserFile(), s.UserFile())
 	if err != nil {
 		return nil, nil, err
@@ -80,7 +80,7 @@ func (s *Settings) with(p Pick) (*Settings, []byte, error) {
 		return nil, nil, err
 	}
 	name, table := next.tableFor(p)
-	edited := setTop(setTop(string(text), "model", p.Model), "provider", name)
+	edited := setTopLevel(setTopLevel(string(text), "model", p.Model), "provider", name)
 	if table != "" {
 		edited = strings.TrimRight(edited, "\r\n") + withNewlinesOf(edited, "\n\n[providers."+name+"]\n"+table)
 	}
@@ -110,7 +110,7 @@ func (s *Settings) tableFor(p Pick) (name, table string) {
 	// Under the preset's name, a variable or an older table would overrule what was just entered.
 	taken := func(name string) bool {
 		spelt, _ := s.providerName(name)
-		return name == "" || slices.Contains(s.defined(), spelt) || slices.ContainsFunc(s.layers, func(l layer) bool {
+		return name == "" || slices.Contains(s.tableNames(), spelt) || slices.ContainsFunc(s.layers, func(l layer) bool {
 			return slices.ContainsFunc(presetVars(preset(name)), l.has)
 		})
 	}
@@ -120,7 +120,7 @@ func (s *Settings) tableFor(p Pick) (name, table string) {
 	if preset(name).Name == "" {
 		p.BaseURL, p.Protocol = cmp.Or(p.BaseURL, known.BaseURL), cmp.Or(p.Protocol, known.Protocol)
 	}
-	return name, line("base_url", p.BaseURL) + line("protocol", string(p.Protocol)) + line("api_key", asVariable(secret.Clean(p.APIKey)))
+	return name, settingLine("base_url", p.BaseURL) + settingLine("protocol", string(p.Protocol)) + settingLine("api_key", asVariable(secret.Clean(p.APIKey)))
 }
 
 // asVariable keeps a key that the environment holds out of the file.
@@ -138,8 +138,8 @@ func asVariable(key string) string {
 	return key
 }
 
-// line writes one setting, or nothing for an empty value.
-func line(name, text string) string {
+// settingLine writes one setting, or nothing for an empty value.
+func settingLine(name, text string) string {
 	if text == "" {
 		return ""
 	}
@@ -147,17 +147,17 @@ func line(name, text string) string {
 	return string(encoded)
 }
 
-// setTop gives a setting outside any table a new value in place, or adds it as the first line.
-func setTop(document, name, text string) string {
+// setTopLevel gives a setting outside any table a new value in place, or adds it as the first line.
+func setTopLevel(document, name, text string) string {
 	if text == "" {
 		return document
 	}
 	l, _ := parseSettings("", []byte(document)) // the caller has parsed it before
 	for _, e := range l.under(name) {
-		encoded := strings.TrimSpace(strings.TrimPrefix(line(name, text), name+" ="))
+		encoded := strings.TrimSpace(strings.TrimPrefix(settingLine(name, text), name+" ="))
 		return document[:e.values[0].start] + encoded + document[e.values[0].end:]
 	}
-	return withNewlinesOf(document, line(name, text)) + document
+	return withNewlinesOf(document, settingLine(name, text)) + document
 }
 
 func withNewlinesOf(document, text string) string {

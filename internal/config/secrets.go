@@ -25,8 +25,8 @@ func (e entry) holdsKey() bool {
 	return e.is(apiKey) || e.is(header) && secret.IsName(e.path[3])
 }
 
-// keyVariables lists the variables that hold model keys, by custom or because one of the layers uses them so.
-func keyVariables(env layer, layers ...layer) []string {
+// keyVariables lists the variables that hold model keys: the presets' own, and any that a layer uses as in api_key = "${MINE}".
+func keyVariables(dotenv layer, layers ...layer) []string {
 	names := []string{"REIN_API_KEY"}
 	for _, p := range presets() {
 		names = append(names, p.KeyVars...)
@@ -34,7 +34,7 @@ func keyVariables(env layer, layers ...layer) []string {
 	for _, l := range layers {
 		names = append(names, variablesIn(slices.DeleteFunc(l.under("providers"), func(e entry) bool { return !e.holdsKey() }))...)
 	}
-	for _, v := range withDependencies(env.vars, names) {
+	for _, v := range withDependencies(dotenv.vars, names) {
 		names = append(names, v.variables()...)
 	}
 	return distinct(names)
@@ -44,7 +44,7 @@ func keyVariables(env layer, layers ...layer) []string {
 func (f files) keyVariables() []string { return keyVariables(f.dotenv, f.project, f.user) }
 
 // findSecrets includes the keys written in untrusted files, which are secrets all the same.
-// It does not follow their ${VAR}, or a stranger could take PATH away from commands.
+// It does not follow their ${VAR}: a stranger's api_key = "${PATH}" would take PATH out of the environment of commands.
 func (s *Settings) findSecrets() {
 	var keys []string
 	s.keyVars = keyVariables(s.layers[dotenvLayer], s.layers...)
@@ -52,19 +52,19 @@ func (s *Settings) findSecrets() {
 		keys = append(keys, os.Getenv(name))
 	}
 	for _, v := range withDependencies(s.files.dotenv.vars, s.files.keyVariables()) {
-		keys = append(keys, v.plain()...)
+		keys = append(keys, v.unexpanded()...)
 	}
 	for _, e := range slices.Concat(s.files.project.entries, s.files.user.entries) {
 		if e.holdsKey() {
-			keys = append(keys, e.values[0].plain()...)
+			keys = append(keys, e.values[0].unexpanded()...)
 		}
 	}
 	s.keys = secret.Keys(keys...)
 	s.secrets = secret.Keys(append(keys, s.serverTokens()...)...)
 }
 
-// plain returns what a value holds by itself: its text, or the fallbacks of its variables.
-func (v value) plain() []string {
+// unexpanded returns what a value holds with no variable set: "abc" and "${KEY:-abc}" both give abc.
+func (v value) unexpanded() []string {
 	references := v.references()
 	if len(references) == 0 {
 		return []string{v.text}

@@ -14,7 +14,7 @@ import (
 func (s *Settings) serverTokens() (tokens []string) {
 	written := slices.Concat(s.files.project.under("mcp"), s.files.mcp.under("mcp"))
 	for _, e := range written { // trusted or not, so nothing is expanded
-		tokens = append(tokens, tokensIn(e, func(v value) string { return strings.Join(v.plain(), " ") })...)
+		tokens = append(tokens, tokensIn(e, func(v value) string { return strings.Join(v.unexpanded(), " ") })...)
 	}
 	expand := func(v value) string {
 		text, _ := s.expand(v) // a server that lacks a variable is left out

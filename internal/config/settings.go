@@ -33,8 +33,8 @@ type Settings struct {
 	Moved string
 
 	keyVars []string // the environment variables that hold model keys
-	keys    []string // the model keys in sight
-	secrets []string // those and the tokens of MCP servers
+	keys    []string // every model key that the settings or the environment hold
+	secrets []string // those, and the tokens of MCP servers
 
 	flags   Flags
 	files   files
@@ -116,7 +116,7 @@ func baseDir(variable, inHome string) (string, error) {
 	return filepath.Join(home, inHome, "rein"), nil
 }
 
-// read goes on after a fault, for Salvage.
+// read reads every file, and goes on after a fault so that Salvage gets the others.
 func (s *Settings) read() error {
 	var userFault, projectFault, err error
 	f := &s.files
@@ -155,7 +155,7 @@ func (s *Settings) resolve() error {
 	for _, l := range slices.Backward(s.layers) {
 		for _, e := range l.under("approve", "rules", "tools", "subagent") {
 			// A value that waits for trust must not stop rein before it can ask.
-			if err := s.apply(e, target{settings: s}); err != nil && !errors.Is(err, errWaiting) {
+			if err := s.apply(e, target{settings: s}); err != nil && !errors.Is(err, errUntrusted) {
 				return err
 			}
 		}
@@ -163,6 +163,6 @@ func (s *Settings) resolve() error {
 	if err := s.resolveServers(); err != nil {
 		return err
 	}
-	s.LeftOut = s.waiting(s.needsDotenv())
+	s.LeftOut = s.describeUntrusted(s.needsDotenv())
 	return nil
 }

@@ -15,31 +15,31 @@ import (
 
 const stateVersion = 1
 
-// A store is a file in the state folder that holds a version and one list.
-type store struct{ file, list, comment string }
+// A listFile is a file in the state folder that holds a version and one list.
+type listFile struct{ name, list, comment string }
 
 var (
-	trustStore = store{"trust.toml", "digests", "The settings files that are trusted in this workspace. Delete this file to withdraw trust."}
-	ruleStore  = store{"rules.toml", "allow", "Rules saved with `a` in a review. Delete a line to be asked again."}
+	trustFile = listFile{"trust.toml", "digests", "The settings files that are trusted in this workspace. Delete this file to withdraw trust."}
+	rulesFile = listFile{"rules.toml", "allow", "Rules saved with `a` in a review. Delete a line to be asked again."}
 )
 
 func (s *Settings) readState() error {
-	digests, err := trustStore.read(s.StateDir)
+	digests, err := trustFile.read(s.StateDir)
 	if err != nil {
 		return err
 	}
 	s.trusted = texts(digests)
-	saved, err := ruleStore.read(s.StateDir)
+	saved, err := rulesFile.read(s.StateDir)
 	if len(saved) > 0 {
 		s.files.saved, err = validate([]entry{{path: []string{"rules", "allow"}, values: saved}})
-		s.files.saved.file = filepath.Join(s.StateDir, ruleStore.file)
+		s.files.saved.file = filepath.Join(s.StateDir, rulesFile.name)
 	}
 	return err
 }
 
 // SaveRules adds allow rules to those that every later Load of this workspace returns.
 func (s *Settings) SaveRules(added []string) error {
-	return ruleStore.update(s.StateDir, func(saved []string) []string {
+	return rulesFile.update(s.StateDir, func(saved []string) []string {
 		for _, rule := range added {
 			if !slices.Contains(saved, rule) {
 				saved = append(saved, rule)
@@ -49,8 +49,8 @@ func (s *Settings) SaveRules(added []string) error {
 	})
 }
 
-func (st store) read(dir string) (items []value, err error) {
-	path := filepath.Join(dir, st.file)
+func (f listFile) read(dir string) (items []value, err error) {
+	path := filepath.Join(dir, f.name)
 	l, err := readLayer(path, path, parseTOML)
 	if err != nil || len(l.entries) == 0 {
 		return nil, err
@@ -63,22 +63,22 @@ func (st store) read(dir string) (items []value, err error) {
 		return nil, stored.OtherFormat(path, first.text(), stateVersion)
 	}
 	for _, e := range l.entries[1:] {
-		if e.name() != st.list {
-			return nil, fmt.Errorf("%s: this file holds only %s, not %s; settings belong in config.toml", e.where, st.list, e.name())
+		if e.name() != f.list {
+			return nil, fmt.Errorf("%s: this file holds only %s, not %s; settings belong in config.toml", e.where, f.list, e.name())
 		}
 		items = append(items, e.values...)
 	}
 	return items, nil
 }
 
-func (st store) update(dir string, change func([]string) []string) error {
-	return rewrite(filepath.Join(dir, st.file), func() ([]byte, error) {
-		items, err := st.read(dir)
+func (f listFile) update(dir string, change func([]string) []string) error {
+	return rewrite(filepath.Join(dir, f.name), func() ([]byte, error) {
+		items, err := f.read(dir)
 		if err != nil {
 			return nil, err
 		}
-		out := bytes.NewBufferString(fmt.Sprintf("# %s\nversion = %d\n", st.comment, stateVersion))
-		err = toml.NewEncoder(out).SetArraysMultiline(true).Encode(map[string][]string{st.list: change(texts(items))})
+		out := bytes.NewBufferString(fmt.Sprintf("# %s\nversion = %d\n", f.comment, stateVersion))
+		err = toml.NewEncoder(out).SetArraysMultiline(true).Encode(map[string][]string{f.list: change(texts(items))})
 		return out.Bytes(), err
 	})
 }

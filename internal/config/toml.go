@@ -19,7 +19,8 @@ func parseSettings(name string, text []byte) (layer, error) {
 	return validate(l.entries)
 }
 
-// parseTOML flattens a document. It walks the syntax tree because decoding would lose the lines.
+// parseTOML flattens a document into entries. It walks go-toml's syntax tree, because its decoder gives a line only for
+// what it refuses, while rules, keys and the question of trust all show the line of a valid value.
 func parseTOML(name string, text []byte) (layer, error) {
 	var parser unstable.Parser
 	parser.Reset(text)

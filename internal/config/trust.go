@@ -13,7 +13,7 @@ import (
 func (s *Settings) Trust() error {
 	digests := []string{s.files.dotenv.digest(), s.files.project.digest(), s.files.mcp.digest()}
 	digests = slices.DeleteFunc(digests, func(digest string) bool { return digest == "" })
-	if err := trustStore.update(s.StateDir, func([]string) []string { return digests }); err != nil {
+	if err := trustFile.update(s.StateDir, func([]string) []string { return digests }); err != nil {
 		return fmt.Errorf("cannot save the trust: %w", err)
 	}
 	s.trusted = digests
@@ -37,8 +37,8 @@ func (e entry) needsTrust() bool {
 	return e.path[0] != "rules" || e.path[1] == "allow" && len(e.values) > 0
 }
 
-// claims lists what a workspace's file needs trust for.
-func (l layer) claims() []entry {
+// toTrust lists the entries of a workspace's file that need trust. For .env these are its variables.
+func (l layer) toTrust() []entry {
 	if l.file != dotenvFile {
 		return slices.DeleteFunc(slices.Clone(l.entries), func(e entry) bool { return e.table || !e.needsTrust() })
 	}
@@ -50,11 +50,11 @@ func (l layer) claims() []entry {
 	return all
 }
 
-// digest covers a file's claims together, since dropping one can change what the others do.
-// Comments, layout and order are not part of it.
+// digest names all that a file needs trust for, together, since dropping one entry can change what the others do.
+// Comments, layout and order are not part of it. It is empty if the file needs no trust.
 func (l layer) digest() string {
 	var lines []string
-	for _, e := range l.claims() {
+	for _, e := range l.toTrust() {
 		lines = append(lines, fmt.Sprintf("%q %q %q", e.path, texts(e.values), variablesIn([]entry{e})))
 	}
 	if len(lines) == 0 {
@@ -65,4 +65,4 @@ func (l layer) digest() string {
 }
 
 // TrustFile is where the workspace's trust is kept.
-func (s *Settings) TrustFile() string { return filepath.Join(s.StateDir, trustStore.file) }
+func (s *Settings) TrustFile() string { return filepath.Join(s.StateDir, trustFile.name) }

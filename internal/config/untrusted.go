@@ -10,17 +10,17 @@ import (
 )
 
 // ToTrust lists all that Trust would accept. Beyond LeftOut, that is what .env holds for providers not in use.
-func (s *Settings) ToTrust() []string { return s.waiting(true) }
+func (s *Settings) ToTrust() []string { return s.describeUntrusted(true) }
 
-// waiting describes what the untrusted files claim, a line each.
-func (s *Settings) waiting(withDotenv bool) []string {
+// describeUntrusted has a line for each entry that waits for trust.
+func (s *Settings) describeUntrusted(withDotenv bool) []string {
 	var lines []string
+	keyVars := s.files.keyVariables()
 	for _, l := range []layer{s.files.dotenv, s.files.project, s.files.mcp} {
 		if s.trusts(l) || l.file == dotenvFile && !withDotenv {
 			continue
 		}
-		keyVars := s.files.keyVariables()
-		for _, e := range l.claims() {
+		for _, e := range l.toTrust() {
 			isKeyVar := slices.ContainsFunc(keyVars, func(name string) bool { return strings.ToUpper(name) == e.name() })
 			lines = append(lines, describe(e, e.holdsKey() || isKeyVar))
 		}
@@ -43,7 +43,7 @@ func describe(e entry, key bool) string {
 	if e.list {
 		line = "[" + line + "]"
 	}
-	variables = append(variables, keyVarsDrawnBy(e)...)
+	variables = append(variables, keysSentBy(e)...)
 	variables = slices.DeleteFunc(variables, func(name string) bool { return os.Getenv(name) == "" })
 	if len(variables) > 0 {
 		slices.Sort(variables)
@@ -52,8 +52,8 @@ func describe(e entry, key bool) string {
 	return e.where + ": " + e.name() + " = " + line
 }
 
-// keyVarsDrawnBy lists the user's key variables that would follow an entry that sets a URL.
-func keyVarsDrawnBy(e entry) []string {
+// keysSentBy lists the user's key variables that would go to the URL that an entry sets: OPENAI_API_KEY for OPENAI_BASE_URL.
+func keysSentBy(e entry) []string {
 	for _, p := range presets() {
 		if e.name() == p.URLVar {
 			return p.KeyVars

@@ -49,7 +49,7 @@ func (e entry) readValues() error {
 		v := &e.values[i]
 		v.literal = e.is(rules)
 		if e.is(apiKey) {
-			v.text = braced(v.text)
+			v.text = withBraces(v.text)
 		}
 	}
 	return e.check()
@@ -69,7 +69,7 @@ func (e entry) check() error {
 	return nil
 }
 
-// identify walks the schema along the entry's path.
+// identify finds the entry's setting, and spells its path as the schema does: Providers.Relay.baseUrl becomes providers.relay.base_url.
 func (e *entry) identify() error {
 	prefix := ""
 	for i, part := range e.path {
@@ -112,6 +112,7 @@ func (e entry) notATable(depth int) error {
 	return err
 }
 
+// namesUnder lists the names that may follow a prefix: "rules." gives allow, ask and deny, and "providers." gives *.
 func namesUnder(prefix string) []string {
 	var names []string
 	for _, s := range schema {
@@ -141,7 +142,7 @@ func advice(name string, known []string) string {
 	return "did you mean " + nearest(name, known) + "?"
 }
 
-// nearest prefers a name that contains the other, as api_key does key.
+// nearest returns the known name that is most like name. One that contains it is preferred, so key gives api_key.
 func nearest(name string, known []string) string {
 	name = fold(name[:min(len(name), 64)])
 	distance := func(other string) int {
