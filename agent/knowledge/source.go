@@ -38,8 +38,7 @@ func (s source) read(path string) (text, target string, err error) {
 	if err != nil || document.Foreign {
 		return "", "", errors.New("it is not Unicode text; save it as UTF-8")
 	}
-	text = strings.ReplaceAll(strings.ReplaceAll(document.Text, "\r\n", "\n"), "\r", "\n")
-	return strings.TrimSpace(safetext.Clean(text)), target, nil
+	return strings.TrimSpace(safetext.Clean(safetext.Newlines(document.Text))), target, nil
 }
 
 // permit says why the file at path, which is really target, must not be read.

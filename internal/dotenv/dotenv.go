@@ -2,7 +2,11 @@
 // expands no variable, where a dotenv library would refuse the whole file and expand before the user trusts it.
 package dotenv
 
-import "strings"
+import (
+	"strings"
+
+	"rein/internal/safetext"
+)
 
 // Assignment is one NAME=value.
 type Assignment struct {
@@ -14,7 +18,7 @@ type Assignment struct {
 
 // Parse returns the assignments in the order of their lines.
 func Parse(text string) (found []Assignment) {
-	lines := strings.Split(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text), "\n")
+	lines := strings.Split(safetext.Newlines(text), "\n")
 	for i := 0; i < len(lines); i++ {
 		name, rest, ok := cutAssignment(lines[i])
 		if !ok {

@@ -26,6 +26,16 @@ func Tail(text string, size int) string {
 	return text
 }
 
+// WholeCharacters returns text without a last character of which only the first bytes have arrived.
+func WholeCharacters(text string) string {
+	for start := len(text) - 1; start >= max(len(text)-utf8.UTFMax, 0); start-- {
+		if !utf8.FullRuneInString(text[start:]) {
+			return text[:start]
+		}
+	}
+	return text
+}
+
 // Ends shortens text to about size bytes by leaving out its middle.
 func Ends(text string, size int) string {
 	if len(text) <= size {

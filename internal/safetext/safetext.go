@@ -41,6 +41,11 @@ func Clean(text string) string {
 	return clean.String() + text[kept:]
 }
 
+// Newlines ends every line in \n, whether it ended in CRLF or in CR alone. Clean would join the lines of the second kind.
+func Newlines(text string) string {
+	return strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\r", "\n")
+}
+
 // OneLine is [Clean] for a single row: each run of white space becomes one space.
 func OneLine(text string) string { return strings.Join(strings.Fields(Clean(text)), " ") }
 

@@ -3,6 +3,8 @@ package textfile
 import (
 	"strings"
 	"unicode/utf8"
+
+	"rein/internal/safetext"
 )
 
 // Mixed decodes text in which each line may be UTF-8 or in the legacy encoding, as a command's output is.
@@ -24,13 +26,7 @@ func (c Codec) Mixed(text string) string {
 
 // CutHalfCharacter splits off the start of a character that text ends with.
 func (c Codec) CutHalfCharacter(text string) (whole, half string) {
-	end := len(text)
-	for i := end - 1; i >= max(0, len(text)-utf8.UTFMax); i-- {
-		if !utf8.FullRuneInString(text[i:]) {
-			end = i
-			break
-		}
-	}
+	end := len(safetext.WholeCharacters(text))
 	if start := strings.LastIndexByte(text, '\n') + 1; c.legacy.Encoding != nil && !isUTF8([]byte(text[start:end])) {
 		line := []byte(text[start:])
 		_, read, _ := c.legacy.NewDecoder().Transform(make([]byte, utf8.UTFMax*len(line)), line, false)

@@ -79,7 +79,7 @@ func (in *Input) Set(text string) {
 
 // Insert puts text at the cursor. Text that is large, or that the field could not hold as it is, is folded.
 func (in *Input) Insert(text string) {
-	text = strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\r", "\n")
+	text = safetext.Newlines(text)
 	lines := strings.Count(strings.TrimSuffix(text, "\n"), "\n") + 1
 	if lines > foldLines || len(text) > foldBytes || strings.ContainsAny(text, tabSign+"\ufffd") || safetext.Clean(text) != text {
 		size := fmt.Sprintf("%d lines", lines)

@@ -39,12 +39,12 @@ type container struct {
 	first, rest string // its part of the margin
 }
 
-// current is what a code block or a table carries from line to line.
-type current struct {
+// blockState is what a code block or a table carries from line to line.
+type blockState struct {
 	inCode, inFence bool
 	lexer           highlight.Lexer
 	table           *table
-	lines           int
+	lines           int // drawn so far
 }
 
 // builder turns source text into blocks. A copy carries on without disturbing the original.
@@ -55,14 +55,14 @@ type builder struct {
 	open    []byte // the last Markdown block, which goldmark parses again with each line
 	undrawn int    // how many bytes at the end of open have not become blocks yet
 
-	nest []container
-	current
+	nest []container // outermost first
+	blockState
 
-	started bool // some block has been added
-	gap     bool // an empty line is due before the next block
-	midLine bool // the last piece did not end its line
-	trial   bool // this is the copy of a preview
-	growing bool // and more text will come
+	started   bool // some block has been added
+	gap       bool // an empty line is due before the next block
+	midLine   bool // the last piece did not end its line
+	isPreview bool // this is a copy that draws the unfinished line and is then thrown away
+	growing   bool // it is a preview, and more text will come
 }
 
 // read takes the finished pieces of text and returns the rest.
@@ -79,10 +79,10 @@ func (b *builder) read(text []byte) []byte {
 // preview returns the blocks that would follow if the text stopped after rest. It works on a copy;
 // only a table is shared, which widens for a row that is whole but for its line break.
 func (b builder) preview(rest []byte, ended bool) []block {
-	b.blocks, b.nest, b.trial, b.growing = nil, slices.Clone(b.nest), true, !ended
+	b.blocks, b.nest, b.isPreview, b.growing = nil, slices.Clone(b.nest), true, !ended
 	line := string(rest)
 	if b.growing {
-		line = string(wholeRunes(rest))
+		line = safetext.WholeCharacters(line)
 		if !b.midLine && undecided(line, b.inFence) {
 			line = ""
 		}
@@ -114,8 +114,8 @@ func (b *builder) parse(line []byte) {
 	w := walker{builder: b, source: source, newLine: len(b.open), drawn: len(b.open) - b.undrawn, afterBlank: endsBlank(b.open)}
 	w.children(blockParser().Parse(text.NewReader(source)), 0)
 	switch {
-	case b.trial, w.last == nil:
-	case w.endsInRow: // to goldmark a row is a paragraph, which would take in a rule or a numbered list after it
+	case b.isPreview, w.last == nil:
+	case w.endsInRow: // goldmark takes a table for a paragraph, and would read a "---" or "2. x" below it as more of that
 		b.open, b.undrawn = containers(w.last, len(source)), 0
 	default:
 		b.open, b.undrawn = openBlock(source, w.last, w.drawn)

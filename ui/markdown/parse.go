@@ -12,8 +12,8 @@ import (
 	"github.com/yuin/goldmark/util"
 )
 
-// deepest is how far quotes and lists nest; further markers are text. A list and its item count as two.
-const deepest = 24
+// maxNesting is how far quotes and lists nest; further markers are text. A list and its item count as two.
+const maxNesting = 24
 
 // blockParser knows no HTML and no link definitions, so both stay text. A definition would change lines already drawn.
 var blockParser = sync.OnceValue(func() parser.Parser {
@@ -29,15 +29,15 @@ var blockParser = sync.OnceValue(func() parser.Parser {
 		depthLimited{parser.NewBlockquoteParser()},
 		parser.NewParagraphParser(),
 	} {
-		parsers = append(parsers, util.Prioritized(placed{p}, priority))
+		parsers = append(parsers, util.Prioritized(exactlyPlaced{p}, priority))
 	}
 	return parser.NewParser(parser.WithBlockParsers(parsers...))
 })
 
-// placed keeps a block's position within its line. After a tab, goldmark would put it up to three bytes late.
-type placed struct{ parser.BlockParser }
+// exactlyPlaced makes a block's Pos the start of its marker. After a tab, goldmark would put it up to three bytes late.
+type exactlyPlaced struct{ parser.BlockParser }
 
-func (p placed) Open(parent ast.Node, reader text.Reader, context parser.Context) (ast.Node, parser.State) {
+func (p exactlyPlaced) Open(parent ast.Node, reader text.Reader, context parser.Context) (ast.Node, parser.State) {
 	node, state := p.BlockParser.Open(parent, reader, context)
 	if node != nil {
 		context.SetBlockOffset(0)
@@ -45,7 +45,7 @@ func (p placed) Open(parent ast.Node, reader text.Reader, context parser.Context
 	return node, state
 }
 
-// depthLimited opens no block below the deepest level.
+// depthLimited opens no block deeper than maxNesting.
 type depthLimited struct{ parser.BlockParser }
 
 func (p depthLimited) Open(parent ast.Node, reader text.Reader, context parser.Context) (ast.Node, parser.State) {
@@ -53,7 +53,7 @@ func (p depthLimited) Open(parent ast.Node, reader text.Reader, context parser.C
 	for node := parent; node != nil; node = node.Parent() {
 		depth++
 	}
-	if depth > deepest {
+	if depth > maxNesting {
 		return nil, parser.NoChildren
 	}
 	return p.BlockParser.Open(parent, reader, context)
@@ -91,7 +91,7 @@ func containers(node ast.Node, before int) []byte {
 	return []byte(line)
 }
 
-// marker returns what opens a container whose content is indented like this one's.
+// marker returns what opens a container whose content is indented like this one's: "00. " for the item "12. x".
 func marker(container ast.Node) string {
 	const mostDigits = 9
 	item, isItem := container.(*ast.ListItem)

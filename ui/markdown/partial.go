@@ -4,7 +4,8 @@ import (
 	"bytes"
 	"slices"
 	"strings"
-	"unicode/utf8"
+
+	"rein/internal/safetext"
 )
 
 // This file deals with a line that has only partly arrived.
@@ -27,24 +28,10 @@ func nextPiece(text []byte) int {
 			return half + at + len(strings.TrimSpace(stop))
 		}
 	}
-	end := longestPiece
-	for end > longestPiece-utf8.UTFMax && !utf8.RuneStart(text[end]) {
-		end--
-	}
-	return end
+	return len(safetext.Head(string(text[:longestPiece+1]), longestPiece))
 }
 
-// wholeRunes leaves out a character of which only the first bytes have come.
-func wholeRunes(text []byte) []byte {
-	for start := len(text) - 1; start >= max(len(text)-utf8.UTFMax, 0); start-- {
-		if !utf8.FullRune(text[start:]) && utf8.RuneStart(text[start]) {
-			return text[:start]
-		}
-	}
-	return text
-}
-
-// undecided reports whether the start of a line could still become one marker or another.
+// undecided reports whether the start of a line could still become one marker or another, as "--" may a rule or plain text.
 func undecided(start string, inFence bool) bool {
 	if inFence {
 		return strings.Trim(start, " \t\r>`~") == ""
@@ -52,7 +39,8 @@ func undecided(start string, inFence bool) bool {
 	return strings.Trim(start, " \t\r>#`~-+*_=|:") == ""
 }
 
-// closeMarkers closes what is open in a line that is still arriving, so that it is drawn now as it will be later.
+// closeMarkers closes what is open in a line that is still arriving, so that it is drawn now as it will be later:
+// "a **bold wo" becomes "a **bold wo**".
 func closeMarkers(line string) string {
 	var open []string // the closers that are owed, innermost last
 	for i := 0; i < len(line); {
@@ -86,7 +74,7 @@ func closeMarkers(line string) string {
 	return line
 }
 
-// selfContained reports whether text leaves no emphasis, code, link or line break for a later line to finish.
+// selfContained reports whether text leaves no emphasis, code, link or line break for a later line to finish, as "a **b" does.
 func selfContained(text []byte) bool {
 	count := func(marker string) int { return bytes.Count(text, []byte(marker)) }
 	odd := func(marker string) bool { return count(marker)%2 == 1 }

@@ -129,7 +129,7 @@ func (t *table) widths(room int) []int {
 func (t *table) row(th *theme.Theme, b block, room int) (lines []string) {
 	widths := t.widths(room)
 	if widths == nil {
-		return t.record(th, b, room)
+		return t.rowAsList(th, b, room)
 	}
 	// A line under the head, and between rows if they can take several lines.
 	if b.row == 1 || b.row > 1 && !slices.Equal(widths, t.wanted) {
@@ -158,8 +158,8 @@ func (t *table) row(th *theme.Theme, b block, room int) (lines []string) {
 	return lines
 }
 
-// record draws a row as one "head: cell" a line.
-func (t *table) record(th *theme.Theme, b block, room int) (lines []string) {
+// rowAsList draws a row of a table that is too wide, as one "head: cell" a line.
+func (t *table) rowAsList(th *theme.Theme, b block, room int) (lines []string) {
 	if b.row == 0 {
 		return theme.Wrap(strings.Join(b.cells, th.Border.Render(" │ ")), room)
 	}

@@ -70,12 +70,12 @@ func isParagraph(node ast.Node) bool {
 	return node.Kind() == ast.KindParagraph || node.Kind() == ast.KindTextBlock
 }
 
-// begin ends the last block for one that starts inside depth containers.
+// begin ends the previous block, and leaves open only the depth containers that hold the next.
 func (w *walker) begin(depth int) {
 	if w.inCode || w.table != nil {
 		w.setApart()
 	}
-	w.current = current{}
+	w.blockState = blockState{}
 	w.nest = w.nest[:depth]
 	w.gap, w.afterBlank = w.gap || w.afterBlank, false
 }
@@ -156,7 +156,8 @@ func (w *walker) headingStyle(level int) theme.Style {
 	return w.theme.Bold
 }
 
-// paragraph holds back the last line of one that may go on, since it may head a table, and the lines that a marker spans.
+// paragraph draws the lines of a paragraph that no later line can change. The last line waits, since a "|---|" below
+// would make it the head of a table. Those above it wait while they leave a marker such as ** open.
 func (w *walker) paragraph(node ast.Node) {
 	lines := w.undrawnLines(node)
 	if len(lines) == 0 {
@@ -176,7 +177,7 @@ func (w *walker) paragraph(node ast.Node) {
 	switch open := lineEnd(w.source, last.Start) == len(w.source); {
 	case open && w.growing && w.source[last.Start] == '|': // most likely the head of a table
 		w.prose(above, "")
-	case !open || w.trial || w.midLine:
+	case !open || w.isPreview || w.midLine:
 		w.prose(lines, "")
 	case last.Start-lines[0].Start > longestParagraph || selfContained(w.source[lines[0].Start:last.Start]):
 		w.prose(above, "")
