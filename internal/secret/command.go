@@ -65,6 +65,18 @@ func couldPrintHistory(words []string) bool {
 	return false
 }
 
+// hashesAmong returns what could be the hashes of commits in words such as 5d308e1^3 or main..5d308e1.
+func hashesAmong(words []string) (hashes []string) {
+	for _, word := range words[:min(len(words), maxPaths)] {
+		for part := range strings.FieldsFuncSeq(word, func(r rune) bool { return strings.ContainsRune("^~:.", r) }) {
+			if len(part) >= 6 && strings.Trim(part, "0123456789abcdef") == "" {
+				hashes = append(hashes, part)
+			}
+		}
+	}
+	return hashes
+}
+
 // repositoriesOf returns the roots of the repositories that paths lie in, and of their submodules.
 func repositoriesOf(paths []string) (roots []string) {
 	add := func(path string) {

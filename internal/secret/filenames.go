@@ -20,7 +20,7 @@ const (
 )
 
 // tableVersion is raised when [kindOf] takes in more files, so that git's history is searched for them again.
-const tableVersion = 1
+const tableVersion = 2
 
 // IsFileName reports whether a path is, by its name alone, a file of keys or passwords.
 func IsFileName(name string) bool { return kindOf(name) == credentials }
@@ -29,6 +29,11 @@ func IsFileName(name string) bool { return kindOf(name) == credentials }
 func IsFile(name string) bool {
 	kind := kindOf(name)
 	return kind == credentials || kind == mixed && len(valuesOfFile(name, kind, "")) > 0
+}
+
+// IsMaskedFile reports whether a file is open, as .git/config is, but holds a credential that only a mask protects.
+func IsMaskedFile(name string) bool {
+	return kindOf(name) == settings && len(valuesOfFile(name, settings, "")) > 0
 }
 
 // kindOf is the one table of secret file names. A search asks it about every file, so it is made of switches.
@@ -43,6 +48,8 @@ func kindOf(name string) fileKind {
 		return mixed
 	case kind == credentials, name == "/etc/shadow", base == "environ" && strings.HasPrefix(dir, "/proc/"):
 		return credentials
+	case kind == ordinary && strings.HasSuffix("/"+dir, "/secrets/") && (path.Ext(base) == "" || path.Ext(base) == ".txt") && !isExample(base):
+		return mixed // Docker's secrets, one to a file
 	case !strings.HasPrefix(name, ".") && !strings.Contains(name, "/."):
 		return kind
 	}
@@ -68,13 +75,14 @@ func kindOfName(base string) fileKind {
 		".htpasswd", ".s3cfg", ".boto", ".passwd-s3fs", "rclone.conf", ".dockercfg", ".dockerconfigjson", "kubeconfig",
 		".vault-token", ".vault_pass", ".vault_pass.txt", ".vault-pass", ".vault_password", ".terraformrc", "credentials.tfrc.json",
 		".databrickscfg", ".sentryclirc", "kaggle.json", "application_default_credentials.json", "local.settings.json",
-		"key.properties", "keystore.properties", ".ssh", ".aws":
+		"key.properties", "keystore.properties", "cypress.env.json", ".ssh", ".aws":
 		return credentials
 	case ".npmrc", ".yarnrc", ".yarnrc.yml", "bunfig.toml", ".bunfig.toml", "pip.conf", "pip.ini", ".condarc", ".gemrc", "auth.toml",
 		"gradle.properties", "local.properties", "sentry.properties", "nuget.config", "auth.json", "token.json", "wp-config.php",
 		"credentials", "http-client.private.env.json":
 		return mixed
-	case ".gitconfig", ".gitmodules", ".mcp.json":
+	case ".gitconfig", ".gitmodules", ".mcp.json", "mcp.json", "mcp_config.json", "claude_desktop_config.json", "settings.local.json",
+		"sftp.json", "database.yml", "storage.yml", "settings.xml":
 		return settings
 	}
 	ext := path.Ext(base)
@@ -92,6 +100,10 @@ func kindOfName(base string) fileKind {
 	case ".pem":
 		if !isCertificate(stem) {
 			return credentials
+		}
+	case ".txt":
+		if hasEnding(stem, "key", "token", "secret", "secrets", "password", "passwords", "credentials") {
+			return mixed
 		}
 	case ".json", ".toml", ".yaml", ".yml", ".ini", ".properties", ".csv", ".hcl":
 		return kindOfData(stem, ext)
@@ -115,6 +127,8 @@ func kindOfData(stem, ext string) fileKind {
 		return credentials
 	case containsAny(stem, "secret", "credential", "kubeconfig"), ext == ".json" && strings.HasSuffix(stem, "key"), stem == "keyfile":
 		return mixed
+	case isVariant(stem, "appsettings"), isVariant(stem, "application") && ext != ".json": // those of .NET and of Spring
+		return settings
 	}
 	return ordinary
 }
@@ -147,7 +161,7 @@ func kindInToolFolder(dir, base string) fileKind {
 	case strings.Contains(dir, "/.ssh/") && !containsAny(base, "config", "known_hosts", "authorized_keys"),
 		strings.Contains(dir, "/.secrets/") && !isExample(base):
 		return credentials
-	case strings.HasSuffix(name, "/.m2/settings.xml/"), strings.HasSuffix(name, "/.bundle/config/"), strings.HasSuffix(name, "/.aws/config/"):
+	case hasEnding(name, "/.m2/settings.xml/", "/.bundle/config/", "/.aws/config/", "/.cargo/config.toml/"):
 		return mixed
 	case base == "config" && strings.Contains(dir, "/.git/"), strings.HasSuffix(name, "/.config/git/config/"):
 		return settings

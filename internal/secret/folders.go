@@ -129,13 +129,14 @@ func (c *folderCache) walk(ctx context.Context, dir string, limit reach, enter f
 	return whole
 }
 
-// File is a secret file, or a link, which may lead to one.
+// File is a secret file, a masked one, or a link, which may lead to either.
 type File struct {
-	Path string
-	Link bool
+	Path   string
+	Link   bool
+	Masked bool // see [IsMaskedFile]
 }
 
-// Files lists the secret files and the links below a folder as they are now, ignored or not, the nearest first.
+// Files lists the secret files, the masked ones and the links below a folder as they are now, ignored or not, the nearest first.
 // It stays out of the folders for which enter, unless nil, is false. It fails with [ErrTooMany], or when ctx ends.
 func (k *Keeper) Files(ctx context.Context, dir string, enter func(dir string) bool) ([]File, error) {
 	cache := &folderCache{}
@@ -145,8 +146,8 @@ func (k *Keeper) Files(ctx context.Context, dir string, enter func(dir string) b
 	var found []File
 	whole := cache.walk(ctx, dir, reach{folders: maxFolders, entries: math.MaxInt}, enter, func(f *folder) {
 		for _, path := range f.files {
-			if !slices.Contains(f.links, path) && IsFile(path) {
-				found = append(found, File{Path: path})
+			if masked := IsMaskedFile(path); !slices.Contains(f.links, path) && (masked || IsFile(path)) {
+				found = append(found, File{Path: path, Masked: masked})
 			}
 		}
 		for _, path := range f.links {

@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"rein/internal/repo"
@@ -31,6 +32,8 @@ type history struct {
 	mu     sync.Mutex
 	last   *task
 	stamps []stamp // of git's folders when the last task began; nil if they had not settled
+
+	tips atomic.Pointer[[]string] // those of searched, for others than a task
 
 	// Only a task uses these, and one runs at a time.
 	searched searched
@@ -120,19 +123,35 @@ func (h *history) learn(ctx context.Context) {
 			}
 		}
 	}
+	h.tips.Store(new(h.searched.Tips))
 	blobs := maps.Clone(h.searched.Blobs)
 	if now, _ := stampOf(filepath.Join(h.gitDir, "index")); now != h.index && g.staged(blobs) == nil {
 		h.index = now
 	}
 	maps.DeleteFunc(blobs, func(blob string, _ fileKind) bool { return h.learnt[blob] })
+	for _, blob := range h.learnBlobs(g, blobs) {
+		h.learnt[blob] = true
+	}
+}
+
+// learnNamed learns from commits that only their hashes still lead to, such as a dropped stash. It follows [history.await].
+func (h *history) learnNamed(ctx context.Context, hashes []string) {
+	g, blobs := git{ctx, h.root}, map[string]fileKind{}
+	if tips := h.tips.Load(); tips != nil && len(hashes) > 0 && g.committed(hashes, *tips, blobs) == nil {
+		h.learnBlobs(g, blobs)
+	}
+}
+
+func (h *history) learnBlobs(g git, blobs map[string]fileKind) (read []string) {
 	var values []string
 	_ = g.read(slices.Collect(maps.Keys(blobs)), func(blob string, data []byte) {
-		h.learnt[blob] = true
+		read = append(read, blob)
 		for _, value := range valuesIn(data, blobs[blob], h.keeper.project()) {
 			values = append(values, strings.Clone(value)) // so that the revision can be freed
 		}
 	})
 	h.keeper.values.add(values)
+	return read
 }
 
 func (h *history) cacheFile() string {

@@ -62,6 +62,20 @@ func TestEveryRevisionOfASecretFileIsLearnt(t *testing.T) {
 	hides(t, w.before(w.keeper(), "git log -p"), "first-commit-1")
 }
 
+func TestADroppedStashIsLearntWhenACommandNamesIt(t *testing.T) {
+	w := newWorld(t, map[string]string{"notes": ""})
+	w.sh(`git init -q; commit; echo TOKEN=dropped-stash >.env; git stash -qu; git rev-parse --short=8 stash | tr -d '\n' >../hash; git stash drop -q`)
+	hides(t, w.before(w.keeper(), "git log --grep deadbeef; git show "+testkit.Read(t, w.path("../hash"))+"^3"), "dropped-stash")
+}
+
+func TestATypedKeyWaitsForTheHistory(t *testing.T) {
+	w := newWorld(t, nil)
+	w.sh(`git init -q; echo TOKEN=Zq81LmNp02XcVb77Tt >.env; commit; git rm -q .env; commit`)
+	k := secret.NewKeeper(w.Options)
+	defer k.Close()
+	testkit.Equal(t, k.MaskTyped("try Zq81LmNp02XcVb77Tt"), "try "+secret.Masked)
+}
+
 func TestOtherRepositoriesAreLearntWhenACommandComesToThem(t *testing.T) {
 	w := newWorld(t, map[string]string{".gitmodules": "[submodule \"lib\"]\n\tpath = lib\n"})
 	w.sh(`git init -q; for name in lib api; do (git init -q $name; cd $name; echo TOKEN=history-of-$name >.env; commit; rm .env); done`)

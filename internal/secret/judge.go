@@ -18,7 +18,8 @@ const (
 
 var secretEndings = []string{
 	"key", "token", "secret", "password", "pass", "passwd", "passphrase", "pwd", "_pw", "_pat", "auth", "authorization", "cookie",
-	"credential", "credentials", "salt", "pepper", "psk", "authident", "keys", "tokens", "secrets", "passwords", "密码", "密钥",
+	"credential", "credentials", "salt", "pepper", "psk", "authident", "keys", "tokens", "secrets", "passwords",
+	"mnemonic", "seed_phrase", "密码", "密钥",
 }
 
 // IsName reports whether a variable, header or flag of this name is likely to hold a secret.
@@ -43,10 +44,18 @@ func isSecretSetting(name, value string) bool {
 	case lower == "key" || lower == "keys" || lower == "auth": // these name all sorts of things
 		return hasLetterAndDigit(value)
 	case IsName(name):
-		return true
+		return !isWords(value) || !isVagueName(lower)
 	}
-	// SECRET_KEY_BASE and API_KEY_2 are secrets, but PASSWORD_HASHER=argon2id is not.
-	return containsAny(lower, "secret", "password", "token_", "key_", "key-") && len(value) >= 12 && hasLetterAndDigit(value)
+	// SECRET_KEY_BASE, API_KEY_2 and DB_PASS_PROD=Summer2024 are secrets, but PASSWORD_HASHER=argon2id is not.
+	mixedCase := value != strings.ToLower(value) && value != strings.ToUpper(value)
+	return containsAny(lower, "secret", "password", "pass_", "pwd_", "token_", "key_", "key-") && hasLetterAndDigit(value) && (len(value) >= 12 || mixedCase)
+}
+
+// isVagueName reports whether a name that sounds secret often holds a plain word, as ORDER_KEY=created_at and
+// SESSION_COOKIE=sessionid do. To hide such a word would hide it throughout the code.
+func isVagueName(lower string) bool {
+	return hasEnding(lower, "key", "keys", "auth", "cookie", "credentials") &&
+		!containsAny(lower, "api", "secret", "access", "private", "crypt", "master", "sign", "jwt")
 }
 
 // isHarmless reports whether a value is no secret under any name: it is too short to tell from ordinary text,

@@ -110,12 +110,15 @@ func (k *Keeper) firstGlance() {
 }
 
 // MaskTyped is [Keeper.Mask] for what the user typed, who may have just saved the same key in a file.
-// It first learns what is near at hand and small, and waits for nothing else.
+// It first learns what is near at hand and small, and waits for more only if a word could be a key.
 func (k *Keeper) MaskTyped(text string) string {
 	if k != nil {
 		k.begin.Do(k.firstGlance)
 		if !k.look(glanceReach) && time.Since(k.created) > headStart {
 			k.lookInBackground()
+		}
+		if slices.ContainsFunc(wordsOf(k.Mask(text)), looksRandom) {
+			k.Refresh()
 		}
 	}
 	return k.Mask(text)
@@ -175,6 +178,7 @@ func (k *Keeper) Learn(ctx context.Context, step Step) error {
 		if err := h.await(ctx, step.Waiting); err != nil {
 			return err
 		}
+		h.learnNamed(ctx, hashesAmong(words))
 	}
 	return nil
 }

@@ -94,6 +94,18 @@ func TestValuesAreLearntInEveryFormat(t *testing.T) {
 		{"../.aws/credentials", "[default]\naws_secret_access_key = «made-up-aws-key»\nregion = eu-west-1\n"},
 		{"../.m2/settings.xml", "<server><id>releases</id>\n<password>«made-up-maven»</password></server>\n"},
 		{"../.config/gh/hosts.yml", "github.com:\n    oauth_token: «made-up-gh-token»\n    user: alice\n"},
+		{".env", "DB_PASSWORD_PROD=«Summer2024»\nDB_PASS_2=«Blue$ky77»\nPASSWORD_HASHER=argon2id\nDSN=root:«Wint3rIsHere»@tcp(db:3306)/shop"},
+		{".env", "MNEMONIC=\"«ripple zebra cactus orbit»\"\nJWT_KEY=«monkeybusiness»\nLOCAL=root:root@tcp(db:3306)/shop"},
+		{".env", "ORDER_KEY=created_at\nSTORAGE_KEY=settings\nSESSION_COOKIE=sessionid\nNEXT_AUTH=credentials\nCORS_CREDENTIALS=same-origin"},
+		{"config/database.yml", "development:\n  password: postgres\nproduction:\n  password: «made-up-rails-1»\n  token: <%= ENV['TOKEN'] %>\n"},
+		{"src/application-prod.properties", "server.port=8080\nspring.datasource.password=«made-up-java-1»\njwt.secret=${JWT_SECRET}\n"},
+		{"appsettings.Production.json", `{"ConnectionStrings": {"Shop": "Server=db;Password=«made-up-net-1»"}}`},
+		{".cursor/mcp.json", `{"mcpServers": {"a": {"command": "npx", "env": {"API_KEY": "«made-up-mcp-1»"}}}}`},
+		{".vscode/sftp.json", `{"host": "example.com", "password": "«made-up-sftp-1»"}`},
+		{".cargo/config.toml", "[registry]\ntoken = \"«made-up-cargo-1»\"\n"},
+		{"secrets/db_root", "«made-up-docker-1»\n"},
+		{"api_key.txt", "«made-up-text-1»\n"},
+		{"internal/secrets/store.go", "password = request.password1\n"},
 		{"wp-config.php", "define( 'DB_NAME', 'bookstore' );\ndefine( 'DB_PASSWORD', '«made-up-wp-1»' );\n"},
 	} {
 		var text, want strings.Builder

@@ -47,7 +47,7 @@ func valuesIn(data []byte, kind fileKind, project string) []string {
 			f.line(section, line)
 		}
 	}
-	if word := strings.TrimSpace(text); f.anyRandom && len(settingsIn(word)) == 0 && !strings.ContainsAny(word, " \n#=:{") {
+	if word := strings.TrimSpace(text); kind >= mixed && len(settingsIn(word)) == 0 && !strings.ContainsAny(word, " \n#=:{") {
 		f.setting("password", word, 0) // the whole file is one password
 	}
 	return f.values()
@@ -164,6 +164,8 @@ func (f *finder) unnamed(text string) {
 	for i, word := range words {
 		if _, address, ok := strings.Cut(word, "://"); ok {
 			f.address(address)
+		} else if strings.Contains(word, "@tcp(") { // Go's MySQL driver takes a URL without a scheme
+			f.address(word)
 		} else if i > 1 && strings.EqualFold(words[i-2], "Authorization:") && !isHarmless(word) { // after Basic or Bearer
 			f.secret("authorization", word)
 		} else if len(word) >= randomLength && !isPath(word) && !isHost(word) && !isDigest(word) {
