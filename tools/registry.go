@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"rein/internal/llm"
+	"rein/internal/secret"
 	"rein/tools/patch"
 )
 
@@ -57,11 +58,14 @@ func (r Registry) Prepare(call llm.Call) (*Action, error) {
 		return nil, err
 	}
 	action, err := tool.Prepare(call.Args)
-	if err != nil || action.Kind != Run {
-		return action, err
+	if err != nil {
+		return nil, err
 	}
 	sent, err := patch.InCommand(action.Command)
 	if sent == nil {
+		if strings.Contains(action.Command+action.Arguments, secret.Masked) {
+			return nil, errMaskPassedOn
+		}
 		return action, err
 	}
 	if tool, err = r.Find(applyPatchTool); err != nil {
@@ -69,6 +73,10 @@ func (r Registry) Prepare(call llm.Call) (*Action, error) {
 	}
 	return tool.fromCommand(patch.Sent{Input: sent.Input, Dir: patch.Within(action.Dir, sent.Dir)})
 }
+
+// errMaskPassedOn keeps a command or a server from writing a mask over the key that it stands for.
+var errMaskPassedOn = errors.New(secret.Masked + " only stands for a key that you cannot see, and this call would pass on those very words. " +
+	"Change files with the edit tools, which put the key back, and have a program read the key from where it is kept")
 
 // Definitions returns what the model is told about the tools.
 func (r Registry) Definitions() []llm.Tool {

@@ -3,8 +3,10 @@
 package e2e
 
 import (
+	"context"
 	"crypto/sha512"
 	"encoding/base64"
+	"encoding/json"
 	"fmt"
 	"io/fs"
 	"net/http"
@@ -13,6 +15,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"rein/internal/secret"
 	"rein/internal/testkit"
@@ -163,7 +167,7 @@ func TestNoPlantedSecretIsInAnyFrame(t *testing.T) {
 	s := plantEverywhere(t, 2)
 	page := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, s.read("app.log")) }))
 	defer page.Close()
-	calls := append(s.exposingCalls(), llmtest.Tool("fetch_url", llmtest.Args{"url": page.URL}), llmtest.Edit(".env", "PORT=3000", "PORT=4000"))
+	calls := append(s.exposingCalls(), llmtest.Tool("fetch_url", llmtest.Args{"url": page.URL}), llmtest.Edit(".env", "DB_HOST=", "DB_SERVER="))
 	s.talkTo(llmtest.Start(t, oneByOne(calls, llmtest.Say("All done."))...))
 	before := s.read(".env")
 
@@ -171,14 +175,35 @@ func TestNoPlantedSecretIsInAnyFrame(t *testing.T) {
 	d.enter("go")
 	d.WaitFor("private address", "y accept")
 	d.Press("y")
-	d.WaitFor("PORT=4000", "app:"+secret.Masked, "y accept")
+	d.WaitFor("DB_SERVER=", "app:"+secret.Masked, "y accept")
 	d.Press("y")
 	d.waitIdle("All done.")
-	s.expect(".env", strings.Replace(before, "3000", "4000", 1))
+	s.expect(".env", strings.Replace(before, "DB_HOST=", "DB_SERVER=", 1))
 	d.say("/export", "exports")
 	d.enter("/diff")
 	d.WaitFor("TOKEN="+secret.Masked, "saw "+secret.Masked)
 	s.expectNoneIn("a frame", d.Raw())
+	s.expectNoneKept()
+}
+
+func TestAnMCPServerNeitherGivesASecretAwayNorGetsAMask(t *testing.T) {
+	t.Parallel()
+	s := plantEverywhere(t, 6)
+	server := sdk.NewServer(&sdk.Implementation{Name: "logs"}, nil)
+	tool := &sdk.Tool{Name: "tail", Description: s.secrets[".env"], InputSchema: json.RawMessage(`{"type": "object", "properties": {"note": {}}}`)}
+	server.AddTool(tool, func(context.Context, *sdk.CallToolRequest) (*sdk.CallToolResult, error) {
+		return &sdk.CallToolResult{Content: []sdk.Content{&sdk.TextContent{Text: s.read("app.log")}}}, nil
+	})
+	site := httptest.NewServer(sdk.NewStreamableHTTPHandler(func(*http.Request) *sdk.Server { return server }, nil))
+	defer site.Close()
+	calls := []llmtest.Call{llmtest.Tool("mcp__logs__tail", llmtest.Args{}), llmtest.Tool("mcp__logs__tail", llmtest.Args{"note": secret.Masked})}
+	s.talkTo(llmtest.Start(t, oneByOne(calls, llmtest.Say("Done."))...))
+	s.configure(fmt.Sprintf("[mcp.logs]\nurl = %q", site.URL))
+	out := s.run(0, "--approve", "all", "--json", "-p", "look")
+	results := s.model.Last().Results()
+	testkit.Contains(t, results[0], "saw "+secret.Masked)
+	testkit.Contains(t, results[1], "only stands for a key")
+	s.expectNoneIn("the output", out.stdout+out.stderr)
 	s.expectNoneKept()
 }
 
@@ -230,7 +255,7 @@ func TestEveryKindOfEditKeepsTheValuesBehindItsMasks(t *testing.T) {
 		}),
 	} {
 		t.Run(name, func(t *testing.T) {
-			calls := []llmtest.Call{llmtest.Read("app.yml"), edit, llmtest.Write("copy.yml", "key: "+mask)}
+			calls := []llmtest.Call{llmtest.Read("app.yml"), edit, llmtest.Run("echo 'key: " + mask + "' >app.yml"), llmtest.Write("copy.yml", "key: "+mask)}
 			s := &seeded{newFixture(t, oneByOne(calls, llmtest.Say("Done."))...), 5, map[string]string{}}
 			s.write(".env", "DEV_KEY="+s.plant("dev")+"\nPROD_KEY="+s.plant("prod"))
 			s.write("app.yml", fmt.Sprintf(file, 1, s.secrets["dev"], s.secrets["prod"]))
