@@ -9,6 +9,8 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+
+	"rein/internal/paths"
 )
 
 // maxLinks ends a loop of symlinks.
@@ -140,7 +142,7 @@ func listedName(dir, name string, answersTo func(name string) bool) string {
 
 // FromHome writes an absolute path as people do: with slashes, and from ~ if it lies in the home folder.
 func (w Workspace) FromHome(name string) string {
-	rest, inside := Workspace{Root: w.Home}.Rel(name)
+	rest, inside := paths.Rel(w.Home, name)
 	if inside {
 		return path.Join("~", rest)
 	}
@@ -149,9 +151,4 @@ func (w Workspace) FromHome(name string) string {
 
 // Rel returns an absolute path relative to the workspace, with slashes, and whether it lies inside.
 // A path outside is returned whole.
-func (w Workspace) Rel(path string) (string, bool) {
-	if rel, err := filepath.Rel(w.Root, path); err == nil && filepath.IsLocal(rel) {
-		return filepath.ToSlash(rel), true
-	}
-	return filepath.ToSlash(path), false
-}
+func (w Workspace) Rel(path string) (string, bool) { return paths.Rel(w.Root, path) }

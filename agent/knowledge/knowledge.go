@@ -47,7 +47,7 @@ type Knowledge struct {
 // Load reads the instruction files and lists the skills. A file that it cannot use costs a notice.
 func Load(options Options) Knowledge {
 	folders := projectFolders(options.Workspace)
-	own, project := source{Options: options}, source{Options: options, root: folders[0]}
+	own, project := source{Options: options, author: theUser}, source{Options: options, author: theProject, root: folders[0]}
 	l := loader{seen: map[string]bool{}}
 	if options.ConfigDir != "" {
 		l.addFolder(own, options.ConfigDir)

@@ -9,7 +9,7 @@ import (
 	"sync"
 
 	"rein/internal/ignore"
-	"rein/tools"
+	"rein/internal/paths"
 )
 
 // Nested finds the instruction files of the project's folders that were not read at the start.
@@ -23,9 +23,9 @@ type Nested struct {
 
 // Find returns the files that govern work on some real paths, outer folders first, without those that known names.
 // It gives each notice once.
-func (n *Nested) Find(paths []string, known func(name string) bool) (files []File, notices []string) {
+func (n *Nested) Find(workedOn []string, known func(name string) bool) (files []File, notices []string) {
 	l := loader{seen: maps.Clone(n.loadedFiles), skip: known}
-	for _, folder := range n.folders(paths) {
+	for _, folder := range n.folders(workedOn) {
 		l.addFolder(n.project, folder)
 	}
 	for _, notice := range l.notices {
@@ -37,17 +37,17 @@ func (n *Nested) Find(paths []string, known func(name string) bool) (files []Fil
 }
 
 // folders lists the folders with instructions on the way to each path, parents before children.
-func (n *Nested) folders(paths []string) (folders []string) {
+func (n *Nested) folders(workedOn []string) (folders []string) {
 	visited := map[string]bool{}
-	for _, path := range paths {
-		relative, inside := tools.Workspace{Root: n.project.root}.Rel(path)
+	for _, path := range workedOn {
+		relative, inside := paths.Rel(n.project.root, path)
 		if !inside {
 			continue
 		}
 		folder := n.project.root
 		for name := range strings.SplitSeq(relative, "/") {
 			folder = filepath.Join(folder, name)
-			if !visited[folder] && !slices.Contains(n.loadedFolders, folder) && hasInstructions(folder) && !n.foreign(folder) {
+			if !visited[folder] && !slices.Contains(n.loadedFolders, folder) && hasInstructions(folder) && !n.isIgnored(folder) {
 				folders = append(folders, folder)
 			}
 			visited[folder] = true
@@ -63,8 +63,8 @@ func hasInstructions(folder string) bool {
 	})
 }
 
-// foreign reports whether a folder lies in one that git ignores, such as node_modules. The project did not write what is there.
-func (n *Nested) foreign(folder string) bool {
+// isIgnored reports whether a folder lies in one that git ignores, such as node_modules. The project did not write what is there.
+func (n *Nested) isIgnored(folder string) bool {
 	for dir := folder; !slices.Contains(n.loadedFolders, dir); dir = filepath.Dir(dir) {
 		if ignore.For(filepath.Dir(dir)).Ignores(dir, true) {
 			return true

@@ -8,18 +8,27 @@ import (
 	"slices"
 	"strings"
 
+	"rein/internal/paths"
 	"rein/internal/safetext"
 	"rein/internal/textfile"
-	"rein/tools"
 )
 
 // maxFile is the size past which a file is not read at all.
 const maxFile = 1 << 20
 
-// source reads the files of one author: the project, or the user.
+// An author is whose files a source reads.
+type author int
+
+const (
+	theProject author = iota // its links must stay in the repository
+	theUser                  // their links may lead anywhere, such as to their dotfiles
+)
+
+// source reads the files of one author.
 type source struct {
 	Options
-	root string // the repository that the project's links must stay in; empty for the user, whose links may lead to their dotfiles
+	author author
+	root   string // the project's repository
 }
 
 // read returns the text of the file at path, with plain line ends, and where its links lead.
@@ -43,12 +52,11 @@ func (s source) read(path string) (text, target string, err error) {
 
 // permit says why the file at path, which is really target, must not be read.
 func (s source) permit(path, target string) error {
-	_, inSettings := tools.Workspace{Root: s.ConfigDir}.Rel(path)
-	if s.root == "" && inSettings && strings.EqualFold(filepath.Ext(target), ".md") {
+	if s.author == theUser && paths.Contains(s.ConfigDir, path) && strings.EqualFold(filepath.Ext(target), ".md") {
 		return nil // the settings folder is hidden as a whole, for the keys in it
 	}
-	inRepository, inside := tools.Workspace{Root: s.root}.Rel(target)
-	if s.root != "" && !inside {
+	inRepository, inside := paths.Rel(s.root, target)
+	if s.author == theProject && !inside {
 		return errors.New("it leads to a place outside the repository")
 	}
 	inGit := slices.Contains(strings.Split(strings.ToLower(inRepository), "/"), ".git") // a remote's URL may hold a token
@@ -60,7 +68,7 @@ func (s source) permit(path, target string) error {
 
 // show names a path as the user would, in a form that the file tools accept.
 func (s source) show(path string) string {
-	if _, inside := (tools.Workspace{Root: s.root}).Rel(path); inside {
+	if s.author == theProject && paths.Contains(s.root, path) {
 		relative, _ := filepath.Rel(s.Workspace.Root, path)
 		return filepath.ToSlash(relative)
 	}

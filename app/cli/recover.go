@@ -14,6 +14,7 @@ import (
 
 	"rein/app"
 	"rein/internal/checkpoint"
+	"rein/internal/paths"
 	"rein/internal/safetext"
 	"rein/internal/words"
 )
@@ -34,15 +35,15 @@ func recoverCommand(f *flags) *cobra.Command {
 		Short: "List the files that an undo, redo or rewind overwrote or removed, or put one back",
 		Args:  cobra.MaximumNArgs(1),
 	}
-	command.RunE = f.with(app.OpenRecords, func(_ context.Context, p *app.Project, paths []string) (err error) {
+	command.RunE = f.with(app.OpenRecords, func(_ context.Context, p *app.Project, args []string) (err error) {
 		picks := command.Flags().Changed("number")
-		if len(paths) == 0 {
+		if len(args) == 0 {
 			if picks || r.forget {
 				return usageError(errors.New("name a path too: `rein recover` lists them"))
 			}
-			paths, r.list = []string{"."}, true
+			args, r.list = []string{"."}, true
 		}
-		if r.path, err = insideWorkspace(p, paths[0]); err != nil {
+		if r.path, err = insideWorkspace(p, args[0]); err != nil {
 			return usageError(err)
 		}
 		r.store = openCheckpoints(p)
@@ -62,16 +63,16 @@ func insideWorkspace(p *app.Project, path string) (string, error) {
 	if !filepath.IsAbs(name) {
 		name = filepath.Join(root, name)
 	}
-	rel, err := filepath.Rel(root, name)
-	for top := name; (err != nil || !filepath.IsLocal(rel)) && top != filepath.Dir(top); top = filepath.Dir(top) {
+	rel, inside := paths.Rel(root, name)
+	for top := name; !inside && top != filepath.Dir(top); top = filepath.Dir(top) {
 		if target, _ := filepath.EvalSymlinks(top); target == root { // the workspace under another name
-			rel, err = filepath.Rel(top, name)
+			rel, inside = paths.Rel(top, name)
 		}
 	}
-	if err != nil || !filepath.IsLocal(rel) || path == "" {
+	if !inside || path == "" {
 		return "", fmt.Errorf("%q is not in the workspace, %s", path, root)
 	}
-	return filepath.ToSlash(rel), nil
+	return rel, nil
 }
 
 func (r *recovery) run(picks bool) error {
@@ -103,12 +104,12 @@ func (r *recovery) run(picks bool) error {
 }
 
 func (r *recovery) putBack(versions []checkpoint.Kept) error {
-	paths, err := r.store.PutBack(versions...)
+	changed, err := r.store.PutBack(versions...)
 	if err != nil {
 		return fmt.Errorf("nothing was recovered: %w", err)
 	}
-	report := fmt.Sprintf("Recovered %s. `rein undo` takes this back.", words.Some(paths, 20))
-	if len(paths) == 0 {
+	report := fmt.Sprintf("Recovered %s. `rein undo` takes this back.", checkpoint.NamePaths(changed))
+	if len(changed) == 0 {
 		report = fmt.Sprintf("Nothing needed to change: %s already holds that version.", r.path)
 	}
 	fmt.Println(safetext.Clean(report))

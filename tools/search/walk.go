@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"rein/internal/ignore"
+	"rein/internal/paths"
 )
 
 const separator = string(filepath.Separator)
@@ -137,12 +138,12 @@ func (w *walker) holdsMatch(folder Entry) (found bool) {
 // Rules returns the ignore rules in force in the tree's folder.
 // Whoever names an ignored folder wants what is in it, so that has none.
 func (t Tree) Rules() *ignore.Rules {
-	rel, err := filepath.Rel(t.Top, t.Dir)
-	if err != nil || rel == "." || !filepath.IsLocal(rel) {
+	rel, inside := paths.Rel(t.Top, t.Dir)
+	if !inside || rel == "." {
 		return ignore.For(t.Dir)
 	}
 	rules, dir := ignore.For(t.Top), t.Top
-	for part := range strings.SplitSeq(rel, separator) {
+	for part := range strings.SplitSeq(rel, "/") {
 		if dir = filepath.Join(dir, part); rules.Ignores(dir, true) {
 			return nil
 		}
