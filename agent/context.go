@@ -29,16 +29,20 @@ func (l *loop) share(percent int) int {
 	return max(limit-l.fixedTokens(), limit/4) * percent / 100
 }
 
-// fit shortens a history that is near the limit, giving up the least first: old output,
-// then old turns, then as much as need be of the newest step's output, and at last that step itself.
+// fit shortens a history that is near the limit. It stops as soon as one of these has made enough room:
+//
+//  1. Old output becomes stubs.
+//  2. Old turns become a summary.
+//  3. The newest output is halved, again and again.
+//  4. The newest step becomes part of the summary too.
 func (l *loop) fit(ctx context.Context) error {
-	// The larger of the server's count and rein's estimate holds, and the server will count a shorter history higher too.
+	// If the server counted 500 tokens more than rein did, it will for a shorter history too. If it counted fewer, rein's estimate holds.
 	undercount := max(l.thread.drift, 0)
 	within := func(percent int) bool { return l.thread.tokens+undercount <= l.share(percent) }
 	if within(fullShare) {
 		return nil
 	}
-	recent := l.thread.recent(l.share(recentShare))
+	recent := l.thread.firstRecentStep(l.share(recentShare))
 	if l.trim(recent, 0) {
 		l.notice("The context is nearly full, so the model now sees only stubs of older output.", false)
 		if within(roomyShare) {
@@ -83,7 +87,7 @@ func (l *loop) makeRoom(ctx context.Context, overflow *llm.Error) error {
 
 // compact summarises the whole history.
 func (l *loop) compact(ctx context.Context) error {
-	if l.thread.cut(l.upcoming()) == 0 {
+	if l.thread.cutPoint(l.upcoming()) == 0 {
 		l.notice("There is nothing to compact yet.", false)
 		return nil
 	}

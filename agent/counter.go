@@ -19,21 +19,21 @@ func (a *Agent) showUsage() {
 	a.outbox.put(Event{Kind: Counted, Usage: &usage})
 }
 
-// count adds a reply to the counter, given rein's own estimate of its request.
-func (l *loop) count(step, sent int, reply llm.Reply) {
+// countReply adds a reply to the counter, given rein's own estimate of its request.
+func (l *loop) countReply(step, sent int, reply llm.Reply) {
 	usage := reply.Usage
 	l.thread.drift = 0
 	if usage.Input > 0 {
 		l.thread.drift = usage.Input + usage.Output - l.estimate()
 	}
-	l.spend(step, sent, reply)
+	l.addUsage(step, sent, reply)
 	if len(reply.Message.Calls) > 0 || !l.agent.options.Unattended { // a local server knows its window only once the model is loaded
 		l.model().measure(l.agent.life, l.agent.showUsage)
 	}
 }
 
-// spend adds a request to the totals.
-func (l *loop) spend(step, sent int, reply llm.Reply) {
+// addUsage adds a request to the totals.
+func (l *loop) addUsage(step, sent int, reply llm.Reply) {
 	c, spent, window := l.conversation, reply.Usage, l.agent.mainModel().window.Load()
 	c.mu.Lock()
 	defer c.mu.Unlock()

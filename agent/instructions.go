@@ -68,9 +68,9 @@ func (t *thread) hasInstructions(name string) bool {
 	})
 }
 
-// carried returns the skills and instructions among old that outlast its summary: the newest that fit in room bytes.
+// carriedOver returns the skills and instructions among old that outlast its summary: the newest that fit in room bytes.
 // Of a skill that does not fit, the start stays, which says where its file is.
-func carried(old []entry, room int) (kept []entry) {
+func carriedOver(old []entry, room int) (kept []entry) {
 	if room == 0 {
 		return nil
 	}

@@ -49,7 +49,7 @@ func (l *loop) think(ctx context.Context) (reply llm.Reply, steps []int, err err
 	}
 	sent := l.estimate()
 	l.emit(Event{Kind: Replied, Step: first, Steps: steps, Message: &reply.Message})
-	l.count(first, sent, reply)
+	l.countReply(first, sent, reply)
 	return reply, steps, nil
 }
 
@@ -72,7 +72,7 @@ func (l *loop) request(ctx context.Context, step int) (llm.Reply, error) {
 			said.Reset()
 			l.show(Event{Kind: Retrying, Step: step, Text: delta.Text, Wait: delta.Wait})
 			if delta.Spent.Input > 0 {
-				l.spend(step, 0, llm.Reply{Usage: delta.Spent})
+				l.addUsage(step, 0, llm.Reply{Usage: delta.Spent})
 			}
 		case llm.NoticeDelta:
 			l.notice(delta.Text, true)

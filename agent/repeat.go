@@ -29,7 +29,8 @@ type round struct {
 	observations []Event
 }
 
-// count adds a round, and returns how often the latest cycle has now gone round, if it has just come full circle.
+// count adds a round. If that completes a cycle, it returns how often the cycle has now occurred, and otherwise 0:
+// the rounds A B A B A B give 0 0 0 2 0 3.
 func (w *repeatWatch) count(calls []llm.Call, observations []Event) int {
 	now := round{calls, observations}
 	best, completed := 0, 0

@@ -18,24 +18,24 @@ Keep exact names and paths. Write in the user's language, in at most %d words. R
 
 var errNoSummary = errors.New("the model wrote no summary")
 
-// A need is why the history is summarised.
-type need int
+// A summaryCause is why the history is summarised.
+type summaryCause int
 
 const (
-	requested need = iota // by the user, so the conversation can go on without
-	forced                // by a full context
+	requested summaryCause = iota // by /compact; if it fails, the history stays as it is
+	forced                        // by a full context; if the model refuses, an excerpt takes its place
 )
 
 // summarise replaces the history before step with a summary, and with what must never be lost.
-func (l *loop) summarise(ctx context.Context, step int, need need) error {
-	cut := l.thread.cut(step)
+func (l *loop) summarise(ctx context.Context, step int, cause summaryCause) error {
+	cut := l.thread.cutPoint(step)
 	if cut == 0 {
 		return nil
 	}
 	before, old := l.estimate(), l.thread.entries[:cut]
 	reply, sent, err := l.askForSummary(ctx, old)
 	summary := reply.Message.Text
-	if need == forced && cannotSummarise(err) {
+	if cause == forced && cannotSummarise(err) {
 		l.notice("The model could not summarise the history, so it gets an excerpt instead: "+err.Error(), true)
 		summary = account(old, 200)
 	} else if err != nil {
@@ -53,7 +53,7 @@ func (l *loop) summarise(ctx context.Context, step int, need need) error {
 	event.Text = text
 	l.emit(event)
 	if err == nil {
-		l.spend(0, sent, reply)
+		l.addUsage(0, sent, reply)
 	}
 	const done = "Compacted the context from about %d to %d tokens. The screen and the saved file keep everything."
 	l.notice(fmt.Sprintf(done, before, l.estimate()), false)

@@ -24,7 +24,7 @@ type thread struct {
 	parent  int // the delegate step of a sub-agent's thread
 	entries []entry
 	tokens  int // rein's estimate for all entries
-	// drift is by how much the server's last count differed from rein's estimate.
+	// drift is the server's last count of tokens minus rein's estimate of the same history.
 	drift int
 
 	prompts  []string        // all that the user said, which outlasts compaction
@@ -40,8 +40,8 @@ type entry struct {
 	tokens  int
 	prompt  bool
 	topic   topic
-	// whole marks output that is never trimmed: an approved plan, why the user said no, or a skill that the model has read.
-	whole bool
+	// untrimmable marks output that is never trimmed: an approved plan, why the user said no, or a skill that the model has read.
+	untrimmable bool
 }
 
 // A topic sets apart the entries that a summary does not retell.
@@ -71,14 +71,14 @@ func (t *thread) apply(event Event) {
 		t.observe(event)
 	case Planned:
 		if result := t.result(event.Step); result >= 0 {
-			t.entries[result].whole = event.Plan.Approved && event.Plan.Done() == 0
+			t.entries[result].untrimmable = event.Plan.Approved && event.Plan.Done() == 0
 		}
 	case Trimmed:
 		t.trim(event.Step, event.Keep)
 	case Compacted:
 		t.compact(event)
 	}
-	// The model knows of a plan that a note or its own step brought about.
+	// A Planned event without a step is the user's switch of plan mode, of which the model learns only from a later note.
 	if event.Plan != nil && (event.Kind != Planned || event.Step != 0) {
 		t.planning = event.Plan.Planning
 	}
@@ -110,9 +110,10 @@ func (t *thread) set(at int, e entry) {
 }
 
 func (t *thread) reply(event Event) {
-	// Until now a skill could be cut like any output, in case it alone overflows the context.
+	// A skill that was just loaded may be cut like any output, in case it alone overflows the context.
+	// This reply shows that it fitted, so from now on it stays whole.
 	for at := len(t.entries) - 1; at >= 0 && t.entries[at].message.Role != llm.Assistant; at-- {
-		t.entries[at].whole = t.entries[at].whole || t.entries[at].topic == loadedSkill
+		t.entries[at].untrimmable = t.entries[at].untrimmable || t.entries[at].topic == loadedSkill
 	}
 	t.add(entry{message: *event.Message, step: event.Step})
 	for i, call := range event.Message.Calls {
@@ -137,7 +138,7 @@ func (t *thread) observe(event Event) {
 	if at := t.result(event.Step); at >= 0 {
 		e := t.entries[at]
 		e.message.Text, e.message.Images, e.message.Failed = event.Text, outcome.Images, outcome.Status != Succeeded
-		e.whole, e.topic = e.whole || outcome.Status == Rejected, topic
+		e.untrimmable, e.topic = e.untrimmable || outcome.Status == Rejected, topic
 		t.set(at, e)
 	}
 }
@@ -152,10 +153,10 @@ func (t *thread) result(step int) int {
 	return -1
 }
 
-// trimmable reports whether e is output, from before step, that a cut to keep bytes would shorten.
+// trimmable reports whether e is a tool's output from before step that would be shorter if only keep bytes of it stayed.
 func (e entry) trimmable(step, keep int) bool {
 	long := len(e.message.Text) > max(keep, stubSize)+stubSize+len(stubNotice) || keep <= stubSize && len(e.message.Images) > 0
-	return long && !e.whole && e.message.Role != llm.Assistant && e.step > 0 && e.step < step
+	return long && !e.untrimmable && e.message.Role != llm.Assistant && e.step > 0 && e.step < step
 }
 
 func (t *thread) trim(step, keep int) {
@@ -165,25 +166,25 @@ func (t *thread) trim(step, keep int) {
 			t.entries[i].message.Text, t.entries[i].message.Images = text+stubNotice, nil
 		}
 	}
-	t.rewritten()
+	t.afterRewrite()
 }
 
 // compact puts a summary in place of the older entries, and behind it the skills and instructions that they held.
 func (t *thread) compact(event Event) {
-	cut := t.cut(event.Step)
+	cut := t.cutPoint(event.Step)
 	// Instructions are cut to fit when they are told, but the window may have turned out far smaller since.
 	recent := slices.DeleteFunc(t.entries[cut:], func(e entry) bool {
 		return e.topic == folderInstructions && len(e.message.Text) > 2*event.Keep
 	})
-	t.entries = slices.Concat([]entry{note(event.Text)}, carried(t.entries[:cut], event.Keep), recent)
+	t.entries = slices.Concat([]entry{note(event.Text)}, carriedOver(t.entries[:cut], event.Keep), recent)
 	if headline, found := headlineOf(event.Text); found {
 		t.headline = headline
 	}
-	t.rewritten()
+	t.afterRewrite()
 }
 
-// rewritten drops signed reasoning, which is tied to the exact history before it, and counts again.
-func (t *thread) rewritten() {
+// afterRewrite drops signed reasoning, which is tied to the exact history before it, and counts again.
+func (t *thread) afterRewrite() {
 	t.tokens, t.drift = 0, 0
 	for at, e := range t.entries {
 		e.message.Native, t.entries[at].tokens = nil, 0
@@ -191,9 +192,9 @@ func (t *thread) rewritten() {
 	}
 }
 
-// cut returns where the part that is kept from step on begins: at a reply, so that no call loses
+// cutPoint returns where the part that is kept from step on begins: at a reply, so that no call loses
 // its result, and with the user's message just before it.
-func (t *thread) cut(step int) int {
+func (t *thread) cutPoint(step int) int {
 	at := slices.IndexFunc(t.entries, func(e entry) bool { return e.message.Role == llm.Assistant && e.step >= step })
 	if at < 0 {
 		at = len(t.entries)
@@ -212,14 +213,14 @@ func (t *thread) cut(step int) int {
 
 // tokensBefore counts what a cut at step would replace.
 func (t *thread) tokensBefore(step int) (tokens int) {
-	for _, e := range t.entries[:t.cut(step)] {
+	for _, e := range t.entries[:t.cutPoint(step)] {
 		tokens += e.tokens
 	}
 	return tokens
 }
 
-// recent returns the step of the oldest reply that fits in budget with all after it, or else of the newest.
-func (t *thread) recent(budget int) (step int) {
+// firstRecentStep returns the step of the oldest reply that fits in budget with all after it, or else of the newest.
+func (t *thread) firstRecentStep(budget int) (step int) {
 	for _, e := range slices.Backward(t.entries) {
 		budget -= e.tokens
 		if e.message.Role == llm.Assistant && (budget >= 0 || step == 0) {

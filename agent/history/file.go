@@ -59,7 +59,7 @@ func Resume[R Record](path string) (*File, Contents[R], error) {
 		contents, err = Read[R](path)
 	}
 	if err == nil {
-		err = os.Truncate(path, contents.whole) // drops a torn last line
+		err = os.Truncate(path, contents.intactSize) // drops a torn last line
 	}
 	if err != nil {
 		return nil, contents, errors.Join(err, f.Close())

@@ -26,8 +26,8 @@ type Entry struct {
 
 var errNotConversation = errors.New("is not a rein conversation")
 
-// describe reads only the header. With the error for a newer format, it still returns the entry.
-func describe(path string) (Entry, error) {
+// readHeader describes a conversation by its first line. For one that is too new or too large it returns both entry and error.
+func readHeader(path string) (Entry, error) {
 	info, err := os.Stat(path)
 	if err != nil {
 		return Entry{}, err
@@ -67,7 +67,7 @@ func List(dir string) ([]Entry, error) {
 			continue
 		}
 		// One that cannot be opened is listed too, so that it is refused by name and not passed over.
-		if entry, _ := describe(filepath.Join(dir, file.Name())); entry.ID != "" {
+		if entry, _ := readHeader(filepath.Join(dir, file.Name())); entry.ID != "" {
 			entries = append(entries, entry)
 		}
 	}

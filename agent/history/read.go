@@ -25,14 +25,14 @@ type Contents[R Record] struct {
 	// Damaged lists the numbers of lines that could not be read. A torn last line is not among them.
 	Damaged []int
 
-	whole        int64 // the size without a torn last line
+	intactSize   int64 // the file's size without a torn last line
 	unterminated bool  // the last line is whole but for its newline
 }
 
 // Read loads the conversation at path.
 func Read[R Record](path string) (Contents[R], error) {
 	var contents Contents[R]
-	if _, err := describe(path); err != nil {
+	if _, err := readHeader(path); err != nil {
 		return contents, err
 	}
 	data, err := os.ReadFile(path)
@@ -44,7 +44,7 @@ func Read[R Record](path string) (Contents[R], error) {
 	} else {
 		data = data[:len(data)-len(last)]
 	}
-	contents.whole = int64(len(data))
+	contents.intactSize = int64(len(data))
 
 	lines := bytes.Split(data, []byte{'\n'})[1:]
 	records, whole := decode[R](lines)

@@ -13,13 +13,17 @@ import (
 	"rein/internal/words"
 )
 
-// The checks of the way to a model, in the order in which a request passes them.
+// A stage is one part of the way to a model, which the doctor checks and may blame.
+type stage string
+
+// The stages, in the order in which a request passes them.
 const (
-	proxyCheck = "proxy"
-	urlCheck   = "URL"
-	keyCheck   = "key"
-	modelCheck = "model"
-	callsCheck = "tool calling"
+	noStage    stage = "" // nothing is to blame
+	proxyStage stage = "proxy"
+	urlStage   stage = "URL"
+	keyStage   stage = "key"
+	modelStage stage = "model"
+	callsStage stage = "tool calling"
 )
 
 // checkModel reports each check up to the one that fails, and skips the rest.
@@ -41,24 +45,27 @@ func (d *doctor) checkModel() {
 		}
 	}
 	result := passed
-	for _, check := range []struct{ name, text string }{
-		{proxyCheck, cmp.Or(client.Proxy(), "none")},
-		{urlCheck, fmt.Sprintf("%s (%s)", o.Address(), o.Protocol)},
-		{keyCheck, describeKey(o)},
-		{modelCheck, model},
-		{callsCheck, calls},
+	for _, check := range []struct {
+		name stage
+		text string
+	}{
+		{proxyStage, cmp.Or(client.Proxy(), "none")},
+		{urlStage, fmt.Sprintf("%s (%s)", o.Address(), o.Protocol)},
+		{keyStage, describeKey(o)},
+		{modelStage, model},
+		{callsStage, calls},
 	} {
 		if check.name == broken {
-			d.report(failed, check.name, err.Error())
+			d.report(failed, string(check.name), err.Error())
 			result = skipped
 		} else {
-			d.report(result, check.name, check.text)
+			d.report(result, string(check.name), check.text)
 		}
 	}
 }
 
-// tryModel returns the check that fails, and why. One real call decides, since many servers list their models wrongly or to anyone.
-func (d *doctor) tryModel(client *llm.Client) (check string, err error) {
+// tryModel returns the stage that fails, and why. One real call decides, since many servers list their models wrongly or to anyone.
+func (d *doctor) tryModel(client *llm.Client) (broken stage, err error) {
 	model := client.Options().Model
 	listed, err := client.Models(d.ctx)
 	var reply llm.Reply
@@ -66,12 +73,12 @@ func (d *doctor) tryModel(client *llm.Client) (check string, err error) {
 		const schema = `{"type":"object","properties":{"text":{"type":"string"}}}`
 		ping := llm.Tool{Name: "ping", Description: "Tests the connection.", Schema: []byte(schema)}
 		reply, err = client.Probe(d.ctx, `Call the tool ping with the text "hello".`, ping)
-	} else if err == nil || blame(err) == modelCheck {
+	} else if err == nil || blame(err) == modelStage {
 		_, err = d.Settings.Connection("", "") // says how to name a model
 	}
 	switch {
-	case blame(err) == modelCheck && len(listed) > 0 && !slices.Contains(listed, model):
-		return modelCheck, fmt.Errorf("%w\nThe server lists %s", err, nearestModels(model, listed))
+	case blame(err) == modelStage && len(listed) > 0 && !slices.Contains(listed, model):
+		return modelStage, fmt.Errorf("%w\nThe server lists %s", err, nearestModels(model, listed))
 	case err != nil || len(reply.Message.Calls) > 0:
 		return blame(err), err
 	}
@@ -79,19 +86,19 @@ func (d *doctor) tryModel(client *llm.Client) (check string, err error) {
 	if !client.Options().TextCalls {
 		fix += `, or try --tool-calls text (tool_calls = "text")`
 	}
-	return callsCheck, errors.New("the model answered without calling the tool\nFix: " + fix)
+	return callsStage, errors.New("the model answered without calling the tool\nFix: " + fix)
 }
 
-var culprits = map[llm.Culprit]string{llm.BadProxy: proxyCheck, llm.BadURL: urlCheck, llm.BadKey: keyCheck, llm.BadModel: modelCheck}
+var culprits = map[llm.Culprit]stage{llm.BadProxy: proxyStage, llm.BadURL: urlStage, llm.BadKey: keyStage, llm.BadModel: modelStage}
 
-// blame names the check that an error fails, or none for nil.
-func blame(err error) string {
+// blame returns the stage at which an error arose.
+func blame(err error) stage {
 	if fault, explained := errors.AsType[*llm.Error](err); explained {
 		return culprits[fault.Kind]
 	} else if err != nil {
-		return modelCheck
+		return modelStage
 	}
-	return ""
+	return noStage
 }
 
 func describeKey(o llm.Options) string {

@@ -21,7 +21,7 @@ var checkedDrafts = []string{"", "http://json-schema.org/draft-07/schema#", "htt
 // checker reads and checks a tool's arguments, which the SDK's client does not.
 type checker struct {
 	offered   *jsonschema.Schema   // what the model was shown, by which names and types are read
-	validator *jsonschema.Resolved // the server's own schema; nil if that is beyond the validator, and left to the server
+	validator *jsonschema.Resolved // the server's own schema; nil if that is unsupported the validator, and left to the server
 }
 
 func newChecker(input schema, offered json.RawMessage) checker {
@@ -31,11 +31,11 @@ func newChecker(input schema, offered json.RawMessage) checker {
 	}
 	encoded := encode(input)
 	// The validator follows a circular reference until the stack overflows, and does not know OpenAPI's nullable.
-	beyond := slices.ContainsFunc([]string{`"$ref"`, `"$dynamicRef"`, `"nullable"`}, func(keyword string) bool {
+	unsupported := slices.ContainsFunc([]string{`"$ref"`, `"$dynamicRef"`, `"nullable"`}, func(keyword string) bool {
 		return bytes.Contains(encoded, []byte(keyword))
 	})
 	var parsed jsonschema.Schema
-	if input != nil && !beyond && json.Unmarshal(encoded, &parsed) == nil && slices.Contains(checkedDrafts, parsed.Schema) {
+	if input != nil && !unsupported && json.Unmarshal(encoded, &parsed) == nil && slices.Contains(checkedDrafts, parsed.Schema) {
 		c.validator, _ = parsed.Resolve(nil)
 	}
 	return c

@@ -71,7 +71,7 @@ func (l *link) explain(err error) error {
 		waitBriefly(l.ctx.Done()) // the call may hear of the end before the link does
 	}
 	if l.state() != Failed {
-		return plain(err)
+		return withoutURL(err)
 	}
 	<-l.ended
 	return fmt.Errorf("%w during the call", l.cause)

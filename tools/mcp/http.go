@@ -44,7 +44,7 @@ func (r roundTripper) RoundTrip(request *http.Request) (*http.Response, error) {
 	goodbye := request.Method == http.MethodDelete
 	if goodbye { // it is sent after the link has ended, and the SDK would wait seconds for the answer
 		var cancel context.CancelFunc
-		life, cancel = context.WithTimeout(context.Background(), farewell)
+		life, cancel = context.WithTimeout(context.Background(), shutdownWait)
 		defer cancel()
 	}
 	ctx, cancel := context.WithCancel(request.Context())

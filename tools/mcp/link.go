@@ -21,8 +21,8 @@ const (
 	// protocolVersion is the last one whose handshake does not open with server/discover, on which some servers hang or exit.
 	protocolVersion = "2025-11-25"
 	maxTools        = 1000
-	// farewell is how long a server gets to end in good order.
-	farewell = 150 * time.Millisecond
+	// shutdownWait is how long a server gets to end in good order.
+	shutdownWait = 150 * time.Millisecond
 )
 
 var errHungUp = errors.New("it closed the connection")
@@ -42,18 +42,18 @@ type link struct {
 	session *sdk.ClientSession
 	cause   error
 
-	output    tail          // stderr, and what on stdout is no message
-	traffic   meter         // all that the server sends
-	junk      chan struct{} // signals a line on stdout that is no message
-	changed   chan struct{} // signals a new list of tools
-	listeners sync.Map      // progress token → func(string)
+	output       tail          // stderr, and what on stdout is no message
+	traffic      meter         // all that the server sends
+	strayLine    chan struct{} // signals a line on stdout that is no message
+	toolsChanged chan struct{} // signals a new list of tools
+	listeners    sync.Map      // progress token → func(string)
 }
 
 // connect starts a link in the background, once the one before it is gone.
 func (s *server) connect(before *link) *link {
 	l := &link{
 		server: s, ready: make(chan struct{}), overdue: make(chan struct{}), ended: make(chan struct{}),
-		junk: make(chan struct{}, 1), changed: make(chan struct{}, 1),
+		strayLine: make(chan struct{}, 1), toolsChanged: make(chan struct{}, 1),
 	}
 	l.ctx, l.end = context.WithCancelCause(s.ctx)
 	l.traffic.limit, l.traffic.flooded = cmp.Or(s.rate, defaultRate), l.end
@@ -105,17 +105,17 @@ func (l *link) serve(transport sdk.Transport, work *sync.WaitGroup) error {
 	client := sdk.NewClient(&sdk.Implementation{Name: "rein", Version: l.server.Version}, &sdk.ClientOptions{
 		// With roots on offer, the filesystem server would drop the folders that the user gave it.
 		Capabilities:                &sdk.ClientCapabilities{},
-		ToolListChangedHandler:      func(context.Context, *sdk.ToolListChangedRequest) { signal(l.changed) },
+		ToolListChangedHandler:      func(context.Context, *sdk.ToolListChangedRequest) { signal(l.toolsChanged) },
 		ProgressNotificationHandler: l.showProgress,
 	})
 	session, err := client.Connect(l.ctx, transport, &sdk.ClientSessionOptions{ProtocolVersion: protocolVersion})
 	if err != nil {
-		return plain(err)
+		return withoutURL(err)
 	}
 	l.session = session
 	work.Go(func() {
 		defer crash.Guard()
-		l.end(cmp.Or(plain(session.Wait()), errHungUp))
+		l.end(cmp.Or(withoutURL(session.Wait()), errHungUp))
 	})
 	work.Go(func() {
 		defer crash.Guard()
@@ -126,12 +126,12 @@ func (l *link) serve(transport sdk.Transport, work *sync.WaitGroup) error {
 		return err
 	}
 	close(l.ready)
-	for junk := l.junk; ; {
+	for strayLine := l.strayLine; ; {
 		select {
-		case <-l.changed:
+		case <-l.toolsChanged:
 			_ = l.listTools() // the old list stands, and a broken connection shows by itself
-		case <-junk:
-			junk = nil
+		case <-strayLine:
+			strayLine = nil // the user is told once
 			l.notify("prints text on stdout that is not MCP. The text is skipped and the server works")
 		case <-l.ctx.Done():
 			return nil
@@ -146,7 +146,7 @@ func (l *link) listTools() error {
 	var list []tool
 	for listed, err := range l.session.Tools(l.ctx, nil) {
 		if err != nil {
-			return plain(err)
+			return withoutURL(err)
 		}
 		if len(list) == maxTools {
 			return fmt.Errorf("it lists more than %d tools", maxTools)
@@ -207,8 +207,8 @@ func (l *link) withOutput(message string) string {
 	return l.server.Mask(message) + l.output.lastLines(l.server.Mask)
 }
 
-// plain drops the URL from an error, because many servers take their key in it.
-func plain(err error) error {
+// withoutURL drops the URL from an error, because many servers take their key in it.
+func withoutURL(err error) error {
 	if request, ok := errors.AsType[*url.Error](err); ok {
 		err = request.Err
 	}

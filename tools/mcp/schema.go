@@ -9,9 +9,9 @@ import (
 // schema is a JSON Schema as the SDK decodes it. Servers write all drafts and some of their own, so no type fits.
 type schema = map[string]any
 
-// portable returns the schema in a form that model services accept: they refuse the whole request for one that they dislike.
+// portableSchema returns the schema in a form that model services accept: they refuse the whole request for one that they dislike.
 // That form may allow more than the server's, and never less.
-func portable(input schema) json.RawMessage {
+func portableSchema(input schema) json.RawMessage {
 	root := simplified(withoutReferences(input))
 	hoistChoices(root)
 	root["type"] = "object"

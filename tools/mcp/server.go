@@ -11,7 +11,7 @@ import (
 // errReplaced ends a link that a newer one takes over from.
 var errReplaced = errors.New("it was reconnected")
 
-// server is one entry of the settings. It outlasts its links.
+// server is one entry of the settings. Each connection to it is a link, and /mcp replaces one that has failed.
 type server struct {
 	Options
 	ctx    context.Context

@@ -96,7 +96,7 @@ func waitBriefly(done <-chan struct{}) bool {
 	select {
 	case <-done:
 		return true
-	case <-time.After(farewell):
+	case <-time.After(shutdownWait):
 		return false
 	}
 }
@@ -113,7 +113,7 @@ func (l *link) filter(stdout io.Reader, messages io.Writer) {
 		}
 		if len(junk) > 0 {
 			fmt.Fprintf(&l.output, "%s\n", junk)
-			signal(l.junk)
+			signal(l.strayLine)
 		}
 	}
 	if errors.Is(lines.Err(), bufio.ErrTooLong) {

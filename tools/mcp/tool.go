@@ -26,7 +26,7 @@ type tool struct {
 // adapt makes a tool of what a server listed. All that the model and the screen get of it is masked, before it is cut.
 func (s *server) adapt(listed *sdk.Tool) tool {
 	input, _ := masked(listed.InputSchema, s.Mask).(schema)
-	offered := portable(input)
+	offered := portableSchema(input)
 	checker := sync.OnceValue(func() checker { return newChecker(input, offered) })
 	run := func(ctx context.Context, grant tools.Grant) (tools.Result, error) {
 		if err := checker().check(grant.Arguments); err != nil {
@@ -61,7 +61,7 @@ func (s *server) adapt(listed *sdk.Tool) tool {
 }
 
 // nameFor gives a tool a name that every model service accepts. A hash keeps apart names that had to change,
-// and those in which it is unclear where the server's name ends.
+// and those in which it is unclear where the server's name ends: a__b with the tool c, and a with the tool b__c.
 func nameFor(server, tool string) string {
 	wanted := "mcp__" + server + "__" + tool
 	name := llm.PlainName(wanted)

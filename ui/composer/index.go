@@ -7,7 +7,7 @@ import (
 	"unicode/utf8"
 )
 
-// Index finds paths by a few of their letters. The zero value is an empty one.
+// Index finds paths by a few of their letters: "mdw" finds ui/markdown/walk.go. The zero value is an empty one.
 type Index struct {
 	names, lower []string
 	folders      map[string]bool
@@ -34,10 +34,10 @@ func (x *Index) Best(query string, most int) (names []string) {
 	query = strings.ToLower(query)
 	var best []match
 	for at, name := range x.lower {
-		if len(best) == most && len(name) >= best[most-1].cost {
+		if len(best) == most && len(name) >= best[most-1].cost { // a cost is never below the length
 			continue
 		}
-		if cost, ok := rank(name, query); ok && (len(best) < most || cost < best[most-1].cost) {
+		if cost, ok := matchCost(name, query); ok && (len(best) < most || cost < best[most-1].cost) {
 			found := match{cost, at}
 			place, _ := slices.BinarySearchFunc(best, found, func(a, b match) int { return cmp.Or(a.cost-b.cost, a.at-b.at) })
 			best = slices.Insert(best, place, found)[:min(len(best)+1, most)]
@@ -49,10 +49,10 @@ func (x *Index) Best(query string, most int) (names []string) {
 	return names
 }
 
-// rank prefers the start of a name, then any part of it, then part of its path, then scattered letters;
+// matchCost prefers the start of a name, then any part of it, then part of its path, then scattered letters;
 // among equals, the shorter path.
-func rank(path, query string) (cost int, ok bool) {
-	if !scattered(path, query) {
+func matchCost(path, query string) (cost int, ok bool) {
+	if !hasInOrder(path, query) {
 		return 0, false
 	}
 	const tier = 1 << 12
@@ -63,7 +63,7 @@ func rank(path, query string) (cost int, ok bool) {
 		cost = tier
 	case strings.Contains(path, query):
 		cost = 2 * tier
-	case scattered(name, query):
+	case hasInOrder(name, query):
 		cost = 3 * tier
 	default:
 		cost = 4 * tier
@@ -71,7 +71,8 @@ func rank(path, query string) (cost int, ok bool) {
 	return cost + len(path), true
 }
 
-func scattered(text, letters string) bool {
+// hasInOrder reports whether text holds the letters in their order, with anything between them.
+func hasInOrder(text, letters string) bool {
 	for _, letter := range letters {
 		at := strings.IndexRune(text, letter)
 		if at < 0 {

@@ -3,7 +3,6 @@ package composer
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -25,10 +24,15 @@ const (
 // edits: drawn by itself, it would hide a wide character at the end of a row and not break Chinese text.
 type Input struct {
 	area       textarea.Model
-	folds      []string // pairs of a label and the text that it stands for
-	ownFold    bool     // the first fold is the user's own writing, and not a paste
-	rows       []row    // nil when stale
+	folds      []fold
+	rows       []row // nil when stale
 	width, top int
+}
+
+// A fold is text that the field shows as a label, such as [paste 1: 40 lines].
+type fold struct {
+	label, text string
+	typed       bool // it is the user's own writing, and not a paste
 }
 
 // NewInput returns an empty field.
@@ -54,26 +58,32 @@ func NewInput() *Input {
 func (in *Input) Empty() bool { return in.area.LineCount() == 1 && in.area.Length() == 0 }
 
 // Text returns what is written, with pastes unfolded.
-func (in *Input) Text() string {
-	return strings.NewReplacer(append(slices.Clip(in.folds), tabSign, "\t")...).Replace(in.area.Value())
-}
+func (in *Input) Text() string { return in.unfolded(func(fold) bool { return true }) }
 
 // Typed returns what is written, with pastes left folded.
-func (in *Input) Typed() string {
-	text := strings.ReplaceAll(in.area.Value(), tabSign, "\t")
-	if in.ownFold {
-		return strings.Replace(text, in.folds[0], in.folds[1], 1)
+func (in *Input) Typed() string { return in.unfolded(func(f fold) bool { return f.typed }) }
+
+func (in *Input) unfolded(opens func(fold) bool) string {
+	pairs := []string{tabSign, "\t"}
+	for _, f := range in.folds {
+		if opens(f) {
+			pairs = append(pairs, f.label, f.text)
+		}
 	}
-	return text
+	return strings.NewReplacer(pairs...).Replace(in.area.Value())
 }
 
 // CountAsTyped says that the text just set is the user's own writing, even if it is folded.
-func (in *Input) CountAsTyped() { in.ownFold = len(in.folds) > 0 }
+func (in *Input) CountAsTyped() {
+	for i := range in.folds {
+		in.folds[i].typed = true
+	}
+}
 
 // Set replaces the text.
 func (in *Input) Set(text string) {
 	in.area.Reset()
-	in.folds, in.ownFold = nil, false
+	in.folds = nil
 	in.Insert(text)
 }
 
@@ -86,8 +96,8 @@ func (in *Input) Insert(text string) {
 		if lines == 1 {
 			size = fmt.Sprintf("%d bytes", len(text))
 		}
-		label := fmt.Sprintf("[paste %d: %s]", len(in.folds)/2+1, size)
-		in.folds, text = append(in.folds, label, text), label
+		label := fmt.Sprintf("[paste %d: %s]", len(in.folds)+1, size)
+		in.folds, text = append(in.folds, fold{label: label, text: text}), label
 	}
 	in.area.InsertString(strings.ReplaceAll(text, "\t", tabSign))
 	in.rows = nil
@@ -107,9 +117,9 @@ func (in *Input) Key(pressed tea.KeyPressMsg) {
 		in.rows = nil
 		return
 	case pressed.String() == "backspace":
-		for fold := range slices.Chunk(in.folds, 2) {
-			if strings.HasSuffix(in.BeforeCursor(), fold[0]) {
-				in.Replace(fold[0], "")
+		for _, fold := range in.folds {
+			if strings.HasSuffix(in.BeforeCursor(), fold.label) {
+				in.Replace(fold.label, "")
 				return
 			}
 		}

@@ -17,9 +17,9 @@ type row struct {
 	text   string // with the spaces at its break
 }
 
-// shown returns text as it is drawn: composed. Terminals give a decomposed Hangul syllable two cells,
-// but Bubble Tea adds up its letters and would put the cursor further right.
-func shown(text string) string { return norm.NFC.String(text) }
+// composed returns text as it is drawn, in Unicode's composed form. Terminals give a decomposed Hangul syllable
+// two cells, but Bubble Tea adds up its letters and would put the cursor further right.
+func composed(text string) string { return norm.NFC.String(text) }
 
 // View returns at most the given number of rows, and the cursor's place among them.
 // The cursor may stand in the column after the last.
@@ -27,7 +27,7 @@ func (in *Input) View(width, most int) (lines []string, cursor *tea.Cursor) {
 	if width != in.width {
 		in.width, in.rows = width, nil
 	}
-	x, y := in.place()
+	x, y := in.cursorCell()
 	in.top = max(min(in.top, y, len(in.rows)-most), y-most+1, 0)
 	for _, row := range in.rows[in.top:min(in.top+most, len(in.rows))] {
 		lines = append(lines, strings.TrimRight(row.text, " "))
@@ -37,16 +37,16 @@ func (in *Input) View(width, most int) (lines []string, cursor *tea.Cursor) {
 
 // AtEdge reports whether the cursor is on the first and on the last row.
 func (in *Input) AtEdge() (first, last bool) {
-	_, y := in.place()
+	_, y := in.cursorCell()
 	return y == 0, y == len(in.rows)-1
 }
 
-// place returns the cursor's cell among all rows.
-func (in *Input) place() (x, y int) {
+// cursorCell returns the cursor's cell among all rows.
+func (in *Input) cursorCell() (x, y int) {
 	if in.rows == nil {
 		in.layOut()
 	}
-	before := shown(in.BeforeCursor())
+	before := composed(in.BeforeCursor())
 	for i, row := range in.rows {
 		if row.line == in.area.Line() && row.offset <= len(before) {
 			y = i
@@ -56,7 +56,7 @@ func (in *Input) place() (x, y int) {
 }
 
 func (in *Input) layOut() {
-	for number, line := range strings.Split(shown(in.area.Value()), "\n") {
+	for number, line := range strings.Split(composed(in.area.Value()), "\n") {
 		for offset := 0; ; {
 			_, size := theme.ProseRow(line[offset:], max(in.width, 2))
 			in.rows = append(in.rows, row{number, offset, line[offset : offset+size]})
@@ -69,7 +69,7 @@ func (in *Input) layOut() {
 
 // moveRows moves the cursor down, or up, and keeps its column where the row is long enough.
 func (in *Input) moveRows(by int) {
-	x, y := in.place()
+	x, y := in.cursorCell()
 	if y += by; y < 0 || y >= len(in.rows) {
 		return
 	}
@@ -88,7 +88,7 @@ func (in *Input) moveRows(by int) {
 	}
 	line := in.currentLine()
 	tooFar := sort.Search(len(line)+1, func(column int) bool {
-		before := shown(string(line[:column]))
+		before := composed(string(line[:column]))
 		return len(before) > last || len(before) > to.offset && theme.Width(before[to.offset:]) > x
 	})
 	in.area.SetCursorColumn(tooFar - 1) // which goes back to the start of a character

@@ -66,7 +66,7 @@ func Mentions(text string, exists func(path string) bool) (paths []string) {
 }
 
 // shorten drops what may be the sentence going on after a path: a punctuation mark, or all from the last
-// character that is not ASCII. A word with neither becomes empty.
+// character that is not ASCII. "a.go," and "a.go里" both give "a.go". A word with neither becomes empty.
 func shorten(word string) string {
 	if strings.ContainsAny(word[len(word)-1:], `.,;:!?)]}'`) {
 		return word[:len(word)-1]

@@ -13,11 +13,12 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"rein/internal/config"
+	"rein/internal/crash"
 	"rein/internal/llm"
 )
 
-// patience is the longest wait for a local server.
-const patience = 2 * time.Second
+// localWait is the longest wait for a local server.
+const localWait = 2 * time.Second
 
 func (w *wizard) welcome() {
 	var options []option
@@ -129,7 +130,7 @@ func (w *wizard) findLocal() tea.Cmd {
 		asked = append(asked, o.Address())
 	}
 	return w.wait("Local servers", "Looking…", func(ctx context.Context) func() tea.Cmd {
-		ctx, cancel := context.WithTimeout(ctx, patience)
+		ctx, cancel := context.WithTimeout(ctx, localWait)
 		defer cancel()
 		found := make([]option, len(clients))
 		var group sync.WaitGroup
@@ -138,6 +139,7 @@ func (w *wizard) findLocal() tea.Cmd {
 				continue
 			}
 			group.Go(func() {
+				defer crash.Guard()
 				if models, err := client.Models(ctx); err == nil {
 					address := client.Options().Address()
 					detail := fmt.Sprintf("models: %d · %s", len(models), address)
