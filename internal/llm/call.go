@@ -64,8 +64,8 @@ func (c *draftCall) canonical() string {
 }
 
 // finish returns the call in a form that can be stored and sent back, with a fault if it must not run.
-func (c *draftCall) finish(cut bool) Call {
-	call := Call{ID: c.id, Name: strings.TrimSpace(c.name), Args: "{}", Fault: c.fault}
+func (c *draftCall) finish(tools []Tool, cut bool) Call {
+	call := Call{ID: c.id, Name: meantTool(strings.TrimSpace(c.name), tools), Args: "{}", Fault: c.fault}
 	args := c.args.String()
 	if call.Name == PatchTool {
 		args = patchArgs(args)
@@ -86,6 +86,21 @@ func (c *draftCall) finish(cut bool) Call {
 	}
 	call.Name = cmp.Or(call.Name, malformedStep)
 	return call
+}
+
+// RunTool is the tool that runs a command.
+const RunTool = "run_cmd"
+
+// meantTool returns the tool that a model means by a name from its training, such as functions.grep or shell, or else the name.
+func meantTool(name string, tools []Tool) string {
+	meant, _, _ := strings.Cut(strings.TrimPrefix(name, "functions."), "<|") // gpt-oss runs on into its next token
+	if slices.Contains(shellTools, meant) {
+		meant = RunTool
+	}
+	if toolNamed(tools, name).Name != "" || toolNamed(tools, meant).Name == "" && !slices.Contains(editingTools, meant) {
+		return name
+	}
+	return meant
 }
 
 // parseArgs returns the JSON object in a call's arguments, which may be empty, in a code fence or quoted once more.

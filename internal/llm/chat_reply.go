@@ -159,8 +159,12 @@ func (c *chatDecoder) add(delta *chatDelta) {
 		at := c.callFor(piece)
 		call := c.calls[at]
 		call.id, call.name = cmp.Or(call.id, piece.ID), cmp.Or(call.name, piece.Function.Name)
+		args := string(piece.Function.Arguments)
+		if call.args.String() == "{}" && strings.HasPrefix(args, "{") { // relays to Claude pass on the empty input that opens a block
+			call.args.Reset()
+		}
 		// Some servers end a call by sending it once more, whole.
-		if args := string(piece.Function.Arguments); args != call.args.String() || !json.Valid([]byte(args)) {
+		if args != call.args.String() || !json.Valid([]byte(args)) {
 			c.addArgs(call, args)
 		}
 		c.keepExtra(call, piece.ExtraContent)
@@ -182,11 +186,12 @@ func (c *chatDecoder) callFor(piece chatCall) int {
 			continue
 		}
 		if piece.ID != "" && c.calls[at].id == piece.ID {
-			return at
+			latest = at
+			break
 		}
 		latest = max(latest, at)
 	}
-	if latest >= 0 && piece.continues(c.calls[latest]) {
+	if latest >= 0 && (piece.continues(c.calls[latest]) || c.repeats(piece, latest)) {
 		return latest
 	}
 	c.indexes = append(c.indexes, index)
@@ -194,10 +199,21 @@ func (c *chatDecoder) callFor(piece chatCall) int {
 	return len(c.calls) - 1
 }
 
-// continues reports whether a piece that does not have a call's id is more of that call all the same.
+// repeats reports whether a piece is the whole of a call again, at its index, whatever its id.
+// A server that gives all calls one index may mean a second run, but only with another call between.
+func (c *chatDecoder) repeats(piece chatCall, at int) bool {
+	call, numbered := c.calls[at], slices.Min(c.indexes) != slices.Max(c.indexes)
+	same := piece.Function.Name == call.name && call.args.Len() > 0 && string(piece.Function.Arguments) == call.args.String()
+	return same && piece.Index != nil && (numbered || at == len(c.calls)-1) && json.Valid([]byte(call.args.String()))
+}
+
+// continues reports whether a piece is more of a call.
 func (piece chatCall) continues(call *draftCall) bool {
 	name, args := piece.Function.Name, string(piece.Function.Arguments)
-	switch {
+	switch sent := call.args.String(); {
+	case piece.ID != "" && piece.ID == call.id: // some servers give all calls one id, so a whole call is followed by the next
+		opens := name != "" && call.name != "" && (name != call.name || sent != "{}" && strings.HasPrefix(args, "{"))
+		return !opens || !strings.HasSuffix(sent, "}") || !json.Valid([]byte(sent))
 	case piece.ID != "" && call.id != "": // some servers give each piece of the arguments a new id
 		return name == "" && args != ""
 	case name == "" || call.name == "":

@@ -128,7 +128,7 @@ func (d *draft) finish(err error) (Reply, error) {
 			call.id = rand.Text()[:9]
 		}
 		seen[call.id] = true
-		message.Calls = append(message.Calls, call.finish(d.cut))
+		message.Calls = append(message.Calls, call.finish(d.request.Tools, d.cut))
 	}
 	if len(message.Calls) == 0 && !d.cut {
 		if err := d.checkAnswer(message); err != nil {

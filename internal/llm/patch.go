@@ -23,7 +23,10 @@ func patchArgs(text string) string {
 	if !found || strings.Contains(wrapper, "{") {
 		return text
 	}
-	// A code fence or a shell's here-document may stand around it.
+	if strings.Contains(wrapper, PatchTool) { // a command, which the tool reads: it may start with a cd, or go on after the patch
+		return string(encodedPlainly(map[string]string{"input": patch}))
+	}
+	// A code fence or a sentence may stand around it.
 	if at := strings.LastIndex(body, "\n"+patchEnd); at >= 0 && !isBlank(wrapper) {
 		body = body[:at+1] + patchEnd
 	}

@@ -173,6 +173,12 @@ var (
 	beforeRequest = []string{`"n_prompt_tokens":`, "resulted in ", "too long: ", "input token count (", ", requested "}
 )
 
+// The tools that models call whether or not they are offered.
+var (
+	editingTools = []string{PatchTool, "write_file", "edit_file"}                               // a model is offered some, and all work
+	shellTools   = []string{"shell", "shell_command", "exec_command", "container.exec", "Bash"} // Codex's and Claude's names for [RunTool]
+)
+
 // endings sort the reasons that servers give for the end of an answer, as patterns for [path.Match] in lower case.
 var endings = []struct {
 	kind    ending

@@ -20,7 +20,7 @@ type writtenCall struct {
 const (
 	bars      = `[|｜]{1,2}`
 	tagPrefix = `(?:` + bars + `\s*DSML\s*` + bars + `\s*|\w+:)?`
-	toolsName = `(?:functions\.)?([\w-]+)`
+	toolsName = `(?:functions\.|default_api[.:])?([\w-]+)`
 	// maxOpening is how far into a call its tool's name may stand.
 	maxOpening = 300
 )
@@ -44,9 +44,11 @@ var callForms = sync.OnceValue(func() []callForm {
 		form(toolsName+`\s*<arg_key>`, false),                                                                            // GLM, less its first tag
 		form(`\[TOOL_CALLS\]\s*`+toolsName+`(?:\[ARGS\]|\{)`, false),                                                     // Mistral
 		form(`(?:<\|channel\|>|assistant|commentary|\s)*to=functions\.([\w-]+)`, false),                                  // gpt-oss
-		form(`<(?:function|tool)\s+name=["']`+toolsName, true),
+		form(`<(?:function|tool|use_tool)\s+name=["']`+toolsName, true),
 		form(`<`+toolsName+`>\s*[<{]`, true),
-		form(`\[?`+toolsName+`\((?:\{|\w+=)`, true),
+		form(`(?:\[|print\()?`+toolsName+`\((?:\{|\w+=)`, true),
+		form(`(?:call:)?`+toolsName+`(?::\d+)? ?\{(?:"|\w+:)`, true),                     // Kimi and Gemini, less their tokens
+		form(`\[(?i:tool[ _]call|call(?:ing|ed) (?:tool|function)):? *`+toolsName, true), // as a relay writes the history
 		form(`Action: *`+toolsName+`\s+Action Input:`, true),
 		form(`\{\s*["']name["']\s*:\s*["']`+toolsName+`["']\s*,\s*["'](?:arguments|parameters)`, true), // JSON that is broken
 	}
@@ -54,7 +56,7 @@ var callForms = sync.OnceValue(func() []callForm {
 
 // callWrappers matches the tags that stand around calls, between them, or are left of them.
 var callWrappers = sync.OnceValue(func() *regexp.Regexp {
-	const tag = `</?` + tagPrefix + `(?:tool_calls?|tool_use|function_calls?|function|invoke|parameter)>`
+	const tag = `</?` + tagPrefix + `(?:tool_calls?|tool_use|tool_code|function_calls?|function|invoke|parameter)>`
 	const token = `<` + bars + `(?:tool.calls.(?:section.)?begin|tool.calls?.(?:section.)?end|python_tag|call)` + bars + `>`
 	return regexp.MustCompile(`^(?:(?:` + tag + `|` + token + `|\[TOOL_CALLS\])\s*)+`)
 })
@@ -112,6 +114,9 @@ var closingTags = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile("^(?:\\s*(?:[\\])]|</[^<>]+>|(?:```)?<" + bars + `[^<>]*(?:end|call)` + bars + `>))*`)
 })
 
+// mention matches what follows a tool's name when a sentence goes on, as in "<function=f> opens a call" or "glob(path=p) lists".
+var mention = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(?:["']?>|\([^(){\n]*\)) \pL`) })
+
 // mayOpenCall spares an ordinary line the patterns.
 func mayOpenCall(text string) bool {
 	text = text[:min(len(text), maxOpening)]
@@ -135,13 +140,15 @@ func (f *callFinder) bareCallAt(start int, wrapped, startsLine bool) (writtenCal
 			name, args := callInJSON(object)
 			after, _, _ := strings.Cut(f.text[f.read:min(len(f.text), f.read+maxOpening)], "\n")
 			inSentence := !startsLine && strings.Trim(after, "], \r") != "" && after[0] != '<'
-			found := name != "" && (wrapped || args != "" && f.offers(name) && !inSentence)
+			// A tool's name may be a plain word, and {"action": "plan", "input": "x"} an answer.
+			likeCall := strings.HasPrefix(args, "{") || args != "" && strings.Contains(name, "_")
+			found := name != "" && (wrapped || likeCall && f.offers(name) && !inSentence)
 			return writtenCall{name: name, args: cmp.Or(args, "{}"), end: f.read}, found
 		}
 	}
 	for _, form := range callForms() {
 		match := form.pattern.FindStringSubmatchIndex(rest[:min(len(rest), maxOpening)])
-		if match == nil {
+		if match == nil || !wrapped && mention().MatchString(rest[match[3]:min(len(rest), maxOpening)]) {
 			continue
 		}
 		if name := rest[match[2]:match[3]]; !form.ambiguous || wrapped || f.offers(name) {
@@ -153,7 +160,7 @@ func (f *callFinder) bareCallAt(start int, wrapped, startsLine bool) (writtenCal
 }
 
 func (f *callFinder) offers(name string) bool {
-	return name == PatchTool || toolNamed(f.tools, name).Name != ""
+	return slices.Contains(editingTools, name) || toolNamed(f.tools, meantTool(name, f.tools)).Name != ""
 }
 
 // toolNamed returns the tool of that name, or else of that name in another letter case, or else the zero Tool.

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 )
@@ -101,12 +102,14 @@ func leadingJSON(text string) (value string, size int) {
 type jsonCall struct {
 	Name, Tool, Action looseString
 	ToolName           looseString `json:"tool_name"`
+	Recipient          looseString `json:"recipient_name"`
 
 	Arguments, Parameters, Args, Input looseString
 	ActionInput                        looseString `json:"action_input"`
 
 	Function  json.RawMessage   // the name, or the call once more
 	ToolCalls []json.RawMessage `json:"tool_calls"`
+	ToolUses  []json.RawMessage `json:"tool_uses"` // GPT's multi_tool_use.parallel
 
 	Description string // makes it a tool's definition
 }
@@ -119,8 +122,8 @@ func callInJSON(object string) (name, args string) {
 		call = jsonCall{}
 		_ = json.Unmarshal([]byte(object), &call) // a field of another type is none of these
 		inner := call.Function
-		if len(call.ToolCalls) > 0 {
-			inner = call.ToolCalls[0]
+		if list := slices.Concat(call.ToolCalls, call.ToolUses); len(list) > 0 {
+			inner = list[0]
 		}
 		if !isSet(inner) || json.Unmarshal(inner, &name) == nil {
 			break
@@ -130,6 +133,12 @@ func callInJSON(object string) (name, args string) {
 	if call.Description != "" && call.Parameters != "" {
 		return "", ""
 	}
-	name = strings.TrimPrefix(cmp.Or(string(cmp.Or(call.Name, call.Tool, call.ToolName, call.Action)), name), "functions.")
-	return name, string(cmp.Or(call.Arguments, call.Parameters, call.Args, call.Input, call.ActionInput))
+	name = strings.TrimPrefix(cmp.Or(string(cmp.Or(call.Name, call.Tool, call.ToolName, call.Recipient, call.Action)), name), "functions.")
+	args = string(cmp.Or(call.Arguments, call.Parameters, call.Args, call.Input, call.ActionInput))
+	var beside map[string]json.RawMessage
+	if args == "" && call.Tool != "" && json.Unmarshal([]byte(object), &beside) == nil && len(beside) > 1 { // {"tool": "glob", "pattern": "*"}
+		delete(beside, "tool")
+		args = string(encodedPlainly(beside))
+	}
+	return name, args
 }

@@ -42,6 +42,9 @@ var writtenCalls = map[string]struct{ written, calls string }{
 	"bare JSON":       {jsonCall, readA},
 	"other keys":      {"{\n  \"args\": {\"path\":\"a\"},\n  \"tool\": \"read_file\"\n}", readA},
 	"as on the wire":  {`{"tool_calls":[{"id":"1","function":{"name":"read_file","arguments":"{\"path\":\"a\"}"}}]}`, readA},
+	"GPT's own":       {`{"tool_uses":[{"recipient_name":"functions.read_file","parameters":{"path":"a"}}]}`, readA},
+	"not on offer":    {`{"name": "write_file", "arguments": {"path":"a"}}`, `write_file {"path":"a"}`},
+	"flat JSON":       {`{"tool": "read_file", "path":"a"}`, readA},
 	"a patch":         {smallDiff, patchCall},
 	"no such tool":    {"<tool_call>" + strings.Replace(jsonCall, "read_file", "bash", 1), `bash {"path":"a"}`},
 
@@ -87,6 +90,7 @@ func TestAnExampleOfACallIsAnAnswer(t *testing.T) {
 	examples := []string{
 		"Qwen writes `<tool_call>" + jsonCall + "</tool_call>` and DeepSeek ``<｜DSML｜invoke name=\"x\">``.",
 		"The tags <tool_call> and </tool_call> stand around a call, as *** Begin Patch does before a patch.",
+		"Qwen opens with <function=f> and Claude with <invoke name=\"f\"> instead.", `read_file(path="a") gives its lines.`,
 		"It sent " + jsonCall + " and then stopped.",
 		"> " + jsonCall, "Like so:\n\n    " + jsonCall + "\n    " + jsonCall,
 		`{"name": "get_weather", "arguments": {"city": "Paris"}}`, `{"name": "read_file"}`,
@@ -123,6 +127,11 @@ func TestCallsThatAreOnlyHinted(t *testing.T) {
 		{Thought: "Look.\n<tool_call>" + jsonCall + "</tool_call>"},
 		llmtest.Say("Action: read_file\nAction Input: {\"path\":\"a\"}"),
 		llmtest.Say(`[read_file(path="a")]`),
+		llmtest.Say(`read_file {"path":"a"}`),
+		llmtest.Say(`functions.read_file:0{"path":"a"}`),
+		llmtest.Say(`call:default_api:read_file{path:a}`),
+		llmtest.Say("<tool_code>\nprint(default_api.read_file(path=\"a\"))\n</tool_code>"),
+		llmtest.Say("[Tool call: read_file]\n{\"path\":\"a\"}"),
 		llmtest.Say("Reading.\n</｜DSML｜invoke>\n</｜DSML｜function_calls>"),
 		events(delta(`"content":"Reading."`), finish("MALFORMED_FUNCTION_CALL")),
 		events(`{"choices":[{"delta":{"content":"Reading."},"finish_reason":"stop","native_finish_reason":"MALFORMED_FUNCTION_CALL"}]}`),
@@ -134,6 +143,14 @@ func TestCallsThatAreOnlyHinted(t *testing.T) {
 	}
 	client := chat.client(t, always(t, events(delta(`"content":"Reading."`), finish("MALFORMED_FUNCTION_CALL"))).URL)
 	testkit.Equal(t, errors.Is(failure(t, client, "MALFORMED_FUNCTION_CALL"), llm.ErrRefused), true)
+}
+
+func TestAJSONAnswerMayHoldAToolsName(t *testing.T) {
+	const answer = `{"action": "plan", "input": "x"}`
+	_, client := chat.start(t, llmtest.Say(answer))
+	r := request()
+	r.Tools[0].Name = "plan"
+	testkit.Equal(t, try(t, client, r).Message.Text, answer)
 }
 
 func TestAFinalAnswerThatHoldsACallIsCorrected(t *testing.T) {
@@ -164,9 +181,13 @@ func TestAPatchInAnyWireForm(t *testing.T) {
 		testkit.Equal(t, calls(server.Last().Messages[1]), []string{want})
 	}
 	for _, m := range modes {
-		for _, args := range []string{smallDiff, quoted, `{"input":` + quoted + "}", "apply_patch <<'EOF'\n" + smallDiff + "\nEOF", "```\n" + smallDiff + "\n```"} {
+		for _, args := range []string{smallDiff, quoted, `{"input":` + quoted + "}", "```\n" + smallDiff + "\n```"} {
 			check(m, llmtest.Use(llm.PatchTool, args), patchCall)
 		}
+	}
+	for _, m := range nativeModes { // no part of a command is lost
+		command := "cd web; apply_patch <<'EOF'\n" + smallDiff + "\nEOF\nmake"
+		check(m, llmtest.Use(llm.PatchTool, command), fmt.Sprintf(`apply_patch {"input":%q}`, command))
 	}
 	check(responses, events(item(0, custom+`,"input":`+quoted), completed), patchCall)
 	check(responses, events(`{"type":"response.output_item.added","item":{`+custom+`}}`, inputDelta(smallDiff[:half]), inputDelta(smallDiff[half:]), completed), patchCall)
@@ -182,6 +203,38 @@ func TestAPatchInAnyWireForm(t *testing.T) {
 		check(responses, events(item(0, call), completed), want)
 		check(responses, events(`{"type":"response.output_item.added","item":{"type":"apply_patch_call","call_id":"1"}}`,
 			`{"type":"response.completed","response":{"output":[{`+call+`}]}}`), want)
+	}
+}
+
+func TestAToolIsKnownByTheNamesOfAModelsTraining(t *testing.T) {
+	for name, want := range map[string]string{
+		"functions.apply_patch": "apply_patch", "list_dir<|channel|>commentary": "list_dir", "exec_command": llm.RunTool, "Bash": llm.RunTool,
+		"functions.other": "functions.other",
+	} {
+		_, client := chat.start(t, llmtest.Use(name, nil))
+		r := request()
+		r.Tools = append(r.Tools, llm.Tool{Name: llm.RunTool})
+		testkit.Equal(t, calls(try(t, client, r).Message), []string{want + " {}"})
+	}
+}
+
+func TestCallsThatShareAnIndexOrAnID(t *testing.T) {
+	const a, b = `{"a":1}`, `{"b":2}`
+	piece := func(index int, id, args string) string {
+		return callPiece(fmt.Sprintf(`"index":%d,"id":%q,`, index, id), "f", args)
+	}
+	for name, test := range map[string]struct{ pieces, want []string }{
+		"again with a new id": {[]string{piece(0, "1", a), piece(0, "2", a)}, []string{a}},
+		"again with spaces":   {[]string{piece(0, "1", a), piece(0, "1", `{"a": 1}`)}, []string{a}},
+		"the list again":      {[]string{piece(0, "", a), piece(1, "", b), piece(0, "", a), piece(1, "", b)}, []string{a, b}},
+		"a second run":        {[]string{piece(0, "1", a), piece(0, "2", b), piece(0, "3", a)}, []string{a, b, a}},
+		"one id for all":      {[]string{piece(0, "1", a), piece(0, "1", b)}, []string{a, b}},
+		"empty at first":      {[]string{piece(0, "1", "{}"), piece(0, "1", `{"a"`), piece(0, "1", ":1}")}, []string{a}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			_, client := chat.start(t, events(append(test.pieces, finish("tool_calls"))...))
+			testkit.Equal(t, strings.Join(calls(ask(t, client).Message), "|"), "f "+strings.Join(test.want, "|f "))
+		})
 	}
 }
 
