@@ -121,6 +121,11 @@ func (f fileTools) patched(o patchOperation, file content) (content, error) {
 		return file, nil
 	}
 	return file.edited(func(text string) (string, error) {
+		for _, hunk := range o.Hunks {
+			if err := checkPlaceholders(strings.Join(hunk.Old, "\n"), strings.Join(hunk.New, "\n"), leastElided); err != nil {
+				return "", err
+			}
+		}
 		after, err := textfile.Patch(text, o.Hunks)
 		miss, ok := errors.AsType[*textfile.HunkError](err)
 		switch {

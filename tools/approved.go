@@ -165,7 +165,8 @@ func (a *account) drop(file *draftFile) {
 func (a *account) tell(file *draftFile, r revision) {
 	added, removed := diff.Stat(r.before.shown, r.after.shown)
 	a.kept, a.added, a.removed = a.kept+1, a.added+added, a.removed+removed
-	name, line := file.target.title, ""
+	name := file.target.title
+	var line string
 	switch {
 	case !r.after.exists:
 		line = fmt.Sprintf("Deleted %s.", name)

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"regexp"
+	"strings"
 
 	"rein/internal/textfile"
 	"rein/internal/words"
@@ -55,6 +56,8 @@ type grepCall struct {
 	fileTools
 	query search.Query
 	most  int // matches to give
+	// escapedBar means that the pattern may be in the syntax of the grep command, where a\|b is a choice.
+	escapedBar bool
 }
 
 func (f fileTools) newGrep(args grepArgs) (grepCall, error) {
@@ -67,6 +70,7 @@ func (f fileTools) newGrep(args grepArgs) (grepCall, error) {
 	}
 	most := atMost(args.Limit, maxMatches)
 	query.Limit = min((most+1)*(1+query.Before+query.After), maxLines)
+	escapedBar := !args.Literal && strings.Contains(args.Pattern, `\|`)
 	if args.Literal {
 		args.Pattern = regexp.QuoteMeta(args.Pattern)
 	}
@@ -74,7 +78,7 @@ func (f fileTools) newGrep(args grepArgs) (grepCall, error) {
 	if query.Pattern, err = search.Compile(args.Pattern); err == nil && args.IgnoreCase {
 		query.Pattern, err = search.Compile("(?i)" + args.Pattern)
 	}
-	return grepCall{f, query, most}, err
+	return grepCall{f, query, most, escapedBar}, err
 }
 
 func (g grepCall) run(ctx context.Context, tree search.Tree, isDir bool) (Result, error) {
@@ -96,6 +100,9 @@ func (g grepCall) run(ctx context.Context, tree search.Tree, isDir bool) (Result
 			out.note("No file was searched. Check the glob, which gives a choice as *.{go,py}.")
 		} else {
 			out.note("No matching line in %s.", words.Count(found.Files, "file"))
+		}
+		if g.escapedBar {
+			out.note(`In RE2, \| is a plain bar. For a choice, write a|b.`)
 		}
 		g.noteIgnored(ctx, &out, tree, *ignored, func(ctx context.Context, tree search.Tree) (paths []string) {
 			query := g.query

@@ -27,8 +27,8 @@ const (
 	readFileTool   = "read_file"
 	writeFileTool  = "write_file"
 	editFileTool   = "edit_file"
-	applyPatchTool = "apply_patch"
-	RunTool        = "run_cmd"
+	applyPatchTool = llm.PatchTool
+	RunTool        = llm.RunTool
 	PlanTool       = "plan"
 	DelegateTool   = "delegate"
 	SkillTool      = "skill"

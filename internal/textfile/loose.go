@@ -58,9 +58,9 @@ func indentOf(line string) string { return line[:len(line)-len(strings.TrimLeft(
 // reindent spaces the new lines as the file spaces the old ones, which it holds as found. It fails rather than guess.
 func reindent(newLines, oldLines, found []string) (text string, ok bool) {
 	// Both lead from what the model wrote to what the file has.
-	lines, indents := map[string]string{}, map[string]string{}
+	lines, indents := map[string][]string{}, map[string]string{}
 	for i, line := range oldLines {
-		lines[line] = found[i]
+		lines[line] = append(lines[line], found[i])
 		if trimmed(line) == "" {
 			continue
 		}
@@ -72,7 +72,7 @@ func reindent(newLines, oldLines, found []string) (text string, ok bool) {
 	adapted := slices.Clone(newLines)
 	for i, line := range newLines {
 		if same, unchanged := lines[line]; unchanged {
-			adapted[i] = same
+			adapted[i], lines[line] = same[0], same[min(1, len(same)-1):] // like lines take their own spaces in turn
 		} else if trimmed(line) != "" {
 			if adapted[i], ok = reindentLine(line, indents); !ok {
 				return "", false

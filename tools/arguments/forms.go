@@ -1,6 +1,7 @@
 package arguments
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"path"
@@ -96,10 +97,13 @@ func entireFile(o *object, m member) bool {
 	return ok
 }
 
-// patchCommand is ["apply_patch", patch], the call as Codex's shell tool takes it.
+// patchCommand is the call as Codex's shell tools take it: ["apply_patch", patch], or a command that holds the patch.
 func patchCommand(o *object, m member) bool {
-	argv, _ := decodeAs[[]string](arrayType, m.value)
-	return len(argv) == 2 && argv[0] == "apply_patch" && o.put("input", m, Encode(argv[1]))
+	if argv, _ := decodeAs[[]string](arrayType, m.value); len(argv) == 2 && argv[0] == "apply_patch" {
+		return o.put("input", m, Encode(argv[1]))
+	}
+	command, err := reshape("run_cmd", "command", m.value)
+	return err == nil && bytes.Contains(command, []byte("*** Begin Patch")) && o.put("input", m, command)
 }
 
 // stepText is a plan step's text, or its number. A description beside another text is left to be a remark.
@@ -125,6 +129,10 @@ func reshape(tool, name string, value jsonValue) (jsonValue, error) {
 		text, _ := decode[string](value)
 		if duration, err := time.ParseDuration(text); err == nil {
 			return Encode(duration.Seconds()), nil
+		}
+		// Other assistants count it in milliseconds. As seconds 120000 is past the hour that rein waits, and no round time as 7200 is.
+		if count, _ := decodeAs[int](integerType, value); count > 3600 && count%500 == 0 {
+			return Encode(float64(count) / 1000), nil
 		}
 	case [2]string{"plan", "steps"}: // ["first", "second"]
 		if steps, ok := decodeAs[[]string](arrayType, value); ok {

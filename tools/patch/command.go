@@ -42,7 +42,7 @@ func InCommand(command string) (*Sent, error) {
 
 // InInput takes the patch from the tool's input, where models at times put a whole command, or only its here-document.
 func InInput(input string) (Sent, error) {
-	command := strings.TrimSpace(input)
+	command := strings.TrimSpace(strings.TrimPrefix(strings.TrimSpace(input), "%%bash")) // GPT-4.1 learnt it as a notebook's cell
 	if strings.HasPrefix(command, "<<") {
 		command = "apply_patch " + command
 	}
@@ -106,6 +106,7 @@ func (c *commandReader) call(call *syntax.CallExpr) {
 	case (program == "apply_patch" || program == "applypatch") && len(words) <= 2:
 		c.calls++
 		c.takeInput(words[len(words)-1])
+	case program == "set": // set -e
 	case program == "cd" && len(words) == 2 && words[1] != "" && c.calls == 0 && c.Dir == "":
 		c.Dir = words[1]
 	case (program == "bash" || program == "sh" || program == "zsh") && len(words) == 3 && strings.HasSuffix(words[1], "c"):

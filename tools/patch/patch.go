@@ -13,7 +13,6 @@
 package patch
 
 import (
-	"errors"
 	"fmt"
 	"strings"
 
@@ -97,7 +96,7 @@ func split(input string) (sections []*section, err error) {
 			open = nil
 		case open != nil:
 			open.body = append(open.body, line)
-		case marker != "" && !strings.HasPrefix(marker, begin) && !strings.HasPrefix(marker, "```"):
+		case !isWrapping(marker):
 			return nil, fault(i+1, line, fmt.Sprintf("belongs to no file. Between %q and %q, start each with %q, %q or %q", begin, end, Add, Update, Delete))
 		}
 	}
@@ -105,9 +104,15 @@ func split(input string) (sections []*section, err error) {
 	case open != nil:
 		return nil, fmt.Errorf("the patch has no closing line %q, so it may be cut short. Send it whole", end)
 	case len(sections) == 0:
-		return nil, errors.New("the patch names no file")
+		return nil, fmt.Errorf("the patch names no file. Start each with %q, %q or %q, on a line of its own", Add, Update, Delete)
 	}
 	return sections, nil
+}
+
+// isWrapping reports whether a line outside the files says nothing: it belongs to a code fence or a here-document.
+func isWrapping(line string) bool {
+	opensInput := strings.HasPrefix(line, "apply_patch <<") && !strings.ContainsAny(line, "&;|")
+	return line == "" || line == "EOF" || opensInput || strings.HasPrefix(line, begin) || strings.HasPrefix(line, "```")
 }
 
 func header(line string) (Verb, string) {
@@ -159,6 +164,7 @@ func (s *section) readHunks() error {
 		switch {
 		case line == "":
 			blanks += min(1, len(hunk.Old)+len(hunk.New))
+		case i < 2 && s.hasDiffHeader():
 		case strings.HasPrefix(line, moveTo) && s.MoveTo == "":
 			s.MoveTo = strings.TrimSpace(line[len(moveTo):])
 		case strings.HasPrefix(line, "@@"):
@@ -185,6 +191,11 @@ func (s *section) readHunks() error {
 	return nil
 }
 
+// hasDiffHeader reports whether the hunks follow the two lines with which a unified diff names its file.
+func (s *section) hasDiffHeader() bool {
+	return len(s.body) > 2 && strings.HasPrefix(s.body[0], "--- ") && strings.HasPrefix(s.body[1], "+++ ") && strings.HasPrefix(s.body[2], "@@")
+}
+
 func addLine(hunk *textfile.Hunk, line string) {
 	if line[0] != '+' {
 		hunk.Old = append(hunk.Old, line[1:])
@@ -201,7 +212,7 @@ func readHunkHeader(hunk *textfile.Hunk, line string) {
 		if hunk.Line = start; count == 0 { // "-5,0" inserts below line 5
 			hunk.Line++
 		}
-	} else if anchor := strings.TrimSpace(strings.TrimSuffix(strings.TrimSpace(line[2:]), "@@")); anchor != "" {
+	} else if anchor := strings.TrimSpace(strings.TrimSuffix(strings.TrimSpace(line[2:]), "@@")); anchor != "" && anchor != "..." {
 		hunk.Anchors = append(hunk.Anchors, anchor)
 	}
 }
