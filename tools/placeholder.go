@@ -23,17 +23,17 @@ var placeholder = sync.OnceValue(func() *regexp.Regexp {
 		others  = `(?:rest of|remainder of|remaining|existing|previous|original|other)`
 		code    = `(?:code|file|module|script|functions?|methods?|class(?:es)?|implementations?|contents?|imports|tests|` +
 			`logic|components?|config\w*|lines|routes|handlers|styles|sections?|document)`
-		left    = `(?:unchanged|unmodified|the same|as before|as is|omitted|goes here|here|truncated)`
+		left    = `(?:unchanged|unmodified|the same|as before|as is|remains?|omitted|goes here|here|truncated)`
 		chinese = `(?:(?:其余|其餘|其他|其它|剩余|剩下|原有|现有|已有|以下|以上|后面|前面|中间).{0,12}(?:不变|不變|省略|同上|未改|原样)|此处省略|省略.{0,8}(?:代码|内容|部分))`
 		hint    = `(?:\b(?:` + others + `|` + left + `|rest|same|keep|more code)\b|其余|其他|其它|剩余|原有|现有|不变|省略|同上)`
 	)
 	return regexp.MustCompile(`(?i)` + strings.Join([]string{
-		comment + dots + closing,                                                                      // # ...
-		`(?:` + comment + dots + `|^` + dots + `\s).*` + hint,                                         // // ... existing code ...
-		comment + `.*` + hint + `.*` + dots + closing,                                                 // # other methods...
-		comment + `\(?(?:the |all )?` + others + `\b.{0,30}\b` + code + `\b.{0,20}\b` + left + `\W*$`, // /* rest of the file is unchanged */
-		comment + `\(?(?:(?:the )?rest of|keep(?: the)? existing|existing) (?:the |your )?` + code + `\W*$`,
-		comment + `\(?(?:` + code + ` )?(?:unchanged|same as before)\W*$`,
+		comment + dots + closing,                              // # ...
+		`(?:` + comment + dots + `|^` + dots + `\s).*` + hint, // // ... existing code ...
+		comment + `.*` + hint + `.*` + dots + closing,         // # other methods...
+		comment + `[(<\[]?(?:the |all )?` + others + `\b.{0,30}\b` + code + `\b.{0,20}\b` + left + `\W*$`, // /* rest of the file is unchanged */
+		comment + `[(<\[]?(?:(?:the )?rest of|keep(?: the)? ` + others + `|existing) (?:the |your )?` + code + `\W*$`,
+		comment + `[(<\[]?(?:` + code + ` )?(?:unchanged|same as before)\W*$`,
 		comment + `.*for brevity`,
 		`(?:` + comment + `|^` + dots + `).*` + chinese,
 	}, "|"))
