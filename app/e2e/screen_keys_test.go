@@ -45,6 +45,7 @@ func afterLongAnswer(t *testing.T) desk {
 }
 
 var anywhereKeys = map[string]keyTest{
+	"ctrl+o": openLastChange,
 	"shift+tab": func(t *testing.T, hit func(desk)) {
 		d := sitDown(t, llmtest.Calling("", llmtest.Write("a", "x")), llmtest.Say("Refused."))
 		hit(d)
