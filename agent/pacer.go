@@ -12,7 +12,7 @@ const (
 )
 
 // pacer pauses the reading of prose that trickles in, so that many pieces are read at one waking. That saves
-// a quarter to a half of the CPU time of a long answer on the screen. The pieces of a call are never held up.
+// a third of the CPU time in BenchmarkStreamOnScreen's 16 KB answer. The pieces of a call are never held up.
 type pacer struct {
 	last     time.Time
 	trickled int // pieces in a row

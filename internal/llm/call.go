@@ -33,19 +33,19 @@ func withoutRepeats(calls []*draftCall) []*draftCall {
 			case call.id == "" || earlier.id == "":
 				return earlier == kept[len(kept)-1] && call.canonical() == earlier.canonical()
 			}
-			return call.id == earlier.id && (call.begins(earlier) || earlier.begins(call))
+			return call.id == earlier.id && (call.isStartOf(earlier) || earlier.isStartOf(call))
 		})
 		if at < 0 {
 			kept = append(kept, call)
-		} else if !call.begins(kept[at]) {
+		} else if !call.isStartOf(kept[at]) {
 			kept[at] = call
 		}
 	}
 	return kept
 }
 
-// begins reports whether the call's arguments are those of another, or their start.
-func (c *draftCall) begins(other *draftCall) bool {
+// isStartOf reports whether the call's arguments are those of another, or their start.
+func (c *draftCall) isStartOf(other *draftCall) bool {
 	return strings.HasPrefix(other.args.String(), c.args.String()) || c.canonical() == other.canonical()
 }
 

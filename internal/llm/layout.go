@@ -39,7 +39,8 @@ func (l *layout) native() []byte {
 	return encoded(l.slots)
 }
 
-// arrange returns a message's parts in their first order. The message decides what is sent and the layout only where.
+// arrange returns a message's parts in the order in which they arrived, such as reasoning, text, call, reasoning, call.
+// The text and the calls come from the message, which may have been masked or cut since; the layout only places them.
 func arrange(m Message) []slot {
 	slots := coverText(nativeOf[[]slot](m), len(m.Text))
 	parts, start, calls := slots[:0], 0, m.Calls

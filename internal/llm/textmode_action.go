@@ -17,7 +17,7 @@ type textAction struct {
 	hasInput    bool
 }
 
-// toolName is the first word of an action, without any marks around it.
+// toolName is the first word of an action, without any marks around it: "**read_file** (a.go)" gives read_file.
 func toolName(body string) string {
 	body = body[:min(len(body), maxOpening)]
 	name := strings.TrimLeft(body, " \t\r\n*`\"'[")

@@ -31,8 +31,8 @@ var labels = []struct {
 var markupStarts = []string{"<tool_call", "<function", "<invoke", "<|", "<｜", "[TOOL_CALLS]", patchBegin}
 
 // cutLabel reads a label such as "Action:", "**Action**:", "2. Action:", "Action 1:" or "行动：".
-// With maybe, more text could change the result.
-func cutLabel(head string) (found section, rest string, maybe bool) {
+// undecided is true for the start of a line that more text could still make a label, such as "Act".
+func cutLabel(head string) (found section, rest string, undecided bool) {
 	for _, start := range markupStarts {
 		if strings.HasPrefix(head, start) {
 			return markupSection, head, false

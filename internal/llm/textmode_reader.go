@@ -11,21 +11,26 @@ const (
 
 // stepReader reads a text step as it streams. It shows the thought and the answer, and turns the actions into calls.
 //
+//	Thought: I need the file.         is shown as a thought
+//	Action: read_file                 becomes a call, with the next line
+//	Action Input: {"path": "a.go"}
+//	Observation: package a            is the model's invention, and is dropped with all after it
+//
 // Each line is a label, which opens a section, or more of the section before. Blank lines and an opening code fence
 // wait for the next line: before text they are text, and before a label they are dropped.
 type stepReader struct {
-	draft   *draft
-	written strings.Builder // all that has arrived
-	line    int             // where its last line starts
-	inLine  bool            // that line has been made out
-	taken   int             // where the text starts that has been neither shown nor dropped
+	draft     *draft
+	written   strings.Builder // all that has arrived
+	lineStart int             // of its last line
+	lineKnown bool            // it is already clear whether that line is a label
+	taken     int             // where the text starts that has been neither shown nor dropped
 
-	section  section
-	preamble int  // how much was shown before the first label
-	fresh    bool // nothing has followed the label yet
-	fenced   bool // a code fence waits for the next line
-	wrapped  bool // the step is in a code fence
-	verbatim bool // inside a code block or a patch, where labels mean nothing
+	section   section
+	preamble  int  // how much was shown before the first label
+	atLabel   bool // nothing has followed the label yet
+	fenceHeld bool // a code fence waits for the next line
+	inFence   bool // the whole step is in a code fence
+	verbatim  bool // inside a code block or a patch, where labels mean nothing
 
 	thought    strings.Builder
 	hasThought bool
@@ -42,39 +47,39 @@ func (s *stepReader) write(piece string) {
 		if !complete {
 			continue
 		}
-		if line := strings.TrimSpace(s.written.String()[s.line:]); strings.HasSuffix(line, patchBegin) || line == patchEnd {
+		if line := strings.TrimSpace(s.written.String()[s.lineStart:]); strings.HasSuffix(line, patchBegin) || line == patchEnd {
 			s.verbatim = line != patchEnd
 		}
-		s.line, s.inLine = s.written.Len(), false
+		s.lineStart, s.lineKnown = s.written.Len(), false
 	}
 }
 
 // readLine acts on the last line as soon as it is clear what that is.
 func (s *stepReader) readLine(complete bool) {
-	if s.inLine {
+	if s.lineKnown {
 		s.take()
 		return
 	}
-	head := s.written.String()[s.line:min(s.written.Len(), s.line+maxHeld)]
-	next, rest, maybe := cutLabel(head)
+	head := s.written.String()[s.lineStart:min(s.written.Len(), s.lineStart+maxHeld)]
+	next, rest, undecided := cutLabel(head)
 	trimmed := strings.TrimSpace(head)
 	fence := strings.HasPrefix(trimmed, "```") && strings.Count(trimmed, "```") == 1
-	if !complete && len(head) < maxHeld && (maybe || fence || strings.Trim(trimmed, "`") == "") {
+	if !complete && len(head) < maxHeld && (undecided || fence || strings.Trim(trimmed, "`") == "") {
 		return
 	}
-	s.inLine = true
+	s.lineKnown = true
 	switch {
 	case next != plainSection && s.accepts(next):
-		s.enter(next, s.line+len(head)-len(rest))
+		s.enter(next, s.lineStart+len(head)-len(rest))
 		s.take()
 	case len(s.actions) > 0 || trimmed != "" && !fence:
 		s.take()
-	case fence && (s.verbatim || s.fenced):
+	case fence && (s.verbatim || s.fenceHeld):
 		s.take()
 		s.verbatim = false
 	default:
-		if s.fenced = s.fenced || fence; s.written.Len()-s.line >= maxHeld {
-			s.take() // too long to be scaffolding
+		if s.fenceHeld = s.fenceHeld || fence; s.written.Len()-s.lineStart >= maxHeld {
+			s.take() // too long to be a fence around the step
 		}
 	}
 }
@@ -85,7 +90,7 @@ func (s *stepReader) accepts(next section) bool {
 	case s.verbatim, s.answer.inText, s.section == answerSection, s.section == inventedSection, s.section == markupSection:
 		return false
 	case next == markupSection:
-		return len(s.actions) == 0 && !s.fenced
+		return len(s.actions) == 0 && !s.fenceHeld
 	case next == inventedSection:
 		return s.hasThought || s.isStep()
 	case next == shortAnswerLabel:
@@ -101,8 +106,8 @@ func (s *stepReader) enter(next section, start int) {
 	if s.section == plainSection {
 		s.preamble = s.taken
 	}
-	s.taken, s.fresh = start, true
-	s.wrapped, s.fenced = s.wrapped || s.fenced, false
+	s.taken, s.atLabel = start, true
+	s.inFence, s.fenceHeld = s.inFence || s.fenceHeld, false
 	switch next {
 	case thoughtSection:
 		if s.hasThought = true; s.draft.thought.Len() > 0 {
@@ -146,10 +151,10 @@ func (s *stepReader) take() {
 }
 
 func (s *stepReader) show(text string) {
-	s.verbatim, s.fenced = s.verbatim || s.fenced, false
-	if s.fresh {
+	s.verbatim, s.fenceHeld = s.verbatim || s.fenceHeld, false
+	if s.atLabel {
 		text = strings.TrimLeft(text, " \t\r\n")
-		s.fresh = text == ""
+		s.atLabel = text == ""
 	}
 	s.taken = s.written.Len()
 	if line, ended := strings.CutSuffix(text, "\n"); ended { // a line's end waits too, so that none is left before a label

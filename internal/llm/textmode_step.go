@@ -7,6 +7,7 @@ import (
 
 // This file decides what the sections that a [stepReader] has read amount to: calls, an answer, or a step to correct.
 
+// declinesToAct reports whether the step is "Action: None".
 func (s *stepReader) declinesToAct() bool {
 	return len(s.actions) == 1 && strings.EqualFold(toolName(s.actions[0].body), "none")
 }
@@ -24,7 +25,7 @@ func (s *stepReader) isStep() bool {
 
 // finish turns the actions into calls, or shows them as text if they were no step after all.
 func (s *stepReader) finish() {
-	if !s.inLine && s.line < s.written.Len() {
+	if !s.lineKnown && s.lineStart < s.written.Len() {
 		s.readLine(true)
 	}
 	d, written := s.draft, s.written.String()
@@ -32,11 +33,11 @@ func (s *stepReader) finish() {
 	case s.isStep():
 		s.callActions()
 	case s.section == answerSection:
-		if !s.wrapped && !s.fresh {
+		if !s.inFence && !s.atLabel {
 			d.showText(written[s.taken:])
 		}
 		if findCalls(d.text.String(), d.request.Tools) != nil {
-			s.correct()
+			s.askForCorrection()
 		}
 	case s.callMarkup(written[:len(written)-s.invented()]):
 	case s.section == plainSection:
@@ -48,7 +49,7 @@ func (s *stepReader) finish() {
 		d.showText(s.thought.String()) // only a thought, once more: that is how this model answers
 	}
 	if len(d.calls) == 0 && !s.answered && (s.isStep() || isBlank(d.text.String())) {
-		s.correct()
+		s.askForCorrection()
 	}
 }
 
@@ -90,8 +91,8 @@ func (s *stepReader) call(name, args string) {
 	}
 }
 
-// correct tells the model how to write a step, unless the output limit kept it from doing so.
-func (s *stepReader) correct() {
+// askForCorrection tells the model how to write a step, unless the output limit kept it from doing so.
+func (s *stepReader) askForCorrection() {
 	if !s.draft.cut {
 		s.draft.openCall("", malformedStep).fault = stepCorrection
 	}

@@ -33,7 +33,7 @@ func (t *task) finished() bool {
 	}
 }
 
-// rested reports whether the task has been over for factor times as long as it took.
+// rested reports whether the task has been over for factor times as long as it took, so that repeating it stays cheap.
 func (t *task) rested(factor time.Duration) bool {
 	return t.finished() && time.Since(t.ended) > factor*t.ended.Sub(t.started)
 }

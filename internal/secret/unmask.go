@@ -29,7 +29,8 @@ func (k *Keeper) View(original string) View {
 }
 
 // Unmask takes the view's text after any changes, and puts each value back where its mask now stands.
-// It fails if it is not sure which value a mask stands for.
+// It fails if it is not sure which value a mask stands for. Two lines such as A=[hidden key] and B=[hidden key] may change
+// places, and keep their values.
 func (v View) Unmask(edited string) (string, error) {
 	parts := strings.Split(edited, Masked)
 	hidden := slices.DeleteFunc(slices.Clone(v.values), func(value string) bool { return value == Masked })
@@ -91,12 +92,12 @@ func match(v View, edited string) (values []string, lost *site) {
 	free := func() []*site { return slices.DeleteFunc(slices.Clone(before), func(s *site) bool { return s.taken }) }
 	renamed := groupBy(free(), func(s *site) string { return s.between })
 	for place, open := range groupBy(unsolved(after), func(s *site) string { return s.between }) {
-		if !crossed(renamed[place], open) {
-			pair(renamed[place], open)
+		if !orderInDoubt(renamed[place], open) {
+			pairInOrder(renamed[place], open)
 		}
 	}
 	if open := unsolved(after); len(open) == 1 {
-		pair(free(), open)
+		pairInOrder(free(), open)
 	}
 	for _, s := range after {
 		if s.value == "" {
@@ -116,13 +117,13 @@ func (c clue) apply(before, after []*site) {
 				s.value, like[min(i, len(like)-1)].taken = like[0].value, true
 			}
 		} else if c.inOrder && len(unsolved(group)) == len(group) {
-			pair(like, group)
+			pairInOrder(like, group)
 		}
 	}
 }
 
-// pair gives masks the values of others in order, if they are as many.
-func pair(before, after []*site) {
+// pairInOrder gives masks the values of others in order, if they are as many.
+func pairInOrder(before, after []*site) {
 	for i := 0; i < len(after) && len(before) == len(after); i++ {
 		after[i].value, before[i].taken = before[i].value, true
 	}
@@ -131,8 +132,8 @@ func pair(before, after []*site) {
 // maxRenamed bounds the work of comparing each renamed line with each.
 const maxRenamed = 200
 
-// crossed reports whether pairing in order is in doubt, as it is when NEW_B and NEW_A take the place of A and B.
-func crossed(before, after []*site) bool {
+// orderInDoubt reports whether pairing in order is in doubt, as it is when NEW_B and NEW_A take the place of A and B.
+func orderInDoubt(before, after []*site) bool {
 	if len(before) != len(after) || len(after) > maxRenamed {
 		return true
 	}

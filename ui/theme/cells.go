@@ -23,7 +23,7 @@ func UseGraphemes(on bool) { graphemes.Store(on) }
 // Width returns the cells that one line of styled text takes.
 func Width(text string) (width int) {
 	for text != "" {
-		size, cells := next(text, width)
+		size, cells := measureFirst(text, width)
 		text, width = text[size:], width+cells
 	}
 	return width
@@ -51,21 +51,21 @@ func clip(text string, width int) (line string, used int) {
 	}
 	end, endUsed := 0, 0 // the longest start that leaves a cell for the ellipsis
 	for i := 0; i < len(text); {
-		size, cells := next(text[i:], used)
+		size, cells := measureFirst(text[i:], used)
 		if used+cells > width {
-			line, style := finish("", text[:end])
+			line, style := standalone("", text[:end])
 			return line + style.Render("…"), endUsed + 1
 		}
 		if i, used = i+size, used+cells; used < width {
 			end, endUsed = i, used
 		}
 	}
-	line, _ = finish("", text)
+	line, _ = standalone("", text)
 	return line, used
 }
 
-// next measures what opens text at a column: a style's escape sequence, a tab or a grapheme cluster.
-func next(text string, column int) (size, cells int) {
+// measureFirst measures what text starts with, at a column: a style's escape sequence, a tab or a grapheme cluster.
+func measureFirst(text string, column int) (size, cells int) {
 	switch b := text[0]; {
 	case b == '\x1b':
 		return escapeLength(text), 0
@@ -74,8 +74,8 @@ func next(text string, column int) (size, cells int) {
 	case b < ' ', b < utf8.RuneSelf && (len(text) == 1 || text[1] < utf8.RuneSelf): // ASCII that no mark follows
 		return 1, 1
 	}
-	if r, size := utf8.DecodeRuneInString(text); han(r) { // Chinese seldom needs the slow search for a cluster's end
-		if after, _ := utf8.DecodeRuneInString(text[size:]); han(after) || after < utf8.RuneSelf {
+	if r, size := utf8.DecodeRuneInString(text); isHan(r) { // Chinese seldom needs the slow search for a cluster's end
+		if after, _ := utf8.DecodeRuneInString(text[size:]); isHan(after) || after < utf8.RuneSelf {
 			return size, 2
 		}
 	}
@@ -91,14 +91,14 @@ func next(text string, column int) (size, cells int) {
 	return len(cluster), cells
 }
 
-func han(r rune) bool { return '\u4e00' <= r && r <= '\u9fff' }
+func isHan(r rune) bool { return '\u4e00' <= r && r <= '\u9fff' }
 
 // escapeLength measures the style that opens text. Cleaned text has no other escape sequence.
 func escapeLength(text string) int { return max(strings.IndexByte(text, 'm')+1, 1) }
 
-// finish makes a line that can be drawn alone out of text that starts in a style: it opens and closes its
+// standalone makes a line that can be drawn alone out of text that starts in a style: it opens and closes its
 // styles and has spaces for tabs and line breaks. It also returns the style in force at its end.
-func finish(style Style, text string) (string, Style) {
+func standalone(style Style, text string) (string, Style) {
 	if strings.ContainsAny(text, "\t\n") {
 		text = flatten(text)
 	}
@@ -128,7 +128,7 @@ func styleAfter(style Style, text string) Style {
 func flatten(text string) string {
 	var flat strings.Builder
 	for column := 0; text != ""; {
-		size, cells := next(text, column)
+		size, cells := measureFirst(text, column)
 		if text[0] == '\t' || text[0] == '\n' {
 			flat.WriteString(Spaces(cells))
 		} else {

@@ -22,7 +22,7 @@ func split(text string, width int, row func(string, int) (end, rest int)) (lines
 	for line := range strings.SplitSeq(text, "\n") {
 		for {
 			end, rest := row(line, width)
-			drawn, _ := finish(style, line[:end])
+			drawn, _ := standalone(style, line[:end])
 			if width < widestCluster {
 				drawn = Cut(drawn, width)
 			}
@@ -42,7 +42,7 @@ const widestCluster = 12
 // CodeRow finds the first row that Break makes of a line: it is line[:end], and the next starts at rest.
 func CodeRow(line string, width int) (end, rest int) {
 	for used := 0; end < len(line); {
-		size, cells := next(line[end:], used)
+		size, cells := measureFirst(line[end:], used)
 		if cells > 0 && used+cells > width {
 			if used > 0 {
 				break
@@ -61,13 +61,13 @@ func CodeRow(line string, width int) (end, rest int) {
 func ProseRow(line string, width int) (end, rest int) {
 	var before rune // the last character; 0 while in the indent
 	beforeWide := false
-	inkEnd := 0 // where the last character that is no space ends
+	visibleEnd := 0 // where the last character that is no space ends
 	for i, used := 0, 0; i < len(line); {
-		size, cells := next(line[i:], used)
+		size, cells := measureFirst(line[i:], used)
 		r, _ := utf8.DecodeRuneInString(line[i:])
 		switch {
 		case r == '\x1b':
-		case size == 1 && (r == ' ' || r == '\t'): // a space that carries an accent is ink
+		case size == 1 && (r == ' ' || r == '\t'): // a space that carries an accent is visible
 			if before != 0 {
 				before = ' '
 			} else if used+cells > width {
@@ -76,7 +76,7 @@ func ProseRow(line string, width int) (end, rest int) {
 		default:
 			wide := cells > 1
 			if mayBreak(before, r, beforeWide, wide) {
-				end, rest = inkEnd, i
+				end, rest = visibleEnd, i
 			}
 			if used+cells > width {
 				if end == 0 {
@@ -84,11 +84,11 @@ func ProseRow(line string, width int) (end, rest int) {
 				}
 				return end, rest
 			}
-			before, beforeWide, inkEnd = r, wide, i+size
+			before, beforeWide, visibleEnd = r, wide, i+size
 		}
 		i, used = i+size, used+cells
 		if i == len(line) && used > width { // only spaces are left over
-			return inkEnd, i
+			return visibleEnd, i
 		}
 	}
 	return len(line), len(line)
@@ -100,16 +100,16 @@ func mayBreak(before, after rune, beforeWide, afterWide bool) bool {
 	case 0:
 		return false
 	case ' ':
-		return !afterWide || !closes(after)
+		return !afterWide || !neverStartsLine(after)
 	}
-	return (beforeWide || afterWide) && !closes(after) && !opens(before)
+	return (beforeWide || afterWide) && !neverStartsLine(after) && !neverEndsLine(before)
 }
 
-// closes reports whether r may not start a line, and opens whether it may not end one.
-func closes(r rune) bool {
-	return !han(r) && strings.ContainsRune(",.;:!?)]}%，。、；：！？）］｝】》〉」』〕〗”’…～·ー々％", r)
+// neverStartsLine is true of closing punctuation, and neverEndsLine of opening punctuation.
+func neverStartsLine(r rune) bool {
+	return !isHan(r) && strings.ContainsRune(",.;:!?)]}%，。、；：！？）］｝】》〉」』〕〗”’…～·ー々％", r)
 }
 
-func opens(r rune) bool {
-	return !han(r) && strings.ContainsRune("([{（［｛【《〈「『〔〖“‘￥", r)
+func neverEndsLine(r rune) bool {
+	return !isHan(r) && strings.ContainsRune("([{（［｛【《〈「『〔〖“‘￥", r)
 }
