@@ -26,6 +26,7 @@ type Job struct {
 	output, live buffer
 	done         chan struct{}
 	status       int
+	cell         *seal.Cell // nil unless it is sealed
 	copy         *seal.Copy
 	stopped      atomic.Bool
 }

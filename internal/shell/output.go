@@ -46,6 +46,13 @@ func (b *buffer) size() int64 {
 	return b.last.total
 }
 
+// peek returns what is kept, unmasked, and leaves it there.
+func (b *buffer) peek() string {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return string(b.last.head) + string(b.last.tail)
+}
+
 // take empties the buffer. While more may come, half a character or the start of a secret stays behind for the next time.
 func (b *buffer) take(more bool) (out Output) {
 	if b.size() > 0 {

@@ -48,6 +48,7 @@ type sealer struct {
 	mu         sync.Mutex
 	spare      chan prepared // nil if there is none
 	running    int
+	wanted     bool // a spare was asked for, and no command has taken one since
 	closed     bool
 	watchReads bool // whether a folder was hidden last time
 
@@ -97,8 +98,13 @@ func (s *Shell) PrepareSeal() {
 	z := s.sealer
 	z.mu.Lock()
 	defer z.mu.Unlock()
-	// A running command has the warm caches, and the next one should get them.
-	if z.spare != nil || z.running > 0 || z.closed {
+	z.wanted = true
+	z.makeSpare()
+}
+
+// makeSpare waits while a command runs: that has the warm caches, and the next one should get them.
+func (z *sealer) makeSpare() {
+	if !z.wanted || z.spare != nil || z.running > 0 || z.closed {
 		return
 	}
 	spare, watchReads := make(chan prepared, 1), z.watchReads
@@ -111,6 +117,7 @@ func (s *Shell) RestSeal() {
 	z := s.sealer
 	z.mu.Lock()
 	defer z.mu.Unlock()
+	z.wanted = false
 	if spare := z.spare; spare != nil {
 		z.spare = nil
 		z.background(func() { (<-spare).close() })
@@ -177,7 +184,7 @@ func (z *sealer) take(now *sight, watchReads bool) (p prepared, done func()) {
 		z.mu.Unlock()
 		return prepared{err: errClosing}, func() {}
 	}
-	z.spare, z.watchReads = nil, watchReads
+	z.spare, z.wanted, z.watchReads = nil, false, watchReads
 	z.running++
 	z.work.Add(1)
 	z.mu.Unlock()
@@ -192,6 +199,7 @@ func (z *sealer) take(now *sight, watchReads bool) (p prepared, done func()) {
 		z.mu.Lock()
 		defer z.mu.Unlock()
 		z.running--
+		z.makeSpare()
 		z.work.Done()
 	}
 }
@@ -256,6 +264,7 @@ func (z *sealer) start(job *Job, cmd *exec.Cmd, input string, trial bool) (*os.F
 		done()
 		return nil, noSeal{err}
 	}
+	job.cell = p.cell
 	job.process = &Process{end: func() bool { p.cell.Stop(); return false }, done: make(chan struct{})}
 	go func() {
 		defer crash.Guard()

@@ -1,15 +1,100 @@
 package shell
 
 import (
+	"errors"
+	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
+	"sync/atomic"
+	"syscall"
 	"testing"
 
 	"rein/internal/shell/seal"
 	"rein/internal/testkit"
+
+	"golang.org/x/sys/unix"
 )
+
+// needs skips a test unless the programs are among the system's.
+func needs(t testing.TB, programs ...string) {
+	t.Helper()
+	for _, program := range programs {
+		if _, err := os.Stat("/usr/bin/" + program); err != nil {
+			t.Skip("there is no", program)
+		}
+	}
+}
+
+// farAway is an address that exists only in a test's own network.
+const farAway = "192.0.2.1"
+
+// isolated runs the test again in network and mount namespaces of its own, and reports whether this is that run.
+// Nothing that the test sends can leave the machine then, even if the seal is broken.
+func isolated(t *testing.T) bool {
+	t.Helper()
+	if os.Getenv("SHELL_TEST_ISOLATED") != "" {
+		socket, err := unix.Socket(unix.AF_INET, unix.SOCK_DGRAM|unix.SOCK_CLOEXEC, 0)
+		testkit.Must(t, err)
+		defer unix.Close(socket)
+		loopback, _ := unix.NewIfreq("lo")
+		alias, _ := unix.NewIfreq("lo:1")
+		loopback.SetUint16(unix.IFF_UP)
+		testkit.Must(t, unix.IoctlIfreq(socket, unix.SIOCSIFFLAGS, loopback), alias.SetInet4Addr(net.ParseIP(farAway).To4()),
+			unix.IoctlIfreq(socket, unix.SIOCSIFADDR, alias), unix.Mount("", "/", "", unix.MS_REC|unix.MS_PRIVATE, ""))
+		return true
+	}
+	newSite(t)
+	again := exec.Command(os.Args[0], "-test.run=^"+t.Name()+"$", "-test.v", "-test.timeout=2m")
+	again.Env = append(os.Environ(), "SHELL_TEST_ISOLATED=1")
+	again.SysProcAttr = &syscall.SysProcAttr{Cloneflags: unix.CLONE_NEWNET | unix.CLONE_NEWNS}
+	if os.Getuid() != 0 {
+		again.SysProcAttr.Cloneflags |= unix.CLONE_NEWUSER
+		again.SysProcAttr.AmbientCaps = []uintptr{unix.CAP_NET_ADMIN, unix.CAP_SYS_ADMIN, unix.CAP_NET_BIND_SERVICE}
+		again.SysProcAttr.UidMappings = []syscall.SysProcIDMap{{ContainerID: os.Getuid(), HostID: os.Getuid(), Size: 1}}
+		again.SysProcAttr.GidMappings = []syscall.SysProcIDMap{{ContainerID: os.Getgid(), HostID: os.Getgid(), Size: 1}}
+	}
+	out, err := again.CombinedOutput()
+	if errors.Is(err, os.ErrPermission) || err == nil && strings.Contains(string(out), "--- SKIP") {
+		t.Skipf("%v %s", err, out)
+	} else if err != nil {
+		t.Fatalf("%v\n%s", err, out)
+	}
+	return false
+}
+
+// serve counts the connections to a server of the test's.
+func serve(t *testing.T, network, address string) (net.Addr, *atomic.Int32) {
+	t.Helper()
+	listener, err := net.Listen(network, address)
+	testkit.Must(t, err)
+	t.Cleanup(func() { listener.Close() })
+	var count atomic.Int32
+	go func() {
+		for conn, err := listener.Accept(); err == nil; conn, err = listener.Accept() {
+			count.Add(1)
+			_, _ = conn.Write([]byte("served\n"))
+			conn.Close()
+		}
+	}()
+	return listener.Addr(), &count
+}
+
+// systemFolder makes a folder that counts as one of the system's, so that no test touches a real one.
+func systemFolder(t *testing.T) string {
+	t.Helper()
+	dir, err := os.MkdirTemp("/var/tmp", "system")
+	testkit.Must(t, err, os.Chmod(dir, 0o755))
+	usual := systemFolders
+	systemFolders = append(slices.Clip(usual), dir)
+	t.Cleanup(func() {
+		systemFolders = usual
+		testkit.Must(t, os.RemoveAll(dir))
+	})
+	return dir
+}
 
 // site is a home folder with a project in it, and a shell that can seal commands there.
 type site struct {
@@ -77,6 +162,16 @@ func (s *site) works(text string) outcome {
 	o := s.sealed(text)
 	if o.Status != 0 || o.walls != "" {
 		s.t.Fatalf("%s\nstatus %d, walls %q\n%s", text, o.Status, o.walls, o.text)
+	}
+	return o
+}
+
+// meets runs a sealed command that must meet the wall.
+func (s *site) meets(wall, text string) outcome {
+	s.t.Helper()
+	o := s.sealed(text)
+	if !strings.Contains(o.walls, wall) {
+		s.t.Errorf("%s\nwalls %q, want %q\n%s", text, o.walls, wall, o.text)
 	}
 	return o
 }

@@ -202,8 +202,10 @@ func (s *Shell) start(command Command) (*Job, error) {
 	go func() {
 		defer crash.Guard()
 		job.collect(output)
-		if job.Confine != Sealed {
+		if job.cell == nil {
 			job.status = exitStatus(cmd.ProcessState)
+		} else {
+			job.cell.ReadOutput(job.output.peek())
 		}
 		s.mu.Lock()
 		defer s.mu.Unlock()

@@ -23,7 +23,11 @@ import (
 
 func TestMain(m *testing.M) {
 	if script := os.Getenv("SHELL_TEST_HOST"); script != "" { // stand in for rein, to be killed
-		_, _ = New(Options{Dir: "/", Env: os.Environ()}).Run(context.Background(), Command{Text: script}, func(text string) { fmt.Print(text) })
+		options, command := Options{Dir: "/", Env: os.Environ()}, Command{Text: script}
+		if options.Seal.Dir = os.Getenv("SHELL_TEST_SEAL"); options.Seal.Dir != "" {
+			options.Dir, command.Confine = os.Getenv("PWD"), Sealed
+		}
+		_, _ = New(options).Run(context.Background(), command, func(text string) { fmt.Print(text) })
 		return
 	}
 	goleak.VerifyTestMain(m)

@@ -48,7 +48,11 @@ func (s *sight) addGitSettings() {
 				s.show(path)
 			}
 		case "core.excludesfile", "core.attributesfile", "commit.template":
-			if !secret.IsFileName(path) {
+			isUsers := !slices.ContainsFunc(s.Layers, func(dir string) bool { return contains(dir, s.gitPath(file)) })
+			looksRight := slices.ContainsFunc([]string{"ignore", "exclude", "attributes", "message"}, func(word string) bool {
+				return strings.Contains(filepath.Base(path), word)
+			})
+			if isUsers || looksRight {
 				s.showSettings(path)
 			}
 		}

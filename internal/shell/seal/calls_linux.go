@@ -23,7 +23,8 @@ const (
 	creates
 	removes
 	renames
-	changes // a file's mode, times or size
+	truncates
+	changes // a file's mode or times
 	givesAway
 	executes
 	connects
@@ -54,7 +55,8 @@ func calls() []call {
 		{number: unix.SYS_RENAMEAT2, action: renames, dir: 1, path: 2, dir2: 3, path2: 4},
 		{number: unix.SYS_FCHMODAT, action: changes, dir: 1, path: 2},
 		{number: unix.SYS_UTIMENSAT, action: changes, dir: 1, path: 2},
-		{number: unix.SYS_TRUNCATE, action: changes, path: 1},
+		{number: unix.SYS_TRUNCATE, action: truncates, path: 1},
+		{number: unix.SYS_SETXATTR, action: changes, path: 1},
 		{number: unix.SYS_FCHOWNAT, action: givesAway, detail: 3},
 		{number: unix.SYS_FCHOWN, action: givesAway, detail: 2},
 		{number: unix.SYS_EXECVE, action: executes, path: 1},

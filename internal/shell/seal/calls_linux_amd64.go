@@ -8,7 +8,7 @@ const auditArch = unix.AUDIT_ARCH_X86_64
 func ownCalls() []call {
 	return []call{
 		{number: unix.SYS_OPEN, action: opens, path: 1, detail: 2},
-		{number: unix.SYS_CREAT, action: changes, path: 1},
+		{number: unix.SYS_CREAT, action: truncates, path: 1},
 		{number: unix.SYS_MKDIR, action: creates, path: 1},
 		{number: unix.SYS_MKNOD, action: creates, path: 1},
 		{number: unix.SYS_SYMLINK, action: creates, path: 2},

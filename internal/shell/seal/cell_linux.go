@@ -25,6 +25,7 @@ type Cell struct {
 	slot       *os.File
 	late       []mount // a view of the repository would go stale, so it is mounted when the command starts
 	copy       Copy
+	dir        string // where the command starts
 
 	helper   *os.Process
 	control  *os.File
@@ -50,7 +51,11 @@ func (s *Store) Prepare(view View, watchReads bool) (*Cell, error) {
 	if c.layout, err = newLayout(view, c.mountTable); err != nil {
 		return nil, err
 	}
-	if c.folder, c.copy.discard, err = s.newCopy(c.released); err != nil {
+	c.folder, c.copy.discard, err = s.newCopy(func() {
+		<-c.released
+		c.keepWarm()
+	})
+	if err != nil {
 		return nil, err
 	}
 	if err := c.prepare(watchReads); err != nil {
@@ -221,7 +226,8 @@ func (c *Cell) answer() error {
 
 // Start mounts the repository and starts the command. It returns its output, which the caller closes.
 func (c *Cell) Start(command Command) (*os.File, error) {
-	c.copy.Started = time.Now()
+	c.copy.Started, c.dir = time.Now(), command.Dir
+	c.takeWarm()
 	var err error
 	for i, dir := range c.layout.Layers {
 		c.copy.Layers = append(c.copy.Layers, Layer{Real: dir, Upper: c.upper(i)})
@@ -307,10 +313,10 @@ func (c *Cell) release() {
 				_ = c.helper.Kill()
 				_, _ = c.helper.Wait()
 			}
-			if c.observer != nil && c.observer.usedCaches.Load() {
-				c.store.tidySlot(c.slot.Name())
+			if c.observer != nil && c.observer.usedCaches.Load() && tidy(c.slot.Name()) > c.store.limits.Caches {
+				removeAll(c.slot.Name())
 			}
-			c.slot.Close()
+			unlock(c.slot)
 		})
 	})
 }

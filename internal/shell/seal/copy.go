@@ -14,8 +14,13 @@ type Copy struct {
 	Walls   []Wall
 	Started time.Time // a real file that changed since then is the user's doing
 
+	warm    []string
 	discard func()
 }
+
+// KeepWarm names tools' caches that git ignores, such as "src/__pycache__", relative to the first layer.
+// They outlast Discard, and are in the next copy's upper folder from its start.
+func (c *Copy) KeepWarm(folders ...string) { c.warm = append(c.warm, folders...) }
 
 // Discard removes the copy in the background. It may be called twice, and on nil.
 func (c *Copy) Discard() {

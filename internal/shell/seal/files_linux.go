@@ -10,6 +10,8 @@ import (
 	"golang.org/x/sys/unix"
 )
 
+const ownerWrites = 0o200
+
 // move is a rename that works for real and fails in the seal, with EXDEV: that of a real folder, or one between two mounts.
 // It is a wall unless the program copes as mv does, by making the target and then removing the source.
 type move struct {
@@ -26,8 +28,11 @@ func (o *observer) seePath(n *notice, c call) {
 	switch c.action {
 	case executes:
 		o.seeProgram(follow(o.root, named, nil))
-	case opens, changes:
-		path, flags := follow(o.root, named, nil), uint64(unix.O_WRONLY)
+	case changes:
+		path := follow(o.root, named, nil)
+		o.seeWrite(path, path, 0)
+	case opens, truncates:
+		path, flags := follow(o.root, named, nil), uint64(unix.O_WRONLY|unix.O_CREAT)
 		if c.action == opens {
 			flags = n.arg(c.detail)
 		}
@@ -37,7 +42,7 @@ func (o *observer) seePath(n *notice, c call) {
 		case flags&unix.O_CREAT != 0 && !exists(o.root+path):
 			o.seeEntry(path, true)
 		case flags&unix.O_EXCL == 0:
-			o.seeWrite(path, path)
+			o.seeWrite(path, path, ownerWrites)
 		}
 	case creates:
 		if path := o.entry(named); !exists(o.root + path) {
@@ -126,18 +131,18 @@ func (o *observer) seeEntry(path string, added bool) {
 			o.remade[path] = true
 		}
 	}
-	o.seeWrite(path, filepath.Dir(path))
+	o.seeWrite(path, filepath.Dir(path), ownerWrites)
 }
 
-// seeWrite judges a change to path, for which the command needs the right to write to changed: path, or its folder.
-func (o *observer) seeWrite(path, changed string) {
+// seeWrite judges a change to path. What it changes is path itself or its folder, whose owner needs these bits in its mode.
+func (o *observer) seeWrite(path, changed string, needs fs.FileMode) {
 	_, replaced := o.Texts[path]
 	switch {
 	case o.isHidden(path):
 	case withinAny(o.Layers, path) && replaced:
 		o.add(HiddenFile, o.name(path))
 	case withinAny(o.Layers, path):
-		o.seeLayerWrite(changed)
+		o.seeLayerWrite(changed, needs)
 	case withinAny(o.Caches, path):
 		o.usedCaches.Store(true)
 	case o.isScratch(path):
@@ -157,7 +162,7 @@ func (o *observer) isHidden(path string) bool {
 }
 
 // seeLayerWrite notes a write in the repository that the copy cannot do as the real files would.
-func (o *observer) seeLayerWrite(path string) {
+func (o *observer) seeLayerWrite(path string, needs fs.FileMode) {
 	info, err := os.Lstat(o.root + path)
 	if err != nil {
 		return
@@ -166,7 +171,7 @@ func (o *observer) seeLayerWrite(path string) {
 		o.add(LocalService, o.name(path))
 	}
 	if os.Getuid() == 0 {
-		if !isOwn(info) || info.Mode()&0o200 == 0 {
+		if !isOwn(info) || info.Mode()&needs != needs {
 			o.add(Unsupported, "use root's right to write to "+o.name(path))
 		}
 		return
@@ -189,12 +194,12 @@ func (o *observer) isScratch(path string) bool {
 			// The home folder, or the folder around the repository, may itself lie in /tmp.
 			first, _, _ := strings.Cut(strings.TrimPrefix(path[len(temp):], "/"), "/")
 			top := filepath.Join(temp, first)
-			if path == temp || !within(top, o.Home) && !within(top, o.Layers[0]) && !withinAny(o.Shown, path) {
+			if path == temp || !within(top, o.Home) && !within(top, o.Layers[0]) && !withinAny(o.Shown, path) && !withinAny(o.System, path) {
 				return true
 			}
 		}
 	}
-	return path == "/dev/tty" || within("/dev", path) && exists(o.root+path) || within("/proc", path) && !within("/proc/sys", path)
+	return within("/dev", path) && exists(o.root+path) || within("/proc", path) && !within("/proc/sys", path)
 }
 
 // mayWrite reports whether the user could really change path, or make it.

@@ -4,6 +4,7 @@ import (
 	"encoding/gob"
 	"errors"
 	"fmt"
+	"math"
 	"os"
 	"os/signal"
 	"runtime"
@@ -105,8 +106,10 @@ func (h *helper) handle(r request) error {
 }
 
 func (h *helper) begin(s setup) error {
-	syscall.CloseOnExec(controlFD)
-	syscall.CloseOnExec(outputFD)
+	// Any open file that rein was started with would lead out of the seal.
+	if err := unix.CloseRange(controlFD, math.MaxUint32, unix.CLOSE_RANGE_CLOEXEC); err != nil {
+		return fmt.Errorf("keeping open files from the command: %w", err)
+	}
 	// A command's `kill 1` must not end the helper. Ignoring the signals would pass that on to the command.
 	signal.Notify(make(chan os.Signal, 1), unix.SIGHUP, unix.SIGINT, unix.SIGQUIT, unix.SIGTERM)
 	go h.startCommand(s)

@@ -171,8 +171,10 @@ func (l *layout) addReadOnly() {
 			l.add(folder, dir)
 		}
 	}
-	for _, dir := range l.Private {
-		if withinAny(slices.Concat(system, shown, l.Caches), dir) && exists(dir) {
+	var covered []string
+	for _, dir := range slices.Sorted(slices.Values(l.Private)) {
+		if withinAny(slices.Concat(system, shown, l.Caches), dir) && !withinAny(covered, dir) && isFolder(dir) {
+			covered = append(covered, dir)
 			l.add(blank, dir)
 		}
 	}

@@ -158,7 +158,7 @@ func actAs(user, group int) error {
 func (b *builder) hide(path string) error {
 	info, err := os.Lstat(b.root + path)
 	switch {
-	case errors.Is(err, os.ErrNotExist) || errors.Is(err, os.ErrPermission):
+	case errors.Is(err, os.ErrNotExist) || errors.Is(err, os.ErrPermission) || errors.Is(err, unix.ENOTDIR):
 		return nil
 	case err != nil:
 		return err

@@ -31,6 +31,9 @@ func (*Cell) Start(Command) (*os.File, error) { return nil, Supported() }
 // Wait returns nothing.
 func (*Cell) Wait(func() int64) Result { return Result{} }
 
+// ReadOutput does nothing.
+func (*Cell) ReadOutput(string) {}
+
 // Stop does nothing.
 func (*Cell) Stop() {}
 

@@ -18,7 +18,7 @@ import (
 )
 
 // keptSlots is how many sets of cache layers outlast rein, for all repositories together.
-const keptSlots = 6
+const keptSlots = 8
 
 // Store keeps copies and cache layers in a folder. A folder in it that is in use is locked, so several reins can share it.
 type Store struct {
@@ -62,8 +62,8 @@ func (s *Store) background(work func()) {
 	})
 }
 
-// newCopy makes a folder for a copy. discard removes it once released is closed.
-func (s *Store) newCopy(released <-chan struct{}) (dir string, discard func(), err error) {
+// newCopy makes a folder for a copy. discard removes it after a call of before.
+func (s *Store) newCopy(before func()) (dir string, discard func(), err error) {
 	var held *os.File
 	for held == nil { // another rein's sweep may take it first
 		if dir, err = os.MkdirTemp(s.dir+"/copies", ""); err != nil {
@@ -74,7 +74,7 @@ func (s *Store) newCopy(released <-chan struct{}) (dir string, discard func(), e
 		}
 	}
 	remove := sync.OnceFunc(func() {
-		<-released
+		before()
 		removeAll(dir)
 		held.Close()
 		s.mu.Lock()
@@ -121,19 +121,16 @@ func (s *Store) expectSlot(closed chan struct{}) (done func()) {
 	}
 }
 
-// tidySlot empties a slot that is past its limit. From any other it takes the marks of deletion,
-// which would keep a part of the user's own cache out of sight for good.
-func (s *Store) tidySlot(dir string) {
-	size := diskUse(dir, func(path string, info fs.FileInfo) {
+// tidy takes the marks of deletion from a cache's layer, which would keep a part of the user's own cache
+// out of sight for good. It returns the layer's size.
+func tidy(dir string) int64 {
+	return diskUse(dir, func(path string, info fs.FileInfo) {
 		if info.IsDir() {
 			_ = unix.Lremovexattr(path, "user.overlay.opaque")
 		} else if info.Mode()&fs.ModeCharDevice != 0 {
 			_ = os.Remove(path)
 		}
 	})
-	if size > s.limits.Caches {
-		removeAll(dir)
-	}
 }
 
 // sweep removes the copies that a killed rein left, and the slots that have gone unused the longest.
@@ -172,6 +169,12 @@ func lock(dir string) (*os.File, error) {
 		err = nil
 	}
 	return nil, err
+}
+
+// unlock does more than Close: a process that rein is starting at this moment shares the file.
+func unlock(file *os.File) {
+	_ = unix.Flock(int(file.Fd()), unix.LOCK_UN)
+	file.Close()
 }
 
 // removeAll also gets into folders that their owner may not write to, as Go's module cache and an overlay make them.
