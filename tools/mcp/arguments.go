@@ -21,7 +21,7 @@ var checkedDrafts = []string{"", "http://json-schema.org/draft-07/schema#", "htt
 // checker reads and checks a tool's arguments, which the SDK's client does not.
 type checker struct {
 	offered   *jsonschema.Schema   // what the model was shown, by which names and types are read
-	validator *jsonschema.Resolved // the server's own schema; nil if that is unsupported the validator, and left to the server
+	validator *jsonschema.Resolved // the server's own schema; nil if that is beyond the validator, and left to the server
 }
 
 func newChecker(input schema, offered json.RawMessage) checker {

@@ -10,7 +10,7 @@ import (
 
 const (
 	maxMessage = 16 << 20
-	lineCost   = 4 << 10 // what a line counts as unsupported its bytes, for the work that it causes
+	lineCost   = 4 << 10 // what a line counts as beyond its bytes, for the work that it causes
 )
 
 var (
