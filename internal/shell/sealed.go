@@ -48,7 +48,7 @@ type sealer struct {
 	mu         sync.Mutex
 	spare      chan prepared // nil if there is none
 	running    int
-	wanted     bool // a spare was asked for, and no command has taken one since
+	wanted     bool // from PrepareSeal until RestSeal
 	closed     bool
 	watchReads bool // whether a folder was hidden last time
 
@@ -184,7 +184,7 @@ func (z *sealer) take(now *sight, watchReads bool) (p prepared, done func()) {
 		z.mu.Unlock()
 		return prepared{err: errClosing}, func() {}
 	}
-	z.spare, z.wanted, z.watchReads = nil, false, watchReads
+	z.spare, z.watchReads = nil, watchReads
 	z.running++
 	z.work.Add(1)
 	z.mu.Unlock()

@@ -24,7 +24,7 @@ const password = "Xk29-fjq8Lm3-pw77"
 func TestSealShowsOnlyWhatACommandNeeds(t *testing.T) {
 	system, elsewhere := systemFolder(t), t.TempDir()
 	s := newSite(t)
-	visible := []string{system + "/tool.conf", s.home + "/docs/guide.txt", s.home + "/one.txt", s.home + "/.pyenv/version"}
+	visible := []string{system + "/tool.conf", s.home + "/docs/guide.txt", s.home + "/one.txt", s.home + "/.pyenv/version", s.home + "/go.work"}
 	unseen := []string{
 		s.home + "/.ssh/id_rsa", s.home + "/other/main.go", s.home + "/docs/.env", s.home + "/.cargo/credentials.toml",
 		s.home + "/.local/share/keyrings/login", s.home + "/.local/bin/.env", s.state + "/conversation", elsewhere + "/file",
@@ -226,6 +226,8 @@ func TestSealedCommandIsStoppedPastALimit(t *testing.T) {
 		{seal.Limits{Disk: 2 << 20}, "for i in 3 4 5; do eval \"exec $i>f; rm f; head -c 1M /dev/zero >&$i\"; done; sleep 60", "2 MB of disk"},
 		{seal.Limits{Disk: 2 << 20, Caches: 1}, "for i in 1 2 3 4; do head -c 1M /dev/zero > ~/.cache/$i; done; sleep 60", "2 MB of disk"},
 		{seal.Limits{Memory: 8 << 20}, "x=$(head -c 20M /dev/zero | tr '\\0' x); sleep 60; :", "8 MB of memory"},
+		{seal.Limits{Disk: 2 << 20}, "mkdir -m 300 d; for i in {1..30}; do head -c 1M /dev/zero > d/$i; done; sleep 60", "2 MB of disk"},
+		{seal.Limits{Memory: 8 << 20}, "ipcmk -M 20M; sleep 60", "8 MB of memory"},
 		{seal.Limits{Memory: 8 << 20}, "head -c 30M /dev/zero > /tmp/big", "8 MB of memory"},
 		{seal.Limits{Processes: 20}, "for i in {1..25}; do sleep 60 & done; wait", "20 processes"},
 	} {

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"rein/internal/paths"
 	"rein/internal/repo"
 	"rein/internal/secret"
 	"rein/internal/shell/seal"
@@ -21,12 +22,12 @@ var systemFolders = strings.Fields("/usr /bin /sbin /lib /lib32 /lib64 /etc /opt
 // toolchains are where version managers and installers keep programs, by the variable that moves them and their usual place.
 // Never a folder that also holds a login, as ~/.cargo and ~/.local/share do.
 var toolchains = []struct{ variable, path string }{
-	{"GOROOT", "sdk"}, {"RUSTUP_HOME", ".rustup"}, {"JAVA_HOME", ".sdkman/candidates"}, {"DOTNET_ROOT", ""}, {"ANDROID_HOME", ""},
+	{"GOROOT", ""}, {"RUSTUP_HOME", ".rustup"}, {"JAVA_HOME", ".sdkman/candidates"}, {"DOTNET_ROOT", ""}, {"ANDROID_HOME", ""},
 	{"PYENV_ROOT", ".pyenv"}, {"VIRTUAL_ENV", ""}, {"CONDA_PREFIX", ""}, {"PYTHONUSERBASE", ".local/lib"},
 	{"UV_PYTHON_INSTALL_DIR", ".local/share/uv/python"}, {"UV_TOOL_DIR", ".local/share/uv/tools"},
 	{"PIPX_HOME", ".local/share/pipx"}, {"WORKON_HOME", ".local/share/virtualenvs"},
 	{"NVM_DIR", ".nvm"}, {"FNM_DIR", ".local/share/fnm"}, {"VOLTA_HOME", ".volta"}, {"PLAYWRIGHT_BROWSERS_PATH", ".cache/ms-playwright"},
-	{"RBENV_ROOT", ".rbenv"}, {"GEM_HOME", ""}, {"ASDF_DATA_DIR", ".asdf"}, {"", ".tool-versions"}, {"MISE_DATA_DIR", ".local/share/mise"},
+	{"RBENV_ROOT", ".rbenv"}, {"GEM_HOME", ""}, {"ASDF_DATA_DIR", ".asdf"}, {"MISE_DATA_DIR", ".local/share/mise"},
 }
 
 // sight is what a sealed command sees, and what that was worked out from.
@@ -47,7 +48,7 @@ func newSight(options Options, opened []string) (*sight, error) {
 		System: systemFolders, Shown: slices.Clone(opened), Private: options.Seal.Private, Home: home,
 		Temp: []string{"/tmp", "/var/tmp", "/dev/shm"}, Texts: map[string]string{},
 	}}
-	if temp := lookup(options.Env, "TMPDIR"); filepath.IsAbs(temp) && !contains(temp, home) {
+	if temp := lookup(options.Env, "TMPDIR"); filepath.IsAbs(temp) && !paths.Contains(temp, home) {
 		s.Temp = append(s.Temp, temp)
 	}
 	if err := s.addRepository(); err != nil {
@@ -55,6 +56,7 @@ func newSight(options Options, opened []string) (*sight, error) {
 	}
 	s.addToolchains()
 	s.addSettings()
+	s.addSettingsAbove()
 	s.Empty = []string{s.place("XDG_CACHE_HOME", ".cache")}
 	for _, cache := range cacheFolders(options.Env, home) {
 		s.Caches = append(s.Caches, cache.path)
@@ -96,7 +98,7 @@ func (s *sight) outdated() bool {
 // showsFolder reports whether path is a folder in sight.
 func (s *sight) showsFolder(path string) bool {
 	info, err := os.Stat(path)
-	holds := func(dir string) bool { return contains(dir, path) }
+	holds := func(dir string) bool { return paths.Contains(dir, path) }
 	isPrivate := slices.ContainsFunc(s.Private, holds)
 	return err == nil && info.IsDir() && !isPrivate && slices.ContainsFunc(slices.Concat(s.Layers, s.System, s.Shown), holds)
 }
@@ -112,8 +114,8 @@ func (s *sight) addRepository() error {
 	if s.stat(filepath.Join(root, ".git")) == nil {
 		return nil
 	}
-	if git := repo.CommonDir(root); !contains(root, git) {
-		if trusted := gitFolder(dir); trusted == "" || !contains(trusted, git) {
+	if git := repo.CommonDir(root); !paths.Contains(root, git) {
+		if trusted := gitFolder(dir); trusted == "" || !paths.Contains(trusted, git) {
 			return fmt.Errorf("%s keeps its git data elsewhere, and is neither a worktree nor a submodule", root)
 		}
 		s.Layers = append(s.Layers, git)
@@ -125,7 +127,7 @@ func (s *sight) addRepository() error {
 func (s *sight) show(path string) {
 	resolved, _ := filepath.EvalSymlinks(path)
 	home, _ := filepath.EvalSymlinks(s.Home)
-	if filepath.IsAbs(path) && s.stat(path) != nil && !contains(resolved, cmp.Or(home, s.Home)) && !slices.Contains(s.Temp, resolved) {
+	if filepath.IsAbs(path) && s.stat(path) != nil && !paths.Contains(resolved, cmp.Or(home, s.Home)) && !slices.Contains(s.Temp, resolved) {
 		s.Shown = append(s.Shown, path)
 	}
 }
@@ -136,7 +138,7 @@ func (s *sight) addToolchains() {
 	}
 	for _, dir := range filepath.SplitList(lookup(s.options.Env, "PATH")) {
 		resolved, err := filepath.EvalSymlinks(dir)
-		holds := func(other string) bool { return contains(other, resolved) }
+		holds := func(other string) bool { return paths.Contains(other, resolved) }
 		// The repository's author chose where its links lead.
 		if !filepath.IsAbs(dir) || err == nil && slices.ContainsFunc(s.Layers, holds) {
 			continue
@@ -173,7 +175,7 @@ func (s *sight) showLinkedProgram(link string) {
 func (s *sight) showPrograms(dir string) {
 	s.show(dir)
 	prefix := filepath.Dir(dir)
-	if filepath.Base(dir) != "bin" || contains(prefix, s.Home) || prefix == filepath.Join(s.Home, ".local") {
+	if filepath.Base(dir) != "bin" || paths.Contains(prefix, s.Home) || prefix == filepath.Join(s.Home, ".local") {
 		return
 	}
 	for _, name := range []string{"etc/npmrc", ".condarc", "pip.conf"} {

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"rein/internal/paths"
 	"rein/internal/repo"
 	"rein/internal/secret"
 	"rein/internal/textfile"
@@ -30,6 +31,19 @@ func (s *sight) addSettings() {
 	}
 }
 
+// addSettingsAbove adds what tools look for in the folders above a project.
+func (s *sight) addSettingsAbove() {
+	names := strings.Fields(`go.work go.work.sum Cargo.toml rust-toolchain.toml package.json node_modules .editorconfig .prettierrc
+		.tool-versions .nvmrc .node-version .python-version .ruby-version`)
+	for dir := filepath.Dir(s.Layers[0]); dir != filepath.Dir(dir) && !slices.Contains(s.Temp, dir); dir = filepath.Dir(dir) {
+		for _, name := range names {
+			s.show(filepath.Join(dir, name))
+		}
+		s.showSettings(filepath.Join(dir, ".cargo/config.toml"))
+	}
+	s.show(s.Home + "/.tool-versions")
+}
+
 // addGitSettings adds the files that git's settings come from, and those that they name.
 func (s *sight) addGitSettings() {
 	git := repo.Command(context.Background(), s.Layers[0], "config", "--list", "--show-origin", "-z")
@@ -48,7 +62,7 @@ func (s *sight) addGitSettings() {
 				s.show(path)
 			}
 		case "core.excludesfile", "core.attributesfile", "commit.template":
-			isUsers := !slices.ContainsFunc(s.Layers, func(dir string) bool { return contains(dir, s.gitPath(file)) })
+			isUsers := !slices.ContainsFunc(s.Layers, func(dir string) bool { return paths.Contains(dir, s.gitPath(file)) })
 			looksRight := slices.ContainsFunc([]string{"ignore", "exclude", "attributes", "message"}, func(word string) bool {
 				return strings.Contains(filepath.Base(path), word)
 			})

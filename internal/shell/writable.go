@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"rein/internal/paths"
 	"rein/internal/repo"
 	"rein/internal/textfile"
 )
@@ -57,7 +58,9 @@ func writableFolders(options Options) []folder { return outermost(wantedFolders(
 // A command could replace such an inner folder by a link, and the next command could then write where that leads.
 func outermost(all []folder) []folder {
 	return slices.DeleteFunc(slices.Clone(all), func(f folder) bool {
-		return slices.ContainsFunc(all, func(other folder) bool { return contains(other.path, f.path) && !contains(f.path, other.path) })
+		return slices.ContainsFunc(all, func(other folder) bool {
+			return paths.Contains(other.path, f.path) && !paths.Contains(f.path, other.path)
+		})
 	})
 }
 
@@ -70,7 +73,7 @@ func wantedFolders(options Options) []folder {
 		folders = append(folders, folder{path: git})
 	}
 	for _, path := range []string{"/tmp", "/var/tmp", "/dev/shm"} {
-		if path != temp && !contains(path, home) {
+		if path != temp && !paths.Contains(path, home) {
 			folders = append(folders, folder{path: path})
 		}
 	}
@@ -100,7 +103,7 @@ func cacheFolders(env []string, home string) (folders []folder) {
 		if !filepath.IsAbs(path) || err != nil && !installed(cache.programs, programs) {
 			continue
 		}
-		if !contains(path, home) && !slices.ContainsFunc(programs, func(dir string) bool { return contains(path, dir) }) {
+		if !paths.Contains(path, home) && !slices.ContainsFunc(programs, func(dir string) bool { return paths.Contains(path, dir) }) {
 			folders = append(folders, folder{path: path, create: true})
 		}
 	}
@@ -116,11 +119,6 @@ func installed(names string, dirs []string) bool {
 		}
 	}
 	return false
-}
-
-func contains(dir, path string) bool {
-	rel, err := filepath.Rel(dir, path)
-	return err == nil && filepath.IsLocal(rel)
 }
 
 // gitFolder returns the git folder that a commit in dir writes to, or "".

@@ -30,6 +30,7 @@ const (
 	connects
 	binds
 	signals
+	sharesMemory
 	needsPrivilege
 	refused // it would reach past the namespaces, or past the observer
 )

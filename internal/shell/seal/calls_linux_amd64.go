@@ -20,6 +20,7 @@ func ownCalls() []call {
 		{number: unix.SYS_CHMOD, action: changes, path: 1},
 		{number: unix.SYS_UTIME, action: changes, path: 1},
 		{number: unix.SYS_UTIMES, action: changes, path: 1},
+		{number: unix.SYS_SHMGET, action: sharesMemory},
 		{number: unix.SYS_CHOWN, action: givesAway, detail: 2},
 		{number: unix.SYS_LCHOWN, action: givesAway, detail: 2},
 	}

@@ -6,5 +6,8 @@ const auditArch = unix.AUDIT_ARCH_AARCH64
 
 // ownCalls are the calls that not every processor has.
 func ownCalls() []call {
-	return []call{{number: unix.SYS_RENAMEAT, action: renames, dir: 1, path: 2, dir2: 3, path2: 4}}
+	return []call{
+		{number: unix.SYS_SHMGET, action: sharesMemory},
+		{number: unix.SYS_RENAMEAT, action: renames, dir: 1, path: 2, dir2: 3, path2: 4},
+	}
 }

@@ -180,8 +180,8 @@ func withFix(err error) error {
 	if setting, _ := os.ReadFile("/proc/sys/kernel/apparmor_restrict_unprivileged_userns"); strings.HasPrefix(string(setting), "1") {
 		return fmt.Errorf("AppArmor withholds user namespaces (%w): install rein's .deb, or give rein an AppArmor profile with `userns,`", err)
 	}
-	return fmt.Errorf("this system withholds user namespaces (%w): set the sysctl user.max_user_namespaces above 0, "+
-		"or start the container with --security-opt for seccomp=unconfined, apparmor=unconfined and systempaths=unconfined", err)
+	return fmt.Errorf("this system withholds user namespaces (%w): start a container with --security-opt for seccomp=unconfined, "+
+		"apparmor=unconfined and systempaths=unconfined; elsewhere, set the sysctl user.max_user_namespaces above 0", err)
 }
 
 // observe starts to watch the command's system calls. The file for that comes before the helper's first answer.
@@ -276,7 +276,7 @@ func (c *Cell) Wait(printed func() int64) Result {
 	err := c.replies.Decode(&end)
 	stopWatching()
 	if err == nil {
-		c.observer.finish()
+		c.observer.finish(end.LastPID)
 		meter.finish()
 	}
 	c.release()
@@ -313,7 +313,7 @@ func (c *Cell) release() {
 				_ = c.helper.Kill()
 				_, _ = c.helper.Wait()
 			}
-			if c.observer != nil && c.observer.usedCaches.Load() && tidy(c.slot.Name()) > c.store.limits.Caches {
+			if c.observer != nil && c.observer.usedCaches.Load() && !c.store.tidy(c.slot.Name()) {
 				removeAll(c.slot.Name())
 			}
 			unlock(c.slot)

@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"rein/internal/paths"
 )
 
 // ReadOutput adds the walls that only a command's complaints reveal, since watching every read would be too slow.
@@ -43,7 +45,7 @@ func (c *Cell) outOfSight(line string) string {
 			}
 			path := follow("", name, nil)
 			_, replaced := l.Texts[path]
-			isAbove := slices.ContainsFunc(slices.Concat(inSight, l.Temp), func(dir string) bool { return within(path, dir) })
+			isAbove := slices.ContainsFunc(slices.Concat(inSight, l.Temp), func(dir string) bool { return paths.Contains(path, dir) })
 			if !withinAny(inSight, path) && !replaced && !isAbove && exists(path) {
 				return path
 			}

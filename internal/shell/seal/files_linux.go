@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"rein/internal/paths"
+
 	"golang.org/x/sys/unix"
 )
 
@@ -68,7 +70,7 @@ func (o *observer) seeProgram(path string) {
 	switch {
 	case err == nil && info.Mode()&fs.ModeSetuid != 0 && os.Getuid() != 0:
 		o.add(Unsupported, "run "+filepath.Base(path)+", which needs another user's rights")
-	case err != nil && !within("/proc", path) && !withinAny(o.Layers, path) && unix.Access(path, unix.X_OK) == nil:
+	case err != nil && !paths.Contains("/proc", path) && !withinAny(o.Layers, path) && unix.Access(path, unix.X_OK) == nil:
 		o.add(HiddenFile, path)
 	}
 }
@@ -114,7 +116,7 @@ func (o *observer) isRemade(path string) bool {
 func (o *observer) mountOf(path string) string {
 	found := "/"
 	for _, dir := range slices.Concat(o.Layers, o.Caches) {
-		if within(dir, path) && len(dir) > len(found) {
+		if paths.Contains(dir, path) && len(dir) > len(found) {
 			found = dir
 		}
 	}
@@ -190,16 +192,16 @@ func (o *observer) isScratch(path string) bool {
 		return true
 	}
 	for _, temp := range o.Temp {
-		if within(temp, path) {
+		if paths.Contains(temp, path) {
 			// The home folder, or the folder around the repository, may itself lie in /tmp.
 			first, _, _ := strings.Cut(strings.TrimPrefix(path[len(temp):], "/"), "/")
 			top := filepath.Join(temp, first)
-			if path == temp || !within(top, o.Home) && !within(top, o.Layers[0]) && !withinAny(o.Shown, path) && !withinAny(o.System, path) {
+			if path == temp || !paths.Contains(top, o.Home) && !paths.Contains(top, o.Layers[0]) && !withinAny(o.Shown, path) && !withinAny(o.System, path) {
 				return true
 			}
 		}
 	}
-	return within("/dev", path) && exists(o.root+path) || within("/proc", path) && !within("/proc/sys", path)
+	return paths.Contains("/dev", path) && exists(o.root+path) || paths.Contains("/proc", path) && !paths.Contains("/proc/sys", path)
 }
 
 // mayWrite reports whether the user could really change path, or make it.

@@ -1,6 +1,7 @@
 package seal
 
 import (
+	"bytes"
 	"encoding/gob"
 	"errors"
 	"fmt"
@@ -53,6 +54,7 @@ type reply struct {
 	Error     string
 	Status    int
 	Leftovers bool
+	LastPID   int // the highest number that a process in the seal has had
 }
 
 // helper is the first process of the namespaces. When it exits, the kernel ends all the others.
@@ -214,6 +216,8 @@ func (h *helper) reap() (r reply) {
 		pid, err := unix.Wait4(-1, &status, options|unix.WALL, nil)
 		switch {
 		case errors.Is(err, unix.ECHILD):
+			load, _ := os.ReadFile("/proc/loadavg")
+			_, _ = fmt.Sscan(string(load[bytes.LastIndexByte(load, ' ')+1:]), &r.LastPID)
 			return r
 		case pid == h.pid && ended.IsZero():
 			ended, options, r.Status = time.Now(), unix.WNOHANG, status.ExitStatus()

@@ -12,6 +12,8 @@ import (
 	"strings"
 	"syscall"
 
+	"rein/internal/paths"
+
 	"golang.org/x/sys/unix"
 )
 
@@ -101,9 +103,9 @@ func (l *layout) checkLayer(dir string) error {
 	switch {
 	case err != nil:
 		return err
-	case within(dir, l.Home):
+	case paths.Contains(dir, l.Home):
 		return fmt.Errorf("%s holds your whole home folder: start rein in a project's folder", dir)
-	case slices.ContainsFunc(l.Private, func(private string) bool { return within(dir, private) || within(private, dir) }):
+	case slices.ContainsFunc(l.Private, func(private string) bool { return paths.Contains(dir, private) || paths.Contains(private, dir) }):
 		return fmt.Errorf("%s and rein's own files lie one inside the other: keep them apart", dir)
 	case l.hasMounts(dir):
 		return fmt.Errorf("another file system is mounted inside %s, and a copy would not show it", dir)
@@ -120,7 +122,7 @@ func isOwn(info fs.FileInfo) bool {
 }
 
 func (l *layout) hasMounts(dir string) bool {
-	return slices.ContainsFunc(l.mountPoints, func(point string) bool { return point != dir && within(dir, point) })
+	return slices.ContainsFunc(l.mountPoints, func(point string) bool { return point != dir && paths.Contains(dir, point) })
 }
 
 func (l *layout) add(kind mountKind, path string) {
@@ -157,7 +159,7 @@ func (l *layout) addReadOnly() {
 		}
 	}
 	for _, path := range slices.Sorted(slices.Values(l.Shown)) {
-		if !withinAny(shown, path) && (!withinAny(system, path) || l.Home != "/" && withinAny(system, l.Home) && within(l.Home, path)) {
+		if !withinAny(shown, path) && (!withinAny(system, path) || l.Home != "/" && withinAny(system, l.Home) && paths.Contains(l.Home, path)) {
 			shown = append(shown, path)
 			l.show(shownFolder, path)
 		}
@@ -205,14 +207,16 @@ func (l *layout) addCaches() {
 	var caches []string
 	for _, dir := range slices.Concat(l.Empty, l.Caches) {
 		switch present := exists(dir); {
-		case slices.Contains(caches, dir) || withinAny(l.Layers, dir) || withinAny(l.Private, dir) || l.hasMounts(dir):
+		case slices.Contains(caches, dir) || withinAny(l.Layers, dir) || withinAny(l.Private, dir) || paths.Contains(dir, l.Home):
 			continue
 		case slices.Contains(l.Empty, dir) && withinAny(l.Shown, dir), !present && withinAny(slices.Concat(l.System, l.Shown), dir):
 			continue
 		case slices.Contains(l.Empty, dir) || !present && !withinAny(caches, dir):
 			l.add(kept, dir)
-		case present:
+		case present && !l.hasMounts(dir):
 			l.add(overlay, dir)
+		default:
+			continue
 		}
 		caches = append(caches, dir)
 	}

@@ -30,17 +30,19 @@ type meter struct {
 	limits  Limits
 	printed func() int64
 
-	free       int64     // on the disk, at the last walk
-	used       int64     // by the copy, then
-	unnamed    int64     // in open files with no name, then
-	nextWalk   time.Time // walks take at most a twentieth of the time
-	working    []bool    // at each of the last ticks, since a try at the network
-	output     int64     // printed until the last tick
-	lastOutput time.Time
+	freeAtStart int64
+	free        int64     // on the disk, at the last walk
+	used        int64     // by the copy, then
+	unnamed     int64     // in open files with no name, then
+	nextWalk    time.Time // walks take at most a twentieth of the time
+	working     []bool    // at each of the last ticks, since a try at the network
+	output      int64     // printed until the last tick
+	lastOutput  time.Time
 }
 
 func newMeter(c *Cell, printed func() int64) *meter {
-	return &meter{Cell: c, printed: printed, limits: c.store.limits, nextWalk: time.Now().Add(4 * tick), free: freeSpace(c.folder)}
+	free := freeSpace(c.folder)
+	return &meter{Cell: c, printed: printed, limits: c.store.limits, nextWalk: time.Now().Add(4 * tick), free: free, freeAtStart: free}
 }
 
 // watch measures in the background until stop is called.
@@ -74,7 +76,7 @@ func (m *meter) measure() bool {
 		m.free, m.unnamed = free, unnamedBytes(m.observer.root+"/proc")
 		m.used = m.layerBytes()
 		if m.observer.usedCaches.Load() { // what earlier commands left is within the caches' own limit
-			m.used += max(0, diskUse(m.slot.Name(), nil)-m.limits.Caches)
+			m.used += max(0, m.folderBytes(m.slot.Name())-m.limits.Caches)
 		}
 		m.nextWalk = time.Now().Add(max(4*tick, 20*time.Since(start)))
 	}
@@ -89,7 +91,16 @@ func (m *meter) finish() {
 
 func (m *meter) layerBytes() (size int64) {
 	for _, layer := range m.copy.Layers {
-		size += diskUse(layer.Upper, nil)
+		size += m.folderBytes(layer.Upper)
+	}
+	return size
+}
+
+// folderBytes takes all that the disk has lost for the size of a folder that the command has made unreadable.
+func (m *meter) folderBytes(dir string) int64 {
+	size, whole := diskUse(dir, nil)
+	if !whole {
+		return max(size, m.freeAtStart-freeSpace(dir))
 	}
 	return size
 }
@@ -105,7 +116,7 @@ func (m *meter) pastLimit(use usage) bool {
 		limit = size(m.limits.Disk) + " of disk"
 	case m.used+m.unnamed > reserve/4 && m.free < reserve:
 		limit = "the disk's free space"
-	case use.memory+m.unnamed+int64(temp.Blocks-temp.Bfree)*int64(temp.Bsize) > m.limits.Memory:
+	case use.memory+m.unnamed+m.observer.sharedMemory.Load()+int64(temp.Blocks-temp.Bfree)*int64(temp.Bsize) > m.limits.Memory:
 		limit = size(m.limits.Memory) + " of memory"
 	default:
 		return false

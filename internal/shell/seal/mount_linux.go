@@ -56,7 +56,9 @@ func (b *builder) makeRoot(s setup) error {
 	proc, dev := b.root+"/proc", b.root+"/dev"
 	err := inOrder(
 		func() error { return unix.Mount("", "/", "", unix.MS_REC|unix.MS_PRIVATE, "") },
-		func() error { return unix.Mount("tmpfs", b.parts, "tmpfs", plain|unix.MS_STRICTATIME, "mode=755") },
+		func() error {
+			return unix.Mount("tmpfs", b.parts, "tmpfs", plain|unix.MS_STRICTATIME, "mode=755,size=64m")
+		},
 		func() error {
 			return errors.Join(os.Mkdir(b.root, 0o755), os.Mkdir(b.parts+"/empty", 0), os.Chmod(b.parts+"/empty", 0o555))
 		},

@@ -24,10 +24,11 @@ const maxWalls = 5
 // a command that misleads it gains only a wrong answer about itself.
 type observer struct {
 	*layout
-	helper     string // its folder in /proc
-	root       string // the command's files, as rein reaches them
-	calls      map[uint32]call
-	usedCaches atomic.Bool
+	helper       string // its folder in /proc
+	root         string // the command's files, as rein reaches them
+	calls        map[uint32]call
+	usedCaches   atomic.Bool
+	sharedMemory atomic.Int64 // the bytes of System V memory asked for, which no process need show as its own
 
 	mu        sync.Mutex
 	walls     []Wall
@@ -39,6 +40,7 @@ type observer struct {
 	listening map[string]bool  // those of the machine's
 	listed    time.Time
 	noRoutes  int
+	signaled  int // the highest number it has signaled that one of the machine's processes has
 }
 
 func newObserver(l *layout, helper int) *observer {
@@ -107,10 +109,15 @@ func (o *observer) poll() time.Time {
 }
 
 // finish is for when the command has ended, and the helper has not.
-func (o *observer) finish() {
+func (o *observer) finish(lastPID int) {
 	o.poll()
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if o.signaled > lastPID { // it was none of its own, as in `kill $(cat server.pid)`
+		o.add(Unsupported, "signal another program")
+	}
 	for _, source := range slices.Sorted(maps.Keys(o.moves)) {
-		o.meet(Unsupported, "rename "+o.name(source))
+		o.add(Unsupported, "rename "+o.name(source))
 	}
 }
 
@@ -131,24 +138,17 @@ func (o *observer) see(n *notice) {
 			o.add(Unsupported, "change a file's owner")
 		}
 	case signals:
-		o.seeSignal(int(int32(n.arg(1))))
+		if pid := int(int32(n.arg(1))); pid > o.signaled && unix.Kill(pid, 0) == nil {
+			o.signaled = pid
+		}
+	case sharesMemory:
+		o.sharedMemory.Add(int64(min(n.arg(2), 1<<40)))
 	case needsPrivilege:
 		if n.number != unix.SYS_UNSHARE || n.arg(1)&^(unix.CLONE_FS|unix.CLONE_FILES) != 0 {
 			o.add(Unsupported, "make namespaces or mounts, or become another user")
 		}
 	default:
 		o.seePath(n, c)
-	}
-}
-
-// seeSignal notes a signal for one of the machine's processes, as in `kill $(cat server.pid)`.
-func (o *observer) seeSignal(pid int) {
-	last, _ := os.ReadFile(o.root + "/proc/" + strconv.Itoa(pid) + "/comm")
-	if pid > 1 && last == nil {
-		// The kernel's own threads, whose numbers are as low as the command's, have no command line.
-		if line, _ := os.ReadFile("/proc/" + strconv.Itoa(pid) + "/cmdline"); len(line) > 0 && unix.Kill(pid, 0) == nil {
-			o.add(Unsupported, "signal another program")
-		}
 	}
 }
 

@@ -10,9 +10,9 @@ package seal
 import (
 	"cmp"
 	"errors"
-	"path/filepath"
 	"slices"
-	"strings"
+
+	"rein/internal/paths"
 )
 
 // ErrNoSeal is in the error for a command that did not start because it could not be sealed.
@@ -66,12 +66,6 @@ type Result struct {
 	Copy      *Copy
 }
 
-// within reports whether path is dir or lies below it. Both are clean.
-func within(dir, path string) bool {
-	rest, ok := strings.CutPrefix(path, dir)
-	return ok && (rest == "" || rest[0] == filepath.Separator || dir == "/")
-}
-
 func withinAny(dirs []string, path string) bool {
-	return slices.ContainsFunc(dirs, func(dir string) bool { return within(dir, path) })
+	return slices.ContainsFunc(dirs, func(dir string) bool { return paths.Contains(dir, path) })
 }

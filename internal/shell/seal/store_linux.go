@@ -122,15 +122,16 @@ func (s *Store) expectSlot(closed chan struct{}) (done func()) {
 }
 
 // tidy takes the marks of deletion from a cache's layer, which would keep a part of the user's own cache
-// out of sight for good. It returns the layer's size.
-func tidy(dir string) int64 {
-	return diskUse(dir, func(path string, info fs.FileInfo) {
+// out of sight for good. It reports whether the layer is known to be within its limit.
+func (s *Store) tidy(dir string) bool {
+	size, whole := diskUse(dir, func(path string, info fs.FileInfo) {
 		if info.IsDir() {
 			_ = unix.Lremovexattr(path, "user.overlay.opaque")
 		} else if info.Mode()&fs.ModeCharDevice != 0 {
 			_ = os.Remove(path)
 		}
 	})
+	return whole && size <= s.limits.Caches
 }
 
 // sweep removes the copies that a killed rein left, and the slots that have gone unused the longest.
@@ -189,13 +190,17 @@ func removeAll(dir string) {
 	}
 }
 
-// diskUse returns the bytes that a folder takes. It shows visit, unless nil, each entry before it looks inside.
-func diskUse(dir string, visit func(path string, info fs.FileInfo)) (size int64) {
+// diskUse returns the bytes that a folder takes, and whether it could see all of it.
+// It shows visit, unless nil, each entry before it looks inside.
+func diskUse(dir string, visit func(path string, info fs.FileInfo)) (size int64, whole bool) {
+	whole = true
 	_ = filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
-		if err != nil {
-			return nil //nolint:nilerr // what cannot be read is not counted
+		var info fs.FileInfo
+		if err == nil {
+			info, err = entry.Info()
 		}
-		if info, err := entry.Info(); err == nil {
+		whole = whole && (err == nil || errors.Is(err, fs.ErrNotExist))
+		if err == nil {
 			size += max(blocks(info), 512) // an empty file costs too
 			if visit != nil {
 				visit(path, info)
@@ -203,7 +208,7 @@ func diskUse(dir string, visit func(path string, info fs.FileInfo)) (size int64)
 		}
 		return nil
 	})
-	return size
+	return size, whole
 }
 
 func blocks(info fs.FileInfo) int64 {

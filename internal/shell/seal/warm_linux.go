@@ -54,12 +54,12 @@ func (c *Cell) keepWarm() {
 		// The command may have put a link on the way.
 		if path := filepath.Join(c.upper(0), dir); filepath.IsLocal(dir) && follow("", path, nil) == path && isFolder(path) {
 			target := filepath.Join(warm, url.PathEscape(dir))
-			tidy(path)
-			removeAll(target)
-			_ = os.Rename(path, target)
+			if removeAll(target); c.store.tidy(path) {
+				_ = os.Rename(path, target)
+			}
 		}
 	}
-	if diskUse(warm, nil) > c.store.limits.Caches {
+	if size, _ := diskUse(warm, nil); size > c.store.limits.Caches {
 		removeAll(warm)
 	}
 }
