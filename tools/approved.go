@@ -114,8 +114,7 @@ func (p proposal) revise(accounts []account, text string) error {
 		case i == first:
 			a.record(file, revision{r.edit, file.onDisk, final})
 			a.tell(file, p.fromSource(revision{r.edit, file.onDisk, final}))
-			const note = "The user dropped or edited part of the changes to %s. Only this was written; do not put the rest back unasked:\n%s"
-			a.diffs = append(a.diffs, fmt.Sprintf(note, file.target.title, diff.Unified(p.old().shown, text)))
+			a.diffs = append(a.diffs, diff.Revised(file.target.title, p.old().shown, text))
 		case shares[i] == none:
 			a.drop(file)
 		case shares[i] == all:

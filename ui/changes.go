@@ -17,9 +17,9 @@ func showChanges(e *env, _ string) tea.Cmd {
 		} else if len(changes) == 0 {
 			return e.told("This conversation has changed no files.")
 		}
-		files, count := review.Load(changes, e.Content), 0
+		files, count := change.Load(changes, e.Content), 0
 		for _, file := range files {
-			if !review.IsFolder(file.Change) {
+			if !file.IsFolder() {
 				count++
 			}
 		}
@@ -35,7 +35,7 @@ func showChanges(e *env, _ string) tea.Cmd {
 // changedFiles leaves out the folders that came or went with their files.
 func changedFiles(changes []change.Change) (paths []string) {
 	for _, c := range changes {
-		if !review.IsFolder(c) {
+		if !c.IsFolder() {
 			paths = append(paths, c.Path)
 		}
 	}

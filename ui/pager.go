@@ -82,7 +82,7 @@ func (p *pager) load(changes []change.Change) tea.Cmd {
 		return nil
 	}
 	return func() tea.Msg {
-		diffs := review.Files(th, review.Load(changes, p.Content))
+		diffs := review.Files(th, change.Load(changes, p.Content))
 		return then(func() tea.Cmd { p.showChanges(diffs); return nil })
 	}
 }

@@ -8,6 +8,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"rein/agent"
+	"rein/internal/change"
 	"rein/internal/checkpoint"
 	"rein/internal/safetext"
 	"rein/ui/keys"
@@ -44,7 +45,7 @@ func planRestore(e *env, verb string, plan func() (*agent.Restore, error)) tea.C
 		if restore.Step > 0 {
 			title = fmt.Sprintf("Rewind to before step %d?", restore.Step)
 		}
-		diffs := review.Files(th, review.Load(restore.Changes, e.Content))
+		diffs := review.Files(th, change.Load(restore.Changes, e.Content))
 		return func() tea.Cmd {
 			page := &restorePage{pager: newPager(e, title, func() []part { return preview(e.Theme, restore) }), verb: verb, restore: restore}
 			page.showChanges(diffs)

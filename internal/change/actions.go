@@ -22,7 +22,7 @@ func unlockFolder(folder *os.Root, name string, t *task) error {
 
 // hasDefaultMode reports whether the system chooses the permissions of what a task makes.
 func (r *run) hasDefaultMode(t *task) bool {
-	return !r.restores && t.After.Mode.Perm() == 0 && (t.makesFolder() || !t.Before.isFile())
+	return !r.job.Restores && r.job.Sources == nil && t.After.Mode.Perm() == 0 && (t.makesFolder() || !t.Before.isFile())
 }
 
 func (r *run) makeFolder(folder *os.Root, name string, t *task) error {
@@ -48,6 +48,7 @@ func (r *run) finishFolder(folder *os.Root, name string, t *task) error {
 	}
 	if t.makesFolder() {
 		r.recordedAttributes(t.After).giveToPath(folder, name)
+		r.copyTime(folder, name, t)
 	}
 	return folder.Chmod(name, t.After.Mode)
 }
@@ -61,23 +62,27 @@ func (t *task) learnMode(info fs.FileInfo, err error) error {
 
 func remove(folder *os.Root, name string, t *task) error {
 	t.touched = true
-	return folder.Remove(name)
-}
-
-// verify fails unless the path holds what the task expects.
-func verify(folder *os.Root, name string, t *task) error {
-	now, err := readVersion(folder, name)
-	if errors.Is(err, fs.ErrPermission) && now.Mode == t.Before.Mode && now.Size == t.Before.Size {
-		return nil // all that can be known of a file that a command made unreadable
-	}
-	if err == nil && !now.SameContent(t.Before) {
+	err := folder.Remove(name)
+	if errors.Is(err, syscall.ENOTEMPTY) {
 		return ErrChanged
 	}
 	return err
 }
 
-// readVersion returns what is at a path now.
-func readVersion(root *os.Root, name string) (Version, error) {
+// verify fails unless the path holds what the task expects.
+func verify(folder *os.Root, name string, t *task) error {
+	now, err := readVersion(folder, name, t.Before.Uncovered)
+	if errors.Is(err, fs.ErrPermission) && now.Mode == t.Before.Mode && now.Size == t.Before.Size {
+		return nil // all that can be known of a file that a command made unreadable
+	}
+	if err == nil && (!now.SameContent(t.Before) || now.Size != t.Before.Size && now.Uncovered) {
+		return ErrChanged
+	}
+	return err
+}
+
+// readVersion returns what is at a path now. With byTime it does not read a file; see [TimeHash].
+func readVersion(root *os.Root, name string, byTime bool) (Version, error) {
 	info, err := root.Lstat(name)
 	if errors.Is(err, fs.ErrNotExist) {
 		return Version{}, nil
@@ -88,13 +93,20 @@ func readVersion(root *os.Root, name string) (Version, error) {
 	switch v.Mode.Type() {
 	case fs.ModeSymlink:
 		v.Link, err = root.Readlink(name)
+	case fs.ModeDir:
 	case 0:
 		v.Size = info.Size()
+		if byTime {
+			v.Uncovered, v.Hash = true, TimeHash(info)
+			break
+		}
 		var file *os.File
 		if file, err = root.OpenFile(name, os.O_RDONLY|syscall.O_NONBLOCK, 0); err == nil {
 			defer file.Close()
 			v.Hash, v.Size, err = CopyHashed(io.Discard, file)
 		}
+	default:
+		v.Uncovered = true
 	}
 	return v, err
 }
@@ -116,7 +128,12 @@ func (r *run) stage(folder *os.Root, name string, t *task) error {
 		}
 	}
 	t.state = staged
-	err := r.writeTemp(folder, t, old)
+	var err error
+	if source := r.sourceOf(t); source != "" {
+		err = r.stageSource(source, folder, name, t)
+	} else {
+		err = r.writeTemp(folder, t, old)
+	}
 	if err != nil {
 		_ = folder.Remove(t.temp)
 	}
@@ -130,7 +147,7 @@ func (r *run) stage(folder *os.Root, name string, t *task) error {
 
 // openOld returns the file whose content is to be replaced, or nil if there is none to be read.
 func (t *task) openOld(folder *os.Root, name string) *os.File {
-	if !t.Before.isFile() {
+	if !t.Before.isFile() || t.Before.Moved != "" {
 		return nil
 	}
 	old, _ := folder.OpenFile(name, os.O_RDONLY|syscall.O_NONBLOCK, 0)
@@ -142,14 +159,14 @@ func (t *task) openOld(folder *os.Root, name string) *os.File {
 func (r *run) mustKeepInode(old *os.File, t *task) bool {
 	info, err := old.Stat()
 	switch {
-	case err != nil:
+	case err != nil, t.mustBeReplaced():
 		return false
 	case !canReplace:
 		return true
 	case hasOtherNames(info):
 		return t.InPlace && !isRunning(old)
 	}
-	return r.restores && mayBeOpen(old) && !isProgram(old) && checkOpenable(old.Name(), info, 0o200) == nil
+	return r.job.Restores && mayBeOpen(old) && !isProgram(old) && checkOpenable(old.Name(), info, 0o200) == nil
 }
 
 // isProgram knows ELF and Mach-O files and scripts by their first bytes.
@@ -163,7 +180,7 @@ func isProgram(file *os.File) bool {
 // mayOverwrite reports whether writing into the file would reach only the names that the change is meant for.
 func (t *task) mayOverwrite(folder *os.Root, name string) bool {
 	info, err := folder.Lstat(name)
-	return err == nil && t.Before.isFile() && t.After.isFile() && (t.InPlace || !hasOtherNames(info))
+	return err == nil && t.Before.isFile() && t.After.isFile() && !t.mustBeReplaced() && (t.InPlace || !hasOtherNames(info))
 }
 
 func (r *run) writeTemp(folder *os.Root, t *task, old *os.File) (err error) {
@@ -195,7 +212,7 @@ func (r *run) writeTemp(folder *os.Root, t *task, old *os.File) (err error) {
 // fill writes the new content from the start of a file, and only then cuts off what is left of the old.
 // So the old content still has its room on the disk if the write fails.
 func (r *run) fill(file *os.File, t *task) error {
-	if err := CopyContent(file, r.contents, t.After.Hash); err != nil {
+	if err := CopyContent(file, r.writer.Contents, t.After.Hash); err != nil {
 		return err
 	}
 	if t.state == inPlace {
@@ -203,7 +220,7 @@ func (r *run) fill(file *os.File, t *task) error {
 			return err
 		}
 	}
-	if r.restores {
+	if r.job.Restores {
 		return nil
 	}
 	return file.Sync()
@@ -212,6 +229,12 @@ func (r *run) fill(file *os.File, t *task) error {
 func (r *run) moveIntoPlace(folder *os.Root, name string, t *task) error {
 	t.touched = true
 	err := folder.Rename(t.temp, name)
+	if t.state == staged && err == nil {
+		t.state = placed
+	}
+	if t.Before.Exists() && r.sourceOf(t) != "" {
+		_ = folder.Remove(t.temp) // a rename leaves both names if they are one file's
+	}
 	// A mount point cannot be replaced, nor can another user's file in a sticky folder.
 	if (errors.Is(err, syscall.EBUSY) || errors.Is(err, fs.ErrPermission)) && t.mayOverwrite(folder, name) {
 		_ = folder.Remove(t.temp)
@@ -223,12 +246,12 @@ func (r *run) moveIntoPlace(folder *os.Root, name string, t *task) error {
 // overwrite writes into the file itself.
 func (r *run) overwrite(folder *os.Root, name string, t *task) (err error) {
 	t.state = inPlace
-	if err := errors.Join(CopyContent(io.Discard, r.contents, t.After.Hash), r.syncNote()); err != nil {
+	if err := errors.Join(CopyContent(io.Discard, r.writer.Contents, t.After.Hash), r.syncNote()); err != nil {
 		return err
 	}
 	t.touched = true
 	file, err := folder.OpenFile(name, os.O_WRONLY|syscall.O_NONBLOCK, 0)
-	if r.restores && errors.Is(err, fs.ErrPermission) && folder.Chmod(name, t.Before.Mode|0o200) == nil {
+	if r.job.Restores && errors.Is(err, fs.ErrPermission) && folder.Chmod(name, t.Before.Mode|0o200) == nil {
 		file, err = folder.OpenFile(name, os.O_WRONLY|syscall.O_NONBLOCK, 0)
 	}
 	if err != nil {
@@ -241,6 +264,7 @@ func (r *run) overwrite(folder *os.Root, name string, t *task) (err error) {
 	if t.After.Attrs != t.Before.Attrs {
 		_ = r.recordedAttributes(t.After).giveTo(file) // as far as the user may
 	}
+	r.copyTime(folder, name, t)
 	if info, err := file.Stat(); err != nil || info.Mode()&ModeBits == t.After.Mode {
 		return err
 	}

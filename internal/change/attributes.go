@@ -28,7 +28,7 @@ func ReadAttributes(name string, info fs.FileInfo) []byte {
 // recordedAttributes returns nil if a version has none, or if they are lost: its content matters more.
 func (r *run) recordedAttributes(v Version) (a *attributes) {
 	var data bytes.Buffer
-	if v.Attrs == "" || CopyContent(&data, r.contents, v.Attrs) != nil || json.Unmarshal(data.Bytes(), &a) != nil {
+	if v.Attrs == "" || CopyContent(&data, r.writer.Contents, v.Attrs) != nil || json.Unmarshal(data.Bytes(), &a) != nil {
 		return nil
 	}
 	return a

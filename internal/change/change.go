@@ -1,6 +1,7 @@
 package change
 
 import (
+	"cmp"
 	"encoding/hex"
 	"encoding/json"
 	"io/fs"
@@ -24,6 +25,9 @@ type Version struct {
 	Uncovered bool `json:"uncovered,omitempty"`
 	// Attrs is the hash of its owner and extended attributes in the store. The user's own plain files have none.
 	Attrs string `json:"attrs,omitempty"`
+	// Moved is set for an uncovered file that undo restores all the same, by moving it and not by copying it.
+	// It is the file's name in the store while the file is not in the workspace.
+	Moved string `json:"moved,omitempty"`
 }
 
 // Exists reports whether anything was there.
@@ -34,7 +38,7 @@ func (v Version) Stored() bool { return v.Hash != "" && !v.Uncovered }
 
 // Same reports whether two versions look alike on disk, whoever owns them.
 func (v Version) Same(w Version) bool {
-	v.Attrs = w.Attrs
+	v.Attrs, v.Moved = w.Attrs, w.Moved
 	return v == w || v.Mode.IsDir() && v.Mode == w.Mode
 }
 
@@ -48,6 +52,28 @@ type Change struct {
 	Path          string
 	Before, After Version
 	InPlace       bool // the file kept its inode, so its other names changed with it
+
+	// The folder of build output or the git folder that the path is part of. Such a folder is restored whole or
+	// not at all, and people see it as one entry. Only a git folder may lie outside the workspace.
+	Build, Git string
+}
+
+// Group returns Build or Git, and "" for an ordinary path.
+func (c Change) Group() string { return cmp.Or(c.Build, c.Git) }
+
+// IsFolder reports whether a change is only to a folder, such as one that came or went with its files.
+func (c Change) IsFolder() bool {
+	return (c.Before.Mode.IsDir() || !c.Before.Exists()) && (c.After.Mode.IsDir() || !c.After.Exists())
+}
+
+// Ordinary returns the changes that are in no group.
+func Ordinary(changes []Change) (ordinary []Change) {
+	for _, c := range changes {
+		if c.Group() == "" {
+			ordinary = append(ordinary, c)
+		}
+	}
+	return ordinary
 }
 
 // Reversed returns the change that takes c back.
@@ -69,6 +95,9 @@ func Merge(changes []Change) []Change {
 		if i, ok := at[c.Path]; ok {
 			merged[i].After = c.After
 			merged[i].InPlace = merged[i].InPlace && c.InPlace
+			if c.Build == "" { // a file that a file tool has written too is no mere build output
+				merged[i].Build = ""
+			}
 		} else {
 			at[c.Path] = len(merged)
 			merged = append(merged, c)
@@ -91,11 +120,17 @@ type storedChange struct {
 	Before  Version `json:"before,omitzero"`
 	After   Version `json:"after,omitzero"`
 	InPlace bool    `json:"in_place,omitempty"`
+	Build   string  `json:"build,omitempty"`
+	Git     string  `json:"git,omitempty"`
+}
+
+func (c *Change) names() [5]*string {
+	return [...]*string{&c.Path, &c.Before.Link, &c.After.Link, &c.Build, &c.Git}
 }
 
 // MarshalJSON keeps names that are not UTF-8, which a JSON string cannot hold, as a NUL and their hex digits.
 func (c Change) MarshalJSON() ([]byte, error) {
-	for _, name := range []*string{&c.Path, &c.Before.Link, &c.After.Link} {
+	for _, name := range c.names() {
 		if !utf8.ValidString(*name) {
 			*name = "\x00" + hex.EncodeToString([]byte(*name))
 		}
@@ -110,7 +145,7 @@ func (c *Change) UnmarshalJSON(data []byte) error {
 		return err
 	}
 	*c = Change(s)
-	for _, name := range []*string{&c.Path, &c.Before.Link, &c.After.Link} {
+	for _, name := range c.names() {
 		if digits, ok := strings.CutPrefix(*name, "\x00"); ok {
 			raw, err := hex.DecodeString(digits)
 			if err != nil {

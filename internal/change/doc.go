@@ -2,13 +2,16 @@
 //
 //	change.go      a Version is the state of one path, and a Change leads from one to another
 //	set.go         changes that are yet to be made, with their contents; hash.go names contents
-//	file.go        a change as a person reads it
+//	file.go        a change as a person reads it; load.go reads the texts, and pairs renames
 //
 // A [Writer] makes all of a job's changes or none, for edits and for undo alike.
 //
 //	writer.go      notes the job, runs it, and has the caller record it
 //	run.go         the order of the work: new contents go to temporary files before anything is replaced
 //	actions.go     what is done to one path
+//	moved.go       files that are moved in and out, and not written from their content
+//	tree.go        the folder that a job cannot leave
+//	locks.go       git's lock files
 //	attributes.go  owners and extended attributes
 //	inuse_*.go     whether a program has a file open
 //	rollback.go    takes back a job that failed or was killed

@@ -58,7 +58,7 @@ func (w Writer) obstacle(c Change, inFolder error) error {
 		return nil // in a read-only folder that the job unlocks
 	}
 	errNotOwn := errors.New("it belongs to another user")
-	switch rewrites := c.Before.isFile() && c.After.isFile(); {
+	switch rewrites := c.Before.isFile() && c.After.isFile() && !c.mustBeReplaced(); {
 	case c.Before.Mode.IsDir() && c.After.Mode.IsDir():
 		if !isOwn(info) {
 			return errNotOwn
@@ -76,7 +76,7 @@ func (w Writer) obstacle(c Change, inFolder error) error {
 		return inFolder
 	case !isOwn(info) && isOthersStickyFolder(filepath.Dir(name)):
 		return errNotOwn
-	case !rewrites && c.Before.isFile() && asks(name, isBeingWritten):
+	case !rewrites && c.Before.isFile() && IsBeingWritten(name):
 		return ErrInUse
 	}
 	return nil
@@ -91,15 +91,15 @@ func isOthersStickyFolder(name string) bool {
 // that name is gone.
 func IsIdle(name string) bool {
 	info, err := os.Lstat(name)
-	return err == nil && !hasOtherNames(info) && !asks(name, isBeingWritten)
+	return err == nil && !hasOtherNames(info) && !IsBeingWritten(name)
 }
 
-// asks puts a question to a file. One that cannot be opened answers no.
-func asks(name string, question func(*os.File) bool) bool {
+// IsBeingWritten is true only if some program is known to have a file open for writing.
+func IsBeingWritten(name string) bool {
 	file, err := os.OpenFile(name, os.O_RDONLY|syscall.O_NONBLOCK, 0)
 	if err != nil {
 		return false
 	}
 	defer file.Close()
-	return question(file)
+	return isBeingWritten(file)
 }

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"io"
 	"io/fs"
-	"os"
 	"path"
 	"slices"
 	"strings"
@@ -20,7 +19,7 @@ type Rollback struct {
 // RollBack takes back whatever an unfinished job had done. It first shows keep what it is about to do, so that the
 // files that it overwrites can be saved. If it is cut short itself, it can run again.
 func (w Writer) RollBack(job Job, keep func([]Change) error) (Rollback, error) {
-	root, err := os.OpenRoot(w.Root)
+	root, err := w.openTree(job)
 	if err != nil {
 		return Rollback{}, err
 	}
@@ -29,20 +28,21 @@ func (w Writer) RollBack(job Job, keep func([]Change) error) (Rollback, error) {
 }
 
 // rollBack looks at the paths that the job may have touched, and runs a second job that leads back from what is there.
-func (w Writer) rollBack(root *os.Root, job Job, touched []Change, keep func([]Change) error) (Rollback, error) {
+func (w Writer) rollBack(root tree, job Job, touched []Change, keep func([]Change) error) (Rollback, error) {
 	removeTemporaryFiles(root, job)
 	var back Rollback
 	for _, c := range touched {
-		now, err := readIfReachable(root, c.Path)
+		now, err := readChanged(root, c)
 		if now.IsReadOnlyFolder() && err == nil { // what it holds comes next
-			err = root.Chmod(c.Path, now.Mode|ownerBits)
+			err = root.Chmod(root.at(c.Path), now.Mode|ownerBits)
 			now.Mode |= ownerBits
 		}
 		switch {
 		case err == nil && now.Same(c.Before):
 		case err == nil && w.isJobsDoing(root, c, now):
 			now.Attrs = c.After.Attrs
-			back.Undone = append(back.Undone, Change{Path: c.Path, Before: now, After: c.Before, InPlace: c.InPlace})
+			c.Before, c.After = now, c.Before
+			back.Undone = append(back.Undone, c)
 		default:
 			back.Left = append(back.Left, c)
 		}
@@ -55,14 +55,20 @@ func (w Writer) rollBack(root *os.Root, job Job, touched []Change, keep func([]C
 	}
 	run := w.newRun(root, Job{ID: job.ID, Changes: back.Undone, Restores: true})
 	run.freesSpace = true // the old files had their room before
-	err := run.apply()
-	if err != nil {
+	defer root.unlock(job)
+	if err := run.apply(); err != nil {
 		removeTemporaryFiles(root, job)
+		return back, err
 	}
-	return back, err
+	for _, c := range job.Changes {
+		if _, left := Index(back.Left, c.Path); !left {
+			w.DropMoved(c.Before)
+		}
+	}
+	return back, nil
 }
 
-func removeTemporaryFiles(root *os.Root, job Job) {
+func removeTemporaryFiles(root tree, job Job) {
 	folders := map[string]bool{}
 	for _, c := range job.Changes {
 		folders[path.Dir(c.Path)] = true
@@ -70,15 +76,15 @@ func removeTemporaryFiles(root *os.Root, job Job) {
 	for folder := range folders {
 		for _, name := range namesIn(root, folder) {
 			if strings.HasPrefix(name, tempPrefix+job.ID) {
-				_ = root.Remove(path.Join(folder, name)) // one that stays does no harm
+				_ = root.Remove(root.at(path.Join(folder, name))) // one that stays does no harm
 			}
 		}
 	}
 }
 
 // namesIn lists a folder, and is empty for anything else.
-func namesIn(root *os.Root, rel string) []string {
-	folder, err := root.OpenRoot(rel + "/.") // with the dot, a FIFO is refused and not waited for
+func namesIn(root tree, rel string) []string {
+	folder, err := root.OpenRoot(root.at(rel) + "/.") // with the dot, a FIFO is refused and not waited for
 	if err != nil {
 		return nil
 	}
@@ -91,20 +97,26 @@ func namesIn(root *os.Root, rel string) []string {
 	return names
 }
 
-// readIfReachable finds nothing at a path that lies behind a file or a symlink.
-func readIfReachable(root *os.Root, rel string) (Version, error) {
+// readChanged returns what is now at a change's path, in a form that can be compared with its sides.
+// It finds nothing at a path that lies behind a file or a symlink.
+func readChanged(root tree, c Change) (Version, error) {
+	rel := root.at(c.Path)
 	for folder := path.Dir(rel); folder != "."; folder = path.Dir(folder) {
 		if info, err := root.Lstat(folder); err == nil && !info.IsDir() {
 			return Version{}, nil
 		}
 	}
-	return readVersion(root, rel)
+	now, err := readVersion(root.Root, rel, true)
+	if !now.isFile() || now.SameContent(c.Before) || now.SameContent(c.After) {
+		return now, err
+	}
+	return readVersion(root.Root, rel, false)
 }
 
 // isJobsDoing reports whether a change, whole or in part, could have left a path as it is now.
-func (w Writer) isJobsDoing(root *os.Root, c Change, now Version) bool {
+func (w Writer) isJobsDoing(root tree, c Change, now Version) bool {
 	switch {
-	case c.Before.Uncovered: // such as a FIFO, which cannot be made again
+	case c.Before.Uncovered && !w.HasMoved(c.Before): // such as a FIFO, which cannot be made again
 		return false
 	case !now.Exists():
 		return c.removes()
@@ -118,8 +130,8 @@ func (w Writer) isJobsDoing(root *os.Root, c Change, now Version) bool {
 
 // isHalfWritten reports whether each byte of a file is the old content's or the new one's at that offset.
 // "NEW Content" is half way from "old content" to "NEW CONTENT!".
-func (w Writer) isHalfWritten(root *os.Root, c Change) bool {
-	file, err := root.Open(c.Path)
+func (w Writer) isHalfWritten(root tree, c Change) bool {
+	file, err := root.Open(root.at(c.Path))
 	if err != nil {
 		return false
 	}
@@ -147,7 +159,7 @@ func (w Writer) isHalfWritten(root *os.Root, c Change) bool {
 }
 
 // withoutUsedFolders keeps the folders that the job made, if someone has put other files in them.
-func withoutUsedFolders(root *os.Root, changes []Change) []Change {
+func withoutUsedFolders(root tree, changes []Change) []Change {
 	stays := map[string]bool{}
 	for _, c := range slices.Backward(changes) {
 		if !c.Before.Mode.IsDir() || c.After.Exists() {

@@ -58,20 +58,22 @@ const (
 	staged          // the new version is in the temporary file
 	inPlace         // the file itself is to be overwritten
 	postponed       // it waits for the removals, which make room or clear the way for its folder
+	placed          // the new version is at its path
 )
 
 // run carries out one job.
 type run struct {
-	root       *os.Root
-	contents   Contents
-	restores   bool
+	root       tree
+	writer     Writer
+	job        Job
 	freesSpace bool // it is a restore that takes no more room than it gives back
 	tasks      []*task
 	syncNote   func() error
+	copies     sync.Map // by source, a function that copies it once; see stageSource
 }
 
-func (w Writer) newRun(root *os.Root, job Job) *run {
-	r := &run{root: root, contents: w.Contents, restores: job.Restores, syncNote: sync.OnceValue(w.syncNote)}
+func (w Writer) newRun(root tree, job Job) *run {
+	r := &run{root: root, writer: w, job: job, syncNote: sync.OnceValue(w.syncNote)}
 	var growth int64
 	for _, c := range job.Changes {
 		growth += c.growth()
@@ -80,7 +82,7 @@ func (w Writer) newRun(root *os.Root, job Job) *run {
 	for i, c := range job.Changes {
 		t := &task{Change: c, temp: fmt.Sprint(tempPrefix, job.ID, "-", i, tempSuffix)}
 		folder, listed := Index(job.Changes[:i], path.Dir(c.Path))
-		if c.makesFolder() && (c.changesKind() || r.freesSpace) || listed && r.tasks[folder].state == postponed {
+		if c.makesFolder() && (c.changesKind() || r.freesSpace && c.Git == "") || listed && r.tasks[folder].state == postponed {
 			t.state = postponed
 		}
 		r.tasks = append(r.tasks, t)
@@ -118,6 +120,8 @@ func (r *run) apply() error {
 		{func(t *task) bool { return early(t) && t.makesFolder() }, r.downwards, r.makeFolder},
 		{func(t *task) bool { return early(t) && t.writes() }, r.inParallel, r.orPostpone(r.stage)},
 		{func(t *task) bool { return t.Before.Exists() || early(t) && t.writes() }, r.inParallel, verify},
+		{func(t *task) bool { return t.Before.Moved != "" }, r.inParallel, r.moveOut},
+		{func(t *task) bool { return t.state == staged && r.job.First[t.Path] && !t.changesKind() }, r.inParallel, r.moveIntoPlace},
 		{func(t *task) bool { return t.state == inPlace && writable(t) }, r.inParallel, r.orPostpone(r.overwrite)},
 		// Two names of one read-only file would lock each other out.
 		{func(t *task) bool { return t.state == inPlace && !writable(t) }, r.downwards, r.orPostpone(r.overwrite)},
@@ -196,11 +200,11 @@ type openFolder struct {
 	root *os.Root
 }
 
-func (f *openFolder) open(workspace *os.Root, rel string) (err error) {
+func (f *openFolder) open(workspace tree, rel string) (err error) {
 	if f.root == nil || f.path != rel {
 		f.close()
 		f.path = rel
-		f.root, err = workspace.OpenRoot(rel)
+		f.root, err = workspace.OpenRoot(workspace.at(rel))
 	}
 	return err
 }

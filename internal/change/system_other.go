@@ -3,6 +3,7 @@
 package change
 
 import (
+	"errors"
 	"io/fs"
 	"os"
 )
@@ -11,6 +12,8 @@ import (
 const canReplace = false
 
 func hasOtherNames(fs.FileInfo) bool                   { return false }
+func ownerOf(fs.FileInfo) (user, group int)            { return 0, 0 }
+func makeFIFO(string) error                            { return errors.ErrUnsupported }
 func isOwn(fs.FileInfo) bool                           { return true }
 func checkWritable(string) error                       { return nil }
 func attributesOfPath(string, fs.FileInfo) *attributes { return nil }

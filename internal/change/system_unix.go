@@ -16,6 +16,13 @@ const canReplace = true
 
 func hasOtherNames(info fs.FileInfo) bool { return info.Sys().(*syscall.Stat_t).Nlink > 1 }
 
+func ownerOf(info fs.FileInfo) (user, group int) {
+	stat := info.Sys().(*syscall.Stat_t)
+	return int(stat.Uid), int(stat.Gid)
+}
+
+func makeFIFO(name string) error { return unix.Mkfifo(name, 0o600) }
+
 // isOwn reports whether the user may change a file's mode.
 func isOwn(info fs.FileInfo) bool {
 	return os.Geteuid() == 0 || int(info.Sys().(*syscall.Stat_t).Uid) == os.Geteuid()
@@ -41,8 +48,8 @@ func attributesOfFile(file *os.File) *attributes {
 }
 
 func readAttributes(info fs.FileInfo, list func([]byte) (int, error), get func(string, []byte) (int, error)) *attributes {
-	stat := info.Sys().(*syscall.Stat_t)
-	a := &attributes{User: int(stat.Uid), Group: int(stat.Gid)}
+	a := &attributes{}
+	a.User, a.Group = ownerOf(info)
 	keys, _ := readSized(list)
 	for key := range strings.FieldsFuncSeq(string(keys), func(r rune) bool { return r == 0 }) {
 		if value, err := readSized(func(buffer []byte) (int, error) { return get(key, buffer) }); err == nil {

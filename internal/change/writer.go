@@ -30,6 +30,7 @@ type Writer struct {
 	Root     string   // the workspace; no symlink leads a write out of it
 	Note     string   // the private file that describes the job under way
 	Contents Contents // holds every Before and After of a job
+	Moved    string   // the private folder for the versions that are moved
 }
 
 // Job is changes that are made together. It is stored in the note.
@@ -41,6 +42,14 @@ type Job struct {
 	// Restores says that the job brings back what was recorded, and is not an edit. Every mode is then exact, where
 	// an edit's 0 is the default. A file that a program has open keeps its inode. New contents are not synced.
 	Restores bool `json:"restores,omitempty"`
+
+	Locks []string        `json:"locks,omitempty"` // git's lock files, which are held while the job runs
+	First map[string]bool `json:"-"`               // paths that are in place before any other changes, as git's objects must be
+
+	// Sources has, by path, the files that are the new versions already. Unless it is nil, every mode is exact.
+	Sources map[string]string `json:"-"`
+	// CopiesNothing gives up an old version that is to be moved, if the file system would only let it be copied.
+	CopiesNothing bool `json:"-"`
 }
 
 type note struct {
@@ -51,7 +60,7 @@ type note struct {
 // Write makes all of a job's changes, or none. When the files are in place it passes the changes, with their real
 // modes, to commit, which records them. If that fails too, they are taken back.
 func (w Writer) Write(job Job, commit func([]Change) error) error {
-	root, err := os.OpenRoot(w.Root)
+	root, err := w.openTree(job)
 	if err != nil {
 		return err
 	}
@@ -60,10 +69,15 @@ func (w Writer) Write(job Job, commit func([]Change) error) error {
 		return errors.Join(err, w.Forget())
 	}
 	run := w.newRun(root, job)
-	if err = run.apply(); err == nil {
+	if err = root.lock(job); err == nil {
+		err = run.apply()
+	}
+	if err == nil {
 		err = commit(run.changes(func(*task) bool { return true }))
 	}
-	if err != nil {
+	if err == nil {
+		w.finish(root, job)
+	} else {
 		touched := run.changes(func(t *task) bool { return t.touched })
 		if _, failed := w.rollBack(root, job, touched, nil); failed != nil {
 			return fmt.Errorf("%w. Some files could not be put back yet (%w): rein tries again when it is next used", err, failed)
@@ -71,6 +85,25 @@ func (w Writer) Write(job Job, commit func([]Change) error) error {
 	}
 	_ = w.Forget() // a note that stays is found to be out of date
 	return err
+}
+
+// Finish clears up after a job that was committed just before a kill.
+func (w Writer) Finish(job Job) error {
+	root, err := w.openTree(job)
+	if err != nil {
+		return err
+	}
+	w.finish(root, job)
+	return root.Close()
+}
+
+func (w Writer) finish(root tree, job Job) {
+	root.unlock(job)
+	for _, c := range job.Changes {
+		if job.Sources[c.Path] == "" {
+			w.DropMoved(c.After)
+		}
+	}
 }
 
 func (w Writer) saveNote(job Job) error {
@@ -90,7 +123,7 @@ func (w Writer) syncNote() error {
 	return errors.Join(w.Contents.Sync(), file.Sync(), file.Close())
 }
 
-// Unfinished returns the job that a kill cut short, or nil. The caller rolls it back, unless it was committed, and then
+// Unfinished returns the job that a kill cut short, or nil. The caller rolls it back, or finishes it if it was committed, and then
 // calls Forget.
 func (w Writer) Unfinished() (*Job, error) {
 	data, err := os.ReadFile(w.Note)

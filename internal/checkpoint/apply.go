@@ -17,7 +17,7 @@ func (r *Restore) Apply(skipConflicts bool) error {
 	s := r.store
 	return s.withHistory(func(h history, stepRunning bool) error {
 		if stepRunning {
-			return errRunning
+			return ErrRunning
 		}
 		if h.lastID != r.lastID {
 			return fmt.Errorf("the history has changed since this %s was planned: run it again", r.kind)
@@ -53,7 +53,7 @@ func (r *Restore) apply(skipConflicts bool) error {
 		}
 	}
 	err := s.restore(r.kind, todo, change.Merge(slices.Concat(todo, r.alreadyDone)), func(list string) ([]record, error) {
-		restore := record{Kind: r.kind, Mark: r.turn, Steps: r.steps, Changes: list}
+		restore := record{Kind: r.kind, Mark: r.turn, Steps: r.steps, Changes: list, Partial: r.partial}
 		return []record{restore, {Kind: kindDone}}, s.keep(r.kind, r.superseded)
 	})
 	if err != nil {
@@ -92,14 +92,14 @@ type savedFile struct {
 // saveOldVersions makes sure that the store has all that is about to be overwritten or removed, or notes why it cannot.
 func (r *Restore) saveOldVersions(saved map[string]savedFile) error {
 	s := r.store
-	refused, err := s.admitToKept(r.Changes)
+	refused, err := s.admitToKept(change.Ordinary(r.todo))
 	if err != nil {
 		return err
 	}
 	maps.Copy(r.unkept, refused)
-	for _, c := range r.Changes {
+	for _, c := range r.todo {
 		_, done := saved[c.Path]
-		if done || refused[c.Path] != nil || c.Before.Hash == "" || c.Before.Stored() && s.blobs.holds(c.Before.Hash) {
+		if done || refused[c.Path] != nil || c.Before.Hash == "" || c.Before.Moved != "" || c.Before.Stored() && s.blobs.holds(c.Before.Hash) {
 			continue
 		}
 		if file, err := s.saveLoose(c.Path, c.Before); err != nil {
@@ -139,7 +139,7 @@ func (s *Store) saveLoose(rel string, v change.Version) (_ savedFile, err error)
 
 // withSaved returns the changes with the saved files as their Before.
 func (r *Restore) withSaved(saved map[string]savedFile) []change.Change {
-	todo := slices.Clone(r.Changes)
+	todo := slices.Clone(r.todo)
 	var moved []string
 	for i, c := range todo {
 		file, found := saved[c.Path]

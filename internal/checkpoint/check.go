@@ -19,42 +19,50 @@ type checker struct {
 	isFolder func(rel string) bool
 	obstacle func(change.Change) error
 
-	todo      map[string]change.Change // by path
-	conflicts map[string]bool
-	notes     map[string][]string // paths, by reason
+	todo       map[string]change.Change // by path
+	conflicts  map[string]bool
+	notes      map[string][]string // paths, by reason
+	leftGroups map[string]string   // the note for each group that stays as it is
 }
 
 // check compares what is wanted with the files, and sets the exported fields.
 func (r *Restore) check() error {
 	k := checker{
-		restore:   r,
-		isFolder:  r.store.workspace.realFolders(),
-		obstacle:  r.store.writer().Obstacles(),
-		todo:      make(map[string]change.Change, len(r.wanted)),
-		conflicts: maps.Clone(r.editedBetween),
-		notes:     map[string][]string{},
+		restore:    r,
+		isFolder:   r.store.workspace.realFolders(),
+		obstacle:   r.store.writer().Obstacles(),
+		todo:       make(map[string]change.Change, len(r.wanted)),
+		conflicts:  maps.Clone(r.editedBetween),
+		notes:      map[string][]string{},
+		leftGroups: map[string]string{},
 	}
 	r.alreadyDone, r.Obstacles = nil, map[string]error{}
 	if err := k.readCurrent(); err != nil {
 		return err
 	}
 	for i, want := range r.wanted {
-		k.decide(want, r.current[i].version())
+		if now := r.current[i].version(); want.Group() != "" {
+			k.decideInGroup(want, now)
+		} else {
+			k.decide(want, now)
+		}
 	}
 	k.keepDatabasesWhole()
-	for _, want := range slices.Backward(r.wanted) {
-		k.keepIfNotEmpty(want.Path)
+	k.keepFoldersInUse()
+	if k.leaveBrokenGroups() {
+		k.keepFoldersInUse()
 	}
 
-	r.Changes = make([]change.Change, 0, len(k.todo))
+	r.todo = make([]change.Change, 0, len(k.todo))
 	for _, want := range r.wanted {
 		if c, ok := k.todo[want.Path]; ok {
-			r.Changes = append(r.Changes, c)
+			r.todo = append(r.todo, c)
 			if r.duringJob[c.Path] {
 				k.note(noteDuringJob, c.Path)
 			}
 		}
 	}
+	r.Changes = withGroupsAsFolders(r.todo)
 	r.Conflicts, r.Notes = slices.Sorted(maps.Keys(k.conflicts)), slices.Clone(r.stepNotes)
 	for _, reason := range slices.Sorted(maps.Keys(k.notes)) {
 		r.Notes = append(r.Notes, reason+firstFew(k.notes[reason])+".")
@@ -124,12 +132,12 @@ func (k *checker) decide(want change.Change, now change.Version) {
 		delete(k.conflicts, rel)
 	case k.conflicts[rel]:
 	case now.Same(goal):
-		if !want.Before.Uncovered {
+		if !want.Before.Uncovered || want.Before.Moved != "" {
 			k.restore.alreadyDone = append(k.restore.alreadyDone, want)
 		}
 	case goal == movedIn && now.Exists():
 		k.note(noteMovedIn, rel)
-	case goal.Uncovered && !goal.Mode.IsDir():
+	case k.isLost(goal):
 		k.note(noteUnsaved, rel)
 	case !goal.Exists() && k.isBeyondCover(want.Before, now):
 		k.note(noteKept, rel)
@@ -142,16 +150,27 @@ func (k *checker) decide(want change.Change, now change.Version) {
 	}
 }
 
+// isLost reports whether a version is a file that the store cannot give back.
+func (k *checker) isLost(v change.Version) bool {
+	return v.Uncovered && !v.Mode.IsDir() && !k.restore.store.writer().HasMoved(v)
+}
+
 // isBeyondCover reports whether a created path is one that undo leaves: a special file, or a large one that a command made.
 func (k *checker) isBeyondCover(recorded, now change.Version) bool {
+	if recorded.Moved != "" {
+		return false
+	}
 	large := now.Size > k.restore.store.limits.file && (!recorded.Stored() || !now.Same(recorded))
 	return large || now.Uncovered && !now.Mode.IsRegular()
 }
 
 // add makes a wanted change part of the restore, unless something stands in its way.
 func (k *checker) add(want change.Change, now change.Version) {
-	c := change.Change{Path: want.Path, Before: now, After: want.After, InPlace: want.InPlace}
-	c.After.Uncovered = false
+	c := want
+	c.Before, c.After.Uncovered = now, want.After.Moved != ""
+	if now.Same(want.Before) {
+		c.Before.Moved = want.Before.Moved
+	}
 	if c.After.Exists() && now.Exists() && want.Before.Attrs == c.After.Attrs && now.Mode.Type() == c.After.Mode.Type() {
 		c.After.Attrs = now.Attrs // the steps left the owner alone, so whatever it is now stays
 	}
@@ -159,7 +178,7 @@ func (k *checker) add(want change.Change, now change.Version) {
 		k.block(c.Path, why)
 		return
 	}
-	if want.After.Uncovered {
+	if want.After.Uncovered && want.After.Mode.IsDir() {
 		k.note(noteEmpty, c.Path)
 	}
 	k.todo[c.Path] = c
@@ -176,6 +195,12 @@ func (k *checker) willBeFolder(rel string) bool {
 func (k *checker) isRedoneFile(recorded, now change.Version) bool {
 	alike := now.Mode == recorded.Mode && now.Size == recorded.Size
 	return recorded.Uncovered && now.Stored() && alike && k.restore.store.blobs.holds(now.Hash)
+}
+
+func (k *checker) keepFoldersInUse() {
+	for _, want := range slices.Backward(k.restore.wanted) {
+		k.keepIfNotEmpty(want.Path)
+	}
 }
 
 // keepIfNotEmpty keeps a folder that is to go but would not be empty. If a file was to take its place, that is a conflict.
@@ -203,7 +228,7 @@ func (k *checker) keepIfNotEmpty(rel string) {
 	delete(k.todo, rel)
 	if c.After.Exists() {
 		k.conflicts[rel] = true
-	} else if !allRecorded { // a recorded path that stays has its own note or conflict
+	} else if !allRecorded && c.Group() == "" { // a recorded path that stays has its own note or conflict
 		k.note(noteHolds, rel)
 	}
 }

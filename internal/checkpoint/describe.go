@@ -20,6 +20,8 @@ const (
 	noteEmpty       = "Ignored folder restored without its content: "
 	noteIgnored     = "Not restored, because undo does not cover ignored folders: "
 	noteDuringJob   = "Changed while a background job ran, so this may take back an edit of yours: "
+	noteGitMoved    = "Git has moved on since, so its commits, branches and index are left as they are: "
+	noteRebuilt     = "Build output that has changed since is left as it is: "
 	noteJobOutlived = "A background job was still running when the turn ended. Undo does not cover what it wrote after that."
 	noteUnscanned   = "Undo does not cover commands in this workspace, so whatever they did is left as it is."
 	noteUnseen      = "Whatever its commands did in places that undo does not cover, such as ignored folders, is left as it is."
@@ -39,8 +41,11 @@ func (r *Restore) String() string {
 		for i, c := range r.Changes {
 			paths[i] = c.Path
 		}
-		verb := map[string]string{kindUndo: "Undid", kindRedo: "Redid", kindRewind: "Rewound"}[r.kind]
+		verb := map[string]string{kindUndo: "Undid", kindRedo: "Redid", kindRewind: "Rewound", kindTakeBack: "Took back"}[r.kind]
 		sentences[0] = fmt.Sprintf("%s the changes to %s.", verb, NamePaths(paths))
+	}
+	if slices.ContainsFunc(r.Changes, func(c change.Change) bool { return c.Git != "" }) {
+		sentences = append(sentences, "That includes git's commits, branches and index.")
 	}
 	if changed := r.ChangedSince(); len(changed) > 0 {
 		sentences = append(sentences, fmt.Sprintf("Left as you changed them: %s.", NamePaths(changed)))

@@ -3,9 +3,7 @@ package checkpoint
 import (
 	"bytes"
 	"cmp"
-	"encoding/binary"
 	"fmt"
-	"hash/crc32"
 	"os"
 	"path/filepath"
 	"strings"
@@ -26,7 +24,7 @@ type gitState struct {
 	Branch string `json:"branch,omitempty"` // empty if HEAD is detached
 	Commit string `json:"commit,omitempty"`
 	Stash  int64  `json:"stash,omitempty"`  // the size of the stash's log
-	Staged uint32 `json:"staged,omitempty"` // see stagedSum
+	Staged uint32 `json:"staged,omitempty"` // see repo.StagedSum
 	Tables string `json:"tables,omitempty"` // with a reftable, this stands for the branch, the commit and the stash
 }
 
@@ -60,7 +58,7 @@ func (r *repository) read(root string) {
 	index, err := os.Stat(filepath.Join(own, "index"))
 	if err != nil || !os.SameFile(index, r.index) || !index.ModTime().Equal(r.index.ModTime()) || index.Size() != r.index.Size() {
 		entries, _ := textfile.ReadFile(filepath.Join(own, "index"), maxGitList)
-		state.Staged = stagedSum(entries, hashSize(common))
+		state.Staged = repo.StagedSum(common, entries)
 	}
 	r.state, r.index = state, index
 }
@@ -81,43 +79,6 @@ func commitOf(common, ref string) string {
 		return ""
 	}
 	return string(before[bytes.LastIndexByte(before, '\n')+1:])
-}
-
-func hashSize(common string) int {
-	if config, _ := textfile.ReadFile(filepath.Join(common, "config"), maxGitList); bytes.Contains(config, []byte("objectformat = sha256")) {
-		return 32
-	}
-	return 20
-}
-
-// stagedSum is a checksum of the mode, object and name of each entry in git's index; see gitformat-index(5).
-// It leaves out the times and sizes, which `git status` rewrites without staging anything.
-func stagedSum(index []byte, hashSize int) (sum uint32) {
-	const headerSize, atMode, atObject, hasMoreFlags = 12, 24, 40, 0x40
-	if len(index) < headerSize {
-		return 0
-	}
-	version, count := binary.BigEndian.Uint32(index[4:]), binary.BigEndian.Uint32(index[8:])
-	atFlags := atObject + hashSize
-	for rest := index[headerSize:]; count > 0 && len(rest) > atFlags+4; count-- {
-		atName := atFlags + 2
-		if rest[atFlags]&hasMoreFlags != 0 {
-			atName += 2
-		}
-		if version == 4 { // a number comes first: how much of the previous name to drop
-			_, length := binary.Uvarint(rest[atName:])
-			atName += max(length, 0)
-		}
-		end := atName + bytes.IndexByte(rest[atName:], 0)
-		sum = crc32.Update(sum, crc32.IEEETable, rest[atMode:atMode+4])
-		sum = crc32.Update(sum, crc32.IEEETable, rest[atObject:end])
-		next := end + 1
-		if version < 4 {
-			next = (next + 7) &^ 7
-		}
-		rest = rest[min(next, len(rest)):]
-	}
-	return sum
 }
 
 // note says what undo leaves of the change. It is empty if there is nothing.

@@ -15,15 +15,16 @@ import (
 	"rein/internal/stored"
 )
 
-// The kinds of record. An undo, a redo and a rewind are restores, and each is followed by a done.
+// The kinds of record. An undo, a redo, a rewind and a take back are restores, and each is followed by a done.
 const (
-	kindStep    = "step"
-	kindUndo    = "undo"
-	kindRedo    = "redo"
-	kindRewind  = "rewind"
-	kindRecover = "recover" // follows the step of a `rein recover`, with the same changes
-	kindDone    = "done"    // the restore just before it was finished
-	kindAborted = "cut"     // the restore just before it, of format 1, was cut short and has been cleared up
+	kindStep     = "step"
+	kindUndo     = "undo"
+	kindRedo     = "redo"
+	kindRewind   = "rewind"
+	kindTakeBack = "take back"
+	kindRecover  = "recover" // follows the step of a `rein recover`, with the same changes
+	kindDone     = "done"    // the restore just before it was finished
+	kindAborted  = "cut"     // the restore just before it, of format 1, was cut short and has been cleared up
 )
 
 // record is one line of the journal.
@@ -36,17 +37,20 @@ type record struct {
 	Ignored   string      `json:"ignored,omitempty"`   // the same for what a command changed in ignored folders, with no contents
 	Steps     []string    `json:"steps,omitempty"`     // the records that a restore takes back or applies again
 	Late      bool        `json:"late,omitempty"`      // found after a kill, or after an error at the step's end
-	Write     bool        `json:"write,omitempty"`     // by a file tool, so that these changes are certainly the step's
+	Write     bool        `json:"write,omitempty"`     // by a file tool or from a rehearsal, so that these changes are certainly the step's
 	Disputed  bool        `json:"disputed,omitempty"`  // late and younger than the kill, so they may be the user's
 	Unscanned bool        `json:"unscanned,omitempty"` // a command ran where commands are not covered
 	Git       []gitChange `json:"git,omitempty"`
 	Job       jobPhase    `json:"job,omitempty"`
+	OnlyBuild bool        `json:"only_build,omitempty"` // the step changed nothing but build output
+	Partial   bool        `json:"partial,omitempty"`    // the restore is of its own paths only, and the rest of its step stays
 
-	length int // of the line that it was read from
+	without []string // of a step in a history: the Changes of the partial restores that have taken paths out of it
+	length  int      // of the line that it was read from
 }
 
 func (r record) isRestore() bool {
-	return r.Kind == kindUndo || r.Kind == kindRedo || r.Kind == kindRewind
+	return r.Kind == kindUndo || r.Kind == kindRedo || r.Kind == kindRewind || r.Kind == kindTakeBack
 }
 
 func (r record) sameTurn(other record) bool { return r.turn() == other.turn() }
@@ -157,7 +161,18 @@ func (j journal) readLines(wanted func(line []byte) bool) ([]record, error) {
 	return records, err
 }
 
-func (j journal) changes(r record) ([]change.Change, error) { return j.list(r.Changes) }
+func (j journal) changes(r record) ([]change.Change, error) {
+	changes, err := j.list(r.Changes)
+	for _, hash := range r.without {
+		takenBack, failed := j.list(hash)
+		err = errors.Join(err, failed)
+		changes = slices.DeleteFunc(changes, func(c change.Change) bool {
+			_, found := change.Index(takenBack, c.Path)
+			return found
+		})
+	}
+	return changes, err
+}
 
 func (j journal) readStep(r record) (stepChanges, error) {
 	covered, err := j.changes(r)
@@ -196,7 +211,7 @@ func replay(records []record) history {
 		case r.Kind == kindStep:
 			steps[r.ID] = r
 			h.applied = append(h.applied, r)
-			if r.Changes != "" { // running the tests after an undo leaves redo possible
+			if r.Changes != "" && !r.OnlyBuild { // running the tests after an undo leaves redo possible
 				h.undone = nil
 			}
 		case r.Kind == kindRecover:
@@ -208,10 +223,36 @@ func replay(records []record) history {
 	return h
 }
 
+// addPartial takes a restore's paths out of its step, or for a redo gives them back.
+func (h *history) addPartial(restore record, isItsStep func(record) bool, steps map[string]record) {
+	redo := restore.Kind == kindRedo
+	if redo {
+		h.undone = h.undone[:max(0, len(h.undone)-1)]
+	} else {
+		h.undone = append(h.undone, restore)
+	}
+	for i, step := range h.applied {
+		if !isItsStep(step) {
+			continue
+		}
+		if redo {
+			step.without = step.without[:max(0, len(step.without)-1)]
+		} else {
+			step.without = append(slices.Clip(step.without), restore.Changes)
+		}
+		h.applied[i], steps[step.ID] = step, step
+	}
+}
+
 func (h *history) addRestore(restore record, steps map[string]record) {
 	h.restores = append(h.restores, restore)
+	isItsStep := func(step record) bool { return slices.Contains(restore.Steps, step.ID) }
+	if restore.Partial {
+		h.addPartial(restore, isItsStep, steps)
+		return
+	}
 	if restore.Kind != kindRedo {
-		h.applied = slices.DeleteFunc(h.applied, func(step record) bool { return slices.Contains(restore.Steps, step.ID) })
+		h.applied = slices.DeleteFunc(h.applied, isItsStep)
 		hasChanges := func(id string) bool { step, kept := steps[id]; return !kept || step.Changes != "" }
 		if slices.ContainsFunc(restore.Steps, hasChanges) {
 			h.undone = append(h.undone, restore)

@@ -24,10 +24,13 @@ type Kept struct {
 }
 
 // isKeepable reports whether v is a file or a symlink that can be put back from the store.
-func isKeepable(v change.Version) bool { return v.Stored() || v.Link != "" }
+func isKeepable(v change.Version) bool {
+	return v.Stored() || v.Link != "" || v.Moved != "" && v.Mode.IsRegular()
+}
 
 // keep notes that the Before of each change is to stay in the store. The caller holds the file lock.
 func (s *Store) keep(kind string, changes []change.Change) error {
+	changes = change.Ordinary(changes)
 	if !slices.ContainsFunc(changes, func(c change.Change) bool { return isKeepable(c.Before) }) {
 		return nil
 	}
@@ -65,7 +68,7 @@ func (s *Store) readKept() ([]Kept, error) {
 		}
 		var batch []Kept
 		for _, c := range changes {
-			if isKeepable(c.Before) {
+			if isKeepable(c.Before) && (c.Before.Moved == "" || s.writer().HasMoved(c.Before)) { // or it has been moved back
 				counts[c.Path]++
 				batch = append(batch, Kept{Path: c.Path, Version: c.Before, Time: r.Time, By: r.Kind, Number: counts[c.Path]})
 			}
@@ -96,8 +99,9 @@ func Latest(kept []Kept) (latest []Kept) {
 func sizesOf(kept []Kept) (sizes map[string]int64, total int64) {
 	sizes = map[string]int64{}
 	for _, k := range kept {
-		total += k.Size - sizes[k.Hash]
-		sizes[k.Hash] = k.Size
+		name := cmp.Or(k.Moved, k.Hash)
+		total += k.Size - sizes[name]
+		sizes[name] = k.Size
 	}
 	return sizes, total
 }
@@ -139,7 +143,12 @@ func (s *Store) Forget(rel string) error {
 		}
 		for i, r := range records {
 			changes, _ := s.kept.changes(r) // a list that is lost keeps nothing
-			changes = slices.DeleteFunc(changes, func(c change.Change) bool { return isAtOrBelow(c.Path, rel) })
+			changes = slices.DeleteFunc(changes, func(c change.Change) bool {
+				if isAtOrBelow(c.Path, rel) {
+					s.writer().DropMoved(c.Before)
+				}
+				return isAtOrBelow(c.Path, rel)
+			})
 			if records[i].Changes, err = s.kept.putChanges(changes); err != nil {
 				return err
 			}

@@ -24,16 +24,26 @@ type Part struct {
 // content, or Land fails with [change.ErrChanged]. It returns what it recorded for each part, sorted by path: the
 // changes with their real modes, and the folders that they needed.
 func (s *Store) Land(ctx context.Context, parts ...Part) (recorded [][]change.Change, err error) {
-	err = s.use(ctx, func() error {
-		return s.apartFromCommands(ctx, func() (written []change.Change, err error) {
-			err = s.withFileLock(func() (err error) {
-				recorded, err = s.land(ctx, parts)
-				return err
-			})
-			return slices.Concat(recorded...), err
-		})
+	err = s.asStep(ctx, func() (_ []change.Change, err error) {
+		recorded, err = s.land(ctx, parts)
+		return slices.Concat(recorded...), err
 	})
 	return recorded, err
+}
+
+// asStep runs write with the locks held, and with no earlier write left unfinished. It returns what it changed.
+func (s *Store) asStep(ctx context.Context, write func() ([]change.Change, error)) error {
+	return s.use(ctx, func() error {
+		return s.apartFromCommands(ctx, func() (written []change.Change, err error) {
+			err = s.withFileLock(func() (err error) {
+				if err = s.recoverWrite(); err == nil {
+					written, err = write()
+				}
+				return err
+			})
+			return written, err
+		})
+	})
 }
 
 // apartFromCommands runs write so that a command that is running is not charged with its changes. The caller holds mu.
@@ -57,9 +67,6 @@ func (s *Store) apartFromCommands(ctx context.Context, write func() ([]change.Ch
 }
 
 func (s *Store) land(ctx context.Context, parts []Part) ([][]change.Change, error) {
-	if err := s.recoverWrite(); err != nil {
-		return nil, err
-	}
 	l := s.newLanding(ctx)
 	steps := make([][]change.Change, len(parts))
 	for i, part := range parts {

@@ -98,7 +98,7 @@ func (o *onlyCopies) isLoss(c change.Change) bool {
 // destroys reports whether a file or a folder lost any content. Appending to a file, or changing its mode, loses none.
 func destroys(c change.Change) bool {
 	before, after := c.Before, c.After
-	if !before.Exists() || before == movedIn || !before.Mode.IsRegular() && !before.Mode.IsDir() {
+	if !before.Exists() || before == movedIn || before.Moved != "" || !before.Mode.IsRegular() && !before.Mode.IsDir() {
 		return false
 	}
 	sameContent := before.Hash != "" && before.Hash == after.Hash && before.Size == after.Size

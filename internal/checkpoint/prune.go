@@ -40,7 +40,7 @@ func abandoned(dir string) bool {
 // files always stays, and so does what is kept for `rein recover`, which does not count against these limits.
 // Contents move, so it does nothing while another process has the store open. The caller holds all three locks.
 func (s *Store) prune() error {
-	if err := s.expireKept(); err != nil {
+	if err := errors.Join(s.expireKept(), s.trimMovedFiles()); err != nil {
 		return err
 	}
 	tree := &s.recorder.snapshot.tree

@@ -16,7 +16,7 @@ import (
 func (s *Store) PutBack(versions ...Kept) (paths []string, err error) {
 	err = s.withHistory(func(_ history, stepRunning bool) error {
 		if stepRunning {
-			return errRunning
+			return ErrRunning
 		}
 		changes, err := s.changesToPutBack(versions)
 		if err != nil || len(changes) == 0 {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"syscall"
+	"time"
 
 	"rein/internal/change"
 )
@@ -15,13 +16,13 @@ var (
 	// ErrConflict is what Apply returns when it has changed nothing because of Restore.Conflicts.
 	ErrConflict = errors.New("files have changed since")
 
-	// A running command would be charged with the restore's changes, and its turn is not yet whole.
-	errRunning = errors.New("a rein is in the middle of a step in this workspace: wait for it to end, or interrupt it")
+	// ErrRunning refuses a restore: a running command would be charged with the restore's changes, and its turn is not yet whole.
+	ErrRunning = errors.New("a rein is in the middle of a step in this workspace: wait for it to end, or interrupt it")
 )
 
 // Restore is a planned undo, redo or rewind. Apply brings its fields up to date.
 type Restore struct {
-	Changes   []change.Change  // Before is now, After is what it will be; the conflicts are not among them
+	Changes   []change.Change  // Before is now, After is what it will be; the conflicts are not among them, and a group is one folder
 	Conflicts []string         // paths that have changed since, which stay as they are
 	Obstacles map[string]error // the conflicts that have not changed but cannot be restored, and why
 	Notes     []string         // what else cannot be put back and why, a sentence each
@@ -31,6 +32,7 @@ type Restore struct {
 
 	// From the journal.
 	lastID        string          // its newest record when this was planned
+	began         time.Time       // when the first step was recorded; zero for a redo
 	turn          Mark            // of the first step
 	steps         []string        // the IDs of the steps that it takes back or applies again
 	wanted        []change.Change // sorted by path; Before is what should be there now
@@ -38,9 +40,11 @@ type Restore struct {
 	duringJob     map[string]bool // paths that changed while a background job ran
 	superseded    []change.Change // each Before is a version from between those steps, which is kept too
 	stepNotes     []string        // what those steps did that cannot be taken back
+	partial       bool            // it is of some of their paths only
 	turnsRemain   bool            // a further undo would find an earlier turn
 
 	// From the files.
+	todo        []change.Change  // Changes, with each path of a group
 	current     []*entry         // what is at each wanted path
 	unkept      map[string]error // the paths of which Apply could keep no copy, and why
 	alreadyDone []change.Change  // the wanted changes that have come about, as in a restore that was cut short
@@ -71,6 +75,20 @@ func (s *Store) Rewind(conversation string, step int) (*Restore, error) {
 	})
 }
 
+// TakeBack plans to take back what one step changed, or only what it changed at or below some paths. Later steps stay.
+func (s *Store) TakeBack(conversation string, step int, paths ...string) (*Restore, error) {
+	return s.plan(kindTakeBack, func(r *Restore, h history) error {
+		err := r.takeBack(h.applied, func(rec record) bool { return rec.Conversation == conversation && rec.Step == step })
+		if err == nil && len(paths) > 0 {
+			r.narrowTo(paths)
+		}
+		if err == nil && len(r.wanted) == 0 {
+			return ErrNothing
+		}
+		return err
+	})
+}
+
 // Redo plans to take back the last undo or rewind, unless a step has changed files since.
 func (s *Store) Redo() (*Restore, error) {
 	return s.plan(kindRedo, func(r *Restore, h history) error {
@@ -79,7 +97,7 @@ func (s *Store) Redo() (*Restore, error) {
 		}
 		undo := h.undone[len(h.undone)-1]
 		changes, err := s.journal.changes(undo)
-		r.turn, r.steps = undo.Mark, undo.Steps
+		r.turn, r.steps, r.partial = undo.Mark, undo.Steps, undo.Partial
 		for _, c := range change.Net(changes) {
 			r.wanted = append(r.wanted, c.Reversed())
 		}
@@ -95,7 +113,7 @@ func (s *Store) plan(kind string, choose func(*Restore, history) error) (*Restor
 	r := &Restore{store: s, kind: kind, editedBetween: map[string]bool{}}
 	err := s.withHistory(func(h history, stepRunning bool) error {
 		if stepRunning {
-			return errRunning
+			return ErrRunning
 		}
 		if err := choose(r, h); err != nil {
 			return err
@@ -149,7 +167,7 @@ func (s *Store) Changes(conversation string) ([]change.Change, error) {
 			if err != nil {
 				return err
 			}
-			all = append(all, changes...)
+			all = append(all, change.Ordinary(changes)...)
 		}
 		return nil
 	})

@@ -41,7 +41,7 @@ func (s *Store) Restored(since time.Time, conversation string) ([]Restoration, e
 			if err != nil {
 				return err
 			}
-			for _, c := range change.Net(changes) {
+			for _, c := range change.Net(change.Ordinary(changes)) {
 				all, causes[c.Path] = append(all, c), r.cause()
 			}
 		}

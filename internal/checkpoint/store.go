@@ -31,6 +31,7 @@ type limits struct {
 	past           int64 // bytes of contents that only past steps need
 	journal        int64 // bytes
 	kept           int64 // bytes of the contents that restores have overwritten or removed
+	moved          int64 // see MaxMoved
 }
 
 // Store is one workspace's undo data. It is safe for concurrent use, by several processes too.
@@ -71,7 +72,7 @@ func Open(stateDir, root string) *Store {
 		blobs:     contents,
 		journal:   journal{name: filepath.Join(dir, "journal.jsonl"), blobs: contents},
 		kept:      journal{name: filepath.Join(dir, "kept.jsonl"), blobs: contents},
-		limits:    limits{file: 32 << 20, entries: 250_000, bytes: 4 << 30, past: 1 << 30, journal: 2 << 20, kept: 8 << 30},
+		limits:    limits{file: 32 << 20, entries: 250_000, bytes: 4 << 30, past: 1 << 30, journal: 2 << 20, kept: 8 << 30, moved: MaxMoved},
 		slack:     2 * heartbeat,
 		scanMu:    semaphore.NewWeighted(1),
 		mu:        semaphore.NewWeighted(1),
@@ -95,6 +96,8 @@ func (s *Store) Close() {
 // Content returns the bytes of a file's version, or a symlink's target. A folder and a missing path have none.
 func (s *Store) Content(v change.Version) (content []byte, err error) {
 	switch {
+	case v.Moved != "":
+		return nil, errors.New("too large to show")
 	case v.Uncovered && !v.Mode.IsDir():
 		return nil, errors.New("undo does not cover this file, so its content was not saved")
 	case !v.Stored():

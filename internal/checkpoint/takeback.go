@@ -2,6 +2,7 @@ package checkpoint
 
 import (
 	"maps"
+	"path"
 	"slices"
 
 	"rein/internal/change"
@@ -31,7 +32,7 @@ func (r *Restore) takeBack(records []record, chosen func(record) bool) error {
 	if len(steps) == 0 {
 		return ErrNothing
 	}
-	r.turn, r.steps = steps[0].turn(), append(ids, r.steps...)
+	r.began, r.turn, r.steps = steps[0].Time, steps[0].turn(), append(ids, r.steps...)
 	r.findEditsBetween(steps)
 
 	net := mergeCovered(steps)
@@ -55,6 +56,24 @@ func (r *Restore) takeBack(records []record, chosen func(record) bool) error {
 	return nil
 }
 
+// narrowTo keeps the wanted changes at or below some paths, and those to the folders above them that follow from these.
+func (r *Restore) narrowTo(paths []string) {
+	chosen, holdsChosen, holdsOther := map[string]bool{}, map[string]bool{}, map[string]bool{}
+	for _, c := range slices.Backward(r.wanted) {
+		named := slices.ContainsFunc(paths, func(top string) bool { return isAtOrBelow(c.Path, top) })
+		needed := c.After.Mode.IsDir() && !c.Before.Mode.IsDir() || !c.After.Exists() && !holdsOther[c.Path]
+		if chosen[c.Path] = named || holdsChosen[c.Path] && needed; chosen[c.Path] {
+			holdsChosen[path.Dir(c.Path)] = true
+		} else {
+			holdsOther[path.Dir(c.Path)] = true
+		}
+	}
+	isOther := func(c change.Change) bool { return !chosen[c.Path] }
+	r.wanted, r.superseded = slices.DeleteFunc(r.wanted, isOther), slices.DeleteFunc(r.superseded, isOther)
+	maps.DeleteFunc(r.editedBetween, func(rel string, _ bool) bool { return !chosen[rel] })
+	r.partial, r.stepNotes = true, nil
+}
+
 func mergeCovered(steps []stepChanges) []change.Change {
 	var all []change.Change
 	for _, step := range steps {
@@ -73,7 +92,8 @@ func (r *Restore) findEditsBetween(steps []stepChanges) {
 				original[c.Path] = c.Before
 			}
 			// Nothing of the user's is lost if the step found what the last one left, or what is to be put back.
-			follows := !seen || c.Before.Same(previous.After) || c.Before.Same(original[c.Path])
+			follows := !seen || c.Before.Same(previous.After) || c.Before.Same(original[c.Path]) ||
+				isSameByOtherName(previous.After, c.Before) || r.store.isRefreshedIndex(c, previous.After, c.Before)
 			// The same change is recorded twice if a kill falls between the journal and the index.
 			repeated := step.Late && c == previous
 			if step.Disputed || !follows && !repeated {
@@ -82,6 +102,11 @@ func (r *Restore) findEditsBetween(steps []stepChanges) {
 			latest[c.Path] = c
 		}
 	}
+}
+
+// isSameByOtherName is the most that can be said where one step knew a file by its time and the next by its hash.
+func isSameByOtherName(a, b change.Version) bool {
+	return (a.Moved != "" && b.Stored() || a.Stored() && b.Moved != "") && a.Mode == b.Mode && a.Size == b.Size
 }
 
 // supersededVersions returns the changes that replaced what an earlier command left, oldest first. That version may be

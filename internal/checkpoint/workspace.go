@@ -3,7 +3,6 @@ package checkpoint
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"io/fs"
 	"math"
@@ -51,7 +50,7 @@ func (e *entry) coversContent() bool { return e != nil && e.Mode.IsDir() && !e.e
 
 // uncover names a file by its time, since its content is not to be had.
 func (e *entry) uncover(info fs.FileInfo) {
-	e.Uncovered, e.Hash = true, fmt.Sprintf("@%d", info.ModTime().UnixNano())
+	e.Uncovered, e.Hash = true, change.TimeHash(info)
 }
 
 // changeOf describes the way from one entry to another.

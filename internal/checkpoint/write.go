@@ -12,13 +12,14 @@ import (
 )
 
 func (s *Store) writer() change.Writer {
-	return change.Writer{Root: s.workspace.root, Note: filepath.Join(s.dir, "writing.json"), Contents: s.blobs}
+	return change.Writer{Root: s.workspace.root, Note: filepath.Join(s.dir, "writing.json"), Contents: s.blobs, Moved: s.movedDir()}
 }
 
 // write changes the workspace, wholly or not at all. The job counts as done once the journal has the records that
 // describe returns for it, of which the last gets the job's ID. The caller holds mu and the file lock.
 func (s *Store) write(job change.Job, describe func(made []change.Change) ([]record, error)) error {
 	job.ID = rand.Text()[:12]
+	followGitRules(&job)
 	if err := s.blobs.flush(); err != nil {
 		return err
 	}
@@ -59,10 +60,13 @@ func (s *Store) recoverWrite() error {
 	if err != nil {
 		return err
 	}
-	if !slices.ContainsFunc(records, func(r record) bool { return r.ID == job.ID }) {
-		if err := s.rollBack(*job); err != nil {
-			return err
-		}
+	if slices.ContainsFunc(records, func(r record) bool { return r.ID == job.ID }) {
+		err = s.writer().Finish(*job)
+	} else {
+		err = s.rollBack(*job)
+	}
+	if err != nil {
+		return err
 	}
 	return errors.Join(s.dropUnlistedFiles(), s.writer().Forget())
 }
@@ -114,8 +118,8 @@ func describeRollback(job change.Job, back change.Rollback, failure error) (noti
 
 // filesOf returns the paths of changes, but for those that concern only a folder.
 func filesOf(changes []change.Change) (paths []string) {
-	for _, c := range changes {
-		if isKeepable(c.Before) || isKeepable(c.After) {
+	for _, c := range withGroupsAsFolders(changes) {
+		if isKeepable(c.Before) || isKeepable(c.After) || c.Group() != "" {
 			paths = append(paths, c.Path)
 		}
 	}

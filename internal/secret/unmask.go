@@ -28,6 +28,25 @@ func (k *Keeper) View(original string) View {
 	return v
 }
 
+// Or returns a view that also knows the masks on those lines of an older one that v lacks. A text from which hunks were
+// dropped has lines of both.
+func (v View) Or(older View) View {
+	has := map[string]bool{}
+	for line := range strings.Lines(v.Text) {
+		has[line] = true
+	}
+	text, values := []string{v.Text}, older.values
+	for line := range strings.Lines(older.Text) {
+		masks := strings.Count(line, Masked)
+		if masks > 0 && !has[line] {
+			text, v.values = append(text, line), slices.Concat(v.values, values[:masks])
+		}
+		values = values[masks:]
+	}
+	v.Text = strings.Join(text, "\n")
+	return v
+}
+
 // Unmask takes the view's text after any changes, and puts each value back where its mask now stands.
 // It fails if it is not sure which value a mask stands for. Two lines such as A=[hidden key] and B=[hidden key] may change
 // places, and keep their values.

@@ -35,3 +35,14 @@ func Either[T ~string](choices []T) string {
 	last := len(names) - 1
 	return strings.Join(names[:last], ", ") + " or " + names[last]
 }
+
+// Size writes a number of bytes in the largest unit of which it has ten: "9000 bytes", "31 MB".
+func Size(bytes int64) string {
+	unit := "bytes"
+	for _, larger := range []string{"KB", "MB", "GB"} {
+		if bytes >= 10<<10 {
+			bytes, unit = bytes>>10, larger
+		}
+	}
+	return fmt.Sprint(bytes, " ", unit)
+}

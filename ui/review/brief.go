@@ -41,7 +41,7 @@ type excerpt struct {
 // NewBrief reads a few of the files. It is as slow as content is.
 func NewBrief(changes []change.Change, content Content) *Brief {
 	reads, size := 0, int64(0)
-	files := Load(changes, func(path string, version change.Version) (string, error) {
+	files := change.Load(changes, func(path string, version change.Version) (string, error) {
 		if reads++; reads > briefReads || size+version.Size > briefBytes {
 			return "", errors.New("open it to see the diff")
 		}

@@ -177,7 +177,7 @@ func TestLoadPairsRenamesByContent(t *testing.T) {
 	made := func(path, text string) change.Change { return change.Change{Path: path, After: version(text)} }
 	long := numbered(9, "line %d\n")
 	var got []string
-	for _, file := range review.Load([]change.Change{
+	for _, file := range change.Load([]change.Change{
 		gone("a/x", "same"), gone("a/y", "same"), gone("a/empty", ""), gone("a/long", long), gone("a/other", "}\nthis is gone\n"), gone("a/png", "\x00"),
 		made("b/y", "same"), made("b/z", "same"), made("b/copy", "same"), made("b/empty", ""), made("b/edited", long+"more\n"),
 		made("b/new", "}\n}\n}\n}\n}\n}\n"), made("b/png", "\x00"), made("b/gif", "\x00\x00"),
@@ -197,7 +197,7 @@ func TestLoadPairsRenamesByContent(t *testing.T) {
 
 func TestLoadNamesAFolderOnlyIfNothingInItDoes(t *testing.T) {
 	folder := change.Version{Mode: fs.ModeDir | 0o755}
-	v := review.Files(dark, review.Load([]change.Change{
+	v := review.Files(dark, change.Load([]change.Change{
 		{Path: "a", After: folder}, {Path: "a/b", After: folder}, {Path: "a/b/link", After: change.Version{Mode: fs.ModeSymlink, Link: "x"}},
 		{Path: "empty", Before: folder},
 	}, nil))

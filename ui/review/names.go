@@ -30,7 +30,7 @@ func Name(name string) string {
 // describe says what happens to a file, as in "created" or "renamed from a.sh, mode 644 → 755".
 func describe(file change.File) string {
 	before, after, folder := file.Before, file.After, ""
-	if IsFolder(file.Change) {
+	if file.IsFolder() {
 		folder = "folder "
 	}
 	var facts []string
@@ -70,11 +70,6 @@ func mode(of, other fs.FileMode) string {
 
 func modeChanges(file change.File) bool {
 	return file.Before.Exists() && file.After.Exists() && file.Before.Mode != file.After.Mode
-}
-
-// IsFolder reports whether a change is only to a folder, such as one that came or went with its files.
-func IsFolder(c change.Change) bool {
-	return (c.Before.Mode.IsDir() || !c.Before.Exists()) && (c.After.Mode.IsDir() || !c.After.Exists())
 }
 
 // hasHeading reports whether a diff has rows above it. A lone file has them only for what its title does not say.

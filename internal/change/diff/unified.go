@@ -47,3 +47,9 @@ func position(start, end int) string {
 	}
 	return fmt.Sprintf("%d,%d", min(start+1, end), end-start)
 }
+
+// Revised tells a model what was written to a file of which the user kept only some changes.
+func Revised(name, before, after string) string {
+	const note = "The user dropped or edited part of the changes to %s. Only this was written; do not put the rest back unasked:\n%s"
+	return fmt.Sprintf(note, name, Unified(before, after))
+}

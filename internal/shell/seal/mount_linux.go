@@ -141,7 +141,8 @@ func (b *builder) overlay(m mount) error {
 			}
 			defer actAs(0, os.Getgid()) //nolint:errcheck // the next mount would fail
 		}
-		return unix.Mount("overlay", target, "overlay", flags|unix.MS_NOSUID|unix.MS_NODEV, fmt.Sprintf(options, names...)+",userxattr")
+		// Landing tells a copied file from a new one by its time of access, so reading must not renew that.
+		return unix.Mount("overlay", target, "overlay", flags|unix.MS_NOSUID|unix.MS_NODEV|unix.MS_NOATIME, fmt.Sprintf(options, names...)+",userxattr")
 	})
 }
 

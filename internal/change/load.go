@@ -1,22 +1,20 @@
-package review
+package change
 
 import (
 	"cmp"
 	"path"
 	"slices"
 	"strings"
-
-	"rein/internal/change"
 )
 
 // Past these, a file is named without its diff, and says so.
 const mostFiles, mostBytes = 2000, 32 << 20
 
 // Load reads the text of recorded changes, and joins a deletion and a creation into a rename where the content says so.
-func Load(changes []change.Change, content func(path string, version change.Version) (string, error)) []change.File {
+func Load(changes []Change, content func(path string, version Version) (string, error)) []File {
 	files := withoutImpliedFolders(changes)
 	files = joinRenames(files, sameContent(files))
-	read := func(path string, version change.Version) (string, error) {
+	read := func(path string, version Version) (string, error) {
 		if version.Hash == "" {
 			return "", nil
 		}
@@ -27,7 +25,13 @@ func Load(changes []change.Change, content func(path string, version change.Vers
 		file := &files[i]
 		need := file.Before.Size + file.After.Size
 		switch {
-		case (file.Before.Uncovered || file.After.Uncovered) && !IsFolder(file.Change):
+		case file.Git == file.Path:
+			file.NoText = "git's own state"
+		case file.Build == file.Path:
+			file.NoText = "build output"
+		case file.Before.Moved != "" || file.After.Moved != "":
+			file.NoText = "too large to show"
+		case (file.Before.Uncovered || file.After.Uncovered) && !file.IsFolder():
 			file.NoText = "its content was not kept"
 		case file.Before.Hash == file.After.Hash:
 		case count == mostFiles || size+need > mostBytes:
@@ -47,14 +51,14 @@ func Load(changes []change.Change, content func(path string, version change.Vers
 }
 
 // withoutImpliedFolders leaves out a folder that came or went with something in it, as "a" does with "a/b.txt".
-func withoutImpliedFolders(changes []change.Change) (files []change.File) {
+func withoutImpliedFolders(changes []Change) (files []File) {
 	parents := map[string]bool{}
 	for _, c := range changes {
 		parents[path.Dir(c.Path)] = true
 	}
 	for _, c := range changes {
-		if implied := IsFolder(c) && c.Before.Exists() != c.After.Exists() && parents[c.Path]; !implied {
-			files = append(files, change.File{Change: c})
+		if implied := c.IsFolder() && c.Before.Exists() != c.After.Exists() && parents[c.Path]; !implied {
+			files = append(files, File{Change: c})
 		}
 	}
 	return files
@@ -63,26 +67,29 @@ func withoutImpliedFolders(changes []change.Change) (files []change.File) {
 // rename holds the indexes of a deleted file and of the created file that it became.
 type rename struct{ from, to int }
 
-func deleted(file change.File) bool {
+func deleted(file File) bool {
 	return file.Before.Size > 0 && file.Before.Hash != "" && !file.After.Exists()
 }
-func created(file change.File) bool {
+func created(file File) bool {
 	return file.After.Size > 0 && file.After.Hash != "" && !file.Before.Exists()
 }
 
 // sameContent finds files that moved unchanged. Among equal files, those that kept their name pair first.
-func sameContent(files []change.File) (renames []rename) {
-	type key struct{ hash, name string }
+func sameContent(files []File) (renames []rename) {
+	type key struct {
+		hash, name string
+		size       int64
+	}
 	paired := make([]bool, len(files))
 	for _, name := range []func(string) string{path.Base, func(string) string { return "" }} {
 		gone := map[key][]int{}
 		for i, file := range files {
-			if k := (key{file.Before.Hash, name(file.Path)}); deleted(file) && !paired[i] {
+			if k := (key{file.Before.Hash, name(file.Path), file.Before.Size}); deleted(file) && !paired[i] {
 				gone[k] = append(gone[k], i)
 			}
 		}
 		for i, file := range files {
-			if k := (key{file.After.Hash, name(file.Path)}); created(file) && !paired[i] && len(gone[k]) > 0 {
+			if k := (key{file.After.Hash, name(file.Path), file.After.Size}); created(file) && !paired[i] && len(gone[k]) > 0 {
 				renames = append(renames, rename{gone[k][0], i})
 				paired[gone[k][0]], paired[i], gone[k] = true, true, gone[k][1:]
 			}
@@ -92,7 +99,7 @@ func sameContent(files []change.File) (renames []rename) {
 }
 
 // similarContent finds files that moved and changed: more than half of the bytes of each are in lines that both have.
-func similarContent(files []change.File) (renames []rename) {
+func similarContent(files []File) (renames []rename) {
 	source := map[string]int{} // for each line, a deleted file that held it
 	for i, file := range files {
 		if deleted(file) {
@@ -106,7 +113,7 @@ func similarContent(files []change.File) (renames []rename) {
 		if !created(file) || len(source) == 0 {
 			continue
 		}
-		votes, best := map[int]int{}, none
+		votes, best := map[int]int{}, -1
 		for line := range strings.Lines(file.New) {
 			if from, ok := source[line]; ok && !paired[from] {
 				if votes[from] += len(line); votes[from] > votes[best] {
@@ -114,7 +121,7 @@ func similarContent(files []change.File) (renames []rename) {
 				}
 			}
 		}
-		if best != none && 2*sharedBytes(files[best].Old, file.New) > max(len(files[best].Old), len(file.New)) {
+		if best >= 0 && 2*sharedBytes(files[best].Old, file.New) > max(len(files[best].Old), len(file.New)) {
 			renames, paired[best] = append(renames, rename{best, i}), true
 		}
 	}
@@ -135,11 +142,11 @@ func sharedBytes(before, after string) (size int) {
 }
 
 // joinRenames makes one file of each pair, in the place of the created one.
-func joinRenames(files []change.File, renames []rename) []change.File {
+func joinRenames(files []File, renames []rename) []File {
 	for _, r := range renames {
 		from, to := &files[r.from], &files[r.to]
 		to.From, to.Before, to.Old = from.Path, from.Before, from.Old
-		*from = change.File{}
+		*from = File{}
 	}
-	return slices.DeleteFunc(files, func(file change.File) bool { return file == change.File{} })
+	return slices.DeleteFunc(files, func(file File) bool { return file == File{} })
 }

@@ -1,0 +1,105 @@
+package checkpoint
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"rein/internal/change"
+)
+
+// MaxMoved is how many bytes of moved files undo keeps. Build output has as much again, so that it pushes out nothing else.
+const MaxMoved = 4 << 30
+
+// The folders in moved/. Each holds a folder for each step, named by batchName, in which its files are numbered.
+const (
+	movedBuild = "build"
+	movedOther = "other"
+	batchName  = "%020d-%d" // the time in nanoseconds, and the bytes that it counts for
+)
+
+func (s *Store) movedDir() string { return filepath.Join(s.dir, "moved") }
+
+func movedKind(c change.Change) string {
+	if c.Build != "" {
+		return movedBuild
+	}
+	return movedOther
+}
+
+// movedBytes gives, by kind, how much of one side of the changes is moved.
+func movedBytes(changes []change.Change, side func(change.Change) change.Version) map[string]int64 {
+	bytes := map[string]int64{}
+	for _, c := range changes {
+		if v := side(c); v.Moved != "" {
+			bytes[movedKind(c)] += v.Size
+		}
+	}
+	return bytes
+}
+
+func before(c change.Change) change.Version { return c.Before }
+func after(c change.Change) change.Version  { return c.After }
+
+// TooLarge reports whether the changes delete or overwrite more than undo can keep.
+func TooLarge(changes []change.Change) bool {
+	bytes := movedBytes(changes, before)
+	return max(bytes[movedBuild], bytes[movedOther]) > MaxMoved
+}
+
+// nameMovedFiles gives each version that is ToBeMoved its place in the store.
+func nameMovedFiles(changes []change.Change) {
+	old, made, now := movedBytes(changes, before), movedBytes(changes, after), time.Now().UnixNano()
+	batches := map[string]string{}
+	for _, kind := range []string{movedBuild, movedOther} { // a batch holds the old files, or after an undo the new ones
+		batches[kind] = path.Join(kind, fmt.Sprintf(batchName, now, max(old[kind], min(made[kind], MaxMoved))))
+	}
+	for i := range changes {
+		c := &changes[i]
+		for side, v := range []*change.Version{&c.Before, &c.After} {
+			if v.Moved != "" {
+				v.Moved = fmt.Sprint(batches[movedKind(*c)], "/", 2*i+side)
+			}
+		}
+	}
+}
+
+// trimMovedFiles deletes the batches that are too old or do not fit, oldest first, but for those that `rein recover`
+// lists. The caller holds the file lock.
+func (s *Store) trimMovedFiles() error {
+	var unwanted []string
+	for _, kind := range []string{movedBuild, movedOther} {
+		batches, err := os.ReadDir(filepath.Join(s.movedDir(), kind))
+		if err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return err
+		}
+		room := s.limits.moved
+		for _, batch := range slices.Backward(batches) {
+			var made, bytes int64
+			_, _ = fmt.Sscanf(batch.Name(), batchName, &made, &bytes) // a stray name is too old
+			if bytes <= room && time.Since(time.Unix(0, made)) <= KeptFor {
+				room -= bytes
+			} else {
+				unwanted = append(unwanted, path.Join(kind, batch.Name()))
+			}
+		}
+	}
+	if len(unwanted) == 0 {
+		return nil
+	}
+	kept, err := s.readKept()
+	if err != nil {
+		return err
+	}
+	for _, batch := range unwanted {
+		if !slices.ContainsFunc(kept, func(k Kept) bool { return path.Dir(k.Moved) == batch }) {
+			err = errors.Join(err, os.RemoveAll(filepath.Join(s.movedDir(), batch)))
+		}
+	}
+	return err
+}

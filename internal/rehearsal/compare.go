@@ -1,0 +1,152 @@
+package rehearsal
+
+import (
+	"context"
+	"io"
+	"io/fs"
+	"os"
+	"runtime"
+	"slices"
+	"strings"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"rein/internal/change"
+	"rein/internal/checkpoint"
+	"rein/internal/crash"
+	"rein/internal/repo"
+	"rein/internal/textfile"
+)
+
+const (
+	// Past these, an ignored folder's changed files are not read.
+	maxIgnoredFiles, maxIgnoredBytes = 1000, 64 << 20
+
+	maxIndexSize = 256 << 20
+)
+
+// compareAll gives each pair its Before and After.
+func compareAll(ctx context.Context, pairs []*pair, started time.Time) error {
+	markBulk(pairs)
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(min(runtime.GOMAXPROCS(0), 8))
+	for batch := range slices.Chunk(pairs, 32) {
+		group.Go(func() error {
+			defer crash.Guard()
+			for _, p := range batch {
+				if err := p.compare(started); err != nil {
+					return err
+				}
+			}
+			return ctx.Err()
+		})
+	}
+	return group.Wait()
+}
+
+func markBulk(pairs []*pair) {
+	files, bytes := map[string]int{}, map[string]int64{}
+	for _, p := range pairs {
+		for _, info := range []fs.FileInfo{p.realInfo, p.upperInfo} {
+			if p.ignored != "" && isFile(info) && info.Size() <= textfile.MaxSize {
+				files[p.ignored]++
+				bytes[p.ignored] += info.Size()
+			}
+		}
+	}
+	for _, p := range pairs {
+		p.bulk = files[p.ignored] > maxIgnoredFiles || bytes[p.ignored] > maxIgnoredBytes
+	}
+}
+
+func isFile(info fs.FileInfo) bool { return info != nil && info.Mode().IsRegular() }
+
+func (p *pair) compare(started time.Time) (err error) {
+	if p.Git != "" && p.realInfo == nil && strings.HasSuffix(p.Path, ".lock") {
+		return nil // a git that was cut short left it, and it would stop every other
+	}
+	p.InPlace = p.isWrittenThroughLink()
+	unread := p.Build != "" || p.bulk || p.Git != "" && p.gitKind() == repo.Object
+	if p.Before, err = versionOf(p.real, p.realInfo, unread, p.InPlace); err != nil {
+		return err
+	}
+	if p.After, err = versionOf(p.upper, p.upperInfo, unread, p.InPlace); err != nil {
+		return err
+	}
+	if err := p.settleUnread(); err != nil {
+		return err
+	}
+	if p.Git != "" && p.gitKind() == repo.Index && isFile(p.realInfo) && isFile(p.upperInfo) {
+		if p.staged = p.stagedIn(p.real); p.staged == p.stagedIn(p.upper) { // `git status` rewrites it, and stages nothing
+			p.After = p.Before
+		}
+	}
+	if p.differs() && p.realInfo != nil {
+		p.stale = changedSince(p.realInfo, started) && (!p.realInfo.IsDir() || p.After.Mode.IsDir())
+		p.busy = isFile(p.realInfo) && change.IsBeingWritten(p.real)
+	}
+	return nil
+}
+
+// versionOf knows a file by its time if it is to be unread, is large or may not be read, but never if it is to be whole.
+func versionOf(name string, info fs.FileInfo, unread, whole bool) (v change.Version, err error) {
+	if info == nil {
+		return v, nil
+	}
+	v.Mode = info.Mode() & change.ModeBits
+	switch v.Mode.Type() {
+	case fs.ModeDir:
+	case fs.ModeSymlink:
+		v.Link, err = os.Readlink(name)
+	case fs.ModeNamedPipe:
+		v.Uncovered, v.Moved = true, checkpoint.ToBeMoved
+	case 0:
+		if whole || !unread && info.Size() <= textfile.MaxSize {
+			if v.Hash, v.Size, err = hashOf(name); !os.IsPermission(err) {
+				return v, err
+			}
+		}
+		return change.Version{Mode: v.Mode, Size: info.Size(), Hash: change.TimeHash(info), Uncovered: true, Moved: checkpoint.ToBeMoved}, nil
+	default:
+		v.Uncovered = true
+	}
+	return v, err
+}
+
+func hashOf(name string) (hash string, size int64, err error) {
+	file, err := openUnnoticed(name)
+	if err != nil {
+		return "", 0, err
+	}
+	defer file.Close()
+	return change.CopyHashed(io.Discard, file)
+}
+
+// settleUnread reads two files of one size that are known only by their times. A file that is opened for writing is in
+// the copy whether it changes or not, and `tar x` can change one and leave it its time.
+func (p *pair) settleUnread() error {
+	if !isFile(p.realInfo) || !isFile(p.upperInfo) || p.Before.Moved == "" || p.After.Moved == "" || p.Before.Size != p.After.Size {
+		return nil
+	}
+	sameTime := p.Before.Hash == p.After.Hash
+	if p.Build != "" && !sameTime { // the next build goes by its time, so that is change enough
+		return nil
+	}
+	before, errBefore := versionOf(p.real, p.realInfo, false, true)
+	after, err := versionOf(p.upper, p.upperInfo, false, true)
+	switch {
+	case errBefore != nil:
+		return errBefore
+	case before.Same(after):
+		p.After = p.Before
+	case sameTime && before.Hash != after.Hash:
+		p.Before, p.After = before, after
+	}
+	return err
+}
+
+func (p *pair) stagedIn(name string) uint32 {
+	index, _ := textfile.ReadFile(name, maxIndexSize) // one that cannot be read stages nothing
+	return repo.StagedSum(strings.TrimSuffix(p.real, strings.TrimPrefix(p.Path, p.Git)), index)
+}

@@ -1,0 +1,132 @@
+package rehearsal
+
+import (
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"rein/internal/checkpoint"
+	"rein/internal/ignore"
+	"rein/internal/repo"
+)
+
+// toolCaches are the ends of the paths of folders that tools keep only to be quicker next time.
+var toolCaches = []string{
+	"/__pycache__", "/.pytest_cache", "/.mypy_cache", "/.ruff_cache", "/.hypothesis",
+	"/node_modules/.cache", "/node_modules/.vite", "/node_modules/.vite-temp", "/node_modules/.vitest", "/node_modules/.tmp",
+}
+
+// isToolCache is false for a cache from which the command has only deleted: then that is what it was for.
+func isToolCache(p *pair) bool {
+	name := filepath.ToSlash(p.real)
+	if !isFolder(p.upperInfo) || !slices.ContainsFunc(toolCaches, func(end string) bool { return strings.HasSuffix(name, end) }) {
+		return false
+	}
+	if p.realInfo != nil && !p.realInfo.IsDir() {
+		return false
+	}
+	deletes, writes := false, false
+	_ = filepath.WalkDir(p.upper, func(_ string, entry fs.DirEntry, err error) error {
+		if writes = err != nil || entry.Type().IsRegular(); writes {
+			return fs.SkipAll
+		}
+		deletes = deletes || entry.Type()&fs.ModeDevice != 0
+		return nil
+	})
+	return writes || !deletes
+}
+
+// keepWarm keeps a cache for the next command, unless git would then see it. Some caches ignore themselves.
+func (w *walk) keepWarm(p *pair, at place) {
+	if _, err := os.Lstat(filepath.Join(p.upper, ignore.FileName)); at.ignored != "" || err == nil {
+		rel, _ := filepath.Rel(w.top, p.real) // both are absolute
+		w.warm = append(w.warm, filepath.ToSlash(rel))
+	}
+}
+
+// place says what a path is part of. The real .gitignore files decide, so that a command cannot pass off its
+// changes as build output by ignoring them first.
+type place struct {
+	rules               func() *ignore.Rules // in force in the folder that is being listed; nil outside the workspace
+	git, build, ignored string               // the top folder of each kind that the path is in
+}
+
+// of returns the place of an entry in outer's folder.
+func (outer place) of(p *pair) place {
+	at, name := outer, path.Base(p.Path)
+	onlyFolder := (p.realInfo == nil || p.realInfo.IsDir()) && (p.upperInfo == nil || p.upperInfo.IsDir())
+	switch {
+	case at.git != "":
+	case name == ".git" && onlyFolder && at.build == "":
+		at = place{git: p.Path}
+	case at.ignored == "" && at.rules != nil:
+		if at.rules().Ignores(p.real, onlyFolder) {
+			at.ignored = p.Path
+		}
+		// `dist/*` ignores all that a folder holds, and not the folder itself.
+		if at.build == "" && onlyFolder && checkpoint.IsBuildFolder(name) &&
+			(at.ignored != "" || at.rules().Enter(p.real).Ignores(filepath.Join(p.real, "any name"), false)) {
+			at.build = p.Path
+		}
+	}
+	return at
+}
+
+// inside returns the place of a folder's entries.
+func (w *walk) inside(at place, folder *pair) place {
+	if outer := at.rules; folder.Path == "." {
+		at.rules = sync.OnceValue(func() *ignore.Rules { return ignore.For(folder.real) })
+	} else if outer != nil && isFolder(folder.realInfo) {
+		at.rules = sync.OnceValue(func() *ignore.Rules { return outer().Enter(folder.real) })
+	}
+	return at
+}
+
+// exceptTracked makes ordinary the files that git tracks although they are ignored, such as a committed dist/index.js.
+func (w *walk) exceptTracked() {
+	tops := map[string][]string{} // by repository
+	for _, p := range w.pairs {
+		if p.ignored == p.Path {
+			root := repo.Root(filepath.Dir(p.real))
+			tops[root] = append(tops[root], p.real)
+		}
+	}
+	delete(tops, "")
+	for root, paths := range tops {
+		for some := range slices.Chunk(paths, 500) {
+			tracked, _ := repo.Query(w.ctx, root, append([]string{"--literal-pathspecs", "ls-files", "-z", "--"}, some...)...)
+			for _, name := range tracked {
+				rel, _ := filepath.Rel(w.workspace, filepath.Join(root, name)) // both are absolute
+				w.makeOrdinary(filepath.ToSlash(rel))
+			}
+		}
+	}
+}
+
+// makeOrdinary does the same for the folders that come or go with the file.
+func (w *walk) makeOrdinary(rel string) {
+	for p := find(w.pairs, rel); p != nil && (p.Build != "" || p.ignored != ""); p = find(w.pairs, path.Dir(p.Path)) {
+		p.Build, p.ignored = "", ""
+	}
+}
+
+func (p *pair) gitKind() repo.FileKind { return repo.KindOf(strings.TrimPrefix(p.Path, p.Git)) }
+
+// isGitLeftover reports whether a change in git's folder is nothing by itself.
+// `git stash && make && git stash pop` leaves new objects and lines in a log, and git as it was.
+func (p *pair) isGitLeftover() bool {
+	if p.Git == "" || p.Git == p.Path {
+		return false
+	}
+	switch p.gitKind() {
+	case repo.Object:
+		return p.After.Exists() || p.IsFolder()
+	case repo.Scratch:
+		return p.IsFolder() || p.After.Exists() && (p.After.Size >= p.Before.Size || !strings.Contains(p.Path, "/logs/"))
+	}
+	return p.IsFolder() && p.Before.Exists() != p.After.Exists()
+}
