@@ -2,12 +2,11 @@ package history
 
 import (
 	"bytes"
+	"context"
 	"encoding/json"
 	"os"
-	"runtime"
-	"sync"
 
-	"rein/internal/crash"
+	"rein/internal/parallel"
 )
 
 // maxSize bounds what is read into memory; a conversation of 5,000 steps has about 15 MB.
@@ -59,19 +58,12 @@ func Read[R Record](path string) (Contents[R], error) {
 	return contents, nil
 }
 
-// decode uses every core, because decoding is most of the time that a long conversation takes to open.
+// decode uses several cores, because decoding is most of the time that a long conversation takes to open.
 func decode[R Record](lines [][]byte) (records []R, whole []bool) {
 	records, whole = make([]R, len(lines)), make([]bool, len(lines))
-	share := len(lines)/runtime.GOMAXPROCS(0) + 1
-	var decoders sync.WaitGroup
-	for first := 0; first < len(lines); first += share {
-		decoders.Go(func() {
-			defer crash.Guard()
-			for i := first; i < min(first+share, len(lines)); i++ {
-				whole[i] = json.Unmarshal(lines[i], &records[i]) == nil && records[i].Whole()
-			}
-		})
-	}
-	decoders.Wait()
+	_ = parallel.Each(context.Background(), len(lines), func(i int) error { // a bad line is marked, and is no failure
+		whole[i] = json.Unmarshal(lines[i], &records[i]) == nil && records[i].Whole()
+		return nil
+	})
 	return records, whole
 }

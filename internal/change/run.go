@@ -2,6 +2,7 @@ package change
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -12,9 +13,7 @@ import (
 	"sync"
 	"syscall"
 
-	"golang.org/x/sync/errgroup"
-
-	"rein/internal/crash"
+	"rein/internal/parallel"
 )
 
 // ownerBits let the owner work in a folder.
@@ -178,20 +177,10 @@ func (r *run) smallestFirst(tasks []*task, do action) error {
 	return r.downwards(tasks, do)
 }
 
+// inParallel works in batches, so that neighbouring tasks share an open folder. A write is never cancelled halfway.
 func (r *run) inParallel(tasks []*task, do action) error {
-	const batchSize = 32
-	if len(tasks) <= batchSize {
-		return r.downwards(tasks, do)
-	}
-	var group errgroup.Group
-	group.SetLimit(min(runtime.GOMAXPROCS(0), 8))
-	for batch := range slices.Chunk(tasks, batchSize) {
-		group.Go(func() error {
-			defer crash.Guard()
-			return r.downwards(batch, do)
-		})
-	}
-	return group.Wait()
+	batches := slices.Collect(slices.Chunk(tasks, 32))
+	return parallel.Each(context.Background(), len(batches), func(i int) error { return r.downwards(batches[i], do) })
 }
 
 // openFolder stays open from one task to the next, since most follow another in the same folder.

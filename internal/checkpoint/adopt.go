@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"rein/internal/change"
+	"rein/internal/parallel"
 )
 
 // ToBeMoved is the Moved of a version that [Store.Adopt] has yet to give a name.
@@ -42,7 +43,7 @@ func (s *Store) adopt(ctx context.Context, mark Mark, made Made) (recorded []cha
 		}
 	}
 	nameMovedFiles(changes)
-	if err := inParallel(ctx, len(changes), func(i int) error { return s.saveSides(ctx, &changes[i], &made) }); err != nil {
+	if err := parallel.Each(ctx, len(changes), func(i int) error { return s.saveSides(ctx, &changes[i], &made) }); err != nil {
 		return nil, err
 	}
 	job := change.Job{Name: "write", Changes: s.withReadOnlyFolders(changes), Sources: made.Sources, CopiesNothing: TooLarge(changes)}

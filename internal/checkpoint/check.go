@@ -11,6 +11,7 @@ import (
 	"slices"
 
 	"rein/internal/change"
+	"rein/internal/parallel"
 )
 
 // checker decides for each wanted change of a restore whether it can be made.
@@ -80,7 +81,7 @@ func (k *checker) readCurrent() error {
 	for i, want := range r.wanted {
 		reachable[i] = k.isFolder(path.Dir(want.Path)) // not safe for concurrent use
 	}
-	err := inParallel(s.ctx, len(r.wanted), func(i int) (err error) {
+	err := parallel.Each(s.ctx, len(r.wanted), func(i int) (err error) {
 		if !reachable[i] {
 			r.current[i] = nil
 			return nil

@@ -12,11 +12,8 @@ import (
 	"rein/internal/textfile"
 )
 
-// Bounds on what is read of git's files.
-const (
-	maxGitLine = 8 << 10
-	maxGitList = 256 << 20
-)
+// maxGitList bounds what is read of git's index and its packed refs.
+const maxGitList = 256 << 20
 
 // gitState is what a commit, a stash, a switch or a `git add` changes in a repository. Undo leaves all of it, and says so.
 // It is read from git's files, since starting git twice for each command would cost more than the rest of a checkpoint.
@@ -44,12 +41,12 @@ type repository struct {
 // read brings the state up to date. What cannot be read counts as absent.
 func (r *repository) read(root string) {
 	own, common := repo.GitDir(root), repo.CommonDir(root)
-	state := gitState{Commit: gitLine(own, "HEAD"), Staged: r.state.Staged}
+	state := gitState{Commit: repo.Line(own, "HEAD"), Staged: r.state.Staged}
 	if ref, attached := strings.CutPrefix(state.Commit, "ref: "); attached {
 		state.Branch, state.Commit = strings.TrimPrefix(ref, "refs/heads/"), commitOf(common, ref)
 	}
 	if state.Branch == ".invalid" {
-		state.Tables = gitLine(common, "reftable/tables.list")
+		state.Tables = repo.Line(common, "reftable/tables.list")
 	}
 	if log, err := os.Stat(filepath.Join(common, "logs/refs/stash")); err == nil {
 		state.Stash = log.Size()
@@ -63,14 +60,9 @@ func (r *repository) read(root string) {
 	r.state, r.index = state, index
 }
 
-func gitLine(dir, name string) string {
-	data, _ := textfile.ReadFile(filepath.Join(dir, name), maxGitLine)
-	return strings.TrimSpace(string(data))
-}
-
 // commitOf is empty for a branch that has no commit yet.
 func commitOf(common, ref string) string {
-	if commit := gitLine(common, ref); commit != "" {
+	if commit := repo.Line(common, ref); commit != "" {
 		return commit
 	}
 	packed, _ := textfile.ReadFile(filepath.Join(common, "packed-refs"), maxGitList)

@@ -54,7 +54,7 @@ func (s *Store) isPushed(c change.Change, since time.Time) bool {
 	return slices.ContainsFunc(remotes, func(remote os.DirEntry) bool {
 		ref := filepath.Join("refs/remotes", remote.Name(), branch)
 		info, err := os.Lstat(filepath.Join(folder, ref))
-		return err == nil && info.ModTime().After(since) && gitLine(folder, ref) == gitLine(folder, "refs/heads/"+branch)
+		return err == nil && info.ModTime().After(since) && repo.Line(folder, ref) == repo.Line(folder, "refs/heads/"+branch)
 	})
 }
 

@@ -13,6 +13,7 @@ import (
 
 	"rein/internal/change"
 	"rein/internal/crash"
+	"rein/internal/parallel"
 )
 
 var errTooLarge = errors.New("the workspace is too large")
@@ -61,7 +62,7 @@ func (s *scan) run() error {
 	tree, dirty := &s.snapshot.tree, s.snapshot.dirty
 	s.entries.Store(tree.entries)
 	s.bytes.Store(tree.bytes)
-	s.helpers.SetLimit(workers() - 1)
+	s.helpers.SetLimit(parallel.Workers() - 1)
 	for rel := range dirty {
 		if rel == "." {
 			s.list(rel, s.rulesOf(rel))
@@ -210,5 +211,5 @@ func (s *scan) saveContents() error {
 			return err
 		}
 	}
-	return inParallel(s.ctx, len(rest), func(i int) error { return s.save(rest[i]) })
+	return parallel.Each(s.ctx, len(rest), func(i int) error { return s.save(rest[i]) })
 }

@@ -2,6 +2,7 @@ package config
 
 import (
 	"cmp"
+	"slices"
 
 	"rein/internal/llm"
 	"rein/internal/secret"
@@ -43,7 +44,7 @@ func (s *Settings) pickKey(c choice, address string) (picked value, heldBack str
 // candidateKeys lists the keys that might serve a choice, strongest first.
 func (s *Settings) candidateKeys(c choice, address string) []key {
 	first, last := s.reinKeys(c, address)
-	keys := append(first, s.presetKeys(preset(c.provider), address)...)
+	keys := s.presetKeys(preset(c.provider), address)
 	for rank, l := range s.layers {
 		for _, e := range l.provider(c.provider) {
 			if e.is(apiKey) {
@@ -56,7 +57,7 @@ func (s *Settings) candidateKeys(c choice, address string) []key {
 	for _, p := range presetsAt(address) { // --base-url https://api.deepseek.com takes DEEPSEEK_API_KEY
 		keys = append(keys, s.presetKeys(p, address)...)
 	}
-	return append(keys, last...)
+	return slices.Concat(first, keys, last)
 }
 
 // reinKeys returns each REIN_API_KEY: in first if it comes before the provider's own keys, and in last if after them.

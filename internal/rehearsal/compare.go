@@ -5,16 +5,12 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"runtime"
-	"slices"
 	"strings"
 	"time"
 
-	"golang.org/x/sync/errgroup"
-
 	"rein/internal/change"
 	"rein/internal/checkpoint"
-	"rein/internal/crash"
+	"rein/internal/parallel"
 	"rein/internal/repo"
 	"rein/internal/textfile"
 )
@@ -29,20 +25,7 @@ const (
 // compareAll gives each pair its Before and After.
 func compareAll(ctx context.Context, pairs []*pair, started time.Time) error {
 	markBulk(pairs)
-	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(min(runtime.GOMAXPROCS(0), 8))
-	for batch := range slices.Chunk(pairs, 32) {
-		group.Go(func() error {
-			defer crash.Guard()
-			for _, p := range batch {
-				if err := p.compare(started); err != nil {
-					return err
-				}
-			}
-			return ctx.Err()
-		})
-	}
-	return group.Wait()
+	return parallel.Each(ctx, len(pairs), func(i int) error { return pairs[i].compare(started) })
 }
 
 func markBulk(pairs []*pair) {

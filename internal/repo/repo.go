@@ -44,7 +44,7 @@ func CommonDir(root string) string {
 
 // Pointer returns the real path that one of git's one-line files names, or "".
 func Pointer(file string) string {
-	target := strings.TrimSpace(strings.TrimPrefix(line(file), "gitdir:"))
+	target := strings.TrimSpace(strings.TrimPrefix(Line(file), "gitdir:"))
 	if target == "" {
 		return ""
 	}
@@ -58,7 +58,7 @@ func Pointer(file string) string {
 // Branch returns the branch that is checked out around dir, the start of the commit's hash if there is none, or "".
 func Branch(dir string) string {
 	for root := Root(dir); root != ""; root = Above(root) {
-		head := line(filepath.Join(GitDir(root), "HEAD"))
+		head := Line(GitDir(root), "HEAD")
 		if branch, ok := strings.CutPrefix(head, "ref: refs/heads/"); ok {
 			return strings.TrimSuffix(branch, ".invalid") // what HEAD says when the refs are in a reftable
 		}
@@ -69,8 +69,8 @@ func Branch(dir string) string {
 	return ""
 }
 
-// line is empty for a file that cannot be read.
-func line(file string) string {
-	data, _ := textfile.ReadFile(file, maxLine)
+// Line reads one of git's one-line files, given the parts of its path. It is empty if the file cannot be read.
+func Line(path ...string) string {
+	data, _ := textfile.ReadFile(filepath.Join(path...), maxLine)
 	return strings.TrimSpace(string(data))
 }

@@ -162,13 +162,14 @@ func (f *finder) secret(name, value string) {
 func (f *finder) unnamed(text string) {
 	words := strings.FieldsFunc(text, func(r rune) bool { return strings.ContainsRune(" \t\n\"'`", r) })
 	for i, word := range words {
-		if _, address, ok := strings.Cut(word, "://"); ok {
+		switch _, address, isURL := strings.Cut(word, "://"); {
+		case isURL:
 			f.address(address)
-		} else if strings.Contains(word, "@tcp(") { // Go's MySQL driver takes a URL without a scheme
+		case strings.Contains(word, "@tcp("): // Go's MySQL driver takes a URL without a scheme
 			f.address(word)
-		} else if i > 1 && strings.EqualFold(words[i-2], "Authorization:") && !isHarmless(word) { // after Basic or Bearer
+		case i > 1 && strings.EqualFold(words[i-2], "Authorization:") && !isHarmless(word): // after Basic or Bearer
 			f.secret("authorization", word)
-		} else if len(word) >= randomLength && !isPath(word) && !isHost(word) && !isDigest(word) {
+		case len(word) >= randomLength && !isPath(word) && !isHost(word) && !isDigest(word):
 			f.random(word, "+/=_-.")
 		}
 	}
