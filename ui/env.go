@@ -17,10 +17,11 @@ const quitDelay = 10 * time.Millisecond
 type env struct {
 	Options
 	*display
-	ctx    context.Context
-	focus  focus
-	chat   *chat
-	footer *footer
+	ctx        context.Context
+	focus      focus
+	chat       *chat
+	footer     *footer
+	protection *Protection // nil until it is known
 
 	blurred, mouseOff, quitting bool
 	lastWork                    chan struct{} // closed when the newest work of inOrder is done

@@ -36,8 +36,13 @@ func anyEvents(t *rapid.T, number int) []agent.Event {
 	call := called(number, rapid.IntRange(0, number-1).Draw(t, "parent"), text, other, text)
 	kind := rapid.SampledFrom([]tools.Kind{tools.Write, tools.Run, tools.Proposal, tools.MCP, tools.Fetch, tools.Read}).Draw(t, "kind")
 	changes := []change.Change{{Path: text, After: change.Version{Mode: 0o644, Hash: "h"}}}
+	rehearsed := tools.Subject{Command: text, Files: edited(text, text, other).Files, Rehearsed: &tools.Rehearsed{Output: text, Git: other, BuildOutput: []string{text}}}
+	walled := tools.Subject{Command: text, Rehearsed: &tools.Rehearsed{Output: text, Wall: other}}
+	asking := func(subject tools.Subject) []agent.Event {
+		return []agent.Event{{Kind: agent.Asking, Step: number, Review: &agent.Review{Kind: tools.Run, Subject: subject, Answer: make(chan agent.Decision, 1)}}}
+	}
 	all := [][]agent.Event{
-		call,
+		call, asking(rehearsed), asking(walled), ran(number, text, rewritten(other, text, other)),
 		{{Kind: agent.Started}, {Kind: agent.Prompted, Text: text}},
 		{{Kind: agent.Thinking, Step: number, Text: other}, {Kind: agent.Saying, Step: number, Text: text}},
 		{{Kind: agent.Calling, Step: number, Text: text}, {Kind: agent.Retrying, Text: other, Time: time.Now(), Wait: time.Minute}},
@@ -61,7 +66,7 @@ func anyEvents(t *rapid.T, number int) []agent.Event {
 var anyKey = rapid.SampledFrom([]tea.KeyPressMsg{
 	{Code: tea.KeyTab}, {Code: tea.KeyTab}, {Code: tea.KeyEnter}, {Code: tea.KeyEscape}, {Code: tea.KeyUp}, {Code: tea.KeyDown},
 	{Code: tea.KeyPgUp}, {Code: tea.KeyPgDown}, {Code: tea.KeyBackspace}, {Code: tea.KeySpace, Text: " "},
-	control('f'), control('r'), control('y'), control('j'), control('c'),
+	control('f'), control('r'), control('y'), control('j'), control('o'), control('c'),
 	letter('?'), letter('/'), letter('a'), letter('f'), letter('s'), letter('j'), letter('k'), letter('g'), letter('y'), letter('i'), letter('中'),
 })
 
@@ -76,14 +81,14 @@ func TestEveryFrameFitsAndHoldsOnlyText(t *testing.T) {
 			}
 		}
 		name, first := anyText.Draw(t, "name"), size()
-		m := newScreen(first.Width, first.Height, Options{Folder: name, Model: name, Suggestion: name, Skills: []knowledge.Skill{{Name: name, Description: name}}})
+		m := newScreen(first.Width, first.Height, Options{Content: (&disk{}).content, Folder: name, Model: name, Suggestion: name, Skills: []knowledge.Skill{{Name: name, Description: name}}})
 		m.header.branch, m.activity.jobs = name, []shell.JobInfo{{ID: 1, Command: name, Running: true}}
 		point := func() tea.Mouse {
 			return tea.Mouse{X: rapid.IntRange(0, m.Width).Draw(t, "x"), Y: rapid.IntRange(0, m.Height).Draw(t, "y"), Button: tea.MouseLeft}
 		}
 		number := 0
 		t.Repeat(map[string]func(*rapid.T){
-			"events": func(t *rapid.T) { number++; m.happen(anyEvents(t, number)...) },
+			"events": func(t *rapid.T) { number++; m.happenAndRead(anyEvents(t, number)...) },
 			"keys": func(t *rapid.T) {
 				for _, key := range rapid.SliceOfN(anyKey, 1, 3).Draw(t, "keys") {
 					m.hit(key)

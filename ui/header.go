@@ -2,6 +2,7 @@ package ui
 
 import (
 	"fmt"
+	"time"
 
 	tea "charm.land/bubbletea/v2"
 
@@ -26,6 +27,35 @@ func (h *header) readBranch() tea.Cmd {
 	}
 }
 
+// readProtection waits until the screen is up, so that launch has the machine to itself.
+func (h *header) readProtection() tea.Cmd {
+	const afterLaunch = 200 * time.Millisecond
+	return tea.Tick(afterLaunch, func(time.Time) tea.Msg {
+		found := h.Protection()
+		return then(func() tea.Cmd { h.protection = &found; return nil })
+	})
+}
+
+// confinement names what this machine can do with a command, and where it falls short, what tells the fix.
+func (h *header) confinement() (facts []string) {
+	p, th := h.protection, h.Theme
+	switch {
+	case p == nil:
+		return nil
+	case p.Seal == nil:
+		facts = append(facts, th.Muted.Render("seal"))
+	case p.Sandbox == nil:
+		facts = append(facts, th.Warn.Render("sandbox only"))
+	}
+	if p.Sandbox != nil {
+		facts = append(facts, th.Warn.Render("no sandbox"))
+	}
+	if (p.Seal != nil || p.Sandbox != nil) && !h.narrow() {
+		facts[len(facts)-1] += th.Muted.Render(" (see rein doctor)")
+	}
+	return facts
+}
+
 // view shortens the folder first, and the guards last.
 func (h *header) view() string {
 	th, plan := h.Theme, h.timeline.Plan
@@ -39,9 +69,7 @@ func (h *header) view() string {
 	} else if len(plan.Steps) > 0 {
 		guards = append(guards, fmt.Sprintf("plan %d/%d", plan.Done(), len(plan.Steps)))
 	}
-	if h.NoSandbox {
-		guards = append(guards, th.Warn.Render("no sandbox"))
-	}
+	guards = append(guards, h.confinement()...)
 	left := th.Heading.Render(" rein") + "  "
 	if h.Label != "" {
 		left += th.Warn.Render(oneLine(h.Label)) + "  "

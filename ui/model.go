@@ -51,7 +51,7 @@ func (m *model) Init() tea.Cmd {
 	if m.replay() {
 		return tea.RequestBackgroundColor
 	}
-	return tea.Batch(tea.RequestBackgroundColor, listen(m.env, 0), m.composer.history.load(), m.header.readBranch(), m.activity.watchJobs())
+	return tea.Batch(tea.RequestBackgroundColor, listen(m.env, 0), m.composer.history.load(), m.header.readBranch(), m.header.readProtection(), m.activity.watchJobs())
 }
 
 func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {

@@ -69,6 +69,9 @@ type Host interface {
 	JobsChanged() <-chan struct{}
 }
 
+// Protection says why commands cannot be rehearsed in a seal, and why they cannot be confined. Each is nil if they can.
+type Protection struct{ Seal, Sandbox error }
+
 // Options say what the screen shows and drives.
 type Options struct {
 	// Agent and Host are nil for a replay, which shows Past.
@@ -80,10 +83,11 @@ type Options struct {
 
 	Folder, Model string
 	Label         string // marks a screen that is not the usual one, such as the demo
-	NoSandbox     bool
-	Instructions  []string // the instruction files that were loaded
-	Skills        []knowledge.Skill
-	History       prompts.File
+	// Protection may start a process, so it is asked in the background. It is nil for a replay.
+	Protection   func() Protection
+	Instructions []string // the instruction files that were loaded
+	Skills       []knowledge.Skill
+	History      prompts.File
 
 	Prompt     string // sent at start
 	Suggestion string // offered as the first prompt

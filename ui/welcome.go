@@ -29,5 +29,8 @@ func welcome(e *env, width int) []string {
 	for _, tip := range tips {
 		lines = append(lines, layout.Hang(theme.Fit(th.Accent.Render(tip[0]), 11), theme.Wrap(th.Muted.Render(tip[1]), width-11))...)
 	}
+	if p := e.protection; p != nil && p.Seal != nil {
+		lines = append(append(lines, ""), layout.Clamp(th.Muted.Render("Commands ask first, since there is no seal: "+oneLine(p.Seal.Error())), width, 4)...)
+	}
 	return lines
 }

@@ -16,7 +16,8 @@ import (
 func screenOptions(a *app.App) ui.Options {
 	return ui.Options{
 		Agent: a.Agent, Host: host{a}, Content: a.Content(a.Store),
-		Folder: folder(a.Project), Model: a.Model(), NoSandbox: a.Sandbox() != nil,
+		Folder: folder(a.Project), Model: a.Model(),
+		Protection:   func() ui.Protection { return ui.Protection{Seal: a.Seal(), Sandbox: a.Sandbox()} },
 		Instructions: a.Knowledge.Files, Skills: a.Knowledge.Skills,
 		History: prompts.File{Path: filepath.Join(a.Settings.StateDir, "prompts.jsonl"), Mask: a.Secrets().MaskTyped},
 	}

@@ -63,7 +63,7 @@ func next(history []llm.Message) llm.Message {
 	}
 	called := func(id string) bool { _, found := results[id]; return found }
 	worked := func(id string) bool { return called(id) && !results[id].Failed }
-	steps := []plan.Step{{Text: "Add an --open filter to list in todo.sh"}, {Text: "Test the filter in test.sh"}, {Text: "Run the tests"}}
+	steps := []plan.Step{{Text: "Add an --open filter to list in todo.sh"}, {Text: "Test the filter in test.sh"}, {Text: "Run the tests"}, {Text: "Write the READMEs again"}}
 	tick := func(id string, done ...bool) llm.Call {
 		for i := range done {
 			steps[i].Done = done[i]
@@ -89,9 +89,12 @@ func next(history []llm.Message) llm.Message {
 	case !called("run"):
 		return say("Running the tests to be sure.", tick("tick2", worked("filter"), worked("test")),
 			call("run", "run_cmd", arguments{"command": "bash test.sh"}))
-	case !called("tick3"):
-		return say("", tick("tick3", worked("filter"), worked("test"), worked("run")))
-	case last.CallID == "tick3":
+	case !called("docs"):
+		return say("A script writes the READMEs. Its name tells you nothing, so rein shows you its diff.", tick("tick3", worked("filter"), worked("test"), worked("run")),
+			call("docs", "run_cmd", arguments{"command": "bash docs.sh"}))
+	case !called("tick4"):
+		return say("", tick("tick4", worked("filter"), worked("test"), worked("run"), worked("docs")))
+	case last.CallID == "tick4":
 		return say(conclusion(worked("run") && strings.Contains(results["run"].Text, "--open")))
 	}
 	return say("That is the end of the recording. Leave with `/quit`, and run `rein` in a project of your own.")
@@ -102,8 +105,8 @@ func conclusion(tested bool) string {
 	if tested {
 		outcome = "`todo.sh list --open` now lists only the open items, and the tests pass."
 	}
-	return outcome + "\n\nThe model was a recording, but the files and the command were real. Try:\n\n" +
-		"- `/diff` to see all that changed\n- `/undo` to take it back\n- `Tab` to browse the steps"
+	return outcome + "\n\nThe model was a recording, but the files and the commands were real. Try:\n\n" +
+		"- `Ctrl+O` to open the last change, or take it back\n- `/diff` to see all that changed\n- `/undo` to take it back\n- `Tab` to browse the steps"
 }
 
 const (
