@@ -5,6 +5,7 @@ package e2e
 import (
 	"testing"
 
+	"rein/internal/testkit"
 	"rein/internal/testkit/llmtest"
 )
 
@@ -29,4 +30,51 @@ func openLastChange(t *testing.T, hit func(desk)) {
 func TestScreenOpensAChangeOnAClick(t *testing.T) {
 	t.Parallel()
 	openLastChange(t, func(d desk) { d.Click(d.Find("old a")) })
+}
+
+func takeBackOneFile(t *testing.T, hit func(desk)) {
+	d := afterTwoFiles(t)
+	d.Press("ctrl+o")
+	d.WaitFor("u take back")
+	hit(d)
+	d.waitSelected("All 2 files")
+	d.Type("a.t\r")
+	d.WaitFor("Take back a.txt of step 1?", "y go ahead")
+	d.Press("y")
+	d.waitIdle("Took back the changes to a.txt")
+	d.expect("a.txt", "old a\n")
+	d.expect("b.txt", "new\n")
+	d.say("go on", "Noted.")
+	testkit.Contains(t, d.model.Last().LastUser(), "they are gone: a.txt")
+}
+
+func takeBackAStep(t *testing.T, hit func(desk)) {
+	d := afterTwoFiles(t)
+	d.Press("tab", "g")
+	d.WaitFor("u take back")
+	hit(d)
+	d.waitSelected("All 2 files")
+	d.Press("enter")
+	d.WaitFor("Take back step 1?", "y go ahead")
+	d.Press("y")
+	d.WaitFor("Took back the changes to a.txt, b.txt", "All done.")
+	d.expect("a.txt", "old a\n")
+	d.expect("b.txt", "old b\n")
+}
+
+func TestScreenTakesBackARealCommandWhileTheNextReviewWaits(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t, llmtest.Calling("", llmtest.Run("echo new >a.txt")), llmtest.Calling("", llmtest.Run("cp a.txt b.txt")), llmtest.Say("All done."))
+	f.write("a.txt", "old\n")
+	d := f.sit(80, 24, "--no-sandbox", "go")
+	d.answer("y", "$ echo new")
+	d.WaitFor("- old", "+ new", "$ cp a.txt", "y accept")
+	d.Press("ctrl+o")
+	d.WaitFor("u take back")
+	d.Press("u")
+	d.WaitFor("y go ahead")
+	d.Press("y")
+	d.answer("y", "$ cp a.txt", "Took back")
+	d.waitIdle("All done.")
+	d.expect("b.txt", "old\n")
 }

@@ -160,6 +160,7 @@ func moves(start func(*testing.T) desk, first, from, to string) keyTest {
 func inSteps(t *testing.T) desk { return amongSteps(t) }
 
 var stepsKeys = map[string]keyTest{
+	"u": takeBackAStep,
 	"q": func(t *testing.T, hit func(desk)) {
 		d := amongSteps(t)
 		hit(d)
@@ -203,6 +204,7 @@ func inDiff(t *testing.T) desk {
 }
 
 var detailsKeys = map[string]keyTest{
+	"u": takeBackOneFile,
 	"]": moves(inDiff, "]", "a row 1", "b row 1"),
 	"[": moves(inDiff, "] ]", "b row 1", "a row 1"),
 	"s": moves(inDiff, "", "a row 1", "│ 1 + a row 1"),
