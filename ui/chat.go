@@ -182,7 +182,7 @@ func (c *chat) joinsAbove(at int) bool {
 
 // hides reports whether an entry is left to the steps pane: the model's calls, and its short remarks on them.
 func (c *chat) hides(entry *timeline.Entry) bool {
-	return !c.narrow() && (entry.Kind == timeline.Call && !entry.Step.Action.ByUser || entry.Kind == timeline.Answer && entry.Step.Remarks())
+	return !c.narrow() && (entry.Kind == timeline.Call && !entry.Step.Action.ByUser || entry.Kind == timeline.Answer && entry.Step.Remarks)
 }
 
 // jumpTo scrolls to the first line of an entry that holds a query, and marks it.

@@ -36,7 +36,7 @@ func search(e *env, steps *steps, home pane) tea.Cmd {
 	for _, step := range slices.Backward(e.timeline.Steps) {
 		tool, target := step.Title()
 		label, more := tool+" "+target, []string{step.Output, step.Action.Args, step.Reasoning()}
-		if step.Parent != nil || step.Remarks() && !e.narrow() { // the chat does not have it
+		if step.Parent != nil || step.Remarks && !e.narrow() { // the chat does not have it
 			more = append(more, step.Said())
 		} else if !step.IsCall() && step.Reasoning() == "" {
 			continue

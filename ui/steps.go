@@ -169,7 +169,7 @@ func (s *steps) body(width, height int, focused bool) []string {
 	if s.rows = s.Rows(height); s.reveal {
 		s.Show(s.selected().Index)
 		s.rows, s.reveal = s.Rows(height), false
-	} else if current := s.timeline.Current(); current != nil && !focused && s.Following() {
+	} else if current := s.timeline.Current(); current != nil && current != all[len(all)-1] && !focused && s.Following() {
 		s.rows = s.RowsWith(current.Index)
 	}
 	for i, row := range s.rows {
@@ -210,7 +210,7 @@ func (s *steps) draw(step *timeline.Step) (lines []string) {
 	besideChat := !s.narrow() && step.Parent == nil // what the chat has is not repeated here
 	switch {
 	case strings.TrimSpace(thought) == "":
-	case besideChat && step.Remarks():
+	case besideChat && step.Remarks:
 		add(th.Thought, "Thought", theme.Wrap(s.phrase(thought, th.Text), room)...)
 	case step.Reasoning() == "" && (besideChat || !step.IsCall()):
 	case step.Phase == timeline.Streaming: // the newest words show that the model is at work

@@ -42,6 +42,8 @@ type Step struct {
 	Changes  []change.Change
 	// Rewrites counts the times that Said was replaced rather than continued.
 	Rewrites int
+	// Remarks says that all the model wrote before its call is a sentence or two, which a list of steps has room for.
+	Remarks bool
 
 	reasoning, said strings.Builder
 	inChat, listed  bool // what it said, and its call, have their entries
@@ -63,8 +65,7 @@ func (s *Step) Thought() string {
 	return agent.Thought(s.Reasoning(), s.Said(), s.IsCall())
 }
 
-// Remarks reports whether all that the model wrote before a call is a sentence or two, which a list of steps has room for.
-func (s *Step) Remarks() bool {
+func (s *Step) onlyRemarks() bool {
 	const most = 240 // bytes
 	return s.IsCall() && s.Reasoning() == "" && len(s.Said()) <= most && !strings.Contains(strings.TrimSpace(s.Said()), "\n")
 }

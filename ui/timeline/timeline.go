@@ -188,7 +188,7 @@ func (t *Timeline) landed(step *Step, changes []change.Change) {
 func (t *Timeline) retry(event agent.Event) {
 	if step := t.numbered[event.Step]; step != nil {
 		step.rewrite("", "")
-		step.Action.Tool, step.Received = "", 0
+		step.Action.Tool, step.Received, step.Remarks = "", 0, false
 	}
 	t.Retry = &Retry{Why: event.Text, At: event.Time.Add(event.Wait)}
 }
@@ -213,6 +213,7 @@ func (t *Timeline) reply(event agent.Event) {
 			called.Phase, called.Lead, called.Action = Pending, step, agent.Action{Tool: call.Name, Args: call.Args}
 		}
 	}
+	step.Remarks = step.onlyRemarks()
 	if !step.inChat && step.Parent == nil && strings.TrimSpace(step.Said()) != "" {
 		step.inChat = true
 		t.add(Entry{Kind: Answer, Step: step})
