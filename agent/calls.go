@@ -33,6 +33,7 @@ func (l *loop) perform(ctx context.Context, steps []*step) {
 			continue
 		}
 		running.Wait()
+		l.takeBackWaiting()
 		if edits := leadingEdits(rest); len(edits) > 0 {
 			rest = rest[l.edit(ctx, edits):]
 		} else {
@@ -41,6 +42,7 @@ func (l *loop) perform(ctx context.Context, steps []*step) {
 		}
 	}
 	running.Wait()
+	l.takeBackWaiting()
 
 	var paths []string
 	for _, s := range steps {

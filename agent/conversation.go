@@ -14,10 +14,11 @@ import (
 
 // conversation is what lasts from turn to turn. All of it follows from the saved events.
 type conversation struct {
-	agent    *Agent
-	board    *plan.Board
-	tools    []tools.Tool
-	lastStep atomic.Int64
+	agent     *Agent
+	board     *plan.Board
+	tools     []tools.Tool
+	lastStep  atomic.Int64
+	takeBacks takeBacks
 
 	mu      sync.Mutex // keeps the file, the threads and the reader in one order
 	file    *history.File

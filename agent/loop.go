@@ -37,6 +37,7 @@ func (l *loop) run(ctx context.Context) ending {
 	var repeats repeatWatch
 	for taken := 0; taken < l.maxSteps; {
 		l.tools = l.tools.OfferedTo(l.model().client.Options().Model)
+		l.tellTakeBacks()
 		reply, steps, err := l.think(ctx)
 		if err != nil {
 			return endedBy(ctx, err)

@@ -23,7 +23,7 @@ func (l *loop) tellPlanMode() {
 	l.emit(Event{Kind: Noted, Text: text, Plan: &plan.State{Planning: state.Planning}})
 }
 
-// tellRestores tells the model of the files restored since the last prompt, whichever process or conversation did it.
+// tellRestores tells the model of the files restored since it last heard, whichever process or conversation did it.
 // Its own rewinds need no telling, because they take its memory back too.
 func (l *loop) tellRestores() {
 	if l.thread.told.IsZero() {
@@ -49,6 +49,8 @@ const (
 	maxRestoredName  = 200
 )
 
+const restoresHeading = "The user changed files since your last turn:\n"
+
 // restoreNote says what became of each file. A model that is only told to read them again takes its work for done.
 func restoreNote(restored []checkpoint.Restoration) string {
 	var outcomes []string
@@ -64,7 +66,7 @@ func restoreNote(restored []checkpoint.Restoration) string {
 		files[outcome] = append(files[outcome], safetext.Tail(name, maxRestoredName))
 	}
 	var note strings.Builder
-	note.WriteString("The user changed files since your last turn:\n")
+	note.WriteString(restoresHeading)
 	for _, outcome := range outcomes {
 		note.WriteString("- " + outcome + ": " + words.Some(files[outcome], maxRestoredFiles) + "\n")
 	}

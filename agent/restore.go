@@ -10,12 +10,21 @@ import (
 	"rein/internal/checkpoint"
 )
 
-// Restore is an undo, a redo or a rewind, planned so that the user can see it first.
-type Restore struct {
+// Preview is what a restore or a take-back would do to the files.
+type Preview struct {
 	Changes   []change.Change  // Before is now, After is what it will be
-	Conflicts []string         // files that the user has changed since, and the obstacles
+	Conflicts []string         // files that have changed since, and the obstacles
 	Obstacles map[string]error // files that cannot be restored; Notes say why
 	Notes     []string         // what stays as it is, and why
+}
+
+func previewOf(files *checkpoint.Restore) Preview {
+	return Preview{files.Changes, files.Conflicts, files.Obstacles, files.Notes}
+}
+
+// Restore is an undo, a redo or a rewind, planned so that the user can see it first.
+type Restore struct {
+	Preview
 	// Step is where a rewind goes back to: for a sub-agent's step, the step that delegated.
 	Step int
 
@@ -69,9 +78,8 @@ func (a *Agent) preview(files func() (*checkpoint.Restore, error)) (*Restore, er
 	if err != nil {
 		return nil, err
 	}
-	if files := restore.files; files != nil {
-		restore.Changes, restore.Conflicts, restore.Notes = files.Changes, files.Conflicts, files.Notes
-		restore.Obstacles = files.Obstacles
+	if restore.files != nil {
+		restore.Preview = previewOf(restore.files)
 	}
 	return restore, nil
 }

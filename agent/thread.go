@@ -28,7 +28,7 @@ type thread struct {
 	drift int
 
 	prompts  []string        // all that the user said, which outlasts compaction
-	told     time.Time       // when the user last spoke; the model knows of restores before that
+	told     time.Time       // the model knows of the restores before this
 	planning bool            // the model was told that plan mode is on
 	headline string          // the date and the branch, as the model was last told
 	calls    map[int]*Action // the running calls, by step
@@ -62,7 +62,9 @@ func (t *thread) apply(event Event) {
 		t.prompts, t.told = append(t.prompts, event.Text), event.Time
 		t.add(entry{message: llm.Message{Role: llm.User, Text: event.Text}, prompt: true})
 	case Noted:
-		t.addNote(event.Text)
+		if t.addNote(event.Text); strings.HasPrefix(event.Text, restoresHeading) {
+			t.told = event.Time
+		}
 	case Replied:
 		t.reply(event)
 	case Acted:

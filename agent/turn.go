@@ -87,11 +87,14 @@ func (a *Agent) start(work func(context.Context, *loop) ending) {
 		a.switching.Unlock()
 
 		l := c.startTurn()
+		c.takeBacks.during(l.turn)
 		var end ending
 		if err := crash.AsError(func() error { end = work(ctx, l); return nil }); err != nil {
 			end = ending{Errored, err.Error()}
 		}
 		l.leaveJobs()
+		c.takeBacks.during(nil)
+		l.takeBackWaiting()
 
 		a.mu.Lock()
 		defer a.mu.Unlock()

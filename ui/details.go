@@ -37,14 +37,21 @@ type stepPage struct {
 }
 
 func (p *stepPage) key(action keys.Action, key tea.KeyPressMsg) tea.Cmd {
-	if action == keys.Copy {
+	switch action {
+	case keys.Copy:
 		return copyStep(p.env, p.step)
+	case keys.TakeBack:
+		return takeBack(p.env, p.step)
 	}
 	return p.pager.key(action, key)
 }
 
 func (p *stepPage) view(rows int) ([]string, *tea.Cursor) {
-	return p.box(rows, p.Theme.Accent, p.keyHints()), nil
+	var without []keys.Action
+	if p.replay() || len(p.step.Changes) == 0 {
+		without = append(without, keys.TakeBack)
+	}
+	return p.box(rows, p.Theme.Accent, p.keyHints(without...)), nil
 }
 
 func (p *stepPage) follow([]agent.Event) tea.Cmd {

@@ -135,7 +135,7 @@ func (p *pager) key(action keys.Action, _ tea.KeyPressMsg) tea.Cmd {
 }
 
 func (p *pager) view(rows int) ([]string, *tea.Cursor) {
-	return p.box(rows, p.Theme.Accent, p.keyHints(keys.Copy)), nil
+	return p.box(rows, p.Theme.Accent, p.keyHints(keys.Copy, keys.TakeBack)), nil
 }
 
 // keyHints returns the hints that apply to the page, but for some.

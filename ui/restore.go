@@ -30,7 +30,6 @@ func rewind(e *env, step *timeline.Step) tea.Cmd {
 
 // planRestore plans an undo, a redo or a rewind. It asks first if that would drop steps or leave files out.
 func planRestore(e *env, verb string, plan func() (*agent.Restore, error)) tea.Cmd {
-	th := e.Theme
 	return e.inOrder(func() then {
 		restore, err := plan()
 		switch {
@@ -41,24 +40,29 @@ func planRestore(e *env, verb string, plan func() (*agent.Restore, error)) tea.C
 		case restore.Step == 0 && len(restore.Conflicts) == 0:
 			return e.failed(verb, restore.Apply(false))
 		}
-		title := fmt.Sprintf("Some files stand in the way: %s the rest?", verb)
+		title, lead := fmt.Sprintf("Some files stand in the way: %s the rest?", verb), ""
 		if restore.Step > 0 {
 			title = fmt.Sprintf("Rewind to before step %d?", restore.Step)
+			lead = fmt.Sprintf("Step %d and all that follows leave the conversation.", restore.Step)
 		}
-		diffs := review.Files(th, change.Load(restore.Changes, e.Content))
-		return func() tea.Cmd {
-			page := &restorePage{pager: newPager(e, title, func() []part { return preview(e.Theme, restore) }), verb: verb, restore: restore}
-			page.showChanges(diffs)
-			return e.focus.open(page)
-		}
+		return confirmRestore(e, title, lead, restore.Preview, func() then { return e.failed(verb, restore.Apply(len(restore.Conflicts) > 0)) })
 	})
+}
+
+// confirmRestore reads the files of a preview, outside Update, and returns what opens its page.
+func confirmRestore(e *env, title, lead string, planned agent.Preview, apply func() then) then {
+	diffs := review.Files(nil, change.Load(planned.Changes, e.Content)) // a page gives its theme when it draws
+	return func() tea.Cmd {
+		page := &restorePage{pager: newPager(e, title, func() []part { return preview(e.Theme, lead, planned) }), apply: apply}
+		page.showChanges(diffs)
+		return e.focus.open(page)
+	}
 }
 
 // restorePage is the dialog that shows what a restore would do, and asks whether to go ahead.
 type restorePage struct {
 	*pager
-	verb    string
-	restore *agent.Restore
+	apply func() then
 }
 
 func (p *restorePage) scopes() []keys.Scope { return []keys.Scope{keys.Confirm, keys.Details} }
@@ -67,27 +71,27 @@ func (p *restorePage) key(action keys.Action, key tea.KeyPressMsg) tea.Cmd {
 	if action != keys.Accept {
 		return p.pager.key(action, key)
 	}
-	apply := func() then { return p.failed(p.verb, p.restore.Apply(len(p.restore.Conflicts) > 0)) }
-	return tea.Batch(p.focus.close(p), p.inOrder(apply))
+	p.focus.closeAll() // so that the chat, which tells what happened, is in sight
+	return tea.Batch(p.focus.rearm(), p.inOrder(p.apply))
 }
 
 func (p *restorePage) view(rows int) ([]string, *tea.Cursor) {
 	const least = 8 // rows, which reach from the top of a preview to the first of its changes
 	var hints []string
 	if p.focus.guard.armed {
-		hints = append(p.Hints(keys.Confirm), p.keyHints(keys.Close, keys.Copy)...)
+		hints = append(p.Hints(keys.Confirm), p.keyHints(keys.Close, keys.Copy, keys.TakeBack)...)
 	}
 	return p.box(max(rows, p.Measure(least)+2), p.Theme.Warn, hints), nil
 }
 
 // preview says what a restore would do.
-func preview(th *theme.Theme, restore *agent.Restore) (parts []part) {
-	if restore.Step > 0 {
-		parts = append(parts, prose(fmt.Sprintf("Step %d and all that follows leave the conversation.\n", restore.Step)))
+func preview(th *theme.Theme, lead string, restore agent.Preview) (parts []part) {
+	if lead != "" {
+		parts = append(parts, prose(lead+"\n"))
 	}
 	changed := slices.DeleteFunc(slices.Clone(restore.Conflicts), func(path string) bool { return restore.Obstacles[path] != nil })
 	if len(changed) > 0 {
-		parts = append(parts, prose((th.Warn + th.Bold).Render("You have changed these since, so they stay as they are:")))
+		parts = append(parts, prose((th.Warn + th.Bold).Render("These have changed since, so they stay as they are:")))
 		for _, path := range changed {
 			parts = append(parts, prose(th.Warn.Render("! ")+review.Name(path)))
 		}

@@ -78,6 +78,8 @@ func (s *steps) key(action keys.Action, _ tea.KeyPressMsg) tea.Cmd {
 		return openStep(s.env, step, "")
 	case keys.Copy:
 		return copyStep(s.env, step)
+	case keys.TakeBack:
+		return takeBack(s.env, step)
 	case keys.Rewind:
 		return rewind(s.env, step)
 	}
@@ -97,11 +99,13 @@ func (s *steps) click(row int) tea.Cmd {
 }
 
 func (s *steps) hints() []string {
-	if !s.replay() {
+	if step := s.selected(); !s.replay() && step != nil && len(step.Changes) > 0 {
 		return s.Hints(keys.Steps)
+	} else if !s.replay() {
+		return s.Hints(keys.Steps, keys.TakeBack)
 	}
 	leave := []string{s.Hint(keys.Steps.Key(keys.Close), "quit"), s.Hint(keys.Anywhere.Key(keys.NextPane), "chat")}
-	return append(leave, s.Hints(keys.Steps, keys.Rewind)...)
+	return append(leave, s.Hints(keys.Steps, keys.Rewind, keys.TakeBack)...)
 }
 
 func (s *steps) selected() *timeline.Step {

@@ -41,6 +41,7 @@ type Agent interface {
 	Undo() (*agent.Restore, error)
 	Redo() (*agent.Restore, error)
 	Rewind(step int) (*agent.Restore, error)
+	TakeBack(step int, changes []change.Change, paths ...string) (*agent.TakeBack, error)
 	Changes() ([]change.Change, error)
 }
 

@@ -18,7 +18,7 @@ const (
 	Field    Scope = "A review's reason or rule"
 	Steps    Scope = "Steps"
 	Details  Scope = "Details"
-	Confirm  Scope = "A rewind, or an undo with conflicts"
+	Confirm  Scope = "A rewind, a take-back, or an undo with conflicts"
 	Picker   Scope = "Lists"
 )
 
@@ -62,6 +62,7 @@ const (
 	SideBySide
 	Rewind
 	OpenChange
+	TakeBack
 	Close
 )
 
@@ -125,6 +126,7 @@ var Table = []Binding{
 	bind(Steps, "/", Search, "search", "Search the chat and every step"),
 	bind(Steps, "c", Copy, "copy", "Copy the step"),
 	bind(Steps, "r", Rewind, "rewind", "Rewind files and conversation to before this step"),
+	bind(Steps, "u", TakeBack, "take back", "Take back the step's changes, or one file of them; the conversation stays"),
 	bind(Steps, "j down", Down, "", "Select the next step"),
 	bind(Steps, "k up", Up, "", "Select the previous step"),
 	bind(Steps, "g home", Top, "", "Select the first step"),
@@ -133,6 +135,7 @@ var Table = []Binding{
 	bind(Steps, "?", Help, "help", "Show the help"),
 
 	bind(Details, "q", Close, "close", "Close"),
+	bind(Details, "u", TakeBack, "take back", "Take back the changes of the step that is open, or one file of them"),
 	bind(Details, "c", Copy, "copy", "Copy the step that is open"),
 	bind(Details, "j down", Down, "scroll", "Scroll down a row"),
 	bind(Details, "k up", Up, "", "Scroll up a row"),
