@@ -21,7 +21,7 @@ var oneChange = []change.Change{{Path: "a.go", After: change.Version{Mode: 0o644
 func (changer) Changes() ([]change.Change, error) { return oneChange, nil }
 
 func (changer) Rewind(step int) (*agent.Restore, error) {
-	return &agent.Restore{Preview: agent.Preview{Step: step, Changes: oneChange, Conflicts: []string{"b.go"}}}, nil
+	return &agent.Restore{Step: step, Preview: agent.Preview{Changes: oneChange, Conflicts: []string{"b.go"}}}, nil
 }
 
 func TestWhatIsOpenIsRecolouredWhenTheBackgroundArrivesLate(t *testing.T) {
