@@ -88,7 +88,7 @@ func (q *question) outOfView(width int) string {
 	if hidden.FilesUnseen > 0 {
 		unread = append(unread, words.Count(hidden.FilesUnseen, "file")+" not seen")
 	}
-	if theme.Width(strings.Join(unread, layout.Dot)) > width {
+	if len(unread) > 1 && theme.Width(strings.Join(unread, layout.Dot)) > width {
 		unread = unread[len(unread)-1:]
 	}
 	switch {
