@@ -9,32 +9,36 @@ linters:
       # Imports run one way; docs/architecture.md has the picture.
       rules:
         internal:
-          files: ["**/internal/**"]
+          files: ["${base-path}/internal/**"]
           deny:
             - { pkg: rein/tools, desc: internal knows nothing of the folders above it }
         tools:
-          files: ["**/internal/**", "**/tools/**"]
+          files: ["${base-path}/internal/**", "${base-path}/tools/**"]
           deny:
             - { pkg: rein/approval, desc: a tool prepares actions and never judges them }
             - { pkg: rein/plan, desc: the plan is built on the tools }
         gate:
-          files: ["**/internal/**", "**/tools/**", "**/approval/**", "**/plan/**"]
+          files: ["${base-path}/internal/**", "${base-path}/tools/**", "${base-path}/approval/**", "${base-path}/plan/**"]
           deny:
             - { pkg: rein/agent, desc: the loop knows the tools and the gate; they do not know the loop }
         screen:
-          files: ["$all", "!**/ui/**", "!**/app/cli/**", "!**/app/e2e/**"]
+          files: ["$all", "!${base-path}/ui/**", "!${base-path}/app/cli/**", "!${base-path}/app/e2e/**"]
           deny:
             - { pkg: rein/ui, desc: only the command line knows the screen }
             - { pkg: charm.land/bubble, desc: only the screen uses Bubble Tea }
         app:
-          files: ["$all", "!**/main.go", "!**/app/**"]
+          files: ["$all", "!${base-path}/main.go", "!${base-path}/app/**"]
           deny:
             - { pkg: rein/app$, desc: only main knows the app and its fronts }
             - { pkg: rein/app/, desc: only main knows the app and its fronts }
         fronts:
-          files: ["**/app/*.go"]
+          files: ["${base-path}/app/*.go"]
           deny:
             - { pkg: rein/app/, desc: the app knows none of its fronts }
+        tests:
+          files: ["$all", "!$test", "!${base-path}/internal/testkit/**"]
+          deny:
+            - { pkg: rein/internal/testkit, desc: test support stays out of the program }
   exclusions:
     presets: [std-error-handling]
 formatters:
