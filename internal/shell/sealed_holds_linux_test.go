@@ -59,7 +59,9 @@ func TestSealKeepsRootsOwnSystemFilesOutOfSight(t *testing.T) {
 	o := s.sealed("cd " + system + "; cat passwd shadow ssl/key; chmod 644 shadow; cat shadow")
 	testkit.Contains(t, o.text, "public")
 	testkit.Lacks(t, o.text, "private")
-	s.works("! head -c0 /etc/shadow")
+	s.meets("hidden file: "+system+"/shadow", "cat "+system+"/shadow")
+	s.meets("hidden file: "+system+"/ssl", "cat "+system+"/ssl/key")
+	s.works("test ! -r /etc/shadow")
 }
 
 func TestSealLeavesOutSecretVariables(t *testing.T) {
@@ -196,7 +198,7 @@ func TestSealEndsWhenReinIsKilled(t *testing.T) {
 	s.Close()
 	host := exec.Command(os.Args[0])
 	script := "touch made; " + strings.Replace(daemon, "lock sh", ".tool-versions sh", 1) + "; wait"
-	host.Env = append(s.options.Env, "SHELL_TEST_HOST="+script, "SHELL_TEST_SEAL="+s.options.Seal.Dir, "PWD="+s.dir)
+	host.Env = append([]string{"SHELL_TEST_HOST=" + script, "SHELL_TEST_SEAL=" + s.options.Seal.Dir, "PWD=" + s.dir}, s.options.Env...)
 	output, err := host.StdoutPipe()
 	testkit.Must(t, err, host.Start())
 	line, _ := bufio.NewReader(output).ReadString('\n')

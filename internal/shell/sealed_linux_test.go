@@ -85,7 +85,7 @@ func serve(t *testing.T, network, address string) (net.Addr, *atomic.Int32) {
 // systemFolder makes a folder that counts as one of the system's, so that no test touches a real one.
 func systemFolder(t *testing.T) string {
 	t.Helper()
-	dir, err := os.MkdirTemp("/var/tmp", "system")
+	dir, err := os.MkdirTemp("/var/tmp", "system") //nolint:usetesting // a socket in it needs a short path
 	testkit.Must(t, err, os.Chmod(dir, 0o755))
 	usual := systemFolders
 	systemFolders = append(slices.Clip(usual), dir)

@@ -44,6 +44,7 @@ func TestSealedRunsLikeAnyCommand(t *testing.T) {
 	for _, text := range []string{
 		"echo out; echo err >&2; exit 3", "kill -9 $$", "cat; echo $?", "printf '\xff'|od -c", "umask; id -u; ulimit -n; trap -p; hostname",
 		"stat -c '%a %Y' .", "yes | head -1", "echo " + strings.Repeat("x", 200_000) + " | wc -c", "missing-program",
+		`sh -c 'for i in $(seq 300); do (:) & echo $i >> /tmp/$$; done; wait; wc -l < /tmp/$$; rm /tmp/$$'`, // signals reach calls that are being watched
 	} {
 		plain, o := run(t, s.Shell, Unconfined, text), s.sealed(text)
 		testkit.Equal(t, fmt.Sprint(o.text, o.Status, o.walls), fmt.Sprint(plain.Head+plain.Tail, plain.Status, ""))

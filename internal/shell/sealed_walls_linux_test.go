@@ -99,7 +99,7 @@ func TestAHiddenFileIsAWall(t *testing.T) {
 	s.real("git init -q; mkdir vault; echo withheld | tee .env src/key.pem; echo closed > vault/plan; ln -s .env link; git add vault; git commit -qm one")
 	s.hidden = []string{s.dir + "/.env", s.dir + "/src/key.pem", s.dir + "/missing", s.home + "/.ssh/id_rsa"}
 	for _, text := range []string{
-		"cat .env", "cat link", ". ./.env", "cp .env copy; cat copy", "mv .env other", "rm -f .env", "echo x >> .env",
+		"cat .env", "cat link", ". ./.env", "cp .env copy; cat copy", "mv .env other", "ln .env other", "rm -f .env", "echo x >> .env",
 		"echo x > new; mv new .env", "git add -A && git commit -qm two && git show", "tar c . | tar xO",
 	} {
 		testkit.Lacks(t, s.meets("hidden file: .env", text).text, "withheld")

@@ -40,7 +40,7 @@ type call struct {
 	number      uint32
 	action      action
 	dir, path   int // path is also a socket's address
-	dir2, path2 int
+	dir2, path2 int // a rename's target, or the file that gets a further name
 	detail      int // open's flags, an address's length, or the owner with the group after it
 }
 
@@ -51,7 +51,7 @@ func calls() []call {
 		{number: unix.SYS_MKDIRAT, action: creates, dir: 1, path: 2},
 		{number: unix.SYS_MKNODAT, action: creates, dir: 1, path: 2},
 		{number: unix.SYS_SYMLINKAT, action: creates, dir: 2, path: 3},
-		{number: unix.SYS_LINKAT, action: creates, dir: 3, path: 4},
+		{number: unix.SYS_LINKAT, action: creates, dir: 3, path: 4, dir2: 1, path2: 2},
 		{number: unix.SYS_UNLINKAT, action: removes, dir: 1, path: 2},
 		{number: unix.SYS_RENAMEAT2, action: renames, dir: 1, path: 2, dir2: 3, path2: 4},
 		{number: unix.SYS_FCHMODAT, action: changes, dir: 1, path: 2},

@@ -12,7 +12,7 @@ func ownCalls() []call {
 		{number: unix.SYS_MKDIR, action: creates, path: 1},
 		{number: unix.SYS_MKNOD, action: creates, path: 1},
 		{number: unix.SYS_SYMLINK, action: creates, path: 2},
-		{number: unix.SYS_LINK, action: creates, path: 2},
+		{number: unix.SYS_LINK, action: creates, path: 2, path2: 1},
 		{number: unix.SYS_UNLINK, action: removes, path: 1},
 		{number: unix.SYS_RMDIR, action: removes, path: 1},
 		{number: unix.SYS_RENAME, action: renames, path: 1, path2: 2},

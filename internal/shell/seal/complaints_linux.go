@@ -12,19 +12,29 @@ import (
 )
 
 // ReadOutput adds the walls that only a command's complaints reveal, since watching every read would be too slow.
-// It is for after Wait. A complaint counts only if the real files bear it out.
+// It is for after Wait. A complaint about a file counts only if the real files bear it out.
 func (c *Cell) ReadOutput(output string) {
 	says := func(text string, phrases ...string) bool {
 		return slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(text, phrase) })
 	}
+	// While a call waits for the observer, a signal can make it fail where it never would for real.
+	if says(output, "Interrupted system call", "被中断的系统调用") {
+		c.observer.meet(Unsupported, "take a signal in the middle of a file operation")
+	}
+	denied := false
 	for line := range strings.Lines(output) {
-		if says(line, "o such file", "ENOENT", "not exist", "not found", "annot find", "can't open", "没有那个文件") {
-			if path := c.outOfSight(line); path != "" {
+		missing := says(line, "o such file", "ENOENT", "not exist", "not found", "annot find", "can't open", "没有那个文件")
+		deniedRoot := os.Getuid() == 0 && says(line, "ermission denied", "EACCES", "权限不够")
+		if denied = denied || deniedRoot; !missing && !deniedRoot {
+			continue
+		}
+		for _, path := range namedPaths(line, c.dir) {
+			if exists(path) && (missing && !c.layout.inSight(path) || deniedRoot && c.layout.isRootsOwn(path)) {
 				c.observer.meet(HiddenFile, path)
 			}
 		}
 	}
-	if os.Getuid() == 0 && says(output, "ermission denied", "EACCES", "权限不够") {
+	if denied {
 		for _, layer := range c.copy.Layers {
 			if path := cmp.Or(closedToRoot(layer.Upper), closedToRoot(layer.Real)); path != "" {
 				c.observer.meet(Unsupported, "use root's right to read "+path)
@@ -34,24 +44,35 @@ func (c *Cell) ReadOutput(output string) {
 	c.copy.Walls = c.observer.met()
 }
 
-// outOfSight returns a real file that a line names and the command could not see, such as ../lib/go.mod; or "".
-func (c *Cell) outOfSight(line string) string {
-	l := c.layout
-	inSight := slices.Concat(l.Layers, l.System, l.Shown, l.Caches, l.Private, []string{"/proc"})
+// namedPaths returns the real paths that a line may name: each word, and each stretch between quotes or colons.
+func namedPaths(line, dir string) (named []string) {
 	for part := range strings.FieldsFuncSeq(line, func(r rune) bool { return strings.ContainsRune("'\"`‘’“”():,\n", r) }) {
 		for _, name := range append(strings.Fields(part), strings.TrimSpace(part)) {
 			if !filepath.IsAbs(name) {
-				name = c.dir + "/" + name
+				name = dir + "/" + name
 			}
-			path := follow("", name, nil)
-			_, replaced := l.Texts[path]
-			isAbove := slices.ContainsFunc(slices.Concat(inSight, l.Temp), func(dir string) bool { return paths.Contains(path, dir) })
-			if !withinAny(inSight, path) && !replaced && !isAbove && exists(path) {
-				return path
-			}
+			named = append(named, follow("", name, nil))
 		}
 	}
-	return ""
+	return named
+}
+
+// inSight reports whether the command can see something at path.
+func (l *layout) inSight(path string) bool {
+	shown := slices.Concat(l.Layers, l.System, l.Shown, l.Caches, []string{"/proc"})
+	isAbove := slices.ContainsFunc(slices.Concat(shown, l.Temp), func(dir string) bool { return paths.Contains(path, dir) })
+	_, replaced := l.Texts[path]
+	return withinAny(shown, path) || isAbove || replaced
+}
+
+// isRootsOwn reports whether path is a system file that not every user may read.
+func (l *layout) isRootsOwn(path string) bool {
+	for ; withinAny(l.System, path); path = filepath.Dir(path) {
+		if info, err := os.Lstat(path); err == nil && info.Mode()&0o004 == 0 {
+			return true
+		}
+	}
+	return false
 }
 
 // closedToRoot returns a path below dir that root cannot read without its special rights, or "".

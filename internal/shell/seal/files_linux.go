@@ -47,6 +47,9 @@ func (o *observer) seePath(n *notice, c call) {
 			o.seeWrite(path, path, ownerWrites)
 		}
 	case creates:
+		if c.path2 != 0 {
+			o.isHidden(o.entry(o.path(n, c.dir2, c.path2)))
+		}
 		if path := o.entry(named); !exists(o.root + path) {
 			o.seeEntry(path, true)
 		}

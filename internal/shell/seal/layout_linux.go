@@ -137,7 +137,7 @@ func (l *layout) addBasics() {
 		l.add(kernelFolder, cpus)
 	}
 	// What /proc tells root alone, and the names of the user's keys.
-	for _, name := range strings.Fields("keys kcore kmsg kpagecgroup kpagecount kpageflags pagetypeinfo slabinfo timer_list vmallocinfo") {
+	for name := range strings.FieldsSeq("keys kcore kmsg kpagecgroup kpagecount kpageflags pagetypeinfo slabinfo timer_list vmallocinfo") {
 		if exists("/proc/"+name) && (name == "keys" || os.Getuid() == 0) {
 			l.add(textFile, "/proc/"+name)
 		}

@@ -116,7 +116,7 @@ func (m *meter) pastLimit(use usage) bool {
 		limit = size(m.limits.Disk) + " of disk"
 	case m.used+m.unnamed > reserve/4 && m.free < reserve:
 		limit = "the disk's free space"
-	case use.memory+m.unnamed+m.observer.sharedMemory.Load()+int64(temp.Blocks-temp.Bfree)*int64(temp.Bsize) > m.limits.Memory:
+	case use.memory+m.unnamed+m.observer.sharedMemory.Load()+int64((temp.Blocks-temp.Bfree)*uint64(temp.Bsize)) > m.limits.Memory:
 		limit = size(m.limits.Memory) + " of memory"
 	default:
 		return false
@@ -208,7 +208,7 @@ func unnamedBytes(proc string) (size int64) {
 func freeSpace(dir string) int64 {
 	var disk unix.Statfs_t
 	_ = unix.Statfs(dir, &disk)
-	return int64(disk.Bavail) * int64(disk.Bsize)
+	return int64(disk.Bavail * uint64(disk.Bsize))
 }
 
 func size(bytes int64) string {
