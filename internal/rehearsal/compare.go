@@ -49,6 +49,9 @@ func (p *pair) compare(started time.Time) (err error) {
 	if p.Git != "" && p.realInfo == nil && strings.HasSuffix(p.Path, ".lock") {
 		return nil // a git that was cut short left it, and it would stop every other
 	}
+	if isFile(p.upperInfo) && p.upperInfo.Mode()&(fs.ModeSetuid|fs.ModeSetgid) != 0 {
+		p.Build = "" // a program that lends the user's rights to others must be seen
+	}
 	p.InPlace = p.isWrittenThroughLink()
 	unread := p.Build != "" || p.bulk || p.Git != "" && p.gitKind() == repo.Object
 	if p.Before, err = versionOf(p.real, p.realInfo, unread, p.InPlace); err != nil {

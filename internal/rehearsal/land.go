@@ -72,9 +72,7 @@ func (o *Outcome) Land(ctx context.Context, store *checkpoint.Store, mark checkp
 	}
 	err := l.write(ctx, store, mark, whole)
 	if errors.Is(err, change.ErrChanged) && whole && len(o.BuildOutput) > 0 { // perhaps only another build has run
-		if l.dropDependents(); len(l.dropped) == 0 {
-			whole, err = false, l.write(ctx, store, mark, false)
-		}
+		whole, err = false, l.write(ctx, store, mark, false)
 	}
 	if err != nil {
 		return Landed{}, err
@@ -188,7 +186,7 @@ func (l *landing) left(withBuildOutput bool) map[string]bool {
 	for _, p := range slices.Backward(l.changed) {
 		_, dropped := l.dropped[p.Path]
 		_, revised := l.revised[p.Path]
-		left[p.Path] = dropped || topAmong(folders, p.Path) != "" || p.Build != "" && !withBuildOutput ||
+		left[p.Path] = dropped || topAmong(folders, p.Path) != "" ||
 			holdsLeft[p.Path] && p.Before.Mode.IsDir() && !p.After.Mode.IsDir() ||
 			holdsLeft[p.Path] && !holdsLanding[p.Path] && !p.Before.Exists() && !isEntry[p.Path]
 		if left[p.Path] || revised && !p.After.Exists() {
@@ -198,8 +196,11 @@ func (l *landing) left(withBuildOutput bool) map[string]bool {
 		}
 	}
 	for _, p := range l.changed {
-		if folder := path.Dir(p.Path); left[folder] && !find(l.changed, folder).Before.Mode.IsDir() {
+		switch folder := find(l.changed, path.Dir(p.Path)); {
+		case folder != nil && left[folder.Path] && !folder.Before.Mode.IsDir():
 			left[p.Path] = true // the file in whose place its folder was to be stays
+		case p.Build != "" && !withBuildOutput: // but it goes with a folder that is deleted
+			left[p.Path] = folder == nil || folder.After.Mode.IsDir() || left[folder.Path]
 		}
 	}
 	return left
@@ -266,7 +267,7 @@ func (p *pair) ready() (err error) {
 // passOnTimes gives a file that only has a new time, as after `touch`, that time. The next build goes by it.
 func (o *Outcome) passOnTimes() {
 	for _, p := range o.same {
-		if isFile(p.realInfo) && !isOutside(p.Path) && !p.upperInfo.ModTime().Equal(p.realInfo.ModTime()) && o.isUntouched(p) {
+		if !p.upperInfo.ModTime().Equal(p.realInfo.ModTime()) && o.isUntouched(p) {
 			_ = os.Chtimes(p.real, time.Time{}, p.upperInfo.ModTime()) // only its owner may
 		}
 	}

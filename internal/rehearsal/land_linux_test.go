@@ -23,6 +23,12 @@ func TestOnlyWhatIsKeptLands(t *testing.T) {
 	s.prints("find src n -type f; ls", "src/a n/a/f data dist empty n node_modules run.log src z")
 }
 
+func TestBuildOutputGoesOnlyWithAFolderThatGoes(t *testing.T) {
+	s := newSite(t, "echo dist >.gitignore; mkdir -p {a,b}/dist; echo a >a/f; echo b >b/f; touch {a,b}/dist/out")
+	s.rehearse("rm -r a b").land("b/f")
+	s.prints("find * | sort", "b b/dist b/dist/out b/f")
+}
+
 func TestARevisedFileKeepsItsEncodingAndItsSecrets(t *testing.T) {
 	const token, other = "ghp_aB3dE5gH7jK9mN1pQ3sT5vW7yZ9bC1dE3fG5", "ghp_zY8xW6vU4tS2rQ0pO8nM6lK4jI2hG0fE8dC6"
 	s := newSite(t, `printf '\xd6\xd0 1\r\n\xce\xc4 1\r\n' >gbk; echo a=`+token+` >keys; echo dist >.gitignore`)

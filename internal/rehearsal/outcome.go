@@ -51,7 +51,7 @@ type Outcome struct {
 
 // Read finds what a command changed in its copy. The workspace is an absolute path with no symlinks.
 func Read(ctx context.Context, copied *seal.Copy, workspace string) (*Outcome, error) {
-	w := newWalk(ctx, workspace)
+	w := &walk{ctx: ctx, workspace: workspace}
 	defer func() { w.closed.close() }()
 	for i, layer := range copied.Layers {
 		if err := w.layer(layer, i > 0); err != nil {
@@ -87,7 +87,7 @@ func (o *Outcome) sortOut(pairs []*pair) {
 	for _, p := range pairs {
 		switch {
 		case !p.differs():
-			if p.Git == "" && p.After.Mode.IsRegular() {
+			if p.Git == "" && isFile(p.realInfo) && isFile(p.upperInfo) && !isOutside(p.Path) {
 				o.same = append(o.same, p)
 			}
 		case p.busy:
@@ -95,6 +95,11 @@ func (o *Outcome) sortOut(pairs []*pair) {
 			o.add(p)
 		case counts[p.Group()] && !overtaken[p.Build]:
 			o.add(p)
+		}
+	}
+	for _, p := range o.same {
+		if sharedInode(p.upperInfo) != 0 && !o.Empty() { // it gets another name, through which it can be written
+			o.Paths = append(o.Paths, p.real)
 		}
 	}
 }

@@ -10,6 +10,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"rein/internal/shell/seal"
 	"rein/internal/testkit"
 )
 
@@ -70,6 +71,10 @@ func TestRehearsingAndAcceptingIsRunning(t *testing.T) {
 			script := strings.Join(append(commands, "echo >>step"), "\n")
 			r := s.rehearse(script)
 			s.expect(pictures[step]) // so rejecting changes nothing
+			if len(r.Walls) > 0 {    // a write or a rename failed, and the seal cannot tell whether it would have for real
+				testkit.Equal(t, r.Walls[0].Kind, seal.Unsupported)
+				t.Skip()
+			}
 			twin.sh(script)
 			pictures = append(pictures, twin.picture())
 			r.land()

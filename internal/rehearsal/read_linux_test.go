@@ -27,6 +27,7 @@ func TestWhatACommandChanged(t *testing.T) {
 		"echo lib >>.gitignore; echo bin >>.gitignore; mkdir bin; >bin/x": ".gitignore +bin/x",
 		"mkdir -p g/h; touch g/h/{1..201}; echo 1 >z":                     "+g +z",
 		"mkdir -p app/vendor; touch app/vendor/{1..300} app/main":         "+app/main +app/vendor",
+		"echo 1 >dist/sh; chmod u+s dist/sh":                              "+dist/sh",
 		"touch data/{1..1001}":                                            "data",
 	} {
 		r := s.rehearse(script)
@@ -71,6 +72,11 @@ func TestDeletingACacheIsAChange(t *testing.T) {
 func TestATrackedFileInABuildFolderIsReviewed(t *testing.T) {
 	r := newSite(t, project+committed+"; git add -f dist/app.js").rehearse("echo 2 >dist/app.js; >dist/map")
 	testkit.Equal(t, fmt.Sprint(r.shown(), r.BuildOutput), "dist/app.js[dist]")
+}
+
+func TestAFileThatGetsAnotherNameIsJudged(t *testing.T) {
+	s := newSite(t, project)
+	testkit.Equal(t, fmt.Sprint(s.rehearse("ln src/a b").Paths), fmt.Sprint([]string{s.dir + "/b", s.dir + "/src/a"}))
 }
 
 func TestAHugeFolderThatIsRenamedIsOneEntry(t *testing.T) {

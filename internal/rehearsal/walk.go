@@ -39,10 +39,6 @@ type walk struct {
 	top string // the real folder of the layer in hand
 }
 
-func newWalk(ctx context.Context, workspace string) *walk {
-	return &walk{ctx: ctx, workspace: workspace}
-}
-
 func (w *walk) layer(layer seal.Layer, isGitFolder bool) error {
 	rel, err := filepath.Rel(w.workspace, layer.Real)
 	if err != nil {
@@ -149,7 +145,7 @@ func (w *walk) visit(p *pair, outer place, merged bool) (isCache bool, err error
 	}
 	merged = merged && isFolder(p.upperInfo) && !isOpaque(p.upper)
 	passedCache, err := w.folder(p, w.inside(at, p), merged)
-	if passedCache && p.realInfo == nil && len(w.pairs) == first+1 {
+	if passedCache && (p.realInfo == nil || !p.realInfo.IsDir() && !isOpaque(p.upper)) && len(w.pairs) == first+1 {
 		w.pairs = w.pairs[:first]
 		return true, err
 	}
