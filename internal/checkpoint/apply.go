@@ -3,6 +3,7 @@ package checkpoint
 import (
 	"fmt"
 	"io"
+	"io/fs"
 	"maps"
 	"os"
 	"path"
@@ -113,10 +114,7 @@ func (r *Restore) saveOldVersions(saved map[string]savedFile) error {
 
 func (s *Store) saveLoose(rel string, v change.Version) (_ savedFile, err error) {
 	name := s.workspace.abs(rel)
-	if v.Mode&0o400 == 0 && os.Chmod(name, v.Mode|0o400) == nil { // a command took even the owner's right to read it
-		defer os.Chmod(name, v.Mode) //nolint:errcheck // it has just worked
-	}
-	file, err := os.OpenFile(name, openFlags, 0)
+	file, err := openAsOwner(name, v.Mode)
 	if err != nil {
 		return savedFile{}, err
 	}
@@ -135,6 +133,14 @@ func (s *Store) saveLoose(rel string, v change.Version) (_ savedFile, err error)
 	}
 	saved.moved = true
 	return saved, nil
+}
+
+// openAsOwner opens a file even if a command took its owner's right to read it.
+func openAsOwner(name string, mode fs.FileMode) (*os.File, error) {
+	if mode&0o400 == 0 && os.Chmod(name, mode|0o400) == nil {
+		defer os.Chmod(name, mode) //nolint:errcheck // it has just worked
+	}
+	return os.OpenFile(name, openFlags, 0)
 }
 
 // withSaved returns the changes with the saved files as their Before.

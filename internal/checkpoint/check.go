@@ -111,7 +111,7 @@ func (s *Store) identify(want change.Change, old *entry) (*entry, error) {
 	if e.Same(want.Before) || e.Same(want.After) || e.Size != want.Before.Size && e.Size != want.After.Size {
 		return e, nil
 	}
-	file, err := os.OpenFile(s.workspace.abs(want.Path), openFlags, 0)
+	file, err := openAsOwner(s.workspace.abs(want.Path), e.Mode)
 	if err != nil {
 		return e, nil // it stays uncovered
 	}

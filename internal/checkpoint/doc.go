@@ -11,16 +11,18 @@
 //	blobs.go     every content, once, by its hash
 //	journal.go   a record of every step and restore, with its changes
 //	kept.go      what restores have taken away, for `rein recover`; loose.go holds the large ones
+//	moved.go     large files and build output, which are moved there and back and never read
 //	prune.go     keeps all that within its limits
 //	reserve.go   room set aside for a full disk; fulldisk.go lets a scan go on without room
 //
 // # Recording a step
 //
-// A file tool hands its changes to [Store.Land], which writes and records them. A command may change anything, so
-// [Store.Begin] and [Step.End] compare the workspace with a snapshot. What differs before is the user's doing,
-// and what differs after is the command's.
+// A file tool hands its changes to [Store.Land], which writes and records them, and a rehearsal hands its own to
+// [Store.Adopt]. A command that runs for real may change anything, so [Store.Begin] and [Step.End] compare the workspace
+// with a snapshot. What differs before is the user's doing, and what differs after is the command's.
 //
 //	land.go        Land
+//	adopt.go       Adopt; gitfiles.go has git's rules for changing its files
 //	step.go        Begin and End; job.go goes on recording for a command in the background
 //	recorder.go    decides which open step a change belongs to; each process has one recorder
 //	overlap.go     allows for other reins that work in the workspace meanwhile
@@ -37,9 +39,10 @@
 //
 // A [Restore] needs only the journal, the blobs and the files, so any process can make one.
 //
-//	restore.go    chooses the steps to undo, redo or rewind
+//	restore.go    chooses the steps to undo, redo, rewind or take back
 //	takeback.go   works out what reversing them calls for; only_copy.go spares what must not go
 //	check.go      compares that with the files, to find conflicts; conflicts.go words them
+//	groups.go     restores a folder of build output, or git's, whole or not at all
 //	apply.go      keeps the old versions and writes the files
 //	sqlite.go     keeps a database and its log together
 //	describe.go   says what was done, and restored.go what became of each file

@@ -99,7 +99,7 @@ func (c gitChange) note() string {
 	if c.Folder != "." {
 		where = " in " + c.Folder
 	}
-	return fmt.Sprintf("Undo does not change git%s, so this is left as it is: %s.", where, strings.Join(left, ", "))
+	return fmt.Sprintf("Undo does not cover what these commands did to git%s, so this is left as it is: %s.", where, strings.Join(left, ", "))
 }
 
 func ifAny(format, text string) string {

@@ -6,12 +6,12 @@ import (
 	"io/fs"
 	"os"
 	"strings"
-	"time"
 
 	"rein/internal/change"
 	"rein/internal/checkpoint"
 	"rein/internal/parallel"
 	"rein/internal/repo"
+	"rein/internal/shell/seal"
 	"rein/internal/textfile"
 )
 
@@ -23,9 +23,9 @@ const (
 )
 
 // compareAll gives each pair its Before and After.
-func compareAll(ctx context.Context, pairs []*pair, started time.Time) error {
+func compareAll(ctx context.Context, pairs []*pair, copied *seal.Copy) error {
 	markBulk(pairs)
-	return parallel.Each(ctx, len(pairs), func(i int) error { return pairs[i].compare(started) })
+	return parallel.Each(ctx, len(pairs), func(i int) error { return pairs[i].compare(copied) })
 }
 
 func markBulk(pairs []*pair) {
@@ -45,7 +45,7 @@ func markBulk(pairs []*pair) {
 
 func isFile(info fs.FileInfo) bool { return info != nil && info.Mode().IsRegular() }
 
-func (p *pair) compare(started time.Time) (err error) {
+func (p *pair) compare(copied *seal.Copy) (err error) {
 	if p.Git != "" && p.realInfo == nil && strings.HasSuffix(p.Path, ".lock") {
 		return nil // a git that was cut short left it, and it would stop every other
 	}
@@ -63,14 +63,12 @@ func (p *pair) compare(started time.Time) (err error) {
 	if err := p.settleUnread(); err != nil {
 		return err
 	}
-	if p.Git != "" && p.gitKind() == repo.Index && isFile(p.realInfo) && isFile(p.upperInfo) {
-		if p.staged = p.stagedIn(p.real); p.staged == p.stagedIn(p.upper) { // `git status` rewrites it, and stages nothing
-			p.After = p.Before
-		}
-	}
 	if p.differs() && p.realInfo != nil {
-		p.stale = changedSince(p.realInfo, started) && (!p.realInfo.IsDir() || p.After.Mode.IsDir())
+		p.stale = changedSince(p.realInfo, copied.Started) && (!p.realInfo.IsDir() || p.After.Mode.IsDir())
 		p.busy = isFile(p.realInfo) && change.IsBeingWritten(p.real)
+	}
+	if p.Git != "" && p.gitKind() == repo.Index && isFile(p.realInfo) && isFile(p.upperInfo) {
+		p.settleIndex(copied.Index)
 	}
 	return nil
 }
@@ -132,7 +130,25 @@ func (p *pair) settleUnread() error {
 	return err
 }
 
+// settleIndex compares git's index by what it stages, because `git status` rewrites it, in the seal and outside.
+func (p *pair) settleIndex(atStart *os.File) {
+	p.staged = p.stagedIn(p.real)
+	made, first := p.stagedIn(p.upper), p.staged
+	if p.stale && atStart != nil && atStart.Name() == p.real {
+		index, _ := io.ReadAll(io.NewSectionReader(atStart, 0, maxIndexSize)) // one that cannot be read stages nothing
+		first = p.stagedBy(index)
+		p.stale = first != p.staged
+	}
+	if made == first || made == p.staged {
+		p.After = p.Before
+	}
+}
+
 func (p *pair) stagedIn(name string) uint32 {
 	index, _ := textfile.ReadFile(name, maxIndexSize) // one that cannot be read stages nothing
+	return p.stagedBy(index)
+}
+
+func (p *pair) stagedBy(index []byte) uint32 {
 	return repo.StagedSum(strings.TrimSuffix(p.real, strings.TrimPrefix(p.Path, p.Git)), index)
 }

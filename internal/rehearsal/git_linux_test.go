@@ -71,8 +71,15 @@ func TestLandingRespectsGitsLocks(t *testing.T) {
 func TestARefreshOfTheIndexIsNoMove(t *testing.T) {
 	const refresh = "touch -d '1 day ago' src/deep/b; git status; touch -d '2 days ago' src/deep/b"
 	s := newSite(t, history)
-	r := s.rehearse("git add -A")
+	copied := s.sealed("touch src/deep/b; git status")
+	s.sh("git add -f run.log")
+	testkit.Equal(t, s.read(copied).Empty(), true)
+	s.sh("git reset -q")
+
+	copied = s.sealed("git add -A")
 	s.sh(refresh)
+	r := s.read(copied)
+	s.sh("git status; " + refresh)
 	r.land()
 	s.sh("git status")
 	s.sameTurn().rehearse("git commit -qm x").land()

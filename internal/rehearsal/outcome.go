@@ -60,7 +60,7 @@ func Read(ctx context.Context, copied *seal.Copy, workspace string) (*Outcome, e
 	}
 	slices.SortFunc(w.pairs, func(a, b *pair) int { return strings.Compare(a.Path, b.Path) })
 	w.exceptTracked()
-	if err := compareAll(ctx, w.pairs, copied.Started); err != nil {
+	if err := compareAll(ctx, w.pairs, copied); err != nil {
 		return nil, fmt.Errorf("cannot read what the command changed: %w", err)
 	}
 	copied.KeepWarm(w.warm...)

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -14,6 +15,8 @@ import (
 	"time"
 
 	"golang.org/x/sys/unix"
+	"rein/internal/repo"
+	"rein/internal/textfile"
 )
 
 // Cell is a seal that is ready for one command. Call Close, or else Start and then Wait.
@@ -227,6 +230,7 @@ func (c *Cell) answer() error {
 // Start mounts the repository and starts the command. It returns its output, which the caller closes.
 func (c *Cell) Start(command Command) (*os.File, error) {
 	c.copy.Started, c.dir = time.Now(), command.Dir
+	c.copy.Index, _, _ = textfile.Open(filepath.Join(repo.GitDir(c.layout.Layers[0]), "index"))
 	c.takeWarm()
 	var err error
 	for i, dir := range c.layout.Layers {

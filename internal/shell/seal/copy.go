@@ -1,6 +1,9 @@
 package seal
 
-import "time"
+import (
+	"os"
+	"time"
+)
 
 // Layer is a real folder, and what a command did to it.
 type Layer struct {
@@ -13,6 +16,7 @@ type Copy struct {
 	Layers  []Layer // the repository, then a git folder that lies outside it; none after a Limit wall
 	Walls   []Wall
 	Started time.Time // a real file that changed since then is the user's doing
+	Index   *os.File  // git's index as it then was, since git only ever replaces it; nil if there is none
 
 	warm    []string
 	discard func()
@@ -25,6 +29,7 @@ func (c *Copy) KeepWarm(folders ...string) { c.warm = append(c.warm, folders...)
 // Discard removes the copy in the background. It may be called twice, and on nil.
 func (c *Copy) Discard() {
 	if c != nil && c.discard != nil {
+		c.Index.Close()
 		c.discard()
 	}
 }
