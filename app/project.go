@@ -145,10 +145,10 @@ func (p *Project) Content(store *checkpoint.Store) func(string, change.Version) 
 		if err != nil {
 			return "", err
 		}
-		text, ok := p.Settings.Tools.Codec.Text(data)
-		if !ok {
+		doc, err := p.Settings.Tools.Codec.DecodeFile(path, data)
+		if err != nil {
 			return "", errors.New("binary")
 		}
-		return p.Secrets().MaskFile(path, text), nil
+		return p.Secrets().MaskFile(path, doc.Text), nil
 	}
 }

@@ -42,7 +42,8 @@ func (f fileTools) load(target fileTarget, rel string) (content, error) {
 	}
 	file, info, err := textfile.Open(target.Real)
 	if errors.Is(err, fs.ErrNotExist) {
-		return content{}, nil
+		doc, err := f.Codec.DecodeFile(rel, nil) // a new notebook must be valid too
+		return content{doc: doc}, err
 	} else if err != nil {
 		return content{}, err
 	}
@@ -54,7 +55,7 @@ func (f fileTools) load(target fileTarget, rel string) (content, error) {
 	if c.data, err = textfile.ReadAll(file, info.Size()); err != nil {
 		return content{}, err
 	}
-	c.doc, c.noText = f.Codec.Decode(c.data)
+	c.doc, c.noText = f.Codec.DecodeFile(rel, c.data)
 	c.text, c.unseen = c.doc.Text, f.seen.check(target.Real, c.data)
 	c.view = f.Secrets.View(c.text)
 	c.shown = c.view.Text

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"rein/internal/textfile"
+	"rein/internal/textfile/notebook"
 )
 
 const (
@@ -39,6 +40,11 @@ func (f fileTools) editFile() Tool {
 func (f fileTools) replace(target fileTarget, file content, text string, args editFileArgs) (string, error) {
 	if !strings.Contains(text, args.OldText) { // the model may quote a key that it wrote itself, and that is masked by now
 		args.OldText = f.Secrets.Mask(args.OldText)
+	}
+	if file.doc.IsNotebook() && strings.Count(text, args.OldText) > 1 {
+		if after, count := notebook.ReplaceInSources(text, args.OldText, args.NewText); count == 1 || count > 1 && args.ReplaceAll {
+			return after, checkPlaceholders(args.OldText, args.NewText, leastElided)
+		}
 	}
 	after, err := textfile.Replace(text, args.OldText, args.NewText, args.ReplaceAll)
 	miss, ok := errors.AsType[*textfile.MatchError](err)

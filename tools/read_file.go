@@ -8,6 +8,7 @@ import (
 
 	"rein/internal/llm"
 	"rein/internal/textfile"
+	"rein/internal/textfile/notebook"
 )
 
 type readFileArgs struct {
@@ -17,7 +18,7 @@ type readFileArgs struct {
 }
 
 func (f fileTools) readFile() Tool {
-	return Define(readFileTool, "Read a text file as numbered lines, or view an image.", func(args readFileArgs) (*Action, error) {
+	return Define(readFileTool, "Read a file as numbered lines, or view an image or PDF.", func(args readFileArgs) (*Action, error) {
 		if args.Offset < 0 || args.Limit < 0 {
 			return nil, errors.New("offset and limit cannot be negative; lines count from 1")
 		}
@@ -48,6 +49,9 @@ func (f fileTools) read(ctx context.Context, target fileTarget, args readFileArg
 		return Result{}, err
 	}
 	defer file.Close()
+	if isPDF(file) {
+		return readPDF(file, info.Size())
+	}
 	var out listing
 	window := newLineWindow(&out, max(1, args.Offset), args.Limit)
 	window.secrets = f.Secrets
@@ -58,12 +62,15 @@ func (f fileTools) read(ctx context.Context, target fileTarget, args readFileArg
 	if err != nil {
 		return Result{}, err
 	}
-	doc, err := f.Codec.Decode(data)
+	doc, err := f.Codec.DecodeFile(target.Real, data)
 	if err != nil {
 		return readImage(data)
 	}
 	window.feed([]byte(doc.Text), true)
 	out.noteForeign(doc)
+	if doc.IsNotebook() {
+		out.note("%s", notebook.Help)
+	}
 	total := strings.Count(doc.Text, "\n")
 	if doc.Text != "" && !strings.HasSuffix(doc.Text, "\n") {
 		total++
@@ -83,6 +90,10 @@ func readImage(data []byte) (Result, error) {
 	} else if err != nil {
 		return Result{}, err
 	}
-	summary := fmt.Sprintf("%s, %d KB", image.MediaType, (len(data)+999)/1000)
-	return Result{Text: "[" + summary + "]", Summary: summary, Images: []llm.Image{image}}, nil
+	return shownWhole(image), nil
+}
+
+func shownWhole(image llm.Image) Result {
+	summary := fmt.Sprintf("%s, %d KB", image.MediaType, (len(image.Data)+999)/1000)
+	return Result{Text: "[" + summary + "]", Summary: summary, Images: []llm.Image{image}}
 }

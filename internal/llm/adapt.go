@@ -119,14 +119,22 @@ func dropNatives(d *dialect, request Request, _ *Error) bool {
 	return extend(&d.staleNatives, natives)
 }
 
-func dropImages(d *dialect, request Request, _ *Error) bool {
-	var images []*Image
+// dropImages leaves out the PDFs first, since far fewer models take those, and the pictures only if that does not help.
+func dropImages(d *dialect, request Request, fault *Error) bool {
+	return dropPDFs(d, request, fault) || extend(&d.refusedImages, imagesIn(request))
+}
+
+func dropPDFs(d *dialect, request Request, _ *Error) bool {
+	return extend(&d.refusedImages, slices.DeleteFunc(imagesIn(request), func(image *Image) bool { return !image.IsPDF() }))
+}
+
+func imagesIn(request Request) (images []*Image) {
 	for _, message := range request.Messages {
 		for i := range message.Images {
 			images = append(images, &message.Images[i])
 		}
 	}
-	return extend(&d.refusedImages, images)
+	return images
 }
 
 // extend replaces a set by a copy that has the members too, and reports whether it grew.

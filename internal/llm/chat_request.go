@@ -74,7 +74,7 @@ func openAIFunction(tool Tool) openai.FunctionDefinition {
 // and leaves out empty content, without which DeepSeek and Ollama refuse the message.
 type chatMessage struct {
 	Role             Role            `json:"role"`
-	Content          any             `json:"content"` // a string, or []openai.ChatMessagePart when there are images
+	Content          any             `json:"content"` // a string, or a list of parts when there are images
 	ReasoningContent string          `json:"reasoning_content,omitempty"`
 	Reasoning        string          `json:"reasoning,omitempty"`
 	ReasoningDetails json.RawMessage `json:"reasoning_details,omitempty"`
@@ -142,8 +142,12 @@ func chatContent(text string, images []Image) any {
 	if len(images) == 0 {
 		return text
 	}
-	parts := []openai.ChatMessagePart{{Type: openai.ChatMessagePartTypeText, Text: text}}
+	parts := []any{openai.ChatMessagePart{Type: openai.ChatMessagePartTypeText, Text: text}}
 	for _, image := range images {
+		if image.IsPDF() {
+			parts = append(parts, chatFilePart{"file", chatFile{Name: pdfName, Data: image.dataURL()}})
+			continue
+		}
 		url := &openai.ChatMessageImageURL{URL: image.dataURL()}
 		parts = append(parts, openai.ChatMessagePart{Type: openai.ChatMessagePartTypeImageURL, ImageURL: url})
 	}

@@ -29,10 +29,11 @@ type Message struct {
 	Failed bool   `json:"failed,omitempty"`
 }
 
-// Image is a picture for the model to look at.
+// Image is a picture or a PDF for the model to look at.
 type Image struct {
 	MediaType string `json:"media_type"`
 	Data      []byte `json:"data"`
+	Pages     int    `json:"pages,omitempty"` // of a PDF, roughly
 }
 
 // Call is the model's request to use a tool.

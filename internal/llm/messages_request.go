@@ -157,7 +157,11 @@ func outputBlock(part slot) block {
 func inputBlocks(m Message) []block {
 	blocks := []block{{Type: "text", Text: new(m.Text)}}
 	for _, image := range m.Images {
-		blocks = append(blocks, block{Type: "image", Source: &imageSource{"base64", image.MediaType, image.Data}})
+		kind := "image"
+		if image.IsPDF() {
+			kind = "document"
+		}
+		blocks = append(blocks, block{Type: kind, Source: &imageSource{"base64", image.MediaType, image.Data}})
 	}
 	return blocks
 }

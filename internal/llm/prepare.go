@@ -25,7 +25,7 @@ func (d *dialect) prepare(request Request, origin string) Request {
 			m.Native, m.Thought = nil, ""
 		}
 		if len(m.Images) > 0 && d.refusedImages[&m.Images[0]] {
-			m.Images, m.Text = nil, m.Text+"\n[An image was left out: this model did not accept it.]"
+			m.Images, m.Text = nil, m.Text+m.Images[0].leftOut()
 		}
 		blank := isBlank(m.Text)
 		switch {

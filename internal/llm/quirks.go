@@ -114,10 +114,11 @@ var quirks = []quirk{
 	{invalid: true, mend: dropImages, notice: imagesNotice},
 	{when: func(e *Error) bool { return e.Status == http.StatusRequestEntityTooLarge }, mend: dropImages, notice: imagesNotice},
 	{words: []string{"image", "multimodal"}, when: notBusy, mend: dropImages, notice: imagesNotice},
+	{words: []string{"pdf", "file", "document", "content"}, when: notBusy, mend: dropPDFs, notice: imagesNotice},
 	{when: func(e *Error) bool { return e.wrongPath }, mend: addVersion}, // relays that publish /api and serve /api/v1
 }
 
-const imagesNotice = "The server refused a request with images, so rein sent it without them: WORDS"
+const imagesNotice = "The server refused a request with images or PDFs, so rein sent it without them: WORDS"
 
 // What services say, in lower case, where the status alone does not tell.
 var (

@@ -82,6 +82,10 @@ func responsesContent(m Message) any {
 	}
 	parts := []any{openai.ResponseInputText{Type: "input_text", Text: m.Text}}
 	for _, image := range m.Images {
+		if image.IsPDF() {
+			parts = append(parts, openai.ResponseInputFile{Type: "input_file", Filename: pdfName, FileData: image.dataURL()})
+			continue
+		}
 		parts = append(parts, openai.ResponseInputImage{Type: "input_image", ImageURL: image.dataURL()})
 	}
 	return parts

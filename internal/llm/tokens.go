@@ -18,7 +18,11 @@ func (m Message) Tokens() int {
 	for _, call := range m.Calls {
 		size += len(call.Name) + len(call.Args)
 	}
-	return tokensIn(size) + messageTokens*(1+len(m.Calls)) + imageTokens*len(m.Images)
+	total := tokensIn(size) + messageTokens*(1+len(m.Calls))
+	for _, image := range m.Images {
+		total += image.tokens()
+	}
+	return total
 }
 
 // Estimate guesses the input tokens of a request without reading its text.

@@ -50,6 +50,7 @@ type Document struct {
 
 	mark, body []byte
 	charset    charset
+	cells      *cells // set for a notebook
 }
 
 // Decode reads the content of a file. It fails with [ErrBinary].

@@ -9,6 +9,9 @@ import (
 
 // Encode returns the file's content with text in place of d.Text. It refuses to mix encodings or to lose bytes.
 func (d Document) Encode(text string) ([]byte, error) {
+	if d.cells != nil {
+		return d.cells.encode(text)
+	}
 	if d.charset.Encoding != nil {
 		return d.transcode(text)
 	}

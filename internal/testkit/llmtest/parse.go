@@ -29,6 +29,10 @@ type node struct {
 		MediaType string `json:"media_type"`
 		Data      []byte
 	}
+	File struct {
+		FileData string `json:"file_data"`
+	}
+	FileData    string          `json:"file_data"`
 	ImageURL    json.RawMessage `json:"image_url"`
 	InputSchema json.RawMessage `json:"input_schema"`
 	Reasoning   string          `json:"reasoning_content"`
@@ -58,9 +62,9 @@ func (n *nodes) message(role llm.Role) llm.Message {
 	}
 	for _, part := range *n {
 		m.Text += part.Text
-		if part.Type == "image" {
+		if part.Type == "image" || part.Type == "document" {
 			m.Images = append(m.Images, llm.Image{MediaType: part.Source.MediaType, Data: part.Source.Data})
-		} else if _, address, ok := strings.Cut(string(part.ImageURL), "data:"); ok {
+		} else if _, address, ok := strings.Cut(string(part.ImageURL)+part.FileData+part.File.FileData, "data:"); ok {
 			kind, text, _ := strings.Cut(strings.TrimRight(address, `"}`), ";base64,")
 			data, _ := base64.StdEncoding.DecodeString(text)
 			m.Images = append(m.Images, llm.Image{MediaType: kind, Data: data})
