@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/sync/semaphore"
@@ -12,6 +13,7 @@ import (
 	"rein/approval"
 	"rein/internal/checkpoint"
 	"rein/internal/secret"
+	"rein/internal/textfile"
 	"rein/tools"
 )
 
@@ -30,6 +32,8 @@ type Options struct {
 	Disabled  []string // names of tools to leave out
 
 	Gate          *approval.Gate
+	Sealer        Sealer         // nil if commands are not rehearsed
+	Codec         textfile.Codec // reads the files that a rehearsal changed
 	SaveRules     func([]string) error
 	Checkpoints   *checkpoint.Store
 	Conversations string // the folder of saved conversations
@@ -61,6 +65,8 @@ type Agent struct {
 	working sync.WaitGroup
 
 	subModel *gaugedModel // nil when sub-agents use the main model
+
+	sealTold atomic.Bool // once the prompt has its line on the seal it keeps it, and so stays cached
 
 	// These queue the loops that run side by side.
 	reviewing, writing, delegating *semaphore.Weighted

@@ -88,11 +88,16 @@ func (s *step) changesNote() string {
 	if len(s.changes) == 0 || s.action.Kind == tools.Write {
 		return ""
 	}
+	return "\n[Files changed: " + s.names(s.changes) + "]"
+}
+
+// names lists the first of the changes, but for those that the model may not know of.
+func (s *step) names(changes []change.Change) string {
 	var names []string
 	unnamed := 0
-	for i, c := range s.changes {
+	for i, c := range changes {
 		switch {
-		case holdsNext(s.changes, i):
+		case holdsNext(changes, i):
 		case len(names) == maxNamed || s.agent.options.Gate.Hidden(filepath.Join(s.agent.options.Folder, c.Path)):
 			unnamed++
 		default:
@@ -105,7 +110,7 @@ func (s *step) changesNote() string {
 	} else if unnamed > 0 {
 		list += fmt.Sprintf(" and %d more", unnamed)
 	}
-	return "\n[Files changed: " + list + "]"
+	return list
 }
 
 // holdsNext reports whether a change is to a folder that comes or goes with what is listed after it.

@@ -60,7 +60,7 @@ func (l *loop) delegate(ctx context.Context, parent int, task string) (tools.Res
 	child.tools = tools.Registry(nil).With(slices.Concat(a.options.Tools(), l.turn.lateTools), a.options.Disabled)
 	child.sub = &subagent{task: task, model: a.subModel, clock: clock}
 	if l.conversation.board.State().Planning {
-		task += "\n\n" + notePrefix + "Plan mode is on: only read, and report what you find."
+		task += "\n\n" + notePrefix + "Plan mode is on: nothing can be changed, so investigate and report what you find."
 	}
 	child.tellSituation(ctx)
 	child.thread.apply(Event{Kind: Prompted, Text: task})

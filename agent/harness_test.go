@@ -39,7 +39,7 @@ func start(t testing.TB, mode approval.Mode, model *llmtest.Server, adjust ...fu
 	workspace, err := tools.OpenWorkspace(t.TempDir())
 	testkit.Must(t, err)
 	state := t.TempDir()
-	gate := approval.New(approval.Options{Workspace: workspace, Mode: mode, Sandbox: shell.Sandbox() == nil})
+	gate := approval.New(approval.Options{Workspace: workspace, Mode: mode, Sandbox: shell.Sandbox})
 	sh := shell.New(shell.Options{Dir: workspace.Root, Env: []string{"PATH=" + os.Getenv("PATH"), "HOME=" + t.TempDir()}})
 	store := checkpoint.Open(state, workspace.Root)
 	h := &harness{t: t, dir: workspace.Root, model: model}

@@ -29,6 +29,7 @@ func (l *loop) converse(ctx context.Context, prompts []Prompt) ending {
 		l.turn.lateTools = late(ctx)
 		l.tools = l.tools.With(l.turn.lateTools, l.agent.options.Disabled)
 	}
+	l.system += l.sealLine()
 	return l.run(ctx)
 }
 
@@ -38,6 +39,9 @@ func (l *loop) run(ctx context.Context) ending {
 	for taken := 0; taken < l.maxSteps; {
 		l.tools = l.tools.OfferedTo(l.model().client.Options().Model)
 		l.tellTakeBacks()
+		if l.mayRehearse() && (taken > 0 || !l.agent.options.Unattended) { // a script's one question pays for no seal
+			l.agent.options.Sealer.PrepareSeal()
+		}
 		reply, steps, err := l.think(ctx)
 		if err != nil {
 			return endedBy(ctx, err)

@@ -20,6 +20,9 @@ func (l *loop) tellPlanMode() {
 	if state.Planning {
 		text = plan.OnNote
 	}
+	if state.Planning && l.rehearses() {
+		text += " You can run tests and builds: what they change is thrown away."
+	}
 	l.emit(Event{Kind: Noted, Text: text, Plan: &plan.State{Planning: state.Planning}})
 }
 

@@ -20,7 +20,7 @@ func (r refusal) Error() string { return r.text }
 
 // passable reports whether an action with this verdict is allowed, or the user can be asked.
 func (s *step) passable(verdict approval.Verdict) bool {
-	return verdict.Effect == approval.Allow || verdict.Effect == approval.Ask && !s.agent.options.Unattended
+	return verdict.Effect == approval.Allow || verdict.Rehearse || verdict.Effect == approval.Ask && !s.agent.options.Unattended
 }
 
 // refuse returns why an action with this verdict can go no further, or nil.
@@ -49,11 +49,18 @@ func (s *step) explainDenial(ctx context.Context, action *tools.Action, verdict 
 	if s.conversation.board.State().Planning {
 		afterPlan := s.agent.options.Gate.Judge(ctx, action, false)
 		if afterPlan.Effect != approval.Deny {
-			return verdict.Reason + ". Until a plan is approved, keep to the reading tools and plain read-only commands."
+			return verdict.Reason + ". Until a plan is approved, keep to " + s.planModeAllows() + "."
 		}
 		verdict = afterPlan
 	}
 	return verdict.Reason + ". Do not try to get around this."
+}
+
+func (l *loop) planModeAllows() string {
+	if l.rehearses() {
+		return "the reading tools, and to commands such as tests that need nothing outside the repository"
+	}
+	return "the reading tools and plain read-only commands"
 }
 
 // stopLaterCalls notes an ending after which the rest of the reply must not go on as if all were well:

@@ -33,6 +33,9 @@ func (s *step) permit(ctx context.Context, action *tools.Action, verdict approva
 	if err != nil {
 		return tools.Grant{}, err
 	}
+	if action.Changed != nil { // it has run already
+		decision.Command = action.Command
+	}
 	edited := userEdit(action.Subject, decision.Subject) != ""
 	if edited && action.Kind == tools.Run {
 		action.SetCommand(decision.Command)
@@ -79,8 +82,11 @@ func (s *step) ask(ctx context.Context, action *tools.Action, verdict approval.V
 	if s.sub != nil {
 		review.Asker = s.sub.task
 	}
-	scanned := s.agent.options.Checkpoints.ScanDone()
-	s.tellUndoLimits()
+	var scanned <-chan struct{}
+	if action.Changed == nil { // undo covers all that a rehearsal lands
+		scanned = s.agent.options.Checkpoints.ScanDone()
+		s.tellUndoLimits()
+	}
 	s.show(Event{Kind: Asking, Step: s.number, Steps: s.joined, Review: review})
 
 	var decision Decision

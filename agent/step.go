@@ -38,7 +38,9 @@ type step struct {
 	workedIn    []string // the paths that it was allowed to work on
 	announced   bool
 	choice      Choice
+	rehearsed   bool // or tried to be, which happens once
 	ran         bool
+	note        string
 	elapsed     time.Duration
 	changes     []change.Change
 	observation Event
@@ -86,7 +88,7 @@ func (s *step) finish(ctx context.Context, result tools.Result, err error) {
 	s.observation = Event{
 		Kind: Observed, Step: s.number, Changes: s.changes,
 		Text:    s.bound(text+s.changesNote(), tools.MaxResult+1000), // a tool that keeps its own limit is left whole
-		Outcome: &Outcome{Status: status, Choice: s.choice, Summary: result.Summary, Elapsed: s.elapsed, Images: result.Images},
+		Outcome: &Outcome{Status: status, Choice: s.choice, Summary: result.Summary, Note: s.note, Elapsed: s.elapsed, Images: result.Images},
 	}
 	s.emit(s.observation)
 }
@@ -133,6 +135,13 @@ func (s *step) carryOut(ctx context.Context, action *tools.Action) (tools.Result
 	if err != nil {
 		return tools.Result{}, err
 	}
+	if verdict.Rehearse {
+		return s.rehearse(ctx, action)
+	}
+	return s.runForReal(ctx, action, verdict)
+}
+
+func (s *step) runForReal(ctx context.Context, action *tools.Action, verdict approval.Verdict) (tools.Result, error) {
 	proposed := action.Subject
 	grant, err := s.permit(ctx, action, verdict)
 	if err != nil {
@@ -159,21 +168,23 @@ func (s *step) judge(ctx context.Context, action *tools.Action) approval.Verdict
 	if typed && verdict.Effect != approval.Deny {
 		return approval.Verdict{Effect: approval.Allow, Reason: "you typed it", ReadOnly: verdict.ReadOnly, Confine: shell.Unconfined}
 	}
+	verdict.Rehearse = verdict.Rehearse && !s.rehearsed
 	return verdict
 }
 
 func (s *step) announce(action *tools.Action, verdict approval.Verdict) {
 	s.announced = true
+	if verdict.Rehearse {
+		verdict.Effect, verdict.Reason = approval.Allow, "it is rehearsed in a sealed copy"
+	}
 	s.emit(Event{Kind: Acted, Step: s.number, Action: &Action{
-		Tool: s.call.Name, Args: s.call.Args, ByUser: s.byUser,
+		Tool: s.call.Name, Args: s.call.Args, ByUser: s.byUser, Sealed: verdict.Rehearse || action.Changed != nil,
 		Kind: action.Kind, Title: action.Title, Verdict: verdict.Effect, Why: verdict.Reason,
 	}})
 }
 
 // run runs a granted action, inside a checkpoint if it can change files.
 func (s *step) run(ctx context.Context, action *tools.Action, grant tools.Grant, verdict approval.Verdict) (result tools.Result, err error) {
-	grant.Step, grant.Secrets = s.number, s.agent.options.Secrets
-	grant.Progress = func(output string) { s.show(Event{Kind: Printing, Step: s.number, Text: output}) }
 	if action.Kind.Changes() && grant.Confine != shell.ReadOnly {
 		end, err := s.checkpoint(ctx, grant, verdict)
 		if err != nil {
@@ -181,6 +192,12 @@ func (s *step) run(ctx context.Context, action *tools.Action, grant tools.Grant,
 		}
 		defer func() { end(result.Job) }()
 	}
+	return s.start(ctx, action, grant)
+}
+
+func (s *step) start(ctx context.Context, action *tools.Action, grant tools.Grant) (tools.Result, error) {
+	grant.Step, grant.Secrets = s.number, s.agent.options.Secrets
+	grant.Progress = func(output string) { s.show(Event{Kind: Printing, Step: s.number, Text: output}) }
 	defer s.timed()()
 	s.ran = true
 	return action.Run(ctx, grant)

@@ -95,6 +95,9 @@ func (a *Agent) start(work func(context.Context, *loop) ending) {
 		l.leaveJobs()
 		c.takeBacks.during(nil)
 		l.takeBackWaiting()
+		if sealer := a.options.Sealer; sealer != nil {
+			sealer.RestSeal()
+		}
 
 		a.mu.Lock()
 		defer a.mu.Unlock()

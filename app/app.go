@@ -64,7 +64,7 @@ func (p *Project) Start(ctx context.Context, start Start) (*App, error) {
 	}
 	var err error
 	a.Store = p.Checkpoints()
-	if a.gate, err = p.newGate(a.Store); err != nil {
+	if a.gate, err = p.newGate(a.Store, a.Seal); err != nil {
 		return nil, err
 	}
 	situation := &knowledge.Situation{Workspace: p.Workspace, Hidden: a.gate.Hidden, Now: time.Now, Wait: knowledge.StatusWait}
@@ -88,7 +88,11 @@ func (p *Project) Start(ctx context.Context, start Start) (*App, error) {
 	_ = statedir.Label(p.Settings.StateDir, p.Workspace.Root) // a state folder that cannot be written is reported when it is needed
 
 	root, codec := p.Workspace.Root, p.Settings.Tools.Codec
-	a.shell = shell.New(shell.Options{Dir: root, Env: p.Settings.Environment(), Codec: codec, Secrets: p.Secrets()})
+	a.shell = p.newShell(a.gate)
+	var sealer agent.Sealer
+	if p.rehearsalOff() == nil && runtime.GOOS == "linux" {
+		sealer = a.shell
+	}
 	a.Knowledge = knowledge.Load(knowledge.Options{Workspace: p.Workspace, ConfigDir: p.Settings.ConfigDir, Hidden: a.gate.Hidden, Codec: codec})
 	a.Agent = agent.New(agent.Options{
 		Model:  model,
@@ -102,6 +106,7 @@ func (p *Project) Start(ctx context.Context, start Start) (*App, error) {
 		Disabled:  disabled,
 
 		Gate: a.gate, SaveRules: p.Settings.SaveRules, Checkpoints: a.Store, Conversations: p.ConversationsDir(), Secrets: p.Secrets(),
+		Sealer: sealer, Codec: codec,
 		MaxSteps: cmp.Or(start.MaxSteps, DefaultMaxSteps), Subagent: subagent, Unattended: start.Unattended,
 	})
 	if err := a.Agent.Open(conversation); err != nil {

@@ -7,12 +7,10 @@ import (
 	"strings"
 	"sync"
 
-	"rein/approval"
 	"rein/internal/change"
 	"rein/internal/checkpoint"
 	"rein/internal/config"
 	"rein/internal/secret"
-	"rein/internal/shell"
 	"rein/tools"
 )
 
@@ -93,41 +91,6 @@ func (p *Project) Secrets() *secret.Keeper {
 // Checkpoints opens the undo data.
 func (p *Project) Checkpoints() *checkpoint.Store {
 	return checkpoint.Open(p.Settings.StateDir, p.Workspace.Root)
-}
-
-// Sandbox returns nil if commands can be confined, or else why not.
-func (p *Project) Sandbox() error {
-	if p.NoSandbox {
-		return errors.New("--no-sandbox turned it off")
-	}
-	return shell.Sandbox()
-}
-
-// NewGate returns a gate with the settings' mode and rules.
-func (p *Project) NewGate() (*approval.Gate, error) { return p.newGate(p.Checkpoints()) }
-
-// newGate takes the store that records the steps, since that alone learns if the workspace is too large for undo.
-func (p *Project) newGate(store *checkpoint.Store) (*approval.Gate, error) {
-	mode, err := approval.ParseMode(p.Settings.Approve)
-	failures := []error{err}
-	parse := func(written []config.Written) (rules []approval.Rule) {
-		for _, each := range written {
-			rule, err := approval.ParseRule(each.Text, each.Source)
-			rules, failures = append(rules, rule), append(failures, err)
-		}
-		return rules
-	}
-	rules := p.Settings.Rules
-	options := approval.Options{
-		Workspace: p.Workspace, Mode: mode, Sandbox: p.Sandbox() == nil,
-		Allow: parse(rules.Allow), Ask: parse(rules.Ask), Deny: parse(rules.Deny),
-		Private: []string{p.Settings.ConfigDir, filepath.Dir(p.Settings.StateDir)},
-		Secrets: p.Secrets(), WouldLose: store.WouldLose,
-	}
-	if err := errors.Join(failures...); err != nil {
-		return nil, usage(err)
-	}
-	return approval.New(options), nil
 }
 
 // Untrusted says what of the workspace's own settings was left out, if anything.

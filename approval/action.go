@@ -25,16 +25,30 @@ func (r *ruling) fileEdits(paths []tools.Path) {
 		if !inside {
 			r.note(forbidden, "file tools never write outside the workspace: "+name)
 		}
-		r.guardRules(tools.Write, path)
-		r.guardSensitive(tools.Write, path)
-		r.guardRules(tools.Read, path) // a failed edit answers with lines of the file
-		offer := exactRule(tools.Write, r.show(path.Real))
-		if top, _, nested := strings.Cut(r.show(path.Real), "/"); nested && len(paths) > maxSuggestions {
-			offer = folderRule(tools.Write, top)
-		}
-		r.permit(tools.Write, path, ModeEdits, "edits need approval", offer)
+		r.guardWrite(path)
+		r.permitWrite(path, len(paths))
 	}
 	r.subject = ""
+}
+
+func (r *ruling) guardWrite(path tools.Path) {
+	r.guardRules(tools.Write, path)
+	r.guardSensitive(tools.Write, path)
+	r.guardRules(tools.Read, path) // a failed edit answers with lines of the file
+}
+
+// permitWrite is the last stage for one of count paths that change together.
+func (r *ruling) permitWrite(path tools.Path, count int) {
+	r.permit(tools.Write, path, ModeEdits, "edits need approval", r.writeRule(path, count))
+}
+
+// writeRule offers the path itself or, for one of many, its top folder.
+func (r *ruling) writeRule(path tools.Path, count int) offer {
+	name := r.show(path.Real)
+	if top, _, nested := strings.Cut(name, "/"); nested && count > maxSuggestions {
+		return folderRule(tools.Write, top)
+	}
+	return exactRule(tools.Write, name)
 }
 
 func (r *ruling) fetch(action *tools.Action) {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"rein/approval/argv"
 	"rein/approval/bash"
@@ -15,8 +16,36 @@ import (
 	"rein/tools"
 )
 
+// run judges a command: by its line, and once it has been rehearsed by what came of that.
+func (r *ruling) run(ctx context.Context, action *tools.Action, planning bool) Verdict {
+	r.command(ctx, action)
+	if action.Changed != nil && r.stage < deniedByRule {
+		return r.landing(action.Changed, planning)
+	}
+	rehearse := action.Rehearsed == nil && r.canRehearse(ctx, action, planning)
+	verdict := r.verdict(planning)
+	switch {
+	case verdict.Effect == Allow:
+		verdict.ReadOnly = r.readsOnly()
+		if r.policy.confines() && verdict.ReadOnly {
+			verdict.Confine = shell.ReadOnly
+		} else if r.policy.confines() {
+			verdict.Confine = shell.InWorkspace
+		}
+	case rehearse:
+		verdict.Rehearse = true
+	case action.Rehearsed != nil && r.stage == askedByMode:
+		verdict.Reason = action.Rehearsed.Wall
+	case action.Rehearsed != nil && verdict.Effect == Ask:
+		verdict.Reason += "; " + action.Rehearsed.Wall
+	case r.outside != "" && r.policy.seal != nil && (r.stage == askedByMode || r.stage == planMode) && !r.readsOnly():
+		verdict.Reason += "; " + r.outside
+	}
+	return verdict
+}
+
 func (r *ruling) command(ctx context.Context, action *tools.Action) {
-	if action.Unsandboxed && r.policy.sandbox {
+	if action.Unsandboxed && r.policy.confines() {
 		r.alwaysAsk(sensitive, "it would run outside the sandbox")
 	}
 	if err := shell.Validate(action.Command); err != nil {
@@ -50,12 +79,7 @@ type commandRuling struct {
 }
 
 func (c *commandRuling) judge(ctx context.Context, text, dir string) {
-	p := c.policy
-	options := bash.Options{
-		Workspace: p.workspace, Dir: dir, Protection: p.protection, AnyRuled: p.anyStrict(tools.Read) != nil,
-		Private: p.private, Secrets: p.secrets, History: p.history,
-	}
-	c.concern = bash.Read(ctx, text, options, func(fact bash.Fact) { c.apply(ctx, fact) })
+	c.concern = bash.Read(ctx, text, c.policy.bashOptions(dir), func(fact bash.Fact) { c.apply(ctx, fact) })
 	if c.readsVague && c.mentioned != nil {
 		c.alwaysAsk(sensitive, "it could read "+argv.Brief(c.mentioned[0])+", which may hold secrets")
 	}
@@ -81,6 +105,7 @@ func (c *commandRuling) apply(ctx context.Context, fact bash.Fact) {
 		c.alwaysAsk(sensitive, fact.Reason)
 	case bash.Mention:
 		c.mention(fact.Word)
+		c.mayUseStart(fact.Word)
 	case bash.Change:
 		c.permitChange(fact)
 	default:
@@ -97,6 +122,13 @@ func (c *commandRuling) call(call *bash.Call) {
 	c.couldMatch(catching(true))
 	for _, operation := range program.Irreversible(call.Name, call.Args) {
 		c.cannotBeUndone(operation.What, call, operation.Words)
+		c.asksFirst = c.asksFirst || !operation.Local()
+	}
+	c.needsOutside(program.NeedsOutside(call.Name, call.Args))
+	for _, path := range call.Paths {
+		if !strings.HasPrefix(path.Given, "/usr/") && !strings.HasPrefix(path.Given, "/bin/") {
+			c.uses(path)
+		}
 	}
 	if rule := cmp.Or(c.policy.allowRun(call.Words), c.covering[call.Outer]); rule != nil {
 		c.covering[call] = rule
@@ -113,6 +145,7 @@ func (c *commandRuling) couldMatch(rule *Rule) {
 // permitChange is the last stage for what is not read-only.
 func (c *commandRuling) permitChange(change bash.Change) {
 	reason := string(change.Concern)
+	c.asksFirst = c.asksFirst || change.Concern == program.CutsMasks // the seal would let the secret through too
 	switch {
 	case change.Outside:
 		c.needs(ModeAll, "it runs outside the workspace", noRule)
@@ -128,6 +161,16 @@ func (c *commandRuling) permitChange(change bash.Change) {
 }
 
 func (c *commandRuling) access(a bash.Access) {
+	for _, path := range a.Paths {
+		if a.Use == bash.MayRead {
+			c.mayUse(path)
+		} else {
+			c.uses(path)
+		}
+	}
+	if a.Vague {
+		c.mayUseStart(a.Word)
+	}
 	switch a.Use {
 	case bash.Lists:
 		c.mention(a.Word)

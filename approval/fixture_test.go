@@ -20,6 +20,8 @@ func TestMain(m *testing.M) {
 	os.Exit(m.Run())
 }
 
+func works() error { return nil }
+
 // project is a workspace with secrets and links, beside a home folder and another project.
 type project struct {
 	tools.Workspace
@@ -46,7 +48,7 @@ func newProject(t testing.TB) *project {
 	p.git("init", "-q", "--template=")
 	p.git("add", "app.go", "src", "keys", "vault")
 	p.options = approval.Options{
-		Workspace: p.Workspace, Sandbox: true, Private: []string{filepath.Join(p.Home, ".config", "rein")},
+		Workspace: p.Workspace, Sandbox: works, Private: []string{filepath.Join(p.Home, ".config", "rein")},
 		WouldLose: checkpoint.Open(filepath.Join(base, "state"), p.Root).WouldLose,
 		Allow:     rules(t, "run(go test *)", "run(go vet *)", "run(make lint)", "write(docs/**)", "mcp(files/read_*)", "fetch(*.go.dev)"),
 		Ask:       rules(t, "run(npm publish *)", "write(migrations/**)", "mcp(files/read_private)"),

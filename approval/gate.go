@@ -7,9 +7,7 @@ import (
 	"sync"
 
 	"rein/approval/bash"
-	"rein/approval/program"
 	"rein/internal/secret"
-	"rein/internal/shell"
 	"rein/tools"
 )
 
@@ -18,7 +16,8 @@ type Options struct {
 	Workspace        tools.Workspace
 	Mode             Mode
 	Allow, Ask, Deny []Rule
-	Sandbox          bool           // it is on and the system has one
+	Sandbox          func() error   // fails if commands cannot be confined here; nil if they are not to be
+	Seal             func() error   // fails if commands cannot be rehearsed here; nil if they are not to be
 	Private          []string       // rein's settings and state folders, which are secret but for the skills in them
 	Secrets          *secret.Keeper // lists secret files; nil does too, but remembers nothing
 	// WouldLose returns the first thing at or below the paths that undo could not bring back. If it is nil, undo covers all.
@@ -81,7 +80,7 @@ func (g *Gate) Judge(ctx context.Context, action *tools.Action, planning bool) V
 	case tools.Write:
 		r.fileEdits(action.Paths)
 	case tools.Run:
-		r.command(ctx, action)
+		return r.run(ctx, action, planning)
 	case tools.Fetch:
 		r.fetch(action)
 	case tools.MCP:
@@ -89,13 +88,5 @@ func (g *Gate) Judge(ctx context.Context, action *tools.Action, planning bool) V
 	default:
 		r.note(forbidden, fmt.Sprintf("unknown kind of action %q", action.Kind))
 	}
-	verdict := r.verdict(planning)
-	verdict.ReadOnly = action.Kind == tools.Run && verdict.Effect == Allow && r.concern == program.ReadOnly
-	if action.Kind == tools.Run && verdict.Effect == Allow && p.sandbox {
-		verdict.Confine = shell.InWorkspace
-		if verdict.ReadOnly {
-			verdict.Confine = shell.ReadOnly
-		}
-	}
-	return verdict
+	return r.verdict(planning)
 }

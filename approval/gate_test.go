@@ -161,7 +161,7 @@ func TestWhatIsASecret(t *testing.T) {
 
 func TestWithoutASandboxNothingIsConfinedOrLeft(t *testing.T) {
 	p := newProject(t)
-	p.options.Sandbox = false
+	p.options.Sandbox = nil
 	verdict := p.gate(approval.ModeAsk).Judge(t.Context(), &tools.Action{Kind: tools.Run, Subject: tools.Subject{Command: "ls"}, Unsandboxed: true}, false)
 	if verdict.Effect != approval.Allow || verdict.Confine != shell.Unconfined {
 		t.Errorf("got %+v", verdict)

@@ -8,7 +8,6 @@ import (
 	"rein/approval/argv"
 	"rein/approval/bash"
 	"rein/approval/spelling"
-	"rein/internal/repo"
 	"rein/tools"
 )
 
@@ -55,7 +54,7 @@ func (p *policy) temporary(name string) bool {
 	for _, temp := range []string{os.TempDir(), "/tmp", "/var/tmp", "/dev/shm"} {
 		temp = w.Resolve(spelling.FromBash(temp)).Real
 		touches := func(own string) bool { return holds(temp, own) && (holds(own, name) || holds(name, own)) }
-		if holds(temp, name) && name != temp && !slices.ContainsFunc([]string{w.Root, repo.Root(w.Root), w.Home}, touches) {
+		if holds(temp, name) && name != temp && !slices.ContainsFunc([]string{w.Root, p.repository, w.Home}, touches) {
 			return true
 		}
 	}

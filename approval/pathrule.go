@@ -19,7 +19,7 @@ type place struct{ base, below string }
 var withoutEscaped = strings.NewReplacer(`\*`, "", `\?`, "", `\[`, "", `\{`, "")
 
 // placesOf ties the pattern of a read or write rule to a workspace.
-func placesOf(pattern string, effect Effect, w tools.Workspace) []place {
+func placesOf(pattern string, effect Effect, w tools.Workspace) (places []place, root string) {
 	base, below := strings.ReplaceAll(pattern, `\`, ""), ""
 	if strings.ContainsAny(withoutEscaped.Replace(pattern), "*?[{") {
 		base, below = doublestar.SplitPattern(pattern)
@@ -30,18 +30,21 @@ func placesOf(pattern string, effect Effect, w tools.Workspace) []place {
 	}
 	at := w.Resolve(base)
 	if effect == Allow {
-		places := []place{{filepath.ToSlash(at.Given), below}}
+		places = []place{{filepath.ToSlash(at.Given), below}}
 		if _, inside := w.Rel(at.Given); !inside { // a link in a cloned repository must not widen the rule
 			places = append(places, place{filepath.ToSlash(at.Real), below})
 		}
-		return places
+		return places, at.Real
 	}
 	below = spelling.FoldCase(below)
-	places := slices.Compact([]place{{spelling.Fold(at.Given), below}, {spelling.Fold(at.Real), below}})
+	places = slices.Compact([]place{{spelling.Fold(at.Given), below}, {spelling.Fold(at.Real), below}})
 	if !strings.Contains(strings.TrimSuffix(pattern, "/"), "/") { // as in .gitignore, a bare name holds at any depth
 		places = append(places, place{spelling.Fold(w.Root), path.Join("**", spelling.FoldCase(pattern), "**")})
+		if _, inside := w.Rel(at.Given); inside {
+			return places, w.Root
+		}
 	}
-	return places
+	return places, at.Real
 }
 
 // matchesPath takes a path with slashes, folded unless this is an allow rule.

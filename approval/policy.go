@@ -1,6 +1,7 @@
 package approval
 
 import (
+	"cmp"
 	"context"
 	"path/filepath"
 	"slices"
@@ -9,6 +10,8 @@ import (
 	"rein/approval/argv"
 	"rein/approval/bash"
 	"rein/approval/spelling"
+	"rein/internal/paths"
+	"rein/internal/repo"
 	"rein/internal/secret"
 	"rein/tools"
 )
@@ -18,14 +21,16 @@ const skillsFolder = "skills"
 
 // policy is what a gate judges by. Its slices are replaced and never written to, so a copy needs no lock.
 type policy struct {
-	workspace tools.Workspace
-	mode      Mode
-	allow     ruleList
-	strict    ruleList // the deny rules, then the ask rules
-	sandbox   bool
-	private   []string // rein's own folders, and ~/.npmrc
-	folded    []string // the same, folded
-	skills    []string // the user's own, which are there for the model to read
+	workspace  tools.Workspace
+	repository string // the workspace itself, if it lies in none
+	mode       Mode
+	allow      ruleList
+	strict     ruleList // the deny rules, then the ask rules
+	sandbox    func() error
+	seal       func() error
+	private    []string // rein's own folders, and ~/.npmrc
+	folded     []string // the same, folded
+	skills     []string // the user's own, which are there for the model to read
 
 	secrets   *secret.Keeper
 	history   *bash.History
@@ -35,7 +40,7 @@ type policy struct {
 func newPolicy(options Options) policy {
 	w := options.Workspace
 	p := policy{
-		workspace: w, mode: options.Mode, sandbox: options.Sandbox,
+		workspace: w, mode: options.Mode, sandbox: options.Sandbox, seal: options.Seal, repository: cmp.Or(repo.Root(w.Root), w.Root),
 		secrets: options.Secrets, history: &bash.History{}, wouldLose: options.WouldLose,
 		allow:  bind(options.Allow, Allow, w),
 		strict: slices.Concat(bind(options.Deny, Deny, w), bind(options.Ask, Ask, w)),
@@ -50,6 +55,17 @@ func newPolicy(options Options) policy {
 	}
 	return p
 }
+
+func (p *policy) bashOptions(dir string) bash.Options {
+	return bash.Options{
+		Workspace: p.workspace, Dir: dir, Protection: p.protection, AnyRuled: p.anyStrict(tools.Read) != nil,
+		Private: p.private, Secrets: p.secrets, History: p.history,
+	}
+}
+
+func (p *policy) confines() bool { return p.sandbox != nil && p.sandbox() == nil }
+
+func (p *policy) inRepository(name string) bool { return paths.Contains(p.repository, name) }
 
 // secret reports whether a path is a secret file, or lies in one of rein's own folders.
 func (p *policy) secret(kind tools.Kind, name, folded string) bool {

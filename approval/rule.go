@@ -28,6 +28,7 @@ type Rule struct {
 	// These are set when a gate takes the rule.
 	effect Effect
 	places []place // read, write
+	root   string  // the real path at or below which all its matches lie
 }
 
 // kindNames are the kinds of rule, each followed by the names that tools and other assistants use for it.
@@ -136,7 +137,7 @@ func bind(rules []Rule, effect Effect, w tools.Workspace) ruleList {
 	for _, rule := range rules {
 		rule.effect = effect
 		if rule.kind == tools.Read || rule.kind == tools.Write {
-			rule.places = placesOf(rule.pattern, effect, w)
+			rule.places, rule.root = placesOf(rule.pattern, effect, w)
 		}
 		bound = append(bound, rule)
 	}

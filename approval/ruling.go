@@ -15,7 +15,7 @@ const maxSuggestions = 8
 type stage int
 
 const (
-	readsOnly stage = iota
+	onlyReads stage = iota
 	allowedByRule
 	allowedByMode
 	askedByMode
@@ -38,9 +38,15 @@ type ruling struct {
 	rules                    []string // together they would lift every ask
 	lifts                    Mode     // and so would this
 	beyondRules, beyondModes bool     // some ask is lifted by no rule, or by no mode
+
+	asksFirst bool   // more than the mode stands in a command's way, so it is not rehearsed
+	outside   string // why it is not rehearsed although only the mode does
 }
 
+func (r *ruling) readsOnly() bool { return r.concern == program.ReadOnly }
+
 func (r *ruling) note(s stage, reason string) {
+	r.asksFirst = r.asksFirst || s > askedByMode && s != irreversible
 	if s <= r.stage {
 		return
 	}
@@ -95,7 +101,7 @@ func (r *ruling) allowRule(rule *Rule) bool {
 }
 
 func (r *ruling) verdict(planning bool) Verdict {
-	if planning && r.concern != program.ReadOnly {
+	if planning && !r.readsOnly() {
 		r.note(planMode, "plan mode allows only reading: "+string(r.concern))
 	}
 	verdict := Verdict{Effect: Allow, Reason: cmp.Or(r.reason, "it only reads inside the workspace")}

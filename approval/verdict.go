@@ -20,6 +20,8 @@ const (
 type Verdict struct {
 	Effect Effect
 	Reason string // the rule that decided, in words for the user and the model
+	// Rehearse says that the command first runs in the seal. The rest of the verdict holds if that gives no answer.
+	Rehearse bool
 	// ReadOnly says that an allowed command only reads, whether or not a sandbox holds it to that.
 	ReadOnly bool
 	// Confine is the sandbox for an allowed command.

@@ -12,7 +12,7 @@ import (
 
 // What the model is told when the user switches plan mode. The gate enforces it either way.
 const (
-	OnNote  = "Plan mode is on: nothing can be changed. Investigate read-only, then propose numbered steps with the plan tool."
+	OnNote  = "Plan mode is on: nothing can be changed. Investigate, then propose numbered steps with the plan tool."
 	OffNote = "Plan mode is off: changes are possible again."
 )
 

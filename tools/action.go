@@ -5,8 +5,10 @@ import (
 
 	"rein/internal/change"
 	"rein/internal/llm"
+	"rein/internal/rehearsal"
 	"rein/internal/secret"
 	"rein/internal/shell"
+	"rein/internal/shell/seal"
 )
 
 // Kind is what an action does, as far as the gate cares.
@@ -34,12 +36,13 @@ type Action struct {
 	// Understood is the call's arguments under their real names and types, which is how they are shown.
 	Understood string
 
-	Paths       []Path // Read, Write
-	Dir         string // Run: the real, absolute folder in which it starts; empty for the workspace
-	Background  bool   // Run: it goes on as a job
-	Unsandboxed bool   // Run
-	Host, Port  string // Fetch: in lower case and plain digits
-	Private     bool   // Fetch: Host is a loopback or private address
+	Paths       []Path             // Read, Write
+	Dir         string             // Run: the real, absolute folder in which it starts; empty for the workspace
+	Background  bool               // Run: it goes on as a job
+	Unsandboxed bool               // Run
+	Changed     *rehearsal.Outcome // Run: what its rehearsal changed, which is then what the gate judges
+	Host, Port  string             // Fetch: in lower case and plain digits
+	Private     bool               // Fetch: Host is a loopback or private address
 
 	Alters bool // Internal: it starts or stops work, or changes the plan
 
@@ -78,6 +81,14 @@ type Grant struct {
 	Secrets *secret.Keeper
 }
 
+// Sealed is what a command left in the seal. Whoever ran it discards the copy.
+type Sealed struct {
+	Copy    *seal.Copy
+	End     string // of its output
+	Status  int
+	Stopped bool // before it finished
+}
+
 // Result is what the model observes. An error from Run becomes a failed Result.
 type Result struct {
 	Text    string
@@ -85,6 +96,7 @@ type Result struct {
 	Failed  bool
 	Images  []llm.Image
 	Job     *shell.Job // a command that the action left running in the background
+	Sealed  *Sealed    // how a command ended that ran in the seal
 	// Next continues the work with an action that needs a verdict of its own, such as a redirect to another host.
 	Next *Action
 }

@@ -17,6 +17,9 @@ import (
 // maxCommandTimeout is the most that the model can ask for.
 const maxCommandTimeout = time.Hour
 
+// reviewedOutput is how many bytes of a rehearsal's output its review shows.
+const reviewedOutput = 4 << 10
+
 type commandArgs struct {
 	Command     string  `json:"command"`
 	Cwd         string  `json:"cwd,omitempty"`
@@ -91,8 +94,13 @@ func runCommand(ctx context.Context, sh *shell.Shell, command shell.Command, lim
 	}
 	report := job.Report()
 	result := observeCommand(job, report)
+	if command.Confine == shell.Sealed {
+		result.Sealed = &Sealed{Copy: job.Copy(), End: safetext.Tail(commandOutput(report.Output), reviewedOutput), Status: report.Status, Stopped: report.Stopped}
+	}
 	switch {
 	case !report.Stopped:
+	case timed.Err() == nil && result.Sealed != nil: // it was stuck on a wall, or past a limit
+		result.Failed = true
 	case ctx.Err() == nil && timed.Err() != nil:
 		result.Summary, result.Failed = "timed out", true
 		result.Text += fmt.Sprintf("\n[Timed out after %s. Give a longer timeout, or set background for a server or watcher.]", limit)
@@ -145,7 +153,7 @@ const (
 )
 
 var refusals = []string{
-	"permission denied", "eacces", "no new privileges", "cross-device link", "out of pty devices",
+	"permission denied", "operation not permitted", "eacces", "no new privileges", "cross-device link", "out of pty devices",
 	"权限不够", "拒絕不符權限",
 }
 

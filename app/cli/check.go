@@ -26,14 +26,24 @@ func checkCommand(f *flags) *cobra.Command {
 			}
 			text := strings.Join(words, " ")
 			verdict := gate.Judge(ctx, &tools.Action{Kind: tools.Run, Title: text, Subject: tools.Subject{Command: text}}, f.plan)
-			fmt.Println(verdict.Effect, safetext.Visible(verdict.Reason))
-			if verdict.Effect == approval.Ask {
-				fmt.Println(safetext.Visible(verdict.Remedy()))
-			}
+			fmt.Println(safetext.Visible(explain(verdict)))
 			warn(p.Untrusted())
 			return nil
 		}),
 	}
 	check.Flags().BoolVar(&f.plan, "plan", false, "judge it as in plan mode")
 	return check
+}
+
+// explain starts with the effect, for scripts to read.
+func explain(v approval.Verdict) string {
+	switch {
+	case v.Rehearse && v.Effect == approval.Deny:
+		return "ask it is rehearsed in a sealed copy, and in plan mode nothing of it lands"
+	case v.Rehearse:
+		return "ask " + v.Reason + ", so it is rehearsed in a sealed copy, and what it changes is judged\n" + v.Remedy()
+	case v.Effect == approval.Ask:
+		return "ask " + v.Reason + "\n" + v.Remedy()
+	}
+	return string(v.Effect) + " " + v.Reason
 }

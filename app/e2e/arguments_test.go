@@ -19,6 +19,7 @@ func TestOtherToolsArgumentsAreHonouredOrRefused(t *testing.T) {
 		llmtest.Calling("", llmtest.Tool("plan", `{"todos":[{"content":"Ship","status":"completed"}]}`)),
 		llmtest.Say("Done."))
 	f.write("web/index.html", "")
+	f.configure(askFirst)
 	f.write("log", "one one\n")
 	out := f.run(0, "-p", "--approve", "all", "go")
 	testkit.Contains(t, out.stderr, "run_cmd (in web) touch made", "read_file log", `does not take "append": true`, "1 of 1 done")
@@ -37,6 +38,7 @@ func TestScreenShowsACommandsFolderBeforeAndAfterAnEdit(t *testing.T) {
 	t.Parallel()
 	f := newFixture(t, llmtest.Calling("", llmtest.Tool("run_cmd", `{"command":"touch theirs","workdir":"web"}`)), llmtest.Say("All done."))
 	f.write("web/index.html", "")
+	f.configure(askFirst)
 	d := f.useEditor(`echo "touch mine" > "$1"`).sit(120, 30, "go")
 	d.WaitFor("$ touch theirs", "Folder    web", "y accept")
 	d.Press("e")

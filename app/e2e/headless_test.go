@@ -102,6 +102,7 @@ func TestWithNobodyThereAskingMeansRefusing(t *testing.T) {
 		"all":   {0, "1", "", ""},
 	} {
 		f := newFixture(t, llmtest.Calling("", llmtest.Write("written", "1"), llmtest.Run("touch made")), llmtest.Say("Went on."))
+		f.configure(askFirst)
 		out := f.run(c.status, "-p", "--approve", mode, "go")
 		f.expect("written", c.written)
 		f.expect("made", c.made)

@@ -38,7 +38,12 @@ func TestLlamaServerDrivesTheScreen(t *testing.T) {
 			d.expect("app.conf", before)
 			d.answer("y", "greeting = hello")
 
-			d.answer("y", "$ sh check.sh")
+			if haveSeal(t) { // it has run, and its diff waits
+				d.WaitFor("checked.txt", "exit 0", "y accept")
+			}
+			d.WaitFor("sh check.sh", "y accept")
+			d.expect("checked.txt", absent)
+			d.answer("y", "sh check.sh")
 			d.waitIdle("The greeting is in Chinese now.")
 			d.WaitFor("plan 2/2")
 			d.expect("app.conf", after)

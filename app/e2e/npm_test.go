@@ -97,7 +97,9 @@ func TestNPMReactAppFromAPlan(t *testing.T) {
 
 	d.answer("y", "$ npm install")
 	testkit.Contains(t, d.waitForRequest(8).LastResult(), "exit 0")
-	d.answer("y", "$ npm run build")
+	if !haveSeal(t) {
+		d.answer("y", "$ npm run build")
+	}
 	testkit.Contains(t, d.waitForRequest(9).LastResult(), "built in", "exit 0")
 	d.waitIdle("The app builds.")
 	d.WaitFor("plan 3/3")

@@ -66,7 +66,9 @@ var reviewKeys = map[string]keyTest{
 		touch := func(name string) llmtest.Reply {
 			return llmtest.Calling("", llmtest.Run("touch "+name))
 		}
-		d := newFixture(t, touch("a"), touch("b"), llmtest.Say("All done.")).reviewing(100, 30)
+		f := newFixture(t, touch("a"), touch("b"), llmtest.Say("All done."))
+		f.configure(askFirst)
+		d := f.reviewing(100, 30)
 		hit(d)
 		d.WaitFor("› run(touch")
 		d.Press("ctrl+u")

@@ -305,6 +305,7 @@ func TestScreenReviewsEmptyFilesReadsAndEditedCommands(t *testing.T) {
 		llmtest.Calling("", llmtest.Write("empty", "")), llmtest.Calling("", llmtest.Read(".env")),
 		llmtest.Calling("", llmtest.Run("touch theirs")), llmtest.Say("All done."))
 	f.write(".env", "APP=visible\n")
+	f.configure(askFirst)
 	d := f.useEditor(`echo "touch mine" > "$1"`).sit(80, 24, "go")
 	for _, heading := range []string{"Create empty", "─ Read ─"} {
 		d.WaitFor(heading, "y accept")

@@ -65,6 +65,9 @@ func (r *interpreter) start(env, args []argv.Word) program.Stream {
 	if subcommand, ok := strings.CutPrefix(call.Name, "git-"); ok {
 		call.Name, call.Args = "git", slices.Concat([]argv.Word{{Text: subcommand}}, call.Args)
 	}
+	if strings.Contains(text, "/") {
+		call.Paths = r.disk.resolve(text)
+	}
 	r.found.report(call)
 	for _, body := range r.functions[text] {
 		r.invoke(body, slices.Concat([]argv.Word{{Text: argv.Unknown}}, call.Args))

@@ -11,11 +11,12 @@ type Fact interface{ fact() }
 
 // Call is a program that the command may start.
 type Call struct {
-	Name    string      // without its folder, in lower case
-	Args    []argv.Word // after the name
-	Words   []argv.Word // the whole call as written, from the variables that could change what it does
-	Outer   *Call       // the wrapper that starts it, or nil
-	Outside bool        // it may run in a folder outside the workspace
+	Name    string       // without its folder, in lower case
+	Args    []argv.Word  // after the name
+	Words   []argv.Word  // the whole call as written, from the variables that could change what it does
+	Paths   []tools.Path // where the program lies, if it is named by a path
+	Outer   *Call        // the wrapper that starts it, or nil
+	Outside bool         // it may run in a folder outside the workspace
 }
 
 // Change is a part of the command that is not read-only.

@@ -163,7 +163,8 @@ func (i inspector) mayRead(w argv.Word, code bool) {
 			name = i.shell.variable("HOME") + "/" + rest
 		}
 		// "process.env" and "user.key" look like secrets, so a bare name counts only if there is such a file.
-		surelyPath := strings.Contains(name, "/") && !code || argv.In(path.Base(name), ".env id_rsa id_ed25519")
+		inRealFolder := func() bool { return path.IsAbs(name) && path.Dir(name) != "/" && isFolder(path.Dir(name)) }
+		surelyPath := strings.Contains(name, "/") && (!code || inRealFolder()) || argv.In(path.Base(name), ".env id_rsa id_ed25519")
 		if part := (argv.Word{Text: name}); name != "" && (surelyPath || i.namesFile(part)) {
 			i.found.report(i.access(MayRead, part))
 		}

@@ -59,6 +59,14 @@ type historyAnswer struct {
 	fact Fact   // nil if there is no such file
 }
 
+// StoresRuled reports whether the workspace's repository tracks a Ruled file, or once did, or cannot say.
+func StoresRuled(ctx context.Context, options Options) (stores bool) {
+	if root := repo.Root(options.Workspace.Root); options.AnyRuled && root != "" {
+		newInterpreter(ctx, options, func(Fact) { stores = true }).inspector().gitStoresRuled(root, &program.Git{})
+	}
+	return stores
+}
+
 // gitStoresRuled reports a Ruled file that git tracks, or once did. Its content is not masked.
 func (i inspector) gitStoresRuled(root string, g *program.Git) {
 	fact := cmp.Or(i.findRuled(root, "ls-files -z"), i.findRuled(root, "ls-tree -rz --name-only HEAD"))

@@ -45,6 +45,15 @@ type Options struct {
 
 // Read reports the facts of a command in the order in which bash would come to them, and returns the first concern.
 func Read(ctx context.Context, text string, options Options, report func(Fact)) program.Concern {
+	r := newInterpreter(ctx, options, report)
+	if options.Dir != "" {
+		r.inspector().enter(argv.Word{Text: filepath.ToSlash(options.Dir)}, true)
+	}
+	r.script(text)
+	return r.found.concern
+}
+
+func newInterpreter(ctx context.Context, options Options, report func(Fact)) *interpreter {
 	shell := &state{variables: map[string]*string{}, folders: []string{options.Workspace.Root}}
 	shell.set("HOME", filepath.ToSlash(options.Workspace.Home))
 	shell.set("IFS", defaultIFS)
@@ -53,11 +62,7 @@ func Read(ctx context.Context, text string, options Options, report func(Fact)) 
 	files := &disk{Options: options, shell: shell, limit: limit, resolved: map[string]tools.Path{}, gitPrograms: map[string]string{}}
 	r := &interpreter{shell: shell, found: found, limit: limit, disk: files, functions: map[string][]*syntax.Stmt{}, turns: 1}
 	r.words = &expander{shell: shell, found: found, limit: limit, disk: files, run: r.substitution}
-	if options.Dir != "" {
-		r.inspector().enter(argv.Word{Text: filepath.ToSlash(options.Dir)}, true)
-	}
-	r.script(text)
-	return found.concern
+	return r
 }
 
 // findings passes facts on, and keeps the first concern.

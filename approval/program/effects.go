@@ -6,6 +6,7 @@
 //	wrappers.go      programs that run another command
 //	hazards.go       calls that can stop the machine or wipe it
 //	irreversible.go  calls that nothing takes back, such as a forced push
+//	outside.go       calls that need the network, other processes or more of the machine
 package program
 
 import (

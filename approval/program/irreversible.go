@@ -10,16 +10,17 @@ import (
 const (
 	publishes = "it publishes a package"
 	dropsWork = "it drops work that only git holds"
+	cleans    = "it deletes ignored files"
 )
 
-// operation is a row of calls that nothing takes back. Its phrases, with commas between them, are matched as
+// operation is a row of calls with the same effect. Its phrases, with commas between them, are matched as
 // widely as a deny rule is: "push -f" also catches -C sub push origin -uf.
 type operation struct{ programs, phrases, what string }
 
 var irreversible = []operation{
 	{"git", "push -f, push --force-with-lease, push * +*, push --mirror, -c *.mirror* push, -c *.push=+* push", "it forces a push"},
 	{"git", "push -d, push --delete, push * :?*, push --prune", "it deletes from the remote"},
-	{"git", "clean -x, clean -X", "it deletes ignored files"},
+	{"git", "clean -x, clean -X", cleans},
 	{"git", "stash drop, stash clear, branch -D, branch -df, branch -d --force, branch --delete -f, branch --delete --force, " +
 		"update-ref -d, reflog expire, reflog delete, reflog drop, gc --prune=now, gc --prune=all, prune, filter-branch, filter-repo, " +
 		"worktree remove -f, worktree remove --force, submodule deinit -f, submodule deinit --force", dropsWork},
@@ -45,12 +46,27 @@ type Operation struct {
 	Words []argv.Word // the arguments that make it so: push and -uf, in git push -uf origin
 }
 
+// Local reports whether it touches only the repository, so that a rehearsal can show it.
+func (o Operation) Local() bool { return o.What == cleans || o.What == dropsWork }
+
 // Irreversible returns what a call does that nothing takes back, whatever is on disk.
-func Irreversible(name string, args []argv.Word) (operations []Operation) {
-	name, _, _ = strings.Cut(name, "@") // npx vsce@latest
-	name = strings.TrimRight(strings.TrimSuffix(name, ".cmd"), "0123456789.")
-	for _, row := range irreversible {
-		if argv.In(name, row.programs) && !isDryRun(name, args) {
+func Irreversible(name string, args []argv.Word) []Operation {
+	operations := findOperations(irreversible, name, args)
+	if operations == nil || isDryRun(plainName(name), args) {
+		return nil
+	}
+	return operations
+}
+
+// plainName drops a version or an ending, as in vsce@latest, python3.12 and npm.cmd.
+func plainName(name string) string {
+	name, _, _ = strings.Cut(name, "@")
+	return strings.TrimRight(strings.TrimSuffix(name, ".cmd"), "0123456789.")
+}
+
+func findOperations(table []operation, name string, args []argv.Word) (operations []Operation) {
+	for _, row := range table {
+		if argv.In(name, row.programs) || argv.In(plainName(name), row.programs) {
 			if words, found := findPhrases(row.phrases, args); found {
 				operations = append(operations, Operation{row.what, words})
 			}

@@ -23,6 +23,7 @@ type Tools struct {
 	Timeout  time.Duration
 	Codec    textfile.Codec // knows legacy_encoding
 	Disabled []Written
+	Rehearse bool
 }
 
 // Subagent holds the settings of delegated work.
@@ -45,7 +46,7 @@ type MCPServer struct {
 func Defaults() *Settings {
 	return &Settings{
 		Approve:  "ask",
-		Tools:    Tools{Timeout: 180 * time.Second},
+		Tools:    Tools{Timeout: 180 * time.Second, Rehearse: true},
 		Subagent: Subagent{MaxSteps: 50, MaxParallel: 3, Timeout: 10 * time.Minute},
 		layers:   make([]layer, savedLayer+1),
 	}

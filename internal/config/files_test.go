@@ -45,6 +45,7 @@ deny = [
 timeout = 90
 legacy_encoding = "gbk"
 disabled = ["fetch_url"]
+rehearse = false
 
 [subagent]
 provider = "ollama"

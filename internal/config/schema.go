@@ -82,6 +82,7 @@ var schema = []setting{
 
 	{"tools.timeout", single, func(t target, v string) error { return duration(&t.settings.Tools.Timeout, v) }},
 	{"tools.legacy_encoding", single, func(t target, v string) error { return codec(&t.settings.Tools.Codec, v) }},
+	{"tools.rehearse", single, func(t target, v string) error { return boolean(&t.settings.Tools.Rehearse, v) }},
 	{"tools.disabled", list, func(t target, v string) error { return add(&t.settings.Tools.Disabled, Written{toolName(v), t.where}) }},
 
 	{"subagent.provider", single, func(t target, v string) error { t.settings.Subagent.Provider = v; return nil }},

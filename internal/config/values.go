@@ -20,6 +20,18 @@ func oneOf[T ~string](to *T, text string, choices ...T) error {
 	return nil
 }
 
+func boolean(to *bool, text string) error {
+	switch strings.ToLower(text) {
+	case "true", "yes", "on", "1":
+		*to = true
+	case "false", "no", "off", "0":
+		*to = false
+	default:
+		return fmt.Errorf("must be true or false, not %q", text)
+	}
+	return nil
+}
+
 // duration reads a bare number as seconds.
 func duration(to *time.Duration, text string) (err error) {
 	plain := strings.ToLower(strings.ReplaceAll(text, " ", ""))

@@ -1,0 +1,115 @@
+package approval
+
+import (
+	"cmp"
+	"context"
+	"os"
+	"path"
+	"path/filepath"
+	"strings"
+
+	"rein/approval/argv"
+	"rein/approval/bash"
+	"rein/approval/spelling"
+	"rein/internal/rehearsal"
+	"rein/tools"
+)
+
+// canRehearse reports whether a rehearsal may take the place of the question, or of plan mode's denial.
+// The tests that cost something come last.
+func (r *ruling) canRehearse(ctx context.Context, action *tools.Action, planning bool) bool {
+	p := r.policy
+	held := r.stage >= askedByMode || planning
+	if !held || r.asksFirst || r.readsOnly() || p.seal == nil || action.Background || action.Unsandboxed {
+		return false
+	}
+	// A sealed command inherits it, and finds a private folder there.
+	if argv.ContainsAny(action.Command, "$TMPDIR", "${TMPDIR") {
+		r.needsOutside("it names a temporary folder")
+	}
+	if r.outside != "" || p.seal() != nil {
+		return false
+	}
+	if bash.StoresRuled(ctx, p.bashOptions("")) {
+		r.needsOutside("git holds a file that a rule closes")
+	}
+	return r.outside == "" && ctx.Err() == nil
+}
+
+// needsOutside records the first reason why the seal would give a command a false answer.
+func (r *ruling) needsOutside(reason string) { r.outside = cmp.Or(r.outside, reason) }
+
+// uses notes a path that a command names.
+func (r *ruling) uses(name tools.Path) {
+	if r.outside == "" && !r.policy.inRepository(name.Real) && !argv.In(name.Given, "/dev/zero /dev/random /dev/urandom") {
+		r.needsOutside("it names " + argv.Brief(r.show(name.Given)) + ", outside the repository")
+	}
+}
+
+// mayUse is uses for a text that may be no path at all. /tmp/new.log is one; sed's /TODO/d and a route such as /api/users are not.
+func (r *ruling) mayUse(name tools.Path) {
+	top, _, _ := strings.Cut(strings.TrimPrefix(filepath.ToSlash(name.Given), "/"), "/")
+	if r.outside != "" || top == "" || (argv.Word{Text: name.Given}).IsStream() {
+		return
+	}
+	if _, err := os.Lstat("/" + top); err == nil {
+		r.uses(name)
+	}
+}
+
+// mayUseStart looks at what is known of a word, such as /tmp/ in /tmp/$NAME.
+func (r *ruling) mayUseStart(w argv.Word) {
+	if known, _, _ := strings.Cut(w.Text, argv.Unknown); r.policy.seal != nil && path.IsAbs(known) && len(known) <= argv.MaxPath {
+		r.mayUse(r.policy.workspace.Resolve(known))
+	}
+}
+
+// landing judges what a rehearsed command changed, as edits are judged. The receiver is the ruling on its command line.
+func (r *ruling) landing(changed *rehearsal.Outcome, planning bool) Verdict {
+	p := r.policy
+	l := &ruling{policy: p, concern: "it changes files"}
+	for _, name := range changed.Paths {
+		l.subject = argv.Brief(l.show(name))
+		l.guardWrite(tools.Path{Given: name, Real: name})
+		if _, inside := p.workspace.Rel(name); !inside && !p.control(spelling.Fold(name)) { // a git folder by another name
+			l.alwaysAsk(sensitive, l.subject+" controls what git or rein runs")
+		}
+	}
+	at := func(rel string) tools.Path {
+		name := filepath.Join(p.workspace.Root, rel)
+		l.subject = argv.Brief(l.show(name))
+		return tools.Path{Given: name, Real: name}
+	}
+	for _, rel := range changed.Ignored {
+		name := at(rel)
+		l.permit(tools.Write, name, ModeAll, "it deletes or overwrites what git ignores", l.writeRule(name, len(changed.Files)))
+	}
+	for i, c := range changed.Files {
+		// A folder that is made for a file needs no rule of its own.
+		if i+1 == len(changed.Files) || path.Dir(changed.Files[i+1].Path) != c.Path {
+			l.permitWrite(at(c.Path), len(changed.Files))
+		}
+	}
+	l.subject = ""
+
+	// No rule for paths lifts what follows. One for the command does, since that is then not rehearsed.
+	guarded, whole := l.stage > askedByMode, &ruling{policy: p}
+	if changed.Git != "" {
+		whole.needs(ModeAll, "it changes git's own state", noRule)
+	}
+	if changed.TooLarge {
+		whole.needs(ModeAll, "this cannot be undone: it changes more than undo can keep", noRule)
+	}
+	if r.stage == irreversible {
+		whole.alwaysAsk(irreversible, "outside a rehearsal "+r.reason)
+	}
+	if whole.stage < askedByMode {
+		l.note(whole.stage, whole.reason)
+		l.reason = cmp.Or(l.reason, "it changed only build output")
+		return l.verdict(planning)
+	}
+	if l.ask(whole.stage, whole.reason, noRule, whole.verdict(false).Mode); !guarded {
+		l.reason, l.rules, l.beyondRules = whole.reason, r.rules, r.beyondRules
+	}
+	return l.verdict(planning)
+}
