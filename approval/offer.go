@@ -19,15 +19,7 @@ const noRule offer = ""
 // maxOffered is the longest pattern that is offered as a rule.
 const maxOffered = 300
 
-// routines are commands that people repeat with changing arguments. A number is how many more words name the task.
-var routines = map[string]int{
-	"go test": 0, "go build": 0, "go vet": 0, "go fmt": 0, "go list": 0, "go doc": 0, "gofmt": 0, "golangci-lint run": 0,
-	"cargo test": 0, "cargo build": 0, "cargo check": 0, "cargo clippy": 0, "cargo fmt": 0,
-	"npm test": 0, "npm run": 1, "pnpm test": 0, "pnpm run": 1, "yarn test": 0, "yarn run": 1, "bun test": 0, "tsc": 0,
-	"pytest": 0, "ruff": 1, "mypy": 0, "dotnet test": 0, "dotnet build": 0, "git add": 0, "git commit": 0, "mkdir": 0,
-}
-
-// runRule returns a narrow allow rule for a command: the command itself, or a routine with any arguments.
+// runRule returns the allow rule to offer for a command: a routine with any arguments, or else the command itself.
 func runRule(env, args []argv.Word) offer {
 	args, isRoutine := routine(args)
 	var texts []string
@@ -41,17 +33,6 @@ func runRule(env, args []argv.Word) offer {
 		texts = append(texts, "*")
 	}
 	return exactRule(tools.Run, strings.Join(texts, " "))
-}
-
-// routine returns the words that name a routine, or all of them if the command is none.
-func routine(args []argv.Word) (words []argv.Word, found bool) {
-	for n := 1; n <= min(2, len(args)); n++ {
-		more, listed := routines[argv.Join(args[:n])]
-		if end := n + more; listed && end <= len(args) && !args[end-1].IsOption() {
-			return args[:end], true
-		}
-	}
-	return args, false
 }
 
 // exactRule returns the rule that matches just this name.

@@ -125,7 +125,12 @@ func (e *expander) substitute(b *builder, part syntax.WordPart, quoted bool) {
 		}
 		text = e.parameter(b, part)
 	case *syntax.CmdSubst:
-		text, b.next.Computed = strings.TrimRight(e.run(part.Stmts, false), "\n"), true
+		text = strings.TrimRight(e.run(part.Stmts, false), "\n")
+		if spelt, sure := spelledOut(part); sure && quoted {
+			text = spelt
+		} else {
+			b.next.Computed = true
+		}
 	case *syntax.ProcSubst:
 		text, b.next.Content = "/dev/fd/63", cmp.Or(e.run(part.Stmts, part.Op == syntax.CmdOut), "\n")
 	case *syntax.ArithmExp:

@@ -46,8 +46,7 @@ func (r *interpreter) redirect(rd *syntax.Redirect) {
 
 // document returns the text of a here-document. A quoted delimiter keeps it as it is.
 func (r *interpreter) document(rd *syntax.Redirect) string {
-	end := rd.Word.Lit()
-	if quoted := end == "" || strings.Contains(end, `\`); quoted && rd.Hdoc != nil && rd.Hdoc.Lit() != "" {
+	if quotedDelimiter(rd) && rd.Hdoc != nil && rd.Hdoc.Lit() != "" {
 		return rd.Hdoc.Lit()
 	}
 	return r.words.value(rd.Hdoc, inDocument).Text
