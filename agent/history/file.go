@@ -1,8 +1,9 @@
-// Package history keeps each conversation in one versioned, append-only JSON Lines file.
+// Package history keeps each conversation in one versioned JSON Lines file. Only its title is ever rewritten.
 package history
 
 import (
 	"bytes"
+	"cmp"
 	"crypto/rand"
 	"encoding/json"
 	"errors"
@@ -12,6 +13,7 @@ import (
 	"path/filepath"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"rein/internal/stored"
 )
@@ -38,7 +40,8 @@ type header struct {
 type File struct {
 	ID      string
 	Path    string
-	titled  bool
+	Title   string
+	titled  bool   // it has its header
 	unsaved []byte // kept through a failed write, so that a disk with room again loses nothing
 	file    *os.File
 	lock    io.Closer
@@ -64,6 +67,7 @@ func Resume[R Record](path string) (*File, Contents[R], error) {
 	if err != nil {
 		return nil, contents, errors.Join(err, f.Close())
 	}
+	f.Title = contents.title
 	if contents.unterminated {
 		f.unsaved = []byte{'\n'}
 	}
@@ -89,10 +93,47 @@ func (f *File) Entitle(text string) {
 	if f.titled {
 		return
 	}
-	title := fmt.Sprintf("%.*s", maxTitle, text)
-	line, _ := json.Marshal(header{format, version, strings.Join(strings.Fields(title), " ")}) // cannot fail
-	f.unsaved, f.titled = bytes.Join([][]byte{line, f.unsaved}, []byte{'\n'}), true
+	f.Title = cmp.Or(f.Title, oneLine(fmt.Sprintf("%.*s", maxTitle, text)))
+	f.unsaved, f.titled = append(headerLine(f.Title), f.unsaved...), true
 }
+
+// Rename replaces the title. A conversation in which nothing was said still leaves no file.
+func (f *File) Rename(title string) error {
+	if title = oneLine(title); utf8.RuneCountInString(title) > maxTitle {
+		return fmt.Errorf("a title may have at most %d characters", maxTitle)
+	}
+	if f.titled {
+		if err := f.replaceHeader(title); err != nil {
+			return err
+		}
+	}
+	f.Title = title
+	return nil
+}
+
+// replaceHeader writes the file anew in one step, so that a crash leaves one title or the other, and every line.
+func (f *File) replaceHeader(title string) error {
+	if err := f.flush(); err != nil {
+		return err
+	}
+	data, err := os.ReadFile(f.Path)
+	if err != nil {
+		return err
+	}
+	err, f.file = f.file.Close(), nil // Windows cannot replace an open file
+	if err == nil {
+		_, records, _ := bytes.Cut(data, []byte{'\n'})
+		err = stored.Replace(f.Path, append(headerLine(title), records...))
+	}
+	return errors.Join(err, f.open())
+}
+
+func headerLine(title string) []byte {
+	line, _ := json.Marshal(header{format, version, title}) // cannot fail
+	return append(line, '\n')
+}
+
+func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
 
 // Saved reports whether the conversation has a file.
 func (f *File) Saved() bool { return f.file != nil }

@@ -24,6 +24,7 @@ type Contents[R Record] struct {
 	// Damaged lists the numbers of lines that could not be read. A torn last line is not among them.
 	Damaged []int
 
+	title        string
 	intactSize   int64 // the file's size without a torn last line
 	unterminated bool  // the last line is whole but for its newline
 }
@@ -31,9 +32,11 @@ type Contents[R Record] struct {
 // Read loads the conversation at path.
 func Read[R Record](path string) (Contents[R], error) {
 	var contents Contents[R]
-	if _, err := readHeader(path); err != nil {
+	entry, err := readHeader(path)
+	if err != nil {
 		return contents, err
 	}
+	contents.title = entry.Title
 	data, err := os.ReadFile(path)
 	if err != nil {
 		return contents, err

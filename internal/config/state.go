@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"rein/internal/stored"
@@ -20,7 +21,7 @@ type listFile struct{ name, list, comment string }
 
 var (
 	trustFile = listFile{"trust.toml", "digests", "The settings files that are trusted in this workspace. Delete this file to withdraw trust."}
-	rulesFile = listFile{"rules.toml", "allow", "Rules saved with `a` in a review. Delete a line to be asked again."}
+	rulesFile = listFile{"rules.toml", "allow", "Rules saved with `a` in a review. Remove one with /permissions, or delete its line."}
 )
 
 func (s *Settings) readState() error {
@@ -32,7 +33,7 @@ func (s *Settings) readState() error {
 	saved, err := rulesFile.read(s.StateDir)
 	if len(saved) > 0 {
 		s.files.saved, err = validate([]entry{{path: []string{"rules", "allow"}, values: saved}})
-		s.files.saved.file = filepath.Join(s.StateDir, rulesFile.name)
+		s.files.saved.file = s.RulesFile()
 	}
 	return err
 }
@@ -46,6 +47,16 @@ func (s *Settings) SaveRules(added []string) error {
 			}
 		}
 		return saved
+	})
+}
+
+// RulesFile is where the workspace's saved rules are kept.
+func (s *Settings) RulesFile() string { return filepath.Join(s.StateDir, rulesFile.name) }
+
+// RemoveSavedRule takes a rule out of those that SaveRules added.
+func (s *Settings) RemoveSavedRule(rule string) error {
+	return rulesFile.update(s.StateDir, func(saved []string) []string {
+		return slices.DeleteFunc(saved, func(text string) bool { return strings.TrimSpace(text) == rule })
 	})
 }
 
