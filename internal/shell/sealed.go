@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"rein/internal/crash"
 	"rein/internal/secret"
@@ -45,12 +46,13 @@ type sealer struct {
 	trial   func() error
 	work    sync.WaitGroup
 
-	mu         sync.Mutex
-	spare      chan prepared // nil if there is none
-	running    int
-	wanted     bool // from PrepareSeal until RestSeal
-	closed     bool
-	watchReads bool // whether a folder was hidden last time
+	mu          sync.Mutex
+	spare       chan prepared // nil if there is none
+	cancelSpare func()        // leaves it empty, if the work on it has not begun
+	running     int
+	wanted      bool // from PrepareSeal until RestSeal
+	closed      bool
+	watchReads  bool // whether a folder was hidden last time
 
 	viewMu sync.Mutex
 	view   *sight
@@ -109,7 +111,19 @@ func (z *sealer) makeSpare() {
 	}
 	spare, watchReads := make(chan prepared, 1), z.watchReads
 	z.spare = spare
-	z.background(func() { spare <- z.prepare(watchReads) })
+	z.work.Add(1)
+	work := func() {
+		defer crash.Guard()
+		defer z.work.Done()
+		spare <- z.prepare(watchReads)
+	}
+	lull := time.AfterFunc(seal.Lull, work)
+	z.cancelSpare = func() {
+		if lull.Stop() {
+			spare <- prepared{}
+			z.work.Done()
+		}
+	}
 }
 
 // RestSeal lets go of what PrepareSeal holds. It is for the end of a turn.
@@ -119,16 +133,13 @@ func (s *Shell) RestSeal() {
 	defer z.mu.Unlock()
 	z.wanted = false
 	if spare := z.spare; spare != nil {
+		z.cancelSpare()
 		z.spare = nil
-		z.background(func() { (<-spare).close() })
+		z.work.Go(func() {
+			defer crash.Guard()
+			(<-spare).close()
+		})
 	}
-}
-
-func (z *sealer) background(work func()) {
-	z.work.Go(func() {
-		defer crash.Guard()
-		work()
-	})
 }
 
 func (p prepared) close() {
@@ -183,6 +194,9 @@ func (z *sealer) take(now *sight, watchReads bool) (p prepared, done func()) {
 	if z.closed {
 		z.mu.Unlock()
 		return prepared{err: errClosing}, func() {}
+	}
+	if spare != nil {
+		z.cancelSpare()
 	}
 	z.spare, z.watchReads = nil, watchReads
 	z.running++

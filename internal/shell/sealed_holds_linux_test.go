@@ -79,9 +79,9 @@ func TestSealLeavesOutSecretVariables(t *testing.T) {
 func TestSealShowsSettingsWithoutTheirTokens(t *testing.T) {
 	s := newSite(t)
 	s.real("git init -q; git remote add ssh ssh://git@example.com/a")
-	s.PrepareSeal()
+	s.prepared()
 	s.works("git config core.answer 42")
-	s.PrepareSeal()
+	s.prepared()
 	s.real(strings.ReplaceAll(`git remote add origin https://li:PW@example.com/a; git config http.extraHeader "Authorization: Basic PW"
 		git config --global include.path ~/more; git config -f ~/more github.token PW; git config -f ~/more alias.st status
 		git init -q --bare .git/modules/lib/x; git -C .git/modules/lib/x remote add origin https://PW@example.com/b
@@ -283,7 +283,7 @@ func TestSealAndOtherMounts(t *testing.T) {
 	s.real("cd " + system + "; umask 022; echo one > top; echo two > 'a disk/f'; ln -s top link")
 	testkit.Equal(t, s.works("cd "+system+"; cat top link 'a disk/f'").text, "one\none\ntwo\n")
 
-	s.PrepareSeal()
+	s.prepared()
 	mount(s.dir + "/data")
 	_, err := s.Run(t.Context(), Command{Text: "ls data", Confine: Sealed}, nil)
 	testkit.Fails(t, err, "mounted inside")

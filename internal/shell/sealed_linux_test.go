@@ -2,6 +2,7 @@ package shell
 
 import (
 	"errors"
+	"fmt"
 	"net"
 	"os"
 	"os/exec"
@@ -136,6 +137,12 @@ func (s *site) reopen() *site {
 	return s
 }
 
+// prepared returns once a seal is ready.
+func (s *site) prepared() {
+	s.PrepareSeal()
+	s.sealer.spare <- <-s.sealer.spare
+}
+
 // outcome is what a sealed command gave.
 type outcome struct {
 	Report
@@ -189,7 +196,7 @@ func (s *site) real(text string) string {
 func TestSealedCommandChangesOnlyItsCopy(t *testing.T) {
 	s := newSite(t)
 	s.real("git init -q && echo old > gone && git add . && git commit -qm one")
-	s.PrepareSeal()
+	s.prepared()
 	testkit.Write(t, s.dir+"/late.txt", "saved after the seal was prepared\n")
 	o := s.works("cat late.txt; echo two >> src/a.txt; rm gone; git commit -qam two; git log -1 --format=%an; pwd")
 	testkit.Equal(t, o.text, "saved after the seal was prepared\nLi Lei\n"+s.dir+"\n")
@@ -201,4 +208,15 @@ func TestSealedCommandChangesOnlyItsCopy(t *testing.T) {
 		_, err := os.Stat(o.Layers[0].Upper)
 		return err != nil
 	})
+}
+
+func TestAPreparedSealIsLetGoAtRest(t *testing.T) {
+	s := newSite(t)
+	helpers := func() string {
+		return s.real(fmt.Sprintf("cat /proc/%d/task/*/children | xargs -n1 | xargs -I@ cat /proc/@/cmdline | grep -ac rein-sea[l] || true", os.Getpid()))
+	}
+	s.prepared()
+	testkit.Contains(t, helpers(), "1\n")
+	s.RestSeal()
+	testkit.Eventually(t, "the helper's end", func() bool { return strings.HasSuffix(helpers(), "0\n") })
 }

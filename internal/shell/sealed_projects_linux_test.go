@@ -186,8 +186,7 @@ func BenchmarkSeal(b *testing.B) {
 				s.real("go telemetry off; " + text)
 				for b.Loop() {
 					b.StopTimer()
-					s.PrepareSeal()
-					s.sealer.spare <- <-s.sealer.spare
+					s.prepared()
 					b.StartTimer()
 					job, err := s.Run(b.Context(), Command{Text: text, Confine: confine}, nil)
 					testkit.Must(b, err)

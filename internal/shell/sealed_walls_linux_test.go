@@ -108,7 +108,7 @@ func TestAHiddenFileIsAWall(t *testing.T) {
 	o := s.works("ls -lA . src; test -f .env; git status; cat src/a.txt")
 	testkit.Equal(t, s.real("ls -A "+o.Layers[0].Upper), "")
 
-	s.PrepareSeal()
+	s.prepared()
 	s.hidden = []string{s.dir + "/vault"}
 	for _, text := range []string{"cat vault/plan", "ls vault", "cd vault; cat ./plan", "git commit -am two", "touch vault/new"} {
 		testkit.Lacks(t, s.meets("hidden file: vault", text).text, "closed")

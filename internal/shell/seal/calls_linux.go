@@ -27,6 +27,7 @@ const (
 	changes // a file's mode or times
 	givesAway
 	executes
+	makesSocket
 	connects
 	binds
 	signals
@@ -61,6 +62,7 @@ func calls() []call {
 		{number: unix.SYS_FCHOWNAT, action: givesAway, detail: 3},
 		{number: unix.SYS_FCHOWN, action: givesAway, detail: 2},
 		{number: unix.SYS_EXECVE, action: executes, path: 1},
+		{number: unix.SYS_SOCKET, action: makesSocket},
 		{number: unix.SYS_CONNECT, action: connects, path: 2, detail: 3},
 		{number: unix.SYS_SENDTO, action: connects, path: 5, detail: 6},
 		{number: unix.SYS_BIND, action: binds, path: 2, detail: 3},

@@ -285,6 +285,7 @@ func (c *Cell) Wait(printed func() int64) Result {
 	}
 	c.release()
 	if err != nil {
+		c.store.hurry()
 		<-c.released
 		end.Status = 128 + int(unix.SIGKILL)
 		if !c.stopped.Load() {
@@ -309,9 +310,7 @@ func (c *Cell) Close() {
 // release takes the namespaces down in the background.
 func (c *Cell) release() {
 	c.closed.Do(func() {
-		done := c.store.expectSlot(c.released)
-		c.store.background(func() {
-			defer done()
+		c.store.takeDown(c.released, func() {
 			c.control.Close()
 			if c.helper != nil {
 				_ = c.helper.Kill()

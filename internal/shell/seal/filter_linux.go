@@ -68,12 +68,12 @@ func filter(watchReads bool) []unix.SockFilter {
 			on(c.number, loadArg(c.detail), skip(hasBits, writeFlags, 0, 1), tell, allow)
 		case c.action == connects: // a send has an address only now and then
 			on(c.number, loadArg(c.detail), skip(equals, 0, 1, 0), tell, allow)
+		case c.action == makesSocket: // a virtual machine's sockets to its host belong to no network namespace
+			on(c.number, loadArg(1), skip(equals, unix.AF_VSOCK, 0, 1), refuse, skip(equals, unix.AF_UNIX, 1, 0), tell, allow)
 		default:
 			on(c.number, tell)
 		}
 	}
-	// A virtual machine's sockets to its host belong to no network namespace.
-	on(unix.SYS_SOCKET, loadArg(1), skip(equals, unix.AF_VSOCK, 0, 1), refuse, allow)
 	return append(program, allow)
 }
 

@@ -30,17 +30,18 @@ type observer struct {
 	usedCaches   atomic.Bool
 	sharedMemory atomic.Int64 // the bytes of System V memory asked for, which no process need show as its own
 
-	mu        sync.Mutex
-	walls     []Wall
-	lastTry   time.Time // at the network or a service
-	hidden    []string
-	moves     map[string]*move // by their source
-	remade    map[string]bool  // real folders that the command removed; one that it makes there can be renamed
-	bound     map[string]bool  // the addresses of its own servers
-	listening map[string]bool  // those of the machine's
-	listed    time.Time
-	noRoutes  int
-	signaled  int // the highest number it has signaled that one of the machine's processes has
+	mu         sync.Mutex
+	walls      []Wall
+	lastTry    time.Time // at the network or a service
+	hidden     []string
+	moves      map[string]*move // by their source
+	remade     map[string]bool  // real folders that the command removed; one that it makes there can be renamed
+	bound      map[string]bool  // the addresses of its own servers
+	listening  map[string]bool  // those of the machine's
+	listed     time.Time
+	hasSockets bool // without one, it cannot have tried the network
+	noRoutes   int
+	signaled   int // the highest number it has signaled that one of the machine's processes has
 }
 
 func newObserver(l *layout, helper int) *observer {
@@ -95,9 +96,11 @@ func (o *observer) name(path string) string { return strings.TrimPrefix(path, o.
 func (o *observer) poll() time.Time {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	if count := noRoutes(o.helper); count > o.noRoutes {
-		o.noRoutes = count
-		o.add(Network, "")
+	if o.hasSockets {
+		if count := noRoutes(o.helper); count > o.noRoutes {
+			o.noRoutes = count
+			o.add(Network, "")
+		}
 	}
 	for _, path := range o.hidden {
 		var stat unix.Stat_t
@@ -129,6 +132,8 @@ func (o *observer) see(n *notice) {
 		return
 	}
 	switch c := o.calls[n.number]; c.action {
+	case makesSocket:
+		o.hasSockets = true
 	case connects, binds:
 		o.seeAddress(n, c)
 	case givesAway:

@@ -11,12 +11,17 @@ import (
 	"cmp"
 	"errors"
 	"slices"
+	"time"
 
 	"rein/internal/paths"
 )
 
 // ErrNoSeal is in the error for a command that did not start because it could not be sealed.
 var ErrNoSeal = errors.New("commands cannot be rehearsed")
+
+// Lull is how long work that can wait does so after a command, or after it is asked for.
+// Making namespaces and taking them down would slow the step that is just sending its request.
+const Lull = 10 * time.Millisecond
 
 // Limits say how much a sealed command may use. A field that is zero has its default.
 type Limits struct {

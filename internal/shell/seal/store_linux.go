@@ -1,6 +1,7 @@
 package seal
 
 import (
+	"context"
 	"crypto/sha256"
 	"errors"
 	"fmt"
@@ -28,15 +29,18 @@ type Store struct {
 	work   sync.WaitGroup
 
 	mu      sync.Mutex
-	copies  map[*os.File]func() // how to discard each
-	closing []chan struct{}     // of the cells that are about to give up a slot
+	copies  map[*os.File]func()      // how to discard each
+	closing map[chan struct{}]func() // the cells that are about to give up a slot
 }
 
 // NewStore returns a store. It touches nothing until it is used.
 func NewStore(dir string, limits Limits) *Store {
 	var machine unix.Sysinfo_t
 	_ = unix.Sysinfo(&machine)
-	s := &Store{limits: limits.orDefaults(int64(machine.Totalram) * int64(machine.Unit)), copies: map[*os.File]func(){}}
+	s := &Store{
+		limits: limits.orDefaults(int64(machine.Totalram) * int64(machine.Unit)),
+		copies: map[*os.File]func(){}, closing: map[chan struct{}]func(){},
+	}
 	s.open = sync.OnceValues(func() (string, error) {
 		s.dir = follow("", dir, nil)
 		s.background(s.sweep)
@@ -47,6 +51,7 @@ func NewStore(dir string, limits Limits) *Store {
 
 // Close removes the copies that are left. Every cell must have ended or been closed.
 func (s *Store) Close() {
+	s.hurry()
 	s.mu.Lock()
 	for _, discard := range s.copies {
 		s.background(discard)
@@ -90,10 +95,7 @@ func (s *Store) newCopy(before func()) (dir string, discard func(), err error) {
 // takeSlot locks a folder for the layers over a repository's caches. Two mounts cannot share an upper folder,
 // so commands side by side get different slots; one after the other, they get the same.
 func (s *Store) takeSlot(repository string) (*os.File, error) {
-	s.mu.Lock()
-	closing := slices.Clone(s.closing)
-	s.mu.Unlock()
-	for _, closed := range closing {
+	for _, closed := range s.hurry() {
 		<-closed
 	}
 	for n := 0; ; n++ {
@@ -108,17 +110,32 @@ func (s *Store) takeSlot(repository string) (*os.File, error) {
 	}
 }
 
-// expectSlot tells takeSlot to wait for a slot that will be free when closed is.
-func (s *Store) expectSlot(closed chan struct{}) (done func()) {
+// takeDown runs work in the background after a lull, and then closes done. hurry ends the lull.
+func (s *Store) takeDown(done chan struct{}, work func()) {
+	lull, hurry := context.WithTimeout(context.Background(), Lull)
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.closing = append(s.closing, closed)
-	return func() {
+	s.closing[done] = hurry
+	s.background(func() {
+		<-lull.Done()
+		hurry()
+		work()
 		s.mu.Lock()
 		defer s.mu.Unlock()
-		s.closing = slices.DeleteFunc(s.closing, func(other chan struct{}) bool { return other == closed })
-		close(closed)
+		delete(s.closing, done)
+		close(done)
+	})
+}
+
+// hurry has the cells that have ended taken down now. Their slots are free once the channels are closed.
+func (s *Store) hurry() (closing []chan struct{}) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for done, hurry := range s.closing {
+		hurry()
+		closing = append(closing, done)
 	}
+	return closing
 }
 
 // tidy takes the marks of deletion from a cache's layer, which would keep a part of the user's own cache
