@@ -34,7 +34,7 @@ type takeBacks struct {
 func (a *Agent) TakeBack(step int, changes []change.Change, paths ...string) (*TakeBack, error) {
 	t := &TakeBack{conversation: a.current(), step: step, paths: paths}
 	files, err := t.plan()
-	if t.Waits = errors.Is(err, checkpoint.ErrRunning); t.Waits {
+	if t.Waits = errors.Is(err, checkpoint.ErrRunning) && len(changes) > 0; t.Waits {
 		for _, c := range changes {
 			if len(paths) == 0 || slices.Contains(paths, c.Path) {
 				t.Changes = append(t.Changes, c.Reversed())

@@ -48,7 +48,7 @@ func (p *stepPage) key(action keys.Action, key tea.KeyPressMsg) tea.Cmd {
 
 func (p *stepPage) view(rows int) ([]string, *tea.Cursor) {
 	var without []keys.Action
-	if p.replay() || len(p.step.Changes) == 0 {
+	if p.replay() || !mayTakeBack(p.step) {
 		without = append(without, keys.TakeBack)
 	}
 	return p.box(rows, p.Theme.Accent, p.keyHints(without...)), nil

@@ -99,7 +99,7 @@ func (s *steps) click(row int) tea.Cmd {
 }
 
 func (s *steps) hints() []string {
-	if step := s.selected(); !s.replay() && step != nil && len(step.Changes) > 0 {
+	if step := s.selected(); !s.replay() && step != nil && mayTakeBack(step) {
 		return s.Hints(keys.Steps)
 	} else if !s.replay() {
 		return s.Hints(keys.Steps, keys.TakeBack)

@@ -14,12 +14,17 @@ import (
 	"rein/ui/timeline"
 )
 
+// mayTakeBack reports whether a step may have changed anything. What a rehearsal built or committed is not among its Changes.
+func mayTakeBack(step *timeline.Step) bool {
+	return len(step.Changes) > 0 || step.Action.Sealed && step.Outcome.Note != "" && step.Parent == nil
+}
+
 // takeBack reverses a step's changes, and leaves the conversation as it is. Among several files the user picks one, or all.
 func takeBack(e *env, step *timeline.Step) tea.Cmd {
 	switch {
 	case e.replay():
 		return e.footer.flash("A replay changes nothing")
-	case len(step.Changes) == 0:
+	case !mayTakeBack(step):
 		return e.footer.flash("This step changed no files")
 	}
 	number, changes := cmp.Or(step.Parent, step).Number, step.Changes

@@ -33,8 +33,13 @@ func describe(file change.File) string {
 	if file.IsFolder() {
 		folder = "folder "
 	}
+	if file.Build != "" {
+		folder = "build output "
+	}
 	var facts []string
 	switch {
+	case file.Git != "":
+		return "git's commits, branches and index"
 	case !after.Exists():
 		facts = append(facts, folder+"deleted")
 	case !before.Exists():
@@ -42,7 +47,7 @@ func describe(file change.File) string {
 	case file.From != "":
 		facts = append(facts, "renamed from "+Name(file.From))
 	default:
-		facts = append(facts, plainChange)
+		facts = append(facts, folder+plainChange)
 	}
 	switch {
 	case after.Link != "":
