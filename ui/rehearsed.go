@@ -31,8 +31,8 @@ func (q *question) consequences(room int, roomy bool) []string {
 		rows = 5
 	}
 	if r.Wall != "" {
-		real := fmt.Sprintf("Nothing landed. %s runs it again for real, with no sandbox.", keys.Review.Key(keys.Accept))
-		return slices.Concat(labelled(th.Warn, "Wall", th.Warn.Render(oneLine(r.Wall)), room, rows), labelled(th.Muted, " ", real, room, 3))
+		again := fmt.Sprintf("Nothing landed. %s runs it again for real, with no sandbox.", keys.Review.Key(keys.Accept))
+		return slices.Concat(labelled(th.Warn, "Wall", th.Warn.Render(oneLine(r.Wall)), room, rows), labelled(th.Muted, " ", again, room, 3))
 	}
 	var command, git, build string
 	if len(q.Files) > 0 { // otherwise it is the proposal
