@@ -20,7 +20,7 @@ import (
 func doctorCommand(f *flags) *cobra.Command {
 	return &cobra.Command{
 		Use:   "doctor",
-		Short: "Check the settings, the model, MCP servers and the sandbox, and name the fix for each failure",
+		Short: "Check the settings, the model, MCP servers, the seal and the sandbox, and name the fix for each failure",
 		Args:  cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
 			d := &doctor{ctx: command.Context(), Project: &app.Project{Settings: config.Defaults(), NoSandbox: f.NoSandbox}}
@@ -107,7 +107,7 @@ func (d *doctor) checkServers() {
 	}
 }
 
-// checkCommands does not fail for a missing sandbox, which some systems cannot have.
+// checkCommands does not fail for a missing seal or sandbox, which some systems cannot have.
 func (d *doctor) checkCommands() {
 	sh := shell.New(shell.Options{Dir: d.Workspace.Root, Env: d.Settings.Environment()})
 	defer sh.Close()
@@ -115,6 +115,11 @@ func (d *doctor) checkCommands() {
 		d.report(failed, "shell", err.Error())
 	} else {
 		d.report(passed, "shell", shell.Name)
+	}
+	if err := d.Seal(); err != nil {
+		d.report(warned, "seal", "none: "+err.Error()+"\nrein asks before a command that may change something, and shows its diff afterwards")
+	} else {
+		d.report(passed, "seal", "commands are rehearsed in a sealed copy, so you see their diff before it lands")
 	}
 	if err := d.Sandbox(); err != nil {
 		d.report(warned, "sandbox", "none: "+err.Error()+"\nApprovals and rules still apply; allowed commands run unconfined")

@@ -8,7 +8,6 @@ import (
 
 	"rein/agent"
 	"rein/app"
-	"rein/internal/shell/seal"
 	"rein/ui"
 	"rein/ui/prompts"
 )
@@ -18,7 +17,7 @@ func screenOptions(a *app.App) ui.Options {
 	return ui.Options{
 		Agent: a.Agent, Host: host{a}, Content: a.Content(a.Store),
 		Folder: folder(a.Project), Model: a.Model(),
-		Protection:   func() ui.Protection { return ui.Protection{Seal: seal.ErrNoSeal, Sandbox: a.Sandbox()} },
+		Protection:   func() ui.Protection { return ui.Protection{Seal: a.Seal(), Sandbox: a.Sandbox()} },
 		Instructions: a.Knowledge.Files, Skills: a.Knowledge.Skills,
 		History: prompts.File{Path: filepath.Join(a.Settings.StateDir, "prompts.jsonl"), Mask: a.Secrets().MaskTyped},
 	}
