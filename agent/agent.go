@@ -114,6 +114,7 @@ func (a *Agent) Planning() bool { return a.current().board.State().Planning }
 // SetModel makes client answer from the next step on, with the history intact.
 func (a *Agent) SetModel(client Model) {
 	a.mu.Lock()
+	a.model.markReplaced()
 	a.model = newModel(client)
 	a.mu.Unlock()
 	a.measureWindow()

@@ -36,6 +36,15 @@ func (c *workClock) resume() {
 	}
 }
 
+// extend gives it more time, for a wait whose length is known.
+func (c *workClock) extend(by time.Duration) {
+	c.pause()
+	defer c.resume()
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.left += by
+}
+
 // wait waits for the user, or for another loop that does.
 func (l *loop) wait(until func() error) error {
 	if l.sub != nil {

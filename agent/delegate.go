@@ -59,8 +59,8 @@ func (l *loop) delegate(ctx context.Context, parent int, task string) (tools.Res
 	child.maxSteps = limits.MaxSteps
 	child.tools = tools.Registry(nil).With(slices.Concat(a.options.Tools(), l.turn.lateTools), a.options.Disabled)
 	child.sub = &subagent{task: task, model: a.subModel, clock: clock}
-	if l.conversation.board.State().Planning {
-		task += "\n\n" + notePrefix + "Plan mode is on: nothing can be changed, so investigate and report what you find."
+	if l.readOnly() {
+		task += "\n\n" + notePrefix + "Nothing can be changed for now, so investigate and report what you find."
 	}
 	child.tellSituation(ctx)
 	child.thread.apply(Event{Kind: Prompted, Text: task})

@@ -16,7 +16,7 @@ type Kind string
 
 // Events that are saved. A conversation is nothing but their sequence.
 const (
-	Prompted  Kind = "prompt"      // the user said Text
+	Prompted  Kind = "prompt"      // the user said Text, or typed the command in Typed that stands for it
 	Noted     Kind = "note"        // rein told the model Text, such as that files were restored
 	Replied   Kind = "reply"       // Message is the whole reply begun at Step; its calls are numbered Steps
 	Acted     Kind = "action"      // Step's Action was judged; sent again if the user edits it
@@ -26,22 +26,23 @@ const (
 	Noticed   Kind = "notice"      // Text is for the user; Warning marks a problem
 	Trimmed   Kind = "trim"        // the model sees only Keep bytes, or a stub, of the output of steps before Step
 	Compacted Kind = "compact"     // the model sees Text in place of all before Step, but for Keep bytes of skills and instructions
-	Rewound   Kind = "rewind"      // Step and all after it are taken back; readers get a Loaded event instead
+	Rewound   Kind = "rewind"      // Step, or else message number Prompt, and all after it are taken back; readers get a Loaded event instead
 	Finished  Kind = "done"        // the turn ended for Reason, which Text explains; Changes are its net changes
 )
 
 // Events that are only shown.
 const (
-	Started  Kind = "start"    // a turn or a compaction began; Finished ends it
-	Thinking Kind = "thinking" // Text continues Step's reasoning
-	Saying   Kind = "saying"   // Text continues Step's answer, or its Thought if calls follow
-	Calling  Kind = "calling"  // Size bytes of a call to the tool named in Text have arrived
-	Retrying Kind = "retry"    // drop what Step streamed: it failed for the reason in Text and is tried again after Wait
-	Asking   Kind = "review"   // Step, and any Steps, wait for the user's answer to Review; one at a time; withdrawn by the Observed of any
-	Answered Kind = "answer"   // the user made Choice in the review that Step asked for
-	Printing Kind = "output"   // Text continues Step's live output
-	Queued   Kind = "queue"    // Queue now holds the messages that wait for the next step
-	Loaded   Kind = "load"     // forget everything: the conversation, whose id is Text, is now Past
+	Started    Kind = "start"    // a turn or a compaction began; Finished ends it
+	Thinking   Kind = "thinking" // Text continues Step's reasoning
+	Saying     Kind = "saying"   // Text continues Step's answer, or its Thought if calls follow
+	Calling    Kind = "calling"  // Size bytes of a call to the tool named in Text have arrived
+	Retrying   Kind = "retry"    // drop what Step streamed: it failed for the reason in Text and is tried again after Wait
+	Asking     Kind = "review"   // Step, and any Steps, wait for the user's answer to Review; one at a time; withdrawn by the Observed of any
+	Answered   Kind = "answer"   // the user made Choice in the review that Step asked for
+	Questioned Kind = "question" // Question waits for the user, in place of a review; sent again without it once it is over
+	Printing   Kind = "output"   // Text continues Step's live output
+	Queued     Kind = "queue"    // Queue now holds the messages that wait for the next step
+	Loaded     Kind = "load"     // forget everything: the conversation, whose id is Text, is now Past
 )
 
 // Event is one thing that happened. Its JSON form is a line of a saved conversation.
@@ -64,13 +65,16 @@ type Event struct {
 	Reason  Reason          `json:"reason,omitempty"`
 	Warning bool            `json:"warning,omitempty"`
 	Keep    int             `json:"keep,omitempty"`
+	Typed   string          `json:"typed,omitempty"`
+	Prompt  int             `json:"prompt,omitempty"`
 
-	Size   int           `json:"-"`
-	Wait   time.Duration `json:"-"`
-	Review *Review       `json:"-"`
-	Choice Choice        `json:"-"`
-	Queue  []string      `json:"-"`
-	Past   []Event       `json:"-"`
+	Size     int           `json:"-"`
+	Wait     time.Duration `json:"-"`
+	Review   *Review       `json:"-"`
+	Choice   Choice        `json:"-"`
+	Question *Question     `json:"-"`
+	Queue    []string      `json:"-"`
+	Past     []Event       `json:"-"`
 }
 
 // EndsTurn reports whether the event ends the main agent's turn, and not just a sub-agent's.
@@ -208,4 +212,6 @@ type Prompt struct {
 	Label string
 	// Calls run first, as steps, and their results join the message.
 	Calls []llm.Call
+	// ReadOnly gives the prompt a turn of its own, which the gate holds to reading as it does in plan mode.
+	ReadOnly bool
 }

@@ -22,15 +22,21 @@ type loop struct {
 
 // converse answers the user's prompts.
 func (l *loop) converse(ctx context.Context, prompts []Prompt) ending {
+	l.turn.readOnly = prompts[0].ReadOnly
 	if !l.listen(ctx, prompts) {
 		return endedBy(ctx, ctx.Err())
 	}
+	l.equip(ctx)
+	return l.run(ctx)
+}
+
+// equip adds the parts of the main loop's requests that take time to find out.
+func (l *loop) equip(ctx context.Context) {
 	if late := l.agent.options.LateTools; late != nil {
 		l.turn.lateTools = late(ctx)
 		l.tools = l.tools.With(l.turn.lateTools, l.agent.options.Disabled)
 	}
 	l.system += l.sealLine()
-	return l.run(ctx)
 }
 
 // run goes from step to step until the model answers or something stops it.
@@ -55,7 +61,7 @@ func (l *loop) run(ctx context.Context) ending {
 			return endedBy(ctx, ctx.Err())
 		case l.sub == nil && l.turn.proposed.Load():
 			return ending{reason: Completed}
-		case l.sub == nil && l.listen(ctx, l.agent.dequeue(ctx)):
+		case l.sub == nil && !l.turn.readOnly && l.listen(ctx, l.agent.dequeue(ctx)):
 			repeats, taken = repeatWatch{}, 0 // the user has spoken, so this is new work
 		case len(calls) == 0 && reply.Cut:
 			return ending{OutputLimit, "The answer was cut off at the model's output limit. Ask it to go on, or raise max_tokens."}
@@ -78,7 +84,11 @@ func (l *loop) listen(ctx context.Context, prompts []Prompt) (spoke bool) {
 			l.tellSituation(ctx)
 			l.tellRestores()
 			l.tellPlanMode()
-			l.emit(Event{Kind: Prompted, Text: prompt.Text})
+			said := Event{Kind: Prompted, Text: prompt.Text}
+			if typed := l.agent.options.Secrets.MaskTyped(prompt.Label); typed != prompt.Text {
+				said.Typed = typed
+			}
+			l.emit(said)
 			spoke = true
 		}
 		for _, call := range prompt.Calls {

@@ -16,7 +16,7 @@ import (
 // event and passes here, so a tool has nothing to remember. What a review puts to the user stays exact: a draft
 // has masked its files itself, and the rest is the model's own text.
 func (e Event) masked(secrets *secret.Keeper) Event {
-	e.Text = secrets.Mask(e.Text)
+	e.Text, e.Typed = secrets.Mask(e.Text), secrets.Mask(e.Typed)
 	if e.Kind == Printing { // the screen drops colour codes, which may have split a secret
 		if clean := safetext.Clean(e.Text); clean != e.Text && secrets.Mask(clean) != clean {
 			e.Text = secrets.Mask(clean)
@@ -37,11 +37,19 @@ func (e Event) masked(secrets *secret.Keeper) Event {
 	}
 	if e.Plan != nil {
 		p := *e.Plan
-		p.Steps = slices.Clone(p.Steps)
+		p.Summary, p.Steps = secrets.Mask(p.Summary), slices.Clone(p.Steps)
 		for i := range p.Steps {
 			p.Steps[i].Text = secrets.Mask(p.Steps[i].Text)
 		}
 		e.Plan = &p
+	}
+	if e.Question != nil {
+		q := *e.Question
+		q.Text, q.Options = secrets.Mask(q.Text), slices.Clone(q.Options)
+		for i, option := range q.Options {
+			q.Options[i] = secrets.Mask(option)
+		}
+		e.Question = &q
 	}
 	return e
 }

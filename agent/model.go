@@ -53,13 +53,18 @@ func (l *loop) think(ctx context.Context) (reply llm.Reply, steps []int, err err
 	return reply, steps, nil
 }
 
+func (l *loop) nextRequest() llm.Request {
+	return llm.Request{
+		System: l.system, Tools: l.tools.Definitions(), Messages: l.thread.messages(),
+		Conversation: fmt.Sprint(l.conversation.file.ID, " ", l.thread.parent), // a sub-agent's history is its own
+	}
+}
+
 // request streams the model's reply to the history, as step.
 func (l *loop) request(ctx context.Context, step int) (llm.Reply, error) {
 	var said strings.Builder
 	var pace pacer
-	request := llm.Request{System: l.system, Tools: l.tools.Definitions(), Messages: l.thread.messages()}
-	request.Conversation = fmt.Sprint(l.conversation.file.ID, " ", l.thread.parent) // a sub-agent's history is its own
-	reply, err := l.model().client.Stream(ctx, request, func(delta llm.Delta) {
+	reply, err := l.stream(ctx, l.nextRequest(), func(delta llm.Delta) {
 		switch delta.Kind {
 		case llm.TextDelta:
 			said.WriteString(delta.Text)

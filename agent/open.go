@@ -7,6 +7,7 @@ import (
 	"rein/agent/history"
 	"rein/internal/secret"
 	"rein/plan"
+	"rein/tools"
 )
 
 // Open continues the saved conversation with this id, or starts a new one if id is empty.
@@ -55,7 +56,7 @@ func (a *Agent) adopt(file *history.File, contents history.Contents[Event]) erro
 	c.board = plan.NewBoard(state, func(state plan.State, step int) {
 		c.record(c.thread, Event{Kind: Planned, Step: step, Plan: &state})
 	})
-	c.tools = append(a.options.Tools(), c.board.Tool())
+	c.tools = append(a.options.Tools(), c.board.Tool(), tools.Ask())
 
 	a.mu.Lock()
 	old := a.conversation

@@ -3,6 +3,7 @@ package agent
 import (
 	"cmp"
 	"context"
+	"slices"
 )
 
 // Send starts a turn or, during one, queues the prompt for its next step.
@@ -46,7 +47,25 @@ func (a *Agent) dequeue(ctx context.Context) []Prompt {
 	if ctx.Err() != nil {
 		return nil
 	}
-	return a.setQueue(nil)
+	return a.take(a.joinable())
+}
+
+// joinable counts the queued prompts before the first that needs a turn of its own. It needs a.mu.
+func (a *Agent) joinable() int {
+	if at := slices.IndexFunc(a.queue, func(prompt Prompt) bool { return prompt.ReadOnly }); at >= 0 {
+		return at
+	}
+	return len(a.queue)
+}
+
+// takeForTurn takes the queued prompts that start the next turn. It needs a.mu.
+func (a *Agent) takeForTurn() []Prompt { return a.take(min(max(a.joinable(), 1), len(a.queue))) }
+
+func (a *Agent) take(count int) []Prompt {
+	if count == 0 {
+		return nil
+	}
+	return a.setQueue(a.queue[count:])[:count]
 }
 
 // setQueue returns the queue that it replaces. It needs a.mu.

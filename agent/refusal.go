@@ -34,7 +34,9 @@ func (s *step) refuse(ctx context.Context, action *tools.Action, verdict approva
 		return refusal{status: Denied, text: "Denied: " + s.explainDenial(ctx, action, verdict)}
 	case action.Kind == tools.Proposal:
 		s.turn.proposed.Store(true)
-		s.emit(Event{Kind: Planned, Step: s.number, Plan: &plan.State{Planning: true, Steps: plan.Parse(action.Plan)}})
+		proposed := plan.Parse(action.Plan)
+		proposed.Planning = true
+		s.emit(Event{Kind: Planned, Step: s.number, Plan: &proposed})
 		return refusal{status: Unasked, text: "The plan was shown to the user, and is not approved yet."}
 	default:
 		s.turn.refused.Store(true)
@@ -46,7 +48,7 @@ func (s *step) refuse(ctx context.Context, action *tools.Action, verdict approva
 
 // explainDenial points to a plan only if an approved one would lift the denial.
 func (s *step) explainDenial(ctx context.Context, action *tools.Action, verdict approval.Verdict) string {
-	if s.conversation.board.State().Planning {
+	if s.conversation.board.State().Planning && !s.turn.readOnly {
 		afterPlan := s.agent.options.Gate.Judge(ctx, action, false)
 		if afterPlan.Effect != approval.Deny {
 			return verdict.Reason + ". Until a plan is approved, keep to " + s.planModeAllows() + "."

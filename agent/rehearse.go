@@ -25,7 +25,7 @@ type Sealer interface {
 // mayRehearse reports whether the settings and the mode have commands rehearsed. Only then is the seal ever tried.
 func (l *loop) mayRehearse() bool {
 	options := l.agent.options
-	return options.Sealer != nil && (options.Gate.Mode() != approval.ModeAll || l.conversation.board.State().Planning)
+	return options.Sealer != nil && (options.Gate.Mode() != approval.ModeAll || l.readOnly())
 }
 
 // rehearses also waits to learn whether there is a seal, which takes some milliseconds the first time.
@@ -46,7 +46,7 @@ var errWall = errors.New("it met a wall")
 // rehearse runs a command in the seal, and then puts what it changed through the gate.
 func (s *step) rehearse(ctx context.Context, action *tools.Action) (tools.Result, error) {
 	s.rehearsed = true
-	planning := s.conversation.board.State().Planning
+	planning := s.readOnly()
 	if err := s.learn(ctx, action); err != nil {
 		return tools.Result{}, err
 	}
@@ -136,7 +136,7 @@ func (r *trial) read(ctx context.Context) (err error) {
 	return nil
 }
 
-func (r *trial) inPlanMode() bool { return r.planning || r.conversation.board.State().Planning }
+func (r *trial) inPlanMode() bool { return r.planning || r.readOnly() }
 
 func (r *trial) couldLand() bool {
 	return len(r.outcome.Walls) == 0 && !r.result.Sealed.Stopped && !r.inPlanMode()
@@ -170,6 +170,9 @@ func (r *trial) throwAway() (told string) {
 		why := "It ran in a sealed copy and did not finish"
 		if r.inPlanMode() {
 			why = "Plan mode is on"
+		}
+		if r.turn.readOnly {
+			why = "This is a review"
 		}
 		notes = append(notes, "thrown away: "+r.listed())
 		told += "\n[" + why + ", so nothing was changed. Thrown away: " + r.listed() + "]"

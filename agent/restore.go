@@ -27,9 +27,12 @@ type Restore struct {
 	Preview
 	// Step is where a rewind goes back to: for a sub-agent's step, the step that delegated.
 	Step int
+	// Message, if set, is the number of the user's message that it goes back to. Step then follows that.
+	Message int
 
-	agent *Agent
-	files *checkpoint.Restore // nil for a rewind past no changes
+	agent     *Agent
+	files     *checkpoint.Restore // nil for a rewind past no changes
+	filesKept bool
 
 	// The conversation and its last step when this was planned.
 	conversation *conversation
@@ -88,7 +91,7 @@ func (a *Agent) preview(files func() (*checkpoint.Restore, error)) (*Restore, er
 func (r *Restore) Apply(skipConflicts bool) error {
 	return r.agent.whileIdle(func() error {
 		if c := r.agent.current(); r.Step > 0 && (c != r.conversation || c.lastStep.Load() != r.lastStep) {
-			return errors.New("the conversation has moved on since this rewind was planned: choose the step again")
+			return errors.New("the conversation has moved on since this rewind was planned: choose again")
 		}
 		if r.files != nil {
 			if err := r.files.Apply(skipConflicts); err != nil {
@@ -96,13 +99,15 @@ func (r *Restore) Apply(skipConflicts bool) error {
 			}
 		}
 		if r.Step > 0 {
-			if err := r.agent.rewindConversation(r.Step); err != nil {
+			if err := r.agent.rewindConversation(r.Step, r.Message); err != nil {
 				return err
 			}
 		}
-		if r.files != nil {
-			c := r.agent.current()
+		if c := r.agent.current(); r.files != nil {
 			c.record(c.thread, Event{Kind: Noticed, Text: r.files.String()})
+		} else if r.filesKept {
+			c.record(c.thread, Event{Kind: Noted, Text: filesKeptNote})
+			c.record(c.thread, Event{Kind: Noticed, Text: "The files stay as they are."})
 		}
 		return nil
 	})

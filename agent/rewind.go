@@ -9,10 +9,10 @@ import (
 	"rein/agent/history"
 )
 
-func (a *Agent) rewindConversation(step int) error {
+func (a *Agent) rewindConversation(step, message int) error {
 	old := a.current()
 	old.mu.Lock()
-	err := old.save(Event{Kind: Rewound, Time: time.Now(), Step: step})
+	err := old.save(Event{Kind: Rewound, Time: time.Now(), Step: step, Prompt: message})
 	old.mu.Unlock()
 	if err != nil {
 		return fmt.Errorf("the conversation cannot be rewound until it can be saved: %w", err)
@@ -39,12 +39,17 @@ func withoutRewound(events []Event) []Event {
 	for _, event := range events {
 		if event.Kind == Rewound {
 			spent := lastUsage(kept)
-			kept = eventsBefore(kept, event.Step)
+			text := fmt.Sprintf("Rewound to before step %d.", event.Step)
+			if event.Prompt > 0 {
+				kept, text = eventsBeforeMessage(kept, event.Prompt), "Rewound to before your message."
+			} else {
+				kept = eventsBefore(kept, event.Step)
+			}
 			if spent != (Usage{}) {
 				spent.Context = lastUsage(kept).Context
 				kept = append(kept, Event{Kind: Counted, Time: event.Time, Usage: &spent})
 			}
-			event = Event{Kind: Finished, Time: event.Time, Reason: Interrupted, Text: fmt.Sprintf("Rewound to before step %d.", event.Step)}
+			event = Event{Kind: Finished, Time: event.Time, Reason: Interrupted, Text: text}
 		}
 		kept = append(kept, event)
 	}

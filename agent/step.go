@@ -163,8 +163,11 @@ func (s *step) runForReal(ctx context.Context, action *tools.Action, verdict app
 
 // judge asks the gate. The user's own command needs no second key, and plan mode holds back only the model.
 func (s *step) judge(ctx context.Context, action *tools.Action) approval.Verdict {
-	typed := s.byUser && action.Kind == tools.Run
-	verdict := s.agent.options.Gate.Judge(ctx, action, s.conversation.board.State().Planning && !typed)
+	typed := s.byUser && action.Kind == tools.Run && !s.turn.readOnly
+	verdict := s.agent.options.Gate.Judge(ctx, action, s.readOnly() && !typed)
+	if s.turn.readOnly {
+		verdict.Reason = strings.Replace(verdict.Reason, "plan mode", "a review", 1)
+	}
 	if typed && verdict.Effect != approval.Deny {
 		return approval.Verdict{Effect: approval.Allow, Reason: "you typed it", ReadOnly: verdict.ReadOnly, Confine: shell.Unconfined}
 	}
@@ -196,7 +199,7 @@ func (s *step) run(ctx context.Context, action *tools.Action, grant tools.Grant,
 }
 
 func (s *step) start(ctx context.Context, action *tools.Action, grant tools.Grant) (tools.Result, error) {
-	grant.Step, grant.Secrets = s.number, s.agent.options.Secrets
+	grant.Step, grant.Secrets, grant.Ask = s.number, s.agent.options.Secrets, s.askUser
 	grant.Progress = func(output string) { s.show(Event{Kind: Printing, Step: s.number, Text: output}) }
 	defer s.timed()()
 	s.ran = true

@@ -45,6 +45,9 @@ func (l *loop) summarise(ctx context.Context, step int, cause summaryCause) erro
 	if prompts := l.promptsBefore(cut); len(prompts) > 0 {
 		text += "\n\nThe user's own words, oldest first:\n\n" + strings.Join(prompts, "\n---\n")
 	}
+	if answers := l.thread.answers; len(answers) > 0 {
+		text += "\n\nYour questions to the user:\n\n" + safetext.Tail(strings.Join(answers, "\n---\n"), 2*l.share(promptsShare))
+	}
 	event := Event{Kind: Compacted, Step: step, Keep: l.instructionsRoom()}
 	if state := l.conversation.board.State(); l.sub == nil {
 		text += planReminder(state)
@@ -72,7 +75,7 @@ func (l *loop) askForSummary(ctx context.Context, old []entry) (reply llm.Reply,
 	size := min(len(text), 3*l.share(fullShare)) // a token has about three bytes or more
 	for range 4 {
 		request := llm.Request{System: system, Messages: []llm.Message{{Role: llm.User, Text: safetext.Ends(text, size)}}}
-		reply, err = l.model().client.Stream(ctx, request, func(delta llm.Delta) {
+		reply, err = l.stream(ctx, request, func(delta llm.Delta) {
 			if delta.Kind == llm.RetryDelta {
 				l.show(Event{Kind: Retrying, Text: delta.Text, Wait: delta.Wait})
 			}
@@ -115,9 +118,9 @@ func (l *loop) promptsBefore(cut int) []string {
 func planReminder(state plan.State) (text string) {
 	switch {
 	case state.Approved:
-		text = "\n\nThe plan that the user approved:\n" + plan.Format(state.Steps)
+		text = "\n\nThe plan that the user approved:\n" + state.Text()
 	case len(state.Steps) > 0:
-		text = "\n\nYour checklist:\n" + plan.Format(state.Steps)
+		text = "\n\nYour checklist:\n" + state.Text()
 	}
 	if state.Planning {
 		text += "\n\n" + plan.OnNote

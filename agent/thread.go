@@ -28,6 +28,7 @@ type thread struct {
 	drift int
 
 	prompts  []string        // all that the user said, which outlasts compaction
+	answers  []string        // the model's questions with the user's answers, which do too
 	told     time.Time       // the model knows of the restores before this
 	planning bool            // the model was told that plan mode is on
 	headline string          // the date and the branch, as the model was last told
@@ -40,7 +41,7 @@ type entry struct {
 	tokens  int
 	prompt  bool
 	topic   topic
-	// untrimmable marks output that is never trimmed: an approved plan, why the user said no, or a skill that the model has read.
+	// untrimmable marks output that is never trimmed: an approved plan, the user's answer or why they said no, or a skill that the model has read.
 	untrimmable bool
 }
 
@@ -140,7 +141,11 @@ func (t *thread) observe(event Event) {
 	if at := t.result(event.Step); at >= 0 {
 		e := t.entries[at]
 		e.message.Text, e.message.Images, e.message.Failed = event.Text, outcome.Images, outcome.Status != Succeeded
-		e.untrimmable, e.topic = e.untrimmable || outcome.Status == Rejected, topic
+		answered := call != nil && call.Tool == tools.AskTool && strings.HasPrefix(event.Text, tools.AnswerStart)
+		if answered {
+			t.answers = append(t.answers, call.Title+"\n"+event.Text)
+		}
+		e.untrimmable, e.topic = e.untrimmable || answered || outcome.Status == Rejected, topic
 		t.set(at, e)
 	}
 }

@@ -15,6 +15,7 @@ import (
 type turn struct {
 	number    int // of its first step
 	lateTools []tools.Tool
+	readOnly  bool
 
 	// With nobody there to ask: something was refused, or a plan was proposed, which ends the turn.
 	refused, proposed atomic.Bool
@@ -26,6 +27,13 @@ type turn struct {
 
 // startTurn returns the main agent's loop for a new turn.
 func (c *conversation) startTurn() *loop {
+	l := c.mainLoop()
+	l.show(Event{Kind: Started})
+	c.agent.options.Checkpoints.StartScan()
+	return l
+}
+
+func (c *conversation) mainLoop() *loop {
 	options := c.agent.options
 	l := &loop{
 		agent:        c.agent,
@@ -37,10 +45,11 @@ func (c *conversation) startTurn() *loop {
 	}
 	l.tools = l.tools.With(c.tools, options.Disabled).With([]tools.Tool{l.delegateTool()}, options.Disabled)
 	l.tools = l.tools.OfferedTo(l.model().client.Options().Model)
-	l.show(Event{Kind: Started})
-	options.Checkpoints.StartScan()
 	return l
 }
+
+// readOnly reports whether the model must change nothing: in plan mode, or for the turn of a review.
+func (l *loop) readOnly() bool { return l.turn.readOnly || l.conversation.board.State().Planning }
 
 func (t *turn) changed(changes []change.Change) {
 	t.mu.Lock()
@@ -103,8 +112,7 @@ func (a *Agent) start(work func(context.Context, *loop) ending) {
 		defer a.mu.Unlock()
 		l.emit(l.turn.finish(end))
 		a.interrupt = nil
-		if prompts := a.queue; len(prompts) > 0 {
-			a.setQueue(nil)
+		if prompts := a.takeForTurn(); len(prompts) > 0 {
 			a.start(func(ctx context.Context, l *loop) ending { return l.converse(ctx, prompts) })
 		}
 	})

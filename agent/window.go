@@ -27,11 +27,14 @@ type gaugedModel struct {
 
 	measured     context.Context // is done once the window has been looked up, whatever came of it
 	markMeasured context.CancelFunc
+	replaced     context.Context // is done once the user has switched to another
+	markReplaced context.CancelFunc
 }
 
 func newModel(client Model) *gaugedModel {
 	m := &gaugedModel{client: client}
 	m.measured, m.markMeasured = context.WithCancel(context.Background())
+	m.replaced, m.markReplaced = context.WithCancel(context.Background())
 	m.window.Store(int64(client.Options().ContextWindow))
 	return m
 }

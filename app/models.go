@@ -13,6 +13,7 @@ import (
 // connection is the model in use, and its provider unless that is the configured one.
 type connection struct {
 	provider string
+	effort   string // as the user set it with /reasoning
 	client   *llm.Client
 }
 
@@ -57,19 +58,28 @@ func (a *App) Model() string {
 // Providers names those that the settings know.
 func (a *App) Providers() []string { return a.Settings.Providers() }
 
-func (a *App) dial(provider, model string) (*connection, error) {
+func (a *App) dial(provider, model, effort string) (*connection, error) {
 	current := a.current.Load()
 	if current == nil {
 		return nil, errors.New("the demo has only its recorded model")
 	}
 	provider = cmp.Or(provider, current.provider)
-	client, err := a.Connect(provider, cmp.Or(model, current.client.Options().Model))
-	return &connection{provider, client}, err
+	options, err := a.Settings.Connection(provider, cmp.Or(model, current.client.Options().Model))
+	if takesEffort(options, effort) {
+		options.Reasoning = effort
+	}
+	client, err := clientFor(options, err)
+	return &connection{provider, effort, client}, err
+}
+
+func (a *App) use(next *connection) {
+	a.current.Store(next)
+	a.Agent.SetModel(next.client)
 }
 
 // Models lists a provider's models; "" means the current provider.
 func (a *App) Models(ctx context.Context, provider string) ([]string, error) {
-	listed, err := a.dial(provider, "")
+	listed, err := a.dial(provider, "", "")
 	if err != nil {
 		return nil, err
 	}
@@ -78,10 +88,13 @@ func (a *App) Models(ctx context.Context, provider string) ([]string, error) {
 
 // UseModel makes another model answer from the next step on.
 func (a *App) UseModel(provider, model string) error {
-	next, err := a.dial(provider, model)
+	effort := ""
+	if current := a.current.Load(); current != nil {
+		effort = current.effort
+	}
+	next, err := a.dial(provider, model, effort)
 	if err == nil {
-		a.current.Store(next)
-		a.Agent.SetModel(next.client)
+		a.use(next)
 	}
 	return err
 }

@@ -28,7 +28,7 @@ func (a *App) tools() []tools.Tool {
 // knownTools holds every tool of rein's own, for its name alone.
 func knownTools() tools.Registry {
 	known := builtIn(tools.FileOptions{}, nil, 0)
-	for _, name := range []string{tools.PlanTool, tools.DelegateTool, tools.SkillTool} { // the agent and the skills bring these
+	for _, name := range []string{tools.PlanTool, tools.AskTool, tools.DelegateTool, tools.SkillTool} { // the agent and the skills bring these
 		known = append(known, tools.Tool{Tool: llm.Tool{Name: name}})
 	}
 	return known

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"sync"
 
 	"rein/tools"
@@ -48,12 +49,15 @@ func (b *Board) update(step int, change func(*State)) {
 }
 
 type arguments struct {
-	Steps []Step `json:"steps"`
+	Summary string `json:"summary,omitempty"`
+	Steps   []Step `json:"steps"`
 }
+
+const maxSteps = 200
 
 // Tool returns the plan tool.
 func (b *Board) Tool() tools.Tool {
-	const description = "In plan mode, propose steps for approval. Otherwise track longer work: resend all steps, marking those done."
+	const description = "In plan mode, propose steps for approval, with the design in summary. Else track longer work: resend all steps, marking those done."
 	return tools.Define(tools.PlanTool, description, func(args arguments) (*tools.Action, error) {
 		for i := range args.Steps {
 			args.Steps[i].Text = tidy(args.Steps[i].Text)
@@ -62,34 +66,40 @@ func (b *Board) Tool() tools.Tool {
 		if len(steps) == 0 {
 			return nil, errors.New("a plan needs at least one step with text")
 		}
-		if b.State().Planning {
-			return b.proposal(steps), nil
+		if len(steps) > maxSteps {
+			return nil, fmt.Errorf("a plan can have %d steps at most: join some", maxSteps)
 		}
-		return b.progress(steps), nil
+		sent := State{Summary: strings.TrimSpace(args.Summary), Steps: steps}
+		if b.State().Planning {
+			return b.proposal(sent), nil
+		}
+		return b.progress(sent), nil
 	})
 }
 
-func (b *Board) proposal(steps []Step) *tools.Action {
-	for i := range steps {
-		steps[i].Done = false
+func (b *Board) proposal(proposed State) *tools.Action {
+	for i := range proposed.Steps {
+		proposed.Steps[i].Done = false
 	}
 	run := func(_ context.Context, grant tools.Grant) (tools.Result, error) {
 		approved := Parse(grant.Plan)
-		if len(approved) == 0 {
+		if len(approved.Steps) == 0 {
 			return tools.Result{}, errors.New("the user dropped every step; plan mode is still on")
 		}
-		b.update(grant.Step, func(state *State) { *state = State{Steps: approved, Approved: true} })
+		approved.Approved = true
+		b.update(grant.Step, func(state *State) { *state = approved })
 		verb := "approved the plan"
-		if !slices.Equal(approved, steps) {
+		if approved.Text() != Parse(proposed.Text()).Text() {
 			verb = "changed the plan, and approved only this"
 		}
-		text := fmt.Sprintf("The user %s:\n%sPlan mode is off. Do these steps now, and mark each done with the plan tool.", verb, Format(approved))
+		text := fmt.Sprintf("The user %s:\n%sPlan mode is off. Do these steps now, and mark each done with the plan tool.", verb, approved.Text())
 		return tools.Result{Text: text, Summary: "approved"}, nil
 	}
-	return &tools.Action{Kind: tools.Proposal, Title: fmt.Sprintf("%d-step plan", len(steps)), Subject: tools.Subject{Plan: Format(steps)}, Run: run}
+	title := fmt.Sprintf("%d-step plan", len(proposed.Steps))
+	return &tools.Action{Kind: tools.Proposal, Title: title, Subject: tools.Subject{Plan: proposed.Text()}, Run: run}
 }
 
-func (b *Board) progress(reported []Step) *tools.Action {
+func (b *Board) progress(reported State) *tools.Action {
 	run := func(_ context.Context, grant tools.Grant) (tools.Result, error) {
 		var now State
 		b.update(grant.Step, func(state *State) {
@@ -97,33 +107,11 @@ func (b *Board) progress(reported []Step) *tools.Action {
 			now = *state
 		})
 		summary := fmt.Sprintf("%d of %d done", now.Done(), len(now.Steps))
-		if !slices.Equal(now.Steps, reported) {
-			return tools.Result{Text: "Only the user can change an approved plan. It stands as:\n" + Format(now.Steps), Summary: summary}, nil
+		if !slices.Equal(now.Steps, reported.Steps) {
+			const stands = "Only the user can change an approved plan. To tick a step, send it in these words. It stands as:\n"
+			return tools.Result{Text: stands + Format(now.Steps), Summary: summary}, nil
 		}
 		return tools.Result{Text: summary, Summary: summary}, nil
 	}
 	return &tools.Action{Kind: tools.Internal, Title: "progress", Alters: true, Run: run}
-}
-
-// report applies the model's account of its progress. While an approved plan is unfinished,
-// the model can tick its steps, but cannot reword them or bring back one that the user dropped.
-func (s State) report(reported []Step) State {
-	find := func(steps []Step, text string) int {
-		return slices.IndexFunc(steps, func(step Step) bool { return step.Text == text })
-	}
-	related := slices.ContainsFunc(reported, func(step Step) bool { return find(s.Steps, step.Text) >= 0 })
-	if !s.Approved || !related && s.Done() == len(s.Steps) {
-		return State{Planning: s.Planning, Steps: reported}
-	}
-	steps := slices.Clone(s.Steps)
-	for i, step := range steps {
-		sameLength := len(reported) == len(steps)
-		if sameLength && (reported[i].Text == step.Text || find(reported, step.Text) < 0 && find(steps, reported[i].Text) < 0) {
-			steps[i].Done = reported[i].Done // in its place, perhaps reworded
-		} else if at := find(reported, step.Text); at >= 0 {
-			steps[i].Done = reported[at].Done
-		}
-	}
-	s.Steps = steps
-	return s
 }

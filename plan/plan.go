@@ -4,6 +4,7 @@ package plan
 import (
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 )
@@ -17,8 +18,10 @@ type Step struct {
 // State is plan mode and the checklist. Its JSON form is stored in saved conversations.
 type State struct {
 	// Planning is plan mode: nothing may change until a plan is approved.
-	Planning bool   `json:"planning,omitempty"`
-	Steps    []Step `json:"steps,omitempty"`
+	Planning bool `json:"planning,omitempty"`
+	// Summary is the design, in Markdown.
+	Summary string `json:"summary,omitempty"`
+	Steps   []Step `json:"steps,omitempty"`
 	// Approved tells a plan that the user accepted from a checklist that the model keeps for itself.
 	Approved bool `json:"approved,omitempty"`
 }
@@ -48,14 +51,35 @@ func Format(steps []Step) string {
 
 var listMarker = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(\d+[.)]\s+|\d+、\s*|[-*]\s+)`) })
 
-// Parse reads a list as a person may have edited it: one step a line, numbered or not.
-func Parse(text string) (steps []Step) {
-	for line := range strings.Lines(strings.TrimPrefix(text, "\ufeff")) {
-		if line = tidy(line); line != "" {
-			steps = append(steps, Step{Text: line})
+// stepsHeading parts the design from the steps where a plan is one text, as in the user's editor.
+const stepsHeading = "## Steps"
+
+// Text writes the design, if there is one, above the steps.
+func (s State) Text() string { return WithDesign(s.Summary, Format(s.Steps)) }
+
+// WithDesign puts a design, which may be empty, above a list of steps.
+func WithDesign(design, list string) string {
+	if design == "" {
+		return list
+	}
+	return design + "\n\n" + stepsHeading + "\n\n" + list
+}
+
+// Parse reads a [State.Text] as a person may have edited it: one step a line, numbered or not.
+func Parse(text string) (s State) {
+	lines := strings.Split(strings.ReplaceAll(strings.TrimPrefix(text, "\ufeff"), "\r\n", "\n"), "\n")
+	for at, line := range slices.Backward(lines) { // the design may have such a heading of its own
+		if strings.EqualFold(strings.Join(strings.Fields(line), " "), stepsHeading) {
+			s.Summary, lines = strings.TrimSpace(strings.Join(lines[:at], "\n")), lines[at+1:]
+			break
 		}
 	}
-	return steps
+	for _, line := range lines {
+		if line = tidy(line); line != "" {
+			s.Steps = append(s.Steps, Step{Text: line})
+		}
+	}
+	return s
 }
 
 // tidy puts a step on one line, without a number of its own.

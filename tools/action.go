@@ -58,7 +58,7 @@ type Subject struct {
 	Command   string        // Run
 	Rehearsed *Rehearsed    // Run: set if it has already run in the seal, and then Command cannot be edited but for a Wall
 	Folder    string        // Run: Dir as the user sees it, which no edit changes; empty for the workspace
-	Plan      string        // Proposal: one step a line
+	Plan      string        // Proposal: the design, if any, and then one step a line
 	Arguments string        // MCP: a JSON object
 }
 
@@ -77,6 +77,8 @@ type Grant struct {
 	Confine  shell.Confinement
 	Step     int
 	Progress func(output string) // shows live output; it never blocks for long
+	// Ask waits for the user's answer, or fails with [ErrNobodyThere].
+	Ask func(context.Context, Question) (answer string, err error)
 	// Secrets is for a tool that cuts a text itself, and so masks it first. Every result is masked anyway.
 	Secrets *secret.Keeper
 }

@@ -30,6 +30,7 @@ const (
 	applyPatchTool = llm.PatchTool
 	RunTool        = llm.RunTool
 	PlanTool       = "plan"
+	AskTool        = "ask"
 	DelegateTool   = "delegate"
 	SkillTool      = "skill"
 )

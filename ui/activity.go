@@ -47,7 +47,10 @@ func (a *activity) rule() string {
 		right = a.Dotted(elapsed, a.Hint(keys.Anywhere.Key(keys.Escape), "interrupt"))
 		left = th.Accent.Render(spinner()) + " " + a.doing(a.Width-theme.Width(right)-10)
 	}
-	if wait := a.retryIn(); wait > 0 {
+	if wait := a.retryIn(); wait > time.Minute {
+		left = th.Warn.Render("↻ Retrying in " + clock(wait+time.Second) + ", at " + timeOfDay(a.timeline.Retry.At))
+		right = a.Hint(keys.Anywhere.Key(keys.Escape), "stop waiting")
+	} else if wait > 0 {
 		left = th.Warn.Render("↻ Retrying in " + clock(wait+time.Second))
 	}
 	return layout.Rule(style, left, right, a.Width)

@@ -98,7 +98,7 @@ func verdict(step *timeline.Step) string {
 		return ""
 	case step.Action.ByUser:
 		return "by you"
-	case step.Action.Kind == tools.Proposal: // its summary says so
+	case step.Action.Kind == tools.Proposal, step.Action.Tool == tools.AskTool: // its summary says so
 		return ""
 	case step.Outcome.Choice == agent.Approved:
 		return "approved"

@@ -182,7 +182,7 @@ func (c *chat) joinsAbove(at int) bool {
 
 // hides reports whether an entry is left to the steps pane: the model's calls, and its short remarks on them.
 func (c *chat) hides(entry *timeline.Entry) bool {
-	return !c.narrow() && (entry.Kind == timeline.Call && !entry.Step.Action.ByUser || entry.Kind == timeline.Answer && entry.Step.Remarks)
+	return !c.narrow() && (entry.Kind == timeline.Call && !entry.Step.Action.ByUser && !answered(entry.Step) || entry.Kind == timeline.Answer && entry.Step.Remarks)
 }
 
 // jumpTo scrolls to the first line of an entry that holds a query, and marks it.
@@ -250,12 +250,20 @@ func (c *chat) prompt(text string) []string {
 	return layout.HangAll(th.Accent.Render("┃ "), lines)
 }
 
+func answered(step *timeline.Step) bool {
+	return step.Action.Tool == tools.AskTool && strings.HasPrefix(step.Output, tools.AnswerStart)
+}
+
 func ownCommand(step *timeline.Step) bool {
 	return step.Action.ByUser && step.Action.Tool == tools.RunTool
 }
 
 func (c *chat) call(step *timeline.Step) []string {
 	th := c.Theme
+	if answered(step) {
+		asked := layout.Hang(th.Warn.Render("? "), theme.Wrap(safetext.Clean(head(step.Action.Title)), c.width-2))
+		return append(asked, c.prompt(step.Outcome.Summary)...)
+	}
 	mark, result := c.standing(step)
 	if !ownCommand(step) {
 		action, room := mark+" "+c.callTitle(step), c.width-theme.Width(layout.Dot)

@@ -22,11 +22,16 @@ func commands() []command {
 	return []command{
 		{"help", "", "Show the keys and commands", showHelp},
 		{"plan", "[TASK]", "Turn plan mode on or off, or plan a task", planTask},
+		{"checklist", "", "Show the plan's design and all its steps", showChecklist},
+		{"review", "[BRANCH]", "Review the uncommitted changes or a branch, and change nothing", reviewChanges},
+		{asideCommand, "QUESTION", "Ask a side question, which the conversation does not keep", askAside},
 		{"model", "[NAME]", "Switch the model or the provider", pickModel},
+		{"reasoning", "[EFFORT]", "Set how hard the model thinks", pickEffort},
 		{"approve", "[MODE]", "Choose what runs without asking: ask, edits or all", pickMode},
 		{"diff", "", "Show all that this conversation changed", showChanges},
 		{"undo", "", "Take back the file changes of the last turn", undo},
 		{"redo", "", "Apply again what was undone", redo},
+		{"rewind", "", "Go back to before one of your messages; so does Esc twice", pickMessage},
 		{"compact", "", "Summarise the conversation to free the context", compact},
 		{"new", "", "Start a new conversation", openConversation},
 		{"resume", "[ID]", "Find an earlier conversation and go on with it", resume},
@@ -71,6 +76,16 @@ func planTask(e *env, task string) tea.Cmd {
 		return toggle
 	}
 	return tea.Batch(toggle, send(e, agent.Prompt{Text: task, Label: task}, task))
+}
+
+func reviewChanges(e *env, branch string) tea.Cmd {
+	return e.inOrder(func() then {
+		prompt, err := e.Host.Review(e.ctx, branch)
+		if prompt.Label = strings.TrimSpace("/review " + branch); err == nil {
+			e.Agent.Send(prompt)
+		}
+		return e.failed("review", err)
+	})
 }
 
 func compact(e *env, _ string) tea.Cmd {

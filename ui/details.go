@@ -73,10 +73,7 @@ func (d *display) details(step *timeline.Step) (parts []part) {
 		if step.Phase != timeline.Ended { // the page is filled again with every batch of events
 			return paragraphs(text, theme.Wrap)
 		}
-		doc := markdown.New(th)
-		doc.Append(text)
-		doc.End()
-		return []part{drawn(doc.Lines)}
+		return []part{drawn(markdown.Whole(th, text).Lines)}
 	}
 	if thought := step.Thought(); thought != "" {
 		section(th.Thought, "Thought", "", written(thought))

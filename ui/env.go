@@ -7,6 +7,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 	"github.com/charmbracelet/x/ansi"
 
+	"rein/agent"
 	"rein/ui/editor"
 )
 
@@ -22,6 +23,8 @@ type env struct {
 	chat       *chat
 	footer     *footer
 	protection *Protection // nil until it is known
+	// handBack puts messages in the composer, before what is written there.
+	handBack func([]agent.Prompt)
 
 	blurred, mouseOff, quitting bool
 	lastWork                    chan struct{} // closed when the newest work of inOrder is done

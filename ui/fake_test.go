@@ -29,6 +29,7 @@ func (idle) Interrupt() []agent.Prompt     { return nil }
 func (idle) Retract() (agent.Prompt, bool) { return agent.Prompt{}, false }
 func (idle) Mode() approval.Mode           { return approval.ModeAsk }
 func (idle) SetMode(approval.Mode)         {}
+func (idle) Reasoning() string             { return "" }
 func (idle) Providers() []string           { return []string{"local"} }
 
 func newScreen(width, height int, options Options) *model {

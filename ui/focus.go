@@ -48,12 +48,19 @@ func (f *focus) open(d dialog) tea.Cmd {
 
 // close takes a dialog off the stack.
 func (f *focus) close(d dialog) tea.Cmd {
+	if left, ok := d.(leaver); ok {
+		left.leave()
+	}
 	f.dialogs = slices.DeleteFunc(f.dialogs, func(open dialog) bool { return open == d })
 	return f.rearm()
 }
 
 // closeAll takes every dialog off the stack, before a turn to another pane.
-func (f *focus) closeAll() { f.dialogs = nil }
+func (f *focus) closeAll() {
+	for f.top() != nil {
+		f.close(f.top())
+	}
+}
 
 // rearm keeps a question that has just got the keyboard from taking a key that was meant for something else.
 func (f *focus) rearm() tea.Cmd {

@@ -41,7 +41,18 @@ func clock(d time.Duration) string {
 	if seconds < 60 {
 		return fmt.Sprintf("%d s", seconds)
 	}
-	return fmt.Sprintf("%d min %d s", seconds/60, seconds%60)
+	if seconds < 3600 {
+		return fmt.Sprintf("%d min %d s", seconds/60, seconds%60)
+	}
+	return fmt.Sprintf("%d h %d min %d s", seconds/3600, seconds/60%60, seconds%60)
+}
+
+// timeOfDay names the day too, unless it is today.
+func timeOfDay(at time.Time) string {
+	if at = at.Local(); at.Format(time.DateOnly) == time.Now().Format(time.DateOnly) {
+		return at.Format("15:04")
+	}
+	return at.Format("Jan 2 15:04")
 }
 
 func dollars(cost float64) string {

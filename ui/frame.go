@@ -89,15 +89,19 @@ func (m *model) layOut() {
 func (m *model) bottom(room int) (lines []string, cursor *tea.Cursor) {
 	input, inComposer := m.composer.view(max(min(room/3, 10), 1))
 	between := append(m.activity.waiting(), m.composer.completionView(room/2)...)
-	if m.question == nil {
-		lines = []string{m.activity.rule()}
-	} else {
-		inSteps := m.focus.current == m.steps
-		drawn := m.question.view(room-rowsAboveReview(room, inSteps)-len(between)-len(input), inSteps)
-		lines, cursor, m.frame.tooSmall = drawn.lines, drawn.cursor, drawn.tooSmall
+	inSteps := m.focus.current == m.steps
+	var drawn drawnQuestion
+	switch most := room - rowsAboveReview(room, inSteps) - len(between) - len(input); {
+	case m.question != nil:
+		drawn = m.question.view(most, inSteps)
 		m.frame.areas = append(m.frame.areas, area{drawn.proposal, m.question})
+	case m.inquiry != nil:
+		drawn = m.inquiry.view(most)
+		m.frame.areas = append(m.frame.areas, area{drawn.proposal, m.inquiry})
+	default:
+		drawn.lines = []string{m.activity.rule()}
 	}
-	lines = append(lines, between...)
+	lines, cursor, m.frame.tooSmall = slices.Concat(drawn.lines, between), drawn.cursor, drawn.tooSmall
 	m.frame.areas = append(m.frame.areas, area{image.Rect(0, len(lines), m.Width, len(lines)+len(input)), m.composer})
 	if inComposer != nil {
 		cursor = inComposer

@@ -62,6 +62,10 @@ func (g *guard) arm(delay time.Duration) tea.Cmd {
 }
 
 func (g *guard) press(to keyboard, key tea.KeyPressMsg) tea.Cmd {
+	if key.String() == "alt+esc" { // which is how a terminal sends two quick presses of Esc
+		key.Mod = 0
+		return tea.Batch(g.press(to, key), g.press(to, key))
+	}
 	crowded := time.Since(g.last) < crowdedGap
 	mayRepeat := key.String() == g.lastKey && time.Since(g.last) < repeatDelay
 	g.last, g.lastKey = time.Now(), key.String()

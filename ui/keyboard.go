@@ -13,7 +13,7 @@ func (m *model) dispatch(key tea.KeyPressMsg) tea.Cmd {
 	active := m.active()
 	binding := bindingIn(active, key)
 	action := binding.Action
-	if action != keys.Cancel {
+	if action != keys.Cancel && action != keys.Escape { // these two mean more the second time
 		m.footer.clear()
 	}
 	if first, ok := active.(overrider); ok && binding.Scope == keys.Anywhere {
@@ -63,6 +63,8 @@ func (m *model) nextPane() tea.Cmd {
 		return m.focus.turnTo(m.home)
 	case current == m.home && m.question != nil:
 		return m.question.takeFocus()
+	case current == m.home && m.inquiry != nil:
+		return m.focus.turnTo(m.inquiry)
 	}
 	return m.focus.turnTo(m.steps)
 }
@@ -80,13 +82,15 @@ func (m *model) leave() tea.Cmd {
 
 // escape closes the innermost thing that is open, or else interrupts the turn.
 func (m *model) escape() tea.Cmd {
+	flashed := m.footer.flashed
+	m.footer.clear()
 	switch {
 	case m.focus.top() != nil, m.focus.current == m.steps && !m.replay():
 		return m.leave()
 	case m.chat.match != "":
 		m.chat.toEnd()
 	case !m.replay():
-		return m.composer.interrupt()
+		return tea.Batch(m.composer.interrupt(), m.rewindAtSecondEscape(flashed))
 	}
 	return nil
 }

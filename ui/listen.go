@@ -24,7 +24,10 @@ const (
 // ends in an empty batch, which moves the spinner. The clock stands still while a review waits.
 func listen(e *env, last int) tea.Cmd {
 	events, busy, asking := e.Agent.Events(), e.timeline.Busy, e.timeline.Asks()
-	pace := streamPace
+	pace, tick := streamPace, spinPace
+	if retry := e.timeline.Retry; retry != nil && time.Until(retry.At) > time.Minute {
+		tick = time.Second // only a countdown moves, perhaps for hours
+	}
 	if last >= flood {
 		pace = spinPace
 	}
@@ -34,7 +37,7 @@ func listen(e *env, last int) tea.Cmd {
 			pause = time.After(pace)
 		}
 		if busy && !asking {
-			spin = time.After(spinPace)
+			spin = time.After(tick)
 		}
 		var batch []agent.Event
 		for {
@@ -58,7 +61,7 @@ func listen(e *env, last int) tea.Cmd {
 }
 
 func urgent(event agent.Event) bool {
-	return event.Kind == agent.Asking || event.Kind == agent.Answered || event.EndsTurn()
+	return event.Kind == agent.Asking || event.Kind == agent.Answered || event.Kind == agent.Questioned || event.EndsTurn()
 }
 
 // spinner goes by the time of day, so that all spinners share the one clock of listen.

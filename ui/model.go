@@ -24,6 +24,7 @@ type model struct {
 	activity *activity
 	composer *composerPane // nil in a replay
 	question *question     // nil unless a review waits
+	inquiry  *inquiry      // nil unless a question waits
 	home     pane          // the composer, or in a replay the chat
 
 	frame  frame
@@ -40,7 +41,7 @@ func newModel(ctx context.Context, options Options) *model {
 		d.timeline.Apply(agent.Event{Kind: agent.Loaded, Past: e.Past})
 	} else {
 		m.composer = newComposer(e)
-		m.home, e.focus.current = m.composer, m.composer
+		m.home, e.focus.current, e.handBack = m.composer, m.composer, m.composer.takeBack
 	}
 	e.Past = nil
 	m.layOut()
@@ -96,6 +97,8 @@ func (m *model) apply(events []agent.Event) tea.Cmd {
 			cmds = append(cmds, m.reset())
 		case event.Kind == agent.Asking:
 			cmds = append(cmds, m.ask(event.Review), m.notify("rein is waiting for your review"))
+		case event.Question != nil:
+			cmds = append(cmds, m.inquire(event.Question))
 		case event.EndsTurn():
 			cmds = append(cmds, m.header.readBranch())
 			if event.Time.Sub(began) >= longTurn {
@@ -135,22 +138,33 @@ func (m *model) reset() tea.Cmd {
 	return tea.Batch(send(m.env, agent.Prompt{Text: m.Prompt, Label: m.Prompt}, m.Prompt), m.composer.history.remember(m.Prompt))
 }
 
-// ask shows a review. It gets the keyboard only if the user is not in the middle of something else.
+// ask shows a review.
 func (m *model) ask(review *agent.Review) tea.Cmd {
 	m.dismiss()
 	m.question = newQuestion(m.env, review, m.dismiss)
+	return m.offer(m.question)
+}
+
+// offer gives the keyboard to a pane that has come to ask something, unless the user is in the middle of something else.
+func (m *model) offer(asking pane) tea.Cmd {
 	m.focus.guard.appeared()
 	if !m.composer.input.Empty() || m.focus.top() != nil || len(m.focus.guard.held) > 0 {
 		return nil
 	}
-	return m.focus.turnTo(m.question)
+	return m.focus.turnTo(asking)
 }
 
-// dismiss takes the review off the screen. Keys that were meant for it go with it, but a half-written reason is kept.
+// dismiss takes the review or the question off the screen. Keys that were meant for it go with it, but half-written words are kept.
 func (m *model) dismiss() {
 	if m.question != nil && m.question.hasFocus() {
 		m.composer.input.Insert(m.question.unsentReason())
 		m.focus.current, m.focus.guard.held = m.composer, nil
 	}
-	m.question = nil
+	if m.inquiry != nil {
+		m.composer.input.Insert(m.inquiry.typed())
+		if m.focus.current == m.inquiry {
+			m.focus.current, m.focus.guard.held = m.composer, nil
+		}
+	}
+	m.question, m.inquiry = nil, nil
 }

@@ -166,6 +166,9 @@ func (p *pager) box(height int, style theme.Style, hints []string) []string {
 	if p.timeline.Asks() {
 		box.Aside = th.Warn.Render("a review is waiting")
 	}
+	if p.timeline.Question != nil {
+		box.Aside = th.Warn.Render("a question is waiting")
+	}
 	box.Hints = p.fitting(p.Width-theme.Width(box.Below)-8, hints)
 	return box.Around(rows, p.Width)
 }

@@ -37,7 +37,7 @@ type (
 	}
 	// hinter has keys to show in the footer.
 	hinter interface{ hints() []string }
-	// leaver is told when the keyboard goes to another pane.
+	// leaver is told when the keyboard goes to another pane, or as a dialog when it closes.
 	leaver interface{ leave() }
 	// overrider has first call on the keys that work anywhere, as when Esc closes a list and leaves the turn alone.
 	overrider interface {
@@ -47,11 +47,11 @@ type (
 
 // The root asks for these at run time, so a misspelt method would only go unheard.
 var (
-	_ = []paster{(*composerPane)(nil), (*field)(nil), (*picker)(nil)}
-	_ = []clicker{(*composerPane)(nil), (*chat)(nil), (*steps)(nil), (*question)(nil)}
+	_ = []paster{(*composerPane)(nil), (*field)(nil), (*picker)(nil), (*inquiry)(nil)}
+	_ = []clicker{(*inquiry)(nil), (*composerPane)(nil), (*chat)(nil), (*steps)(nil), (*question)(nil)}
 	_ = []follower{(*composerPane)(nil), (*picker)(nil), (*stepPage)(nil)}
 	_ = []hinter{(*composerPane)(nil), (*chat)(nil), (*steps)(nil), (*question)(nil)}
-	_ = []leaver{(*steps)(nil)}
+	_ = []leaver{(*steps)(nil), (*asidePage)(nil)}
 	_ = []overrider{(*composerPane)(nil), (*field)(nil)}
 )
 

@@ -30,7 +30,7 @@ func (h *promptHistory) load() tea.Cmd {
 
 func (h *promptHistory) remember(text string) tea.Cmd {
 	h.Add(text)
-	if text == h.lastSaved {
+	if text == h.lastSaved || isAside(text) {
 		return nil
 	}
 	h.lastSaved = text

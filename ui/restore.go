@@ -49,13 +49,19 @@ func planRestore(e *env, verb string, plan func() (*agent.Restore, error)) tea.C
 	})
 }
 
-// confirmRestore reads the files of a preview, outside Update, and returns what opens its page.
+// confirmRestore returns what opens the page of a preview. Like readRestore, it runs outside Update.
 func confirmRestore(e *env, title, lead string, planned agent.Preview, apply func() then) then {
+	page := readRestore(e, title, lead, planned, apply)
+	return func() tea.Cmd { return e.focus.open(page()) }
+}
+
+// readRestore reads the files of a preview, and returns what makes its page in Update.
+func readRestore(e *env, title, lead string, planned agent.Preview, apply func() then) func() *restorePage {
 	diffs := review.Files(nil, change.Load(planned.Changes, e.Content)) // a page gives its theme when it draws
-	return func() tea.Cmd {
+	return func() *restorePage {
 		page := &restorePage{pager: newPager(e, title, func() []part { return preview(e.Theme, lead, planned) }), apply: apply}
 		page.showChanges(diffs)
-		return e.focus.open(page)
+		return page
 	}
 }
 
@@ -76,12 +82,17 @@ func (p *restorePage) key(action keys.Action, key tea.KeyPressMsg) tea.Cmd {
 }
 
 func (p *restorePage) view(rows int) ([]string, *tea.Cursor) {
+	return p.asking(rows, p.Hints(keys.Confirm)), nil
+}
+
+// asking draws the page, and the hints for its answers once it takes them.
+func (p *restorePage) asking(rows int, answers []string) []string {
 	const least = 8 // rows, which reach from the top of a preview to the first of its changes
 	var hints []string
 	if p.focus.guard.armed {
-		hints = append(p.Hints(keys.Confirm), p.keyHints(keys.Close, keys.Copy, keys.TakeBack)...)
+		hints = slices.Concat(answers, p.keyHints(keys.Close, keys.Copy, keys.TakeBack))
 	}
-	return p.box(max(rows, p.Measure(least)+2), p.Theme.Warn, hints), nil
+	return p.box(max(rows, p.Measure(least)+2), p.Theme.Warn, hints)
 }
 
 // preview says what a restore would do.

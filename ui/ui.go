@@ -42,10 +42,13 @@ type Agent interface {
 	Redo() (*agent.Restore, error)
 	Rewind(step int) (*agent.Restore, error)
 	TakeBack(step int, changes []change.Change, paths ...string) (*agent.TakeBack, error)
+	Messages() ([]agent.Event, error)
+	RewindMessage(number int) (*agent.Restore, error)
+	Aside(ctx context.Context, question string, show func(answer string)) (string, error)
 	Changes() ([]change.Change, error)
 }
 
-// Host is the rest of the program. Only Mode, SetMode and Providers are called from Update.
+// Host is the rest of the program. Only Mode, SetMode, Providers and Reasoning are called from Update.
 type Host interface {
 	Mode() approval.Mode
 	SetMode(approval.Mode)
@@ -53,6 +56,10 @@ type Host interface {
 	// Models and UseModel take an empty provider for the current one.
 	Models(ctx context.Context, provider string) ([]string, error)
 	UseModel(provider, model string) error
+	Reasoning() string
+	UseReasoning(effort string) error
+	// Review returns the prompt that reviews a branch or, with no name, the uncommitted changes.
+	Review(ctx context.Context, branch string) (agent.Prompt, error)
 
 	Branch() string
 	// Files visits the paths that are not ignored, until visit returns false.

@@ -13,7 +13,6 @@ import (
 	"rein/app"
 	"rein/app/transcript"
 	"rein/internal/safetext"
-	"rein/plan"
 )
 
 // runHeadless is `rein -p`.
@@ -75,7 +74,7 @@ func printer(asJSON bool) func(agent.Event) {
 		steps.Write(event)
 		answer := transcript.Answer(event)
 		if event.Kind == agent.Planned && event.Plan.Planning && event.Step != 0 {
-			answer = plan.Format(event.Plan.Steps)
+			answer = event.Plan.Text()
 		}
 		if answer != "" {
 			fmt.Println(strings.TrimRight(safetext.Clean(answer), "\n"))

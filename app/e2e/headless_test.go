@@ -56,7 +56,7 @@ func TestPrintSendsTheAnswerToStdoutAndTheStepsToStderr(t *testing.T) {
 		t.Errorf("the prompt is %q", first.LastUser())
 	}
 	testkit.Contains(t, first.System, f.dir, "bash")
-	want := strings.Fields("list_dir read_file glob grep write_file edit_file run_cmd job fetch_url plan delegate")
+	want := strings.Fields("list_dir read_file glob grep write_file edit_file run_cmd job fetch_url plan ask delegate")
 	if !slices.Equal(first.ToolNames(), want) || len(first.Body) > 5500 {
 		t.Errorf("the first request has %d bytes and the tools %v", len(first.Body), first.ToolNames())
 	}

@@ -41,6 +41,9 @@ func Markdown(w io.Writer, events []agent.Event) error {
 		case agent.Observed:
 			section(step+": Observation**", fenced(observation(event)))
 		case agent.Planned:
+			if design := design(event); design != "" {
+				section("**Design**", quoted(design))
+			}
 			if len(event.Plan.Steps) > 0 {
 				section("**Plan**", fenced(plan.Format(event.Plan.Steps)))
 			}

@@ -57,6 +57,7 @@ func (t Text) Write(event agent.Event) {
 		}
 	case agent.Planned:
 		if !t.Brief {
+			t.part(event, "Design", design(event))
 			t.part(event, "Plan", plan.Format(event.Plan.Steps))
 		}
 	default:
@@ -110,6 +111,14 @@ func Answer(event agent.Event) string {
 		return ""
 	}
 	return event.Message.Text
+}
+
+// design is a plan's summary. It is left out once the work has begun, or every tick would repeat it.
+func design(planned agent.Event) string {
+	if planned.Plan.Done() > 0 {
+		return ""
+	}
+	return planned.Plan.Summary
 }
 
 func when(event agent.Event) string { return event.Time.Local().Format(time.DateTime) }

@@ -95,6 +95,9 @@ func (c *Client) Stream(ctx context.Context, request Request, emit func(Delta)) 
 	if emit == nil {
 		emit = func(Delta) {}
 	}
+	if request.Watched {
+		return c.stream(ctx, request, emit, watched)
+	}
 	return c.stream(ctx, request, emit, patient)
 }
 

@@ -67,6 +67,8 @@ type Request struct {
 	Messages []Message
 	// Conversation is the same for all requests that share their start, which helps a service find its cache. It may be empty.
 	Conversation string
+	// Watched means that someone sees a wait and can end it, so a limit is waited out even if it takes hours.
+	Watched bool
 }
 
 // Reply is the model's complete answer to a request.

@@ -54,6 +54,9 @@ type thinkingOptions struct {
 // The budget for a model that needs one, when the options give none, and the least that Anthropic takes.
 const usualBudget, smallestBudget = 8000, 1024
 
+// budgets stand for the efforts, for a model that knows none.
+var budgets = map[string]int{"minimal": smallestBudget, "low": 2048, "high": 16000, "xhigh": 24000, "max": 32000}
+
 // askForThinking returns the output limit, which thinking counts against.
 func askForThinking(x *exchange) (maxTokens int) {
 	options, d, fields := x.client.options, x.dialect, x.overrides.fields
@@ -66,7 +69,7 @@ func askForThinking(x *exchange) (maxTokens int) {
 		return maxTokens
 	case budget > 0:
 	case d.has(thinkingBudget):
-		if asked.Budget = min(usualBudget, maxTokens/2); asked.Budget < smallestBudget {
+		if asked.Budget = min(cmp.Or(budgets[effort], usualBudget), maxTokens/2); asked.Budget < smallestBudget {
 			return maxTokens
 		}
 	default:

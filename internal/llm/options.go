@@ -15,6 +15,9 @@ const (
 // Protocols lists them all.
 var Protocols = []Protocol{Chat, Responses, Messages}
 
+// Efforts are the words for [Options.Reasoning], from the least to the most. Few models take them all.
+var Efforts = []string{"none", "minimal", "low", "medium", "high", "xhigh", "max"}
+
 // defaultTimeout is how long a server may stay silent unless the options say otherwise.
 const defaultTimeout = 300 * time.Second
 

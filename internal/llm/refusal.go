@@ -39,9 +39,8 @@ func (r *refusal) explain(options Options) *Error {
 		e.adaptable = true
 		e.diagnose(options, page)
 	}
-	e.wait = r.retryAfter(said)
-	if e.retries > 0 && e.wait > maxWait {
-		e.retries = 0
+	e.wait = r.namedWait(said, e.Status == http.StatusTooManyRequests || e.says(limitWords...), e.body)
+	if e.retries > 0 && e.wait > LongWait {
 		e.Fix = fmt.Sprintf("the server asks you to wait %s; until then, choose another model", e.wait.Round(time.Second))
 	}
 	return e
@@ -108,21 +107,4 @@ func (e *Error) diagnose(options Options, page bool) {
 // namesModel tells a missing model from a missing path.
 func (e *Error) namesModel(model string) bool {
 	return model != "" && strings.Contains(strings.ReplaceAll(e.body, "/models", ""), "model")
-}
-
-func (r *refusal) retryAfter(said errorBody) time.Duration {
-	after := r.header.Get("Retry-After")
-	waits := []string{r.header.Get("Retry-After-Ms") + "ms", after + "s"}
-	for _, detail := range said.Details {
-		waits = append(waits, detail.RetryDelay)
-	}
-	for _, text := range waits {
-		if wait, err := time.ParseDuration(text); err == nil && wait > 0 {
-			return wait
-		}
-	}
-	if date, err := http.ParseTime(after); err == nil {
-		return max(time.Until(date), 0)
-	}
-	return 0
 }

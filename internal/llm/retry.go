@@ -10,8 +10,10 @@ import (
 
 const (
 	maxRetries = 6
-	// maxWait is the longest pause that a server may ask for before rein gives up instead.
-	maxWait = 5 * time.Minute
+	// LongWait is the longest pause that a server may ask for, unless the request is [Request.Watched].
+	LongWait = 5 * time.Minute
+	// maxLimitWait has room for a weekly limit.
+	maxLimitWait = 8 * 24 * time.Hour
 )
 
 // patience is the most retries, and the longest pause before one, that a caller puts up with.
@@ -21,7 +23,8 @@ type patience struct {
 }
 
 var (
-	patient = patience{retries: maxRetries, wait: maxWait}
+	patient = patience{retries: maxRetries, wait: LongWait}
+	watched = patience{retries: maxRetries, wait: maxLimitWait}
 	hurried = patience{retries: 1, wait: 2 * time.Second} // someone is waiting who can try again
 )
 
@@ -54,12 +57,12 @@ func (c *Client) persist(ctx context.Context, request Request, emit func(Delta),
 		if retries >= min(fault.retries, limit.retries) || wait > limit.wait {
 			return fault
 		}
-		retries++
+		if retries++; wait > LongWait {
+			retries = 0 // the limit has started afresh
+		}
 		emit(Delta{Kind: RetryDelta, Text: fault.summary(), Wait: wait, Spent: fault.spent})
-		select {
-		case <-ctx.Done():
-			return ctx.Err()
-		case <-time.After(wait):
+		if err := sleep(ctx, wait); err != nil {
+			return err
 		}
 	}
 	if len(notices) > 0 {
@@ -69,6 +72,20 @@ func (c *Client) persist(ctx context.Context, request Request, emit func(Delta),
 	for _, notice := range notices {
 		if notice != "" {
 			emit(Delta{Kind: NoticeDelta, Text: notice})
+		}
+	}
+	return nil
+}
+
+// sleep looks at the wall clock now and then, since a timer stands still while a laptop is closed.
+func sleep(ctx context.Context, wait time.Duration) error {
+	for end := time.Now().Round(0).Add(wait); wait > 0; wait = min(time.Until(end), wait) {
+		nap := min(wait, 10*time.Second)
+		select {
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-time.After(nap):
+			wait -= nap
 		}
 	}
 	return nil

@@ -103,8 +103,10 @@ func ownTranslations(tool string) []translation {
 		return []translation{
 			renamed("steps", "plan todos items tasks"), {"step content title task", stepText}, {"description", stepText},
 			renamed("done", "completed checked"), flagIf("done", "status", "completed complete done", "pending in_progress todo not_started"),
-			ignored("id active_form priority"),
+			ignored("id active_form priority"), renamed("summary", "design overview"),
 		}
+	case "ask":
+		return []translation{renamed("question", "prompt message text"), renamed("options", "choices answers suggestions"), ignored("header")}
 	case "delegate":
 		return []translation{
 			renamed("task", "prompt message instructions instruction"),

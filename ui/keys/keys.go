@@ -12,14 +12,16 @@ type Scope string
 
 // The scopes. A key of a narrower scope wins over one that works anywhere.
 const (
-	Anywhere Scope = "Anywhere"
-	Composer Scope = "Composer"
-	Review   Scope = "Review"
-	Field    Scope = "A review's reason or rule"
-	Steps    Scope = "Steps"
-	Details  Scope = "Details"
-	Confirm  Scope = "A rewind, a take-back, or an undo with conflicts"
-	Picker   Scope = "Lists"
+	Anywhere    Scope = "Anywhere"
+	Composer    Scope = "Composer"
+	Review      Scope = "Review"
+	Field       Scope = "A review's reason or rule"
+	Inquiry     Scope = "A question from the model"
+	Steps       Scope = "Steps"
+	Details     Scope = "Details"
+	Confirm     Scope = "A rewind, a take-back, or an undo with conflicts"
+	RewindFiles Scope = "A rewind to a message"
+	Picker      Scope = "Lists"
 )
 
 // Action is what a key does.
@@ -85,7 +87,7 @@ var Table = []Binding{
 	bind(Anywhere, "tab", NextPane, "steps", "Take the open completion, else go to the next pane"),
 	bind(Anywhere, "pgup", PageUp, "", "Scroll up a page; the wheel scrolls too"),
 	bind(Anywhere, "pgdown", PageDown, "", "Scroll down a page"),
-	bind(Anywhere, "esc", Escape, "", "Close what is open, else interrupt the turn"),
+	bind(Anywhere, "esc", Escape, "", "Close what is open, else interrupt the turn; twice, when idle and empty, rewinds"),
 	bind(Anywhere, "ctrl+c", Cancel, "", "Close what is open or clear the composer, else interrupt; twice quits"),
 	bind(Anywhere, "ctrl+f", Search, "", "Search the chat and every step"),
 	bind(Anywhere, "ctrl+y", Copy, "", "Copy an answer or one of its code blocks"),
@@ -122,6 +124,11 @@ var Table = []Binding{
 	bind(Field, "enter", Enter, "", "Reject with this reason, or go back to the review with this rule"),
 	bind(Field, "shift+enter ctrl+j", NewLine, "", "Start a new line"),
 
+	bind(Inquiry, "enter", Accept, "answer", "Answer with the selected option, or with what you typed; a number picks its option"),
+	bind(Inquiry, "down", Down, "", "Select the next option"),
+	bind(Inquiry, "up", Up, "", "Select the previous option"),
+	bind(Inquiry, "shift+enter ctrl+j", NewLine, "", "Start a new line"),
+
 	bind(Steps, "enter", Enter, "open", "Open the arguments, output and diff"),
 	bind(Steps, "/", Search, "search", "Search the chat and every step"),
 	bind(Steps, "c", Copy, "copy", "Copy the step"),
@@ -147,6 +154,9 @@ var Table = []Binding{
 
 	bind(Confirm, "y", Accept, "go ahead", "Restore what is shown"),
 	bind(Confirm, "n", Close, "cancel", "Change nothing"),
+
+	bind(RewindFiles, "y", Accept, "files too", "Take back the conversation and the files"),
+	bind(RewindFiles, "n", Reject, "conversation only", "Take back the conversation, and keep the files as they are"),
 
 	bind(Picker, "enter", Enter, "choose", "Choose; typing narrows the list"),
 	bind(Picker, "down", Down, "", "Select the next entry"),

@@ -28,6 +28,14 @@ type Doc struct {
 // New returns an empty Doc.
 func New(th *theme.Theme) *Doc { return &Doc{builder: builder{theme: th}} }
 
+// Whole returns the document of a text that is complete.
+func Whole(th *theme.Theme, text string) *Doc {
+	d := New(th)
+	d.Append(text)
+	d.End()
+	return d
+}
+
 // Append adds text. It only stores it; Lines does the work.
 func (d *Doc) Append(text string) {
 	d.unread, d.ended, d.drawn = append(d.unread, text...), false, nil

@@ -91,7 +91,7 @@ func (s *section) marks(current, dropped, first bool) string {
 
 // headingMarks lets the heading stand for a file that has no hunks, such as one that is only renamed.
 func (s *section) headingMarks(row, current int) string {
-	if s.readOnly {
+	if s.readOnly || s.subject == steps {
 		return theme.Spaces(s.marksWidth())
 	}
 	return s.marks(current == whole, !s.kept(), row == 0 && len(s.dropped) == 0)

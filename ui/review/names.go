@@ -9,6 +9,7 @@ import (
 	"rein/internal/change"
 	"rein/internal/safetext"
 	"rein/ui/layout"
+	"rein/ui/markdown"
 	"rein/ui/theme"
 )
 
@@ -87,6 +88,9 @@ func (s *section) hasHeading() bool {
 
 // drawHeading wraps the name and the note, so that the heading holds all that the list may have had to cut.
 func (s *section) drawHeading() []string {
+	if s.design != "" {
+		return slices.Concat(markdown.Whole(s.theme, s.design).Lines(s.width-s.marksWidth()), []string{""})
+	}
 	if !s.hasHeading() {
 		return nil
 	}

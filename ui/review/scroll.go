@@ -163,6 +163,9 @@ func (v *View) Click(row int) {
 
 // reveal brings the current part into view if next to none of it is, where a key would act on it unseen.
 func (v *View) reveal() {
+	if v.selected().design != "" && v.current == 0 { // a plan is read from its top
+		return
+	}
 	part := v.extent()
 	if !v.readOnly && (min(part.End, part.Start+leastRows) > v.top+v.height || part.End <= v.top) {
 		v.moveTo(part.Start - min(v.margin(), max(v.height-leastRows, 0)))

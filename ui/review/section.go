@@ -34,6 +34,7 @@ type section struct {
 	file     change.File // of a fileChange
 	several  bool        // the file is one of several, so its heading names it
 	excerpt  bool        // it has only some lines of the file, too few to tell their syntax
+	design   string      // of a plan: Markdown, which is drawn as its heading
 	source   string      // of a listing
 	language string      // of a listing
 	prompt   string      // what stands before a listing of one line
@@ -64,7 +65,9 @@ func (s *section) setText(source string) {
 		s.source, s.new = source, text{lines: slices.Collect(strings.Lines(source))}
 	case steps:
 		s.new = text{prose: true}
-		for _, step := range plan.Parse(source) {
+		proposed := plan.Parse(source)
+		s.design = proposed.Summary
+		for _, step := range proposed.Steps {
 			s.new.lines = append(s.new.lines, step.Text)
 		}
 		s.dropped = make([]bool, len(s.new.lines))
@@ -78,7 +81,7 @@ func plainCRLF(before, after string) bool {
 
 func onlyCRLF(text string) bool { return strings.Count(text, "\n") == strings.Count(text, "\r\n") }
 
-// keptText returns the file with the kept hunks, the kept steps one a line, or the listing.
+// keptText returns the file with the kept hunks, the plan with the kept steps, or the listing.
 func (s *section) keptText() string {
 	switch s.subject {
 	case fileChange:
@@ -90,7 +93,7 @@ func (s *section) keptText() string {
 				kept = append(kept, step)
 			}
 		}
-		return strings.Join(kept, "\n")
+		return plan.WithDesign(s.design, strings.Join(kept, "\n"))
 	}
 	return s.source
 }

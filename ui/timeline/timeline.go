@@ -69,7 +69,8 @@ type Timeline struct {
 	Since time.Time // when the turn began
 	Retry *Retry
 	// Waiting holds the steps that wait for the one open review.
-	Waiting []*Step
+	Waiting  []*Step
+	Question *agent.Question // nil unless one waits
 
 	// Inserted, if set, hears of each step that is put in before others.
 	Inserted func(index int)
@@ -109,6 +110,13 @@ func (t *Timeline) Apply(event agent.Event) {
 		t.reply(event)
 	case agent.Acted, agent.Asking, agent.Answered, agent.Printing, agent.Observed:
 		t.act(event)
+	case agent.Questioned:
+		t.Question = event.Question
+		if step := t.numbered[event.Step]; step != nil && t.Question != nil {
+			step.Phase = Asking
+		} else if step != nil {
+			step.Phase, step.Began = Running, event.Time
+		}
 	case agent.Planned:
 		if event.Parent == 0 {
 			t.Plan = *event.Plan
@@ -143,13 +151,13 @@ func notice(text string, warning bool) Entry {
 // Step returns the step with a number, or nil.
 func (t *Timeline) Step(number int) *Step { return t.numbered[number] }
 
-// Asks reports whether a review waits for the user.
-func (t *Timeline) Asks() bool { return len(t.Waiting) > 0 }
+// Asks reports whether a review or a question waits for the user.
+func (t *Timeline) Asks() bool { return len(t.Waiting) > 0 || t.Question != nil }
 
 // Current returns the step that waits for the user, or else the newest that runs, or nil. Later calls of its reply
 // may follow it in Steps.
 func (t *Timeline) Current() *Step {
-	if t.Asks() {
+	if len(t.Waiting) > 0 {
 		return t.Waiting[0]
 	}
 	for _, step := range slices.Backward(t.open) {
@@ -190,7 +198,7 @@ func (t *Timeline) retry(event agent.Event) {
 		step.rewrite("", "")
 		step.Action.Tool, step.Received, step.Remarks = "", 0, false
 	}
-	t.Retry = &Retry{Why: event.Text, At: event.Time.Add(event.Wait)}
+	t.Retry = &Retry{Why: event.Text, At: event.Time.Add(event.Wait).Round(0)} // by the wall clock, as the wait itself
 }
 
 func (t *Timeline) reply(event agent.Event) {
