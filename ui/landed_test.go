@@ -191,6 +191,20 @@ func TestWithGitsStateNothingCanBeDropped(t *testing.T) {
 	}
 }
 
+func TestAllThatChangesInGitCanBeRead(t *testing.T) {
+	m := newScreen(80, 24, Options{})
+	answer := rehearsal(m, tools.Rehearsed{Git: strings.Repeat("Commits 1 file to main: Fix another of them\n", 40) + "Deletes release"}, "a.go")
+	wantOffScreen(t, m, "release")
+	for !strings.Contains(m.screen(), "release") && m.question.proposal.Hidden().RowsBelow > 0 {
+		m.hit(tea.KeyPressMsg{Code: tea.KeyDown})
+	}
+	wantOnScreen(t, m, "release", "make fix")
+	m.hit(letter('y'))
+	if decision := <-answer; !decision.Accept || len(decision.Files) != 1 {
+		t.Errorf("the decision is %+v", decision)
+	}
+}
+
 func TestTheQuestionAfterAWallNamesIt(t *testing.T) {
 	m := newScreen(80, 24, Options{})
 	rehearsal(m, tools.Rehearsed{Wall: "it tried to reach the network", Output: "no route", Status: 7})

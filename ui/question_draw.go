@@ -27,7 +27,7 @@ type drawnQuestion struct {
 func (q *question) view(most int, inSteps bool) (drawn drawnQuestion) {
 	q.proposal.SetTheme(q.Theme)
 	room := max(q.Width-layout.BoxEdges, 1)
-	roomy := most > 16
+	roomy := most > 24 || most > 16 && q.Rehearsed == nil // which has more to say
 	above, below := append(q.target(room), q.consequences(room, roomy)...), q.rulesToSave(room)
 	if q.field != nil {
 		below, drawn.cursor = q.field.view(room, max(most-8, 3))
@@ -143,7 +143,7 @@ func (q *question) reasons(room int, roomy bool) (lines []string) {
 	}
 	add(th.Muted, "Sub-agent", oneLine(q.Asker), 1)
 	add(th.Thought, "Thought", q.phrase(q.step.Reason(), th.Text), rows)
-	if q.Kind != tools.Proposal && (q.Rehearsed == nil || q.Rehearsed.Wall == "") { // a wall is the reason
+	if q.Kind != tools.Proposal {
 		add(th.Muted, "Asks", th.Muted.Render(oneLine(q.Verdict.Reason)), 2)
 	}
 	if roomy && len(lines) > 0 {

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"rein/internal/change"
 	"rein/internal/safetext"
 	"rein/internal/words"
 	"rein/tools"
@@ -21,6 +22,16 @@ func lands(subject tools.Subject) bool {
 	return subject.Rehearsed != nil && subject.Rehearsed.Wall == ""
 }
 
+// rehearsedFiles returns a command's changes. If git's are too many for the rows above, they come first, and scroll like a file.
+func rehearsedFiles(subject tools.Subject) []change.File {
+	const fewLines, fewBytes = 2, 120
+	if !lands(subject) || strings.Count(subject.Rehearsed.Git, "\n") < fewLines && len(subject.Rehearsed.Git) <= fewBytes {
+		return subject.Files
+	}
+	git := change.File{Change: change.Change{Path: ".git", Git: ".git"}, NoText: strings.ReplaceAll(subject.Rehearsed.Git, "\n", layout.Dot)}
+	return append([]change.File{git}, subject.Files...)
+}
+
 // consequences says what accepting does that the proposal does not show. Like the target, it never gives way.
 func (q *question) consequences(room int, roomy bool) []string {
 	r, th, rows := q.Rehearsed, q.Theme, 2
@@ -35,7 +46,7 @@ func (q *question) consequences(room int, roomy bool) []string {
 		return slices.Concat(labelled(th.Warn, "Wall", th.Warn.Render(oneLine(r.Wall)), room, rows), labelled(th.Muted, " ", again, room, 3))
 	}
 	var command, git, build string
-	if len(q.Files) > 0 { // otherwise it is the proposal
+	if len(rehearsedFiles(q.Subject)) > 0 { // otherwise it is the proposal
 		command = strings.ReplaceAll(safetext.Visible(head(strings.TrimSpace(q.Command))), "\t", " ")
 	}
 	if r.Git != "" {
@@ -43,10 +54,9 @@ func (q *question) consequences(room int, roomy bool) []string {
 	}
 	if len(r.BuildOutput) > 0 {
 		build = review.Name(words.Some(r.BuildOutput, namedFiles))
-		switch {
-		case q.proposal.Untouched():
+		if q.proposal.Untouched() {
 			build += th.Muted.Render(" will land too")
-		default:
+		} else {
 			build += th.Warn.Render(" will not land, since you have changed what it was built from")
 		}
 	}

@@ -13,8 +13,8 @@ func proposalOf(th *theme.Theme, r *agent.Review) *review.View {
 	case tools.Write:
 		return review.Files(th, r.Files)
 	case tools.Run:
-		if len(r.Files) > 0 {
-			return review.NamedFiles(th, r.Files)
+		if files := rehearsedFiles(r.Subject); len(files) > 0 {
+			return review.NamedFiles(th, files)
 		}
 		return review.Command(th, r.Command)
 	case tools.Proposal:
@@ -29,6 +29,7 @@ func proposalOf(th *theme.Theme, r *agent.Review) *review.View {
 func (q *question) approved() tools.Subject {
 	subject := q.Subject
 	switch {
+	case q.whole():
 	case len(q.Files) > 0:
 		subject.Files = q.proposal.KeptFiles()
 	case q.Kind == tools.Run:

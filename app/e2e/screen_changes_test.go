@@ -3,6 +3,7 @@
 package e2e
 
 import (
+	"strings"
 	"testing"
 
 	"rein/internal/testkit"
@@ -77,4 +78,27 @@ func TestScreenTakesBackARealCommandWhileTheNextReviewWaits(t *testing.T) {
 	d.answer("y", "$ cp a.txt", "Took back")
 	d.waitIdle("All done.")
 	d.expect("b.txt", "old\n")
+}
+
+func TestScreenEditsAFileOfARehearsal(t *testing.T) {
+	d := sealedFixture(t, "sed -i s/one/two/ a.txt src/b.txt").useEditor(`echo mine > "$1"`).reviewing(80, 24)
+	d.Press("e")
+	d.answer("y", "edited by you", "+ mine")
+	d.waitIdle("All done.")
+	d.expect("a.txt", "mine\n")
+	d.expect("src/b.txt", "two\n")
+}
+
+func TestScreenTakesBackARehearsedCommitAndItsBuild(t *testing.T) {
+	d := sealedFixture(t, "echo two >a.txt; mkdir dist; cp a.txt dist; git commit -qam second").reviewing(120, 40)
+	d.answer("y", "to main: second", "dist will land too", "y accept all of it")
+	d.waitIdle("All done.")
+	d.Press("ctrl+o")
+	d.WaitFor("u take back")
+	d.Press("u")
+	d.WaitFor("git's own state", "build output deleted", "- two", "y go ahead")
+	d.Press("y")
+	d.waitIdle("Took back")
+	d.expect("dist/a.txt", absent)
+	testkit.Equal(t, strings.TrimSpace(d.bash("git log --format=%s; git status --short")), "first")
 }

@@ -30,7 +30,7 @@ func TestDoctorPasses(t *testing.T) {
 	f := newFixture(t, llmtest.Use("ping", llmtest.Args{"text": "hello"}))
 	f.model.SetWindow(32000, true)
 	out := f.run(0, "doctor").stdout
-	testkit.Contains(t, out, "ok    settings", "ok    proxy", "ok    URL", "from REIN_API_KEY", "32000 tokens", "ok    tool calling  native", "ok    MCP", "sandbox")
+	testkit.Contains(t, out, "ok    settings", "ok    proxy", "ok    URL", "from REIN_API_KEY", "32000 tokens", "ok    tool calling  native", "ok    MCP", " seal ", "sandbox")
 	if strings.Contains(out, apiKey) || strings.Contains(out, "\x1b") {
 		t.Errorf("a key or a colour is in %q", out)
 	}

@@ -40,7 +40,7 @@ func describe(file change.File) string {
 	var facts []string
 	switch {
 	case file.Git != "":
-		return "git's commits, branches and index"
+		facts = append(facts, "git's own state")
 	case !after.Exists():
 		facts = append(facts, folder+"deleted")
 	case !before.Exists():
