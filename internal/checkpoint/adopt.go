@@ -65,7 +65,7 @@ func (s *Store) adopt(ctx context.Context, mark Mark, made Made) (recorded []cha
 // saveSides puts in the store what is there and what will be, but for the files that are moved.
 func (s *Store) saveSides(ctx context.Context, c *change.Change, made *Made) (err error) {
 	if c.Before.Exists() && !c.Before.Uncovered {
-		e, err := s.workspace.read(ctx, c.Path, nil, anySize)
+		e, err := s.workspace.read(ctx, c.Path)
 		if err != nil {
 			return fmt.Errorf("cannot save a checkpoint for undo: %w", err)
 		}

@@ -123,7 +123,7 @@ func (l *landing) version(rel string) (change.Version, error) {
 	if folder := path.Dir(rel); folder != "." && !l.onDisk[folder].Mode.IsDir() {
 		return change.Version{}, nil
 	}
-	e, err := l.store.workspace.read(l.ctx, rel, nil, anySize)
+	e, err := l.store.workspace.read(l.ctx, rel)
 	if err != nil {
 		return change.Version{}, fmt.Errorf("cannot save a checkpoint for undo: %w", err)
 	}

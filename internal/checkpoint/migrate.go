@@ -128,7 +128,7 @@ func (r *recorder) endOldWrites() error {
 			continue
 		}
 		for i, target := range step.Targets {
-			now, err := r.store.workspace.read(r.store.ctx, target.Path, nil, anySize)
+			now, err := r.store.workspace.read(r.store.ctx, target.Path)
 			if err != nil {
 				return err
 			}

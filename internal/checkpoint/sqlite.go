@@ -51,7 +51,7 @@ func (s *Store) withIndexesReset(changes []change.Change) ([]change.Change, erro
 		if _, changing := change.Index(changes, index); changing || !c.Before.Stored() || !c.After.Stored() || !s.workspace.isLiveIndex(index) {
 			continue
 		}
-		e, err := s.workspace.read(s.ctx, index, nil, anySize)
+		e, err := s.workspace.read(s.ctx, index)
 		if err != nil {
 			return nil, err
 		}

@@ -92,9 +92,9 @@ func (w workspace) names(folder string, limit int) ([]string, error) {
 	return names, err
 }
 
-// read is stat and then save.
-func (w workspace) read(ctx context.Context, rel string, old *entry, maxSize int64) (*entry, error) {
-	e, err := w.stat(rel, old, maxSize)
+// read is stat and then save, for a file of any size.
+func (w workspace) read(ctx context.Context, rel string) (*entry, error) {
+	e, err := w.stat(rel, nil, anySize)
 	if err != nil {
 		return nil, err
 	}

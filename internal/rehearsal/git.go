@@ -38,7 +38,7 @@ func describeGit(ctx context.Context, workspace string, changed []*pair) string 
 	var lines []string
 	for _, folder := range slices.Sorted(maps.Keys(byFolder)) {
 		first := byFolder[folder][0]
-		g := gitFolder{ctx: ctx, rel: folder, real: filepath.Join(workspace, folder), changed: byFolder[folder]}
+		g := gitFolder{ctx: ctx, rel: folder, real: filepath.Join(workspace, folder), changed: byFolder[folder], own: find(changed, folder)}
 		g.upper = strings.TrimSuffix(first.upper, strings.TrimPrefix(first.Path, folder))
 		for _, line := range g.describe(lines) {
 			if !isOutside(folder) && folder != ".git" && !g.isWorktree() || strings.Contains(folder, "/modules/") {
@@ -58,15 +58,21 @@ type gitFolder struct {
 	ctx              context.Context
 	rel, real, upper string
 	changed          []*pair // sorted by path
+	own              *pair   // the folder itself, if it changes
 }
 
 func (g gitFolder) isWorktree() bool { return path.Base(path.Dir(g.rel)) == "worktrees" }
 
 // describe takes the lines so far, since a worktree's commit is told with the repository's branches.
 func (g gitFolder) describe(earlier []string) (lines []string) {
-	if p := find(g.changed, g.rel); p != nil && !p.Before.Exists() {
+	switch made, deleted := g.own != nil && !g.own.Before.Exists(), g.own != nil && !g.own.After.Exists(); {
+	case made && g.isWorktree():
+		return []string{"Adds the worktree " + path.Base(g.rel)}
+	case deleted && g.isWorktree():
+		return []string{"Removes the worktree " + path.Base(g.rel)}
+	case made:
 		return []string{"Creates a git repository"}
-	} else if p != nil && !p.After.Exists() {
+	case deleted:
 		return []string{"Deletes the git repository, with all its history"}
 	}
 	lines = g.describeRefs()

@@ -22,6 +22,7 @@ func TestGitInWordsAndItsUndo(t *testing.T) {
 		"git stash -q":                    "Adds to the stash",
 		"git checkout -q --detach":        "Detaches HEAD at #",
 		"git config a.b c; >.git/hooks/x": "Changes git's settings or hooks: config, hooks/x",
+		"git worktree add -q dist/w old":  "Adds the worktree w",
 		"git gc -q":                       "Packs or deletes stored objects",
 		"git init -q src":                 "In src/.git: Creates a git repository",
 		"rm -rf .git":                     "Deletes the git repository, with all its history",

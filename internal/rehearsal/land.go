@@ -77,8 +77,8 @@ func (o *Outcome) Land(ctx context.Context, store *checkpoint.Store, mark checkp
 	if err != nil {
 		return Landed{}, err
 	}
-	if l.landed.LeftOut = o.BuildOutput; whole {
-		l.landed.BuildOutput, l.landed.LeftOut = o.BuildOutput, nil
+	if l.landed.LeftOut = slices.Concat(o.BuildOutput, o.overtaken); whole {
+		l.landed.BuildOutput, l.landed.LeftOut = o.BuildOutput, o.overtaken
 		o.passOnTimes()
 	}
 	return l.landed, nil
@@ -100,7 +100,7 @@ func (l *landing) choose(kept []change.File) error {
 	}
 	for _, entry := range l.entries {
 		text, isKept := accepted[entry.Path]
-		onlyText := entry.From == "" && (entry.Before.Mode == entry.After.Mode || !entry.Before.Exists() || !entry.After.Exists())
+		onlyText := entry.From == "" && (entry.Before.Mode == entry.After.Mode || !entry.Before.Stored() || !entry.After.Stored())
 		switch {
 		case isKept && text == entry.New:
 		case !isKept, text == entry.Old && onlyText:
@@ -141,8 +141,8 @@ func (l *landing) revise(entry change.File, text string) error {
 		}
 		doc, view, mode = sideDoc, sideView.Or(view), side.version.Mode
 	}
-	if entry.NoText != "" || !mode.IsRegular() || entry.After.Exists() && !entry.After.Stored() {
-		return errors.New("it has no text to edit")
+	if entry.NoText != "" || entry.Old+entry.New == "" && entry.After.Size > 0 || entry.After.Exists() && !entry.After.Stored() {
+		return errors.New("its text was not shown, so it cannot be edited")
 	}
 	unmasked, err := view.Unmask(text)
 	if err != nil {
@@ -258,10 +258,21 @@ func (p *pair) ready() (err error) {
 			return change.ErrChanged
 		}
 	}
-	if isFile(p.upperInfo) {
-		return removeMarks(p.upper)
+	if !isFile(p.upperInfo) {
+		return nil
 	}
-	return nil
+	if p.Git != "" && strings.Contains(p.Path, "/objects/pack/") { // git synced it, which the seal only pretends to do
+		err = syncFile(p.upper)
+	}
+	return errors.Join(err, removeMarks(p.upper))
+}
+
+func syncFile(name string) error {
+	file, err := openUnnoticed(name)
+	if err != nil {
+		return err
+	}
+	return errors.Join(file.Sync(), file.Close())
 }
 
 // passOnTimes gives a file that only has a new time, as after `touch`, that time. The next build goes by it.

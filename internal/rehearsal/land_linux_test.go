@@ -42,13 +42,24 @@ func TestARevisedFileKeepsItsEncodingAndItsSecrets(t *testing.T) {
 	s.prints("cat keys; ls; find gbk -mtime -1", "a="+token+" b="+other+" gbk keys gbk")
 }
 
+func TestARenamedFileCanBeEdited(t *testing.T) {
+	s := newSite(t, project)
+	r := s.rehearse("mv src/a src/c")
+	r.entries[0].New += "more\n"
+	r.land()
+	s.prints("ls src; cat src/c", "c deep one more")
+}
+
 func TestWhatTheUserSavedIsNotOverwritten(t *testing.T) {
 	for script, meanwhile := range map[string]string{
 		"echo 2 >src/a": "echo mine >src/a", "echo 2 >new": "echo mine >new", "rm -r src": "echo mine >src/deep/c",
 		"echo 3 >src/a": "chmod 600 src/a", "rm big": "echo mine >>big", ">src/deep/c": "mv src lib; ln -s lib src",
 	} {
 		for _, duringReview := range []bool{false, true} {
-			s := newSite(t, project+"; truncate -s 33M big")
+			s := newSite(t, project)
+			if script == "rm big" {
+				s.sh("truncate -s 33M big")
+			}
 			copied := s.sealed(script + "; rm -r data; echo 1 >z")
 			r := s.read(copied)
 			if s.sh("until >../now; [ ../now -nt " + copied.Layers[0].Upper + "/z ]; do :; done; " + meanwhile); !duringReview {
@@ -70,6 +81,10 @@ func TestAnotherBuildStopsNeitherALandingNorItsUndo(t *testing.T) {
 	s.sh("echo mine >dist/app.js")
 	testkit.Contains(t, r.land().String(), "dist was not kept")
 	s.prints("cat src/a dist/*", "2 mine")
+
+	copied := s.sealed("echo 4 >dist/app.js")
+	s.sh("until >../now; [ ../now -nt " + copied.Layers[0].Upper + "/dist/app.js ]; do :; done; echo mine >dist/app.js")
+	testkit.Contains(t, s.read(copied).land().String(), "dist was not kept")
 
 	s.rehearse("echo 3 >src/a; echo 3 >dist/app.js; echo 3 >dist/b").land()
 	s.sh("echo mine >dist/app.js")

@@ -15,6 +15,7 @@ package rehearsal
 import (
 	"context"
 	"fmt"
+	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -38,10 +39,11 @@ type Outcome struct {
 	TooLarge    bool            // it deletes or overwrites more than [checkpoint.MaxMoved]
 	Walls       []seal.Wall     // the copy's, and those that reading it has found
 
-	started time.Time
-	changed []*pair // sorted by path
-	same    []*pair // the files in the copy that hold what the real ones do
-	closed  closedPaths
+	started   time.Time
+	changed   []*pair // sorted by path
+	same      []*pair // the files in the copy that hold what the real ones do
+	closed    closedPaths
+	overtaken []string // folders of build output that another build has changed since, and which do not land
 
 	// Set by Review.
 	entries []change.File
@@ -81,9 +83,12 @@ func (o *Outcome) sortOut(pairs []*pair) {
 	for _, p := range pairs {
 		if p.differs() {
 			counts[p.Group()] = counts[p.Group()] || !p.isGitLeftover()
-			overtaken[p.Build] = p.Build != "" && (overtaken[p.Build] || p.stale)
+			if p.Build != "" && p.stale {
+				overtaken[p.Build] = true
+			}
 		}
 	}
+	o.overtaken = slices.Sorted(maps.Keys(overtaken))
 	for _, p := range pairs {
 		switch {
 		case !p.differs():

@@ -3,8 +3,6 @@ package rehearsal_test
 import (
 	"flag"
 	"fmt"
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 
@@ -55,11 +53,9 @@ func TestRehearsingAndAcceptingIsRunning(t *testing.T) {
 	if err := newSite(t, "").shell.Seal(); err != nil {
 		t.Skip("there is no seal here:", err)
 	}
-	all := t.TempDir()
+	tempDir := t.TempDir
 	rapid.Check(t, func(t *rapid.T) {
-		home, err := os.MkdirTemp(all, "")
-		testkit.Must(t, err)
-		s, twin := siteIn(t, filepath.Join(home, "rehearsed")), siteIn(t, filepath.Join(home, "twin"))
+		s, twin := siteIn(t, tempDir()), siteIn(t, tempDir())
 		s.sh(firstTree)
 		twin.sh(firstTree)
 		steps, pictures := rapid.IntRange(1, 3).Draw(t, "steps"), []picture{s.picture()}

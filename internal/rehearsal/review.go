@@ -37,11 +37,27 @@ func (o *Outcome) Review(codec textfile.Codec, secrets *secret.Keeper) []change.
 		_, view, err := o.text(find(o.changed, rel), v)
 		return view.Text, err
 	})
+	o.addUnchangedTexts()
 	o.entries = append(o.entries, entriesOf(folded)...)
 	// A folder that came or went with nothing but folded ones goes without saying too.
 	o.entries = slices.DeleteFunc(o.entries, func(file change.File) bool { return holdsAny(folded, file) })
 	slices.SortFunc(o.entries, func(a, b change.File) int { return change.ByPath(a.Change, b.Change) })
 	return slices.Clone(o.entries)
+}
+
+// addUnchangedTexts lets the user edit a file that is only renamed or given another mode.
+func (o *Outcome) addUnchangedTexts() {
+	room := int64(4 << 20)
+	for i, entry := range o.entries {
+		if entry.After.Stored() && entry.Before.Hash == entry.After.Hash && entry.After.Size <= room {
+			room -= entry.After.Size
+			if _, view, err := o.text(find(o.changed, entry.Path), entry.After); err == nil {
+				o.entries[i].Old, o.entries[i].New = view.Text, view.Text
+			} else {
+				o.entries[i].NoText = err.Error()
+			}
+		}
+	}
 }
 
 // text reads one side of a pair.

@@ -3,6 +3,7 @@ package rehearsal_test
 import (
 	"context"
 	"fmt"
+	"hash/crc32"
 	"io/fs"
 	"maps"
 	"os"
@@ -168,7 +169,7 @@ func (s *site) apply(r *checkpoint.Restore, err error) string {
 }
 
 func (s *site) undo() string { s.Helper(); return s.apply(s.store.Undo()) }
-func (s *site) redo() string { s.Helper(); return s.apply(s.store.Redo()) }
+func (s *site) redo()        { s.Helper(); s.apply(s.store.Redo()) }
 
 // picture has, for each path in the workspace, all that the tests compare.
 type picture map[string]string
@@ -197,7 +198,7 @@ func (s *site) look(p picture, rel string) {
 	case 0:
 		data, err := os.ReadFile(name)
 		testkit.Must(s, err)
-		p[rel] += fmt.Sprintf("%d %.40q %s", len(data), data, change.Hash(data))
+		p[rel] += fmt.Sprintf("%d %q %x", len(data), data[:min(len(data), 40)], crc32.ChecksumIEEE(data))
 	case fs.ModeSymlink:
 		target, _ := os.Readlink(name)
 		p[rel] += target

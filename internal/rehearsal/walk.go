@@ -130,9 +130,6 @@ func (w *walk) visit(p *pair, outer place, merged bool) (isCache bool, err error
 		p.Build = at.build
 	}
 	if p.Git == "" && isToolCache(p) {
-		if !merged || isOpaque(p.upper) {
-			w.addDeleted(p, outer)
-		}
 		w.keepWarm(p, at)
 		return true, nil
 	}
@@ -150,15 +147,6 @@ func (w *walk) visit(p *pair, outer place, merged bool) (isCache bool, err error
 		return true, err
 	}
 	return false, err
-}
-
-// addDeleted is for a cache that the command deleted and then made anew. The real one goes.
-func (w *walk) addDeleted(p *pair, outer place) {
-	if p.realInfo != nil {
-		gone := *p
-		gone.upperInfo = nil
-		_, _ = w.visit(&gone, outer, false) // what cannot be read stays
-	}
 }
 
 // list returns the names in a folder, sorted.
