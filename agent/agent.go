@@ -21,6 +21,8 @@ import (
 type Options struct {
 	Model  Model
 	System string
+	// Instructions is the end of System that comes from the user and the project.
+	Instructions string
 	// Situation and Nested, if set, are what the model is told as the work goes on.
 	Situation *knowledge.Situation
 	Nested    *knowledge.Nested
@@ -67,6 +69,8 @@ type Agent struct {
 	subModel *gaugedModel // nil when sub-agents use the main model
 
 	sealTold atomic.Bool // once the prompt has its line on the seal it keeps it, and so stays cached
+
+	acceptsEdits atomic.Bool // for the rest of this turn
 
 	// These queue the loops that run side by side.
 	reviewing, writing, delegating *semaphore.Weighted

@@ -35,7 +35,9 @@ func (a *Agent) Aside(ctx context.Context, question string, show func(answer str
 	for range asideTries {
 		var said strings.Builder
 		var unsaid string
-		reply, err := l.model().client.Stream(ctx, request, func(delta llm.Delta) {
+		client := l.model().client
+		l.asked = client.Options().Model
+		reply, err := client.Stream(ctx, request, func(delta llm.Delta) {
 			switch delta.Kind {
 			case llm.TextDelta:
 				delta.Text, unsaid = secrets.MaskPiece(unsaid + delta.Text)

@@ -24,6 +24,7 @@ type conversation struct {
 	file    *history.File
 	thread  *thread
 	usage   Usage
+	ledger  ledger
 	unsaved bool // the last write failed, and the user knows
 }
 
@@ -36,6 +37,27 @@ func (a *Agent) Conversation() (id, path string) {
 		return "", ""
 	}
 	return c.file.ID, c.file.Path
+}
+
+// Title returns the open conversation's title, which is its first message unless it was renamed.
+func (a *Agent) Title() string {
+	c := a.current()
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.file.Title
+}
+
+// Rename gives the open conversation a title, during a turn too.
+func (a *Agent) Rename(title string) error {
+	a.switching.Lock()
+	defer a.switching.Unlock()
+	if err := a.life.Err(); err != nil {
+		return err
+	}
+	c := a.current()
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.file.Rename(a.options.Secrets.MaskTyped(title))
 }
 
 func (c *conversation) nextStep() int { return int(c.lastStep.Add(1)) }
@@ -53,6 +75,7 @@ func (c *conversation) recordLocked(to *thread, event Event) {
 	event = event.masked(a.options.Secrets)
 	event.Time = time.Now()
 	err := c.save(event)
+	c.ledger.apply(event)
 	if event.Parent == to.parent {
 		heard := event
 		heard.Message = reply // the model gets its own words back as it signed them

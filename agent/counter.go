@@ -22,10 +22,12 @@ func (a *Agent) showUsage() {
 // countReply adds a reply to the counter, given rein's own estimate of its request.
 func (l *loop) countReply(step, sent int, reply llm.Reply) {
 	usage := reply.Usage
+	l.conversation.mu.Lock()
 	l.thread.drift = 0
 	if usage.Input > 0 {
 		l.thread.drift = usage.Input + usage.Output - l.estimate()
 	}
+	l.conversation.mu.Unlock()
 	l.addUsage(step, sent, reply)
 	if len(reply.Message.Calls) > 0 || !l.agent.options.Unattended { // a local server knows its window only once the model is loaded
 		l.model().measure(l.agent.life, l.agent.showUsage)
@@ -50,5 +52,5 @@ func (l *loop) addUsage(step, sent int, reply llm.Reply) {
 		c.usage.Context = l.estimate() + l.thread.drift
 	}
 	usage := c.usage
-	c.recordLocked(l.thread, Event{Kind: Counted, Step: step, Parent: l.thread.parent, Usage: &usage})
+	c.recordLocked(l.thread, Event{Kind: Counted, Step: step, Parent: l.thread.parent, Usage: &usage, Model: l.asked})
 }

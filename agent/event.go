@@ -22,7 +22,7 @@ const (
 	Acted     Kind = "action"      // Step's Action was judged; sent again if the user edits it
 	Observed  Kind = "observation" // Step ended with Text and Outcome
 	Planned   Kind = "plan"        // plan mode or the checklist is now Plan
-	Counted   Kind = "usage"       // the counter now reads Usage
+	Counted   Kind = "usage"       // the counter now reads Usage, after a request to Model
 	Noticed   Kind = "notice"      // Text is for the user; Warning marks a problem
 	Trimmed   Kind = "trim"        // the model sees only Keep bytes, or a stub, of the output of steps before Step
 	Compacted Kind = "compact"     // the model sees Text in place of all before Step, but for Keep bytes of skills and instructions
@@ -62,6 +62,7 @@ type Event struct {
 	Changes []change.Change `json:"changes,omitempty"` // Observed, Finished
 	Plan    *plan.State     `json:"plan,omitempty"`
 	Usage   *Usage          `json:"usage,omitempty"`
+	Model   string          `json:"model,omitempty"`
 	Reason  Reason          `json:"reason,omitempty"`
 	Warning bool            `json:"warning,omitempty"`
 	Keep    int             `json:"keep,omitempty"`
@@ -200,6 +201,10 @@ type Decision struct {
 	tools.Subject
 	Comment string   // why it is rejected
 	Rules   []string // allow rules to keep for this workspace
+	// ForConversation keeps the rules only until another conversation is opened.
+	ForConversation bool
+	// AcceptEdits also accepts the rest of the turn's edits, as far as mode edits would.
+	AcceptEdits bool
 }
 
 // MaxPrompt is the most bytes that a message may have: about two million tokens, more than any model takes.

@@ -13,6 +13,7 @@ var errModelReplaced = errors.New("another model takes over")
 // and a model that the user switches to takes the request over at once.
 func (l *loop) stream(ctx context.Context, request llm.Request, emit func(llm.Delta)) (llm.Reply, error) {
 	model := l.model()
+	l.asked = model.client.Options().Model
 	request.Watched = !l.agent.options.Unattended
 	attempt, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)

@@ -17,6 +17,7 @@ type loop struct {
 	system       string
 	maxSteps     int
 	sub          *subagent // nil for the main agent
+	asked        string    // the model of the latest request, which the user may have replaced since
 	unsaid       Event     // the last of the streamed reply, while it may be the start of a secret
 }
 

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"rein/agent/history"
+	"rein/approval"
 	"rein/internal/secret"
 	"rein/plan"
 	"rein/tools"
@@ -34,7 +35,8 @@ func (a *Agent) Open(id string) error {
 // adopt makes the conversation in file the open one.
 func (a *Agent) adopt(file *history.File, contents history.Contents[Event]) error {
 	c := &conversation{agent: a, file: file, thread: newThread()}
-	for _, event := range contents.Records { // rewound events count here: their numbers are spent
+	for _, event := range contents.Records { // rewound events count here: their numbers and tokens are spent
+		c.ledger.apply(event)
 		c.lastStep.Store(max(c.lastStep.Load(), int64(slices.Max(append(event.Steps, event.Step)))))
 	}
 	past := pastOf(contents, a.options.Secrets)
@@ -68,6 +70,7 @@ func (a *Agent) adopt(file *history.File, contents history.Contents[Event]) erro
 	if old == nil || old.file == file {
 		return nil
 	}
+	a.options.Gate.Remove(func(rule approval.Rule) bool { return rule.Source == approval.Conversation })
 	return old.close()
 }
 

@@ -3,8 +3,6 @@ package agent
 import (
 	"cmp"
 	"context"
-	"errors"
-	"strings"
 
 	"golang.org/x/sync/semaphore"
 
@@ -48,7 +46,7 @@ func (s *step) permit(ctx context.Context, action *tools.Action, verdict approva
 	if verdict.Effect == approval.Deny {
 		return tools.Grant{}, s.refuse(ctx, action, verdict)
 	}
-	s.keep(decision.Rules)
+	s.keep(decision)
 	return tools.Grant{Subject: decision.Subject}, nil
 }
 
@@ -108,6 +106,8 @@ func (s *step) ask(ctx context.Context, action *tools.Action, verdict approval.V
 	}
 	if s.choice = Approved; !decision.Accept {
 		s.choice, err = Declined, rejection(action.Kind, decision.Comment)
+	} else if decision.AcceptEdits {
+		s.agent.acceptsEdits.Store(true)
 	}
 	s.show(Event{Kind: Answered, Step: s.number, Choice: s.choice})
 	return decision, err
@@ -122,25 +122,4 @@ func rejection(kind tools.Kind, comment string) refusal {
 		text += " They said: " + comment
 	}
 	return refusal{status: Rejected, text: text, comment: comment}
-}
-
-// keep allows rules from now on, and in later conversations.
-func (s *step) keep(texts []string) {
-	if len(texts) == 0 {
-		return
-	}
-	rules, failures := make([]approval.Rule, len(texts)), make([]error, len(texts))
-	for i, text := range texts {
-		rules[i], failures[i] = approval.ParseRule(text, "saved rules")
-	}
-	err := errors.Join(failures...)
-	if err == nil {
-		s.agent.options.Gate.Allow(rules...)
-		err = s.agent.options.SaveRules(texts)
-	}
-	if err != nil {
-		s.notice("The rule was not saved: "+err.Error(), true)
-		return
-	}
-	s.notice("Always allowed in this workspace: "+strings.Join(texts, ", "), false)
 }

@@ -172,7 +172,7 @@ func (s *step) judge(ctx context.Context, action *tools.Action) approval.Verdict
 		return approval.Verdict{Effect: approval.Allow, Reason: "you typed it", ReadOnly: verdict.ReadOnly, Confine: shell.Unconfined}
 	}
 	verdict.Rehearse = verdict.Rehearse && !s.rehearsed
-	return verdict
+	return s.agent.withAcceptedEdits(verdict)
 }
 
 func (s *step) announce(action *tools.Action, verdict approval.Verdict) {

@@ -163,8 +163,11 @@ func (t *thread) result(step int) int {
 // trimmable reports whether e is a tool's output from before step that would be shorter if only keep bytes of it stayed.
 func (e entry) trimmable(step, keep int) bool {
 	long := len(e.message.Text) > max(keep, stubSize)+stubSize+len(stubNotice) || keep <= stubSize && len(e.message.Images) > 0
-	return long && !e.untrimmable && e.message.Role != llm.Assistant && e.step > 0 && e.step < step
+	return long && !e.untrimmable && e.isOutput() && e.step < step
 }
+
+// isOutput reports whether e is a tool's result, or what the user attached.
+func (e entry) isOutput() bool { return e.message.Role != llm.Assistant && e.step > 0 }
 
 func (t *thread) trim(step, keep int) {
 	for i, e := range t.entries {

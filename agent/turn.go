@@ -110,6 +110,7 @@ func (a *Agent) start(work func(context.Context, *loop) ending) {
 
 		a.mu.Lock()
 		defer a.mu.Unlock()
+		a.acceptsEdits.Store(false)
 		l.emit(l.turn.finish(end))
 		a.interrupt = nil
 		if prompts := a.takeForTurn(); len(prompts) > 0 {

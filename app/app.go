@@ -94,12 +94,13 @@ func (p *Project) Start(ctx context.Context, start Start) (*App, error) {
 		sealer = a.shell
 	}
 	a.Knowledge = knowledge.Load(knowledge.Options{Workspace: p.Workspace, ConfigDir: p.Settings.ConfigDir, Hidden: a.gate.Hidden, Codec: codec})
+	instructions := p.Secrets().Mask(a.Knowledge.Prompt)
 	a.Agent = agent.New(agent.Options{
 		Model:  model,
 		Folder: root,
-		System: agent.SystemPrompt(runtime.GOOS, shell.Name, root) + p.Secrets().Mask(a.Knowledge.Prompt),
+		System: agent.SystemPrompt(runtime.GOOS, shell.Name, root) + instructions,
 
-		Situation: situation, Nested: a.Knowledge.Nested,
+		Instructions: instructions, Situation: situation, Nested: a.Knowledge.Nested,
 
 		Tools:     a.tools,
 		LateTools: func(ctx context.Context) []tools.Tool { return a.servers.Tools(ctx) },

@@ -16,7 +16,15 @@ import (
 func (a *App) Mode() approval.Mode { return a.gate.Mode() }
 
 // SetMode changes that, in the middle of a turn too.
-func (a *App) SetMode(mode approval.Mode) { a.gate.SetMode(mode) }
+func (a *App) SetMode(mode approval.Mode) { a.Agent.SetMode(mode) }
+
+// Address is the model's URL without its credentials, or nothing for a recorded model.
+func (a *App) Address() string {
+	if current := a.current.Load(); current != nil {
+		return a.Secrets().Mask(current.client.Options().Address())
+	}
+	return ""
+}
 
 // Servers says how each MCP server stands.
 func (a *App) Servers() []mcp.Status { return a.servers.Status() }

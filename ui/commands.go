@@ -28,12 +28,18 @@ func commands() []command {
 		{"model", "[NAME]", "Switch the model or the provider", pickModel},
 		{"reasoning", "[EFFORT]", "Set how hard the model thinks", pickEffort},
 		{"approve", "[MODE]", "Choose what runs without asking: ask, edits or all", pickMode},
+		{"permissions", "", "List the rules with their sources, or remove one", pickRule},
+		{"status", "", "Show the model, the guards, the instructions and the cost", showStatus},
+		{"cost", "", "The same as /status", showStatus},
+		{"context", "", "Show what fills the model's context window", showFilling},
 		{"diff", "", "Show all that this conversation changed", showChanges},
 		{"undo", "", "Take back the file changes of the last turn", undo},
 		{"redo", "", "Apply again what was undone", redo},
 		{"rewind", "", "Go back to before one of your messages; so does Esc twice", pickMessage},
 		{"compact", "", "Summarise the conversation to free the context", compact},
 		{"new", "", "Start a new conversation", openConversation},
+		{"clear", "", "The same as /new", openConversation},
+		{"rename", "TITLE", "Give the conversation a title", rename},
 		{"resume", "[ID]", "Find an earlier conversation and go on with it", resume},
 		{"copy", "", "Copy an answer or one of its code blocks", pickCopy},
 		{"export", "[FILE]", "Write the conversation as Markdown", export},
@@ -111,23 +117,24 @@ func pickMode(e *env, name string) tea.Cmd {
 	}
 	var choices []choice
 	current := 0
-	for i, c := range []struct {
-		mode  approval.Mode
-		about string
-	}{
-		{approval.ModeAsk, "asks before every change"},
-		{approval.ModeEdits, "edits files unasked, asks for commands"},
-		{approval.ModeAll, "asks only for sensitive things"},
-	} {
-		pick := func() tea.Cmd { e.Host.SetMode(c.mode); return nil }
-		choices = append(choices, choice{label: string(c.mode), aside: c.about, pick: pick})
-		if c.mode == e.Host.Mode() {
+	for i, mode := range []approval.Mode{approval.ModeAsk, approval.ModeEdits, approval.ModeAll} {
+		pick := func() tea.Cmd { e.Host.SetMode(mode); return nil }
+		choices = append(choices, choice{label: string(mode), aside: aboutMode(mode), pick: pick})
+		if mode == e.Host.Mode() {
 			current = i
 		}
 	}
 	modes := newPicker(e, "What may run without asking?", choices)
 	modes.move(current)
 	return modes.open()
+}
+
+func aboutMode(mode approval.Mode) string {
+	return map[approval.Mode]string{
+		approval.ModeAsk:   "asks before every change",
+		approval.ModeEdits: "edits files unasked, asks for commands",
+		approval.ModeAll:   "asks only for sensitive things",
+	}[mode]
 }
 
 func listJobs(e *env, _ string) tea.Cmd {

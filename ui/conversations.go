@@ -4,13 +4,21 @@ import tea "charm.land/bubbletea/v2"
 
 // openConversation goes on with a saved conversation, or with no id starts a new one.
 func openConversation(e *env, id string) tea.Cmd {
-	return e.inOrder(func() then { return e.failed("open the conversation", e.Agent.Open(id)) })
+	return openWith(e, e.Agent.Open, id)
+}
+
+func openWith(e *env, open func(id string) error, id string) tea.Cmd {
+	return e.inOrder(func() then { return e.failed("open the conversation", open(id)) })
 }
 
 func resume(e *env, id string) tea.Cmd {
 	if id != "" {
 		return openConversation(e, id)
 	}
+	return pickConversation(e, e.Agent.Open)
+}
+
+func pickConversation(e *env, open func(id string) error) tea.Cmd {
 	current := e.timeline.ID
 	return e.inOrder(func() then {
 		saved, err := e.Host.Conversations()
@@ -22,7 +30,7 @@ func resume(e *env, id string) tea.Cmd {
 			if c.ID != current {
 				choices = append(choices, choice{
 					label: c.Title, aside: c.Updated.Local().Format("2006-01-02 15:04"), more: []string{c.ID},
-					pick: func() tea.Cmd { return openConversation(e, c.ID) },
+					pick: func() tea.Cmd { return openWith(e, open, c.ID) },
 				})
 			}
 		}
@@ -30,6 +38,18 @@ func resume(e *env, id string) tea.Cmd {
 			return e.told("This folder has no other conversation.")
 		}
 		return func() tea.Cmd { return newPicker(e, "Resume a conversation", choices).open() }
+	})
+}
+
+func rename(e *env, title string) tea.Cmd {
+	if title == "" {
+		return e.footer.flash("Give the title too, as in /rename Parser bug")
+	}
+	return e.inOrder(func() then {
+		if err := e.Agent.Rename(title); err != nil {
+			return e.failed("rename the conversation", err)
+		}
+		return e.told("The conversation is now called: " + e.Agent.Title())
 	})
 }
 

@@ -28,6 +28,7 @@ func (idle) Events() <-chan []agent.Event  { return nil }
 func (idle) Interrupt() []agent.Prompt     { return nil }
 func (idle) Retract() (agent.Prompt, bool) { return agent.Prompt{}, false }
 func (idle) Mode() approval.Mode           { return approval.ModeAsk }
+func (idle) AcceptsEdits() bool            { return false }
 func (idle) SetMode(approval.Mode)         {}
 func (idle) Reasoning() string             { return "" }
 func (idle) Providers() []string           { return []string{"local"} }

@@ -43,6 +43,10 @@ func (f *field) key(action keys.Action, key tea.KeyPressMsg) tea.Cmd {
 		return f.enter()
 	case keys.NewLine:
 		f.input.Insert("\n")
+	case keys.RuleSpan:
+		if f.forRules {
+			f.question.forConversation = !f.question.forConversation
+		}
 	case keys.PageUp, keys.PageDown:
 		return f.question.key(action, key)
 	default:
@@ -95,9 +99,13 @@ func (f *field) rules() (rules []string) {
 func (f *field) view(width, most int) (lines []string, cursor *tea.Cursor) {
 	th, label := f.question.Theme, "Why not? The model will read this."
 	if f.forRules {
-		label = "Always allow in this workspace, one rule a line:"
+		verb, span := "Always allow", "in this workspace"
+		if f.question.forConversation {
+			verb, span = "Allow", "for this conversation"
+		}
+		label = verb + " " + span + ", one rule a line:"
 		if count := len(f.rules()); count > 1 { // some may be out of sight
-			label = fmt.Sprintf("Always allow these %d rules in this workspace:", count)
+			label = fmt.Sprintf("%s these %d rules %s:", verb, count, span)
 		}
 	}
 	rows, cursor := f.input.View(width-2, min(most, fieldRows))

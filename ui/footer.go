@@ -1,7 +1,6 @@
 package ui
 
 import (
-	"fmt"
 	"strings"
 	"time"
 
@@ -73,10 +72,6 @@ func (f *footer) counter() []string {
 		context += th.Muted.Render(" / "+short(usage.Window)+" ") +
 			style.Render(strings.Repeat("▰", full)) + th.Border.Render(strings.Repeat("▱", cells-full))
 	}
-	input := "in " + counted(usage.Input, usage)
-	if usage.Cached > 0 && usage.Input > 0 {
-		input += fmt.Sprintf(" (%d%% cached)", 100*usage.Cached/usage.Input)
-	}
 	output := "out " + counted(usage.Output, usage)
-	return []string{context, th.Muted.Render(input), th.Muted.Render(output), th.Muted.Render(cost(usage))}
+	return []string{context, th.Muted.Render(tokensIn(usage)), th.Muted.Render(output), th.Muted.Render(cost(usage))}
 }

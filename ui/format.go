@@ -75,6 +75,14 @@ func counted(tokens int, usage agent.Usage) string {
 	return short(tokens)
 }
 
+func tokensIn(usage agent.Usage) string {
+	text := "in " + counted(usage.Input, usage)
+	if usage.Cached > 0 && usage.Input > 0 {
+		text += fmt.Sprintf(" (%d%% cached)", 100*usage.Cached/usage.Input)
+	}
+	return text
+}
+
 // cost is empty when no price is known, and ends in + when some are not.
 func cost(usage agent.Usage) string {
 	text := dollars(usage.Cost)

@@ -18,6 +18,8 @@ const (
 	crowdedGap = 80 * time.Millisecond
 	// A key that is held down starts to repeat within repeatDelay, and then comes more often than every repeatBeats.
 	repeatDelay, repeatBeats = 800 * time.Millisecond, 20
+	// Many messages start with A, as "Also" does. So that key waits this long for the next letter.
+	typingBeats = 60
 	// A question ignores its keys for newDelay when it appears, and for returnDelay when the user turns to it.
 	newDelay    = 300 * time.Millisecond
 	returnDelay = 50 * time.Millisecond
@@ -80,6 +82,9 @@ func (g *guard) press(to keyboard, key tea.KeyPressMsg) tea.Cmd {
 	}
 	g.held = append(g.held, key)
 	g.presses++
+	if binding.Action == keys.AcceptEdits {
+		return g.awaitPause(to, g.presses, typingBeats)
+	}
 	if mayRepeat && binding.Action == keys.Accept { // the next question can be armed before the first repeat
 		return g.awaitPause(to, g.presses, repeatBeats)
 	}

@@ -62,7 +62,11 @@ func (h *header) view() string {
 	var guards []string
 	if !h.replay() {
 		style := map[approval.Mode]theme.Style{approval.ModeEdits: th.Warn, approval.ModeAll: th.Bad}[h.Host.Mode()]
-		guards = append(guards, style.Render(string(h.Host.Mode())))
+		mode := style.Render(string(h.Host.Mode()))
+		if h.Host.Mode() == approval.ModeAsk && h.Agent.AcceptsEdits() {
+			mode = th.Warn.Render("edits this turn")
+		}
+		guards = append(guards, mode)
 	}
 	if plan.Planning {
 		guards = append(guards, (th.Thought + th.Bold).Render("plan mode"))

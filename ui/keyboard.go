@@ -22,7 +22,7 @@ func (m *model) dispatch(key tea.KeyPressMsg) tea.Cmd {
 		}
 	}
 	switch {
-	case action == keys.Accept && m.frame.tooSmall:
+	case action.Accepts() && m.frame.tooSmall:
 		return m.footer.flash("Window too small: enlarge it to see what you would accept")
 	case action == keys.Search:
 		return search(m.env, m.steps, m.home)

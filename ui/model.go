@@ -132,6 +132,10 @@ func (m *model) reset() tea.Cmd {
 	if len(m.Instructions) > 0 {
 		m.chat.tell("Instructions from " + strings.Join(m.Instructions, ", "))
 	}
+	if m.Choose != nil {
+		m.composer.input.Insert(m.Prompt)
+		return pickConversation(m.env, m.Choose)
+	}
 	if m.Prompt == "" {
 		return nil
 	}

@@ -15,11 +15,12 @@ import (
 type question struct {
 	*env
 	*agent.Review
-	step     *timeline.Step // the first of those that wait
-	proposal *review.View
-	rules    []string // saved if the user accepts
-	field    *field   // nil unless one is open
-	answered func()
+	step            *timeline.Step // the first of those that wait
+	proposal        *review.View
+	rules           []string // saved if the user accepts
+	forConversation bool     // the rules end with it
+	field           *field   // nil unless one is open
+	answered        func()
 
 	spareHints []string // had no room in the box's edge
 }
@@ -52,8 +53,11 @@ func (q *question) key(action keys.Action, _ tea.KeyPressMsg) tea.Cmd {
 		return q.footer.flash("This lands whole or not at all")
 	}
 	switch action {
-	case keys.Accept:
-		q.answer(agent.Decision{Accept: q.proposal.Kept(), Subject: q.approved(), Rules: q.rules})
+	case keys.Accept, keys.AcceptEdits:
+		q.answer(agent.Decision{
+			Accept: q.proposal.Kept(), Subject: q.approved(), AcceptEdits: action == keys.AcceptEdits,
+			Rules: q.rules, ForConversation: q.forConversation,
+		})
 	case keys.Reject:
 		q.answer(agent.Decision{})
 	case keys.Explain:

@@ -7,6 +7,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"rein/approval"
 	"rein/internal/words"
 	"rein/tools"
 	"rein/ui/keys"
@@ -153,8 +154,12 @@ func (q *question) reasons(room int, roomy bool) (lines []string) {
 }
 
 func (q *question) rulesToSave(room int) (lines []string) {
+	label := "Always allow "
+	if q.forConversation {
+		label = "Allow for now "
+	}
 	for _, rule := range q.rules {
-		lines = append(lines, layout.Hang(q.Theme.Warn.Render("Always allow "), theme.Break(review.Name(rule), room-13))...)
+		lines = append(lines, layout.Hang(q.Theme.Warn.Render(label), theme.Break(review.Name(rule), room-len(label)))...)
 	}
 	return lines
 }
@@ -173,7 +178,11 @@ func (q *question) edgeHints(inSteps bool) []string {
 	case !q.hasFocus():
 		return []string{q.Hint(tab, "to review")}
 	case q.field != nil && q.field.forRules:
-		return []string{q.Hint(enter, "use this rule"), back}
+		other := "only this conversation"
+		if q.forConversation {
+			other = "for good"
+		}
+		return []string{q.Hint(enter, "use this rule"), q.Hint(keys.Field.Key(keys.RuleSpan), other), back}
 	case q.field != nil:
 		return []string{q.Hint(enter, "reject"), back}
 	case !q.focus.guard.armed:
@@ -201,6 +210,9 @@ func (q *question) edgeHints(inSteps bool) []string {
 	if len(q.Verdict.Rules) == 0 {
 		without = append(without, keys.Always)
 	}
+	if !q.moreEditsWouldAsk() {
+		without = append(without, keys.AcceptEdits)
+	}
 	hints := q.Hints(keys.Review, without...)
 	if q.Rehearsed != nil && q.Rehearsed.Wall != "" {
 		hints[0] += q.Theme.Muted.Render(" and run it for real")
@@ -211,4 +223,9 @@ func (q *question) edgeHints(inSteps bool) []string {
 		hints[0] += q.Theme.Muted.Render(" and save " + words.Count(len(q.rules), "rule"))
 	}
 	return hints
+}
+
+// moreEditsWouldAsk reports whether this is an edit or a plan, and the edits after it would each be a review.
+func (q *question) moreEditsWouldAsk() bool {
+	return (len(q.Files) > 0 || q.Kind == tools.Proposal) && q.Host.Mode() == approval.ModeAsk && !q.Agent.AcceptsEdits()
 }

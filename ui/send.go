@@ -36,6 +36,9 @@ func interpret(e *env, text string, input *composer.Input) (run func() tea.Cmd, 
 				return send(e, agent.Prompt{Text: text, Label: text, Calls: calls}, rest)
 			}, nil
 		}
+		if way := reinsWay(name); way != "" {
+			return nil, errors.New("there is no " + word + ": " + way)
+		}
 		if rest == "" && !strings.ContainsAny(name, "/.") {
 			return nil, errors.New("there is no command " + word + "; /help lists them")
 		}

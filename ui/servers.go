@@ -5,9 +5,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
-	"rein/internal/words"
 	"rein/tools/mcp"
-	"rein/ui/layout"
 	"rein/ui/theme"
 )
 
@@ -19,9 +17,8 @@ func pickServer(e *env, _ string) tea.Cmd {
 		}
 		var choices []choice
 		for _, server := range servers {
-			state := string(server.State) + layout.Dot + words.Count(len(server.Tools), "tool")
 			choices = append(choices,
-				choice{label: server.Name, aside: state, more: server.Tools, pick: func() tea.Cmd { return showServer(e, server) }},
+				choice{label: server.Name, aside: serverState(server), more: server.Tools, pick: func() tea.Cmd { return showServer(e, server) }},
 				choice{label: "↻ reconnect " + server.Name, pick: func() tea.Cmd { return reconnect(e, server.Name) }})
 		}
 		return func() tea.Cmd { return newPicker(e, "MCP servers", choices).open() }

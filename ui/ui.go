@@ -46,12 +46,22 @@ type Agent interface {
 	RewindMessage(number int) (*agent.Restore, error)
 	Aside(ctx context.Context, question string, show func(answer string)) (string, error)
 	Changes() ([]change.Change, error)
+
+	AcceptsEdits() bool
+	Conversation() (id, path string)
+	Title() string
+	Rename(title string) error
+	Spending() []agent.Spending
+	Filling(context.Context) agent.Filling
 }
 
 // Host is the rest of the program. Only Mode, SetMode, Providers and Reasoning are called from Update.
 type Host interface {
 	Mode() approval.Mode
 	SetMode(approval.Mode)
+	Rules() []approval.Rule
+	RemoveRule(approval.Rule) error
+	Address() string
 	Providers() []string
 	// Models and UseModel take an empty provider for the current one.
 	Models(ctx context.Context, provider string) ([]string, error)
@@ -99,6 +109,8 @@ type Options struct {
 
 	Prompt     string // sent at start
 	Suggestion string // offered as the first prompt
+	// Choose, if set, starts the screen with the list of conversations, and opens the chosen one. Prompt then waits in the composer.
+	Choose func(id string) error
 }
 
 func (o *Options) replay() bool { return o.Agent == nil }

@@ -40,6 +40,15 @@ func runInteractive(ctx context.Context, f *flags, prompt string) error {
 	}
 	options := screenOptions(a)
 	options.Prompt = prompt
+	if f.choose {
+		options.Choose = func(id string) error {
+			err := a.Agent.Open(id)
+			if err == nil && f.start.Planning != nil {
+				a.Agent.SetPlanning(*f.start.Planning)
+			}
+			return err
+		}
+	}
 	err = runScreen(ctx, options)
 	if id, _ := a.Agent.Conversation(); id != "" {
 		fmt.Println("Resume this conversation with: rein --resume", id)

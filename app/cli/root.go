@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/signal"
 	"runtime/debug"
+	"slices"
 	"strings"
 	"syscall"
 	"time"
@@ -49,6 +50,7 @@ type flags struct {
 	app.Options
 	start             app.Start
 	print, json, plan bool
+	choose            bool // --resume came with no id
 }
 
 // Main runs rein and returns its exit status.
@@ -61,6 +63,7 @@ func Main() int {
 	defer stop()
 	root, ran := Command(), false
 	root.PersistentPreRun = func(*cobra.Command, []string) { ran = true }
+	root.SetArgs(withBareResume(os.Args[1:]))
 	command, err := root.ExecuteContextC(ctx)
 	if err == nil {
 		return 0
@@ -79,6 +82,21 @@ func Main() int {
 		warn(exit.cause.Error())
 	}
 	return exit.status
+}
+
+// withBareResume gives an empty id to a --resume that has none. If the parser took the id for optional,
+// it would read the ID of "--resume ID" as the prompt.
+func withBareResume(args []string) []string {
+	args = slices.Clone(args)
+	for i, arg := range args {
+		if arg == "--" {
+			break
+		}
+		if arg == "--resume" && (i+1 == len(args) || strings.HasPrefix(args[i+1], "-")) {
+			args[i] += "="
+		}
+	}
+	return args
 }
 
 // Command returns the whole command line.
@@ -100,11 +118,15 @@ func Command() *cobra.Command {
 			if f.start.Unattended = f.print; command.Flags().Changed("plan") { // --plan=false ends the plan mode of a continued conversation
 				f.start.Planning = &f.plan
 			}
+			f.start.Resume = strings.TrimSpace(f.start.Resume)
+			f.choose = command.Flags().Changed("resume") && f.start.Resume == ""
 			switch {
 			case f.start.MaxSteps < 1:
 				return usageError(errors.New("--max-steps must be 1 or more"))
-			case f.start.Continue && f.start.Resume != "":
+			case f.start.Continue && command.Flags().Changed("resume"):
 				return usageError(errors.New("give either --continue or --resume, not both"))
+			case f.print && f.choose:
+				return usageError(errors.New("with -p, --resume needs an id: `rein log` lists them, and --continue takes the last"))
 			case f.print:
 				return runHeadless(command.Context(), f, prompt)
 			case f.json:
@@ -146,5 +168,5 @@ func (f *flags) register(root *cobra.Command) {
 	own.BoolVar(&f.plan, "plan", false, "start in plan mode")
 	own.IntVar(&f.start.MaxSteps, "max-steps", app.DefaultMaxSteps, "stop a turn after `N` steps")
 	own.BoolVarP(&f.start.Continue, "continue", "c", false, "continue the workspace's last conversation")
-	own.StringVar(&f.start.Resume, "resume", "", "continue the conversation with this `ID`")
+	own.StringVar(&f.start.Resume, "resume", "", "continue the conversation with this `ID`; with none, choose from a list")
 }

@@ -43,6 +43,7 @@ var reviewKeys = map[string]keyTest{
 		d.waitIdle("All done.")
 		d.expect("list.txt", strings.Replace(listBefore, "row 38", "end change", 1))
 	},
+	"A": acceptTheTurnsEdits,
 	"]": moves(inChangeSet, "", "file 1 of 3", "file 2 of 3"),
 	"[": moves(inChangeSet, "]", "file 2 of 3", "file 1 of 3"),
 	"x": func(t *testing.T, hit func(desk)) {
@@ -138,7 +139,8 @@ func inReason(t *testing.T) desk {
 }
 
 var fieldKeys = map[string]keyTest{
-	"enter": moves(inReason, "", "› one", "rejected: one"),
+	"ctrl+t": allowForTheConversation,
+	"enter":  moves(inReason, "", "› one", "rejected: one"),
 	"shift+enter": func(t *testing.T, hit func(desk)) {
 		d := inReason(t)
 		hit(d)

@@ -52,9 +52,11 @@ const (
 	Typed // the character is typed, and what it starts follows from the text
 	Help
 	Accept
+	AcceptEdits
 	Reject
 	Explain
 	Always
+	RuleSpan
 	NextPart
 	PreviousPart
 	Toggle
@@ -67,6 +69,9 @@ const (
 	TakeBack
 	Close
 )
+
+// Accepts reports whether the action approves something.
+func (a Action) Accepts() bool { return a == Accept || a == AcceptEdits }
 
 // Binding is one row of the table.
 type Binding struct {
@@ -107,6 +112,7 @@ var Table = []Binding{
 
 	bind(Review, "y", Accept, "accept", "Accept what is kept"),
 	bind(Review, "n", Reject, "reject", "Reject"),
+	bind(Review, "A", AcceptEdits, "all edits", "Accept what is kept, and the rest of this turn's edits too"),
 	bind(Review, "]", NextFile, "next file", "Go to the next file"),
 	bind(Review, "[", PreviousFile, "", "Go to the previous file"),
 	bind(Review, "x", ToggleFile, "drop file", "Drop or keep the file"),
@@ -122,6 +128,7 @@ var Table = []Binding{
 	bind(Review, "?", Help, "", "Show the help"),
 
 	bind(Field, "enter", Enter, "", "Reject with this reason, or go back to the review with this rule"),
+	bind(Field, "ctrl+t", RuleSpan, "", "Keep the rule for this conversation only, or for good"),
 	bind(Field, "shift+enter ctrl+j", NewLine, "", "Start a new line"),
 
 	bind(Inquiry, "enter", Accept, "answer", "Answer with the selected option, or with what you typed; a number picks its option"),
