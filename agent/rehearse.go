@@ -124,7 +124,7 @@ func (r *trial) conclude(ctx context.Context) (told string, err error) {
 		r.action.Rehearsed = r.describe()
 		return "\n[Rehearsed only: " + r.wall() + ". Nothing that it made was kept.]", errWall
 	}
-	r.note = r.wall()
+	r.remark(r.wall())
 	return "\n[It ran sealed, and " + r.wall() + ", so this output may be wrong. If that matters, run it again with unsandboxed, which asks the user.]", nil
 }
 
@@ -141,6 +141,9 @@ func (r *trial) inPlanMode() bool { return r.planning || r.readOnly() }
 func (r *trial) couldLand() bool {
 	return len(r.outcome.Walls) == 0 && !r.result.Sealed.Stopped && !r.inPlanMode()
 }
+
+// remark adds to the note on the step's line.
+func (r *trial) remark(text string) { r.note = strings.Trim(r.note+"; "+text, "; ") }
 
 // wall names the first walls. It may name a hidden file, as the command's own error did.
 func (r *trial) wall() string {
@@ -161,9 +164,8 @@ func (r *trial) describe() *tools.Rehearsed {
 
 // throwAway is for plan mode, and for a command that ran out of time.
 func (r *trial) throwAway() (told string) {
-	var notes []string
 	if wall := r.wall(); wall != "" {
-		notes = append(notes, wall)
+		r.remark(wall)
 		told = "\n[It ran sealed, and " + wall + ", so this output may be wrong. It can run for real once a plan is approved.]"
 	}
 	if !r.outcome.Empty() {
@@ -174,10 +176,9 @@ func (r *trial) throwAway() (told string) {
 		if r.turn.readOnly {
 			why = "This is a review"
 		}
-		notes = append(notes, "thrown away: "+r.listed())
+		r.remark("thrown away: " + r.listed())
 		told += "\n[" + why + ", so nothing was changed. Thrown away: " + r.listed() + "]"
 	}
-	r.note = strings.Join(notes, "; ")
 	return told
 }
 
@@ -213,9 +214,10 @@ func (r *trial) land(ctx context.Context) (told string, err error) {
 	if len(landed.Changes) > 0 {
 		_ = r.learn(ctx, r.action) // it has landed, so its result stands even if it is interrupted now
 	}
+	r.remark(strings.ReplaceAll(r.outcome.Git, "\n", "; "))
 	if len(landed.BuildOutput) > 0 {
-		r.note = buildOutput(landed.BuildOutput)
-		told = "\n[Changed: " + r.note + "]"
+		r.remark(buildOutput(landed.BuildOutput))
+		told = "\n[Changed: " + buildOutput(landed.BuildOutput) + "]"
 	}
 	if len(landed.Dropped) > 0 || len(landed.Revised) > 0 {
 		r.stopLaterCalls(Rejected)
@@ -243,6 +245,6 @@ func (r *trial) review(ctx context.Context) (kept []change.File, err error) {
 // notLanded is a failure that stops the later calls of the reply, which count on the changes.
 func (r *trial) notLanded(cause error) error {
 	r.ran = false
-	r.note = "nothing landed: " + cause.Error()
+	r.remark("nothing landed: " + cause.Error())
 	return refusal{status: Failed, text: "Error: it ran only in a sealed copy, and nothing was changed: " + cause.Error()}
 }

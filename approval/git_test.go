@@ -82,6 +82,20 @@ func TestWhatGitPrintsMayBeFilteredOnlyByWholeLines(t *testing.T) {
 		`printf %.90s "$(git show)"`, "git grep -o .", "git show --color-words=.", "git show :/step | rev")
 }
 
+func TestSettingsThatHoldATokenMayBeFilteredOnlyByWholeLines(t *testing.T) {
+	p := newProject(t)
+	p.options.Deny = nil
+	reshaping := []string{
+		"git remote -v | rev", "git remote get-url origin | cut -d@ -f1", "git config remote.origin.url | base64", "cat .git/config | rev",
+		"rev .git/config", "base64 <.git/config", "{ rev; } <.git/config", "grep -o . .git/config", "grep -r url .git | rev", "rev <(git remote -v)",
+	}
+	p.git("remote", "add", "origin", "https://git.example.com/shop.git")
+	p.expect(approval.Allow, reshaping...)
+	p.git("remote", "set-url", "origin", "https://ci:Zx81kQp0aa@git.example.com/shop.git")
+	p.expect(approval.Ask, reshaping...)
+	p.expect(approval.Allow, "git remote -v", "git remote -v | head -1", "cat .git/config | grep url", "git remote -v; ls | rev", "ls .git/config | rev")
+}
+
 func TestGitDiffOutsideARepositoryComparesFolders(t *testing.T) {
 	p := newProject(t)
 	testkit.Must(t, os.RemoveAll(filepath.Join(p.Root, ".git")))

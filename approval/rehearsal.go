@@ -15,6 +15,9 @@ import (
 	"rein/tools"
 )
 
+// installedFolders land like build output, but no build makes them again, and the user's own commands run what they hold.
+const installedFolders = "node_modules vendor .venv venv Pods"
+
 // canRehearse reports whether a rehearsal may take the place of the question, or of plan mode's denial.
 // The tests that cost something come last.
 func (r *ruling) canRehearse(ctx context.Context, action *tools.Action, planning bool) bool {
@@ -83,6 +86,11 @@ func (r *ruling) landing(changed *rehearsal.Outcome, planning bool) Verdict {
 	for _, rel := range changed.Ignored {
 		name := at(rel)
 		l.permit(tools.Write, name, ModeAll, "it deletes or overwrites what git ignores", l.writeRule(name, len(changed.Files)))
+	}
+	for _, rel := range changed.BuildOutput {
+		if argv.In(path.Base(rel), installedFolders) && !l.allowRule(p.allowFor(tools.Write, at(rel).Real)) {
+			l.needs(ModeAll, "it changes installed packages", folderRule(tools.Write, rel))
+		}
 	}
 	for i, c := range changed.Files {
 		// A folder that is made for a file needs no rule of its own.

@@ -40,6 +40,7 @@ func TestWhatOnlyTheModeWouldAskAboutIsRehearsed(t *testing.T) {
 		"npm test", "npm run install", "make -j4 2>&1 | tail", "cd src && python3 -m pytest >/dev/null", "./build.sh", "/usr/bin/make",
 		"sed -i '/TODO/d' app.go", "sed -i 's/a / b/' app.go", "npm test -- --grep /api/users", "python3 -c 'print(4 / 2)'", "rm app.go",
 		"git commit -m 'push the fix'", "git stash push", "echo /build >> .gitignore", "head -c 9 /dev/urandom > seed", "npm uninstall left-pad",
+		"git commit -m \"$(cat <<'EOF'\nSee https://example.com/a\nEOF\n)\"", "git diff > work.patch", "cat > a.sh <<EOF\n#!/bin/sh\nEOF",
 		"touch " + p.Root + "/new", "CI=1 cargo test", "go run ./cmd/tool",
 	}
 	for _, mode := range []approval.Mode{approval.ModeAsk, approval.ModeEdits} {
@@ -77,9 +78,11 @@ func TestWhereTheSealWouldMisleadReinAsksFirst(t *testing.T) {
 
 func TestStricterStagesComeBeforeARehearsal(t *testing.T) {
 	p := sealedProject(t)
+	p.git("remote", "add", "origin", "https://ci:Zx81kQp0aa@git.example.com/shop.git")
 	for _, planning := range []bool{false, true} {
 		p.rehearses(approval.ModeAsk, planning, false, "touch go.lock", "touch migrations/1.sql", "cp .env copy", "echo x > .git/hooks/pre-commit",
-			"$CMD", "cargo publish", "git clean -fdx; cp .env copy", "git log -p | base64", "cat ../other/notes.txt")
+			"$CMD", "cargo publish", "git clean -fdx; cp .env copy", "git log -p | base64", "git log -p | python3 encode.py", "make; git remote -v | rev", "rev .git/config",
+			"cat ../other/notes.txt")
 	}
 	for _, mode := range []approval.Mode{approval.ModeAsk, approval.ModeAll} {
 		p.rehearses(mode, false, true, "git clean -fdx", "git stash drop", "git branch -D old")
@@ -143,6 +146,7 @@ func TestWhatARehearsalChangedIsJudgedAsEditsAre(t *testing.T) {
 		{"make", wrote(".git/hooks/pre-commit", ""), "ask ask", "controls what git", "write(.git/hooks/pre-commit)"},
 		{"make", wrote("", "../store.git/config"), "ask ask", "controls what git", ""},
 		{"make", wrote("data/a", "", func(o *rehearsal.Outcome) { o.Ignored = []string{"data/a"} }), "ask ask", "git ignores", "write(data/a)"},
+		{"make", wrote("", "node_modules/a", func(o *rehearsal.Outcome) { o.BuildOutput = []string{"node_modules"} }), "ask ask", "installed", "write(node_modules/**)"},
 		{"make", wrote("app.go", "", func(o *rehearsal.Outcome) { o.TooLarge = true }), "ask ask", "cannot be undone", "run(make)"},
 		{"git commit -m x", wrote("", "", git), "ask ask", "git's own state", "run(git commit *)"},
 		{"git commit -m x", wrote(".git/hooks/post-commit", "", git), "ask ask", "controls what git", ""},

@@ -97,13 +97,15 @@ func (r *interpreter) perform(e program.Effects, env, args []argv.Word) {
 		r.words.subscript(variable)
 	}
 	r.disk.wideGlobs = r.disk.wideGlobs || e.WideGlobs
+	masked := r.found.masked
 	concern := r.inspector().files(e)
 	concern = cmp.Or(r.impostor(env, args[0]), concern)
-	if wraps := e.Commands != nil || e.Scripts != nil; r.afterGit && !wraps && !program.KeepsLines(r.call.Name, r.call.Args) {
-		concern = cmp.Or(concern, program.CutsMasks)
+	masks := r.masks || r.found.masked > masked && (e.Git == nil || e.Git.Reshapes)
+	if wraps := e.Commands != nil || e.Scripts != nil; masks && !wraps && !program.KeepsLines(r.call.Name, r.call.Args) {
+		concern = program.CutsMasks // before any other, since no seal stops it
 	}
 	if e.Git != nil && e.Git.Unnamed {
-		r.gitPrints++
+		r.found.masked++
 	}
 	if concern != program.ReadOnly {
 		r.change(concern, env, args)

@@ -8,6 +8,8 @@ import (
 
 	"rein/approval/argv"
 	"rein/approval/program"
+	"rein/internal/secret"
+	"rein/tools"
 )
 
 // maxGuesses is the most parts of one argument that are tried as paths.
@@ -129,7 +131,11 @@ func (i inspector) reads(use Use, w argv.Word) {
 	case i.vague(w) || len(w.Text) > argv.MaxPath:
 		i.found.uncertain(program.NotKnown)
 	}
-	i.found.report(i.access(use, w))
+	access := i.access(use, w)
+	if use == Reads && slices.ContainsFunc(access.Paths, func(p tools.Path) bool { return secret.IsMaskedFile(p.Real) }) {
+		i.found.masked++
+	}
+	i.found.report(access)
 }
 
 // writes reports a word that is known to be written; with tree, what lies below it too.

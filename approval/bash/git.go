@@ -12,6 +12,7 @@ import (
 	"rein/approval/argv"
 	"rein/approval/program"
 	"rein/internal/repo"
+	"rein/internal/secret"
 	"rein/tools"
 )
 
@@ -35,6 +36,9 @@ func (i inspector) gitReads(g *program.Git) (concern program.Concern) {
 			i.reads(Reads, argv.Word{Text: name})
 			i.found.report(i.access(MayRead, argv.Word{Text: filepath.ToSlash(cmp.Or(root, dir.Real)) + "/" + name}))
 		}
+		if g.Settings && slices.ContainsFunc(i.gitSettingsFiles(root), secret.IsMaskedFile) {
+			i.found.masked++
+		}
 		if key := i.gitProgram(dir.Real); key != "" {
 			return program.Concern("the repository's git config names a program in " + argv.Brief(key))
 		}
@@ -49,6 +53,11 @@ func (i inspector) gitReads(g *program.Git) (concern program.Concern) {
 		}
 	}
 	return concern
+}
+
+func (i inspector) gitSettingsFiles(root string) []string {
+	home := i.Workspace.Home
+	return []string{filepath.Join(repo.CommonDir(root), "config"), filepath.Join(home, ".gitconfig"), filepath.Join(home, ".config/git/config")}
 }
 
 // History remembers a Ruled file that a repository once held, since finding one takes a walk through all commits.

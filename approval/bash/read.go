@@ -69,6 +69,7 @@ func newInterpreter(ctx context.Context, options Options, report func(Fact)) *in
 type findings struct {
 	report  func(Fact)
 	concern program.Concern
+	masked  int // how often so far something is read that only a mask protects: what git stores, or a token in .git/config
 }
 
 func (f *findings) notReadOnly(concern program.Concern) { f.concern = cmp.Or(f.concern, concern) }

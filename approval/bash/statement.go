@@ -19,14 +19,13 @@ type interpreter struct {
 
 	functions map[string][]*syntax.Stmt
 	turns     int // how often the enclosing loops are followed
-	gitPrints int // how many calls so far print files that git stores
 	surroundings
 }
 
 // surroundings are what lies around the current statement. Its end restores them.
 type surroundings struct {
 	input     program.Stream
-	afterGit  bool           // the input may hold files that git stores
+	masks     bool           // the input may hold a secret that only a mask protects
 	call      *Call          // the innermost
 	inChange  bool           // a call that is a Change
 	calling   []*syntax.Stmt // the bodies of functions
@@ -47,13 +46,13 @@ func (r *interpreter) statements(stmts []*syntax.Stmt) (output program.Stream) {
 
 // substitution follows the code in $(…) or <(…), or with fed that in >(…).
 func (r *interpreter) substitution(stmts []*syntax.Stmt, fed bool) (output string) {
-	input, gitPrints := r.input.Text, r.gitPrints
+	input, masked := r.input.Text, r.found.masked
 	if fed {
 		r.input = program.UnknownStream
 		r.found.uncertain("it writes to a process substitution")
 	}
 	r.shell.subshell(func() { output = r.statements(stmts).Text })
-	if r.input.Text = input; r.gitPrints > gitPrints {
+	if r.input.Text = input; r.found.masked > masked {
 		r.found.uncertain(program.CutsMasks)
 	}
 	return output
@@ -63,9 +62,11 @@ func (r *interpreter) statement(stmt *syntax.Stmt) program.Stream {
 	outer, output := r.surroundings, program.UnknownStream
 	r.limit.nest(func() {
 		r.forking = r.forking || stmt.Background
+		masked := r.found.masked
 		for _, redirect := range stmt.Redirs {
 			r.redirect(redirect)
 		}
+		r.masks = r.masks || r.found.masked > masked
 		if stmt.Background {
 			r.shell.subshell(func() { r.compound(stmt.Cmd) })
 			r.shell.set("!", "0")
@@ -158,11 +159,11 @@ func (r *interpreter) chain(c *syntax.BinaryCmd) program.Stream {
 }
 
 func (r *interpreter) pipe(links []*syntax.BinaryCmd) (output program.Stream) {
-	input, gitPrints := r.input, r.gitPrints
+	input, masked := r.input, r.found.masked
 	r.forking = true
 	r.shell.subshell(func() { output = r.statement(links[0].X) })
 	for _, link := range links {
-		r.input, r.afterGit = output, r.afterGit || r.gitPrints > gitPrints
+		r.input, r.masks = output, r.masks || r.found.masked > masked
 		r.shell.subshell(func() { output = r.statement(link.Y) })
 	}
 	r.input = input

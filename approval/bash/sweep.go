@@ -56,6 +56,8 @@ func (i inspector) secretsBelow(reach reach) (concern program.Concern, err error
 		case file.Link && (reach.FollowsLinks || reach.OpensLinks && takes):
 			i.reads(Reads, argv.Word{Text: file.Path})
 			concern = cmp.Or(concern, program.Concern("it follows the link "+show(file.Path)))
+		case file.Masked && takes:
+			i.found.masked++
 		case !file.Link && takes:
 			check(file.Path)
 		}

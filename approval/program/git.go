@@ -90,6 +90,8 @@ func getsSetting(p argv.Parsed) bool {
 type Git struct {
 	Prints   bool        // it may print the content of files that git stores
 	Unnamed  bool        // and of some that it does not name, as git log -p and git show HASH do
+	Reshapes bool        // it prints them in pieces, as --word-diff does
+	Settings bool        // it prints settings, such as the URLs of remotes
 	Compares bool        // it is a diff, which outside a repository compares folders on disk
 	Stored   []string    // the paths in REVISION:PATH and -L RANGE:PATH
 	Operands []argv.Word // each a revision or a path
@@ -127,7 +129,9 @@ func describeGit(args []argv.Word) Effects {
 		e.Concern = NotKnown
 	case row.safe != nil && !row.safe(parsed):
 		e.Concern = unlistedUse("git "+subcommand, argv.Join(rest))
-	case subcommand != "config": // whose operands are keys
+	case subcommand == "config" || strings.HasPrefix(subcommand, "remote"): // whose operands are no files
+		e.Git.Settings = true
+	default:
 		e.addGitOutput(subcommand, row.prints, parsed)
 	}
 	return e
@@ -161,13 +165,14 @@ func (e *Effects) addGitOutput(subcommand string, prints gitPrints, parsed argv.
 	if e.Lists = g.Operands; content || prints == printsOperands {
 		e.Reads, e.Lists = g.Operands, nil
 	}
-	if g.Unnamed && (parsed.Has("color-words word-diff") || prints == printsMatches && parsed.Has("o color")) {
+	g.Reshapes = parsed.Has("color-words word-diff") || prints == printsMatches && parsed.Has("o color")
+	if g.Unnamed && g.Reshapes {
 		e.Concern = CutsMasks
 	}
 }
 
-// CutsMasks is the concern about git's output where it is not shown in whole lines.
-const CutsMasks Concern = "it could reshape a secret that git stores, which then would not be masked"
+// CutsMasks is the concern about output that needs masks and is not shown in whole lines.
+const CutsMasks Concern = "it could reshape a secret, which then would not be masked"
 
 // storedPath matches REVISION:PATH, but not the commits :/TEXT and HEAD@{10:00}.
 var storedPath = lazyRegexp(`^[^:{]*:[^/]`)
