@@ -41,7 +41,7 @@ func explain(v approval.Verdict) string {
 	case v.Rehearse && v.Effect == approval.Deny:
 		return "ask it is rehearsed in a sealed copy, and in plan mode nothing of it lands"
 	case v.Rehearse:
-		return "ask " + v.Reason + ", so it is rehearsed in a sealed copy, and what it changes is judged\n" + v.Remedy()
+		return "ask " + v.Reason + "; it is rehearsed in a sealed copy, and what it changes is judged\n" + v.Remedy()
 	case v.Effect == approval.Ask:
 		return "ask " + v.Reason + "\n" + v.Remedy()
 	}
