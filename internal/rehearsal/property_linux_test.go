@@ -42,7 +42,7 @@ func anyOf(commands ...string) *rapid.Generator[string] {
 var (
 	anyCommand = anyOf(
 		"echo N >P", "echo N >>P", ": >>P", "sed -i s/a/N/ P", `mkdir -p "$(dirname P)" && echo N >P`, "mkdir -p P",
-		"mv -T P Q", "mv P Q", "cp -a P Q", "rm -f P", "rm -rf P", "rm -rf P && mkdir P", "rm -rf P && echo N >P",
+		"mv -T P Q", "mv P Q", "cp -aT P copy && mv -T copy Q", "rm -f P", "rm -rf P", "rm -rf P && mkdir P", "rm -rf P && echo N >P",
 		"ln -sfT Q P", "chmod 7N5 P", "[ -f P ] && chmod 444 P", "[ -f P ] && truncate -s 33M P",
 	)
 	// These come last. Within the seal a folder is renamed by copying, which closed paths and hard links would show.
