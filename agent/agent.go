@@ -56,7 +56,7 @@ type Subagent struct {
 }
 
 // ErrBusy refuses what cannot happen in the middle of a turn.
-var ErrBusy = errors.New("rein is still working: wait for the turn to end, or interrupt it with Esc")
+var ErrBusy = errors.New("rein is still working: wait for the turn to end, or interrupt it")
 
 // Agent holds one conversation at a time. Its methods are safe for concurrent use.
 type Agent struct {

@@ -219,4 +219,6 @@ type Prompt struct {
 	Calls []llm.Call
 	// ReadOnly gives the prompt a turn of its own, which the gate holds to reading as it does in plan mode.
 	ReadOnly bool
+	// Images are the paths of those that the user dropped. They are read unasked, unless a rule denies it.
+	Images []string
 }

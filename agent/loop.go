@@ -92,6 +92,9 @@ func (l *loop) listen(ctx context.Context, prompts []Prompt) (spoke bool) {
 			l.emit(said)
 			spoke = true
 		}
+		for _, path := range prompt.Images {
+			l.attachDropped(ctx, path)
+		}
 		for _, call := range prompt.Calls {
 			s := l.newStep(l.conversation.nextStep(), call)
 			s.byUser = true

@@ -25,6 +25,7 @@ type step struct {
 	number  int
 	call    llm.Call
 	byUser  bool
+	dropped bool    // it reads an image that the user dropped
 	earlier []*step // the calls before it in its reply
 	joined  []int   // the steps whose edits it puts to the user, its own first
 
@@ -167,6 +168,9 @@ func (s *step) judge(ctx context.Context, action *tools.Action) approval.Verdict
 	verdict := s.agent.options.Gate.Judge(ctx, action, s.readOnly() && !typed)
 	if s.turn.readOnly {
 		verdict.Reason = strings.Replace(verdict.Reason, "plan mode", "a review", 1)
+	}
+	if s.dropped && verdict.Effect != approval.Deny {
+		return approval.Verdict{Effect: approval.Allow, Reason: "you attached it"}
 	}
 	if typed && verdict.Effect != approval.Deny {
 		return approval.Verdict{Effect: approval.Allow, Reason: "you typed it", ReadOnly: verdict.ReadOnly, Confine: shell.Unconfined}

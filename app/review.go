@@ -58,7 +58,7 @@ func (a *App) uncommitted(git gitIn) ([]llm.Call, error) {
 	for _, name := range untracked {
 		file := filepath.Join(git.dir, name)
 		if info, err := os.Lstat(file); err == nil && info.Mode().IsRegular() && info.Size() <= room && !a.gate.Hidden(file) {
-			calls, room = append(calls, tools.AttachCall(name, false)), room-info.Size()
+			calls, room = append(calls, tools.AttachCall(name, 0, 0)), room-info.Size()
 			if files--; files == 0 {
 				break
 			}

@@ -9,6 +9,7 @@ import (
 	"rein/agent"
 	"rein/agent/knowledge"
 	"rein/approval"
+	"rein/ui/keys"
 )
 
 // command is a slash command. One with no argument takes none.
@@ -35,7 +36,7 @@ func commands() []command {
 		{"diff", "", "Show all that this conversation changed", showChanges},
 		{"undo", "", "Take back the file changes of the last turn", undo},
 		{"redo", "", "Apply again what was undone", redo},
-		{"rewind", "", "Go back to before one of your messages; so does Esc twice", pickMessage},
+		{"rewind", "", "Go back to before one of your messages; so does " + keys.Anywhere.Label(keys.Escape) + " twice", pickMessage},
 		{"compact", "", "Summarise the conversation to free the context", compact},
 		{"new", "", "Start a new conversation", openConversation},
 		{"clear", "", "The same as /new", openConversation},

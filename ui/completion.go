@@ -127,6 +127,9 @@ func (c *completion) palette(text string) []suggestion {
 	for _, command := range commands() {
 		all = append(all, suggestion{"/" + command.name, command.argument, command.does})
 	}
+	for _, command := range c.Commands {
+		all = append(all, suggestion{"/" + command.Name, command.Hint, command.Description})
+	}
 	for _, skill := range c.Skills {
 		all = append(all, suggestion{text: "/" + skill.Name, about: "Skill: " + skill.Description})
 	}
@@ -159,7 +162,7 @@ func (c *completion) view(most int) (lines []string) {
 	th := c.Theme
 	names := 0
 	for _, choice := range c.choices {
-		names = max(names, theme.Width(oneLine(choice.text))+1+len(choice.argument))
+		names = max(names, theme.Width(oneLine(choice.text))+1+theme.Width(choice.argument))
 	}
 	first, end := layout.Window(c.selected, len(c.choices), min(most, completionRows))
 	for i, choice := range c.choices[first:end] {

@@ -19,7 +19,11 @@ type composerPane struct {
 	input      *composer.Input
 	completion *completion
 	history    *promptHistory
+	pasting    int // reads of the clipboard that are under way
 }
+
+// signs are what the keys for these actions type.
+var signs = map[keys.Action]string{keys.NewLine: "\n", keys.StartCommand: "/", keys.StartMention: "@", keys.StartShell: "!"}
 
 func newComposer(e *env) *composerPane {
 	input := composer.NewInput()
@@ -31,6 +35,7 @@ func (c *composerPane) scopes() []keys.Scope { return []keys.Scope{keys.Composer
 func (c *composerPane) focused() bool { return c.focus.current == c }
 
 func (c *composerPane) key(action keys.Action, key tea.KeyPressMsg) tea.Cmd {
+	c.drops.noteKey(key)
 	first, last := c.input.AtEdge()
 	switch {
 	case action == keys.PageUp || action == keys.PageDown:
@@ -54,8 +59,10 @@ func (c *composerPane) key(action keys.Action, key tea.KeyPressMsg) tea.Cmd {
 		return c.history.pick(c.write)
 	case action == keys.Edit:
 		return c.editMessage()
-	case action == keys.NewLine:
-		c.input.Insert("\n")
+	case action == keys.PasteImage:
+		return c.pasteClipboard()
+	case signs[action] != "":
+		c.input.Insert(signs[action])
 	default:
 		c.input.Key(key)
 	}
@@ -77,7 +84,7 @@ func (c *composerPane) override(action keys.Action) (tea.Cmd, bool) {
 
 func (c *composerPane) paste(text string) tea.Cmd {
 	c.input.Insert(text)
-	return c.completion.update()
+	return tea.Batch(c.completion.update(), c.noteDrop(text))
 }
 
 func (c *composerPane) click(int) tea.Cmd { return c.focus.turnTo(c) }
@@ -107,6 +114,9 @@ func (c *composerPane) editMessage() tea.Cmd {
 }
 
 func (c *composerPane) enter() tea.Cmd {
+	if c.pasting > 0 { // the image belongs to this message
+		return c.inOrder(func() then { return c.enter })
+	}
 	// A file is taken only once the user has picked it: "@decorator" may be just a word.
 	if list := c.completion; list.open() && list.files && list.moved {
 		return list.take()

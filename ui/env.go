@@ -22,6 +22,7 @@ type env struct {
 	focus      focus
 	chat       *chat
 	footer     *footer
+	drops      drops
 	protection *Protection // nil until it is known
 	// handBack puts messages in the composer, before what is written there.
 	handBack func([]agent.Prompt)

@@ -73,9 +73,9 @@ func (g *guard) press(to keyboard, key tea.KeyPressMsg) tea.Cmd {
 	g.last, g.lastKey = time.Now(), key.String()
 	active := to.active()
 	binding := bindingIn(active, key)
-	mayBeLineBreak := crowded && binding.Scope == keys.Composer && binding.Action == keys.Enter
-	if !asks(active) && !mayBeLineBreak && len(g.held) == 0 {
-		return to.dispatch(key)
+	mayBeLineBreak := crowded && binding.Scope == keys.Composer && (binding.Action == keys.Enter || key.String() == "enter")
+	if !asks(active) && !mayBeLineBreak && (len(g.held) == 0 || textOf(key) == "") { // no paste holds such a key
+		return tea.Batch(g.release(to), to.dispatch(key))
 	}
 	if len(g.held) == 0 {
 		g.early = !g.armed
@@ -113,8 +113,8 @@ func (g *guard) release(to keyboard) tea.Cmd {
 		action := bindingIn(active, key).Action
 		return key.Text != "" && (!asks(active) || action == keys.None || len(held) > 1 && !moves(action))
 	}
-	if slices.ContainsFunc(held, isText) {
-		text := g.ignored + textOf(held)
+	if slices.ContainsFunc(held, isText) || asks(active) && answersInBurst(active, held) {
+		text := g.ignored + textOf(held...)
 		g.ignored = ""
 		return to.paste(text)
 	}
@@ -131,6 +131,21 @@ func (g *guard) release(to keyboard) tea.Cmd {
 	return tea.Batch(cmds...)
 }
 
+// answersInBurst reports whether a key with no text, such as Enter if the user has bound it to accept, would answer a
+// question though it is part of a paste or is held down. Only keys that move and are in no paste may come with it.
+func answersInBurst(question pane, held []tea.KeyPressMsg) bool {
+	answers, others := 0, 0
+	for _, key := range held {
+		switch binding := bindingIn(question, key); {
+		case binding.Scope == question.scopes()[0] && !moves(binding.Action):
+			answers++
+		case textOf(key) != "":
+			others++
+		}
+	}
+	return answers > 0 && answers+others > 1
+}
+
 // moves reports whether an action of a question leaves it open and in sight.
 func moves(action keys.Action) bool {
 	return slices.Contains([]keys.Action{
@@ -138,7 +153,7 @@ func moves(action keys.Action) bool {
 	}, action)
 }
 
-func textOf(pressed []tea.KeyPressMsg) string {
+func textOf(pressed ...tea.KeyPressMsg) string {
 	var text strings.Builder
 	for _, key := range pressed {
 		switch key.String() {

@@ -6,6 +6,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"rein/agent/knowledge"
 	"rein/ui/keys"
 	"rein/ui/layout"
 	"rein/ui/theme"
@@ -14,10 +15,10 @@ import (
 // showHelp lists the keys, those of the pane in use first, and the commands.
 func showHelp(e *env, _ string) tea.Cmd {
 	current := e.focus.active().scopes()[0]
-	return e.focus.open(newPager(e, "Help", func() []part { return help(e.Theme, current) }))
+	return e.focus.open(newPager(e, "Help", func() []part { return help(e.Theme, current, e.Commands) }))
 }
 
-func help(th *theme.Theme, current keys.Scope) (parts []part) {
+func help(th *theme.Theme, current keys.Scope, custom knowledge.Commands) (parts []part) {
 	const keyWidth = 22
 	heading := func(title string) {
 		if len(parts) > 0 {
@@ -26,6 +27,9 @@ func help(th *theme.Theme, current keys.Scope) (parts []part) {
 		parts = append(parts, prose(th.Bold.Render(title)))
 	}
 	row := func(key, does string) {
+		if theme.Width(key) >= keyWidth { // it gets a line of its own
+			parts, key = append(parts, prose(th.Accent.Render(key))), ""
+		}
 		parts = append(parts, drawn(func(width int) []string {
 			return layout.Hang(theme.Fit(th.Accent.Render(key), keyWidth), theme.Wrap(does, width-keyWidth))
 		}))
@@ -46,6 +50,12 @@ func help(th *theme.Theme, current keys.Scope) (parts []part) {
 	heading("Commands")
 	for _, command := range commands() {
 		row(fmt.Sprintf("/%s %s", command.name, command.argument), command.does)
+	}
+	if len(custom) > 0 {
+		heading("Your commands")
+	}
+	for _, command := range custom {
+		row(oneLine("/"+command.Name+" "+command.Hint), oneLine(command.Description))
 	}
 	return parts
 }

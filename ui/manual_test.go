@@ -24,9 +24,9 @@ func TestManualListsEveryCommandAndKey(t *testing.T) {
 	for _, binding := range keys.Table {
 		if binding.Scope != scope {
 			scope = binding.Scope
-			fmt.Fprintf(&tables, "\n### %s\n\n| Key | Does |\n|---|---|\n", scope)
+			fmt.Fprintf(&tables, "\n### %s\n\n| Key | Does | Name |\n|---|---|---|\n", scope)
 		}
-		fmt.Fprintf(&tables, "| `%s` | %s |\n", strings.Join(binding.Labels(), "`, `"), binding.Does)
+		fmt.Fprintf(&tables, "| `%s` | %s | `%s` |\n", strings.Join(binding.Labels(), "`, `"), binding.Does, binding.Name)
 	}
 
 	written, generated, _ := strings.Cut(strings.ReplaceAll(testkit.Read(t, path), "\r\n", "\n"), marker)

@@ -9,6 +9,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"rein/agent"
+	"rein/ui/composer"
 	"rein/ui/layout"
 	"rein/ui/timeline"
 )
@@ -68,7 +69,7 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	case tea.KeyPressMsg:
 		cmd = m.focus.guard.press(m, msg)
 	case tea.PasteMsg:
-		cmd = tea.Batch(m.focus.guard.release(m), m.paste(msg.Content))
+		cmd = tea.Batch(m.focus.guard.release(m), m.paste(composer.Pasted(msg.Content)))
 	case tea.MouseWheelMsg:
 		cmd = m.wheel(msg.Mouse())
 	case tea.MouseClickMsg:
@@ -132,6 +133,9 @@ func (m *model) reset() tea.Cmd {
 	if len(m.Instructions) > 0 {
 		m.chat.tell("Instructions from " + strings.Join(m.Instructions, ", "))
 	}
+	for _, notice := range yieldToBuiltIns(m.env) {
+		m.chat.tell(notice)
+	}
 	if m.Choose != nil {
 		m.composer.input.Insert(m.Prompt)
 		return pickConversation(m.env, m.Choose)
@@ -139,7 +143,7 @@ func (m *model) reset() tea.Cmd {
 	if m.Prompt == "" {
 		return nil
 	}
-	return tea.Batch(send(m.env, agent.Prompt{Text: m.Prompt, Label: m.Prompt}, m.Prompt), m.composer.history.remember(m.Prompt))
+	return tea.Batch(sendFirst(m.env, m.Prompt), m.composer.history.remember(m.Prompt))
 }
 
 // ask shows a review.

@@ -2,6 +2,7 @@ package ui
 
 import (
 	"errors"
+	"slices"
 	"strings"
 
 	tea "charm.land/bubbletea/v2"
@@ -36,6 +37,9 @@ func interpret(e *env, text string, input *composer.Input) (run func() tea.Cmd, 
 				return send(e, agent.Prompt{Text: text, Label: text, Calls: calls}, rest)
 			}, nil
 		}
+		if command, arguments, ok := e.Commands.Find(text); ok {
+			return func() tea.Cmd { return sendCommand(e, command, arguments, text) }, nil
+		}
 		if way := reinsWay(name); way != "" {
 			return nil, errors.New("there is no " + word + ": " + way)
 		}
@@ -55,18 +59,60 @@ func interpret(e *env, text string, input *composer.Input) (run func() tea.Cmd, 
 	return func() tea.Cmd { return send(e, agent.Prompt{Text: text, Label: text}, written) }, nil
 }
 
-// send hands the agent a message, with the files that the part in mentions names.
+// send hands the agent a message, with the images dropped into it and the files that the part in mentions names.
 func send(e *env, prompt agent.Prompt, mentions string) tea.Cmd {
+	if prompt.Text != "" { // a path in a shell command is for that command
+		prompt.Images = e.drops.in(prompt.Label)
+	}
 	return e.inOrder(func() then {
-		folders := map[string]bool{}
-		exists := func(path string) (found bool) {
-			found, folders[path] = e.Host.Stat(path)
-			return found
-		}
-		for _, path := range composer.Mentions(mentions, exists) {
-			prompt.Calls = append(prompt.Calls, tools.AttachCall(path, folders[path]))
-		}
-		e.Agent.Send(prompt)
+		e.Agent.Send(withAttachments(e.Host, prompt, mentions))
 		return nil
 	})
+}
+
+// sendCommand sends the text of one of the user's commands, in the place of what they typed.
+func sendCommand(e *env, command knowledge.Command, arguments, typed string) tea.Cmd {
+	dropped := e.drops.in(typed)
+	return e.inOrder(func() then {
+		text, err := command.Expand(arguments)
+		if err == nil {
+			e.Agent.Send(withAttachments(e.Host, agent.Prompt{Text: text, Label: typed, Images: dropped}, text))
+		}
+		return e.failed("run /"+command.Name, err)
+	})
+}
+
+func withAttachments(host Host, prompt agent.Prompt, mentions string) agent.Prompt {
+	prompt.Images = slices.DeleteFunc(prompt.Images, func(path string) bool { return !host.IsImage(path) })
+	folders := map[string]bool{}
+	exists := func(path string) (found bool) {
+		found, folders[path] = host.Stat(path)
+		return found
+	}
+	for _, file := range composer.Mentions(mentions, exists) {
+		switch {
+		case folders[file.Path]:
+			prompt.Calls = append(prompt.Calls, tools.ListCall(file.Path))
+		case !slices.Contains(prompt.Images, file.Path):
+			prompt.Calls = append(prompt.Calls, tools.AttachCall(file.Path, file.First, file.Count))
+		}
+	}
+	return prompt
+}
+
+// yieldToBuiltIns renames the user's commands that have the name of one of rein's, and returns what to tell them.
+func yieldToBuiltIns(e *env) (notices []string) {
+	e.Commands, notices = e.Commands.Yield(func(name string) bool {
+		_, builtIn := findCommand(name)
+		return builtIn
+	})
+	return notices
+}
+
+// sendFirst sends the message of the command line.
+func sendFirst(e *env, text string) tea.Cmd {
+	if command, arguments, ok := e.Commands.Find(text); ok {
+		return sendCommand(e, command, arguments, text)
+	}
+	return send(e, agent.Prompt{Text: text, Label: text, Calls: knowledge.SkillCalls(e.Skills, text)}, text)
 }

@@ -76,6 +76,7 @@ type Host interface {
 	Files(ctx context.Context, visit func(path string) bool) error
 	// Stat reports whether a path that the user typed exists, and whether it is a folder.
 	Stat(path string) (exists, folder bool)
+	IsImage(path string) bool
 
 	Conversations() ([]history.Entry, error)
 	// Export writes the open conversation as Markdown and returns where. An empty path picks one.
@@ -105,6 +106,7 @@ type Options struct {
 	Protection   func() Protection
 	Instructions []string // the instruction files that were loaded
 	Skills       []knowledge.Skill
+	Commands     knowledge.Commands
 	History      prompts.File
 
 	Prompt     string // sent at start
@@ -119,7 +121,9 @@ func (o *Options) replay() bool { return o.Agent == nil }
 func Run(ctx context.Context, options Options) error {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
-	program := tea.NewProgram(layout.Traced{Model: newModel(ctx, options)}, tea.WithFPS(120))
+	root := newModel(ctx, options)
+	defer root.drops.discard()
+	program := tea.NewProgram(layout.Traced{Model: root}, tea.WithFPS(120))
 	defer crash.Before(func() { _ = program.ReleaseTerminal() })() // Bubble Tea guards only its own goroutines
 	defer context.AfterFunc(ctx, func() { program.Send(tea.Quit()) })()
 	_, err := program.Run()

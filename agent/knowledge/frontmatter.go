@@ -1,10 +1,13 @@
 package knowledge
 
 import (
+	"cmp"
 	"errors"
 	"strings"
 
 	"go.yaml.in/yaml/v4"
+
+	"rein/tools"
 )
 
 // frontMatter holds the source of each top-level entry by its lower-case key. Entries are parsed one by one,
@@ -39,6 +42,12 @@ func splitFrontMatter(text string) (matter frontMatter, body string, err error) 
 		}
 	}
 	return nil, "", errors.New("its front matter has no closing --- line")
+}
+
+// description is by default the first line of the body.
+func (m frontMatter) description(body string) string {
+	firstLine, _, _ := strings.Cut(body, "\n")
+	return tools.Clip(cmp.Or(m.get("description"), strings.Trim(firstLine, "# \t")), maxDescription)
 }
 
 // get returns a value on one line. What YAML cannot read as a string is taken as it is written.

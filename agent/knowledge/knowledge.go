@@ -1,4 +1,4 @@
-// Package knowledge gathers what the model is told beside the conversation: instruction files, skills, the date and the state of git.
+// Package knowledge gathers what the model is told beside the conversation: instruction files, skills, commands, the date and the state of git.
 package knowledge
 
 import (
@@ -37,14 +37,15 @@ type Options struct {
 
 // Knowledge is what was found.
 type Knowledge struct {
-	Prompt  string   // paragraphs to append to the system prompt; empty if nothing was found
-	Files   []string // the instruction files in Prompt, named as the user would
-	Skills  []Skill  // by name
-	Notices []string // what was left out or cut, and why
-	Nested  *Nested  // finds the instruction files of other folders
+	Prompt   string   // paragraphs to append to the system prompt; empty if nothing was found
+	Files    []string // the instruction files in Prompt, named as the user would
+	Skills   []Skill  // by name
+	Commands Commands
+	Notices  []string // what was left out or cut, and why
+	Nested   *Nested  // finds the instruction files of other folders
 }
 
-// Load reads the instruction files and lists the skills. A file that it cannot use costs a notice.
+// Load reads the instruction files and lists the skills and commands. A file that it cannot use costs a notice.
 func Load(options Options) Knowledge {
 	folders := projectFolders(options.Workspace)
 	own, project := source{Options: options, author: theUser}, source{Options: options, author: theProject, root: folders[0]}
@@ -59,14 +60,21 @@ func Load(options Options) Knowledge {
 	for _, folder := range slices.Backward(folders) { // the nearest skill of a name wins
 		l.addSkills(project, filepath.Join(folder, ".agents", "skills"))
 		l.addSkills(project, filepath.Join(folder, ".claude", "skills"))
+		l.addCommands(project, filepath.Join(folder, ".claude", "commands"))
 	}
 	if options.ConfigDir != "" {
 		l.addSkills(own, filepath.Join(options.ConfigDir, "skills"))
+		l.addCommands(own, filepath.Join(options.ConfigDir, "commands"))
 	}
 	l.addSkills(own, options.Workspace.Resolve("~/.agents/skills").Given)
 	slices.SortFunc(l.skills, func(a, b Skill) int { return strings.Compare(a.Name, b.Name) })
 
-	found := Knowledge{Skills: l.skills, Notices: l.notices, Nested: nested}
+	commands, renamed := l.commands.Yield(func(name string) bool {
+		_, isSkill := findSkill(l.skills, name)
+		return isSkill
+	})
+
+	found := Knowledge{Skills: l.skills, Commands: commands, Notices: append(l.notices, renamed...), Nested: nested}
 	if len(l.files) > 0 {
 		found.Prompt = "\n\nFollow these instructions from the user and the project. Where they differ, the later one wins."
 	}
@@ -92,15 +100,17 @@ func projectFolders(workspace tools.Workspace) []string {
 	return []string{workspace.Root}
 }
 
-// loader collects files and skills, each once.
+// loader collects files, skills and commands, each once.
 type loader struct {
-	files   []File
-	skills  []Skill
-	notices []string
+	files    []File
+	skills   []Skill
+	commands Commands
+	notices  []string
 
 	seen                         map[string]bool        // the real paths taken so far, since links often give a file two names
 	skip                         func(name string) bool // if set, true for a file that the model has already
 	importedBytes, importedFiles int
+	commandFiles                 int
 }
 
 // readFirst returns the first of the named files in folder that has text, unless it was taken before.

@@ -49,10 +49,8 @@ func (l *loader) addSkills(from source, dir string) {
 			l.notice("Only %d skills are loaded: %s and those after it in its folder are left out.", maxSkills, from.show(path))
 			return
 		}
-		firstLine, _, _ := strings.Cut(body, "\n")
-		description := cmp.Or(matter.get("description"), strings.Trim(firstLine, "# \t"))
 		l.skills = append(l.skills, Skill{
-			Name: tools.Clip(name, maxName), Description: tools.Clip(description, maxDescription),
+			Name: tools.Clip(name, maxName), Description: matter.description(body),
 			manual: strings.EqualFold(matter.get("disable-model-invocation"), "true"), path: path, source: from,
 		})
 	}
@@ -85,15 +83,16 @@ type skillArgs struct {
 
 // SkillCalls returns the call that loads a skill if the message starts with its /NAME, and otherwise nothing.
 func SkillCalls(skills []Skill, message string) []llm.Call {
-	word := message
-	if end := strings.IndexFunc(message, unicode.IsSpace); end >= 0 {
-		word = message[:end]
-	}
+	word := firstWord(message)
 	skill, ok := findSkill(skills, word)
 	if !ok || !strings.HasPrefix(word, "/") {
 		return nil
 	}
 	return []llm.Call{tools.NewCall(tools.SkillTool, skillArgs{skill.Name})}
+}
+
+func firstWord(message string) string {
+	return message[:strings.IndexFunc(message+" ", unicode.IsSpace)]
 }
 
 // Tools returns the skill tool, or nothing when there are no skills.

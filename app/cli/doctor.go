@@ -73,7 +73,8 @@ func (d *doctor) checkSettings(options app.Options) bool {
 		return false
 	}
 	d.Project = p
-	faults := []error{p.Check()}
+	_, bindings := keyTable(p)
+	faults := []error{p.Check(), bindings}
 	for _, notice := range p.Settings.Notices {
 		faults = append(faults, errors.New(notice))
 	}

@@ -21,6 +21,9 @@ func runHeadless(ctx context.Context, f *flags, prompt string) error {
 	if err != nil {
 		return err
 	}
+	if _, err := keyTable(p); err != nil { // as any fault in the settings
+		return err
+	}
 	a, err := p.Start(ctx, f.start)
 	if err != nil {
 		warn(p.Untrusted()) // the model may be among what was left out
@@ -39,6 +42,11 @@ func runTask(ctx context.Context, a *app.App, f *flags, prompt string) error {
 		a.Secrets().Refresh() // it may come from any file, or from git
 	}
 	skill := knowledge.SkillCalls(a.Knowledge.Skills, prompt) // piped text is data, and calls nothing
+	if command, arguments, ok := a.Knowledge.Commands.Find(prompt); ok && skill == nil {
+		if prompt, err = command.Expand(arguments); err != nil {
+			return err
+		}
+	}
 	if prompt = strings.TrimSpace(prompt + "\n\n" + piped); prompt == "" {
 		return usageError(errors.New("-p needs a prompt: rein -p 'what to do', or pipe one in"))
 	}

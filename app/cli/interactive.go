@@ -10,6 +10,7 @@ import (
 	"github.com/charmbracelet/x/term"
 
 	"rein/app"
+	"rein/ui/keys"
 )
 
 func isTerminal(file *os.File) bool { return term.IsTerminal(file.Fd()) }
@@ -27,6 +28,10 @@ func runInteractive(ctx context.Context, f *flags, prompt string) error {
 	if err != nil {
 		return err
 	}
+	table, err := keyTable(p)
+	if err != nil {
+		return err
+	}
 	if noTerminal := needTerminal(); noTerminal != nil {
 		_, noModel := p.Connect("", "")
 		return cmp.Or(noModel, noTerminal)
@@ -38,6 +43,7 @@ func runInteractive(ctx context.Context, f *flags, prompt string) error {
 	if err != nil {
 		return err
 	}
+	keys.Table = table // only now: the set-up and the question of trust keep the usual keys
 	options := screenOptions(a)
 	options.Prompt = prompt
 	if f.choose {

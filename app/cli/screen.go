@@ -9,6 +9,7 @@ import (
 	"rein/agent"
 	"rein/app"
 	"rein/ui"
+	"rein/ui/keys"
 	"rein/ui/prompts"
 )
 
@@ -18,7 +19,7 @@ func screenOptions(a *app.App) ui.Options {
 		Agent: a.Agent, Host: host{a}, Content: a.Content(a.Store),
 		Folder: folder(a.Project), Model: a.Model(),
 		Protection:   func() ui.Protection { return ui.Protection{Seal: a.Seal(), Sandbox: a.Sandbox()} },
-		Instructions: a.Knowledge.Files, Skills: a.Knowledge.Skills,
+		Instructions: a.Knowledge.Files, Skills: a.Knowledge.Skills, Commands: a.Knowledge.Commands,
 		History: prompts.File{Path: filepath.Join(a.Settings.StateDir, "prompts.jsonl"), Mask: a.Secrets().MaskTyped},
 	}
 }
@@ -30,6 +31,7 @@ func runScreen(ctx context.Context, options ui.Options) error {
 }
 
 func runReplay(ctx context.Context, p *app.Project, id string, events []agent.Event) error {
+	keys.Table, _ = keyTable(p) // no broken setting prevents looking back
 	store := p.Checkpoints()
 	defer store.Close()
 	return ui.Run(ctx, ui.Options{Past: events, Content: p.Content(store), Folder: folder(p), Label: "replay " + id})

@@ -155,6 +155,7 @@ func afterTwoPrompts(t *testing.T) desk {
 }
 
 var composerKeys = map[string]keyTest{
+	"ctrl+v": pasteWithNoClipboard,
 	"enter": func(t *testing.T, hit func(desk)) {
 		hold := make(chan struct{})
 		d := sitDown(t, llmtest.Reply{Text: "One.", Hold: hold}, llmtest.Say("Two."))
@@ -212,7 +213,7 @@ var composerKeys = map[string]keyTest{
 	"?": func(t *testing.T, hit func(desk)) {
 		d := sitDown(t)
 		hit(d)
-		d.WaitFor("Help", "Shift+Enter, Ctrl+J")
+		d.WaitFor("Help", "Shift+Enter, Alt+Enter, Ctrl+J")
 		d.Type("qwhy")
 		hit(d)
 		d.WaitFor("› why?")

@@ -91,6 +91,8 @@ var schema = []setting{
 	{"subagent.max_parallel", single, func(t target, v string) error { return count(&t.settings.Subagent.MaxParallel, v) }},
 	{"subagent.timeout", single, func(t target, v string) error { return duration(&t.settings.Subagent.Timeout, v) }},
 
+	{"keys.*", rules, nil}, // read by bindings.go
+
 	{"mcp.*.command", single, func(t target, v string) error { t.server.Command = v; return nil }},
 	{"mcp.*.args", arguments, func(t target, v string) error { return add(&t.server.Args, v) }},
 	{"mcp.*.env.*", verbatim, func(t target, v string) error { return put(&t.server.Env, t.name, v) }},

@@ -123,6 +123,7 @@ func (s *Settings) read() error {
 	f.user, userFault = readLayer(s.UserFile(), s.UserFile(), parseSettings)
 	if project := filepath.Join(s.Workspace, projectFile); !textfile.SameFile(project, s.UserFile()) {
 		f.project, projectFault = readLayer(project, projectFile, parseSettings)
+		f.dropProjectBindings()
 	}
 	// Other programs share this file, and it holds no rule, so rein can do without it.
 	if f.mcp, err = readLayer(filepath.Join(s.Workspace, mcpFile), mcpFile, parseMCP); err != nil {

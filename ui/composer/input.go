@@ -103,6 +103,13 @@ func (in *Input) Insert(text string) {
 	in.rows = nil
 }
 
+// InsertImage puts a label at the cursor that stands for an image's path.
+func (in *Input) InsertImage(path string) {
+	label := fmt.Sprintf("[image %d]", len(in.folds)+1)
+	in.folds = append(in.folds, fold{label: label, text: path})
+	in.Insert(label + " ")
+}
+
 // Key edits the text. Backspace takes a folded paste away whole.
 func (in *Input) Key(pressed tea.KeyPressMsg) {
 	switch {

@@ -2,8 +2,11 @@ package composer
 
 import (
 	"iter"
+	"regexp"
 	"slices"
+	"strconv"
 	"strings"
+	"sync"
 	"unicode"
 	"unicode/utf8"
 )
@@ -22,15 +25,25 @@ func mentions(text string) iter.Seq2[string, bool] {
 			if last < utf8.RuneSelf && (unicode.IsLetter(last) || unicode.IsDigit(last) || strings.ContainsRune("_.+-/", last)) {
 				continue
 			}
-			word, quoted := strings.CutPrefix(rest[:min(len(rest), longestPath)], `"`)
-			if end := strings.IndexFunc(word, func(r rune) bool { return r == '"' || !quoted && unicode.IsSpace(r) }); end >= 0 {
-				word = word[:end]
-			}
+			word := mentioned(rest[:min(len(rest), longestPath)])
 			if !yield(word, word == rest) {
 				return
 			}
 		}
 	}
+}
+
+// mentioned returns the word that text starts with. In "my notes.txt":2 and in my\ notes.txt:2 that is my notes.txt:2.
+func mentioned(text string) string {
+	endsWord := func(r rune) bool { return r == '"' || unicode.IsSpace(r) }
+	var name string
+	if inside, quoted := strings.CutPrefix(text, `"`); quoted {
+		if name, text, _ = strings.Cut(inside, `"`); strings.IndexAny(text, ":：#") != 0 {
+			return name
+		}
+	}
+	text = strings.ReplaceAll(text, `\ `, "\x00")
+	return name + strings.ReplaceAll(text[:strings.IndexFunc(text+" ", endsWord)], "\x00", " ")
 }
 
 // OpenMention returns what follows the @ of a mention that ends the text.
@@ -49,20 +62,56 @@ func Mention(path string) string {
 	return "@" + path
 }
 
-// Mentions returns the paths that text names with an @ and that exist. Punctuation or Chinese text may
-// follow a path directly.
-func Mentions(text string, exists func(path string) bool) (paths []string) {
+// An Attachment is a path that a message names, or Count of its lines from First. Zero sets no bound.
+type Attachment struct {
+	Path         string
+	First, Count int
+}
+
+// Mentions returns what text names with an @ and exists. Punctuation or Chinese text may follow a path directly.
+func Mentions(text string, exists func(path string) bool) (all []Attachment) {
 	for word := range mentions(text) {
-		path := word
-		for path != "" && !exists(path) {
-			path = shorten(path)
-		}
-		leftOver := path != word && strings.Trim(path, ".") == "" // "@..." does not name the folder "."
-		if path != "" && !leftOver && !slices.Contains(paths, path) {
-			paths = append(paths, path)
+		for name := word; name != ""; name = shorten(name) {
+			if name != word && strings.Trim(name, ".") == "" { // "@..." does not name the folder "."
+				break
+			}
+			if found, ok := attachment(name, exists); ok {
+				if !slices.Contains(all, found) {
+					all = append(all, found)
+				}
+				break
+			}
 		}
 	}
-	return paths
+	return all
+}
+
+// lineRange matches a.py:2, a.py:2-3, a.py:2- and a.py#L2-L3.
+var lineRange = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^(.+)[:：#][Ll]?(\d{1,9})(?:([-–~])[Ll]?(\d{0,9}))?$`)
+})
+
+// attachment reads a name as a path, which may hold a colon itself, and otherwise as a path and its lines.
+func attachment(name string, exists func(path string) bool) (Attachment, bool) {
+	if exists(name) {
+		return Attachment{Path: name}, true
+	}
+	match := lineRange().FindStringSubmatch(name)
+	if match == nil {
+		return Attachment{}, false
+	}
+	if !exists(match[1]) { // what follows a second colon is a column, as in a.py:2:14
+		return attachment(match[1], exists)
+	}
+	first, _ := strconv.Atoi(match[2])
+	last, err := strconv.Atoi(match[4])
+	if first = max(first, 1); match[3] == "" {
+		last = first
+	} else if err != nil {
+		return Attachment{Path: match[1], First: first}, true
+	}
+	first, last = max(min(first, last), 1), max(first, last)
+	return Attachment{match[1], first, last - first + 1}, true
 }
 
 // shorten drops what may be the sentence going on after a path: a punctuation mark, or all from the last

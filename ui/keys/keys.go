@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 )
 
 // Scope is where a key works.
@@ -49,7 +51,10 @@ const (
 	Bottom
 	History
 	Edit
-	Typed // the character is typed, and what it starts follows from the text
+	PasteImage
+	StartCommand // these three type a sign, and what it starts follows from the text
+	StartMention
+	StartShell
 	Help
 	Accept
 	AcceptEdits
@@ -75,6 +80,7 @@ func (a Action) Accepts() bool { return a == Accept || a == AcceptEdits }
 
 // Binding is one row of the table.
 type Binding struct {
+	Name   string // in the settings
 	Scope  Scope
 	Keys   []string // as Bubble Tea names them
 	Action Action
@@ -83,10 +89,11 @@ type Binding struct {
 }
 
 func bind(scope Scope, keys string, action Action, hint, does string) Binding {
-	return Binding{scope, strings.Fields(keys), action, hint, does}
+	return Binding{nameOf(scope, action), scope, strings.Fields(keys), action, hint, does}
 }
 
 // Table lists every key. Within a scope, the hints that matter most come first.
+// The command line puts the user's own in its place before the screen opens.
 var Table = []Binding{
 	bind(Anywhere, "shift+tab", TogglePlan, "plan", "Turn plan mode on or off"),
 	bind(Anywhere, "tab", NextPane, "steps", "Take the open completion, else go to the next pane"),
@@ -100,15 +107,16 @@ var Table = []Binding{
 	bind(Anywhere, "ctrl+z", Suspend, "", "Suspend rein; fg brings it back"),
 
 	bind(Composer, "enter", Enter, "", "Send, or queue while the agent works"),
-	bind(Composer, "shift+enter ctrl+j", NewLine, "", "Start a new line"),
+	bind(Composer, "shift+enter alt+enter ctrl+j", NewLine, "", "Start a new line"),
 	bind(Composer, "up", Up, "", "Take back a queued message, else recall an earlier prompt"),
 	bind(Composer, "down", Down, "", "Recall a later prompt"),
 	bind(Composer, "ctrl+r", History, "", "Search earlier prompts"),
 	bind(Composer, "ctrl+g", Edit, "", "Write the message in your editor"),
+	bind(Composer, "ctrl+v alt+v", PasteImage, "", "Attach the image on the clipboard, or paste its text"),
 	bind(Composer, "?", Help, "help", "Show the help, when the composer is empty"),
-	bind(Composer, "/", Typed, "commands", "Start a command or a skill"),
-	bind(Composer, "@", Typed, "files", "Attach a file, folder or image"),
-	bind(Composer, "!", Typed, "", "Start a shell command of your own"),
+	bind(Composer, "/", StartCommand, "commands", "Start a command or a skill"),
+	bind(Composer, "@", StartMention, "files", "Attach a file, some of its lines, a folder or an image"),
+	bind(Composer, "!", StartShell, "", "Start a shell command of your own"),
 
 	bind(Review, "y", Accept, "accept", "Accept what is kept"),
 	bind(Review, "n", Reject, "reject", "Reject"),
@@ -120,7 +128,7 @@ var Table = []Binding{
 	bind(Review, "k", PreviousPart, "", "Go to the previous hunk or plan step"),
 	bind(Review, "space", Toggle, "drop", "Drop or keep the hunk or plan step"),
 	bind(Review, "e", Edit, "edit", "Edit in your editor, then review the result"),
-	bind(Review, "a", Always, "always", "Edit a rule that allows this from now on; y then saves it"),
+	bind(Review, "a", Always, "always", "Edit a rule that allows this from now on; accepting then saves it"),
 	bind(Review, "f", Explain, "say why", "Reject and say why"),
 	bind(Review, "s", SideBySide, "side by side", "Switch between unified and side by side"),
 	bind(Review, "down", Down, "", "Scroll down a row"),
@@ -129,12 +137,12 @@ var Table = []Binding{
 
 	bind(Field, "enter", Enter, "", "Reject with this reason, or go back to the review with this rule"),
 	bind(Field, "ctrl+t", RuleSpan, "", "Keep the rule for this conversation only, or for good"),
-	bind(Field, "shift+enter ctrl+j", NewLine, "", "Start a new line"),
+	bind(Field, "shift+enter alt+enter ctrl+j", NewLine, "", "Start a new line"),
 
 	bind(Inquiry, "enter", Accept, "answer", "Answer with the selected option, or with what you typed; a number picks its option"),
 	bind(Inquiry, "down", Down, "", "Select the next option"),
 	bind(Inquiry, "up", Up, "", "Select the previous option"),
-	bind(Inquiry, "shift+enter ctrl+j", NewLine, "", "Start a new line"),
+	bind(Inquiry, "shift+enter alt+enter ctrl+j", NewLine, "", "Start a new line"),
 
 	bind(Steps, "enter", Enter, "open", "Open the arguments, output and diff"),
 	bind(Steps, "/", Search, "search", "Search the chat and every step"),
@@ -204,7 +212,7 @@ func (s Scope) binding(action Action) Binding {
 
 // Key names the row's first key for a hint.
 func (b Binding) Key() string {
-	if len(b.Keys[0]) == 1 {
+	if utf8.RuneCountInString(b.Keys[0]) == 1 {
 		return b.Keys[0]
 	}
 	return strings.ToLower(label(b.Keys[0]))
@@ -222,12 +230,14 @@ func label(key string) string {
 	if special, ok := map[string]string{"up": "↑", "down": "↓", "pgup": "PgUp", "pgdown": "PgDn"}[key]; ok {
 		return special
 	}
-	if len(key) == 1 {
+	if utf8.RuneCountInString(key) == 1 {
 		return key
 	}
 	parts := strings.Split(key, "+")
 	for i, part := range parts {
-		parts[i] = strings.ToUpper(part[:1]) + part[1:]
+		if first, size := utf8.DecodeRuneInString(part); size > 0 { // "ctrl++" has empty parts
+			parts[i] = string(unicode.ToUpper(first)) + part[size:]
+		}
 	}
 	return strings.Join(parts, "+")
 }
