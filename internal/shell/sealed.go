@@ -116,6 +116,12 @@ func (z *sealer) makeSpare() {
 		defer crash.Guard()
 		defer z.work.Done()
 		spare <- z.prepare(watchReads)
+		z.mu.Lock()
+		unused := z.spare == spare
+		z.mu.Unlock()
+		if unused {
+			_ = z.trial() // the first time, so that the first command need not wait for it; another spare follows
+		}
 	}
 	lull := time.AfterFunc(seal.Lull, work)
 	z.cancelSpare = func() {

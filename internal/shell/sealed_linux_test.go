@@ -139,6 +139,7 @@ func (s *site) reopen() *site {
 
 // prepared returns once a seal is ready.
 func (s *site) prepared() {
+	testkit.Must(s.t, s.Seal())
 	s.PrepareSeal()
 	s.sealer.spare <- <-s.sealer.spare
 }
