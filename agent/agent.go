@@ -21,7 +21,7 @@ import (
 type Options struct {
 	Model  Model
 	System string
-	// Instructions is the end of System that comes from the user and the project.
+	// Instructions is the part of System that comes from the user and the project.
 	Instructions string
 	// Situation and Nested, if set, are what the model is told as the work goes on.
 	Situation *knowledge.Situation

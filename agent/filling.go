@@ -2,7 +2,6 @@ package agent
 
 import (
 	"context"
-	"strings"
 
 	"rein/internal/llm"
 )
@@ -29,10 +28,10 @@ func (f Filling) Total() int {
 func (a *Agent) Filling(ctx context.Context) Filling {
 	l := a.current().mainLoop()
 	f := Filling{Tools: llm.Estimate(llm.Request{Tools: l.tools.Definitions()})}
-	f.System = llm.Estimate(llm.Request{System: strings.TrimSuffix(l.system, a.options.Instructions)})
-	f.Instructions = llm.Estimate(llm.Request{System: l.system}) - f.System
 	l.equip(ctx)
-	f.ServerTools = l.fixedTokens() - f.Total()
+	system := llm.Estimate(llm.Request{System: l.system})
+	f.Instructions = llm.Estimate(llm.Request{System: a.options.Instructions})
+	f.System, f.ServerTools = system-f.Instructions, l.fixedTokens()-system-f.Tools
 	f.Window, f.Full = int(l.model().window.Load()), l.fixedTokens()+l.share(fullShare)
 
 	l.conversation.mu.Lock()

@@ -219,7 +219,7 @@ func (q *question) edgeHints(inSteps bool) []string {
 	} else if q.whole() {
 		hints[0] += q.Theme.Muted.Render(" all of it")
 	}
-	if len(q.rules) > 0 {
+	if len(q.rules) > 0 && !q.forConversation {
 		hints[0] += q.Theme.Muted.Render(" and save " + words.Count(len(q.rules), "rule"))
 	}
 	return hints

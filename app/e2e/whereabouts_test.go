@@ -46,10 +46,14 @@ func TestStatusAndTheTitleOutlastAResume(t *testing.T) {
 
 func TestContextShowsWhatFillsTheWindow(t *testing.T) {
 	t.Parallel()
-	d := sitDown(t, costing("One.", 0))
+	f := bareFixture(t)
+	f.model = llmtest.Start(t, costing("One.", 0))
+	f.configure("provider = 'mine'\nmodel = 'm'\n[providers.mine]\ncontext_window = 10000\nbase_url = '" + f.model.URL + "'\n")
+	d := f.sit(80, 24)
 	d.say("first", "One.")
 	d.enter("/context")
-	d.WaitFor("About 2.1k", "System prompt", "Instructions", "Tools", "MCP tools", "Messages", "Tool output", "███")
+	d.WaitFor("About 2.1k of 10k tokens (21%)", "█░", "System prompt", "Instructions       0", "Tools", "MCP tools          0",
+		"Messages", "Tool output        0", "Free            7.9k   79%")
 }
 
 func TestABareResume(t *testing.T) {
