@@ -33,7 +33,7 @@ func (l *loop) rehearses() bool { return l.mayRehearse() && l.agent.options.Seal
 
 // sealLine ends the system prompt. With nobody there the first request follows at once and cannot wait, hence "where it can".
 func (l *loop) sealLine() string {
-	if !l.agent.sealTold.Load() && !(l.agent.options.Unattended && l.mayRehearse()) && !l.rehearses() {
+	if applies := l.agent.sealTold.Load() || l.agent.options.Unattended && l.mayRehearse() || l.rehearses(); !applies {
 		return ""
 	}
 	l.agent.sealTold.Store(true)
@@ -166,7 +166,7 @@ func (r *trial) describe() *tools.Rehearsed {
 func (r *trial) throwAway() (told string) {
 	if wall := r.wall(); wall != "" {
 		r.remark(wall)
-		told = "\n[It ran sealed, and " + wall + ", so this output may be wrong. It can run for real once a plan is approved.]"
+		told = "\n[It ran sealed, and " + wall + ", so this output may be wrong. For now it cannot run for real.]"
 	}
 	if !r.outcome.Empty() {
 		why := "It ran in a sealed copy and did not finish"

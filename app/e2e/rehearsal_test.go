@@ -248,7 +248,7 @@ func TestPlanModeRunsCommandsAndKeepsNothing(t *testing.T) {
 	f.run(0, "-p", "--plan", "--approve", "all", "go")
 	results := f.model.Last().Results()
 	testkit.Contains(t, results[0], "rewritten-2", "Plan mode is on, so nothing was changed", "a.txt, src/b.txt", "dist", "second")
-	testkit.Contains(t, results[1], "a local service", "once a plan is approved")
+	testkit.Contains(t, results[1], "a local service", "cannot run for real")
 	testkit.Contains(t, results[2], "Denied", "it needs the network", "commands such as tests")
 	testkit.Equal(t, f.bash("git status -s --ignored; git log --format=%s"), "?? script.sh\nfirst\n")
 	testkit.Equal(t, calls.Load(), 0)
