@@ -57,6 +57,8 @@ func bareFixture(t testing.TB) *fixture {
 	t.Helper()
 	home, err := filepath.EvalSymlinks(t.TempDir())
 	testkit.Must(t, err)
+	// A rein that is killed leaves its copies for the next start to remove, and the kernel closes a folder in each.
+	t.Cleanup(func() { _ = exec.Command("chmod", "-R", "u+rwx", filepath.Join(home, ".local/state/rein")).Run() })
 	f := &fixture{t: t, home: home, dir: filepath.Join(home, "project")}
 	testkit.Must(t, os.Mkdir(f.dir, 0o755))
 	f.env = []string{"HOME=" + home, "PATH=" + os.Getenv("PATH"), "TERM=xterm-256color", "COLORTERM=truecolor", "LANG=C.UTF-8"}
