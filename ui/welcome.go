@@ -26,8 +26,9 @@ func welcome(e *env, width int) []string {
 	if e.Suggestion != "" {
 		tips[0][1] = "Send the suggested prompt below"
 	}
+	column := max(theme.Width(tips[0][0]), theme.Width(tips[1][0])) + 2 // the user's own keys may be long
 	for _, tip := range tips {
-		lines = append(lines, layout.Hang(theme.Fit(th.Accent.Render(tip[0]), 11), theme.Wrap(th.Muted.Render(tip[1]), width-11))...)
+		lines = append(lines, layout.Hang(theme.Fit(th.Accent.Render(tip[0]), column), theme.Wrap(th.Muted.Render(tip[1]), width-column))...)
 	}
 	if p := e.protection; p != nil && p.Seal != nil {
 		lines = append(append(lines, ""), layout.Clamp(th.Muted.Render("Commands ask first, since there is no seal: "+oneLine(p.Seal.Error())), width, 4)...)
