@@ -36,6 +36,7 @@ type Options struct {
 	Gate          *approval.Gate
 	Sealer        Sealer         // nil if commands are not rehearsed
 	Codec         textfile.Codec // reads the files that a rehearsal changed
+	Unsaved       tools.Unsaved  // keeps rein from writing underneath an editor
 	SaveRules     func([]string) error
 	Checkpoints   *checkpoint.Store
 	Conversations string // the folder of saved conversations

@@ -97,6 +97,9 @@ func (l *loop) review(ctx context.Context, steps []*step, draft *tools.Draft) ([
 		verdict.Effect = approval.Allow
 	}
 	grant, err := first.permit(ctx, together, verdict)
+	if err == nil {
+		err = l.agent.spareUnsaved(ctx, grant.Files)
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -221,4 +221,6 @@ type Prompt struct {
 	ReadOnly bool
 	// Images are the paths of those that the user dropped. They are read unasked, unless a rule denies it.
 	Images []string
+	// Attachments come with their content, from an editor.
+	Attachments []Attachment
 }

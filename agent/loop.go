@@ -95,6 +95,9 @@ func (l *loop) listen(ctx context.Context, prompts []Prompt) (spoke bool) {
 		for _, path := range prompt.Images {
 			l.attachDropped(ctx, path)
 		}
+		for _, attachment := range prompt.Attachments {
+			l.attach(ctx, attachment)
+		}
 		for _, call := range prompt.Calls {
 			s := l.newStep(l.conversation.nextStep(), call)
 			s.byUser = true

@@ -205,6 +205,9 @@ func (r *trial) land(ctx context.Context) (told string, err error) {
 	if err != nil {
 		return "\n[Rehearsed only. Thrown away: " + r.listed() + "]", err
 	}
+	if err := r.agent.spareUnsaved(ctx, kept); err != nil {
+		return "", r.notLanded(err)
+	}
 	defer r.timed()()
 	landed, err := r.outcome.Land(ctx, r.agent.options.Checkpoints, r.mark(), kept)
 	if err != nil {

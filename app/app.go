@@ -35,6 +35,7 @@ type Start struct {
 	Planning   *bool       // nil leaves plan mode as the conversation has it
 	MaxSteps   int
 	Unattended bool // nobody can be asked
+	Unsaved    tools.Unsaved
 }
 
 // App is a project with an agent at work in it.
@@ -47,13 +48,14 @@ type App struct {
 	gate    *approval.Gate
 	shell   *shell.Shell
 	servers *mcp.Servers
+	unsaved tools.Unsaved
 	current atomic.Pointer[connection] // nil with a recorded model
 }
 
 // Start wires everything to an agent, and opens its conversation.
 func (p *Project) Start(ctx context.Context, start Start) (*App, error) {
 	p.Secrets().Start()
-	a, model := &App{Project: p}, start.Recorded
+	a, model := &App{Project: p, unsaved: start.Unsaved}, start.Recorded
 	if model == nil {
 		client, err := p.Connect("", "")
 		if err != nil {
@@ -107,7 +109,7 @@ func (p *Project) Start(ctx context.Context, start Start) (*App, error) {
 		Disabled:  disabled,
 
 		Gate: a.gate, SaveRules: p.Settings.SaveRules, Checkpoints: a.Store, Conversations: p.ConversationsDir(), Secrets: p.Secrets(),
-		Sealer: sealer, Codec: codec,
+		Sealer: sealer, Codec: codec, Unsaved: start.Unsaved,
 		MaxSteps: cmp.Or(start.MaxSteps, DefaultMaxSteps), Subagent: subagent, Unattended: start.Unattended,
 	})
 	if err := a.Agent.Open(conversation); err != nil {

@@ -21,7 +21,7 @@ func builtIn(files tools.FileOptions, sh *shell.Shell, timeout time.Duration) []
 }
 
 func (a *App) tools() []tools.Tool {
-	files := tools.FileOptions{Workspace: a.Workspace, Codec: a.Settings.Tools.Codec, Secrets: a.Secrets(), Hidden: a.gate.Hidden}
+	files := tools.FileOptions{Workspace: a.Workspace, Codec: a.Settings.Tools.Codec, Secrets: a.Secrets(), Hidden: a.gate.Hidden, Unsaved: a.unsaved}
 	return append(builtIn(files, a.shell, a.Settings.Tools.Timeout), a.Knowledge.Tools()...)
 }
 

@@ -93,6 +93,9 @@ func (d *Draft) open(tools fileTools, target fileTarget) (*draftFile, error) {
 	if err := tools.unmoved(target); err != nil {
 		return nil, err
 	}
+	if tools.Unsaved.Has(target.Real) {
+		return nil, ErrUnsaved
+	}
 	onDisk, err := tools.load(target, rel)
 	if err != nil {
 		return nil, err

@@ -22,6 +22,7 @@ type FileOptions struct {
 	Codec     textfile.Codec
 	Secrets   *secret.Keeper
 	Hidden    func(absPath string) bool // what no search or error may show
+	Unsaved   Unsaved
 }
 
 // fileTools is the file tools of one model.

@@ -44,6 +44,9 @@ func (f fileTools) read(ctx context.Context, target fileTarget, args readFileArg
 	if err := f.unmoved(target); err != nil {
 		return Result{}, err
 	}
+	if text, unsaved := f.Unsaved.text(target.Real); unsaved {
+		return f.readUnsaved(text, args)
+	}
 	file, info, err := textfile.Open(target.Real)
 	if err != nil {
 		return Result{}, err

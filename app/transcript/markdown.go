@@ -25,7 +25,7 @@ func Markdown(w io.Writer, events []agent.Event) error {
 		step := "**Step " + number(event)
 		switch event.Kind {
 		case agent.Prompted:
-			section("## You", when(event)+"\n\n"+fenced(event.Text))
+			section("## You", when(event)+"\n\n"+Fenced(event.Text))
 			fmt.Fprintln(out, "\n## rein")
 		case agent.Replied:
 			if thought := thought(event); thought != "" {
@@ -36,23 +36,23 @@ func Markdown(w io.Writer, events []agent.Event) error {
 			}
 		case agent.Acted:
 			if !rejudged(event) {
-				section(step+": Action**", fenced(call(event.Action)))
+				section(step+": Action**", Fenced(call(event.Action)))
 			}
 		case agent.Observed:
-			section(step+": Observation**", fenced(observation(event)))
+			section(step+": Observation**", Fenced(observation(event)))
 		case agent.Planned:
 			if design := design(event); design != "" {
 				section("**Design**", quoted(design))
 			}
 			if len(event.Plan.Steps) > 0 {
-				section("**Plan**", fenced(plan.Format(event.Plan.Steps)))
+				section("**Plan**", Fenced(plan.Format(event.Plan.Steps)))
 			}
 		case agent.Noticed, agent.Finished:
 			if event.Text != "" {
-				section("**Notice**", fenced(event.Text))
+				section("**Notice**", Fenced(event.Text))
 			}
 			if len(event.Changes) > 0 {
-				section("**Changed**", fenced(changed(event)))
+				section("**Changed**", Fenced(changed(event)))
 			}
 		default:
 		}
@@ -60,8 +60,8 @@ func Markdown(w io.Writer, events []agent.Event) error {
 	return out.Flush()
 }
 
-// fenced puts text in a code block that it cannot close.
-func fenced(body string) string {
+// Fenced puts text in a code block that it cannot close.
+func Fenced(body string) string {
 	body = strings.TrimRight(safetext.Clean(body), "\n")
 	longest, run := 2, 0
 	for _, r := range body {
@@ -88,7 +88,7 @@ func quoted(markdown string) string {
 		return ast.WalkContinue, nil
 	})
 	if live {
-		return fenced(markdown)
+		return Fenced(markdown)
 	}
 	return quote
 }

@@ -31,6 +31,10 @@ func (s *Settings) serverTokens() (tokens []string) {
 			}
 		}
 	}
+	return withoutPaths(tokens)
+}
+
+func withoutPaths(tokens []string) []string {
 	return slices.DeleteFunc(tokens, func(token string) bool {
 		if !filepath.IsAbs(token) {
 			return false

@@ -27,10 +27,17 @@ func Everything(t testing.TB, args ...string) config.MCPServer {
 	return install(t, "server-everything", args)
 }
 
-// install fetches a server into the temporary folder, where later runs find it.
 func install(t testing.TB, name string, args []string) config.MCPServer {
 	t.Helper()
-	dir := filepath.Join(os.TempDir(), fmt.Sprintf("rein-test-%d-%s-%s", os.Getuid(), name, version))
+	dir := Install(t, name+"-"+version, "@modelcontextprotocol/"+name+"@"+version)
+	script := filepath.Join(dir, "node_modules", "@modelcontextprotocol", name, "dist", "index.js")
+	return config.MCPServer{Command: "node", Args: append([]string{script}, args...)}
+}
+
+// Install fetches packages into a temporary folder of this name, where later runs find them, and returns it.
+func Install(t testing.TB, name string, packages ...string) string {
+	t.Helper()
+	dir := filepath.Join(os.TempDir(), fmt.Sprintf("rein-test-%d-%s", os.Getuid(), name))
 	lock := flock.New(dir + ".lock") // packages are tested side by side
 	if err := lock.Lock(); err != nil {
 		t.Fatal(err)
@@ -39,11 +46,11 @@ func install(t testing.TB, name string, args []string) config.MCPServer {
 	complete := filepath.Join(dir, "package-lock.json") // npm writes it last
 	if _, err := os.Stat(complete); err != nil {
 		npm := exec.Command("npm", "install", "--prefix", dir, "--cache", filepath.Join(dir, "cache"),
-			"--ignore-scripts", "--no-audit", "--no-fund", "@modelcontextprotocol/"+name+"@"+version)
+			"--ignore-scripts", "--no-audit", "--no-fund")
+		npm.Args = append(npm.Args, packages...)
 		if output, err := npm.CombinedOutput(); err != nil {
 			t.Fatalf("cannot install %s: %v\n%s", name, err, output)
 		}
 	}
-	script := filepath.Join(dir, "node_modules", "@modelcontextprotocol", name, "dist", "index.js")
-	return config.MCPServer{Command: "node", Args: append([]string{script}, args...)}
+	return dir
 }

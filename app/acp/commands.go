@@ -1,0 +1,235 @@
+package acp
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	sdk "github.com/coder/acp-go-sdk"
+
+	"rein/agent"
+	"rein/agent/knowledge"
+	"rein/internal/checkpoint"
+)
+
+// work starts a turn. It is nil after a command that has done all by itself.
+type work func()
+
+// invocation is a built-in command as the user sent it.
+type invocation struct {
+	*session
+	argument string
+	prompt   agent.Prompt // the whole message, with its attachments
+}
+
+// command is a slash command of rein's own. One with no hint takes no argument.
+type command struct {
+	name, hint, does string
+	run              func(invocation, context.Context) (work, error)
+}
+
+func builtIns() []command {
+	return []command{
+		{"undo", "", "Take back the file changes of the last turn", invocation.undo},
+		{"redo", "", "Apply again what was undone", invocation.redo},
+		{"diff", "", "Show all that this conversation changed", invocation.diff},
+		{"compact", "", "Summarise the conversation to free the context", invocation.compact},
+		{"plan", "task", "Turn plan mode on or off, or plan a task", invocation.plan},
+		{"review", "branch", "Review the uncommitted changes or a branch, and change nothing", invocation.reviewChanges},
+		{"btw", "question", "Ask a side question, which the conversation does not keep", invocation.aside},
+		{"init", "", "Draft an AGENTS.md for this project", invocation.draftInstructions},
+		{"model", "name", "List the models, or switch to one", invocation.model},
+		{"reasoning", "effort", "Set how hard the model thinks", invocation.reasoning},
+		{"mcp", "server", "Show the MCP servers, or reconnect one", invocation.servers},
+	}
+}
+
+func findBuiltIn(name string) (command, bool) {
+	for _, each := range builtIns() {
+		if strings.EqualFold(each.name, name) {
+			return each, true
+		}
+	}
+	return command{}, false
+}
+
+func isBuiltIn(name string) bool {
+	_, found := findBuiltIn(name)
+	return found
+}
+
+// yieldCommands renames the user's commands that have the name of one of rein's.
+func (s *session) yieldCommands() {
+	var notices []string
+	s.commands, notices = s.app.Knowledge.Commands.Yield(isBuiltIn)
+	s.app.Warn(strings.Join(notices, "\n"))
+}
+
+func (s *session) listCommands() {
+	var listed []sdk.AvailableCommand
+	add := func(name, hint, does string) {
+		mask := s.app.Secrets().Mask
+		entry := sdk.AvailableCommand{Name: name, Description: mask(does)}
+		if hint != "" {
+			entry.Input = &sdk.AvailableCommandInput{Unstructured: &sdk.UnstructuredCommandInput{Hint: mask(hint)}}
+		}
+		listed = append(listed, entry)
+	}
+	for _, each := range builtIns() {
+		add(each.name, each.hint, each.does)
+	}
+	for _, skill := range s.app.Knowledge.Skills {
+		if !isBuiltIn(skill.Name) {
+			add(skill.Name, "task", skill.Description)
+		}
+	}
+	for _, each := range s.commands {
+		add(each.Name, cmp.Or(each.Hint, "arguments"), each.Description)
+	}
+	s.send(sdk.SessionUpdate{AvailableCommandsUpdate: &sdk.SessionAvailableCommandsUpdate{AvailableCommands: listed}})
+}
+
+// interpret decides what a message is: a command, a skill or words for the model.
+func (s *session) interpret(ctx context.Context, prompt agent.Prompt) (work, error) {
+	text := strings.TrimSpace(prompt.Text)
+	word := strings.Fields(text)[0]
+	argument := strings.TrimSpace(text[len(word):])
+	name, slashed := strings.CutPrefix(word, "/")
+	if builtIn, found := findBuiltIn(name); slashed && found {
+		if argument != "" && builtIn.hint == "" {
+			return nil, errors.New(word + " takes no argument")
+		}
+		return builtIn.run(invocation{s, argument, prompt}, ctx)
+	}
+	var err error
+	if calls := knowledge.SkillCalls(s.app.Knowledge.Skills, text); calls != nil {
+		prompt.Calls = append(calls, prompt.Calls...)
+	} else if own, arguments, found := s.commands.Find(text); found {
+		prompt.Text, err = own.Expand(arguments)
+	} else if slashed && argument == "" && !strings.ContainsAny(name, "/.") {
+		err = errors.New("there is no command " + word + "; type / to see them")
+	}
+	return s.sending(prompt), err
+}
+
+func (s *session) sending(prompt agent.Prompt) work { return func() { s.app.Agent.Send(prompt) } }
+
+func (c invocation) undo(ctx context.Context) (work, error) {
+	return nil, c.restore(ctx, "undo", c.app.Agent.Undo)
+}
+
+func (c invocation) redo(ctx context.Context) (work, error) {
+	return nil, c.restore(ctx, "redo", c.app.Agent.Redo)
+}
+
+// restore carries out an undo or a redo. It asks first if that would leave files out.
+func (c invocation) restore(ctx context.Context, verb string, plan func() (*agent.Restore, error)) error {
+	restore, err := plan()
+	if errors.Is(err, checkpoint.ErrNothing) {
+		c.tell("There is nothing to " + verb + ".")
+		return nil
+	} else if err != nil {
+		return err
+	}
+	files := c.load(restore.Changes)
+	partly := len(restore.Conflicts) > 0
+	if partly {
+		left := append([]string{"These stay as they are: " + strings.Join(restore.Conflicts, ", ")}, restore.Notes...)
+		diffs, _ := c.diffs(files)
+		content := slices.Concat(prose(c.app.Secrets().Mask(strings.Join(left, "\n"))), diffs)
+		yes := sdk.PermissionOption{OptionId: allow, Kind: sdk.PermissionOptionKindAllowOnce, Name: "Go ahead"}
+		if c.confirm(ctx, fmt.Sprintf("Some files stand in the way: %s the rest?", verb), content, yes) != allow {
+			c.tell("Nothing was changed.")
+			return nil
+		}
+	}
+	if path := c.app.Agent.FirstUnsaved(ctx, files); path != "" {
+		return fmt.Errorf("%s has unsaved changes in the editor: save or revert it, and /%s again", path, verb)
+	}
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	return restore.Apply(partly)
+}
+
+func (c invocation) diff(context.Context) (work, error) {
+	changes, err := c.app.Agent.Changes()
+	if diffs, _ := c.diffs(c.load(changes)); len(diffs) > 0 {
+		c.showPage("All that this conversation changed", sdk.ToolCallStatusCompleted, diffs)
+	} else if err == nil {
+		c.tell("This conversation has changed no file.")
+	}
+	return nil, err
+}
+
+func (c invocation) compact(context.Context) (work, error) { return c.app.Agent.Compact, nil }
+
+func (c invocation) plan(context.Context) (work, error) {
+	if c.argument != "" {
+		c.app.Agent.SetPlanning(true)
+		c.prompt.Text = c.argument
+		return c.sending(c.prompt), nil
+	}
+	c.app.Agent.SetPlanning(!c.app.Agent.Planning())
+	c.tell(fmt.Sprintf("The mode is now %s.", c.mode()))
+	return nil, nil
+}
+
+func (c invocation) reviewChanges(ctx context.Context) (work, error) {
+	prompt, err := c.app.Review(ctx, c.argument)
+	prompt.Label = c.prompt.Label
+	return c.sending(prompt), err
+}
+
+func (c invocation) aside(ctx context.Context) (work, error) {
+	if c.argument == "" {
+		return nil, errors.New("/btw needs a question")
+	}
+	answer, err := c.app.Agent.Aside(ctx, c.argument, func(string) {})
+	if err == nil {
+		c.say(agent.Saying, answer)
+	}
+	return nil, err
+}
+
+func (c invocation) draftInstructions(context.Context) (work, error) {
+	c.prompt.Text = knowledge.InitPrompt
+	return c.sending(c.prompt), nil
+}
+
+func (c invocation) model(ctx context.Context) (work, error) {
+	if c.argument != "" {
+		err := c.app.UseModel("", c.argument)
+		c.tell("The model is " + c.app.Model() + ".")
+		return nil, err
+	}
+	c.tell("The model is " + c.app.Model() + ".")
+	models, err := c.app.Models(ctx, "")
+	if len(models) > 0 {
+		c.tell("/model NAME switches to one of: " + strings.Join(models, ", "))
+	}
+	return nil, err
+}
+
+func (c invocation) reasoning(context.Context) (_ work, err error) {
+	if c.argument != "" {
+		err = c.app.UseReasoning(c.argument)
+	}
+	c.tell("The effort is " + cmp.Or(c.app.Reasoning(), "left to the model") + ".")
+	return nil, err
+}
+
+func (c invocation) servers(ctx context.Context) (_ work, err error) {
+	if c.argument != "" {
+		err = c.app.Reconnect(ctx, c.argument)
+	}
+	var lines []string
+	for _, server := range c.app.Servers() {
+		lines = append(lines, server.String())
+	}
+	c.tell(cmp.Or(strings.Join(lines, "\n"), "There are no MCP servers."))
+	return nil, err
+}
