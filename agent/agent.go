@@ -9,6 +9,7 @@ import (
 
 	"golang.org/x/sync/semaphore"
 
+	"rein/agent/hooks"
 	"rein/agent/knowledge"
 	"rein/approval"
 	"rein/internal/checkpoint"
@@ -37,6 +38,7 @@ type Options struct {
 	Sealer        Sealer         // nil if commands are not rehearsed
 	Codec         textfile.Codec // reads the files that a rehearsal changed
 	Unsaved       tools.Unsaved  // keeps rein from writing underneath an editor
+	Hooks         hooks.Runner
 	SaveRules     func([]string) error
 	Checkpoints   *checkpoint.Store
 	Conversations string // the folder of saved conversations

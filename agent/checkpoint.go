@@ -19,8 +19,10 @@ import (
 const maxNamed = 10
 
 // mark says whose changes these are. A sub-agent's belong to the step that delegated, since only that can be rewound.
-func (s *step) mark() checkpoint.Mark {
-	return checkpoint.Mark{Conversation: s.conversation.file.ID, Turn: s.turn.number, Step: cmp.Or(s.thread.parent, s.number)}
+func (s *step) mark() checkpoint.Mark { return s.markOf(s.number) }
+
+func (l *loop) markOf(step int) checkpoint.Mark {
+	return checkpoint.Mark{Conversation: l.conversation.file.ID, Turn: l.turn.number, Step: cmp.Or(l.thread.parent, step)}
 }
 
 // checkpoint records whatever changes in the workspace until end is called, and after that for a job that is left running.
@@ -98,7 +100,7 @@ func (s *step) names(changes []change.Change) string {
 	for i, c := range changes {
 		switch {
 		case holdsNext(changes, i):
-		case len(names) == maxNamed || s.agent.options.Gate.Hidden(filepath.Join(s.agent.options.Folder, c.Path)):
+		case len(names) == maxNamed || s.agent.options.Gate.Hidden(s.abs(c)):
 			unnamed++
 		default:
 			names = append(names, describe(c))

@@ -19,6 +19,7 @@ type conversation struct {
 	tools     []tools.Tool
 	lastStep  atomic.Int64
 	takeBacks takeBacks
+	started   bool // the SessionStart hooks have run
 
 	mu      sync.Mutex // keeps the file, the threads and the reader in one order
 	file    *history.File

@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -73,7 +74,7 @@ func (l *loop) settle(ctx context.Context, steps []*step, draft *tools.Draft) {
 		draft.Landed()
 	}
 	for i, s := range steps {
-		s.choice = steps[0].choice
+		s.choice, s.landedBefore = steps[0].choice, steps[i+1:]
 		switch {
 		case err != nil:
 			s.finish(ctx, tools.Result{}, err)
@@ -91,6 +92,7 @@ func (l *loop) review(ctx context.Context, steps []*step, draft *tools.Draft) ([
 	together := &tools.Action{Kind: tools.Write, Title: draft.Title(), Subject: tools.Subject{Files: draft.Files()}}
 	for _, s := range steps {
 		together.Paths, first.joined = append(together.Paths, s.action.Paths...), append(first.joined, s.number)
+		first.hookAsks = cmp.Or(first.hookAsks, s.hookAsks)
 	}
 	verdict := first.judge(ctx, together)
 	if len(together.Files) == 0 { // the edits cancel out

@@ -152,7 +152,7 @@ type Outcome struct {
 	Status  Status        `json:"status"`
 	Choice  Choice        `json:"choice,omitempty"`
 	Summary string        `json:"summary,omitempty"` // a few words; for a rejection, the user's reason
-	Note    string        `json:"note,omitempty"`    // of a rehearsal: the build output that landed, its wall, or what was thrown away
+	Note    string        `json:"note,omitempty"`    // what a hook did; of a rehearsal, the build output that landed, its wall, or what was thrown away
 	Elapsed time.Duration `json:"elapsed,omitempty"` // without the wait for the user
 	Images  []llm.Image   `json:"images,omitempty"`
 }
@@ -174,13 +174,14 @@ type Reason string
 
 // The reasons for which a turn ends.
 const (
-	Completed   Reason = "completed"
-	Errored     Reason = "error"
-	Interrupted Reason = "interrupted"
-	StepLimit   Reason = "step_limit"
-	OutputLimit Reason = "output_limit"
-	Looping     Reason = "loop"
-	Unapproved  Reason = "unapproved" // something needed approval, and nobody was there
+	Completed     Reason = "completed"
+	Errored       Reason = "error"
+	Interrupted   Reason = "interrupted"
+	StepLimit     Reason = "step_limit"
+	OutputLimit   Reason = "output_limit"
+	Looping       Reason = "loop"
+	Unapproved    Reason = "unapproved" // something needed approval, and nobody was there
+	StoppedByHook Reason = "hook"
 )
 
 // Review is a question to the user. Exactly one Decision goes to Answer, which never blocks.

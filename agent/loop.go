@@ -24,7 +24,10 @@ type loop struct {
 // converse answers the user's prompts.
 func (l *loop) converse(ctx context.Context, prompts []Prompt) ending {
 	l.turn.readOnly = prompts[0].ReadOnly
-	if !l.listen(ctx, prompts) {
+	switch spoke := l.listen(ctx, prompts); {
+	case !spoke && l.turn.blocked:
+		return ending{StoppedByHook, "The message was not sent."}
+	case !spoke:
 		return endedBy(ctx, ctx.Err())
 	}
 	l.equip(ctx)
@@ -44,6 +47,9 @@ func (l *loop) equip(ctx context.Context) {
 func (l *loop) run(ctx context.Context) ending {
 	var repeats repeatWatch
 	for taken := 0; taken < l.maxSteps; {
+		if halted := l.turn.halted.Load(); halted != nil {
+			return *halted
+		}
 		l.tools = l.tools.OfferedTo(l.model().client.Options().Model)
 		l.tellTakeBacks()
 		if l.mayRehearse() && (taken > 0 || !l.agent.options.Unattended) { // a script's one question pays for no seal
@@ -62,12 +68,16 @@ func (l *loop) run(ctx context.Context) ending {
 			return endedBy(ctx, ctx.Err())
 		case l.sub == nil && l.turn.proposed.Load():
 			return ending{reason: Completed}
+		case l.turn.halted.Load() != nil:
+			return *l.turn.halted.Load()
 		case l.sub == nil && !l.turn.readOnly && l.listen(ctx, l.agent.dequeue(ctx)):
 			repeats, taken = repeatWatch{}, 0 // the user has spoken, so this is new work
 		case len(calls) == 0 && reply.Cut:
 			return ending{OutputLimit, "The answer was cut off at the model's output limit. Ask it to go on, or raise max_tokens."}
 		case len(calls) == 0:
-			return ending{reason: Completed}
+			if end, done := l.stop(ctx, reply.Message.Text); done {
+				return end
+			}
 		case count >= repeatsToStop:
 			return ending{Looping, "Stopped: the model kept repeating the same calls with the same results."}
 		case count == repeatsToNudge:
@@ -82,14 +92,13 @@ func (l *loop) run(ctx context.Context) ending {
 func (l *loop) listen(ctx context.Context, prompts []Prompt) (spoke bool) {
 	for _, prompt := range prompts {
 		if prompt.Text = l.agent.options.Secrets.MaskTyped(prompt.Text); prompt.Text != "" {
-			l.tellSituation(ctx)
-			l.tellRestores()
-			l.tellPlanMode()
 			said := Event{Kind: Prompted, Text: prompt.Text}
 			if typed := l.agent.options.Secrets.MaskTyped(prompt.Label); typed != prompt.Text {
 				said.Typed = typed
 			}
-			l.emit(said)
+			if !l.submit(ctx, said) {
+				continue
+			}
 			spoke = true
 		}
 		for _, path := range prompt.Images {

@@ -23,6 +23,7 @@ func (a *Agent) Ask(ctx context.Context, asker string, question tools.Question) 
 // askUser is [tools.Grant.Ask]. The wait counts neither as the step's time nor as a sub-agent's.
 func (s *step) askUser(ctx context.Context, question tools.Question) (answer string, err error) {
 	defer func(start time.Time) { s.elapsed -= time.Since(start) }(time.Now())
+	defer s.notifyWaiting(ctx, "elicitation_dialog", "rein has a question: "+question.Text)()
 	err = s.wait(func() (err error) {
 		answer, err = s.agent.ask(ctx, Event{Step: s.number, Parent: s.thread.parent, Question: &Question{Question: question}})
 		return err

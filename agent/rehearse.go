@@ -143,7 +143,7 @@ func (r *trial) couldLand() bool {
 }
 
 // remark adds to the note on the step's line.
-func (r *trial) remark(text string) { r.note = strings.Trim(r.note+"; "+text, "; ") }
+func (s *step) remark(text string) { s.note = strings.Trim(s.note+"; "+text, "; ") }
 
 // wall names the first walls. It may name a hidden file, as the command's own error did.
 func (r *trial) wall() string {

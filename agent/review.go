@@ -86,6 +86,7 @@ func (s *step) ask(ctx context.Context, action *tools.Action, verdict approval.V
 		s.tellUndoLimits()
 	}
 	s.show(Event{Kind: Asking, Step: s.number, Steps: s.joined, Review: review})
+	defer s.notifyWaiting(ctx, "permission_prompt", "rein needs your approval: "+s.call.Name+" "+action.Title)()
 
 	var decision Decision
 	err := s.wait(func() error {

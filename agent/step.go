@@ -45,6 +45,10 @@ type step struct {
 	elapsed     time.Duration
 	changes     []change.Change
 	observation Event
+
+	hookAsks     string   // why a hook wants the user asked
+	fromHooks    []string // what hooks add to its result
+	landedBefore []*step  // the later edits that were written together with it
 }
 
 func (l *loop) newStep(number int, call llm.Call) *step {
@@ -82,13 +86,17 @@ func (s *step) finish(ctx context.Context, result tools.Result, err error) {
 		s.announce(&tools.Action{}, approval.Verdict{})
 	}
 	status, text := s.conclude(ctx, result, err)
+	text += s.changesNote()
+	if err == nil {
+		s.afterCall(ctx, result)
+	}
 	if refused, ok := errors.AsType[refusal](err); ok {
 		result.Summary = refused.comment
 	}
 	s.stopLaterCalls(status)
 	s.observation = Event{
 		Kind: Observed, Step: s.number, Changes: s.changes,
-		Text:    s.bound(text+s.changesNote(), tools.MaxResult+1000), // a tool that keeps its own limit is left whole
+		Text:    s.bound(text, tools.MaxResult+1000) + s.hooksNote(), // a tool that keeps its own limit is left whole
 		Outcome: &Outcome{Status: status, Choice: s.choice, Summary: result.Summary, Note: s.note, Elapsed: s.elapsed, Images: result.Images},
 	}
 	s.emit(s.observation)
@@ -122,6 +130,11 @@ func (s *step) bound(text string, size int) string {
 func (s *step) admit(ctx context.Context, action *tools.Action) (approval.Verdict, error) {
 	s.call.Args = cmp.Or(action.Understood, s.call.Args)
 	held := s.heldBack(ctx, action)
+	if held == nil {
+		if err := s.beforeCall(ctx, action); err != nil {
+			return approval.Verdict{}, err
+		}
+	}
 	verdict := s.judge(ctx, action)
 	if held != nil && s.passable(verdict) { // otherwise its own refusal tells the model more
 		s.announce(action, approval.Verdict{})
@@ -176,7 +189,7 @@ func (s *step) judge(ctx context.Context, action *tools.Action) approval.Verdict
 		return approval.Verdict{Effect: approval.Allow, Reason: "you typed it", ReadOnly: verdict.ReadOnly, Confine: shell.Unconfined}
 	}
 	verdict.Rehearse = verdict.Rehearse && !s.rehearsed
-	return s.agent.withAcceptedEdits(verdict)
+	return s.withHookQuestion(s.agent.withAcceptedEdits(verdict))
 }
 
 func (s *step) announce(action *tools.Action, verdict approval.Verdict) {

@@ -55,6 +55,7 @@ func (l *loop) summarise(ctx context.Context, step int, cause summaryCause) erro
 	}
 	event.Text = text
 	l.emit(event)
+	l.tellSessionStart(ctx, "compact")
 	if err == nil {
 		l.addUsage(0, sent, reply)
 	}

@@ -20,6 +20,11 @@ type turn struct {
 	// With nobody there to ask: something was refused, or a plan was proposed, which ends the turn.
 	refused, proposed atomic.Bool
 
+	// What hooks did: ended the turn, blocked a message, sent the model back to work.
+	halted   atomic.Pointer[ending]
+	blocked  bool
+	sentBack int
+
 	mu      sync.Mutex
 	changes []change.Change
 	jobs    []*checkpoint.Job
@@ -115,6 +120,8 @@ func (a *Agent) start(work func(context.Context, *loop) ending) {
 		a.interrupt = nil
 		if prompts := a.takeForTurn(); len(prompts) > 0 {
 			a.start(func(ctx context.Context, l *loop) ending { return l.converse(ctx, prompts) })
+		} else {
+			l.notifyIdle(end)
 		}
 	})
 }

@@ -15,6 +15,7 @@ import (
 
 	"rein/agent"
 	"rein/agent/history"
+	"rein/agent/hooks"
 	"rein/agent/knowledge"
 	"rein/approval"
 	"rein/internal/checkpoint"
@@ -109,6 +110,7 @@ func (p *Project) Start(ctx context.Context, start Start) (*App, error) {
 		Disabled:  disabled,
 
 		Gate: a.gate, SaveRules: p.Settings.SaveRules, Checkpoints: a.Store, Conversations: p.ConversationsDir(), Secrets: p.Secrets(),
+		Hooks:  hooks.Runner{Hooks: p.Settings.Hooks, Shell: a.shell, Folder: root, Secrets: p.Secrets()},
 		Sealer: sealer, Codec: codec, Unsaved: start.Unsaved,
 		MaxSteps: cmp.Or(start.MaxSteps, DefaultMaxSteps), Subagent: subagent, Unattended: start.Unattended,
 	})

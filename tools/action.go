@@ -9,6 +9,7 @@ import (
 	"rein/internal/secret"
 	"rein/internal/shell"
 	"rein/internal/shell/seal"
+	"rein/tools/patch"
 )
 
 // Kind is what an action does, as far as the gate cares.
@@ -37,6 +38,7 @@ type Action struct {
 	Understood string
 
 	Paths       []Path             // Read, Write
+	Patch       []patch.Operation  // Write: set for a patch; Paths has each one's path, and then where it moves to
 	Dir         string             // Run: the real, absolute folder in which it starts; empty for the workspace
 	Background  bool               // Run: it goes on as a job
 	Unsandboxed bool               // Run

@@ -40,7 +40,7 @@ func (f fileTools) patchAction(sent patch.Sent) (*Action, error) {
 	if err != nil {
 		return nil, err
 	}
-	action, operations, titles := &Action{Kind: Write}, make([]patchOperation, len(parsed)), []string{}
+	action, operations, titles := &Action{Kind: Write, Patch: parsed}, make([]patchOperation, len(parsed)), []string{}
 	for i, operation := range parsed {
 		o := &operations[i]
 		o.Operation = operation

@@ -34,7 +34,11 @@ type fileTools struct {
 // Files returns the file tools. Each call's tools remember on their own what their model has read.
 func Files(options FileOptions) []Tool {
 	f := fileTools{options, newSeenFiles()}
-	return []Tool{f.listDir(), f.readFile(), f.glob(), f.grep(), f.writeFile(), f.editFile(), f.applyPatch()}
+	all := []Tool{f.listDir(), f.readFile(), f.glob(), f.grep(), f.writeFile(), f.editFile(), f.applyPatch()}
+	for i := range all {
+		all[i].seen = f.seen
+	}
+	return all
 }
 
 // fileTarget is the path that a call names.

@@ -44,6 +44,7 @@ type Tool struct {
 
 	unlisted    bool                              // it works, but the model is not told of it
 	fromCommand func(patch.Sent) (*Action, error) // of apply_patch alone
+	seen        *seenFiles                        // of the file tools
 }
 
 // Define makes a tool whose arguments are the fields of Args. A field is optional when

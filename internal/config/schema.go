@@ -26,6 +26,7 @@ const (
 	list
 	arguments // must be written as a list
 	rules     // ${VAR} is plain text
+	code      // a single value in which ${VAR} is plain text, or left to the shell
 )
 
 func (f form) takesList() bool { return f == list || f == arguments || f == rules }
@@ -35,11 +36,12 @@ func (f form) trimmed() bool { return f != verbatim && !f.takesList() }
 
 func (e entry) is(f form) bool { return e.setting != nil && e.setting.form == f }
 
-// A target is what a value is set on. Each setting uses one of the first three fields.
+// A target is what a value is set on. Each setting uses one of the pointers.
 type target struct {
 	settings *Settings
 	options  *llm.Options
 	server   *MCPServer
+	hook     *Hook
 	name     string // the last part of the entry's path
 	where    string
 }
@@ -55,7 +57,7 @@ var (
 	ToolCallModes = []string{"native", "text"}
 )
 
-var schema = []setting{
+var schema = append([]setting{
 	{"provider", single, nil},
 	{"model", single, nil},
 	{"approve", single, func(t target, v string) error { return oneOf(&t.settings.Approve, v, ApproveModes...) }},
@@ -98,7 +100,7 @@ var schema = []setting{
 	{"mcp.*.env.*", verbatim, func(t target, v string) error { return put(&t.server.Env, t.name, v) }},
 	{"mcp.*.url", single, func(t target, v string) error { t.server.URL = v; return nil }},
 	{"mcp.*.headers.*", single, func(t target, v string) error { return put(&t.server.Headers, t.name, v) }},
-}
+}, hookSchema()...)
 
 // set applies one value whose variables are expanded. An empty single value is not set.
 func (e entry) set(v value, t target) error {

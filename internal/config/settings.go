@@ -19,6 +19,7 @@ type Settings struct {
 	Tools    Tools
 	Subagent Subagent
 	MCP      map[string]MCPServer
+	Hooks    []Hook
 
 	// LeftOut is what rein would use of the workspace's files but left out: a line each, keys masked.
 	LeftOut []string
@@ -162,6 +163,9 @@ func (s *Settings) resolve() error {
 		}
 	}
 	if err := s.resolveServers(); err != nil {
+		return err
+	}
+	if err := s.resolveHooks(); err != nil {
 		return err
 	}
 	s.LeftOut = s.describeUntrusted(s.needsDotenv())

@@ -24,7 +24,7 @@ func parseSettings(name string, text []byte) (layer, error) {
 func parseTOML(name string, text []byte) (layer, error) {
 	var parser unstable.Parser
 	parser.Reset(text)
-	f := flattener{lineCounter: lineCounter{file: name, text: text}}
+	f := flattener{lineCounter: lineCounter{file: name, text: text}, hooks: map[string]int{}}
 	var table []string
 	for parser.NextExpression() {
 		node := parser.Expression()
@@ -35,11 +35,17 @@ func parseTOML(name string, text []byte) (layer, error) {
 			}
 		case unstable.Table:
 			header := f.key(nil, node)
+			if isHookTable(header.path) {
+				return layer{}, notAHookTable(header)
+			}
 			header.table, table = true, header.path
 			f.entries = append(f.entries, header)
 		default:
-			header := f.key(nil, node)
-			return layer{}, fmt.Errorf("%s: rein has no lists of tables; write [%s] with single brackets", header.where, header.name())
+			header, err := f.listedTable(f.key(nil, node))
+			if err != nil {
+				return layer{}, err
+			}
+			table, f.entries = header.path, append(f.entries, header)
 		}
 	}
 	if fault, ok := errors.AsType[*unstable.ParserError](parser.Error()); ok {
@@ -68,6 +74,7 @@ func explainSyntax(message string, rest []byte) string {
 type flattener struct {
 	lineCounter
 	entries []entry
+	hooks   map[string]int // how many tables each event has so far
 }
 
 func (f *flattener) key(table []string, node *unstable.Node) entry {
@@ -83,6 +90,9 @@ func (f *flattener) keyValue(table []string, node *unstable.Node) error {
 	e := f.key(table, node)
 	if len(e.path) > maxDepth {
 		return fmt.Errorf("%s: no setting is nested this deep", e.where)
+	}
+	if isHookTable(e.path) && !isHookTable(table) {
+		return notAHookTable(e)
 	}
 	items := []*unstable.Node{node.Value()}
 	switch node.Value().Kind {

@@ -47,7 +47,7 @@ func (e entry) readValues() error {
 	}
 	for i := range e.values {
 		v := &e.values[i]
-		v.literal = e.is(rules)
+		v.literal = e.is(rules) || e.is(code)
 		if e.is(apiKey) {
 			v.text = withBraces(v.text)
 		}
@@ -57,7 +57,7 @@ func (e entry) readValues() error {
 
 // check tries the values that name no variable. The others are checked when they are used.
 func (e entry) check() error {
-	scratch := target{settings: &Settings{}, options: &llm.Options{}, server: &MCPServer{}}
+	scratch := target{settings: &Settings{}, options: &llm.Options{}, server: &MCPServer{}, hook: &Hook{}}
 	for _, v := range e.values {
 		if len(v.references()) > 0 {
 			continue

@@ -79,6 +79,9 @@ func allow(ruleset int, path string, access uint64) bool {
 		return false
 	}
 	defer unix.Close(fd)
+	if stat := new(unix.Stat_t); unix.Fstat(fd, stat) == nil && stat.Mode&unix.S_IFMT != unix.S_IFDIR {
+		access &= landlock.AccessFSWriteFile | landlock.AccessFSTruncate // the other rights are refused for a file
+	}
 	return landlock.LandlockAddPathBeneathRule(ruleset, &landlock.PathBeneathAttr{AllowedAccess: access, ParentFd: fd}, 0) == nil
 }
 

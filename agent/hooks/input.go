@@ -1,0 +1,94 @@
+package hooks
+
+import (
+	"bytes"
+	"encoding/json"
+	"regexp"
+	"slices"
+
+	"rein/internal/config"
+	"rein/internal/secret"
+)
+
+// Session says which conversation a hook runs for.
+type Session struct {
+	ID         string `json:"session_id"`
+	Transcript string `json:"transcript_path"`
+	Mode       string `json:"permission_mode"`
+}
+
+// Input is the object that a hook reads on stdin. The runner fills in the first three fields.
+type Input struct {
+	Session
+	Event config.HookEvent `json:"hook_event_name"`
+	Cwd   string           `json:"cwd"`
+
+	Source string `json:"source,omitempty"` // SessionStart
+	Prompt string `json:"prompt,omitempty"` // UserPromptSubmit
+
+	Tool      string    `json:"tool_name,omitempty"`
+	CallID    string    `json:"tool_use_id,omitempty"`
+	Arguments object    `json:"tool_input,omitzero"`
+	Response  *Response `json:"tool_response,omitempty"` // PostToolUse
+
+	SentBack *bool  `json:"stop_hook_active,omitempty"` // Stop
+	Answer   string `json:"last_assistant_message,omitempty"`
+
+	Message string `json:"message,omitempty"` // Notification
+	Type    string `json:"notification_type,omitempty"`
+
+	File string `json:"-"` // the real path that a call works on
+}
+
+// Response is what came of a call.
+type Response struct {
+	Success bool   `json:"success"`
+	Output  string `json:"output"`
+	Stdout  string `json:"stdout,omitempty"`   // a command's Output again, where scripts look for it
+	File    string `json:"filePath,omitempty"` // likewise
+}
+
+// object is JSON of any shape, as a server's tool may take.
+type object map[string]any
+
+func parseObject(text []byte) object {
+	parsed := object{}
+	decoder := json.NewDecoder(bytes.NewReader(text))
+	decoder.UseNumber()
+	if decoder.Decode(&parsed) != nil || parsed == nil {
+		return object{}
+	}
+	return parsed
+}
+
+// matches tries a matcher on the tool's names, the source or the type. It means nothing to the other events.
+func (in Input) matches(matcher *regexp.Regexp) bool {
+	subject := in.Tool + in.Source + in.Type // an event has at most one
+	return matcher == nil || subject == "" || slices.ContainsFunc(append(otherNames(in.Tool), subject), matcher.MatchString)
+}
+
+// encode masks each text by itself, since an escape could hide a secret, and a mask could break the syntax.
+func (in Input) encode(secrets *secret.Keeper) []byte {
+	plain, _ := json.Marshal(in) // it holds only text, and what was JSON before
+	var line bytes.Buffer
+	encoder := json.NewEncoder(&line)
+	encoder.SetEscapeHTML(false) // a script that greps for && finds it
+	_ = encoder.Encode(masked(map[string]any(parseObject(plain)), secrets))
+	return line.Bytes()
+}
+
+func masked(value any, secrets *secret.Keeper) any {
+	switch value := value.(type) {
+	case string:
+		return secrets.Mask(value)
+	case []any:
+		for i, item := range value {
+			value[i] = masked(item, secrets)
+		}
+	case map[string]any:
+		for name, item := range value {
+			value[name] = masked(item, secrets)
+		}
+	}
+	return value
+}
