@@ -81,5 +81,9 @@ func (s *step) learn(ctx context.Context, action *tools.Action) error {
 	for _, changed := range s.changes {
 		about.Paths = append(about.Paths, filepath.Join(s.agent.options.Folder, changed.Path))
 	}
+	if s.ran && action.Kind == tools.Run { // its output has been masked already
+		s.agent.options.Secrets.LearnFiles(about.Paths)
+		return nil
+	}
 	return s.agent.options.Secrets.Learn(ctx, about)
 }

@@ -5,7 +5,10 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
+
+	"rein/internal/textfile"
 )
 
 // Change is one line of git's short status.
@@ -18,9 +21,12 @@ type Change struct {
 // Status lists what differs from HEAD in dir, a folder of the repository at root.
 // It takes no lock, and runs no program that the repository's settings name.
 func Status(ctx context.Context, root, dir string) ([]Change, error) {
-	args, err := withoutFilters(ctx, dir)
-	if err != nil {
-		return nil, err
+	var args []string
+	if mayNamePrograms(root) {
+		var err error
+		if args, err = withoutFilters(ctx, dir); err != nil {
+			return nil, err
+		}
 	}
 	args = append(args,
 		"-c", "core.hooksPath="+os.DevNull,
@@ -41,6 +47,15 @@ func Status(ctx context.Context, root, dir string) ([]Change, error) {
 		}
 	}
 	return changes, nil
+}
+
+// mayNamePrograms reports whether a repository's own settings could have git run a filter. Few do, and asking git costs a process.
+func mayNamePrograms(root string) bool {
+	data, err := textfile.ReadFile(filepath.Join(CommonDir(root), "config"), 1<<20)
+	settings := strings.ToLower(string(data))
+	return err != nil || slices.ContainsFunc([]string{"[filter", "[include", "[lfs", "worktreeconfig"}, func(word string) bool {
+		return strings.Contains(settings, word)
+	})
 }
 
 // withoutFilters returns the options that switch off every filter in git's settings.

@@ -57,7 +57,7 @@ type Keeper struct {
 	folders folderCache
 
 	mu        sync.Mutex
-	files     map[string]stamp // every file that is learnt from, as it was when it was read
+	files     map[string]watched // every file that is learnt from
 	histories map[string]*history
 	firstLook *task
 	lastLook  *task
@@ -65,7 +65,7 @@ type Keeper struct {
 
 // NewKeeper returns a keeper. It reads nothing until it is started or used.
 func NewKeeper(options Options) *Keeper {
-	k := &Keeper{options: options, created: time.Now(), files: map[string]stamp{}, histories: map[string]*history{}}
+	k := &Keeper{options: options, created: time.Now(), files: map[string]watched{}, histories: map[string]*history{}}
 	k.life, k.end = context.WithCancel(context.Background())
 	return k
 }
@@ -162,11 +162,7 @@ func (k *Keeper) Learn(ctx context.Context, step Step) error {
 	k.begin.Do(k.firstGlance)
 	words := wordsOf(step.Command)
 	paths := k.pathsAmong(words, step.Dir)
-	for _, path := range slices.Concat(step.Paths, paths) {
-		if kindOf(path) != ordinary {
-			k.watch(path)
-		}
-	}
+	k.watchSecret(slices.Concat(step.Paths, paths))
 	var needed []*history
 	if couldPrintHistory(words) {
 		for _, root := range repositoriesOf(paths) {
@@ -183,6 +179,13 @@ func (k *Keeper) Learn(ctx context.Context, step Step) error {
 	return nil
 }
 
+// LearnFiles learns from those of the paths that are secret files, and looks for no others.
+func (k *Keeper) LearnFiles(paths []string) {
+	if k != nil && k.watchSecret(paths) {
+		k.readChanged(maxFileSize)
+	}
+}
+
 // look finds the secret files within reach, reads all known ones that have changed, and reports whether it missed none.
 func (k *Keeper) look(limit reach) (whole bool) {
 	whole = k.options.Workspace == "" || k.folders.walk(k.life, k.options.Workspace, limit, isOwnFolder, func(f *folder) {
@@ -190,27 +193,7 @@ func (k *Keeper) look(limit reach) (whole bool) {
 			k.watch(path)
 		}
 	})
-	k.mu.Lock()
-	files := maps.Clone(k.files)
-	k.mu.Unlock()
-	for path, read := range files {
-		now, err := stampOf(path)
-		if err != nil || now == read || now.size > maxFileSize {
-			continue
-		}
-		if now.size > limit.fileSize {
-			whole = false
-			continue
-		}
-		settled := now.settled()
-		k.values.add(valuesOfFile(path, kindOf(path), k.project()))
-		if settled { // only now, or a look beside this one would go ahead without the values
-			k.mu.Lock()
-			k.files[path] = now
-			k.mu.Unlock()
-		}
-	}
-	return whole
+	return k.readChanged(limit.fileSize) && whole
 }
 
 // lookInBackground starts a full look unless one is under way or has just ended, and returns the first one ever.
@@ -235,21 +218,13 @@ func isOwnFolder(dir string) bool {
 	return !hasEnding(filepath.ToSlash(dir), "/go/pkg/mod", "/.cargo/registry", "/.m2/repository", "/.gradle/caches")
 }
 
-func (k *Keeper) watch(path string) {
-	k.mu.Lock()
-	defer k.mu.Unlock()
-	if _, known := k.files[path]; !known {
-		k.files[path] = stamp{}
-	}
-}
-
 // historyOf returns the history of the repository at root, whose settings are learnt from as well.
 func (k *Keeper) historyOf(root string) *history {
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	if k.histories[root] == nil {
 		k.histories[root] = newHistory(k, root)
-		k.files[filepath.Join(repo.CommonDir(root), "config")] = stamp{}
+		k.files[filepath.Join(repo.CommonDir(root), "config")] = watched{}
 	}
 	return k.histories[root]
 }

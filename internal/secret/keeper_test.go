@@ -150,6 +150,24 @@ func TestChangedFilesAreLearntAgainAndNothingIsForgotten(t *testing.T) {
 	shows(t, k, "a-packages-fixture")
 }
 
+func TestAFileThatWasMissingIsLearntOnceItIsThere(t *testing.T) {
+	w := newWorld(t, map[string]string{"../.config/other": "", "../vault/other": ""})
+	testkit.Must(t, os.Symlink("vault/netrc", w.path("../.netrc")))
+	for _, dir := range []string{"..", "../.config"} {
+		testkit.Eventually(t, "the folder has settled", func() bool { return secret.Settled(w.path(dir)) })
+	}
+	k := w.keeper()
+	for _, c := range []struct{ name, text, value string }{
+		{"../vault/netrc", "machine a login b password %s\n", "q7Lw2Zx9Tr4Kp1Vb"},
+		{"../.config/gh/hosts.yml", "oauth_token: %s\n", "m3Hs8Yd5Nc6Fj0Ga"},
+		{"../.aws/credentials", "aws_secret_access_key = %s\n", "u9Bt4Re7Xk2Wq5Lz"},
+	} {
+		w.write(c.name, fmt.Sprintf(c.text, c.value))
+		k.Refresh()
+		hides(t, k, c.value)
+	}
+}
+
 func TestAStepLearnsFromTheFilesThatItNames(t *testing.T) {
 	w := newWorld(t, map[string]string{
 		"../a/.env": "TOKEN=by-its-path", "../b/.env": "TOKEN=after-a-cd", "../c/.env.local": "TOKEN=by-a-pattern", "../d/.env": "TOKEN=from-the-home",

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -24,6 +25,8 @@ type Job struct {
 
 	process      *Process
 	output, live buffer
+	learning     sync.Mutex
+	unlearnt     atomic.Bool // it has printed since secrets were last looked for
 	done         chan struct{}
 	status       int
 	cell         *seal.Cell // nil unless it is sealed
@@ -149,11 +152,22 @@ func (j *Job) Await(ctx context.Context, pause, burst time.Duration) {
 
 // Report returns the job's state and takes its new output.
 func (j *Job) Report() Report {
-	if j.Running() {
+	running := j.Running()
+	j.learn()
+	if running {
 		return Report{Output: j.output.take(true), Running: true}
 	}
 	stopped := j.stopped.Load()
 	return Report{Output: j.output.take(false), Stopped: stopped, Status: j.status, Leftovers: j.process.leftovers && !stopped}
+}
+
+// learn comes before output is taken: the command may have just written the secret file that it prints.
+func (j *Job) learn() {
+	j.learning.Lock()
+	defer j.learning.Unlock()
+	if j.unlearnt.Swap(false) {
+		j.output.secrets.Refresh()
+	}
 }
 
 // collect reads the job's output until the job has ended, even if a process that escaped it still holds the pipe.
@@ -169,6 +183,9 @@ func (j *Job) collect(pipe *os.File) {
 	chunk := make([]byte, 64<<10) // all that a pipe holds
 	read := func() error {
 		n, err := pipe.Read(chunk)
+		if n > 0 {
+			j.unlearnt.Store(true)
+		}
 		j.output.add(chunk[:n])
 		j.live.add(chunk[:n])
 		return err

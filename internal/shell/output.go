@@ -53,11 +53,8 @@ func (b *buffer) peek() string {
 	return string(b.last.head) + string(b.last.tail)
 }
 
-// take empties the buffer. While more may come, half a character or the start of a secret stays behind for the next time.
+// take empties the buffer, once [Job.learn] has run. While more may come, half a character or the start of a secret stays behind for the next time.
 func (b *buffer) take(more bool) (out Output) {
-	if b.size() > 0 {
-		b.secrets.Refresh() // the command may have just written the file that it prints
-	}
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	kept := &b.all

@@ -159,6 +159,7 @@ func (s *Shell) Run(ctx context.Context, command Command, progress func(string))
 		case <-job.done:
 		}
 		more = job.Running()
+		job.learn()
 		if out := job.live.take(more); out.Tail != "" && progress != nil {
 			progress(out.Tail)
 		}
