@@ -35,6 +35,9 @@ func (s *session) show(ctx context.Context, event agent.Event) {
 			s.send(sdk.UpdateToolCall(callID(event.Step), sdk.WithUpdateStatus(sdk.ToolCallStatusInProgress)))
 		}
 	case agent.Questioned:
+		if event.Step == 0 { // it may outlast the turn, and no review opens until it is answered
+			ctx = s.life
+		}
 		if s.withdraw(); event.Question != nil {
 			go s.inquire(s.newQuestion(ctx, nil), event)
 		}

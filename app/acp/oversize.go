@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"io"
 	"math"
+	"slices"
 
 	sdk "github.com/coder/acp-go-sdk"
 )
@@ -26,7 +27,7 @@ func copyMessages(to io.Writer, from io.Reader) error {
 		if len(line) > maxMessage {
 			line = standIn(line)
 		}
-		if _, err := to.Write(append(line[:len(line):len(line)], '\n')); err != nil {
+		if _, err := to.Write(append(slices.Clip(line), '\n')); err != nil {
 			return err
 		}
 	}

@@ -25,6 +25,8 @@ const (
 	edits  sdk.PermissionOptionId = "edits"
 	reject sdk.PermissionOptionId = "reject"
 	later  sdk.PermissionOptionId = "later"
+
+	cancelled sdk.PermissionOptionId = "" // the editor gave up the turn
 )
 
 const laterAnswer = "I will answer in my next message. End your turn now, with the question."
@@ -37,16 +39,15 @@ func (s *session) newQuestion(ctx context.Context, steps []int) context.Context 
 	return ctx
 }
 
-// choose waits for the user to pick an option. Whatever else the editor does counts as a rejection.
+// choose waits for the user to pick an option. A failure, or an option that was not offered, counts as a rejection.
 func (s *session) choose(ctx context.Context, about sdk.ToolCallUpdate, options []sdk.PermissionOption) sdk.PermissionOptionId {
 	response, err := s.editor.RequestPermission(ctx, sdk.RequestPermissionRequest{SessionId: s.id, ToolCall: about, Options: options})
 	picked := response.Outcome.Selected
 	switch {
-	case ctx.Err() != nil:
+	case ctx.Err() != nil, err == nil && picked == nil:
+		return cancelled
 	case err != nil:
 		s.app.Warn("The editor could not ask you, which counts as a no: " + err.Error())
-	case picked == nil:
-		s.app.Agent.Interrupt()
 	case slices.ContainsFunc(options, func(option sdk.PermissionOption) bool { return option.OptionId == picked.OptionId }):
 		return picked.OptionId
 	}
@@ -73,19 +74,28 @@ func (s *session) review(ctx context.Context, event agent.Event) {
 	s.send(sdk.SessionUpdate{ToolCallUpdate: &sdk.SessionToolCallUpdate{
 		ToolCallId: about.ToolCallId, Status: about.Status, Content: about.Content, Locations: about.Locations,
 	}})
-	go func() {
-		picked := s.choose(ctx, about, s.options(review))
-		decision := agent.Decision{Accept: picked != reject, Subject: review.Subject}
-		if picked == always {
-			decision.Rules = review.Verdict.Rules
-		} else if picked == edits {
-			s.app.SetMode(approval.ModeEdits)
-			s.tellMode()
+	go s.decide(ctx, review, about)
+}
+
+// decide waits for the user. What they accept is the review's own subject: no text comes back from the editor.
+func (s *session) decide(ctx context.Context, review *agent.Review, about sdk.ToolCallUpdate) {
+	decision := agent.Decision{Accept: true, Subject: review.Subject}
+	switch s.choose(ctx, about, s.options(review)) {
+	case allow:
+	case always:
+		decision.Rules = review.Verdict.Rules
+	case edits:
+		s.app.SetMode(approval.ModeEdits)
+		s.tellMode()
+	case cancelled:
+		if ctx.Err() == nil { // otherwise the step is ending already, and another turn may have begun
+			s.app.Agent.Interrupt()
 		}
-		if ctx.Err() == nil { // otherwise the step is interrupted, not rejected
-			review.Answer <- decision
-		}
-	}()
+		return
+	default:
+		decision.Accept = false
+	}
+	review.Answer <- decision
 }
 
 func (s *session) options(review *agent.Review) []sdk.PermissionOption {
@@ -166,13 +176,13 @@ func (s *session) fillForm(ctx context.Context, question agent.Question) string 
 	if err != nil || response.Accept == nil {
 		return ""
 	}
-	var answer string
+	var parts []string
 	for _, field := range []string{"choice", "text"} {
 		if given := response.Accept.Content[field].String; given != nil {
-			answer += string(*given) + "\n"
+			parts = append(parts, string(*given))
 		}
 	}
-	return strings.TrimSpace(answer)
+	return strings.TrimSpace(strings.Join(parts, "\n"))
 }
 
 // pickAnswer asks through a permission request, which takes no typed text.

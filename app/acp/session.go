@@ -3,7 +3,7 @@ package acp
 import (
 	"context"
 	"errors"
-	"fmt"
+	"strings"
 	"sync"
 
 	sdk "github.com/coder/acp-go-sdk"
@@ -44,11 +44,9 @@ func (s *session) start(project *app.Project) (err error) {
 		start.Unsaved = s.unsaved
 	}
 	if s.app, err = project.Start(s.life, start); err != nil {
-		project.Secrets().Close()
-		if untrusted := project.Untrusted(); untrusted != "" { // the model may be among what was left out
-			return fmt.Errorf("%w\n%s", err, untrusted)
-		}
-		return err
+		defer project.Secrets().Close()
+		why := err.Error() + "\n" + project.Untrusted() // the model may be among what was left out
+		return errors.New(project.Secrets().Mask(strings.TrimSpace(why)))
 	}
 	for loaded := false; !loaded; {
 		for _, event := range <-s.app.Agent.Events() {
@@ -119,8 +117,7 @@ func (s *session) answer(ctx context.Context, blocks []sdk.ContentBlock) (sdk.St
 
 // follow shows events up to the last one, which it returns. If ctx ends, it interrupts the turn and follows that to its end.
 func (s *session) follow(ctx context.Context, isLast func(agent.Event) bool) agent.Event {
-	defer func() { s.withdraw() }()
-	for cancelled := ctx.Done(); ; {
+	for stop := ctx.Done(); ; {
 		for len(s.unread) > 0 {
 			event := s.unread[0]
 			if s.unread = s.unread[1:]; isLast(event) {
@@ -129,9 +126,9 @@ func (s *session) follow(ctx context.Context, isLast func(agent.Event) bool) age
 			s.show(ctx, event)
 		}
 		select {
-		case <-cancelled:
+		case <-stop:
 			s.app.Agent.Interrupt()
-			cancelled = nil
+			stop = nil
 		case batch, open := <-s.app.Agent.Events():
 			if s.unread = batch; !open {
 				return agent.Event{Reason: agent.Interrupted}
