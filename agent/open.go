@@ -63,6 +63,7 @@ func (a *Agent) adopt(file *history.File, contents history.Contents[Event]) erro
 	a.mu.Lock()
 	old := a.conversation
 	a.conversation = c
+	c.started = old != nil && old.file == file && old.started && len(c.thread.prompts) > 0 // a rewind starts nothing anew
 	a.outbox.put(Event{Kind: Loaded, Text: file.ID, Past: past})
 	a.mu.Unlock()
 

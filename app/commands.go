@@ -5,6 +5,7 @@ import (
 	"errors"
 	"path/filepath"
 
+	"rein/agent/hooks"
 	"rein/approval"
 	"rein/internal/checkpoint"
 	"rein/internal/config"
@@ -83,7 +84,7 @@ func (p *Project) newGate(store *checkpoint.Store, seal func() error) (*approval
 	options := approval.Options{
 		Workspace: p.Workspace, Mode: mode, Sandbox: p.Sandbox,
 		Allow: parse(rules.Allow), Ask: parse(rules.Ask), Deny: parse(rules.Deny),
-		Private: p.private(), Secrets: p.Secrets(), WouldLose: store.WouldLose,
+		Private: p.private(), Secrets: p.Secrets(), WouldLose: store.WouldLose, Scripts: hooks.Scripts(p.Settings.Hooks, p.Workspace),
 	}
 	if p.rehearsalOff() == nil {
 		options.Seal = seal

@@ -19,6 +19,7 @@ type Options struct {
 	Sandbox          func() error   // fails if commands cannot be confined here; nil if they are not to be
 	Seal             func() error   // fails if commands cannot be rehearsed here; nil if they are not to be
 	Private          []string       // rein's settings and state folders, which are secret but for the skills in them
+	Scripts          []string       // the files that hooks run, which are as sensitive as the settings that name them
 	Secrets          *secret.Keeper // lists secret files; nil does too, but remembers nothing
 	// WouldLose returns the first thing at or below the paths that undo could not bring back. If it is nil, undo covers all.
 	WouldLose func(ctx context.Context, paths ...string) (name string, lost bool)

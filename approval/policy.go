@@ -31,6 +31,7 @@ type policy struct {
 	private    []string // rein's own folders, and ~/.npmrc
 	folded     []string // the same, folded
 	skills     []string // the user's own, which are there for the model to read
+	scripts    []string // of hooks, folded
 
 	secrets   *secret.Keeper
 	history   *bash.History
@@ -44,6 +45,9 @@ func newPolicy(options Options) policy {
 		secrets: options.Secrets, history: &bash.History{}, wouldLose: options.WouldLose,
 		allow:  bind(options.Allow, Allow, w),
 		strict: slices.Concat(bind(options.Deny, Deny, w), bind(options.Ask, Ask, w)),
+	}
+	for _, script := range options.Scripts {
+		p.scripts = append(p.scripts, spelling.Fold(script))
 	}
 	p.skills = []string{filepath.ToSlash(w.Resolve("~/.agents/skills").Real)}
 	for _, dir := range append(slices.Clip(options.Private), "~/.npmrc") {
@@ -88,6 +92,9 @@ func (p *policy) open(name string) bool {
 
 // control reports whether writing a folded path could change what git or rein runs.
 func (p *policy) control(folded string) bool {
+	if slices.Contains(p.scripts, folded) {
+		return true
+	}
 	if rest, inside := spelling.Under(spelling.Fold(p.workspace.Root), folded); inside {
 		folded = "/" + rest
 	}

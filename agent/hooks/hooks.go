@@ -82,7 +82,7 @@ func (r Runner) run(ctx context.Context, hook Due, setting Setting, outcome *Out
 	hook.input.Session, hook.input.Event, hook.input.Cwd = setting.Session, hook.Event, r.Folder
 	ended, err := r.Shell.RunScript(limited, shell.Script{
 		Text: hook.Command, Input: hook.input.encode(r.Secrets), SpareWorkspace: setting.SpareWorkspace,
-		Env: []string{"CLAUDE_PROJECT_DIR=" + r.Folder, "REIN_PROJECT_DIR=" + r.Folder},
+		Env: projectVariables(r.Folder),
 	})
 	switch {
 	case ctx.Err() != nil:

@@ -304,3 +304,48 @@ func TestFaultsInHookSettings(t *testing.T) {
 		holds(t, f.run(2, "-p", "go").stderr, want)
 	}
 }
+
+func TestTheModelMustAskBeforeItChangesAHooksScript(t *testing.T) {
+	for name, command := range map[string]string{
+		"scripts/guard.sh": `"$CLAUDE_PROJECT_DIR"/scripts/guard.sh`,
+		"guard.sh":         "cat | bash -u guard.sh notes.md",
+	} {
+		t.Run(name, func(t *testing.T) {
+			f := hooked(t, hook("PreToolUse", "Bash", command), writing("notes.md"), writing(name), llmtest.Say("Done."))
+			f.write(name, "exit 2\n")
+			holds(t, f.unasked(3).stderr, name+" controls what git or rein runs")
+			f.expect(name, "exit 2\n")
+			f.expect("notes.md", "new\n")
+		})
+	}
+}
+
+func TestAHooksQuestionOutlastsAcceptedEdits(t *testing.T) {
+	const asks = `jq 'select(.tool_input.file_path | endswith("c")) | {hookSpecificOutput: {permissionDecision: "ask", permissionDecisionReason: "c is delicate"}}'`
+	f := hooked(t, hook("PreToolUse", "Write", asks),
+		writing("a"), llmtest.Calling("", llmtest.Write("b", "x"), llmtest.Write("c", "x")), llmtest.Say("All done."))
+	d := f.sit(200, 45, "go")
+	d.answer("A", "Create a")
+	d.WaitFor("delicate", "y accept")
+	d.expect("c", absent)
+	d.answer("y", "delicate")
+	d.waitIdle("3 files changed")
+}
+
+func TestInterruptingAHookAndSummarising(t *testing.T) {
+	f := hooked(t, hook("PreToolUse", "Bash", "sleep 300")+hook("SessionStart", "compact", "echo remember the style guide"),
+		llmtest.Say("Hello."), running("touch a"), llmtest.Say("A summary."), llmtest.Say("All done."))
+	d := f.sit(140, 45, "hi")
+	d.waitIdle("Hello.")
+	d.enter("go")
+	d.WaitFor("Waiting for the PreToolUse hook")
+	d.Press("esc")
+	d.waitIdle("Interrupted")
+	d.expect("a", absent)
+	d.enter("/compact")
+	d.enter("more")
+	d.waitIdle("All done.")
+	if !f.model.Last().Contains("remember the style guide") {
+		t.Errorf("the last request is %s", f.model.Last().Body)
+	}
+}

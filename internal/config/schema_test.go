@@ -17,6 +17,9 @@ func TestTheManualNamesEverySettingAndPreset(t *testing.T) {
 	}
 	names := knownVars()
 	for _, s := range schema {
+		if path := strings.Split(s.name, "."); path[0] == "hooks" {
+			s.name = "hooks.EVENT." + path[3]
+		}
 		names = append(names, strings.Replace(strings.TrimSuffix(s.name, ".*"), "*", "NAME", 1))
 	}
 	for _, p := range presets() {
