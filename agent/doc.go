@@ -4,9 +4,11 @@
 //
 //	queue.go, turn.go     take prompts, and run one turn at a time
 //	loop.go               asks the model and performs its calls, until it answers
+//	calls.go              orders the calls of one reply; refusal.go stops those that follow a refusal
 //	step.go               the road of one call: prepare, judge, ask (review.go), checkpoint, run
+//	edits.go              makes one change of consecutive edits; rehearse.go does so of a command
 //	delegate.go           sub-agents
-//	event.go, emit.go     what readers are told; outbox.go delivers it
+//	event.go, emit.go     what readers are told; mask.go takes the secrets out, and outbox.go delivers it
 //	conversation.go       saves each event; open.go and rewind.go rebuild the state from saved ones
 //	thread.go             the history that a model sees, as a fold over events; notes.go adds rein's own notes
 //	context.go            keeps that history within the window, by stubs and by summary.go
