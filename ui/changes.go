@@ -31,13 +31,3 @@ func showChanges(e *env, _ string) tea.Cmd {
 		}
 	})
 }
-
-// changedFiles leaves out the folders that came or went with their files.
-func changedFiles(changes []change.Change) (paths []string) {
-	for _, c := range changes {
-		if !c.IsFolder() {
-			paths = append(paths, c.Path)
-		}
-	}
-	return paths
-}

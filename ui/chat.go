@@ -9,6 +9,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"rein/agent"
+	"rein/internal/change"
 	"rein/internal/safetext"
 	"rein/internal/words"
 	"rein/tools"
@@ -147,13 +148,16 @@ func (c *chat) view(width, height int) []string {
 
 var gap list.Item = list.Lines{""}
 
+// entryOf says which entry an item of the list belongs to. The list is the welcome, at -1, and then each entry after its gap.
+func entryOf(item int) (at int, isGap bool) { return (item+1)/2 - 1, item%2 == 1 }
+
 func (c *chat) item(index int) list.Item {
-	if index == 0 {
+	at, isGap := entryOf(index)
+	if at < 0 {
 		return list.Lines(c.welcome(c.width))
 	}
-	at := (index - 1) / 2
 	entry := c.timeline.Entries[at]
-	switch isGap := index%2 == 1; {
+	switch {
 	case c.hides(entry), isGap && c.joinsAbove(at):
 		return list.Lines(nil)
 	case isGap:
@@ -302,7 +306,7 @@ func (c *chat) progress(step *timeline.Step) []string {
 func (c *chat) summary(turn *timeline.Turn) []string {
 	muted := c.Theme.Muted
 	changed, tokens := "", ""
-	if files := changedFiles(turn.Changes); len(files) > 0 {
+	if files := change.FilePaths(turn.Changes); len(files) > 0 {
 		changed = c.Theme.Good.Render(words.Count(len(files), "file") + " changed")
 		changed += muted.Render(": " + oneLine(words.Some(files, namedFiles)))
 	}

@@ -6,6 +6,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"rein/internal/change"
 	"rein/internal/words"
 	"rein/ui/keys"
 	"rein/ui/layout"
@@ -27,7 +28,7 @@ func (c *chat) landed(entry *timeline.Entry) []string {
 		if !asked {
 			c.briefs[entry], c.unread = nil, append(c.unread, entry)
 		}
-		lines = []string{theme.Cut(th.Bold.Render(oneLine(words.Some(changedFiles(entry.Changes), namedFiles))), room)}
+		lines = []string{theme.Cut(th.Bold.Render(oneLine(words.Some(change.FilePaths(entry.Changes), namedFiles))), room)}
 	}
 	origin, hint := "by a background job", ""
 	if entry.Step != nil {
@@ -62,11 +63,11 @@ func (c *chat) readBriefs(content review.Content) tea.Cmd {
 
 // changeAt returns the change that is drawn on a row, or nil.
 func (c *chat) changeAt(row int) *timeline.Entry {
-	if row >= len(c.rows) || c.rows[row].Item == 0 || c.rows[row].Item%2 == 1 {
+	if row >= len(c.rows) {
 		return nil
 	}
-	if entry := c.timeline.Entries[c.rows[row].Item/2-1]; entry.Kind == timeline.Changed {
-		return entry
+	if at, isGap := entryOf(c.rows[row].Item); !isGap && at >= 0 && c.timeline.Entries[at].Kind == timeline.Changed {
+		return c.timeline.Entries[at]
 	}
 	return nil
 }

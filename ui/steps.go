@@ -9,6 +9,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"rein/agent"
+	"rein/internal/change"
 	"rein/internal/words"
 	"rein/tools"
 	"rein/ui/keys"
@@ -229,7 +230,7 @@ func (s *steps) draw(step *timeline.Step) (lines []string) {
 		add(th.Action, "Action", layout.Clamp(s.callTitle(step), room, 2)...)
 		rows := layout.Clamp(mark+" "+s.Dotted(result, th.Muted.Render(verdict(step))), room, 3)
 		rows = append(rows, s.lastOutput(step, room)...)
-		if files := changedFiles(step.Changes); len(files) > 0 && step.Action.Kind != tools.Write && s.narrow() {
+		if files := change.FilePaths(step.Changes); len(files) > 0 && step.Action.Kind != tools.Write && s.narrow() {
 			rows = append(rows, layout.Clamp(th.Muted.Render("changed "+oneLine(words.Some(files, namedFiles))), room, 2)...)
 		}
 		add(th.Observation, "Observation", rows...)

@@ -51,8 +51,8 @@ func Markdown(w io.Writer, events []agent.Event) error {
 			if event.Text != "" {
 				section("**Notice**", Fenced(event.Text))
 			}
-			if len(event.Changes) > 0 {
-				section("**Changed**", Fenced(changed(event)))
+			if files := changed(event); files != "" {
+				section("**Changed**", Fenced(files))
 			}
 		default:
 		}

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"rein/agent"
+	"rein/internal/change"
 	"rein/internal/safetext"
 	"rein/plan"
 )
@@ -123,11 +124,11 @@ func design(planned agent.Event) string {
 
 func when(event agent.Event) string { return event.Time.Local().Format(time.DateTime) }
 
-// changed lists the paths that a turn changed, one a line.
+// changed lists the files that a turn changed, one a line.
 func changed(end agent.Event) string {
 	var list strings.Builder
-	for _, change := range end.Changes {
-		fmt.Fprintln(&list, safetext.Visible(change.Path))
+	for _, path := range change.FilePaths(end.Changes) {
+		fmt.Fprintln(&list, safetext.Visible(path))
 	}
 	return list.String()
 }
@@ -152,10 +153,10 @@ func outcome(event agent.Event) string {
 	if elapsed := event.Outcome.Elapsed.Round(time.Millisecond); elapsed > 0 {
 		parts = append(parts, elapsed.String())
 	}
-	if len(event.Changes) == 1 {
-		parts = append(parts, "changed "+event.Changes[0].Path)
-	} else if len(event.Changes) > 1 {
-		parts = append(parts, fmt.Sprintf("changed %d paths", len(event.Changes)))
+	if files := change.FilePaths(event.Changes); len(files) == 1 {
+		parts = append(parts, "changed "+files[0])
+	} else if len(files) > 1 {
+		parts = append(parts, fmt.Sprintf("changed %d files", len(files)))
 	}
 	return strings.Join(parts, " · ")
 }

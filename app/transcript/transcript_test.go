@@ -2,6 +2,7 @@ package transcript_test
 
 import (
 	"encoding/json"
+	"io/fs"
 	"strings"
 	"testing"
 	"time"
@@ -30,7 +31,7 @@ func saying(text string) []agent.Event {
 		{Kind: agent.Observed, Step: 1, Text: text, Outcome: &agent.Outcome{Status: agent.Succeeded, Summary: text, Note: text}},
 		{Kind: agent.Planned, Plan: &plan.State{Steps: []plan.Step{{Text: text}}}},
 		{Kind: agent.Replied, Step: 2, Message: &llm.Message{Text: text}},
-		{Kind: agent.Finished, Text: text, Changes: []change.Change{{Path: text}}},
+		{Kind: agent.Finished, Text: text, Changes: []change.Change{{Path: text, After: change.Version{Mode: 0o644}}}},
 		{Kind: agent.Prompted, Text: "the end"},
 	}
 }
@@ -82,7 +83,7 @@ func TestALogShowsArgumentsAsTheyWereMeant(t *testing.T) {
 		{Kind: agent.Acted, Step: 1, Action: &agent.Action{
 			Tool: "edit_file", Title: "中.go", Args: `{"path":"\u4e2d.go","old_text":"a \"b\"","new_text":"one\ntwo\n","replace_all":true}`,
 		}},
-		{Kind: agent.Finished, Changes: []change.Change{{Path: "中.go"}}},
+		{Kind: agent.Finished, Changes: []change.Change{{Path: "new", After: change.Version{Mode: fs.ModeDir}}, {Path: "中.go", After: change.Version{Mode: 0o644}}}},
 	} {
 		transcript.Text{Out: &out}.Write(event)
 	}

@@ -12,7 +12,10 @@ const mostFiles, mostBytes = 2000, 32 << 20
 
 // Load reads the text of recorded changes, and joins a deletion and a creation into a rename where the content says so.
 func Load(changes []Change, content func(path string, version Version) (string, error)) []File {
-	files := withoutImpliedFolders(changes)
+	var files []File
+	for _, c := range Listed(changes) {
+		files = append(files, File{Change: c})
+	}
 	files = joinRenames(files, sameContent(files))
 	read := func(path string, version Version) (string, error) {
 		if version.Hash == "" {
@@ -48,20 +51,6 @@ func Load(changes []Change, content func(path string, version Version) (string, 
 		}
 	}
 	return joinRenames(files, similarContent(files))
-}
-
-// withoutImpliedFolders leaves out a folder that came or went with something in it, as "a" does with "a/b.txt".
-func withoutImpliedFolders(changes []Change) (files []File) {
-	parents := map[string]bool{}
-	for _, c := range changes {
-		parents[path.Dir(c.Path)] = true
-	}
-	for _, c := range changes {
-		if implied := c.IsFolder() && c.Before.Exists() != c.After.Exists() && parents[c.Path]; !implied {
-			files = append(files, File{Change: c})
-		}
-	}
-	return files
 }
 
 // rename holds the indexes of a deleted file and of the created file that it became.

@@ -22,7 +22,7 @@ func (s *Store) PutBack(versions ...Kept) (paths []string, err error) {
 		if err != nil || len(changes) == 0 {
 			return err
 		}
-		paths = filesOf(changes)
+		paths = change.FilePaths(changes)
 		return s.restore(kindRecover, changes, changes, func(list string) ([]record, error) {
 			turn := Mark{Conversation: kindRecover + "-" + rand.Text()[:8]}
 			return []record{{Kind: kindStep, Mark: turn, Write: true, Changes: list}, {Kind: kindRecover, Changes: list}}, nil

@@ -98,7 +98,8 @@ func (s *Store) rollBack(job change.Job) error {
 
 // describeRollback is silent about an edit that had not reached any file.
 func describeRollback(job change.Job, back change.Rollback, failure error) (notice string) {
-	undone, left := NamePaths(filesOf(back.Undone)), NamePaths(filesOf(back.Left))
+	undone := NamePaths(change.FilePaths(withGroupsAsFolders(back.Undone)))
+	left := NamePaths(change.FilePaths(withGroupsAsFolders(back.Left)))
 	switch {
 	case job.Restores:
 		notice = fmt.Sprintf("The last %s was interrupted and has been taken back: run it again if you still want it.", job.Name)
@@ -114,14 +115,4 @@ func describeRollback(job change.Job, back change.Rollback, failure error) (noti
 		return fmt.Sprintf("%s What has changed since stays as it is (%s), and `rein recover` has the old content.", notice, left)
 	}
 	return notice
-}
-
-// filesOf returns the paths of changes, but for those that concern only a folder.
-func filesOf(changes []change.Change) (paths []string) {
-	for _, c := range withGroupsAsFolders(changes) {
-		if isKeepable(c.Before) || isKeepable(c.After) || c.Group() != "" {
-			paths = append(paths, c.Path)
-		}
-	}
-	return paths
 }
