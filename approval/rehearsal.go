@@ -93,8 +93,9 @@ func (r *ruling) landing(changed *rehearsal.Outcome, planning bool) Verdict {
 		}
 	}
 	for i, c := range changed.Files {
-		// A folder that is made for a file needs no rule of its own.
-		if i+1 == len(changed.Files) || path.Dir(changed.Files[i+1].Path) != c.Path {
+		// A folder that comes or goes with a file needs no rule of its own. A file that it replaces does, and so does a new mode.
+		holdsNext := i+1 < len(changed.Files) && path.Dir(changed.Files[i+1].Path) == c.Path
+		if !holdsNext || !c.IsFolder() || c.Before.Exists() && c.After.Exists() {
 			l.permitWrite(at(c.Path), len(changed.Files))
 		}
 	}

@@ -4,6 +4,7 @@ package approval_test
 
 import (
 	"errors"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -126,6 +127,10 @@ func TestWhatARehearsalChangedIsJudgedAsEditsAre(t *testing.T) {
 		}
 		return o
 	}
+	file, folder := change.Version{Mode: 0o644}, change.Version{Mode: fs.ModeDir | 0o755}
+	becomesFolder := func(before change.Version) func(*rehearsal.Outcome) {
+		return func(o *rehearsal.Outcome) { o.Files[0].Before, o.Files[0].After = before, folder }
+	}
 	git := func(o *rehearsal.Outcome) { o.Git = "Commits 1 file" }
 	for _, c := range []struct {
 		command string
@@ -138,6 +143,8 @@ func TestWhatARehearsalChangedIsJudgedAsEditsAre(t *testing.T) {
 		{"make", wrote("app.go", "dist/app.js"), "ask allow", "edits need approval", "write(app.go)"},
 		{"make", wrote("docs/new docs/new/a.md", ""), "allow allow", "write(docs/**)", ""},
 		{"make", wrote("new new/a.go", ""), "ask allow", "new/a.go", "write(new/a.go)"},
+		{"make", wrote("new new/a.go", "", becomesFolder(file)), "ask allow", "new: ", "write(new) write(new/a.go)"},
+		{"make", wrote("new new/a.go", "", becomesFolder(change.Version{Mode: fs.ModeDir | 0o700})), "ask allow", "new: ", "write(new) write(new/a.go)"},
 		{"make", wrote("app.go go.lock", ""), "deny deny", "go.lock: deny rule", ""},
 		{"make", wrote("", "dist/yarn.lock"), "deny deny", "dist/yarn.lock", ""},
 		{"make", wrote("vault/new", ""), "deny deny", "read(vault/**)", ""},
