@@ -9,26 +9,18 @@ import (
 	"rein/approval/program"
 )
 
-// expression follows arithmetic, a test or the inside of ${…}. Bash evaluates a variable's value there as code.
+// expression follows arithmetic, a test or the inside of ${…}. Bash may evaluate a variable's value there as code.
 func (e *expander) expression(root syntax.Node) {
 	depth := 0
 	_, isTest := root.(*syntax.TestClause)
-	evaluated := !isTest // a test takes its words for text, until one of these operators comes
 	syntax.Walk(root, func(node syntax.Node) bool {
 		switch node := node.(type) {
 		case nil:
 			depth--
 			return true
-		case *syntax.UnaryTest:
-			evaluated = evaluated || argv.In(node.Op.String(), "-v -R")
-		case *syntax.BinaryTest:
-			evaluated = evaluated || argv.In(node.Op.String(), "-eq -ne -lt -le -gt -ge")
 		case *syntax.Word:
 			w := e.value(node, unquoted)
 			e.found.report(Mention{w})
-			if !evaluated {
-				return false
-			}
 			e.subscript(w)
 			if strings.Trim(w.Text, "0123456789") != "" || w.Computed {
 				e.found.uncertain(program.Concern("it evaluates " + argv.Brief(w.Text)))

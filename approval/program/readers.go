@@ -72,8 +72,7 @@ var readers = map[string]reader{
 
 	"md5sum": checksum, "sha1sum": checksum, "sha256sum": checksum, "sha512sum": checksum, "shasum": checksum, "cksum": checksum,
 
-	"date":     {noFiles: true, operands: onlyAFormat, options: "uRId: utc date: iso-8601 rfc-3339"},
-	"hostname": {noFiles: true, operands: noOperand, options: "fs"},
+	"date": {noFiles: true, operands: onlyAFormat, options: "uRId: utc date: iso-8601 rfc-3339"},
 
 	"jq": {script: harmlessJq, options: "rcenjsSMCaR raw-output compact-output slurp sort-keys " +
 		"null-input raw-input exit-status tab indent:"},
@@ -111,19 +110,12 @@ func secondIsOutput(name string, files []argv.Word) Concern {
 	return ReadOnly
 }
 
-// noOperand is for a program that sets, when given an operand, what it otherwise prints.
-func noOperand(name string, operands []argv.Word) Concern {
-	if len(operands) > 0 {
-		return unlistedUse(name, operands[0].Text)
-	}
-	return ReadOnly
-}
-
+// onlyAFormat is for date, which any other operand makes set the clock.
 func onlyAFormat(name string, operands []argv.Word) Concern {
-	if len(operands) == 1 && strings.HasPrefix(operands[0].Text, "+") {
+	if len(operands) == 0 || len(operands) == 1 && strings.HasPrefix(operands[0].Text, "+") {
 		return ReadOnly
 	}
-	return noOperand(name, operands)
+	return unlistedUse(name, operands[0].Text)
 }
 
 // describeReader takes any program but git and find. hasInput says whether something is piped to it.
@@ -136,7 +128,7 @@ func describeReader(name string, args []argv.Word, hasInput bool) Effects {
 		return Effects{Texts: args}
 	case name == "test" || name == "[":
 		return Effects{Variables: args, Concern: testEvaluates(args)}
-	case asksVersion(name, args) || asksGoEnv(name, args):
+	case asksVersion(name, args):
 		return Effects{}
 	case !known:
 		return Effects{Concern: Unlisted(name + " " + subcommand(name, args))}
@@ -204,11 +196,6 @@ func testEvaluates(args []argv.Word) Concern {
 func asksVersion(name string, args []argv.Word) bool {
 	short, known := versioned[name]
 	return known && len(args) == 1 && !args[0].IsUnsure() && argv.In(args[0].Text, "--version "+short)
-}
-
-func asksGoEnv(name string, args []argv.Word) bool {
-	isOther := func(w argv.Word) bool { return w.IsUnsure() || !strings.HasPrefix(w.Text, "GO") }
-	return name == "go" && len(args) > 1 && args[0].Text == "env" && !slices.ContainsFunc(args[1:], isOther)
 }
 
 // subcommand returns the word that a reason should name with a program, as in "npm install", or "".
