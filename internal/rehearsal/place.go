@@ -98,7 +98,11 @@ func (w *walk) exceptTracked() {
 	delete(tops, "")
 	for root, paths := range tops {
 		for some := range slices.Chunk(paths, 500) {
-			tracked, _ := repo.Query(w.ctx, root, append([]string{"--literal-pathspecs", "ls-files", "-z", "--"}, some...)...)
+			tracked, err := repo.Query(w.ctx, root, append([]string{"--literal-pathspecs", "ls-files", "-z", "--"}, some...)...)
+			if err != nil {
+				w.distrustBuildOutput()
+				return
+			}
 			for _, name := range tracked {
 				rel, _ := filepath.Rel(w.workspace, filepath.Join(root, name)) // both are absolute
 				w.makeOrdinary(filepath.ToSlash(rel))
@@ -107,7 +111,14 @@ func (w *walk) exceptTracked() {
 	}
 }
 
-// makeOrdinary does the same for the folders that come or go with the file.
+// distrustBuildOutput has it all reviewed. That is for when git cannot say what it tracks, as with a damaged index.
+func (w *walk) distrustBuildOutput() {
+	for _, p := range w.pairs {
+		p.Build = ""
+	}
+}
+
+// makeOrdinary takes a tracked file for an ordinary one, and so the folders that come or go with it.
 func (w *walk) makeOrdinary(rel string) {
 	for p := find(w.pairs, rel); p != nil && (p.Build != "" || p.ignored != ""); p = find(w.pairs, path.Dir(p.Path)) {
 		p.Build, p.ignored = "", ""

@@ -74,6 +74,11 @@ func TestATrackedFileInABuildFolderIsReviewed(t *testing.T) {
 	testkit.Equal(t, fmt.Sprint(r.shown(), r.BuildOutput), "dist/app.js[dist]")
 }
 
+func TestBuildOutputIsReviewedWhenGitCannotSayWhatItTracks(t *testing.T) {
+	r := newSite(t, project+committed+"; git add -f dist/app.js; echo damaged >.git/index").rehearse("echo 2 >dist/app.js")
+	testkit.Equal(t, fmt.Sprint(r.shown(), r.BuildOutput), "dist/app.js[]")
+}
+
 func TestAFileThatGetsAnotherNameIsJudged(t *testing.T) {
 	s := newSite(t, project)
 	testkit.Equal(t, fmt.Sprint(s.rehearse("ln src/a b").Paths), fmt.Sprint([]string{s.dir + "/b", s.dir + "/src/a"}))
