@@ -45,7 +45,7 @@ func (c *Cell) takeWarm() {
 
 // keepWarm moves them out again, once nothing is mounted.
 func (c *Cell) keepWarm() {
-	if len(c.copy.warm) == 0 || c.copy.Layers == nil {
+	if c.copy.Layers == nil || len(c.copy.warm) == 0 { // a copy past a limit is discarded while its reader may still call KeepWarm
 		return
 	}
 	warm := c.warmFolder()
