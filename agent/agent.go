@@ -32,7 +32,9 @@ type Options struct {
 	Tools func() []tools.Tool
 	// LateTools, if set, is asked before each turn for tools that come and go.
 	LateTools func(context.Context) []tools.Tool
-	Disabled  []string // names of tools to leave out
+	// ServerNotes, if set, says what goes with those tools. The first line of a note follows "MCP server" and names it.
+	ServerNotes func() []string
+	Disabled    []string // names of tools to leave out
 
 	Gate          *approval.Gate
 	Sealer        Sealer         // nil if commands are not rehearsed

@@ -45,6 +45,7 @@ func (l *loop) equip(ctx context.Context) {
 
 // run goes from step to step until the model answers or something stops it.
 func (l *loop) run(ctx context.Context) ending {
+	l.tellOfServers()
 	var repeats repeatWatch
 	for taken := 0; taken < l.maxSteps; {
 		if halted := l.turn.halted.Load(); halted != nil {

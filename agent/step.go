@@ -53,7 +53,7 @@ type step struct {
 
 func (l *loop) newStep(number int, call llm.Call) *step {
 	decided := make(chan struct{})
-	return &step{loop: l, number: number, call: call, choice: NotAsked, decided: decided, decide: sync.OnceFunc(func() { close(decided) })}
+	return &step{loop: l, number: number, call: l.tools.Meant(call), choice: NotAsked, decided: decided, decide: sync.OnceFunc(func() { close(decided) })}
 }
 
 func (s *step) concurrent() bool {
@@ -178,11 +178,12 @@ func (s *step) runForReal(ctx context.Context, action *tools.Action, verdict app
 // judge asks the gate. The user's own command needs no second key, and plan mode holds back only the model.
 func (s *step) judge(ctx context.Context, action *tools.Action) approval.Verdict {
 	typed := s.byUser && action.Kind == tools.Run && !s.turn.readOnly
-	verdict := s.agent.options.Gate.Judge(ctx, action, s.readOnly() && !typed)
+	resource := s.byUser && action.Kind == tools.MCP
+	verdict := s.agent.options.Gate.Judge(ctx, action, s.readOnly() && !typed && !resource)
 	if s.turn.readOnly {
 		verdict.Reason = strings.Replace(verdict.Reason, "plan mode", "a review", 1)
 	}
-	if s.dropped && verdict.Effect != approval.Deny {
+	if (s.dropped || resource) && verdict.Effect != approval.Deny {
 		return approval.Verdict{Effect: approval.Allow, Reason: "you attached it"}
 	}
 	if typed && verdict.Effect != approval.Deny {

@@ -95,7 +95,7 @@ func (t *thread) addNote(text string) {
 	e := note(text)
 	if headline, found := headlineOf(text); found {
 		t.headline, e.topic = headline, dateAndGit
-	} else if strings.HasPrefix(text, instructionsNote) {
+	} else if strings.HasPrefix(text, instructionsNote) || strings.HasPrefix(text, serverNote) {
 		e.topic = folderInstructions
 	}
 	t.add(e)

@@ -105,9 +105,10 @@ func (p *Project) Start(ctx context.Context, start Start) (*App, error) {
 
 		Instructions: instructions, Situation: situation, Nested: a.Knowledge.Nested,
 
-		Tools:     a.tools,
-		LateTools: func(ctx context.Context) []tools.Tool { return a.servers.Tools(ctx) },
-		Disabled:  disabled,
+		Tools:       a.tools,
+		LateTools:   func(ctx context.Context) []tools.Tool { return a.servers.Tools(ctx) },
+		ServerNotes: func() []string { return a.servers.Notes() },
+		Disabled:    disabled,
 
 		Gate: a.gate, SaveRules: p.Settings.SaveRules, Checkpoints: a.Store, Conversations: p.ConversationsDir(), Secrets: p.Secrets(),
 		Hooks:  hooks.Runner{Hooks: p.Settings.Hooks, Shell: a.shell, Folder: root, Secrets: p.Secrets()},
@@ -121,7 +122,7 @@ func (p *Project) Start(ctx context.Context, start Start) (*App, error) {
 		a.Agent.SetPlanning(*start.Planning)
 	}
 
-	a.servers = p.StartServers(ctx, a.Warn)
+	a.startServers(ctx, disabled)
 	a.Warn(p.Settings.Moved)
 	for _, text := range slices.Concat(a.Store.Recover(), p.Settings.Notices, a.Knowledge.Notices) {
 		a.Warn(text)

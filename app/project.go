@@ -82,7 +82,7 @@ func (p *Project) Secrets() *secret.Keeper {
 	p.makeSecrets.Do(func() {
 		p.secrets = secret.NewKeeper(secret.Options{
 			Workspace: p.Workspace.Root, Home: p.Workspace.Home, Environment: os.Environ(),
-			Keys: p.Settings.Secrets(), StateDir: p.Settings.StateDir,
+			Keys: p.Settings.Secrets(), KeyFile: string(p.Tokens()), StateDir: p.Settings.StateDir,
 		})
 	})
 	return p.secrets

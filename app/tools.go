@@ -1,7 +1,6 @@
 package app
 
 import (
-	"context"
 	"fmt"
 	"strings"
 	"time"
@@ -22,7 +21,8 @@ func builtIn(files tools.FileOptions, sh *shell.Shell, timeout time.Duration) []
 
 func (a *App) tools() []tools.Tool {
 	files := tools.FileOptions{Workspace: a.Workspace, Codec: a.Settings.Tools.Codec, Secrets: a.Secrets(), Hidden: a.gate.Hidden, Unsaved: a.unsaved}
-	return append(builtIn(files, a.shell, a.Settings.Tools.Timeout), a.Knowledge.Tools()...)
+	all := append(builtIn(files, a.shell, a.Settings.Tools.Timeout), a.Knowledge.Tools()...)
+	return append(all, mcp.ResourceTool(a.MCP))
 }
 
 // knownTools holds every tool of rein's own, for its name alone.
@@ -43,13 +43,4 @@ func (p *Project) disabledTools() (names []string, err error) {
 		names = append(names, name.Text)
 	}
 	return names, nil
-}
-
-// StartServers connects to the MCP servers in the background.
-func (p *Project) StartServers(ctx context.Context, notice func(string)) *mcp.Servers {
-	s := p.Settings
-	return mcp.Start(ctx, s.MCP, mcp.Options{
-		Dir: p.Workspace.Root, Env: s.Environment(), Version: Version(),
-		Timeout: s.Tools.Timeout, Notice: notice, Mask: p.Secrets().Mask,
-	})
 }

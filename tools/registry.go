@@ -48,9 +48,22 @@ func (r Registry) Find(name string) (Tool, error) {
 	return Tool{}, fmt.Errorf("there is no tool %q; the tools are %s", name, strings.Join(names, ", "))
 }
 
+// Meant returns the call that a call stands for, so that all that follows sees the real tool's name.
+func (r Registry) Meant(call llm.Call) llm.Call {
+	tool, _ := r.Find(call.Name)
+	if tool.Forward == nil || call.Fault != "" {
+		return call
+	}
+	name, args, err := tool.Forward(call.Args)
+	if err != nil {
+		return llm.Call{ID: call.ID, Name: call.Name, Args: call.Args, Fault: err.Error()}
+	}
+	return llm.Call{ID: call.ID, Name: name, Args: args}
+}
+
 // Prepare returns what a call would do. A command that applies a patch becomes that patch.
 func (r Registry) Prepare(call llm.Call) (*Action, error) {
-	if call.Fault != "" {
+	if call = r.Meant(call); call.Fault != "" {
 		return nil, errors.New(call.Fault)
 	}
 	tool, err := r.Find(call.Name)
@@ -82,7 +95,7 @@ var errMaskPassedOn = errors.New(secret.Masked + " only stands for a key that yo
 func (r Registry) Definitions() []llm.Tool {
 	definitions := make([]llm.Tool, 0, len(r))
 	for _, tool := range r {
-		if !tool.unlisted {
+		if !tool.unlisted && !tool.Hidden {
 			definitions = append(definitions, tool.Tool)
 		}
 	}

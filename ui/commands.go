@@ -44,7 +44,7 @@ func commands() []command {
 		{"resume", "[ID]", "Find an earlier conversation and go on with it", resume},
 		{"copy", "", "Copy an answer or one of its code blocks", pickCopy},
 		{"export", "[FILE]", "Write the conversation as Markdown", export},
-		{"mcp", "", "Show the MCP servers and their tools, or reconnect one", pickServer},
+		{"mcp", "", "Show the MCP servers and their tools, reconnect one, or sign in", pickServer},
 		{"jobs", "", "List the background jobs", listJobs},
 		{"init", "", "Draft an AGENTS.md for this project", func(e *env, _ string) tea.Cmd {
 			return send(e, agent.Prompt{Text: knowledge.InitPrompt, Label: "/init"}, "")

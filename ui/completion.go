@@ -71,7 +71,10 @@ func (c *completion) matchFiles() {
 		return
 	}
 	c.choices = nil
-	for _, path := range c.index.Best(c.word[1:], completionRows) {
+	files := c.index.Best(c.word[1:], completionRows)
+	resources := c.Host.MCP().Resources(c.word[1:])
+	files = files[:min(len(files), completionRows-min(len(resources), completionRows/4))] // a few resources always show
+	for _, path := range slices.Concat(files, resources[:min(len(resources), completionRows-len(files))]) {
 		c.choices = append(c.choices, suggestion{text: path})
 	}
 }
@@ -127,7 +130,7 @@ func (c *completion) palette(text string) []suggestion {
 	for _, command := range commands() {
 		all = append(all, suggestion{"/" + command.name, command.argument, command.does})
 	}
-	for _, command := range c.Commands {
+	for _, command := range c.customCommands() {
 		all = append(all, suggestion{"/" + command.Name, command.Hint, command.Description})
 	}
 	for _, skill := range c.Skills {

@@ -11,10 +11,12 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"rein/agent"
+	"rein/agent/knowledge"
 	"rein/approval"
 	"rein/internal/llm"
 	"rein/internal/testkit"
 	"rein/tools"
+	"rein/tools/mcp"
 )
 
 // idle is an agent and a host that do nothing, for tests that feed the model its events themselves.
@@ -104,3 +106,6 @@ func proposed(text string, calls ...llm.Call) agent.Event {
 func acted(step int, call llm.Call, kind tools.Kind, title string) agent.Event {
 	return agent.Event{Kind: agent.Acted, Step: step, Time: time.Now(), Action: &agent.Action{Tool: call.Name, Args: call.Args, Kind: kind, Title: title}}
 }
+
+func (idle) MCP() *mcp.Servers                  { return &mcp.Servers{} }
+func (idle) ServerCommands() knowledge.Commands { return nil }

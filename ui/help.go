@@ -15,7 +15,7 @@ import (
 // showHelp lists the keys, those of the pane in use first, and the commands.
 func showHelp(e *env, _ string) tea.Cmd {
 	current := e.focus.active().scopes()[0]
-	return e.focus.open(newPager(e, "Help", func() []part { return help(e.Theme, current, e.Commands) }))
+	return e.focus.open(newPager(e, "Help", func() []part { return help(e.Theme, current, e.customCommands()) }))
 }
 
 func help(th *theme.Theme, current keys.Scope, custom knowledge.Commands) (parts []part) {

@@ -37,7 +37,7 @@ func interpret(e *env, text string, input *composer.Input) (run func() tea.Cmd, 
 				return send(e, agent.Prompt{Text: text, Label: text, Calls: calls}, rest)
 			}, nil
 		}
-		if command, arguments, ok := e.Commands.Find(text); ok {
+		if command, arguments, ok := e.customCommands().Find(text); ok {
 			return func() tea.Cmd { return sendCommand(e, command, arguments, text) }, nil
 		}
 		if way := reinsWay(name); way != "" {
@@ -76,7 +76,11 @@ func sendCommand(e *env, command knowledge.Command, arguments, typed string) tea
 	return e.inOrder(func() then {
 		text, err := command.Expand(arguments)
 		if err == nil {
-			e.Agent.Send(withAttachments(e.Host, agent.Prompt{Text: text, Label: typed, Images: dropped}, text))
+			mentions := text
+			if command.FromServer() {
+				mentions = typed
+			}
+			e.Agent.Send(withAttachments(e.Host, agent.Prompt{Text: text, Label: typed, Images: dropped}, mentions))
 		}
 		return e.failed("run /"+command.Name, err)
 	})
@@ -97,6 +101,7 @@ func withAttachments(host Host, prompt agent.Prompt, mentions string) agent.Prom
 			prompt.Calls = append(prompt.Calls, tools.AttachCall(file.Path, file.First, file.Count))
 		}
 	}
+	prompt.Calls = append(prompt.Calls, resourceCalls(host, mentions, prompt.Label)...)
 	return prompt
 }
 
@@ -114,5 +119,14 @@ func sendFirst(e *env, text string) tea.Cmd {
 	if command, arguments, ok := e.Commands.Find(text); ok {
 		return sendCommand(e, command, arguments, text)
 	}
-	return send(e, agent.Prompt{Text: text, Label: text, Calls: knowledge.SkillCalls(e.Skills, text)}, text)
+	prompt := agent.Prompt{Text: text, Label: text, Calls: knowledge.SkillCalls(e.Skills, text)}
+	if !strings.HasPrefix(text, "/") || prompt.Calls != nil {
+		return send(e, prompt, text)
+	}
+	return e.inOrder(func() then {
+		if command, arguments, ok := e.Host.ServerCommand(e.ctx, text); ok {
+			return func() tea.Cmd { return sendCommand(e, command, arguments, text) }
+		}
+		return func() tea.Cmd { return send(e, prompt, text) }
+	})
 }

@@ -1,11 +1,15 @@
 package ui
 
 import (
+	"slices"
 	"strings"
 
 	tea "charm.land/bubbletea/v2"
 
+	"rein/agent/knowledge"
+	"rein/internal/llm"
 	"rein/tools/mcp"
+	"rein/ui/composer"
 	"rein/ui/theme"
 )
 
@@ -13,13 +17,19 @@ func pickServer(e *env, _ string) tea.Cmd {
 	return e.inOrder(func() then {
 		servers := e.Host.Servers()
 		if len(servers) == 0 {
-			return e.told("No MCP server is set up. Add one under [mcp.NAME] in config.toml, or in .mcp.json.")
+			return e.told("No MCP server is set up. Add one with `rein mcp add`, or in .mcp.json.")
 		}
 		var choices []choice
 		for _, server := range servers {
 			choices = append(choices,
 				choice{label: server.Name, aside: serverState(server), more: server.Tools, pick: func() tea.Cmd { return showServer(e, server) }},
 				choice{label: "↻ reconnect " + server.Name, pick: func() tea.Cmd { return reconnect(e, server.Name) }})
+			if server.CanSignIn {
+				choices = append(choices, choice{label: "→ sign in to " + server.Name, pick: func() tea.Cmd { return signIn(e, server.Name) }})
+			}
+			if server.SignedIn {
+				choices = append(choices, choice{label: "← sign out of " + server.Name, pick: func() tea.Cmd { return signOut(e, server.Name) }})
+			}
 		}
 		return func() tea.Cmd { return newPicker(e, "MCP servers", choices).open() }
 	})
@@ -37,4 +47,56 @@ func reconnect(e *env, server string) tea.Cmd {
 		}
 		return e.told("Connected to " + server + ".")
 	})
+}
+
+// signIn goes on in the background, so the user can work while the browser is open.
+func signIn(e *env, server string) tea.Cmd {
+	pages := make(chan string, 1)
+	show := func() tea.Msg {
+		page, ok := <-pages
+		if !ok {
+			return nil
+		}
+		return then(func() tea.Cmd {
+			e.chat.tell("Sign in to " + server + " in the browser. If none opens, open this address, which is also on the clipboard:\n" + page)
+			return tea.SetClipboard(page)
+		})
+	}
+	return tea.Batch(e.footer.flash("Signing in to "+server+"…"), show, func() tea.Msg {
+		defer close(pages)
+		if err := e.Host.SignIn(e.ctx, server, func(page string) { pages <- page }); err != nil {
+			return e.failed("sign in to "+server, err)
+		}
+		return then(func() tea.Cmd { return reconnect(e, server) })
+	})
+}
+
+func signOut(e *env, server string) tea.Cmd {
+	return func() tea.Msg {
+		if err := e.Host.SignOut(server); err != nil {
+			return e.failed("sign out of "+server, err)
+		}
+		return e.told("Signed out of " + server + ".")
+	}
+}
+
+// customCommands are the user's and the project's, and then the servers' prompts.
+func (e *env) customCommands() knowledge.Commands {
+	if e.replay() {
+		return nil
+	}
+	return slices.Concat(e.Commands, e.Host.ServerCommands())
+}
+
+// resourceCalls attach the resources among mentions. They are read unasked, so only those count that the user typed.
+func resourceCalls(host Host, mentions, typed string) (calls []llm.Call) {
+	isResource := func(mention string) bool {
+		_, ok := host.MCP().AttachCall(mention)
+		return ok && strings.Contains(typed, mention)
+	}
+	for _, mention := range composer.Mentions(mentions, isResource) {
+		call, _ := host.MCP().AttachCall(mention.Path)
+		calls = append(calls, call)
+	}
+	return calls
 }

@@ -100,6 +100,9 @@ func serverLines(servers []mcp.Status) (lines []string) {
 }
 
 func serverState(server mcp.Status) string {
+	if server.NeedsSignIn {
+		return "needs a sign-in"
+	}
 	return dotted(string(server.State), words.Count(len(server.Tools), "tool"))
 }
 

@@ -55,7 +55,7 @@ type Agent interface {
 	Filling(context.Context) agent.Filling
 }
 
-// Host is the rest of the program. Only Mode, SetMode, Providers and Reasoning are called from Update.
+// Host is the rest of the program. Only Mode, SetMode, Providers, Reasoning, MCP and ServerCommands are called from Update.
 type Host interface {
 	Mode() approval.Mode
 	SetMode(approval.Mode)
@@ -84,6 +84,11 @@ type Host interface {
 
 	Servers() []mcp.Status
 	Reconnect(ctx context.Context, server string) error
+	SignIn(ctx context.Context, server string, show func(page string)) error
+	SignOut(server string) error
+	MCP() *mcp.Servers
+	ServerCommands() knowledge.Commands
+	ServerCommand(ctx context.Context, message string) (command knowledge.Command, arguments string, ok bool)
 	Jobs() []shell.JobInfo
 	JobsChanged() <-chan struct{}
 }

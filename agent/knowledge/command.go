@@ -13,6 +13,7 @@ import (
 	"sync"
 
 	"rein/tools"
+	"rein/tools/mcp"
 )
 
 const (
@@ -30,6 +31,7 @@ type Command struct {
 	fullName string // with project: or user: before it, which no other command, skill or built-in has
 	path     string
 	source   source
+	prompt   *mcp.Prompt // set in place of a file
 }
 
 // Commands are the user's and the project's, the nearest first.
@@ -142,6 +144,9 @@ var (
 // Expand reads the command as it is now, and fills in its arguments: all for $ARGUMENTS, and one each for $1, $2 and on.
 // A number that has no argument stays, since it may be a price. Arguments that have no place go after the text.
 func (c Command) Expand(arguments string) (string, error) {
+	if c.FromServer() {
+		return c.askServer(arguments)
+	}
 	_, body, err := c.read()
 	if err == nil && len(arguments)*strings.Count(body, "$") > maxExpansion {
 		err = errors.New("its arguments are too long; save them to a file and name that")

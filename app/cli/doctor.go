@@ -101,6 +101,8 @@ func (d *doctor) checkServers() {
 	for _, status := range servers.Status() {
 		if status.State == mcp.Ready {
 			d.report(passed, "MCP", status.String())
+		} else if status.NeedsSignIn { // it names the fix itself
+			d.report(failed, "MCP", status.String())
 		} else {
 			const fix = "correct or remove the server in config.toml or .mcp.json; one that is slow to install may work the next time"
 			d.report(failed, "MCP", status.String()+"\nFix: "+fix)

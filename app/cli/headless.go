@@ -42,7 +42,11 @@ func runTask(ctx context.Context, a *app.App, f *flags, prompt string) error {
 		a.Secrets().Refresh() // it may come from any file, or from git
 	}
 	skill := knowledge.SkillCalls(a.Knowledge.Skills, prompt) // piped text is data, and calls nothing
-	if command, arguments, ok := a.Knowledge.Commands.Find(prompt); ok && skill == nil {
+	command, arguments, ok := a.Knowledge.Commands.Find(prompt)
+	if !ok && skill == nil {
+		command, arguments, ok = a.ServerCommand(ctx, prompt)
+	}
+	if ok && skill == nil {
 		if prompt, err = command.Expand(arguments); err != nil {
 			return err
 		}

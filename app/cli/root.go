@@ -138,7 +138,7 @@ func Command() *cobra.Command {
 	f.register(root)
 	root.AddCommand(
 		demoCommand(), checkCommand(f), undoCommand(f), redoCommand(f), recoverCommand(f), logCommand(f), replayCommand(f),
-		adoptCommand(f), setupCommand(f), doctorCommand(f), modelsCommand(f), trustCommand(f), acpCommand(f),
+		adoptCommand(f), setupCommand(f), doctorCommand(f), modelsCommand(f), trustCommand(f), mcpCommand(f), acpCommand(f),
 	)
 	return root
 }

@@ -35,11 +35,17 @@ type Subagent struct {
 
 // MCPServer is a program to start or a URL to reach.
 type MCPServer struct {
-	Command string
-	Args    []string
-	Env     map[string]string
-	URL     string
-	Headers map[string]string
+	Command string            `toml:"command,omitempty"`
+	Args    []string          `toml:"args,omitempty"`
+	Env     map[string]string `toml:"env,omitempty"`
+	Dir     string            `toml:"cwd,omitempty"` // absolute, or from the workspace
+
+	URL     string            `toml:"url,omitempty"`
+	Headers map[string]string `toml:"headers,omitempty"`
+	// These are for signing in to a server that registers no clients.
+	ClientID     string `toml:"client_id,omitempty"`
+	ClientSecret string `toml:"client_secret,omitempty"`
+	CallbackPort int    `toml:"callback_port,omitempty"`
 }
 
 // Defaults returns the settings that hold where nothing is set.

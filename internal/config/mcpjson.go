@@ -21,20 +21,68 @@ func (s *scalar) UnmarshalJSON(data []byte) error {
 	return nil
 }
 
-// parseMCP reads a .mcp.json. Other programs share the file, so their fields are no error.
-func parseMCP(file string, text []byte) (layer, error) {
-	var doc struct {
-		MCPServers map[string]struct {
-			Command, URL string
-			Args         []scalar
-			Env, Headers map[string]scalar
-			Disabled     bool
-		} `json:"mcpServers"`
+// jsonServer is a server as a .mcp.json has it. Other programs share the file, so their fields are no error.
+type jsonServer struct {
+	Command, URL, Cwd string
+	Args              []scalar
+	Env, Headers      map[string]scalar
+	Disabled          bool
+	OAuth             jsonOAuth
+}
+
+type jsonOAuth struct{ ClientID, ClientSecret, CallbackPort scalar }
+
+// UnmarshalJSON passes over the other forms that programs give this field, such as true.
+func (o *jsonOAuth) UnmarshalJSON(data []byte) error {
+	type plain jsonOAuth
+	if data[0] != '{' {
+		return nil
 	}
+	return json.Unmarshal(data, (*plain)(o))
+}
+
+// laterFields are those that rein once passed over. A file that was trusted without them stays so, and they wait for trust.
+var laterFields = []string{"cwd", "client_id", "client_secret", "callback_port"}
+
+func (l layer) withoutLaterFields() layer {
+	l.entries = slices.DeleteFunc(slices.Clone(l.entries), func(e entry) bool { return slices.Contains(laterFields, e.path[2]) })
+	return l
+}
+
+// serversIn finds the servers under mcpServers, under servers as VS Code has them, or else at the top.
+func serversIn(text []byte) (servers map[string]jsonServer, err error) {
+	var top map[string]json.RawMessage
+	if err := json.Unmarshal(text, &top); err != nil {
+		return nil, err
+	}
+	names := slices.Sorted(maps.Keys(top))
+	for _, wrapper := range []string{"mcpservers", "servers"} {
+		if at := slices.IndexFunc(names, func(name string) bool { return fold(name) == wrapper }); at >= 0 {
+			err = json.Unmarshal(top[names[at]], &servers)
+			return servers, err
+		}
+	}
+	servers = map[string]jsonServer{}
+	for name, value := range top {
+		var server jsonServer
+		if value[0] != '{' { // such as $schema
+			continue
+		}
+		if err := json.Unmarshal(value, &server); err != nil {
+			return nil, err
+		}
+		servers[name] = server
+	}
+	return servers, nil
+}
+
+// parseMCP reads a .mcp.json.
+func parseMCP(file string, text []byte) (layer, error) {
 	if len(bytes.TrimSpace(text)) == 0 {
 		return layer{}, nil
 	}
-	if err := json.Unmarshal(text, &doc); err != nil {
+	servers, err := serversIn(text)
+	if err != nil {
 		if fault, ok := errors.AsType[*json.SyntaxError](err); ok {
 			at := lineCounter{file: file, text: text}
 			return layer{}, fmt.Errorf("%s: %w; JSON allows no comments, single quotes or final commas", at.at(int(fault.Offset)-1), err)
@@ -43,8 +91,8 @@ func parseMCP(file string, text []byte) (layer, error) {
 		return layer{}, fmt.Errorf("%s: a value has the wrong type; the form is %s", file, example)
 	}
 	var entries []entry
-	for _, name := range slices.Sorted(maps.Keys(doc.MCPServers)) {
-		server := doc.MCPServers[name]
+	for _, name := range slices.Sorted(maps.Keys(servers)) {
+		server := servers[name]
 		if server.Disabled {
 			continue
 		}
@@ -60,6 +108,11 @@ func parseMCP(file string, text []byte) (layer, error) {
 		}
 		if server.URL != "" {
 			add([]scalar{scalar(server.URL)}, "url")
+		}
+		for i, text := range []scalar{scalar(server.Cwd), server.OAuth.ClientID, server.OAuth.ClientSecret, server.OAuth.CallbackPort} {
+			if text != "" {
+				add([]scalar{text}, laterFields[i])
+			}
 		}
 		if len(server.Args) > 0 {
 			add(server.Args, "args")

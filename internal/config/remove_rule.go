@@ -10,6 +10,21 @@ import (
 
 // RemoveUserRule takes a rule out of a list in the user's file: allow, ask or deny. Every other byte stays.
 func (s *Settings) RemoveUserRule(list, rule string) error {
+	return s.editUserFile(func(text []byte, l layer) (_ []byte, err error) {
+		for err == nil {
+			shorter, found := l.withoutRule(string(text), list, rule)
+			if !found {
+				break
+			}
+			text = []byte(shorter)
+			l, err = parseSettings(s.UserFile(), text)
+		}
+		return text, err
+	})
+}
+
+// editUserFile gives edit the user's file, as text and parsed, and saves what it returns.
+func (s *Settings) editUserFile(edit func(text []byte, l layer) ([]byte, error)) error {
 	name := s.UserFile()
 	return rewrite(name, func() ([]byte, error) {
 		text, err := readText(name, name)
@@ -17,24 +32,19 @@ func (s *Settings) RemoveUserRule(list, rule string) error {
 			return nil, err
 		}
 		raw, err := os.ReadFile(name)
-		if err != nil {
+		if err != nil && !errors.Is(err, os.ErrNotExist) {
 			return nil, err
 		}
 		mark, plain := bytes.CutSuffix(raw, text) // a byte order mark
 		if !plain {
-			return nil, errors.New("the file is not in UTF-8")
+			return nil, errors.New(name + " is not in UTF-8; save it as that, or edit it by hand")
 		}
-		for {
-			l, err := parseSettings(name, text)
-			if err != nil {
-				return nil, err
-			}
-			shorter, found := l.withoutRule(string(text), list, rule)
-			if !found {
-				return slices.Concat(mark, text), nil
-			}
-			text = []byte(shorter)
+		l, err := parseSettings(name, text)
+		if err != nil {
+			return nil, err
 		}
+		text, err = edit(text, l)
+		return slices.Concat(mark, text), err
 	})
 }
 

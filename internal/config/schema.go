@@ -95,11 +95,15 @@ var schema = append([]setting{
 
 	{"keys.*", rules, nil}, // read by bindings.go
 
-	{"mcp.*.command", single, func(t target, v string) error { t.server.Command = v; return nil }},
-	{"mcp.*.args", arguments, func(t target, v string) error { return add(&t.server.Args, v) }},
-	{"mcp.*.env.*", verbatim, func(t target, v string) error { return put(&t.server.Env, t.name, v) }},
+	{"mcp.*.command", single, func(t target, v string) error { t.server.Command = withHome(v); return nil }},
+	{"mcp.*.args", arguments, func(t target, v string) error { return add(&t.server.Args, withHome(v)) }},
+	{"mcp.*.env.*", verbatim, func(t target, v string) error { return put(&t.server.Env, t.name, withHome(v)) }},
+	{"mcp.*.cwd", single, func(t target, v string) error { t.server.Dir = withHome(v); return nil }},
 	{"mcp.*.url", single, func(t target, v string) error { t.server.URL = v; return nil }},
 	{"mcp.*.headers.*", single, func(t target, v string) error { return put(&t.server.Headers, t.name, v) }},
+	{"mcp.*.client_id", single, func(t target, v string) error { t.server.ClientID = v; return nil }},
+	{"mcp.*.client_secret", single, func(t target, v string) error { t.server.ClientSecret = v; return nil }},
+	{"mcp.*.callback_port", single, func(t target, v string) error { return count(&t.server.CallbackPort, v) }},
 }, hookSchema()...)
 
 // set applies one value whose variables are expanded. An empty single value is not set.

@@ -3,7 +3,17 @@ package config
 import (
 	"cmp"
 	"fmt"
+	"os"
 )
+
+// withHome reads ~ and ~/PATH as a shell would.
+func withHome(text string) string {
+	home, err := os.UserHomeDir()
+	if err == nil && (text == "~" || len(text) > 1 && text[0] == '~' && os.IsPathSeparator(text[1])) {
+		return home + text[1:]
+	}
+	return text
+}
 
 // resolveServers takes each server whole from its strongest file, so that one file's header never goes to another's URL.
 func (s *Settings) resolveServers() error {

@@ -25,6 +25,9 @@ func (s *Settings) inForce(l layer) layer {
 	if s.trusts(l) {
 		return l
 	}
+	if l.file == mcpFile && s.trusts(l.withoutLaterFields()) {
+		return l.withoutLaterFields()
+	}
 	return layer{file: l.file, entries: slices.DeleteFunc(l.under("rules"), entry.needsTrust)}
 }
 

@@ -20,7 +20,11 @@ func (s *Settings) describeUntrusted(withDotenv bool) []string {
 		if s.trusts(l) || l.file == dotenvFile && !withDotenv {
 			continue
 		}
+		inForce := s.inForce(l).toTrust()
 		for _, e := range l.toTrust() {
+			if slices.ContainsFunc(inForce, func(other entry) bool { return slices.Equal(other.path, e.path) }) {
+				continue
+			}
 			isKeyVar := slices.ContainsFunc(keyVars, func(name string) bool { return strings.ToUpper(name) == e.name() })
 			lines = append(lines, describe(e, e.holdsKey() || isKeyVar))
 		}

@@ -42,6 +42,7 @@ type Options struct {
 	Workspace, Home string
 	Environment     []string
 	Keys            []string // from rein's settings
+	KeyFile         string   // holds more of them, and may change
 	StateDir        string   // keeps which revisions in git are of secret files, and never a value
 }
 
@@ -83,6 +84,9 @@ func (k *Keeper) Start() {
 	}()
 }
 
+// Add learns keys that rein has come by since its start.
+func (k *Keeper) Add(keys ...string) { k.values.add(Keys(keys...)) }
+
 // Close ends the work in the background.
 func (k *Keeper) Close() {
 	k.end()
@@ -93,6 +97,9 @@ func (k *Keeper) Close() {
 
 func (k *Keeper) firstGlance() {
 	k.values.add(k.options.Keys)
+	if file := k.options.KeyFile; file != "" {
+		k.watch(file)
+	}
 	k.values.add(valuesOfEnvironment(k.options.Environment, k.project()))
 	if home := k.options.Home; home != "" {
 		for _, name := range slices.Concat(homeFiles, toolFiles) {

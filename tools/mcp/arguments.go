@@ -30,15 +30,19 @@ func newChecker(input schema, offered json.RawMessage) checker {
 		c.offered = &jsonschema.Schema{}
 	}
 	encoded := encode(input)
-	// The validator follows a circular reference until the stack overflows, and does not know OpenAPI's nullable.
-	unsupported := slices.ContainsFunc([]string{`"$ref"`, `"$dynamicRef"`, `"nullable"`}, func(keyword string) bool {
-		return bytes.Contains(encoded, []byte(keyword))
-	})
 	var parsed jsonschema.Schema
-	if input != nil && !unsupported && json.Unmarshal(encoded, &parsed) == nil && slices.Contains(checkedDrafts, parsed.Schema) {
+	if input != nil && !beyondValidator(encoded) && json.Unmarshal(encoded, &parsed) == nil && slices.Contains(checkedDrafts, parsed.Schema) {
 		c.validator, _ = parsed.Resolve(nil)
 	}
 	return c
+}
+
+// beyondValidator reports whether a schema has a reference, which if circular the validator follows until
+// the stack overflows, or OpenAPI's nullable, which it does not know.
+func beyondValidator(schema []byte) bool {
+	return slices.ContainsFunc([]string{`"$ref"`, `"$dynamicRef"`, `"nullable"`}, func(keyword string) bool {
+		return bytes.Contains(schema, []byte(keyword))
+	})
 }
 
 // read returns the arguments that a model's call stands for.

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
@@ -16,42 +17,62 @@ import (
 )
 
 func (s *server) call(ctx context.Context, name string, grant tools.Grant) (tools.Result, error) {
-	timed, cancel := context.WithTimeout(ctx, s.Timeout)
+	answer, err := request(ctx, s, s.Timeout, func(ctx context.Context, l *link) (*sdk.CallToolResult, error) {
+		params := &sdk.CallToolParams{Name: name, Arguments: json.RawMessage(grant.Arguments)}
+		if grant.Progress != nil {
+			token := rand.Text()
+			params.SetProgressToken(token)
+			l.listeners.Store(token, grant.Progress)
+			defer l.listeners.Delete(token)
+		}
+		return l.session.CallTool(ctx, params)
+	})
+	if err != nil {
+		return tools.Result{}, err
+	}
+	return observe(answer, s.Mask), nil
+}
+
+// exchange sends one request over a link that is ready, and returns the answer.
+type exchange[T any] func(context.Context, *link) (*T, error)
+
+// request makes an exchange with a server within a time limit, and words its faults.
+func request[T any](ctx context.Context, s *server, limit time.Duration, send exchange[T]) (*T, error) {
+	timed, cancel := s.questions.withTimeout(ctx, limit)
 	defer cancel()
 	l := s.current()
 	if s.config.URL != "" && l.state() == Failed { // networks come back
 		l = s.replace(l)
 	}
-	answer, err := l.call(timed, name, grant)
+	answer, err := send.over(timed, l)
 	switch {
 	case err == nil:
-		return observe(answer, s.Mask), nil
+		return answer, nil
 	case ctx.Err() != nil:
-		return tools.Result{}, ctx.Err()
+		s.questions.withdraw()
+		return nil, ctx.Err()
 	case timed.Err() != nil:
-		return tools.Result{}, fmt.Errorf("MCP server %s gave no answer in %s; it may still have done the work", s.name, s.Timeout)
+		return nil, fmt.Errorf("MCP server %s gave no answer in %s; it may still have done the work", s.name, limit)
 	}
-	return tools.Result{}, fmt.Errorf("MCP server %s: %s", s.name, tools.Clip(s.Mask(err.Error()), maxDescription))
+	return nil, s.fault(err)
 }
 
-func (l *link) call(ctx context.Context, name string, grant tools.Grant) (*sdk.CallToolResult, error) {
+// fault words an error for the user or the model.
+func (s *server) fault(err error) error {
+	return fmt.Errorf("MCP server %s: %s", s.name, tools.Clip(s.Mask(err.Error()), maxDescription))
+}
+
+func (send exchange[T]) over(ctx context.Context, l *link) (*T, error) {
 	if err := l.await(ctx); err != nil {
 		return nil, fmt.Errorf("%w; the user can reconnect it with /mcp", err)
 	}
-	params := &sdk.CallToolParams{Name: name, Arguments: json.RawMessage(grant.Arguments)}
-	if grant.Progress != nil {
-		token := rand.Text()
-		params.SetProgressToken(token)
-		l.listeners.Store(token, grant.Progress)
-		defer l.listeners.Delete(token)
-	}
 	// The SDK's write does not heed ctx, and a server may have stopped reading.
-	var answer *sdk.CallToolResult
+	var answer *T
 	done := make(chan error, 1)
 	go func() {
 		defer crash.Guard()
 		var err error
-		answer, err = l.session.CallTool(ctx, params)
+		answer, err = send(ctx, l)
 		done <- err
 	}()
 	select {

@@ -14,32 +14,47 @@ import (
 	"rein/internal/llm"
 )
 
+const maxRedirects = 10
+
 func (l *link) openHTTP() (sdk.Transport, release, error) {
 	endpoint, err := url.Parse(l.server.config.URL)
-	if err != nil || endpoint.Scheme != "http" && endpoint.Scheme != "https" {
+	if err != nil || !isWeb(endpoint) {
 		return nil, nil, errors.New("its url must start with https:// or http://")
 	}
-	proxy := llm.ProxyFromEnvironment()
-	base := &http.Transport{Proxy: func(r *http.Request) (*url.URL, error) { return proxy(r.URL) }, ForceAttemptHTTP2: true}
-	client := &http.Client{Transport: roundTripper{link: l, endpoint: endpoint, base: base}}
+	base := newTransport()
+	client := &http.Client{Transport: roundTripper{link: l, base: base}, CheckRedirect: checkRedirect}
 	return &sdk.StreamableClientTransport{Endpoint: endpoint.String(), HTTPClient: client}, func(cause error) error {
 		base.CloseIdleConnections()
 		return cause
 	}, nil
 }
 
-// roundTripper does what the SDK's transport has no setting for: it adds the server's headers, keeps them
-// from any other host, and ends each request with the link.
+func isWeb(address *url.URL) bool { return address.Scheme == "http" || address.Scheme == "https" }
+
+func newTransport() *http.Transport {
+	proxy := llm.ProxyFromEnvironment()
+	return &http.Transport{Proxy: func(r *http.Request) (*url.URL, error) { return proxy(r.URL) }, ForceAttemptHTTP2: true}
+}
+
+// checkRedirect keeps headers, tokens and arguments from any other host.
+func checkRedirect(next *http.Request, via []*http.Request) error {
+	switch from, to := via[0].URL, next.URL; {
+	case to.Host != from.Host || to.Scheme != from.Scheme || next.Method != via[0].Method:
+		return fmt.Errorf("it redirects to %s://%s%s; if that is right, put the new URL in the settings", to.Scheme, to.Host, to.Path)
+	case len(via) > maxRedirects:
+		return errors.New("it redirects in a circle")
+	}
+	return nil
+}
+
+// roundTripper does what the SDK's transport has no setting for: it adds the server's headers and token,
+// and ends each request with the link.
 type roundTripper struct {
-	link     *link
-	endpoint *url.URL
-	base     *http.Transport
+	link *link
+	base *http.Transport
 }
 
 func (r roundTripper) RoundTrip(request *http.Request) (*http.Response, error) {
-	if to := request.URL; to.Host != r.endpoint.Host || to.Scheme != r.endpoint.Scheme {
-		return nil, fmt.Errorf("it redirects to %s://%s; if that is right, put the new URL in the settings", to.Scheme, to.Host)
-	}
 	life := r.link.ctx
 	goodbye := request.Method == http.MethodDelete
 	if goodbye { // it is sent after the link has ended, and the SDK would wait seconds for the answer
@@ -55,7 +70,11 @@ func (r roundTripper) RoundTrip(request *http.Request) (*http.Response, error) {
 	for name, value := range r.link.server.config.Headers {
 		request.Header.Set(name, value)
 	}
-	response, err := r.base.RoundTrip(request)
+	send := r.base.RoundTrip
+	if s := r.link.server; s.signsIn() && s.Tokens != "" {
+		send = r.sendSignedIn
+	}
+	response, err := send(request)
 	if err != nil {
 		done()
 		return nil, err
@@ -74,11 +93,17 @@ func (r roundTripper) RoundTrip(request *http.Request) (*http.Response, error) {
 
 // refusal explains the answers to a message that come of a wrong setting. The SDK would give only the status.
 func (r roundTripper) refusal(request *http.Request, response *http.Response) error {
-	status := response.StatusCode
+	s, status := r.link.server, response.StatusCode
+	demand := s.challengeIn(response)
 	switch {
 	case request.Method != http.MethodPost:
-	case status == http.StatusUnauthorized:
-		return errors.New("it answered 401 Unauthorized: its headers need a valid key, since rein does not sign in through OAuth")
+	case demand != nil && !s.signsIn():
+		return fmt.Errorf("it answered %s: the key in its Authorization header is wrong, or does not allow this", response.Status)
+	case demand != nil:
+		if s.Tokens != "" && (status == http.StatusForbidden || closed(r.link.ready)) { // a sign-in would not meet this one by itself
+			_, _ = s.Tokens.update(s.config.URL, func(in *signIn) error { in.Challenge = demand.header; return nil })
+		}
+		return demand
 	case closed(r.link.ready): // the URL was right, and a 404 now means that the server has forgotten rein
 	case status == http.StatusNotFound, status == http.StatusMethodNotAllowed:
 		return fmt.Errorf("it answered %s: its url must be the streamable HTTP one, "+

@@ -36,17 +36,20 @@ type link struct {
 	ctx    context.Context
 	end    context.CancelCauseFunc
 
+	started time.Time
 	ready   chan struct{} // closed once the tools are listed; session is set by then
 	overdue chan struct{} // closed when the start is no longer waited for
 	ended   chan struct{} // closed when nothing of it is left; cause is set by then
 	session *sdk.ClientSession
 	cause   error
 
-	output       tail          // stderr, and what on stdout is no message
-	traffic      meter         // all that the server sends
-	strayLine    chan struct{} // signals a line on stdout that is no message
-	toolsChanged chan struct{} // signals a new list of tools
-	listeners    sync.Map      // progress token → func(string)
+	output        tail          // stderr, and what on stdout is no message
+	traffic       meter         // all that the server sends
+	strayLine     chan struct{} // signals a line on stdout that is no message
+	toolsChanged  chan struct{} // signals a new list of tools
+	offersChanged chan struct{} // signals a new list of prompts or resources
+	promptsListed chan struct{} // closed once they are
+	listeners     sync.Map      // progress token → func(string)
 }
 
 // connect starts a link in the background, once the one before it is gone.
@@ -54,6 +57,7 @@ func (s *server) connect(before *link) *link {
 	l := &link{
 		server: s, ready: make(chan struct{}), overdue: make(chan struct{}), ended: make(chan struct{}),
 		strayLine: make(chan struct{}, 1), toolsChanged: make(chan struct{}, 1),
+		offersChanged: make(chan struct{}, 1), promptsListed: make(chan struct{}), started: time.Now(),
 	}
 	l.ctx, l.end = context.WithCancelCause(s.ctx)
 	l.traffic.limit, l.traffic.flooded = cmp.Or(s.rate, defaultRate), l.end
@@ -64,7 +68,11 @@ func (s *server) connect(before *link) *link {
 			<-before.ended
 		}
 		l.cause = l.run()
-		if s.ctx.Err() == nil && !errors.Is(l.cause, errReplaced) {
+		switch _, unsigned := errors.AsType[*challenge](l.cause); {
+		case s.ctx.Err() != nil, errors.Is(l.cause, errReplaced):
+		case unsigned:
+			l.notify(fmt.Sprintf("needs a sign-in, since %v", l.cause))
+		default:
 			l.notify(fmt.Sprintf("failed: %v. Check its settings, then reconnect it with /mcp", l.cause))
 		}
 	}()
@@ -106,7 +114,10 @@ func (l *link) serve(transport sdk.Transport, work *sync.WaitGroup) error {
 		// With roots on offer, the filesystem server would drop the folders that the user gave it.
 		Capabilities:                &sdk.ClientCapabilities{},
 		ToolListChangedHandler:      func(context.Context, *sdk.ToolListChangedRequest) { signal(l.toolsChanged) },
+		PromptListChangedHandler:    func(context.Context, *sdk.PromptListChangedRequest) { signal(l.offersChanged) },
+		ResourceListChangedHandler:  func(context.Context, *sdk.ResourceListChangedRequest) { signal(l.offersChanged) },
 		ProgressNotificationHandler: l.showProgress,
+		ElicitationHandler:          l.elicit,
 	})
 	session, err := client.Connect(l.ctx, transport, &sdk.ClientSessionOptions{ProtocolVersion: protocolVersion})
 	if err != nil {
@@ -126,6 +137,10 @@ func (l *link) serve(transport sdk.Transport, work *sync.WaitGroup) error {
 		return err
 	}
 	close(l.ready)
+	work.Go(func() {
+		defer crash.Guard()
+		l.followOffers()
+	})
 	for strayLine := l.strayLine; ; {
 		select {
 		case <-l.toolsChanged:

@@ -3,7 +3,9 @@ package mcp
 import (
 	"context"
 	"errors"
+	"slices"
 	"sync"
+	"sync/atomic"
 
 	"rein/internal/config"
 )
@@ -17,6 +19,9 @@ type server struct {
 	ctx    context.Context
 	name   string
 	config config.MCPServer
+
+	questions questions
+	offers    atomic.Pointer[offers]
 
 	mu    sync.Mutex
 	link  *link
@@ -44,6 +49,11 @@ func (s *server) offered() []tool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return s.tools
+}
+
+// enabled returns the tools that the user has not turned off.
+func (s *server) enabled() catalogue {
+	return slices.DeleteFunc(slices.Clone(s.offered()), func(t tool) bool { return slices.Contains(s.Disabled, t.Name) })
 }
 
 func (s *server) offer(list []tool) {

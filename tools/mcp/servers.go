@@ -1,14 +1,20 @@
 // Package mcp offers the tools of MCP servers, over stdio and streamable HTTP, as tools like any other.
+//
+// A server (server.go) has one link at a time (link.go), over stdio.go or http.go. A sign-in is made in login.go,
+// kept in tokens.go and used in bearer.go. Many tools are found through lookup.go. For the user there are
+// prompts.go and resources.go, and a server's questions (questions.go, form.go).
 package mcp
 
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"rein/internal/config"
@@ -19,12 +25,17 @@ const defaultPatience = 10 * time.Second
 
 // Options is what all servers share.
 type Options struct {
-	Dir     string              // where servers start
-	Env     []string            // their environment, before their own settings; nil means rein's
-	Version string              // rein's
-	Timeout time.Duration       // for one call
-	Notice  func(string)        // tells the user of a fault, from any goroutine; it must not block
-	Mask    func(string) string // hides secrets in all that a server says
+	Dir      string              // where servers start
+	Env      []string            // their environment, before their own settings; nil means rein's
+	Version  string              // rein's
+	Timeout  time.Duration       // for one call
+	Notice   func(string)        // tells the user of a fault, from any goroutine; it must not block
+	Mask     func(string) string // hides secrets in all that a server says
+	Hide     func(...string)     // makes Mask hide these too
+	Tokens   TokenFile           // without one, nobody is signed in
+	Disabled []string            // tools to leave out
+	// Ask, if set, puts a server's question to the user. An empty answer declines.
+	Ask func(ctx context.Context, asker string, question tools.Question) (string, error)
 
 	patience time.Duration // how long a start is waited for
 	rate     rate
@@ -46,6 +57,8 @@ type Status struct {
 	State   State
 	Tools   []string // by the server's own names, as rules spell them
 	Problem string   // unless Ready: what is wrong, then the last of what the server printed
+
+	CanSignIn, SignedIn, NeedsSignIn bool
 }
 
 // String describes the server for the user.
@@ -60,6 +73,7 @@ func (s Status) String() string {
 type Servers struct {
 	servers   []*server // by name
 	firstTurn sync.Once
+	searching atomic.Bool // once the model searches for tools it stays so, and the list of tools with it
 	stop      context.CancelFunc
 }
 
@@ -84,11 +98,19 @@ func (all *Servers) Tools(ctx context.Context) []tools.Tool {
 			_ = s.current().await(ctx) // a fault has had its notice
 		}
 	})
-	var list []tools.Tool
+	var known catalogue
 	for _, s := range all.servers {
-		for _, tool := range s.offered() {
-			list = append(list, tool.Tool)
-		}
+		known = append(known, s.enabled()...)
+	}
+	var list []tools.Tool
+	if all.searching.Load() || known.size() > maxDefinitions {
+		all.searching.Store(true)
+		list = known.lookupTools(all.names())
+	}
+	searching := len(list) > 0
+	for _, tool := range known {
+		tool.Hidden = searching
+		list = append(list, tool.Tool)
 	}
 	return list
 }
@@ -98,9 +120,11 @@ func (all *Servers) Status() []Status {
 	var list []Status
 	for _, s := range all.servers {
 		l := s.current()
-		status := Status{Name: s.name, State: l.state()}
+		status := Status{Name: s.name, State: l.state(), CanSignIn: s.signsIn()}
+		status.SignedIn = status.CanSignIn && s.Tokens.Has(s.config.URL)
 		if err := l.fault(); err != nil {
 			status.Problem = l.withOutput(err.Error())
+			_, status.NeedsSignIn = errors.AsType[*challenge](err)
 		}
 		for _, tool := range s.offered() {
 			status.Tools = append(status.Tools, tool.ownName)
@@ -112,17 +136,29 @@ func (all *Servers) Status() []Status {
 
 // Reconnect starts the named server anew and waits, 10 s at most, until it is ready.
 func (all *Servers) Reconnect(ctx context.Context, name string) error {
-	var names []string
+	s, err := all.find(name)
+	if err != nil {
+		return err
+	}
+	if err := s.replace(s.current()).await(ctx); err != nil {
+		return cmp.Or(ctx.Err(), s.fault(err))
+	}
+	return nil
+}
+
+func (all *Servers) names() (names []string) {
 	for _, s := range all.servers {
-		if s.name == name {
-			if err := s.replace(s.current()).await(ctx); err != nil {
-				return cmp.Or(ctx.Err(), fmt.Errorf("MCP server %s: %s", name, s.Mask(err.Error())))
-			}
-			return nil
-		}
 		names = append(names, s.name)
 	}
-	return fmt.Errorf("no MCP server is named %q; there are: %s", name, cmp.Or(strings.Join(names, ", "), "none"))
+	return names
+}
+
+func (all *Servers) find(name string) (*server, error) {
+	at := slices.Index(all.names(), name)
+	if at < 0 {
+		return nil, config.NoSuchServer(name, all.names())
+	}
+	return all.servers[at], nil
 }
 
 // Close ends every server and waits for that.

@@ -11,6 +11,7 @@ import (
 	"io/fs"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"strings"
 	"time"
 
@@ -68,6 +69,14 @@ func (l *link) startProcess(stdout *os.File) (process *shell.Process, stdin io.W
 	settings := l.server.config
 	cmd := exec.Command(settings.Command, settings.Args...)
 	cmd.Dir, cmd.Env = l.server.Dir, l.server.Env
+	if dir := settings.Dir; dir != "" {
+		if cmd.Dir = dir; !filepath.IsAbs(dir) {
+			cmd.Dir = filepath.Join(l.server.Dir, dir)
+		}
+		if info, err := os.Stat(cmd.Dir); err != nil || !info.IsDir() {
+			return nil, nil, fmt.Errorf("its cwd %q is not a folder", dir)
+		}
+	}
 	cmd.Env = cmd.Environ()
 	for name, value := range settings.Env {
 		cmd.Env = append(cmd.Env, name+"="+value)

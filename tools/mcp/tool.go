@@ -20,7 +20,7 @@ const maxDescription = 4 << 10
 // tool is a server's tool as rein offers it.
 type tool struct {
 	tools.Tool
-	ownName string
+	server, ownName string
 }
 
 // adapt makes a tool of what a server listed. All that the model and the screen get of it is masked, before it is cut.
@@ -49,7 +49,7 @@ func (s *server) adapt(listed *sdk.Tool) tool {
 		}, nil
 	}
 	name := s.Mask(listed.Name)
-	return tool{ownName: name, Tool: tools.Tool{
+	return tool{server: s.name, ownName: name, Tool: tools.Tool{
 		Tool: llm.Tool{
 			Name:        nameFor(s.name, name),
 			Description: tools.Clip(s.Mask(listed.Description), maxDescription),

@@ -81,7 +81,7 @@ func TestArguments(t *testing.T) {
 
 func TestResults(t *testing.T) {
 	png := []byte("\x89PNG\r\n\x1a\n")
-	result := observe(&sdk.CallToolResult{IsError: true, StructuredContent: "a copy", Content: []sdk.Content{
+	result := observe(&sdk.CallToolResult{IsError: true, StructuredContent: "text", Content: []sdk.Content{
 		&sdk.TextContent{Text: "text"},
 		&sdk.ImageContent{Data: png, MIMEType: "image/jpeg"},
 		&sdk.ImageContent{Data: []byte("<svg/>"), MIMEType: "image/svg+xml"},
