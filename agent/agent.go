@@ -16,6 +16,7 @@ import (
 	"rein/internal/secret"
 	"rein/internal/textfile"
 	"rein/tools"
+	"rein/tools/lsp"
 )
 
 // Options is all that an agent works with.
@@ -45,6 +46,8 @@ type Options struct {
 	Checkpoints   *checkpoint.Store
 	Conversations string // the folder of saved conversations
 	Secrets       *secret.Keeper
+
+	LanguageServers *lsp.Servers // may be nil
 
 	MaxSteps int
 	Subagent Subagent

@@ -64,6 +64,7 @@ func (s *step) draft(ctx context.Context, draft *tools.Draft) error {
 // settle has a draft reviewed and written, and gives each of its steps a result.
 func (l *loop) settle(ctx context.Context, steps []*step, draft *tools.Draft) {
 	var approved []tools.Approved
+	defer func() { steps[0].check.Close() }()
 	err := crash.AsError(func() (err error) {
 		if approved, err = l.review(ctx, steps, draft); err == nil {
 			err = l.land(ctx, steps, approved)
@@ -72,6 +73,11 @@ func (l *loop) settle(ctx context.Context, steps []*step, draft *tools.Draft) {
 	})
 	if err == nil {
 		draft.Landed()
+		last := len(approved) - 1
+		for approved[last].Dropped {
+			last--
+		}
+		steps[last].written = steps[0].check
 	}
 	for i, s := range steps {
 		s.choice, s.landedBefore = steps[0].choice, steps[i+1:]
@@ -98,6 +104,7 @@ func (l *loop) review(ctx context.Context, steps []*step, draft *tools.Draft) ([
 	if len(together.Files) == 0 { // the edits cancel out
 		verdict.Effect = approval.Allow
 	}
+	first.check = l.agent.options.LanguageServers.Begin(together.Files)
 	grant, err := first.permit(ctx, together, verdict)
 	if err == nil {
 		err = l.agent.spareUnsaved(ctx, grant.Files)

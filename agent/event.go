@@ -9,6 +9,7 @@ import (
 	"rein/internal/llm"
 	"rein/plan"
 	"rein/tools"
+	"rein/tools/lsp"
 )
 
 // Kind says what an [Event] reports, and so which of its fields are set.
@@ -38,6 +39,7 @@ const (
 	Calling    Kind = "calling"  // Size bytes of a call to the tool named in Text have arrived
 	Retrying   Kind = "retry"    // drop what Step streamed: it failed for the reason in Text and is tried again after Wait
 	Asking     Kind = "review"   // Step, and any Steps, wait for the user's answer to Review; one at a time; withdrawn by the Observed of any
+	Checked    Kind = "errors"   // Errors are now all that the proposal in Step's review would add
 	Answered   Kind = "answer"   // the user made Choice in the review that Step asked for
 	Questioned Kind = "question" // Question waits for the user, in place of a review; sent again without it once it is over
 	Printing   Kind = "output"   // Text continues Step's live output
@@ -73,6 +75,7 @@ type Event struct {
 	Wait     time.Duration `json:"-"`
 	Review   *Review       `json:"-"`
 	Choice   Choice        `json:"-"`
+	Errors   []lsp.Error   `json:"-"` // masked already
 	Question *Question     `json:"-"`
 	Queue    []string      `json:"-"`
 	Past     []Event       `json:"-"`
@@ -193,6 +196,8 @@ type Review struct {
 	Verdict    approval.Verdict
 	Asker      string // the task of the sub-agent that asks; empty for the main agent
 	Answer     chan<- Decision
+	// Revise, if set, takes the files as the user has them now, so that their errors are found anew. It never blocks.
+	Revise func(kept []change.File)
 }
 
 // Decision is the user's answer to a [Review].

@@ -214,6 +214,7 @@ func (r *trial) land(ctx context.Context) (told string, err error) {
 		return "", r.notLanded(err)
 	}
 	r.changed(landed.Changes)
+	r.written = r.check
 	if len(landed.Changes) > 0 {
 		_ = r.learn(ctx, r.action) // it has landed, so its result stands even if it is interrupted now
 	}
@@ -237,6 +238,9 @@ func (r *trial) review(ctx context.Context) (kept []change.File, err error) {
 	verdict := r.judge(ctx, action)
 	if verdict.Effect != approval.Allow {
 		r.announce(action, verdict)
+	}
+	if verdict.Effect != approval.Deny {
+		r.check = options.LanguageServers.Begin(action.Files)
 	}
 	grant, err := r.permit(ctx, action, verdict)
 	if err == nil && len(grant.Files) == 0 && len(action.Files) > 0 {

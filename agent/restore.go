@@ -94,6 +94,7 @@ func (r *Restore) Apply(skipConflicts bool) error {
 			return errors.New("the conversation has moved on since this rewind was planned: choose again")
 		}
 		if r.files != nil {
+			defer r.agent.options.LanguageServers.Refresh()
 			if err := r.files.Apply(skipConflicts); err != nil {
 				return err
 			}

@@ -80,6 +80,9 @@ func (s *step) ask(ctx context.Context, action *tools.Action, verdict approval.V
 	if s.sub != nil {
 		review.Asker = s.sub.task
 	}
+	if s.check != nil {
+		review.Revise = s.check.Revise
+	}
 	var scanned <-chan struct{}
 	if action.Changed == nil { // undo covers all that a rehearsal lands
 		scanned = s.agent.options.Checkpoints.ScanDone()
@@ -87,6 +90,8 @@ func (s *step) ask(ctx context.Context, action *tools.Action, verdict approval.V
 	}
 	s.show(Event{Kind: Asking, Step: s.number, Steps: s.joined, Review: review})
 	defer s.notifyWaiting(ctx, "permission_prompt", "rein needs your approval: "+s.call.Name+" "+action.Title)()
+	s.watchErrors()
+	defer s.check.Watch(nil)
 
 	var decision Decision
 	err := s.wait(func() error {

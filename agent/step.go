@@ -17,6 +17,7 @@ import (
 	"rein/internal/safetext"
 	"rein/internal/shell"
 	"rein/tools"
+	"rein/tools/lsp"
 )
 
 // step is one call on the road that all take: prepare, judge, ask, checkpoint, run.
@@ -30,7 +31,9 @@ type step struct {
 	joined  []int   // the steps whose edits it puts to the user, its own first
 
 	action     *tools.Action
-	unprepared error // why there is no action
+	unprepared error      // why there is no action
+	check      *lsp.Check // of the files that it puts to the user; may be nil
+	written    *lsp.Check // of a change that has landed, whose errors end its result; may be nil
 
 	decided chan struct{} // closed once it may run, or has ended
 	decide  func()
@@ -70,6 +73,7 @@ func (s *step) prepare() {
 
 // perform gives a prepared call its one result, whatever happens. Edits go by [loop.edit] instead.
 func (s *step) perform(ctx context.Context) {
+	defer func() { s.check.Close() }()
 	result, err := tools.Result{Next: s.action}, s.unprepared
 	for err == nil && result.Next != nil {
 		err = crash.AsError(func() (err error) {
@@ -94,6 +98,8 @@ func (s *step) finish(ctx context.Context, result tools.Result, err error) {
 		result.Summary = refused.comment
 	}
 	s.stopLaterCalls(status)
+	s.tellLanguageServers(status)
+	text += lsp.Describe(s.written.Written(ctx)) // after the hooks, one of which may be a formatter
 	s.observation = Event{
 		Kind: Observed, Step: s.number, Changes: s.changes,
 		Text:    s.bound(text, tools.MaxResult+1000) + s.hooksNote(), // a tool that keeps its own limit is left whole

@@ -73,6 +73,7 @@ func (t *TakeBack) Apply() error {
 
 // apply plans afresh, since the turn may have gone on while the user read the preview. It needs the lock.
 func (t *TakeBack) apply() error {
+	defer t.conversation.agent.options.LanguageServers.Refresh()
 	files, err := t.plan()
 	if err != nil {
 		return err

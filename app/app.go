@@ -22,6 +22,7 @@ import (
 	"rein/internal/shell"
 	"rein/internal/statedir"
 	"rein/tools"
+	"rein/tools/lsp"
 	"rein/tools/mcp"
 )
 
@@ -37,6 +38,8 @@ type Start struct {
 	MaxSteps   int
 	Unattended bool // nobody can be asked
 	Unsaved    tools.Unsaved
+	// OfferServers is for a front with /lsp, through which the user can say yes to a language server.
+	OfferServers bool
 }
 
 // App is a project with an agent at work in it.
@@ -51,6 +54,8 @@ type App struct {
 	servers *mcp.Servers
 	unsaved tools.Unsaved
 	current atomic.Pointer[connection] // nil with a recorded model
+
+	languageServers *lsp.Servers
 }
 
 // Start wires everything to an agent, and opens its conversation.
@@ -78,6 +83,9 @@ func (p *Project) Start(ctx context.Context, start Start) (*App, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := p.checkLanguageServers(); err != nil {
+		return nil, err
+	}
 	subagent, err := p.subagent()
 	if err != nil {
 		return nil, err
@@ -98,6 +106,7 @@ func (p *Project) Start(ctx context.Context, start Start) (*App, error) {
 	}
 	a.Knowledge = knowledge.Load(knowledge.Options{Workspace: p.Workspace, ConfigDir: p.Settings.ConfigDir, Hidden: a.gate.Hidden, Codec: codec})
 	instructions := p.Secrets().Mask(a.Knowledge.Prompt)
+	a.languageServers = a.newLanguageServers(start.OfferServers)
 	a.Agent = agent.New(agent.Options{
 		Model:  model,
 		Folder: root,
@@ -113,7 +122,8 @@ func (p *Project) Start(ctx context.Context, start Start) (*App, error) {
 		Gate: a.gate, SaveRules: p.Settings.SaveRules, Checkpoints: a.Store, Conversations: p.ConversationsDir(), Secrets: p.Secrets(),
 		Hooks:  hooks.Runner{Hooks: p.Settings.Hooks, Shell: a.shell, Folder: root, Secrets: p.Secrets()},
 		Sealer: sealer, Codec: codec, Unsaved: start.Unsaved,
-		MaxSteps: cmp.Or(start.MaxSteps, DefaultMaxSteps), Subagent: subagent, Unattended: start.Unattended,
+		LanguageServers: a.languageServers,
+		MaxSteps:        cmp.Or(start.MaxSteps, DefaultMaxSteps), Subagent: subagent, Unattended: start.Unattended,
 	})
 	if err := a.Agent.Open(conversation); err != nil {
 		return nil, err
@@ -165,6 +175,7 @@ func (a *App) Close() error {
 	err := a.Agent.Close()
 	a.shell.Close()
 	a.servers.Close()
+	a.languageServers.Close()
 	a.Store.Close()
 	a.Secrets().Close()
 	return err

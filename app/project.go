@@ -69,7 +69,7 @@ func (p *Project) Check() error {
 	_, rules := p.NewGate()
 	_, subagent := p.subagent()
 	_, disabled := p.disabledTools()
-	return errors.Join(rules, subagent, disabled)
+	return errors.Join(rules, subagent, disabled, p.checkLanguageServers())
 }
 
 // ConversationsDir is the folder of the workspace's saved conversations.

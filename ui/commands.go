@@ -45,6 +45,7 @@ func commands() []command {
 		{"copy", "", "Copy an answer or one of its code blocks", pickCopy},
 		{"export", "[FILE]", "Write the conversation as Markdown", export},
 		{"mcp", "", "Show the MCP servers and their tools, reconnect one, or sign in", pickServer},
+		{"lsp", "[NAME]", "Turn a language server on or off, for compiler errors in reviews", pickLanguageServer},
 		{"jobs", "", "List the background jobs", listJobs},
 		{"init", "", "Draft an AGENTS.md for this project", func(e *env, _ string) tea.Cmd {
 			return send(e, agent.Prompt{Text: knowledge.InitPrompt, Label: "/init"}, "")

@@ -98,6 +98,8 @@ func (m *model) apply(events []agent.Event) tea.Cmd {
 			cmds = append(cmds, m.reset())
 		case event.Kind == agent.Asking:
 			cmds = append(cmds, m.ask(event.Review), m.notify("rein is waiting for your review"))
+		case event.Kind == agent.Checked && m.question != nil:
+			m.question.showErrors(event.Errors)
 		case event.Question != nil:
 			cmds = append(cmds, m.inquire(event.Question))
 		case event.EndsTurn():

@@ -6,6 +6,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"rein/agent"
+	"rein/tools/lsp"
 	"rein/ui/keys"
 	"rein/ui/review"
 	"rein/ui/timeline"
@@ -21,6 +22,7 @@ type question struct {
 	forConversation bool     // the rules end with it
 	field           *field   // nil unless one is open
 	answered        func()
+	errors          []lsp.Error // that the proposal would add
 
 	spareHints []string // had no room in the box's edge
 }
@@ -74,12 +76,14 @@ func (q *question) key(action keys.Action, _ tea.KeyPressMsg) tea.Cmd {
 		q.proposal.Prev()
 	case keys.Toggle:
 		q.proposal.Toggle()
+		q.recheck()
 	case keys.NextFile:
 		q.proposal.MoveFile(1)
 	case keys.PreviousFile:
 		q.proposal.MoveFile(-1)
 	case keys.ToggleFile:
 		q.proposal.ToggleFile()
+		q.recheck()
 	case keys.SideBySide:
 		q.proposal.SideBySide()
 	case keys.Up, keys.Down, keys.WheelUp, keys.WheelDown, keys.PageUp, keys.PageDown:
@@ -118,6 +122,7 @@ func (q *question) editProposal() tea.Cmd {
 		}
 		if text != before {
 			q.proposal.Replace(text)
+			q.recheck()
 		}
 		return nil
 	})

@@ -42,7 +42,7 @@ func (q *question) view(most int, inSteps bool) (drawn drawnQuestion) {
 		drawn.lines, q.spareHints = q.tooSmall(most, hint), nil
 		return drawn
 	}
-	above = slices.Concat(above, q.ending(room, min(max(most/7, 2), 6)), q.reasons(room, roomy))
+	above = slices.Concat(above, q.errorRows(room, roomy), q.ending(room, min(max(most/7, 2), 6)), q.reasons(room, roomy))
 	above = above[:max(min(len(above), free-least), 0)]
 	var proposed []string
 	if !drawn.tooSmall {

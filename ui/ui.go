@@ -23,6 +23,7 @@ import (
 	"rein/internal/change"
 	"rein/internal/crash"
 	"rein/internal/shell"
+	"rein/tools/lsp"
 	"rein/tools/mcp"
 	"rein/ui/layout"
 	"rein/ui/prompts"
@@ -89,6 +90,8 @@ type Host interface {
 	MCP() *mcp.Servers
 	ServerCommands() knowledge.Commands
 	ServerCommand(ctx context.Context, message string) (command knowledge.Command, arguments string, ok bool)
+	LanguageServers() []lsp.Status
+	TurnLanguageServer(name string, on bool) error
 	Jobs() []shell.JobInfo
 	JobsChanged() <-chan struct{}
 }

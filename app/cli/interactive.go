@@ -39,6 +39,7 @@ func runInteractive(ctx context.Context, f *flags, prompt string) error {
 	if ready, err := guide(ctx, p, false); !ready {
 		return err
 	}
+	f.start.OfferServers = true
 	a, err := p.Start(ctx, f.start)
 	if err != nil {
 		return err

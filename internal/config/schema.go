@@ -42,6 +42,7 @@ type target struct {
 	options  *llm.Options
 	server   *MCPServer
 	hook     *Hook
+	language *LanguageServer
 	name     string // the last part of the entry's path
 	where    string
 }
@@ -94,6 +95,11 @@ var schema = append([]setting{
 	{"subagent.timeout", single, func(t target, v string) error { return duration(&t.settings.Subagent.Timeout, v) }},
 
 	{"keys.*", rules, nil}, // read by bindings.go
+
+	{"lsp.*.command", single, func(t target, v string) error { t.language.Command = withHome(v); return nil }},
+	{"lsp.*.args", arguments, func(t target, v string) error { return add(&t.language.Args, withHome(v)) }},
+	{"lsp.*.env.*", verbatim, func(t target, v string) error { return put(&t.language.Env, t.name, withHome(v)) }},
+	{"lsp.*.files", list, func(t target, v string) error { return addGlob(&t.language.Files, v) }},
 
 	{"mcp.*.command", single, func(t target, v string) error { t.server.Command = withHome(v); return nil }},
 	{"mcp.*.args", arguments, func(t target, v string) error { return add(&t.server.Args, withHome(v)) }},

@@ -12,7 +12,7 @@ import (
 
 // serverTokens lists what the settings of MCP servers hold under a name that sounds secret.
 func (s *Settings) serverTokens() (tokens []string) {
-	written := slices.Concat(s.files.project.under("mcp"), s.files.mcp.under("mcp"))
+	written := slices.Concat(s.files.project.under("mcp", "lsp"), s.files.mcp.under("mcp"))
 	for _, e := range written { // trusted or not, so nothing is expanded
 		tokens = append(tokens, tokensIn(e, func(v value) string { return strings.Join(v.unexpanded(), " ") })...)
 	}
@@ -21,7 +21,7 @@ func (s *Settings) serverTokens() (tokens []string) {
 		return text
 	}
 	for _, l := range s.layers {
-		entries := l.under("mcp")
+		entries := l.under("mcp", "lsp")
 		for _, e := range entries {
 			tokens = append(tokens, tokensIn(e, expand)...)
 		}

@@ -20,6 +20,7 @@ type Settings struct {
 	Subagent Subagent
 	MCP      map[string]MCPServer
 	Hooks    []Hook
+	LSP      map[string]LanguageServer
 
 	// LeftOut is what rein would use of the workspace's files but left out: a line each, keys masked.
 	LeftOut []string
@@ -166,6 +167,9 @@ func (s *Settings) resolve() error {
 		return err
 	}
 	if err := s.resolveHooks(); err != nil {
+		return err
+	}
+	if err := s.resolveLanguageServers(); err != nil {
 		return err
 	}
 	s.LeftOut = s.describeUntrusted(s.needsDotenv())

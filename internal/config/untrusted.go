@@ -77,7 +77,7 @@ func (s *Settings) needsDotenv() bool {
 	}
 	names := slices.Clone(ownVars)
 	for _, l := range []layer{s.files.project, s.files.mcp, s.files.user} {
-		names = append(names, variablesIn(l.under("provider", "model", "approve", "tools", "subagent", "mcp"))...)
+		names = append(names, variablesIn(l.under("provider", "model", "approve", "tools", "subagent", "lsp", "mcp"))...)
 	}
 	main, err := s.chosen()
 	if err != nil || main.rank == inferred {

@@ -57,7 +57,7 @@ func (e entry) readValues() error {
 
 // check tries the values that name no variable. The others are checked when they are used.
 func (e entry) check() error {
-	scratch := target{settings: &Settings{}, options: &llm.Options{}, server: &MCPServer{}, hook: &Hook{}}
+	scratch := target{settings: &Settings{}, options: &llm.Options{}, server: &MCPServer{}, hook: &Hook{}, language: &LanguageServer{}}
 	for _, v := range e.values {
 		if len(v.references()) > 0 {
 			continue

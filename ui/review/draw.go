@@ -57,21 +57,31 @@ func (s *section) draw(row, current, top int) string {
 	if part := int(e.part); part != none && !s.readOnly {
 		marks = s.marks(part == current, s.isDropped(part), row == max(s.extent(part).Start, top))
 	}
-	switch {
+	errors := s.errorRows[index]
+	switch errorRow := row - s.starts[index+1] + len(errors); {
+	case errorRow >= 0:
+		return marks + errors[errorRow]
 	case s.subject != fileChange:
 		return marks + s.listed(e, n)
 	case e.role == identical:
 		return marks + s.theme.Muted.Render("no lines change")
 	case e.role == skipped:
-		dashes := func(count int) string { return s.theme.Border.Render(strings.Repeat("╌", max(count, 0))) }
-		label := marks + dashes(s.gutterWidth()-1) + s.theme.Muted.Render(fmt.Sprintf(" %d unchanged lines ", e.old))
-		return label + dashes(s.width-theme.Width(label))
+		return s.divider(marks, fmt.Sprintf("%d unchanged lines", e.old))
+	case e.role == elsewhere:
+		return s.divider(marks, "elsewhere in this file")
 	case s.twoColumns:
 		removed, added := e, e
 		removed.new, added.old = none, none
 		return marks + theme.Fit(s.column(removed, n), s.columnWidth()) + s.theme.Border.Render("│") + s.column(added, n)
 	}
 	return marks + s.column(e, n)
+}
+
+// divider draws a row of dashes with a label in it.
+func (s *section) divider(marks, label string) string {
+	dashes := func(count int) string { return s.theme.Border.Render(strings.Repeat("╌", max(count, 0))) }
+	row := marks + dashes(s.gutterWidth()-1) + s.theme.Muted.Render(" "+label+" ")
+	return row + dashes(s.width-theme.Width(row))
 }
 
 // marks draws a bar beside the current part, a cross beside a dropped one, and a tick on the first row of a kept one.

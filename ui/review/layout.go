@@ -26,6 +26,7 @@ const (
 	unterminated // says that the line above has no line break
 	skipped      // stands for as many unchanged lines as its old field counts
 	identical    // says that there is no change
+	elsewhere    // says that the lines below are shown only for their errors
 )
 
 // entry is one line of the review before wrapping. Side by side it can hold a line of each side.
@@ -38,10 +39,12 @@ type entry struct {
 type placement struct {
 	heading    []string // the rows above the first entry
 	entries    []entry
-	seen       []bool      // for each entry, that it has been in view
-	unseen     int         // changed entries that have not
-	starts     []int       // the first row of each entry, then the number of rows
-	parts      []diff.Span // the entries of each part
+	ofDiff     int              // how many of them are not there only for an error
+	errorRows  map[int][]string // the last rows of an entry
+	seen       []bool           // for each entry, that it has been in view
+	unseen     int              // changed entries that have not
+	starts     []int            // the first row of each entry, then the number of rows
+	parts      []diff.Span      // the entries of each part
 	twoColumns bool
 	digits     int // of a line number
 	room       int // cells for text in a column
@@ -89,6 +92,7 @@ func (s *section) fit(to look) {
 		allSeen := s.starts != nil && s.unseen == 0
 		s.placement = placement{twoColumns: twoColumns}
 		s.arrange()
+		s.ofDiff = len(s.entries)
 		if s.seen = slices.Repeat([]bool{allSeen}, len(s.entries)); allSeen {
 			s.unseen = 0
 		}
@@ -98,6 +102,7 @@ func (s *section) fit(to look) {
 	s.room = max(s.columnWidth()-s.gutterWidth(), 1)
 	s.old.rewrap(s.room)
 	s.new.rewrap(s.room)
+	s.placeErrors()
 	s.starts = make([]int, len(s.entries)+1)
 	s.starts[0] = len(s.heading)
 	for i, e := range s.entries {
@@ -105,7 +110,7 @@ func (s *section) fit(to look) {
 		if e.role == unchanged || e.role == changed {
 			height = max(s.old.height(e.old), s.new.height(e.new))
 		}
-		s.starts[i+1] = s.starts[i] + height
+		s.starts[i+1] = s.starts[i] + height + len(s.errorRows[i])
 	}
 }
 

@@ -190,7 +190,8 @@ func (v *View) fit(width int) {
 	if rearranged && v.current > 0 { // the entries are others now
 		v.top = max(v.leadIn(), 0)
 	} else if !rearranged && entry != none {
-		v.top += v.sections[section].starts[entry]
+		s := v.sections[section]
+		v.top += s.starts[min(entry, len(s.entries))] // one that was there for an error may be gone
 	}
 }
 

@@ -42,6 +42,7 @@ type section struct {
 	diff     diff.Diff
 	old, new text                // a listing or plan has only new lines
 	partners map[diff.Edit][]int // the results of pair
+	errors   map[spot][]string   // the compiler's messages
 
 	dropped     []bool // for each part
 	fileDropped bool   // apart from dropped, so that keeping the file again brings the choice of hunks back
@@ -55,6 +56,7 @@ type section struct {
 // setText gives the section its text, with every part kept. For a file, that is the new side.
 func (s *section) setText(source string) {
 	s.look, s.placement, s.fileDropped, s.visited = look{}, placement{}, false, false
+	s.errors = nil
 	switch s.subject {
 	case fileChange:
 		s.file.New, s.diff, s.partners = source, diff.Compare(s.file.Old, source), map[diff.Edit][]int{}
