@@ -68,7 +68,16 @@ func (s *session) yieldCommands() {
 	s.app.Warn(strings.Join(notices, "\n"))
 }
 
-func (s *session) listCommands() {
+// offerCommands lists the commands at once, and again when the MCP servers have added their prompts.
+func (s *session) offerCommands() {
+	s.listCommands(s.commands)
+	s.app.MCP().AwaitPrompts(s.life)
+	if prompts := s.app.ServerCommands(); len(prompts) > 0 {
+		s.listCommands(slices.Concat(s.commands, prompts))
+	}
+}
+
+func (s *session) listCommands(custom knowledge.Commands) {
 	var listed []sdk.AvailableCommand
 	add := func(name, hint, does string) {
 		mask := s.app.Secrets().Mask
@@ -86,7 +95,7 @@ func (s *session) listCommands() {
 			add(skill.Name, "task", skill.Description)
 		}
 	}
-	for _, each := range s.commands {
+	for _, each := range custom {
 		add(each.Name, cmp.Or(each.Hint, "arguments"), each.Description)
 	}
 	s.send(sdk.SessionUpdate{AvailableCommandsUpdate: &sdk.SessionAvailableCommandsUpdate{AvailableCommands: listed}})
@@ -109,6 +118,8 @@ func (s *session) interpret(ctx context.Context, prompt agent.Prompt) (work, err
 		prompt.Calls = append(calls, prompt.Calls...)
 	} else if own, arguments, found := s.commands.Find(text); found {
 		prompt.Text, err = own.Expand(arguments)
+	} else if served, arguments, found := s.app.ServerCommand(ctx, text); found {
+		prompt.Text, err = served.Expand(arguments)
 	} else if slashed && argument == "" && !strings.ContainsAny(name, "/.") {
 		err = errors.New("there is no command " + word + "; type / to see them")
 	}

@@ -123,7 +123,7 @@ func (s *server) open(ctx context.Context, id sdk.SessionId, folder string, serv
 		return nil, failure(err)
 	}
 	s.sessions[opened.id] = opened
-	context.AfterFunc(ctx, opened.listCommands) // ctx ends once the response is out: only then does the editor know the session
+	context.AfterFunc(ctx, opened.offerCommands) // ctx ends once the response is out: only then does the editor know the session
 	return opened, nil
 }
 

@@ -88,7 +88,7 @@ func (s *session) answer(ctx context.Context, blocks []sdk.ContentBlock) (sdk.St
 		return "", err
 	}
 	work, err := s.interpret(ctx, prompt)
-	if err != nil {
+	if err = errors.Join(err, ctx.Err()); err != nil {
 		return "", err
 	}
 	if work == nil { // there is no turn, so an empty notice marks the end of the command's events

@@ -40,7 +40,7 @@ func TestNPMEditorPassesServers(t *testing.T) {
 	web := httptest.NewServer(remote)
 	t.Cleanup(web.Close)
 	echo, done := llmtest.Use("mcp__everything__echo", llmtest.Args{"message": "hello"}), llmtest.Say("Done.")
-	f, local := newFixture(t, echo, done, echo, done), mcptest.Everything(t)
+	f, local := newFixture(t, echo, done, echo, done, done), mcptest.Everything(t)
 	e := f.inEditor(officialClient(t),
 		object{"name": "everything", "command": local.Command, "args": local.Args, "env": []object{}},
 		object{"name": "My Remote", "type": "http", "url": web.URL, "headers": []object{{"name": "Authorization", "value": "Bearer from-the-editor"}}})
@@ -55,4 +55,7 @@ func TestNPMEditorPassesServers(t *testing.T) {
 		testkit.Contains(t, f.model.Last().LastResult(), "Echo: hello")
 	}
 	e.saw(asking, "allow_always", "everything/echo")
+	e.await("available_commands_update", "everything:args-prompt")
+	e.say("/everything:args-prompt Paris")
+	testkit.Contains(t, f.model.Last().LastUser(), "weather in Paris")
 }
