@@ -209,6 +209,9 @@ func (r *trial) land(ctx context.Context) (told string, err error) {
 		return "", r.notLanded(err)
 	}
 	defer r.timed()()
+	if left := r.outcome.LeaveTimes(r.agent.options.Gate.Guards); len(left) > 0 {
+		told = "\n[Protected, so the time was not changed: " + words.Some(left, maxNamed) + "]"
+	}
 	landed, err := r.outcome.Land(ctx, r.agent.options.Checkpoints, r.mark(), kept)
 	if err != nil {
 		return "", r.notLanded(err)
@@ -221,7 +224,7 @@ func (r *trial) land(ctx context.Context) (told string, err error) {
 	r.remark(strings.ReplaceAll(r.outcome.Git, "\n", "; "))
 	if len(landed.BuildOutput) > 0 {
 		r.remark(buildOutput(landed.BuildOutput))
-		told = "\n[Changed: " + buildOutput(landed.BuildOutput) + "]"
+		told += "\n[Changed: " + buildOutput(landed.BuildOutput) + "]"
 	}
 	if len(landed.Dropped) > 0 || len(landed.Revised) > 0 {
 		r.stopLaterCalls(Rejected)
@@ -252,6 +255,10 @@ func (r *trial) review(ctx context.Context) (kept []change.File, err error) {
 // notLanded is a failure that stops the later calls of the reply, which count on the changes.
 func (r *trial) notLanded(cause error) error {
 	r.ran = false
-	r.remark("nothing landed: " + cause.Error())
+	if errors.Is(cause, context.Canceled) {
+		r.remark("nothing landed")
+	} else {
+		r.remark("nothing landed: " + cause.Error())
+	}
 	return refusal{status: Failed, text: "Error: it ran only in a sealed copy, and nothing was changed: " + cause.Error()}
 }

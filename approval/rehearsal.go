@@ -44,9 +44,26 @@ func (r *ruling) needsOutside(reason string) { r.outside = cmp.Or(r.outside, rea
 
 // uses notes a path that a command names.
 func (r *ruling) uses(name tools.Path) {
-	if r.outside == "" && !r.policy.inRepository(name.Real) && !argv.In(name.Given, "/dev/zero /dev/random /dev/urandom") {
+	if r.outside == "" && !r.policy.inRepository(name.Real) && !argv.In(name.Given, "/dev/zero /dev/random /dev/urandom") && !r.linksToProgram(name) {
 		r.needsOutside("it names " + argv.Brief(r.show(name.Given)) + ", outside the repository")
 	}
+}
+
+// linksToProgram is for a link such as .venv/bin/python. If its program is out of the seal's sight, running it is a wall.
+func (r *ruling) linksToProgram(name tools.Path) bool {
+	if !r.policy.inRepository(filepath.Clean(name.Given)) || filepath.Base(filepath.Dir(name.Real)) != "bin" {
+		return false
+	}
+	info, err := os.Stat(name.Real)
+	return err == nil && info.Mode().IsRegular() && info.Mode()&0o111 != 0
+}
+
+// Guards reports whether a rule or a sensitive path stands in the way of writing to an absolute path.
+func (g *Gate) Guards(name string) bool {
+	p := g.current()
+	r := &ruling{policy: &p}
+	r.guardWrite(tools.Path{Given: name, Real: name})
+	return r.stage > askedByMode
 }
 
 // mayUse is uses for a text that may be no path at all. /tmp/new.log is one; sed's /TODO/d and a route such as /api/users are not.

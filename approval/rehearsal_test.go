@@ -195,3 +195,22 @@ func TestWhatASealedCommandSees(t *testing.T) {
 	testkit.Equal(t, relative(gate.Opened()), []string{"../home/a.csv", "../other"})
 	testkit.Equal(t, relative(closed), []string{"../other/.env", ".env", "deep/er/users.DB", "plain.txt", "tidy/.env", "vault"})
 }
+
+func TestAVirtualEnvironmentsPythonIsRehearsed(t *testing.T) {
+	p, elsewhere := sealedProject(t), t.TempDir()
+	testkit.Write(t, elsewhere+"/bin/python3", "")
+	testkit.Write(t, elsewhere+"/notes", "")
+	testkit.Must(t, os.Chmod(elsewhere+"/bin/python3", 0o755), os.MkdirAll(p.Root+"/.venv/bin", 0o755),
+		os.Symlink(elsewhere+"/bin/python3", p.Root+"/.venv/bin/python"), os.Symlink(elsewhere+"/notes", p.Root+"/linked-notes"))
+	p.rehearses(approval.ModeAsk, false, true, ".venv/bin/python -m pytest", "./.venv/bin/python x.py", "timeout 9 .venv/bin/python x.py",
+		"make PYTHON=.venv/bin/python", p.Root+"/.venv/bin/python x.py")
+	p.rehearses(approval.ModeAsk, false, false, "python3 x.py linked-notes")
+}
+
+func TestRulesAndSensitivePathsGuardAFilesTime(t *testing.T) {
+	p := sealedProject(t)
+	p.options.Deny = rules(t, "write(locked)")
+	for name, want := range map[string]bool{"app.go": false, "locked": true, ".git/hooks/pre-commit": true} {
+		testkit.Equal(t, p.gate(approval.ModeAsk).Guards(filepath.Join(p.Root, name)), want)
+	}
+}

@@ -5,6 +5,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"rein/internal/textfile"
 )
 
 // Past these, a file is named without its diff, and says so.
@@ -33,7 +35,10 @@ func Load(changes []Change, content func(path string, version Version) (string, 
 		case file.Build == file.Path:
 			file.NoText = "build output"
 		case file.Before.Moved != "" || file.After.Moved != "":
-			file.NoText = "too large to show"
+			file.NoText = "binary or generated"
+			if max(file.Before.Size, file.After.Size) > textfile.MaxSize {
+				file.NoText = "too large to show"
+			}
 		case (file.Before.Uncovered || file.After.Uncovered) && !file.IsFolder():
 			file.NoText = "its content was not kept"
 		case file.Before.Hash == file.After.Hash:

@@ -52,8 +52,8 @@ func (p *pair) compare(copied *seal.Copy) (err error) {
 	if isFile(p.upperInfo) && p.upperInfo.Mode()&(fs.ModeSetuid|fs.ModeSetgid) != 0 {
 		p.Build = "" // a program that lends the user's rights to others must be seen
 	}
-	p.InPlace = p.isWrittenThroughLink()
-	unread := p.Build != "" || p.bulk || p.Git != "" && p.gitKind() == repo.Object
+	p.InPlace = p.isWrittenThroughLink(copied)
+	unread := p.Build != "" || p.bulk || p.Git != "" && p.gitKind() == repo.Object || p.isCompiled()
 	if p.Before, err = versionOf(p.real, p.realInfo, unread, p.InPlace); err != nil {
 		return err
 	}
@@ -71,6 +71,22 @@ func (p *pair) compare(copied *seal.Copy) (err error) {
 		p.settleIndex(copied.Index)
 	}
 	return nil
+}
+
+// isCompiled reports whether the real file is an ignored program, object or library. Such a file is moved and not read,
+// so that undo gives it back with its time: with a new one, make would call it up to date.
+func (p *pair) isCompiled() bool {
+	if p.ignored == "" || !isFile(p.realInfo) {
+		return false
+	}
+	file, err := openUnnoticed(p.real)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	start := make([]byte, 4)
+	_, _ = file.Read(start) // a shorter file is neither
+	return string(start) == "\x7fELF" || string(start) == "!<ar"
 }
 
 // versionOf knows a file by its time if it is to be unread, is large or may not be read, but never if it is to be whole.

@@ -10,7 +10,6 @@ import (
 	"path"
 	"slices"
 	"strings"
-	"time"
 
 	"rein/internal/change"
 	"rein/internal/change/diff"
@@ -80,6 +79,8 @@ func (o *Outcome) Land(ctx context.Context, store *checkpoint.Store, mark checkp
 	if l.landed.LeftOut = slices.Concat(o.BuildOutput, o.overtaken); whole {
 		l.landed.BuildOutput, l.landed.LeftOut = o.BuildOutput, o.overtaken
 		o.passOnTimes()
+	} else {
+		l.renewDropped()
 	}
 	return l.landed, nil
 }
@@ -273,13 +274,4 @@ func syncFile(name string) error {
 		return err
 	}
 	return errors.Join(file.Sync(), file.Close())
-}
-
-// passOnTimes gives a file that only has a new time, as after `touch`, that time. The next build goes by it.
-func (o *Outcome) passOnTimes() {
-	for _, p := range o.same {
-		if !p.upperInfo.ModTime().Equal(p.realInfo.ModTime()) && o.isUntouched(p) {
-			_ = os.Chtimes(p.real, time.Time{}, p.upperInfo.ModTime()) // only its owner may
-		}
-	}
 }

@@ -107,9 +107,37 @@ func TestTheNextBuildIsRight(t *testing.T) {
 	s.prints("date -r src/deep/b +%F", "2002-02-02")
 }
 
+func TestAnIgnoredOutputNeverPassesForUpToDate(t *testing.T) {
+	s := newSite(t, `echo '*.o' >.gitignore; echo 1 >main.c; printf '\177ELF0' >main.o; touch -d 2001-01-01 main.o; touch -d 2002-01-01 main.c`)
+	s.rehearse(`printf '\177ELF1' >main.o`).land()
+	s.undo()
+	s.sh("grep -q ELF0 main.o; [ main.c -nt main.o ]")
+
+	s.rehearse(`echo 2 >main.c; printf '\177ELF2' >main.o`).land("main.c")
+	s.sh("grep -q 1 main.c; grep -q ELF2 main.o; [ main.c -nt main.o ]")
+}
+
+func TestAToolsRecordOfItsLastRunIsBuildOutput(t *testing.T) {
+	s := newSite(t, "printf '.coverage\n*.tsbuildinfo\n' >.gitignore; echo 1 >.coverage"+committed)
+	r := s.rehearse("echo 22 >.coverage; echo 1 >tsconfig.tsbuildinfo; echo 1 >.eslintcache")
+	testkit.Equal(t, r.BuildOutput, []string{".coverage", "tsconfig.tsbuildinfo"})
+	testkit.Equal(t, r.shown(), "+.eslintcache")
+	r.roundTrip()
+}
+
+func TestAGuardedFileKeepsItsTime(t *testing.T) {
+	s := newSite(t, "touch -d 2001-01-01 free locked")
+	r := s.rehearse("touch -d 2002-01-01 free locked")
+	testkit.Equal(t, r.LeaveTimes(func(name string) bool { return name == s.dir+"/locked" }), []string{"locked"})
+	r.land()
+	s.prints("date -r free +%Y; date -r locked +%Y", "2002 2001")
+}
+
 func TestHardLinks(t *testing.T) {
 	for script, want := range map[string]string{
 		"echo 2 >>a; cat a":         "a:2:12 b:2:12 c:1:3",
+		"echo 2 >>a; touch a":       "a:2:12 b:2:12 c:1:3",
+		"rm a; echo 2 >a; touch a":  "a:1:2 b:1:1 c:1:3",
 		"sed -i s/1/2/ a":           "a:1:2 b:1:1 c:1:3",
 		"mv c a":                    "a:1:3 b:1:1",
 		"mv a d":                    "b:2:1 c:1:3 d:2:1",

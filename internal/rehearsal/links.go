@@ -5,6 +5,7 @@ import (
 	"path"
 
 	"rein/internal/change"
+	"rein/internal/shell/seal"
 )
 
 // An overlay parts a file from its other names as soon as a command writes to it, renames it or links to it.
@@ -12,8 +13,8 @@ import (
 
 // isWrittenThroughLink tells `echo >> a`, which changes all of a's names, from `sed -i a`, which gives that name a new file.
 // In an ignored folder the other names are some store's, as pnpm's, which must not change.
-func (p *pair) isWrittenThroughLink() bool {
-	return p.Group() == "" && !p.bulk && sharedInode(p.realInfo) != 0 && isFile(p.upperInfo) && isCopiedUp(p.upper)
+func (p *pair) isWrittenThroughLink(copied *seal.Copy) bool {
+	return p.Group() == "" && !p.bulk && sharedInode(p.realInfo) != 0 && isFile(p.upperInfo) && (!copied.Replaced[p.real] || isCopiedUp(p.upper))
 }
 
 // sources returns, by path, the file that each pair's new version is to be a name of.

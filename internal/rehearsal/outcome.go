@@ -9,7 +9,7 @@
 //	compare.go  finds which pairs differ
 //	git.go      says in words what changed in git
 //	review.go   gives the changes as people read them
-//	land.go     lands what is kept of them; links.go keeps hard links
+//	land.go     lands what is kept of them; links.go keeps hard links, and times.go the next build right
 package rehearsal
 
 import (
@@ -42,6 +42,7 @@ type Outcome struct {
 	started   time.Time
 	changed   []*pair // sorted by path
 	same      []*pair // the files in the copy that hold what the real ones do
+	touched   []*pair // those of them that have another time
 	closed    closedPaths
 	overtaken []string // folders of build output that another build has changed since, and which do not land
 
@@ -103,6 +104,9 @@ func (o *Outcome) sortOut(pairs []*pair) {
 		}
 	}
 	for _, p := range o.same {
+		if !p.upperInfo.ModTime().Equal(p.realInfo.ModTime()) {
+			o.touched = append(o.touched, p)
+		}
 		if sharedInode(p.upperInfo) != 0 && !o.Empty() { // it gets another name, through which it can be written
 			o.Paths = append(o.Paths, p.real)
 		}

@@ -20,6 +20,10 @@ var toolCaches = []string{
 	"/node_modules/.cache", "/node_modules/.vite", "/node_modules/.vite-temp", "/node_modules/.vitest", "/node_modules/.tmp",
 }
 
+// toolRecords are the endings of the files in which tools note their last run. Ignored ones are build output and no cache,
+// since they must agree with what else landed: tsc emits nothing that its .tsbuildinfo calls done.
+var toolRecords = []string{".tsbuildinfo", ".eslintcache", ".stylelintcache", ".coverage"}
+
 // isToolCache is false for a cache from which the command has only deleted: then that is what it was for.
 func isToolCache(p *pair) bool {
 	name := filepath.ToSlash(p.real)
@@ -66,6 +70,10 @@ func (outer place) of(p *pair) place {
 	case at.ignored == "" && at.rules != nil:
 		if at.rules().Ignores(p.real, onlyFolder) {
 			at.ignored = p.Path
+		}
+		onlyFile := (p.realInfo == nil || isFile(p.realInfo)) && (p.upperInfo == nil || isFile(p.upperInfo))
+		if at.build == "" && at.ignored != "" && onlyFile && slices.Contains(toolRecords, path.Ext(name)) {
+			at.build = p.Path
 		}
 		// `dist/*` ignores all that a folder holds, and not the folder itself.
 		if at.build == "" && onlyFolder && checkpoint.IsBuildFolder(name) &&

@@ -30,6 +30,7 @@ type Job struct {
 	done         chan struct{}
 	status       int
 	cell         *seal.Cell // nil unless it is sealed
+	withheld     []string   // the secret variables that a sealed command does not get
 	copy         *seal.Copy
 	stopped      atomic.Bool
 }

@@ -246,15 +246,19 @@ func (z *sealer) hidden(now *sight) (paths []string, err error) {
 	return paths, nil
 }
 
-// environment leaves out the variables that are secret.
-func (z *sealer) environment(env []string) []string {
+// environment leaves out the variables that are secret, and names them.
+func (z *sealer) environment(env []string) (kept, withheld []string) {
 	isSecret := z.options.Seal.SecretVariable
 	cmd := exec.Cmd{Env: slices.Concat(env, quiet)} // which keeps the last value of each
-	return slices.DeleteFunc(cmd.Environ(), func(entry string) bool {
+	for _, entry := range cmd.Environ() {
 		name, value, _ := strings.Cut(entry, "=")
-		return name != "PWD" && name != "PATH" && name != "HOME" &&
-			(isSecret != nil && isSecret(name) || holdsSecret(z.options.Secrets, name, value))
-	})
+		if name != "PWD" && name != "PATH" && name != "HOME" && (isSecret != nil && isSecret(name) || holdsSecret(z.options.Secrets, name, value)) {
+			withheld = append(withheld, name)
+		} else {
+			kept = append(kept, entry)
+		}
+	}
+	return kept, withheld
 }
 
 // holdsSecret judges a variable or a setting. A switch such as TOKENIZERS_PARALLELISM=false holds none.
@@ -277,7 +281,8 @@ func (z *sealer) start(job *Job, cmd *exec.Cmd, input string, trial bool) (*os.F
 	p, done := z.take(now, slices.ContainsFunc(hidden, now.showsFolder))
 	var output *os.File
 	if err = p.err; err == nil {
-		command := seal.Command{Path: cmd.Path, Args: cmd.Args, Env: z.environment(cmd.Env), Dir: cmd.Dir, Input: input, Hidden: hidden}
+		command := seal.Command{Path: cmd.Path, Args: cmd.Args, Dir: cmd.Dir, Input: input, Hidden: hidden}
+		command.Env, job.withheld = z.environment(cmd.Env)
 		output, err = p.cell.Start(command)
 	}
 	if err != nil {

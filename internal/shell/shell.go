@@ -206,7 +206,9 @@ func (s *Shell) start(command Command) (*Job, error) {
 		if job.cell == nil {
 			job.status = exitStatus(cmd.ProcessState)
 		} else {
-			job.cell.ReadOutput(job.output.peek())
+			printed := job.output.peek()
+			job.cell.ReadOutput(printed)
+			job.copy.Walls = append(job.copy.Walls, missedVariables(job.withheld, command.Text, printed)...)
 		}
 		s.mu.Lock()
 		defer s.mu.Unlock()

@@ -280,7 +280,7 @@ func (c *Cell) Wait(printed func() int64) Result {
 	err := c.replies.Decode(&end)
 	stopWatching()
 	if err == nil {
-		c.observer.finish(end.LastPID)
+		c.copy.Replaced = c.observer.finish(end.LastPID)
 		meter.finish()
 	}
 	c.release()

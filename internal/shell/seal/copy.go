@@ -17,6 +17,8 @@ type Copy struct {
 	Walls   []Wall
 	Started time.Time // a real file that changed since then is the user's doing
 	Index   *os.File  // git's index as it then was, since git only ever replaces it; nil if there is none
+	// Replaced has the real files with several names that the command removed, renamed or put another in the place of.
+	Replaced map[string]bool
 
 	warm    []string
 	discard func()

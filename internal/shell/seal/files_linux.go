@@ -30,6 +30,7 @@ func (o *observer) seePath(n *notice, c call) {
 	switch c.action {
 	case executes:
 		o.seeProgram(follow(o.root, named, nil))
+		o.seeLister(n, named)
 	case changes:
 		path := follow(o.root, named, nil)
 		o.seeWrite(path, path, 0)
@@ -128,6 +129,10 @@ func (o *observer) mountOf(path string) string {
 
 // seeEntry judges a name that is added to a folder, or taken from it.
 func (o *observer) seeEntry(path string, added bool) {
+	var stat unix.Stat_t
+	if unix.Lstat(path, &stat) == nil && stat.Mode&unix.S_IFMT == unix.S_IFREG && stat.Nlink > 1 {
+		o.replaced[path] = true
+	}
 	if added {
 		for _, m := range o.moves {
 			m.made = m.made || m.target == path

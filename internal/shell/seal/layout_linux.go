@@ -56,11 +56,11 @@ func newLayout(view View, mountTable string) (*layout, error) {
 		}
 	}
 	slices.SortStableFunc(l.mounts, func(a, b mount) int { return cmp.Compare(a.Path, b.Path) }) // a folder before what it holds
-	var links []mount
+	first := l.watchedMounts()
 	for _, path := range slices.Sorted(maps.Keys(l.links)) {
-		links = append(links, mount{Kind: link, Path: path, Text: l.links[path]})
+		first = append(first, mount{Kind: link, Path: path, Text: l.links[path]})
 	}
-	l.mounts = append(links, l.mounts...)
+	l.mounts = append(first, l.mounts...)
 	return l, nil
 }
 

@@ -16,6 +16,7 @@ type mountKind int
 const (
 	link         mountKind = iota // a symbolic link to Text
 	folder                        // an empty folder
+	watched                       // an empty folder that remembers the names that were looked for in it
 	blank                         // an empty folder over whatever is there
 	publicFolder                  // the real folder, read-only, as a user with no rights of their own sees it
 	shownFolder                   // the real folder, read-only
@@ -43,14 +44,16 @@ const standInText = "# rein hides this file from sealed commands.\n"
 
 // builder makes the command's files, in the helper.
 type builder struct {
-	root  string // becomes /
-	parts string // holds stand-ins and texts, and is out of sight
-	count int    // of the parts
+	root   string // becomes /
+	parts  string // holds stand-ins and texts, and is out of sight
+	memory string // holds all that the command writes outside its copy and its caches
+	count  int    // of the parts
 }
 
 // makeRoot makes what every command has: an empty root in memory, /proc and /dev.
 func (b *builder) makeRoot(s setup) error {
 	b.parts = filepath.Join(s.Folder, "parts")
+	b.memory = filepath.Join(b.parts, "memory")
 	b.root = filepath.Join(b.parts, "root")
 	const plain = unix.MS_NOSUID | unix.MS_NODEV
 	proc, dev := b.root+"/proc", b.root+"/dev"
@@ -60,11 +63,13 @@ func (b *builder) makeRoot(s setup) error {
 			return unix.Mount("tmpfs", b.parts, "tmpfs", plain|unix.MS_STRICTATIME, "mode=755,size=64m")
 		},
 		func() error {
-			return errors.Join(os.Mkdir(b.root, 0o755), os.Mkdir(b.parts+"/empty", 0), os.Chmod(b.parts+"/empty", 0o555))
+			return errors.Join(os.Mkdir(b.root, 0o755), os.Mkdir(b.memory, 0o755), os.Mkdir(b.parts+"/empty", 0), os.Chmod(b.parts+"/empty", 0o555))
 		},
 		func() error {
-			return unix.Mount("tmpfs", b.root, "tmpfs", plain, fmt.Sprint("mode=755,size=", s.Limits.Memory+1<<20))
+			return unix.Mount("tmpfs", b.memory, "tmpfs", plain, fmt.Sprint("mode=755,size=", s.Limits.Memory+1<<20))
 		},
+		func() error { return os.Mkdir(b.memory+"/root", 0o755) },
+		func() error { return unix.Mount(b.memory+"/root", b.root, "", unix.MS_BIND, "") },
 		func() error { return errors.Join(os.Mkdir(proc, 0o755), os.MkdirAll(dev+"/pts", 0o755)) },
 		func() error { return unix.Mount("proc", proc, "proc", plain|unix.MS_NOEXEC, "") },
 		// In a user namespace of its own, the command would have capabilities again.
@@ -95,6 +100,8 @@ func (b *builder) mount(m mount) error {
 		return b.at(filepath.Dir(m.Path), true, func(dir string) error { return os.Symlink(m.Text, dir+"/"+filepath.Base(m.Path)) })
 	case folder:
 		return b.at(m.Path, true, func(string) error { return nil })
+	case watched:
+		return b.watch(m.Path)
 	case blank:
 		return b.at(m.Path, true, func(target string) error {
 			return unix.Mount("tmpfs", target, "tmpfs", unix.MS_NOSUID|unix.MS_NODEV, "mode=755,size=16m")
@@ -120,9 +127,12 @@ func (b *builder) mount(m mount) error {
 func (b *builder) overlay(m mount) error {
 	folders, flags := []string{m.Path, b.parts + "/empty"}, uintptr(unix.MS_RDONLY)
 	options := "lowerdir=%s:%s"
-	if m.Kind == overlay {
+	if m.Upper != "" {
 		// Without volatile, unmounting would sync the whole disk.
 		folders, flags, options = []string{m.Path, m.Upper, m.Work}, 0, "lowerdir=%s,upperdir=%s,workdir=%s,volatile,index=off,xino=off"
+	}
+	if m.Kind == watched {
+		folders[0] = b.parts + "/empty"
 	}
 	var names []any // by number, since a path may hold a comma or a colon
 	for _, path := range folders {
@@ -144,6 +154,16 @@ func (b *builder) overlay(m mount) error {
 		// Landing tells a copied file from a new one by its time of access, so reading must not renew that.
 		return unix.Mount("overlay", target, "overlay", flags|unix.MS_NOSUID|unix.MS_NODEV|unix.MS_NOATIME, fmt.Sprintf(options, names...)+",userxattr")
 	})
+}
+
+// watch mounts an overlay of nothing. Unlike a tmpfs, that leaves the names that were not found in the kernel's cache.
+func (b *builder) watch(path string) error {
+	name := filepath.Join(b.memory, filepath.Base(b.newPart()))
+	m := mount{Kind: watched, Path: path, Upper: name + "-upper", Work: name + "-work"}
+	if err := errors.Join(os.Mkdir(m.Upper, 0o755), os.Mkdir(m.Work, 0o700)); err != nil {
+		return err
+	}
+	return b.overlay(m)
 }
 
 // actAs changes whose files this thread may use.

@@ -25,7 +25,7 @@ func isRoutine(path string) bool {
 // seeAddress judges a call that names a socket's address. A try at one that the machine does not listen on is no wall:
 // tests poll their own servers.
 func (o *observer) seeAddress(n *notice, c call) {
-	data := o.read(n, c.path, int(min(max(n.arg(c.detail), 1), unix.SizeofSockaddrAny)))
+	data := o.read(n, n.arg(c.path), int(min(max(n.arg(c.detail), 1), unix.SizeofSockaddrAny)))
 	address := socketAddress(data)
 	isPath := address != "" && binary.NativeEndian.Uint16(data) == unix.AF_UNIX && data[2] != 0
 	if isPath {

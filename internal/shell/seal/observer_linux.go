@@ -36,6 +36,7 @@ type observer struct {
 	hidden     []string
 	moves      map[string]*move // by their source
 	remade     map[string]bool  // real folders that the command removed; one that it makes there can be renamed
+	replaced   map[string]bool  // see [Copy.Replaced]
 	bound      map[string]bool  // the addresses of its own servers
 	listening  map[string]bool  // those of the machine's
 	listed     time.Time
@@ -47,7 +48,7 @@ type observer struct {
 func newObserver(l *layout, helper int) *observer {
 	o := &observer{
 		layout: l, helper: "/proc/" + strconv.Itoa(helper), calls: map[uint32]call{},
-		moves: map[string]*move{}, remade: map[string]bool{}, bound: map[string]bool{},
+		moves: map[string]*move{}, remade: map[string]bool{}, replaced: map[string]bool{}, bound: map[string]bool{},
 	}
 	o.root = o.helper + "/root"
 	for _, c := range calls() {
@@ -112,16 +113,18 @@ func (o *observer) poll() time.Time {
 }
 
 // finish is for when the command has ended, and the helper has not.
-func (o *observer) finish(lastPID int) {
+func (o *observer) finish(lastPID int) (replaced map[string]bool) {
 	o.poll()
 	o.mu.Lock()
 	defer o.mu.Unlock()
+	o.seeLookups()
 	if o.signaled > lastPID { // it was none of its own, as in `kill $(cat server.pid)`
 		o.add(Unsupported, "signal another program")
 	}
 	for _, source := range slices.Sorted(maps.Keys(o.moves)) {
 		o.add(Unsupported, "rename "+o.name(source))
 	}
+	return maps.Clone(o.replaced)
 }
 
 func (o *observer) see(n *notice) {
@@ -158,11 +161,11 @@ func (o *observer) see(n *notice) {
 }
 
 // read returns up to size bytes of the caller's memory.
-func (o *observer) read(n *notice, arg, size int) []byte {
+func (o *observer) read(n *notice, address uint64, size int) []byte {
 	data := make([]byte, size)
 	local := []unix.Iovec{{Base: &data[0]}}
 	local[0].SetLen(size)
-	got, err := unix.ProcessVMReadv(int(n.thread), local, []unix.RemoteIovec{{Base: uintptr(n.arg(arg)), Len: size}}, 0)
+	got, err := unix.ProcessVMReadv(int(n.thread), local, []unix.RemoteIovec{{Base: uintptr(address), Len: size}}, 0)
 	if errors.Is(err, unix.EPERM) {
 		o.add(Unsupported, "be watched on this system")
 	}
@@ -171,7 +174,7 @@ func (o *observer) read(n *notice, arg, size int) []byte {
 
 // path returns the absolute path that a call names, with its links unresolved; or "".
 func (o *observer) path(n *notice, dirArg, pathArg int) string {
-	name, _, _ := bytes.Cut(o.read(n, pathArg, unix.PathMax), []byte{0})
+	name, _, _ := bytes.Cut(o.read(n, n.arg(pathArg), unix.PathMax), []byte{0})
 	return absolute(n, dirArg, string(name))
 }
 
