@@ -196,6 +196,8 @@ func (s *step) withHookQuestion(verdict approval.Verdict) approval.Verdict {
 	case verdict.Effect == approval.Deny:
 		verdict.Rehearse = false
 		return verdict
+	case verdict.Effect == approval.Ask && verdict.Mode == "": // the gate's own reason is a grave one
+		return approval.Verdict{Effect: approval.Ask, Reason: verdict.Reason + ", and " + asClause(s.hookAsks)}
 	}
 	return approval.Verdict{Effect: approval.Ask, Reason: asClause(s.hookAsks)}
 }

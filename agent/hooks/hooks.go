@@ -20,6 +20,8 @@ import (
 // slow is how long a hook runs before the user is told what rein waits for.
 const slow = 3 * time.Second
 
+const maxName = 40 // bytes of its command
+
 // Runner runs the hooks of one workspace. The zero value has none.
 type Runner struct {
 	Hooks   []config.Hook
@@ -72,9 +74,18 @@ func (r Runner) Run(ctx context.Context, due []Due, setting Setting) (outcome Ou
 
 func (d Due) guards() bool { return d.Event == config.PreToolUse || d.Event == config.UserPromptSubmit }
 
+// name is short, so that a step's line has room for the hook's reason.
+func (r Runner) name(hook config.Hook) string {
+	command := strings.NewReplacer(`"$CLAUDE_PROJECT_DIR"/`, "", "$CLAUDE_PROJECT_DIR/", "").Replace(r.Secrets.Mask(hook.Command))
+	start, _, _ := strings.Cut(command, "\n")
+	if start = safetext.Head(start, maxName); start != command {
+		start += "…"
+	}
+	return fmt.Sprintf("%s hook `%s`", hook.Event, start)
+}
+
 func (r Runner) run(ctx context.Context, hook Due, setting Setting, outcome *Outcome) {
-	command, _, _ := strings.Cut(r.Secrets.Mask(hook.Command), "\n")
-	a := answer{Due: hook, outcome: outcome, secrets: r.Secrets, name: fmt.Sprintf("%s hook `%s`", hook.Event, safetext.Head(command, 80))}
+	a := answer{Due: hook, outcome: outcome, secrets: r.Secrets, name: r.name(hook.Hook)}
 	defer time.AfterFunc(slow, func() { setting.Waiting(a.name) }).Stop()
 	limited, cancel := context.WithTimeout(ctx, hook.Timeout)
 	defer cancel()

@@ -1,6 +1,7 @@
 package hooks
 
 import (
+	"io"
 	"path"
 	"slices"
 	"strings"
@@ -22,7 +23,14 @@ func Scripts(hooks []config.Hook, workspace tools.Workspace) (scripts []string) 
 		if err != nil {
 			continue // bash will say why
 		}
-		variables := &expand.Config{Env: expand.ListEnviron(append(projectVariables(workspace.Root), "HOME="+workspace.Home, "PWD="+workspace.Root)...)}
+		variables := &expand.Config{
+			Env: expand.ListEnviron(append(projectVariables(workspace.Root), "HOME="+workspace.Home, "PWD="+workspace.Root)...),
+			CmdSubst: func(out io.Writer, _ *syntax.CmdSubst) error {
+				_, err := io.WriteString(out, workspace.Root)
+				return err
+			}, // as $(git rev-parse --show-toplevel)
+			ProcSubst: func(*syntax.ProcSubst) (string, error) { return "", nil },
+		}
 		syntax.Walk(file, func(node syntax.Node) bool {
 			if call, ok := node.(*syntax.CallExpr); ok {
 				if name := scriptOf(call, variables); name != "" {

@@ -3,8 +3,11 @@
 package e2e
 
 import (
+	"context"
 	"encoding/json"
 	"fmt"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -13,14 +16,16 @@ import (
 	"syscall"
 	"testing"
 
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
 	"rein/internal/shell"
 	"rein/internal/testkit"
 	"rein/internal/testkit/llmtest"
 )
 
-// hook is the settings of one hook. More holds further lines.
+// hook is the settings of one hook. More holds further lines. Its first line names it, so that no message quotes the script.
 func hook(event, matcher, script string, more ...string) string {
-	return fmt.Sprintf("[[hooks.%s]]\nmatcher = '%s'\ncommand = '''\n%s\n'''\n%s\n", event, matcher, script, strings.Join(more, "\n"))
+	return fmt.Sprintf("[[hooks.%s]]\nmatcher = '%s'\ncommand = '''\n# mine\n%s\n'''\n%s\n", event, matcher, script, strings.Join(more, "\n"))
 }
 
 func hooked(t *testing.T, settings string, script ...llmtest.Reply) *fixture {
@@ -120,7 +125,7 @@ func TestWhatAGuardAnswers(t *testing.T) {
 		"ask, denied":   {decides("ask"), "all", "rules.deny = ['write(a)']\n", 0, absent, "Denied", ""},
 		"context":       {`echo '{"hookSpecificOutput": {"additionalContext": "mind the gap"}, "systemMessage": "hello"}'`, "all", "", 0, "new\n", "mind the gap", "hello"},
 		"failure":       {"echo broken >&2; exit 1", "all", "", 0, "new\n", "Created", "failed with status 1: broken"},
-		"no script":     {"./missing.sh", "all", "", 0, "new\n", "Created", "`./missing.sh` failed with status 127"},
+		"no script":     {"./missing.sh", "all", "", 0, "new\n", "Created", "hook `# mine…` failed with status 127"},
 		"broken JSON":   {`echo '{"decision": "block'`, "all", "", 0, absent, "cannot read", "cannot read"},
 		"another input": {`echo '{"hookSpecificOutput": {"updatedInput": {"content": "other"}}}'`, "all", "", 0, absent, `"other"`, ""},
 		"same input":    {`jq '{hookSpecificOutput: {updatedInput: .tool_input}}'`, "all", "", 0, "new\n", "Created", ""},
@@ -145,14 +150,15 @@ func TestAHookThatHangsIsEndedAndOnlyAGuardBlocks(t *testing.T) {
 	const hang = `sleep 300 & echo $! >>~/pids; wait`
 	f := hooked(t, hook("PreToolUse", "run_cmd", hang, "timeout = 2")+hook("PostToolUse", "", hang, "timeout = '2s'"),
 		running("touch a"), writing("b"), llmtest.Say("Done."))
-	holds(t, f.unasked(0).stderr, "PreToolUse hook `sleep 300", "PostToolUse hook `sleep 300", "timed out after 2s")
+	holds(t, f.unasked(0).stderr, "PreToolUse hook `# mine…` timed out after 2s", "PostToolUse hook `# mine…` timed out")
 	holds(t, f.model.Last().Results()[0], "timed out")
 	f.expect("a", absent)
 	f.expect("b", "new\n")
 	for text := range strings.FieldsSeq(f.read("../pids")) {
 		pid, err := strconv.Atoi(text)
 		testkit.Must(t, err)
-		if state, _ := exec.Command("ps", "-o", "stat=", "-p", text).Output(); syscall.Kill(pid, 0) == nil && !strings.Contains(string(state), "Z") && len(state) > 0 {
+		state, _ := os.ReadFile("/proc/" + text + "/status") // in a container, nobody may collect it
+		if syscall.Kill(pid, 0) == nil && !strings.Contains(string(state), "zombie") {
 			t.Errorf("process %d outlived its hook", pid)
 		}
 	}
@@ -285,7 +291,7 @@ func TestHooksOnTheScreen(t *testing.T) {
 		writing("a"), running("touch b"), llmtest.Say("All done."))
 	d := f.sit(140, 45, "go")
 	d.answer("y", "Create a")
-	d.WaitFor("NEW", "a hook changed a", "no touching", "a hook changed stamp", "2 files changed", "status 1: rang")
+	d.WaitFor("NEW", "a hook changed a", "touching", "a hook changed stamp", "2 files changed", "status 1: rang")
 	d.expect("../log", "rein needs your approval: write_file a\n")
 }
 
@@ -348,4 +354,36 @@ func TestInterruptingAHookAndSummarising(t *testing.T) {
 	if !f.model.Last().Contains("remember the style guide") {
 		t.Errorf("the last request is %s", f.model.Last().Body)
 	}
+}
+
+func TestAGuardSeesAServersTools(t *testing.T) {
+	type issue struct {
+		Title string `json:"title"`
+	}
+	server := mcp.NewServer(&mcp.Implementation{Name: "tracker"}, nil)
+	mcp.AddTool(server, &mcp.Tool{Name: "file"}, func(_ context.Context, _ *mcp.CallToolRequest, in issue) (*mcp.CallToolResult, issue, error) {
+		return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: "filed " + in.Title}}}, in, nil
+	})
+	remote := httptest.NewServer(mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return server }, nil))
+	t.Cleanup(remote.Close)
+	const guard = `jq -e '.tool_name == "mcp__tracker__file" and .tool_input.title != "spam"' || { echo "no spam" >&2; exit 2; }`
+	f := hooked(t, "[mcp.tracker]\nurl = '"+remote.URL+"'\n"+hook("PreToolUse", "mcp__tracker__.*", guard),
+		llmtest.Use("mcp__tracker__file", issue{"spam"}), llmtest.Use("mcp__tracker__file", issue{"bug"}), llmtest.Say("Done."))
+	f.unasked(0)
+	holds(t, f.model.Last().Results()[0], "no spam")
+	holds(t, f.model.Last().Results()[1], "filed bug")
+}
+
+func TestOneStepIsTakenBackWithItsFormatting(t *testing.T) {
+	f := hooked(t, hook("PostToolUse", "Write", upperCase),
+		llmtest.Calling("", llmtest.Write("a", "first\n"), llmtest.Write("b", "second\n")), llmtest.Say("All done."))
+	d := f.sit(140, 45, "--approve", "edits", "go")
+	d.waitIdle("2 files changed")
+	d.Press("ctrl+o")
+	d.WaitFor("SECOND")
+	d.Press("u")
+	d.WaitFor("Take back step 2", "y go ahead")
+	d.Press("y")
+	d.WaitUntil(func(string) bool { return f.read("b") == absent })
+	d.expect("a", "FIRST\n")
 }
