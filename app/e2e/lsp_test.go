@@ -116,9 +116,7 @@ func TestTheReviewShowsNewErrorsAndFollowsWhatIsKept(t *testing.T) {
 	result := f.model.Last().LastResult()
 	testkit.Contains(t, result, "added 1 error:\na.go:23:4: 类型不对]")
 
-	d.enter("/undo")
-	d.WaitFor("y ")
-	d.Press("y")
+	d.say("/undo", "Undid")
 	f.waitKnows(fake, "a.go", original)
 }
 

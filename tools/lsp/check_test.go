@@ -76,7 +76,9 @@ func TestTheServerFollowsTheDiskAndNotARejectedProposal(t *testing.T) {
 	testkit.Write(t, p.abs("unread.x"), "text\n")
 	p.Refresh()
 	waitKnows(t, fake, "a.x", "BAD(a command's)\n")
-	testkit.Eventually(t, "the new file is announced", func() bool { return strings.Contains(fake.Knows("heard"), `{"type":1,"uri":"`+uriOf(p.abs("unread.x"))) })
+	testkit.Eventually(t, "the new file is announced", func() bool {
+		return strings.Contains(fake.Knows("heard"), `{"type":1,"uri":"`+uriOf(p.abs("unread.x")))
+	})
 	p.write(p.to("a.x", "\nBAD(a command's)\nBAD(two)\n"), "a.x:3:1: two")
 }
 

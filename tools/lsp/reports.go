@@ -51,7 +51,7 @@ func newReports() reports {
 func (s *session) stir() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.stirred = time.Now()
+	s.stirred, s.traffic = time.Now(), traffic{}
 	clear(s.fresh)
 }
 

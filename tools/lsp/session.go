@@ -27,8 +27,8 @@ import (
 const (
 	// patience is how long a server may take to start, or to take in a message.
 	patience = time.Minute
-	// A server that sends more than this within floodSpan is ended.
-	floodBytes, floodMessages, floodSpan = 32 << 20, 20_000, 10 * time.Second
+	// A server that sends more than this within floodSpan, and with nothing new to look at, is ended.
+	floodBytes, floodMessages, floodSpan = 16 << 20, 50_000, time.Minute
 )
 
 var (
@@ -83,7 +83,7 @@ func start(options *Options, p program) *session {
 
 func (s *session) run() error {
 	cmd := exec.Command(s.Command, s.Args...)
-	cmd.Dir, cmd.Env, cmd.Stderr = s.Workspace.Root, s.Options.Env, writerFunc(s.keepStderr)
+	cmd.Dir, cmd.Env, cmd.Stderr = s.Workspace.Root, s.Env, writerFunc(s.keepStderr)
 	cmd.Env = cmd.Environ()
 	for name, value := range s.program.Env {
 		cmd.Env = append(cmd.Env, name+"="+value)
