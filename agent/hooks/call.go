@@ -35,9 +35,6 @@ func Call(call llm.Call, action *tools.Action) []Input {
 	switch action.Kind {
 	case tools.MCP:
 		in.Arguments = parseObject([]byte(cmp.Or(action.Arguments, call.Args)))
-		if !strings.HasPrefix(in.Tool, "mcp__") { // it was called through another tool
-			in.Tool = "mcp__" + strings.Replace(action.Title, "/", "__", 1)
-		}
 		return []Input{in}
 	case tools.Run:
 		in.Arguments["command"] = action.Command
