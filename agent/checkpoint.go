@@ -40,7 +40,7 @@ func (s *step) checkpoint(ctx context.Context, grant tools.Grant, verdict approv
 	if err != nil {
 		return nil, err
 	}
-	s.tellUndoLimits()
+	s.tellUndoLimits(tools.Run)
 	if verdict.ReadOnly { // no sandbox holds it to that, so it is still checked
 		open.ExpectNoChange()
 	}
@@ -53,7 +53,7 @@ func (s *step) checkpoint(ctx context.Context, grant tools.Grant, verdict approv
 			s.notice(fmt.Sprintf("Step %d may not be undoable: %v", s.number, err), true)
 		}
 		s.changed(changes)
-		s.tellUndoLimits()
+		s.tellUndoLimits(tools.Run)
 	}, nil
 }
 
@@ -76,7 +76,7 @@ func (l *loop) leaveJobs() {
 			l.notice(err.Error(), true)
 		}
 		l.turn.changed(changes)
-		l.tellUndoLimits()
+		l.tellUndoLimits(tools.Run)
 	}
 }
 

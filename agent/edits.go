@@ -130,6 +130,6 @@ func (l *loop) land(ctx context.Context, steps []*step, approved []tools.Approve
 	for i, changes := range recorded {
 		steps[i].changed(changes)
 	}
-	l.tellUndoLimits()
+	l.tellUndoLimits(tools.Write)
 	return err
 }

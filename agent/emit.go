@@ -1,5 +1,7 @@
 package agent
 
+import "rein/tools"
+
 // emit reports an event that is saved.
 func (l *loop) emit(event Event) {
 	if event.Kind == Replied {
@@ -46,9 +48,13 @@ func (l *loop) notice(text string, warning bool) {
 	l.emit(Event{Kind: Noticed, Text: text, Warning: warning})
 }
 
-// tellUndoLimits says what undo cannot cover, before the user relies on it.
-func (l *loop) tellUndoLimits() {
-	for _, warning := range l.agent.options.Checkpoints.Warnings() {
+// tellUndoLimits says what undo cannot cover, before the user relies on it for an action of some kind.
+func (l *loop) tellUndoLimits(kind tools.Kind) {
+	warnings := l.agent.options.Checkpoints.EditWarnings
+	if kind == tools.Run || kind == tools.MCP {
+		warnings = l.agent.options.Checkpoints.Warnings
+	}
+	for _, warning := range warnings() {
 		l.notice(warning, false)
 	}
 }

@@ -221,7 +221,7 @@ func (r *trial) land(ctx context.Context) (told string, err error) {
 	if len(landed.Changes) > 0 {
 		_ = r.learn(ctx, r.action) // it has landed, so its result stands even if it is interrupted now
 	}
-	r.remark(strings.ReplaceAll(r.outcome.Git, "\n", "; "))
+	r.remark(strings.ReplaceAll(r.describe().GitInShort(), "\n", "; "))
 	if len(landed.BuildOutput) > 0 {
 		r.remark(buildOutput(landed.BuildOutput))
 		told += "\n[Changed: " + buildOutput(landed.BuildOutput) + "]"

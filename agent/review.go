@@ -86,7 +86,7 @@ func (s *step) ask(ctx context.Context, action *tools.Action, verdict approval.V
 	var scanned <-chan struct{}
 	if action.Changed == nil { // undo covers all that a rehearsal lands
 		scanned = s.agent.options.Checkpoints.ScanDone()
-		s.tellUndoLimits()
+		s.tellUndoLimits(action.Kind)
 	}
 	s.show(Event{Kind: Asking, Step: s.number, Steps: s.joined, Review: review})
 	defer s.notifyWaiting(ctx, "permission_prompt", "rein needs your approval: "+s.call.Name+" "+action.Title)()
@@ -98,7 +98,7 @@ func (s *step) ask(ctx context.Context, action *tools.Action, verdict approval.V
 		for {
 			select {
 			case <-scanned: // in a large workspace, only now
-				s.tellUndoLimits()
+				s.tellUndoLimits(action.Kind)
 				scanned = nil
 			case decision = <-answer:
 				return ctx.Err()

@@ -139,6 +139,16 @@ func TestPlanModeSwitchedOnDuringAReviewStopsTheWrite(t *testing.T) {
 	h.statuses(agent.Denied)
 }
 
+func TestWhatUndoCannotCoverOfCommandsIsNotSaidOfEdits(t *testing.T) {
+	h := start(t, approval.ModeAll, llmtest.Start(t, llmtest.Calling("", llmtest.Write("a", "a")), done, llmtest.Calling("", llmtest.Run("touch b")), done))
+	h.write(".gitignore", "out/")
+	testkit.Must(t, os.Mkdir(filepath.Join(h.dir, "out"), 0o755))
+	h.turn("edit")
+	testkit.Equal(t, len(ofKind(h.events, agent.Noticed)), 0)
+	h.turn("run")
+	testkit.Contains(t, ofKind(h.events, agent.Noticed)[0].Text, "ignored folders (here: out)")
+}
+
 func TestWhatUndoCannotCoverIsSaidBeforeTheUserDecides(t *testing.T) {
 	h := start(t, approval.ModeAsk, llmtest.Start(t, llmtest.Calling("", llmtest.Run("touch a")), done))
 	h.write(".gitignore", "out/")

@@ -1,6 +1,7 @@
 package approval
 
 import (
+	"path/filepath"
 	"strings"
 
 	"rein/approval/argv"
@@ -17,6 +18,7 @@ func (r *ruling) fileRead(path tools.Path) {
 // fileEdits judges the paths of an edit or a patch. Of several, the reason names the one that decided.
 func (r *ruling) fileEdits(paths []tools.Path) {
 	r.concern = "it edits a file"
+	among := spreadOf(paths, func(path tools.Path) string { return r.show(path.Real) })
 	for _, path := range paths {
 		name, inside := r.policy.workspace.Rel(path.Real)
 		if len(paths) > 1 {
@@ -26,7 +28,7 @@ func (r *ruling) fileEdits(paths []tools.Path) {
 			r.note(forbidden, "file tools never write outside the workspace: "+name)
 		}
 		r.guardWrite(path)
-		r.permitWrite(path, len(paths))
+		r.permitWrite(path, among)
 	}
 	r.subject = ""
 }
@@ -37,16 +39,33 @@ func (r *ruling) guardWrite(path tools.Path) {
 	r.guardRules(tools.Read, path) // a failed edit answers with lines of the file
 }
 
-// permitWrite is the last stage for one of count paths that change together.
-func (r *ruling) permitWrite(path tools.Path, count int) {
-	r.permit(tools.Write, path, ModeEdits, "edits need approval", r.writeRule(path, count))
+// spread counts the files that change together, and those of them that lie in no folder.
+type spread struct{ files, atTop int }
+
+func spreadOf[File any](files []File, name func(File) string) spread {
+	among := spread{files: len(files)}
+	for _, file := range files {
+		if !strings.Contains(name(file), "/") {
+			among.atTop++
+		}
+	}
+	return among
 }
 
-// writeRule offers the path itself or, for one of many, its top folder.
-func (r *ruling) writeRule(path tools.Path, count int) offer {
+// permitWrite is the last stage for one of the paths that change together.
+func (r *ruling) permitWrite(path tools.Path, among spread) {
+	r.permit(tools.Write, path, ModeEdits, "edits need approval", r.writeRule(path, among))
+}
+
+// writeRule offers the path itself or, for one of many, its top folder or its type.
+func (r *ruling) writeRule(path tools.Path, among spread) offer {
 	name := r.show(path.Real)
-	if top, _, nested := strings.Cut(name, "/"); nested && count > maxSuggestions {
+	switch top, _, nested := strings.Cut(name, "/"); {
+	case among.files <= maxSuggestions:
+	case nested:
 		return folderRule(tools.Write, top)
+	case among.atTop > maxSuggestions/2 && filepath.Ext(name) != "" && name[0] != '.':
+		return extensionRule(tools.Write, filepath.Ext(name))
 	}
 	return exactRule(tools.Write, name)
 }

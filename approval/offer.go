@@ -58,3 +58,8 @@ func folderRule(kind tools.Kind, dir string) offer {
 	}
 	return noRule
 }
+
+// extensionRule returns the rule for the files of one type at the top of the workspace, such as write(*.go).
+func extensionRule(kind tools.Kind, extension string) offer {
+	return offer(strings.Replace(string(exactRule(kind, extension)), "(", "(*", 1))
+}

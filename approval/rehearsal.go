@@ -11,6 +11,7 @@ import (
 	"rein/approval/argv"
 	"rein/approval/bash"
 	"rein/approval/spelling"
+	"rein/internal/change"
 	"rein/internal/rehearsal"
 	"rein/tools"
 )
@@ -100,9 +101,10 @@ func (r *ruling) landing(changed *rehearsal.Outcome, planning bool) Verdict {
 		l.subject = argv.Brief(l.show(name))
 		return tools.Path{Given: name, Real: name}
 	}
+	among := spreadOf(changed.Files, func(c change.Change) string { return c.Path })
 	for _, rel := range changed.Ignored {
 		name := at(rel)
-		l.permit(tools.Write, name, ModeAll, "it deletes or overwrites what git ignores", l.writeRule(name, len(changed.Files)))
+		l.permit(tools.Write, name, ModeAll, "it deletes or overwrites what git ignores", l.writeRule(name, among))
 	}
 	for _, rel := range changed.BuildOutput {
 		if argv.In(path.Base(rel), installedFolders) && !l.allowRule(p.allowFor(tools.Write, at(rel).Real)) {
@@ -113,7 +115,7 @@ func (r *ruling) landing(changed *rehearsal.Outcome, planning bool) Verdict {
 		// A folder that comes or goes with a file needs no rule of its own. A file that it replaces does, and so does a new mode.
 		holdsNext := i+1 < len(changed.Files) && path.Dir(changed.Files[i+1].Path) == c.Path
 		if !holdsNext || !c.IsFolder() || c.Before.Exists() && c.After.Exists() {
-			l.permitWrite(at(c.Path), len(changed.Files))
+			l.permitWrite(at(c.Path), among)
 		}
 	}
 	l.subject = ""

@@ -2,6 +2,8 @@ package tools
 
 import (
 	"context"
+	"slices"
+	"strings"
 
 	"rein/internal/change"
 	"rein/internal/llm"
@@ -71,6 +73,12 @@ type Rehearsed struct {
 	Git         string   // what it changed in git's own state, in words; then it lands whole or not at all
 	BuildOutput []string // folders that land with it, unless something is dropped
 	Wall        string   // what stood in its way; then there are no Files, and the question is whether to run it for real
+}
+
+// GitInShort is Git without its indented lines, which hold the body of a commit's message and its files.
+func (r *Rehearsed) GitInShort() string {
+	lines := slices.DeleteFunc(strings.Split(r.Git, "\n"), func(line string) bool { return strings.HasPrefix(line, " ") })
+	return strings.Join(lines, "\n")
 }
 
 // Grant is the permission to run an action.

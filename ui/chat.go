@@ -259,7 +259,7 @@ func answered(step *timeline.Step) bool {
 }
 
 func ownCommand(step *timeline.Step) bool {
-	return step.Action.ByUser && step.Action.Tool == tools.RunTool
+	return step.Action.ByUser && step.Action.Tool == tools.RunTool && !step.Attached
 }
 
 func (c *chat) call(step *timeline.Step) []string {

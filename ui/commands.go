@@ -134,7 +134,7 @@ func pickMode(e *env, name string) tea.Cmd {
 func aboutMode(mode approval.Mode) string {
 	return map[approval.Mode]string{
 		approval.ModeAsk:   "asks before every change",
-		approval.ModeEdits: "edits files unasked, asks for commands",
+		approval.ModeEdits: "edits files unasked, asks for the rest",
 		approval.ModeAll:   "asks only for sensitive things",
 	}[mode]
 }

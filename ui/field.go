@@ -37,6 +37,9 @@ func (f *field) close() tea.Cmd {
 
 func (f *field) scopes() []keys.Scope { return []keys.Scope{keys.Field} }
 
+// hints gives the footer the keys that had no room in the review's edge.
+func (f *field) hints() []string { return f.question.spareHints }
+
 func (f *field) key(action keys.Action, key tea.KeyPressMsg) tea.Cmd {
 	switch action {
 	case keys.Enter:

@@ -237,3 +237,19 @@ func TestTheHeaderSaysWhatThisMachineHasAndTheWelcomeNamesTheFix(t *testing.T) {
 		testkit.Equal(t, strings.Contains(m.screen(), missing.Error()), found.Seal != nil)
 	}
 }
+
+func TestACommitIsToldOnceAndInFull(t *testing.T) {
+	m := newScreen(80, 24, Options{})
+	rehearsal(m, tools.Rehearsed{Git: "Commits 2 files to main: Fix it\n  Because it broke.\n  Files: a.go, b.go"})
+	wantOnScreen(t, m, "Keep this change to git", "make fix", "Because it broke.", "Files: a.go, b.go")
+	wantOffScreen(t, m, "+0 −0", ".git")
+	testkit.Equal(t, strings.Count(m.screen(), "Commits 2 files"), 1)
+}
+
+func TestTheKeysOfARuleShowBelowALongReview(t *testing.T) {
+	m := newScreen(80, 24, Options{})
+	rehearsal(m, tools.Rehearsed{}, strings.Fields("a b c d e f g h i j k l")...)
+	m.question.Verdict.Rules = []string{"write(*)"}
+	m.hit(letter('a'))
+	wantOnScreen(t, m, "not seen", "ctrl+t only this conversation")
+}

@@ -22,10 +22,18 @@ func lands(subject tools.Subject) bool {
 	return subject.Rehearsed != nil && subject.Rehearsed.Wall == ""
 }
 
+// onlyGit reports whether git's state is all that there is to review, as for a commit. What it says is then the proposal.
+func onlyGit(subject tools.Subject) bool {
+	return lands(subject) && subject.Rehearsed.Git != "" && len(subject.Files) == 0
+}
+
 // rehearsedFiles returns a command's changes. If git's are too many for the rows above, they come first, and scroll like a file.
 func rehearsedFiles(subject tools.Subject) []change.File {
 	const fewLines, fewBytes = 2, 120
-	if !lands(subject) || strings.Count(subject.Rehearsed.Git, "\n") < fewLines && len(subject.Rehearsed.Git) <= fewBytes {
+	if !lands(subject) {
+		return subject.Files
+	}
+	if git := subject.Rehearsed.Git; git == subject.Rehearsed.GitInShort() && strings.Count(git, "\n") < fewLines && len(git) <= fewBytes {
 		return subject.Files
 	}
 	git := change.File{Change: change.Change{Path: ".git", Git: ".git"}, NoText: strings.ReplaceAll(subject.Rehearsed.Git, "\n", layout.Dot)}
@@ -46,11 +54,11 @@ func (q *question) consequences(room int, roomy bool) []string {
 		return slices.Concat(labelled(th.Warn, "Wall", th.Warn.Render(oneLine(r.Wall)), room, rows), labelled(th.Muted, " ", again, room, 3))
 	}
 	var command, git, build string
-	if len(rehearsedFiles(q.Subject)) > 0 { // otherwise it is the proposal
+	if len(q.Files) > 0 || r.Git != "" { // otherwise it is the proposal
 		command = strings.ReplaceAll(safetext.Visible(head(strings.TrimSpace(q.Command))), "\t", " ")
 	}
-	if r.Git != "" {
-		git = th.Warn.Render(safetext.Clean(head(r.Git)))
+	if r.Git != "" && !onlyGit(q.Subject) {
+		git = th.Warn.Render(safetext.Clean(head(r.GitInShort())))
 	}
 	if len(r.BuildOutput) > 0 {
 		build = review.Name(words.Some(r.BuildOutput, namedFiles))

@@ -13,6 +13,9 @@ func proposalOf(th *theme.Theme, r *agent.Review) *review.View {
 	case tools.Write:
 		return review.Files(th, r.Files)
 	case tools.Run:
+		if onlyGit(r.Subject) {
+			return review.Target(th, r.Rehearsed.Git)
+		}
 		if files := rehearsedFiles(r.Subject); len(files) > 0 {
 			return review.NamedFiles(th, files)
 		}
@@ -59,6 +62,8 @@ func (q *question) verb() (verb string, titled bool) {
 		return "Edit", true
 	case tools.Run:
 		switch {
+		case onlyGit(q.Subject):
+			return "Keep this change to git", false
 		case lands(q.Subject):
 			return "Keep what this command changed", false
 		case q.Rehearsed != nil:

@@ -184,7 +184,7 @@ func TestACommitIsReviewedInWordsAndItsRuleEndsTheQuestion(t *testing.T) {
 	d.WaitFor("and save 1 rule")
 	d.Press("y")
 	d.waitIdle("All done.")
-	testkit.Contains(t, f.run(0, "log", strings.Fields(f.run(0, "log").stdout)[0], "--json").stdout, `"note":"Commits 1 file to main: Say two`)
+	testkit.Contains(t, f.run(0, "log", strings.Fields(f.run(0, "log").stdout)[0], "--json").stdout, `"note":"Commits 1 file to main: Say two"`)
 	testkit.Equal(t, f.bash("git log --format=%s; git status -s"), "third\nSay two\nfirst\n")
 }
 

@@ -160,6 +160,7 @@ func TestScreenReviewsChangesAndBranches(t *testing.T) {
 
 	d := f.sit(120, 30, "--approve", "all")
 	d.say("/review", "Review 1.")
+	testkit.Lacks(t, d.Screen(), "!git diff") // which would fill the chat, as if the user had typed it
 	testkit.Contains(t, d.model.Wait(1).LastUser(), "+edited line", "untracked line")
 	testkit.Lacks(t, d.model.Last().Body, "kept-out", "this branch")
 	d.expect("fix", absent)

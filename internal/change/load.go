@@ -31,7 +31,7 @@ func Load(changes []Change, content func(path string, version Version) (string, 
 		need := file.Before.Size + file.After.Size
 		switch {
 		case file.Git == file.Path:
-			file.NoText = "git's own state"
+			file.NoText = "commits, branches or what is staged"
 		case file.Build == file.Path:
 			file.NoText = "build output"
 		case file.Before.Moved != "" || file.After.Moved != "":

@@ -12,23 +12,31 @@ import (
 // Warnings returns what the user should know before relying on undo, a sentence each.
 // It returns each one once, as soon as it is known, and never waits.
 func (s *Store) Warnings() []string {
-	s.warnings.mu.Lock()
-	defer s.warnings.mu.Unlock()
-	pending := s.warnings.pending
-	s.warnings.pending = nil
-	return pending
+	return append(s.warnings.take(&s.warnings.uncovered), s.EditWarnings()...)
 }
+
+// EditWarnings is Warnings, but keeps back the folders and large files that only a real command can change unseen.
+func (s *Store) EditWarnings() []string { return s.warnings.take(&s.warnings.pending) }
 
 type warnings struct {
-	mu      sync.Mutex
-	seen    map[string]bool // by topic
-	pending []string
+	mu                 sync.Mutex
+	seen               map[string]bool // by topic
+	pending, uncovered []string
 }
 
-func (w *warnings) add(sentence string) {
+func (w *warnings) add(sentence string) { w.put(&w.pending, sentence) }
+
+func (w *warnings) put(queue *[]string, sentence string) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	w.pending = append(w.pending, sentence)
+	*queue = append(*queue, sentence)
+}
+
+func (w *warnings) take(queue *[]string) (sentences []string) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	sentences, *queue = *queue, nil
+	return sentences
 }
 
 // isNew is true once for each topic.
@@ -56,11 +64,11 @@ func (w *warnings) addUncovered(found *scan) {
 		}
 	}
 	if len(folders) > 0 {
-		w.add(fmt.Sprintf("Undo does not cover what commands do in .git or ignored folders (here: %s).", firstFew(folders)))
+		w.put(&w.uncovered, fmt.Sprintf("Undo does not cover what commands do in .git or ignored folders (here: %s).", firstFew(folders)))
 	}
 	largeFiles := slices.DeleteFunc(slices.Clone(found.large), func(rel string) bool { return !w.isNew("file " + rel) })
 	if len(largeFiles) > 0 {
-		w.add(fmt.Sprintf("Undo does not cover what commands do to files over %d MB (%s).", found.limits.file>>20, firstFew(largeFiles)))
+		w.put(&w.uncovered, fmt.Sprintf("Undo does not cover what commands do to files over %d MB (%s).", found.limits.file>>20, firstFew(largeFiles)))
 	}
 }
 

@@ -60,10 +60,11 @@ func describe(file change.File) string {
 	case !before.Exists() && after.Mode.IsRegular() && after.Mode&0o111 != 0:
 		facts = append(facts, "executable")
 	}
-	if file.NoText != "" {
-		return strings.Join(facts, ", ") + layout.Dot + safetext.OneLine(file.NoText)
+	said := strings.Join(facts, ", ")
+	if strings.HasPrefix(said, file.NoText) { // as "build output deleted" has "build output"
+		return said
 	}
-	return strings.Join(facts, ", ")
+	return said + layout.Dot + safetext.OneLine(file.NoText)
 }
 
 // mode writes permissions as chmod takes them, unless more than those differs from the other mode.

@@ -98,6 +98,7 @@ func ForProfile(dark bool, profile colorprofile.Profile) *Theme {
 		t.Tinted = true
 		word := fg(pick(0, 231, 16, "#f4f6fa", "#14171c")) + bold     // syntax colours fade on the stronger tints
 		t.Hidden += Style(ansi.Style{}.BackgroundColor(nil).String()) // reversed, a tint would become its ink
+		t.Comment = fg(pick(0, 250, 241, "#8b93a1", "#656d78"))       // the tints of 256 colours are strong, and swallow grey
 		t.Selected = bg(237, 254, "#2f3646", "#dfe6f3")
 		t.AddedLine, t.AddedWord = bg(22, 194, "#1b3324", "#e2f7e4"), bg(28, 157, "#27603a", "#a9e8b4")+word
 		t.RemovedLine, t.RemovedWord = bg(52, 224, "#3d2027", "#ffe9e8"), bg(88, 217, "#792f3a", "#ffbdba")+word

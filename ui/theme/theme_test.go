@@ -116,3 +116,9 @@ func BenchmarkWrap5MB(b *testing.B) {
 		})
 	}
 }
+
+func TestACommentIsNotGreyOnTheStrongTintsOf256Colours(t *testing.T) {
+	if th := theme.ForProfile(true, colorprofile.ANSI256); th.Comment == th.Muted {
+		t.Errorf("a comment is %q, which can hardly be read on %q", th.Comment, th.AddedLine)
+	}
+}

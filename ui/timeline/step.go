@@ -37,6 +37,7 @@ type Step struct {
 	Began    time.Time
 	Received int // bytes of the call so far
 	Action   agent.Action
+	Attached bool // a slash command, such as /review, ran it for the model to read
 	Output   string
 	Outcome  agent.Outcome
 	Changes  []change.Change

@@ -75,11 +75,12 @@ type Timeline struct {
 	// Inserted, if set, hears of each step that is put in before others.
 	Inserted func(index int)
 
-	numbered map[int]*Step
-	open     []*Step         // not ended yet
-	billed   agent.Usage     // the counter when the last turn ended
-	changed  map[string]bool // the paths that this turn's steps changed
-	now      time.Time       // of the event in hand
+	numbered  map[int]*Step
+	open      []*Step         // not ended yet
+	billed    agent.Usage     // the counter when the last turn ended
+	changed   map[string]bool // the paths that this turn's steps changed
+	expanding bool            // a slash command's prompt has come, and the model has not yet replied
+	now       time.Time       // of the event in hand
 }
 
 // Apply folds in one event. It trusts that saved events have passed [agent.Event.Whole].
@@ -101,12 +102,13 @@ func (t *Timeline) Apply(event agent.Event) {
 			t.Since = event.Time
 		}
 		if event.Parent == 0 {
-			t.Begun = true
+			t.Begun, t.expanding = true, strings.HasPrefix(event.Typed, "/")
 			t.add(Entry{Kind: Prompt, Text: event.Text})
 		}
 	case agent.Retrying:
 		t.retry(event)
 	case agent.Thinking, agent.Saying, agent.Calling, agent.Replied:
+		t.expanding = false
 		t.reply(event)
 	case agent.Acted, agent.Asking, agent.Answered, agent.Printing, agent.Observed:
 		t.act(event)
@@ -129,6 +131,7 @@ func (t *Timeline) Apply(event agent.Event) {
 		t.add(notice(event.Text, event.Warning))
 	case agent.Finished:
 		if event.Parent == 0 {
+			t.expanding = false
 			t.finish(event)
 		}
 	}
@@ -236,6 +239,7 @@ func (t *Timeline) act(event agent.Event) {
 			t.list(step)
 		}
 		step.Phase, step.Action, step.Began = Running, *event.Action, event.Time
+		step.Attached = t.expanding
 		step.Output = "" // of its rehearsal, if it now runs for real
 		t.Begun = true
 	case agent.Asking:
