@@ -11,7 +11,7 @@ import (
 // if the file has become something else while the message was queued, nothing of it is shown.
 func (l *loop) attachDropped(ctx context.Context, path string) {
 	s := l.newStep(l.conversation.nextStep(), tools.AttachCall(path, 0, 0))
-	s.byUser, s.dropped = true, true
+	s.byUser, s.attached = true, true
 	if s.prepare(); s.unprepared == nil {
 		read := s.action.Run
 		s.action.Run = func(ctx context.Context, grant tools.Grant) (tools.Result, error) {

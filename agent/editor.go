@@ -21,7 +21,7 @@ type Attachment struct {
 // attach adds an attachment as a step of the user's, so that it is masked, bounded, saved and trimmed like any output.
 func (l *loop) attach(ctx context.Context, attachment Attachment) {
 	s := l.newStep(l.conversation.nextStep(), tools.NewCall("attach", map[string]string{"name": attachment.Name}))
-	s.byUser, s.dropped = true, true
+	s.byUser, s.attached = true, true
 	s.action = &tools.Action{Kind: tools.Internal, Title: attachment.Name, Paths: attachment.Paths}
 	if len(attachment.Paths) > 0 {
 		s.action.Kind = tools.Read

@@ -23,12 +23,12 @@ import (
 // step is one call on the road that all take: prepare, judge, ask, checkpoint, run.
 type step struct {
 	*loop
-	number  int
-	call    llm.Call
-	byUser  bool
-	dropped bool    // it reads an image that the user dropped
-	earlier []*step // the calls before it in its reply
-	joined  []int   // the steps whose edits it puts to the user, its own first
+	number   int
+	call     llm.Call
+	byUser   bool
+	attached bool    // it reads what the user dropped, or what their editor sent
+	earlier  []*step // the calls before it in its reply
+	joined   []int   // the steps whose edits it puts to the user, its own first
 
 	action     *tools.Action
 	unprepared error      // why there is no action
@@ -189,7 +189,7 @@ func (s *step) judge(ctx context.Context, action *tools.Action) approval.Verdict
 	if s.turn.readOnly {
 		verdict.Reason = strings.Replace(verdict.Reason, "plan mode", "a review", 1)
 	}
-	if (s.dropped || resource) && verdict.Effect != approval.Deny {
+	if (s.attached || resource) && verdict.Effect != approval.Deny {
 		return approval.Verdict{Effect: approval.Allow, Reason: "you attached it"}
 	}
 	if typed && verdict.Effect != approval.Deny {

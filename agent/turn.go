@@ -56,10 +56,11 @@ func (c *conversation) mainLoop() *loop {
 // readOnly reports whether the model must change nothing: in plan mode, or for the turn of a review.
 func (l *loop) readOnly() bool { return l.turn.readOnly || l.conversation.board.State().Planning }
 
+// changed leaves out build output and git's folder, which a take-back names although the landing did not.
 func (t *turn) changed(changes []change.Change) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	t.changes = append(t.changes, changes...)
+	t.changes = append(t.changes, change.Ordinary(changes)...)
 }
 
 func (t *turn) finish(end ending) Event {

@@ -150,15 +150,15 @@ func (c *composerPane) retract() bool {
 
 // interrupt stops the turn at once, and again after the work in hand, which may hold a message not yet sent.
 func (c *composerPane) interrupt() tea.Cmd {
-	c.takeBack(c.Agent.Interrupt())
+	c.putBack(c.Agent.Interrupt())
 	return c.inOrder(func() then {
 		queued := c.Agent.Interrupt()
-		return func() tea.Cmd { c.takeBack(queued); return nil }
+		return func() tea.Cmd { c.putBack(queued); return nil }
 	})
 }
 
-// takeBack puts messages that were queued before what is written.
-func (c *composerPane) takeBack(queued []agent.Prompt) {
+// putBack puts messages that were queued before what is written.
+func (c *composerPane) putBack(queued []agent.Prompt) {
 	var texts []string
 	for _, prompt := range queued {
 		texts = append(texts, prompt.Label)

@@ -42,7 +42,7 @@ func newModel(ctx context.Context, options Options) *model {
 		d.timeline.Apply(agent.Event{Kind: agent.Loaded, Past: e.Past})
 	} else {
 		m.composer = newComposer(e)
-		m.home, e.focus.current, e.handBack = m.composer, m.composer, m.composer.takeBack
+		m.home, e.focus.current, e.handBack = m.composer, m.composer, m.composer.putBack
 	}
 	e.Past = nil
 	m.layOut()
