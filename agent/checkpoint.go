@@ -97,12 +97,10 @@ func (s *step) changesNote() string {
 func (s *step) names(changes []change.Change) string {
 	var names []string
 	unnamed := 0
-	for i, c := range changes {
-		switch {
-		case holdsNext(changes, i):
-		case len(names) == maxNamed || s.agent.options.Gate.Hidden(s.abs(c)):
+	for _, c := range change.Listed(changes) {
+		if len(names) == maxNamed || s.agent.options.Gate.Hidden(s.abs(c)) {
 			unnamed++
-		default:
+		} else {
 			names = append(names, describe(c))
 		}
 	}
@@ -113,11 +111,6 @@ func (s *step) names(changes []change.Change) string {
 		list += fmt.Sprintf(" and %d more", unnamed)
 	}
 	return list
-}
-
-// holdsNext reports whether a change is to a folder that comes or goes with what is listed after it.
-func holdsNext(changes []change.Change, i int) bool {
-	return i+1 < len(changes) && filepath.Dir(changes[i+1].Path) == filepath.FromSlash(changes[i].Path)
 }
 
 func describe(c change.Change) string {
