@@ -31,7 +31,7 @@ func (l *loop) mayRehearse() bool {
 // rehearses also waits to learn whether there is a seal, which takes some milliseconds the first time.
 func (l *loop) rehearses() bool { return l.mayRehearse() && l.agent.options.Sealer.Seal() == nil }
 
-// sealLine ends the system prompt. Once it is there it stays, so that the prompt's cache holds when the mode changes.
+// sealLine ends the system prompt.
 // With nobody there the first request cannot wait to learn whether there is a seal, hence "where it can".
 func (l *loop) sealLine() string {
 	assumed := l.agent.options.Unattended && l.mayRehearse()
