@@ -4,6 +4,7 @@ import (
 	"context"
 	"sync"
 
+	"rein/internal/crash"
 	"rein/internal/llm"
 )
 
@@ -28,7 +29,11 @@ func (l *loop) perform(ctx context.Context, steps []*step) {
 	for rest := steps; len(rest) > 0; {
 		if rest[0].concurrent() && len(steps) > 1 {
 			s := rest[0]
-			running.Go(func() { s.prepare(); s.perform(ctx) })
+			running.Go(func() {
+				defer crash.Guard()
+				s.prepare()
+				s.perform(ctx)
+			})
 			rest = rest[1:]
 			continue
 		}

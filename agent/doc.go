@@ -7,10 +7,12 @@
 //	calls.go              orders the calls of one reply; refusal.go stops those that follow a refusal
 //	step.go               the road of one call: prepare, judge, ask (review.go), checkpoint, run
 //	edits.go              makes one change of consecutive edits; rehearse.go does so of a command
+//	hooks.go              runs the user's hooks; hook_calls.go has those around a call, and hook_changes.go what they change
+//	compiler.go           brings in a language server's errors; editor.go attachments and unsaved buffers
 //	delegate.go           sub-agents
 //	event.go, emit.go     what readers are told; mask.go takes the secrets out, and outbox.go delivers it
 //	conversation.go       saves each event; open.go and rewind.go rebuild the state from saved ones
-//	thread.go             the history that a model sees, as a fold over events; notes.go adds rein's own notes
+//	thread.go             the history that a model sees, as a fold over events; notes.go and servers.go add rein's own notes
 //	context.go            keeps that history within the window, by stubs and by summary.go
 //	restore.go            undo, redo and rewind; rewind_message.go goes back to a message
 //	question.go           puts a question to the user; aside.go answers one of theirs, and keeps nothing

@@ -64,13 +64,13 @@ func (l *loop) run(ctx context.Context) ending {
 		observations := l.act(ctx, calls, steps)
 		taken += len(calls)
 
-		switch count := repeats.count(calls, observations); {
+		switch count, halted := repeats.count(calls, observations), l.turn.halted.Load(); {
 		case ctx.Err() != nil:
 			return endedBy(ctx, ctx.Err())
 		case l.sub == nil && l.turn.proposed.Load():
 			return ending{reason: Completed}
-		case l.turn.halted.Load() != nil:
-			return *l.turn.halted.Load()
+		case halted != nil:
+			return *halted
 		case l.sub == nil && !l.turn.readOnly && l.listen(ctx, l.agent.dequeue(ctx)):
 			repeats, taken = repeatWatch{}, 0 // the user has spoken, so this is new work
 		case len(calls) == 0 && reply.Cut:

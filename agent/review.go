@@ -90,8 +90,7 @@ func (s *step) ask(ctx context.Context, action *tools.Action, verdict approval.V
 	}
 	s.show(Event{Kind: Asking, Step: s.number, Steps: s.joined, Review: review})
 	defer s.notifyWaiting(ctx, "permission_prompt", "rein needs your approval: "+s.call.Name+" "+action.Title)()
-	s.watchErrors()
-	defer s.check.Watch(nil)
+	defer s.watchErrors()()
 
 	var decision Decision
 	err := s.wait(func() error {

@@ -99,7 +99,7 @@ func (s *step) finish(ctx context.Context, result tools.Result, err error) {
 	}
 	s.stopLaterCalls(status)
 	s.tellLanguageServers(status)
-	text += lsp.Describe(s.written.Written(ctx)) // after the hooks, one of which may be a formatter
+	text += s.addedErrors(ctx) // after the hooks, one of which may be a formatter
 	s.observation = Event{
 		Kind: Observed, Step: s.number, Changes: s.changes,
 		Text:    s.bound(text, tools.MaxResult+1000) + s.hooksNote(), // a tool that keeps its own limit is left whole
@@ -132,7 +132,7 @@ func (s *step) bound(text string, size int) string {
 	return safetext.Ends(s.agent.options.Secrets.Mask(strings.ToValidUTF8(text, "\ufffd")), size)
 }
 
-// admit judges an action and announces it. It fails unless the action is allowed, or the user can be asked.
+// admit shows an action to the hooks, judges it and announces it. It fails unless the action is allowed, or the user can be asked.
 func (s *step) admit(ctx context.Context, action *tools.Action) (approval.Verdict, error) {
 	s.call.Args = cmp.Or(action.Understood, s.call.Args)
 	held := s.heldBack(ctx, action)
@@ -184,12 +184,12 @@ func (s *step) runForReal(ctx context.Context, action *tools.Action, verdict app
 // judge asks the gate. The user's own command needs no second key, and plan mode holds back only the model.
 func (s *step) judge(ctx context.Context, action *tools.Action) approval.Verdict {
 	typed := s.byUser && action.Kind == tools.Run && !s.turn.readOnly
-	resource := s.byUser && action.Kind == tools.MCP
-	verdict := s.agent.options.Gate.Judge(ctx, action, s.readOnly() && !typed && !resource)
+	attached := s.attached || s.byUser && action.Kind == tools.MCP // the latter is a server's resource
+	verdict := s.agent.options.Gate.Judge(ctx, action, s.readOnly() && !typed && !attached)
 	if s.turn.readOnly {
 		verdict.Reason = strings.Replace(verdict.Reason, "plan mode", "a review", 1)
 	}
-	if (s.attached || resource) && verdict.Effect != approval.Deny {
+	if attached && verdict.Effect != approval.Deny {
 		return approval.Verdict{Effect: approval.Allow, Reason: "you attached it"}
 	}
 	if typed && verdict.Effect != approval.Deny {

@@ -126,6 +126,9 @@ func (p *Project) Start(ctx context.Context, start Start) (*App, error) {
 		MaxSteps:        cmp.Or(start.MaxSteps, DefaultMaxSteps), Subagent: subagent, Unattended: start.Unattended,
 	})
 	if err := a.Agent.Open(conversation); err != nil {
+		// In an editor the process goes on, so nothing may be left running. There is no conversation to save.
+		_ = a.Agent.Close()
+		a.shell.Close()
 		return nil, err
 	}
 	if start.Planning != nil {
