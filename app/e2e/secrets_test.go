@@ -99,7 +99,7 @@ func (s *seeded) expectNoneKept() {
 		s.expectNoneIn(fmt.Sprint("request ", request.N), string(request.Body))
 	}
 	testkit.Must(s.t, filepath.WalkDir(filepath.Join(s.home, ".local"), func(path string, entry fs.DirEntry, err error) error {
-		if err == nil && entry.Name() == "undo" {
+		if err == nil && (entry.Name() == "undo" || entry.Name() == "copies") { // both hold copies of files by design, and the seal's come and go
 			return fs.SkipDir
 		} else if err == nil && !entry.IsDir() {
 			s.expectNoneIn(path, testkit.Read(s.t, path))
