@@ -41,9 +41,12 @@ func (c Command) askServer(typed string) (string, error) {
 			at, value = 0, rest
 		}
 		rest = ""
-		if word := argument().FindStringSubmatch(value); word != nil && (len(open) > 1 || word[0] == value) {
-			_, rest, _ = strings.Cut(value, word[0])
-			value, rest = cmp.Or(word[1:]...), strings.TrimSpace(rest)
+		switch word := argument().FindStringSubmatch(value); {
+		case word == nil:
+		case !strings.HasPrefix(value, word[0]): // name= has no value
+			value, rest = "", strings.TrimSpace(value)
+		case len(open) > 1 || word[0] == value:
+			value, rest = cmp.Or(word[1:]...), strings.TrimSpace(value[len(word[0]):])
 		}
 		values[open[at].Name] = value
 		open = slices.Delete(open, at, at+1)

@@ -21,13 +21,18 @@ func serveHTTP(t *testing.T, handler http.HandlerFunc) string {
 	return server.URL
 }
 
-func fakeHandler(t *testing.T, cancelled func()) *sdk.StreamableHTTPHandler {
-	server := fakeServer(cancelled)
+// closing ends a server's sessions with the test.
+func closing(t *testing.T, server *sdk.Server) *sdk.Server {
 	t.Cleanup(func() {
 		for open := range server.Sessions() {
 			open.Close()
 		}
 	})
+	return server
+}
+
+func fakeHandler(t *testing.T, cancelled func()) *sdk.StreamableHTTPHandler {
+	server := closing(t, fakeServer(cancelled))
 	return sdk.NewStreamableHTTPHandler(func(*http.Request) *sdk.Server { return server }, nil)
 }
 

@@ -89,7 +89,7 @@ func (t tool) isNamed(name string) bool {
 
 // search gives the definitions of the best matches, and the names of the next best.
 func (c catalogue) search(query string) tools.Result {
-	found := c.matching(strings.TrimSpace(query))
+	found := c.matching(query)
 	if len(found) == 0 {
 		text := "No tool matches. Try other words, or one of these names: " + c.names()
 		return tools.Result{Text: tools.Clip(text, maxDefinitions), Summary: "none found"}
@@ -117,7 +117,7 @@ func (c catalogue) names() string {
 // matching returns the tools that the query names, or else those that hold its terms, the best first.
 // A term counts for more in a name, and for more the fewer tools have it.
 func (c catalogue) matching(query string) catalogue {
-	if named := slices.DeleteFunc(slices.Clone(c), func(t tool) bool { return !t.isNamed(query) }); len(named) > 0 {
+	if named := slices.DeleteFunc(slices.Clone(c), func(t tool) bool { return !t.isNamed(strings.TrimSpace(query)) }); len(named) > 0 {
 		return named
 	}
 	names, texts := make([]string, len(c)), make([]string, len(c))

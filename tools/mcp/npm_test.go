@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -17,7 +18,7 @@ import (
 	"rein/tools"
 )
 
-func TestTheRealFilesystemServer(t *testing.T) {
+func TestNPMFilesystemServer(t *testing.T) {
 	dir := t.TempDir()
 	c := start(t, settings{"files": mcptest.Filesystem(t, ".")}, Options{Dir: dir})
 	c.call("mcp__files__write_file", `{"path":"笔记.txt","content":"你好\n"}`)
@@ -41,7 +42,7 @@ func TestTheRealFilesystemServer(t *testing.T) {
 	}
 }
 
-func TestTheRealEverythingServer(t *testing.T) {
+func TestNPMEverythingServer(t *testing.T) {
 	for name, servers := range map[string]settings{"stdio": {"s": mcptest.Everything(t)}, "http": {"s": {URL: everythingOverHTTP(t)}}} {
 		t.Run(name, func(t *testing.T) {
 			c := start(t, servers, Options{})
@@ -59,6 +60,21 @@ func TestTheRealEverythingServer(t *testing.T) {
 			if result := c.call("mcp__s__get-tiny-image", "{}"); len(result.Images) != 1 {
 				t.Errorf("%+v", result)
 			}
+			c.AwaitPrompts(t.Context())
+			prompts := c.Prompts()
+			at := slices.IndexFunc(prompts, func(p Prompt) bool { return p.Name == "args-prompt" })
+			text, err := prompts[at].Get(map[string]string{"city": "杭州"})
+			testkit.Must(t, err)
+			testkit.Contains(t, text, "杭州")
+			testkit.Contains(t, strings.Join(c.Notes(), ""), "Everything")
+			testkit.Eventually(t, "the resources", func() bool { return len(c.Resources("architecture")) > 0 })
+			attach, _ := c.AttachCall("s:demo://resource/dynamic/text/1")
+			read, err := ResourceTool(func() *Servers { return c.Servers }).Prepare(attach.Args)
+			testkit.Must(t, err)
+			resource, err := read.Run(t.Context(), tools.Grant{Subject: read.Subject})
+			testkit.Must(t, err)
+			testkit.Contains(t, resource.Text, "plaintext resource")
+
 			progress := make(chan string, 2)
 			grant := tools.Grant{Subject: tools.Subject{Arguments: `{"duration":1,"steps":2}`}, Progress: func(text string) { progress <- text }}
 			if _, err := c.prepare("mcp__s__trigger-long-running-operation", "{}").Run(t.Context(), grant); err != nil || len(progress) == 0 {
@@ -69,6 +85,17 @@ func TestTheRealEverythingServer(t *testing.T) {
 			}
 		})
 	}
+}
+
+// Playwright's server lists arguments as required that have a default. No call is made, so no browser starts.
+func TestNPMPlaywrightsDefaults(t *testing.T) {
+	folder := mcptest.Install(t, "playwright-mcp-0.0.88", "@playwright/mcp@0.0.88")
+	script := filepath.Join(folder, "node_modules", "@playwright", "mcp", "cli.js")
+	c := start(t, settings{"p": {Command: "node", Args: []string{script}}}, Options{Dir: t.TempDir()})
+	for tool, want := range map[string]string{"take_screenshot": `"scale"`, "console_messages": `"level"`, "network_requests": `"static"`} {
+		testkit.Contains(t, c.prepare("mcp__p__browser_"+tool, "{}").Arguments, want)
+	}
+	testkit.Contains(t, catalogue(c.servers[0].offered()).search("take a screenshot").Text[:40], "browser_take_screenshot")
 }
 
 func everythingOverHTTP(t *testing.T) string {

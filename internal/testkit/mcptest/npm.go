@@ -1,4 +1,4 @@
-// Package mcptest installs the reference MCP servers from npm, for tests behind the npm build tag.
+// Package mcptest serves MCP servers for tests, and installs the reference ones from npm for those behind the npm build tag.
 package mcptest
 
 import (
