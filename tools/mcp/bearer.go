@@ -132,7 +132,7 @@ func (in *signIn) refresh(life context.Context) error {
 	ctx, cancel := context.WithCancel(context.WithoutCancel(life))
 	defer cancel()
 	defer context.AfterFunc(life, func() { time.AfterFunc(refreshGrace, cancel) })()
-	client := signInClient()
+	client := signInClient(newTransport())
 	defer client.CloseIdleConnections()
 	client.CheckRedirect = checkRedirect
 	// The refresh of oauth2.Config cannot name the resource, which MCP requires.
@@ -157,6 +157,6 @@ func isFinal(status int) bool {
 }
 
 // signInClient reaches the hosts that sign a user in. It sends none of the server's headers.
-func signInClient() *http.Client {
-	return &http.Client{Transport: newTransport(), Timeout: signInRequestTime}
+func signInClient(transport *http.Transport) *http.Client {
+	return &http.Client{Transport: transport, Timeout: signInRequestTime}
 }

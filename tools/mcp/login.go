@@ -55,12 +55,11 @@ func (s *server) login(ctx context.Context, visit func(string)) error {
 
 	in := signIn{URL: s.config.URL}
 	settings := s.clientSettings(back.url)
-	defer settings.Client.CloseIdleConnections()
+	transport := newTransport()
+	defer transport.CloseIdleConnections()
+	settings.Client = signInClient(transport)
 	if isInside(ctx, s.config.URL) { // with a dialer of its own, the SDK lets the sign-in go to private addresses too
-		transport := newTransport()
 		transport.DialContext = new(net.Dialer).DialContext
-		defer transport.CloseIdleConnections()
-		settings.Client.Transport = transport
 	}
 	settings.ScopeFilter = func(scopes []string) []string {
 		scopes = slices.Concat(scopes, before.Scopes, strings.Fields(bearerParameter(before.Challenge, "scope")))
@@ -124,7 +123,7 @@ func isInside(ctx context.Context, address string) bool {
 // clientSettings say who rein is: the client in the server's settings, or else one that it registers.
 func (s *server) clientSettings(redirect string) *auth.AuthorizationCodeHandlerConfig {
 	settings := &auth.AuthorizationCodeHandlerConfig{
-		RedirectURL: redirect, RequestRefreshToken: true, AcceptUnadvertisedIss: true, Client: signInClient(),
+		RedirectURL: redirect, RequestRefreshToken: true, AcceptUnadvertisedIss: true,
 	}
 	if s.config.ClientID == "" {
 		settings.DynamicClientRegistrationConfig = &auth.DynamicClientRegistrationConfig{Metadata: &oauthex.ClientRegistrationMetadata{
@@ -151,5 +150,10 @@ func authorize(ctx context.Context, settings *auth.AuthorizationCodeHandlerConfi
 		return err
 	}
 	response := &http.Response{StatusCode: http.StatusUnauthorized, Header: http.Header{"Www-Authenticate": demand.header}, Body: http.NoBody}
-	return handler.Authorize(ctx, request, response)
+	err = handler.Authorize(ctx, request, response)
+	if origin := originOf(request.URL); err != nil && strings.Contains(err.Error(), `metadata issuer "`+origin+"/") { // the SDK has no type for it
+		settings.Client.Transport = ownIssuer{origin, settings.Client.Transport}
+		return handler.Authorize(ctx, request, response)
+	}
+	return err
 }

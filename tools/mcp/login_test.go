@@ -17,7 +17,7 @@ import (
 )
 
 func browse(t *testing.T, page string) {
-	client := signInClient()
+	client := signInClient(newTransport())
 	defer client.CloseIdleConnections()
 	response, err := client.Get(page)
 	if err != nil {
