@@ -192,7 +192,23 @@ func (p *part) run() {
 	p.check.mu.Lock()
 	p.onDisk = true
 	p.check.mu.Unlock()
-	p.settle(p.life, p.paths)
+	if p.settle(p.life, p.paths) && p.showNewAgain() {
+		p.settle(p.life, p.paths)
+	}
+}
+
+// showNewAgain has the server take a second look at each new file that it found clean, and reports whether there is one.
+// gopls loads a new package only after it has said so, and checks it at the next change.
+func (p *part) showNewAgain() (shown bool) {
+	now := p.snapshot()
+	for _, file := range p.files {
+		isNew := !file.Before.Exists() || file.From != ""
+		if state := now[file.Path]; p.loadsLate && isNew && state.open && len(state.faults) == 0 {
+			p.show(file.Path, state.text, true)
+			shown = true
+		}
+	}
+	return shown
 }
 
 func (p *part) oldTexts() map[string]string {
@@ -209,7 +225,7 @@ func (p *part) oldTexts() map[string]string {
 
 // followReview shows the server each revision of the proposal, and the user its errors, until the review ends.
 func (p *part) followReview() {
-	c, shown := p.check, -1
+	c, shown, shownAgain := p.check, -1, -1
 	var gone []string
 	var last snapshot
 	for p.review.Err() == nil {
@@ -224,6 +240,10 @@ func (p *part) followReview() {
 			if now := p.snapshot(); !maps.EqualFunc(now, last, fileState.equal) {
 				last = now
 				p.report(slices.DeleteFunc(p.compare(now, gone), func(e Error) bool { return missesNewFile(e, proposed) }), revision)
+			}
+			if shownAgain != shown && p.answeredOn(p.paths) && p.idle() {
+				shownAgain = shown
+				p.showNewAgain()
 			}
 		}
 		select {

@@ -19,9 +19,10 @@ import (
 // program is how a server is started, and for which files.
 type program struct {
 	config.LanguageServer
-	name    string
-	project []string        // further files whose changes it must hear of
-	options json.RawMessage // its initializationOptions
+	name      string
+	project   []string        // further files whose changes it must hear of
+	options   json.RawMessage // its initializationOptions
+	loadsLate bool            // its first report on a new file may come before it has checked that
 }
 
 // known lists the servers that need no settings.
@@ -31,7 +32,7 @@ func known() []program {
 	}
 	return []program{
 		{
-			name: "gopls", LanguageServer: run("gopls", "", "*.go"), project: []string{"go.mod", "go.sum", "go.work"},
+			name: "gopls", LanguageServer: run("gopls", "", "*.go"), project: []string{"go.mod", "go.sum", "go.work"}, loadsLate: true,
 			// Other packages are checked at once, and gopls says when it is done.
 			options: json.RawMessage(`{"diagnosticsDelay": "0s", "verboseWorkDoneProgress": true}`),
 		},
@@ -58,7 +59,7 @@ func configured(name string, settings config.LanguageServer) program {
 		if k.Command != strings.TrimSuffix(base, filepath.Ext(base)) {
 			continue
 		}
-		p.project, p.options = k.project, k.options
+		p.project, p.options, p.loadsLate = k.project, k.options, k.loadsLate
 		if p.Args == nil {
 			p.Args = k.Args
 		}

@@ -59,6 +59,12 @@ func TestNPMGopls(t *testing.T) {
 	p.waitShown("more.go:3:12: undefined: nothing")
 	p.land(check, files, "more.go:3:12: undefined: nothing")
 
+	p.write(p.to("unasked/a.go", "package unasked\n\nvar A = none\n"), "unasked/a.go:3:9: undefined: none")
+	files = []change.File{p.to("asked/b.go", "package asked\n\nvar B = none\n")}
+	check = p.review(files...)
+	p.waitShown("asked/b.go:3:9: undefined: none")
+	p.land(check, files, "asked/b.go:3:9: undefined: none")
+
 	moved := p.replacing("more.go", "nothing", "nothing + other")
 	moved.From, moved.Path = moved.Path, "moved.go"
 	check = p.review(moved)
