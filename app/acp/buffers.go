@@ -38,7 +38,7 @@ func (s *session) unsaved(path string) (text string, unsaved bool) {
 	}
 	ctx, cancel := context.WithTimeout(s.life, editorWait)
 	defer cancel()
-	buffer, err := s.editor.ReadTextFile(ctx, sdk.ReadTextFileRequest{SessionId: s.id, Path: path})
+	buffer, err := s.editor.ReadTextFile(ctx, sdk.ReadTextFileRequest{SessionId: s.id, Path: s.inEditor(path)})
 	if err != nil { // editors refuse what is not open, or not in their project
 		return "", false
 	}

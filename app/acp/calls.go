@@ -89,7 +89,7 @@ func (s *session) locationOf(action *agent.Action) []sdk.ToolCallLocation {
 	if action.Kind != tools.Read && action.Kind != tools.Write || json.Unmarshal([]byte(action.Args), &named) != nil || named.Path == "" {
 		return nil
 	}
-	return []sdk.ToolCallLocation{{Path: s.app.Workspace.Resolve(named.Path).Given, Line: named.Offset}}
+	return []sdk.ToolCallLocation{{Path: s.inEditor(s.app.Workspace.Resolve(named.Path).Given), Line: named.Offset}}
 }
 
 func (s *session) showOutput(event agent.Event) {

@@ -45,7 +45,7 @@ func code(text string) []sdk.ToolCallContent {
 func (s *session) diffs(files []change.File) (content []sdk.ToolCallContent, locations []sdk.ToolCallLocation) {
 	mask, room := s.app.Secrets().MaskKnown, maxDiffs
 	for _, file := range files {
-		path := mask(filepath.Join(s.app.Workspace.Root, file.Path))
+		path := mask(filepath.Join(s.folder, file.Path))
 		if size := len(file.Old) + len(file.New); size > room {
 			file.NoText = "too much has changed to show every diff"
 		} else {

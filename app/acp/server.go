@@ -118,7 +118,7 @@ func (s *server) open(ctx context.Context, id sdk.SessionId, folder string, serv
 	if err := errors.Join(s.life.Err(), s.close(id)); err != nil { // a conversation can be open only once
 		return nil, failure(err)
 	}
-	opened := &session{life: s.life, editor: s.editor, offers: s.offers, id: id}
+	opened := &session{life: s.life, editor: s.editor, offers: s.offers, id: id, folder: folder}
 	if err := opened.start(project); err != nil {
 		return nil, failure(err)
 	}

@@ -3,6 +3,7 @@ package acp
 import (
 	"context"
 	"errors"
+	"path/filepath"
 	"strings"
 	"sync"
 
@@ -20,6 +21,7 @@ type session struct {
 	editor   *sdk.AgentSideConnection
 	offers   sdk.ClientCapabilities
 	id       sdk.SessionId
+	folder   string // the workspace as the editor names it, perhaps through a link
 	app      *app.App
 	commands knowledge.Commands // the user's own
 	buffers  buffers
@@ -62,6 +64,14 @@ func (s *session) start(project *app.Project) (err error) {
 	s.calls, s.streamed, s.withdraw, s.modeTold = map[int]*call{}, map[agent.Kind]bool{}, func() {}, s.mode()
 	s.yieldCommands()
 	return nil
+}
+
+// inEditor returns the name by which the editor knows a file, and holds its buffer.
+func (s *session) inEditor(path string) string {
+	if rel, inside := s.app.Workspace.Rel(path); inside {
+		return filepath.Join(s.folder, rel)
+	}
+	return path
 }
 
 // send reports no failure: if the editor has gone, the connection ends by itself.

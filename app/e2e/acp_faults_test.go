@@ -5,6 +5,7 @@ package e2e
 import (
 	"bytes"
 	"os"
+	"path/filepath"
 	"strconv"
 	"strings"
 	"syscall"
@@ -42,6 +43,27 @@ func editorSparesUnsaved(t *testing.T, launch launcher) {
 	e.hold("a.txt", "three, and more\n")
 	e.refuses("/undo", "a.txt has unsaved changes")
 	f.expect("a.txt", "\ufeffthree\r\n")
+}
+
+func TestEditorThatOpenedTheWorkspaceThroughALink(t *testing.T) {
+	edit, done := using(llmtest.Edit("a.txt", "one", "two")), llmtest.Say("Done.")
+	f := newFixture(t, using(llmtest.Read("a.txt")), edit, done, edit, done)
+	f.write("a.txt", "one\n")
+	link := filepath.Join(f.home, "link")
+	testkit.Must(t, os.Symlink(f.dir, link))
+	e := f.inEditor(directly)
+	e.begin(link)
+	e.answerWith("allow")
+	e.hold("../link/a.txt", "one\ntyped\n")
+	e.say("edit")
+	testkit.Contains(t, f.model.Last().Results()[0], "typed")
+	f.expect("a.txt", "one\n")
+
+	e.hold("../link/a.txt", "one\n")
+	e.say("edit")
+	f.expect("a.txt", "two\n")
+	e.saw(asking, filepath.Join(link, "a.txt"))
+	testkit.Equal(t, e.seen(filepath.Join(f.dir, "a.txt")), "")
 }
 
 func editorMasks(t *testing.T, launch launcher) {
