@@ -129,6 +129,7 @@ func TestValuesAreLearntFromTheEnvironment(t *testing.T) {
 	w.Environment = []string{
 		"GH_TOKEN=made-up-token", "PGPASSWORD=made-up-password", "HTTPS_PROXY=http://me:proxys-own@proxy:8080", "PWD=/home/alice/code",
 		"SSH_AUTH_SOCK=/tmp/ssh-a8Bq0Zr7Kd2m/agent.12", "TERM_SESSION=a8Bq0Zr7Kd2mXv91Lc4T", "DB_PASSWORD=postgres", "EMPTY_KEY=",
+		"PWD=/home/li/c++/shop-v2", "OLDPWD=/tmp/tmp.a8Bq0Zr7Kd/2mXv91",
 	}
 	k := w.keeper()
 	hides(t, k, "made-up-token", "made-up-password", "proxys-own")

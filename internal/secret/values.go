@@ -58,6 +58,9 @@ func valuesOfEnvironment(variables []string, project string) []string {
 	f := finder{own: []string{project}}
 	for _, variable := range variables {
 		name, value, _ := strings.Cut(variable, "=")
+		if name == "PWD" || name == "OLDPWD" { // the shell's folders, however random they look
+			continue
+		}
 		f.anyRandom = IsName(name) || containsAny(strings.ToLower(name), "webhook", "dsn", "secret")
 		f.shapes(value)
 		f.setting(name, value, 0)
