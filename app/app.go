@@ -137,7 +137,7 @@ func (p *Project) Start(ctx context.Context, start Start) (*App, error) {
 
 	a.startServers(ctx, disabled)
 	a.Warn(p.Settings.Moved)
-	for _, text := range slices.Concat(a.Store.Recover(), p.Settings.Notices, a.Knowledge.Notices) {
+	for _, text := range slices.Concat(a.Store.Recover(), p.Settings.Notices, a.Knowledge.Notices, hooks.Unmatched(p.Settings.Hooks, knownTools)) {
 		a.Warn(text)
 	}
 	a.Warn(p.Untrusted())

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"reflect"
+	"slices"
 	"strings"
 
 	"rein/internal/config"
@@ -45,14 +46,32 @@ type reply struct {
 	Quiet      *bool  `json:"suppressOutput"`
 	Decision   string `json:"decision"`
 	Reason     string `json:"reason"`
-	Context    string `json:"additionalContext"` // often written here, and not below
-	Specific   struct {
+	// These three are often written here, and not below.
+	Context          string `json:"additionalContext"`
+	Permission       string `json:"permissionDecision"`
+	PermissionReason string `json:"permissionDecisionReason"`
+	Specific         struct {
 		Event    string          `json:"hookEventName"`
 		Decision string          `json:"permissionDecision"`
 		Reason   string          `json:"permissionDecisionReason"`
 		Context  string          `json:"additionalContext"`
 		Input    json.RawMessage `json:"updatedInput"`
 	} `json:"hookSpecificOutput"`
+}
+
+func (r reply) decided(words ...string) bool {
+	return slices.ContainsFunc([]string{r.Decision, r.Permission, r.Specific.Decision}, func(given string) bool {
+		return slices.Contains(words, strings.ToLower(given))
+	})
+}
+
+func (r reply) halts() bool { return r.Continue != nil && !*r.Continue }
+
+// objectionIn finds a reply that stops something among other lines, such as a script's log or the banner of npm run.
+func objectionIn(output string) (r reply, found bool) {
+	last := output[strings.LastIndex(output, "\n{")+1:]
+	err := json.NewDecoder(strings.NewReader(last)).Decode(&r)
+	return r, err == nil && (r.halts() || r.decided("block", "deny", "ask"))
 }
 
 // says words what the hook did, with its own text if it gave any.
@@ -79,9 +98,11 @@ func (a answer) read(ended shell.Answer) {
 func (a answer) readOutput(output string) {
 	var r reply
 	err := json.Unmarshal([]byte(output), &r)
-	switch {
+	switch objection, objects := objectionIn(output); {
 	case err == nil && !reflect.ValueOf(r).IsZero():
 		a.obey(r)
+	case objects && a.Event != config.SessionStart:
+		a.obey(objection)
 	case a.Event == config.SessionStart || a.Event == config.UserPromptSubmit:
 		if output != "{}" {
 			a.addContext(output)
@@ -96,24 +117,21 @@ func (a answer) obey(r reply) {
 		a.outcome.Notices = append(a.outcome.Notices, a.says("says", r.Message, maxNotice))
 	}
 	a.addContext(cmp.Or(r.Specific.Context, r.Context))
-	if r.Continue != nil && !*r.Continue {
+	if r.halts() {
 		a.outcome.Halt = a.says("ended the turn", r.StopReason, maxNotice)
 		if a.guards() {
 			a.block(r.StopReason)
 		}
 		return
 	}
-	reason := cmp.Or(r.Specific.Reason, r.Reason)
-	decided := func(word string) bool {
-		return strings.EqualFold(r.Decision, word) || strings.EqualFold(r.Specific.Decision, word)
-	}
+	reason := cmp.Or(r.Specific.Reason, r.PermissionReason, r.Reason)
 	switch {
-	case decided("block") || decided("deny"):
+	case r.decided("block", "deny"):
 		a.block(reason)
 	case a.Event != config.PreToolUse:
 	case a.rewrites(r.Specific.Input): // what runs is always what the model sent and the user saw
 		a.block("send it again with this input, if that still does what you need: " + string(r.Specific.Input))
-	case decided("ask"):
+	case r.decided("ask"):
 		a.outcome.Question = a.says("asks", reason, maxNotice)
 	}
 }

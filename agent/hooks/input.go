@@ -3,11 +3,14 @@ package hooks
 import (
 	"bytes"
 	"encoding/json"
+	"fmt"
 	"regexp"
 	"slices"
+	"strings"
 
 	"rein/internal/config"
 	"rein/internal/secret"
+	"rein/tools"
 )
 
 // Session says which conversation a hook runs for.
@@ -64,7 +67,25 @@ func parseObject(text []byte) object {
 // matches tries a matcher on the tool's names, the source or the type. It means nothing to the other events.
 func (in Input) matches(matcher *regexp.Regexp) bool {
 	subject := in.Tool + in.Source + in.Type // an event has at most one
-	return matcher == nil || subject == "" || slices.ContainsFunc(append(otherNames(in.Tool), subject), matcher.MatchString)
+	return matcher == nil || subject == "" || slices.ContainsFunc(append(otherNames(in.Tool), subject), func(name string) bool {
+		return matcher.MatchString(name) || matcher.MatchString(strings.ToLower(name))
+	})
+}
+
+// Unmatched warns of each hook on calls whose matcher fits no tool, since such a guard would silently guard nothing.
+// The tools of servers are not known yet, so a matcher that says "mcp" is believed.
+func Unmatched(hooks []config.Hook, known func() tools.Registry) (warnings []string) {
+	for _, hook := range hooks {
+		onCalls := hook.Event == config.PreToolUse || hook.Event == config.PostToolUse
+		if !onCalls || hook.Matcher == nil || strings.Contains(hook.Matcher.String(), "mcp") {
+			continue
+		}
+		if !slices.ContainsFunc(known(), func(tool tools.Tool) bool { return Input{Tool: tool.Name}.matches(hook.Matcher) }) {
+			warnings = append(warnings, fmt.Sprintf("The matcher `%s` of a %s hook fits no built-in tool. "+
+				"It sees only a name, such as run_cmd, edit_file or mcp__SERVER__TOOL.", hook.Matcher, hook.Event))
+		}
+	}
+	return warnings
 }
 
 // encode masks each text by itself, since an escape could hide a secret, and a mask could break the syntax.

@@ -119,6 +119,9 @@ func TestWhatAGuardAnswers(t *testing.T) {
 	}{
 		"deny":          {decides("deny"), "all", "", 0, absent, "because", "because"},
 		"older block":   {`echo '{"decision": "block", "reason": "because"}'`, "all", "", 0, absent, "because", "because"},
+		"after a log":   {"echo checking; " + decides("deny") + "; echo done", "all", "", 0, absent, "because", "because"},
+		"only a log":    {`echo checking; echo '{"reason": "none"}'`, "all", "", 0, "new\n", "Created", ""},
+		"at the top":    {`echo '{"permissionDecision": "deny", "permissionDecisionReason": "because"}'`, "all", "", 0, absent, "because", "because"},
 		"ask":           {decides("ask"), "all", "", 3, absent, "approval", "because"},
 		"allow, asked":  {decides("allow"), "ask", "", 3, absent, "approval", "--approve edits"},
 		"allow, denied": {decides("allow"), "all", "rules.deny = ['write(a)']\n", 0, absent, "Denied", ""},
@@ -142,6 +145,28 @@ func TestWhatAGuardAnswers(t *testing.T) {
 			if len(told) > 11_000 || len(out.stderr) > 3000 || strings.Contains(told+out.stderr, "\x1b") {
 				t.Errorf("the output is not short, plain text: %d and %d bytes", len(told), len(out.stderr))
 			}
+		})
+	}
+}
+
+func TestAMatcherHoldsOrIsNamed(t *testing.T) {
+	for matcher, c := range map[string]struct {
+		file  string
+		named bool
+	}{
+		"Bash, Write":       {absent, false},
+		"multiedit|^write$": {absent, false},
+		"Bash":              {"new\n", false},
+		"apply_patch":       {"new\n", false},
+		"mcp__db__.*":       {"new\n", false},
+		"Write(src/.*)":     {"new\n", true},
+		"write_files":       {"new\n", true},
+	} {
+		t.Run(matcher, func(t *testing.T) {
+			f := hooked(t, hook("PreToolUse", matcher, "exit 2"), writing("a"), llmtest.Say("Done."))
+			out := f.run(0, "--approve", "all", "-p", "go")
+			f.expect("a", c.file)
+			testkit.Equal(t, strings.Contains(out.stderr, "fits no built-in tool"), c.named)
 		})
 	}
 }

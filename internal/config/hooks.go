@@ -46,10 +46,13 @@ func hookSchema() (settings []setting) {
 	return settings
 }
 
-// matcher drops spaces, which no tool's name has: "Edit | Write" would otherwise guard nothing.
+// matcher drops spaces and reads a comma as "or", since no tool's name has either: "Edit, Write" would otherwise guard nothing.
 func matcher(to **regexp.Regexp, text string) (err error) {
 	if text = strings.Join(strings.Fields(text), ""); text == "*" {
 		return nil
+	}
+	if !strings.Contains(text, "{") { // as in a{1,2}
+		text = strings.ReplaceAll(strings.Trim(text, ","), ",", "|")
 	}
 	if *to, err = regexp.Compile(text); err != nil {
 		return fmt.Errorf(`must be a regular expression, such as "run_cmd|edit_file": %w`, err)
