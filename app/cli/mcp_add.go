@@ -51,6 +51,9 @@ func addServerCommand(f *flags) *cobra.Command {
 			return nil
 		}),
 	}
+	command.SetFlagErrorFunc(func(_ *cobra.Command, err error) error {
+		return fmt.Errorf("%w\nWrite `rein mcp add NAME URL`, or put -- before a command: `rein mcp add NAME -- npx -y SERVER`", err)
+	})
 	own := command.Flags()
 	own.StringArrayVarP(&given.env, "env", "e", nil, "give the program a variable, as `NAME=VALUE`")
 	own.StringVar(&given.Dir, "cwd", "", "start the program in `DIR`")
@@ -68,6 +71,9 @@ func (n newServer) at(target []string) (server config.MCPServer, err error) {
 		return server, errors.New("give the server's URL, or -- and its command")
 	}
 	if !strings.Contains(first, "://") {
+		if host, _, hasPath := strings.Cut(first, "/"); hasPath && len(target) == 1 && strings.ContainsAny(strings.Trim(host, ".:"), ".:") && host[0] != '.' {
+			return server, fmt.Errorf("start %q with https:// or http:// if it is a URL, or with ./ if it is a program", host+"/…")
+		}
 		if len(n.headers) > 0 || n.ClientID+n.ClientSecret != "" {
 			return server, errors.New("--header, --client-id and --client-secret go with a URL, which starts with https:// or http://")
 		}

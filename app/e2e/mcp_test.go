@@ -232,18 +232,19 @@ func TestMCPAddListAndRemove(t *testing.T) {
 	f := bareFixture(t)
 	const before = "# mine\napprove = 'ask' # for now\n"
 	f.configure(before)
-	f.run(0, "mcp", "add", "文件", "-e", "A=b=c", "--cwd", "sub", "--", "sh", "-c", "pwd > where")
+	f.run(0, "mcp", "add", "文件", "-e", "A=b=c", "--cwd", "${workspaceFolder}/sub", "--", "sh", "-c", "pwd > where")
 	f.run(0, "mcp", "add", "web", "http://127.0.0.1:1/mcp?api_key=a1b2c3d4e5f6", "-H", "X-Team: ${TEAM:-a}")
 	listed := f.run(0, "mcp", "list").stdout
 	testkit.Contains(t, listed, "文件  sh -c pwd > where  (~/.config/rein/config.toml)", "api_key=[hidden key]")
 	for want, args := range map[string][]string{
 		"already": {"web", "x"}, "cannot name": {"a/b", "x"}, "https://": {"a", "ftp://x"}, "NAME=VALUE": {"a", "-e", "A", "x"}, "not with a URL": {"a", "http://x", "y"},
+		"put -- before": {"a", "npx", "-y", "x"}, "if it is a URL": {"a", "mcp.example.com/mcp"},
 	} {
 		testkit.Contains(t, f.run(2, append([]string{"mcp", "add"}, args...)...).stderr, want)
 	}
 	f.run(0, "mcp", "remove", "web")
 	f.talkTo(llmtest.Start(t, llmtest.Say("Hi."), llmtest.Say("Hi.")))
-	testkit.Contains(t, f.run(0, "-p", "hi").stderr, `cwd "sub" is not a folder`)
+	testkit.Contains(t, f.run(0, "-p", "hi").stderr, `/sub" is not a folder`)
 	f.write("sub/x", "")
 	f.run(0, "-p", "hi")
 	f.expect("sub/where", f.dir+"/sub\n")

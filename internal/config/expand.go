@@ -65,6 +65,8 @@ func (s *Settings) expandWithin(v value, budget *int) (string, error) {
 		_, written := s.files.dotenv.vars[strings.ToUpper(r.name)]
 		switch {
 		case text != "":
+		case r.name == "workspaceFolder": // as editors write it in .mcp.json
+			text = s.Workspace
 		case trusted:
 			if *budget--; *budget < 0 {
 				return "", fmt.Errorf("%s: ${%s} refers to itself", v.where, r.name)

@@ -161,7 +161,7 @@ func termsOf(query string) (terms []string) {
 			spaced.WriteByte(' ')
 		}
 	}
-	for _, word := range strings.Fields(spaced.String()) {
+	for word := range strings.FieldsSeq(spaced.String()) {
 		if len(word) > 3 {
 			word = strings.TrimSuffix(word, "s")
 		}

@@ -92,7 +92,7 @@ func (l *link) elicit(ctx context.Context, request *sdk.ElicitRequest) (*sdk.Eli
 	case err == nil:
 		return &sdk.ElicitResult{Action: "accept", Content: content}, nil
 	case errors.Is(err, tools.ErrNobodyThere):
-		l.notify("asked a question, which was declined because nobody is there: " + tools.Clip(s.Mask(request.Params.Message), 200))
+		l.notify("asked “" + tools.Clip(s.Mask(request.Params.Message), 200) + "”, which was declined because nobody is there")
 		fallthrough
 	case errors.Is(err, errDeclined):
 		return &sdk.ElicitResult{Action: "decline"}, nil
