@@ -99,11 +99,12 @@ func (d *doctor) checkServers() {
 	defer servers.Close()
 	servers.Tools(d.ctx) // waits for them
 	for _, status := range servers.Status() {
-		if status.State == mcp.Ready {
+		switch {
+		case status.State == mcp.Ready:
 			d.report(passed, "MCP", status.String())
-		} else if status.NeedsSignIn { // it names the fix itself
+		case status.NeedsSignIn: // it names the fix itself
 			d.report(failed, "MCP", status.String())
-		} else {
+		default:
 			const fix = "correct or remove the server in config.toml or .mcp.json; one that is slow to install may work the next time"
 			d.report(failed, "MCP", status.String()+"\nFix: "+fix)
 		}

@@ -27,9 +27,10 @@ func (f *fixture) installGopls(manner lsptest.Manner) lsptest.Server {
 
 const goplsSettings = "[lsp.go]\ncommand = \"gopls\"\nfiles = [\"*.go\"]\n"
 
-func (f *fixture) waitKnows(fake lsptest.Server, name, text string) {
+// waitKnows waits until the server has text as the content of a.go.
+func (f *fixture) waitKnows(fake lsptest.Server, text string) {
 	f.t.Helper()
-	testkit.Eventually(f.t, fmt.Sprintf("the server has %q in %s", text, name), func() bool { return fake.Knows(name) == text })
+	testkit.Eventually(f.t, fmt.Sprintf("the server has %q", text), func() bool { return fake.Knows("a.go") == text })
 }
 
 func calling(calls ...llmtest.Call) llmtest.Reply { return llmtest.Calling("", calls...) }
@@ -56,7 +57,7 @@ func TestALanguageServerIsOfferedOnceAndStartsAfterAYes(t *testing.T) {
 	d.enter("/lsp")
 	d.WaitFor("Turn on gopls")
 	d.Press("enter")
-	f.waitKnows(fake, "a.go", "one\n")
+	f.waitKnows(fake, "one\n")
 	testkit.Lacks(t, fake.Knows("environment"), apiKey)
 	pid, err := strconv.Atoi(fake.Knows("pid"))
 	testkit.Must(t, err)
@@ -103,7 +104,7 @@ func TestTheReviewShowsNewErrorsAndFollowsWhatIsKept(t *testing.T) {
 	}
 	testkit.Lacks(t, d.Screen(), "▲ ancient")
 	d.Press("n")
-	f.waitKnows(fake, "a.go", original)
+	f.waitKnows(fake, original)
 	d.waitIdle("As you like.")
 	d.enter("again")
 
@@ -117,7 +118,7 @@ func TestTheReviewShowsNewErrorsAndFollowsWhatIsKept(t *testing.T) {
 	testkit.Contains(t, result, "added 1 error:\na.go:23:4: 类型不对]")
 
 	d.say("/undo", "Undid")
-	f.waitKnows(fake, "a.go", original)
+	f.waitKnows(fake, original)
 }
 
 func TestARehearsedCommandsErrorsAreShownAndARealOneIsFollowed(t *testing.T) {
@@ -133,7 +134,7 @@ func TestARehearsedCommandsErrorsAreShownAndARealOneIsFollowed(t *testing.T) {
 	testkit.Contains(t, f.told(), "added 2 errors:\na.go:2:1: rehearsed\nb.go:1:1: made]")
 
 	d.enter("!echo real > a.go")
-	f.waitKnows(fake, "a.go", "real\n")
+	f.waitKnows(fake, "real\n")
 }
 
 func TestNewErrorsAreThoseThatAFormatterLeaves(t *testing.T) {
