@@ -295,8 +295,8 @@ func BenchmarkResume5000Steps(b *testing.B) {
 		}
 		timed("resume", "5000 Thought", func() {})
 		timed("key", "› Ж", func() { d.Type("Ж") })
-		timed("scroll", "more below", func() { d.Press("pgup") })
 		timed("resize", "read_file a.go", func() { d.Resize(90, 30); d.WaitGone("Observation") })
+		timed("scroll", "more below", func() { d.Press("pgup") }) // only a narrow chat has the steps
 		d.Press("ctrl+f")
 		d.WaitFor("Search the chat")
 		start = time.Now()
