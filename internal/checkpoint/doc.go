@@ -29,8 +29,7 @@
 //	coverage.go    which folders are covered, and what deleting a path would lose
 //	workspace.go   reads one path into an entry: its Version, and what stat says of it
 //	snapshot.go    the entries of all covered paths; tree.go holds them in memory, and index.go on disk
-//	scan.go        walks the workspace to find what differs from the snapshot
-//	watch_*.go     tell a scan which paths to visit, where inotify works
+//	scan.go        finds what differs from the snapshot: at the paths that package watch names, or else everywhere
 //	background.go  scans everything at the start of each turn
 //	uncovered.go   notices what a command does in ignored folders, and git.go in git, so that undo can say so
 //	warnings.go    tells the user what is not covered

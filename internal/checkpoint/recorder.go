@@ -53,13 +53,13 @@ func (s *Store) claimRecorder(id string) (*recorder, error) {
 		workspace: s.workspace, stateDir: r.snapshot.stateDir, listings: map[string]listing{}, repositories: map[string]*repository{},
 	}
 	if s.unwatched {
-		r.lookout.watcher.close()
+		r.lookout.watcher.Close()
 	}
 	return r, nil
 }
 
 func (r *recorder) close() {
-	r.lookout.watcher.close()
+	r.lookout.watcher.Close()
 	r.snapshot.close()
 	r.stepsFile.Close()
 	r.lock.Close()
@@ -153,7 +153,7 @@ func (r *recorder) stopCoveringCommands(reason string) {
 	r.store.warnings.add("Undo covers only the file tools here, not commands: the workspace " + reason + ".")
 	r.writesOnly, r.lastTurn = true, Mark{}
 	r.snapshot.close()
-	r.lookout.watcher.close()
+	r.lookout.watcher.Close()
 }
 
 // movedIn stands for what was at a path before a file came there from a place that undo does not cover.
@@ -183,7 +183,7 @@ func (r *recorder) changesOf(updates []update) (changes []change.Change) {
 
 // clockSlack is how far a file's time may lag the clock. A file system that can be watched shares this machine's clock.
 func (r *recorder) clockSlack() time.Duration {
-	if r.snapshot.watcher.working() {
+	if r.snapshot.watcher.Working() {
 		return min(clockTick, r.store.slack)
 	}
 	return r.store.slack

@@ -104,7 +104,7 @@ func (s *Store) recoverKilled(ctx context.Context) (living []string, err error) 
 
 func (r *recorder) recoverAndClose(ctx context.Context) error {
 	defer r.close()
-	r.snapshot.watcher.close() // nothing follows its one scan
+	r.snapshot.watcher.Close() // nothing follows its one scan
 	if err := r.loadSteps(); err != nil {
 		return err
 	}

@@ -101,7 +101,7 @@ func (s *scan) inBackground() bool { return s.snapshot.store.background.Load() }
 
 // list visits all that a folder holds or held. It reports whether the folder could be read.
 func (s *scan) list(folder string, rules lazyRules) bool {
-	s.snapshot.watcher.watch(s.workspace.abs(folder), folder)
+	s.snapshot.watcher.Add(s.workspace.abs(folder), folder)
 	names, err := s.workspace.names(folder, 0)
 	if err != nil {
 		return false

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"rein/internal/ignore"
+	"rein/internal/watch"
 )
 
 // snapshot is the covered part of the workspace as the last scan found it, and what may have changed since.
@@ -18,7 +19,7 @@ type snapshot struct {
 	tree  tree // loaded from the index at the first scan
 	index index
 
-	watcher watcher
+	watcher watch.Watcher
 	dirty   map[string]bool // the paths for the next scan to visit, with all below them
 
 	coverage      coverage // made anew for each turn
@@ -37,7 +38,7 @@ func newSnapshot(store *Store, indexName string) (*snapshot, error) {
 		s.stateDir = filepath.ToSlash(rel)
 	}
 	if store.unwatched {
-		s.watcher.close()
+		s.watcher.Close()
 	}
 	s.startTurn(store.ctx)
 	return s, nil
@@ -55,7 +56,13 @@ func (s *snapshot) compare(ctx context.Context, duringStep bool) (*scan, error) 
 	if err := s.load(ctx); err != nil {
 		return nil, err
 	}
-	s.watcher.drain(s.dirty)
+	events, complete := s.watcher.Take()
+	for event := range events {
+		s.dirty[event.Path] = true
+	}
+	if !complete {
+		s.dirty["."] = true
+	}
 	mode := scanBetweenSteps
 	if duringStep {
 		mode = scanDuringStep
@@ -158,6 +165,6 @@ func (s *snapshot) unload() {
 }
 
 func (s *snapshot) close() {
-	s.watcher.close()
+	s.watcher.Close()
 	s.unload()
 }

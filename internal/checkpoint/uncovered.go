@@ -8,6 +8,7 @@ import (
 
 	"rein/internal/change"
 	"rein/internal/repo"
+	"rein/internal/watch"
 )
 
 // maxListed bounds the listing of one ignored folder, and so what it can add to a checkpoint's time.
@@ -24,7 +25,7 @@ type uncoveredChanges struct {
 type lookout struct {
 	workspace workspace
 	stateDir  string
-	watcher   watcher
+	watcher   watch.Watcher
 
 	listings     map[string]listing     // by ignored folder
 	repositories map[string]*repository // by the folder that holds .git
@@ -61,12 +62,12 @@ func (l *lookout) look(found *scan) {
 
 // staleListings returns the ignored folders in which something may have changed.
 func (l *lookout) staleListings() map[string]bool {
-	events, stale := map[string]bool{}, map[string]bool{}
-	l.watcher.drain(events)
-	for rel := range events { // an ignored folder, or that and one name
-		stale[rel], stale[path.Dir(rel)] = true, true
+	stale := map[string]bool{}
+	events, complete := l.watcher.Take()
+	for event := range events { // an ignored folder, or that and one name
+		stale[event.Path], stale[path.Dir(event.Path)] = true, true
 	}
-	if events["."] {
+	if !complete {
 		for folder := range l.listings {
 			stale[folder] = true
 		}
@@ -90,7 +91,7 @@ func (l *lookout) list(top string) listing {
 		if !found[folder].coversContent() {
 			continue
 		}
-		l.watcher.watch(l.workspace.abs(folder), top)
+		l.watcher.Add(l.workspace.abs(folder), top)
 		names, err := l.workspace.names(folder, room+1)
 		if err != nil || len(names) > room {
 			found[folder].excluded = true

@@ -110,10 +110,11 @@ type reach struct {
 	fileSize int64
 }
 
-// walk visits the folders from dir down, the nearest first, and reports whether it saw all of them as they are now.
-func (c *folderCache) walk(ctx context.Context, dir string, limit reach, enter func(dir string) bool, visit func(*folder)) (whole bool) {
+// walk visits the folders from tops down, the nearest first, and reports whether it saw all of them as they are now.
+// It asks enter, unless that is nil, before it lists a folder below them.
+func (c *folderCache) walk(ctx context.Context, tops []string, limit reach, enter func(dir string) bool, visit func(*folder)) (whole bool) {
 	whole = true
-	for queue := []string{dir}; len(queue) > 0; queue = queue[1:] {
+	for queue := tops; len(queue) > 0; queue = queue[1:] {
 		if limit.folders--; limit.folders < 0 || ctx.Err() != nil {
 			return false
 		}
@@ -144,7 +145,7 @@ func (k *Keeper) Files(ctx context.Context, dir string, enter func(dir string) b
 		cache = &k.folders
 	}
 	var found []File
-	whole := cache.walk(ctx, dir, reach{folders: maxFolders, entries: math.MaxInt}, enter, func(f *folder) {
+	whole := cache.walk(ctx, []string{dir}, reach{folders: maxFolders, entries: math.MaxInt}, enter, func(f *folder) {
 		for _, path := range f.files {
 			if masked := IsMaskedFile(path); !slices.Contains(f.links, path) && (masked || IsFile(path)) {
 				found = append(found, File{Path: path, Masked: masked})

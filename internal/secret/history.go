@@ -80,7 +80,7 @@ func (h *history) currentStamps() (stamps []stamp) {
 	for _, dir := range []string{h.gitDir, h.commonDir, filepath.Join(h.commonDir, "reftable"), filepath.Join(h.commonDir, "refs")} {
 		add(dir)
 	}
-	h.keeper.folders.walk(h.keeper.life, filepath.Join(h.commonDir, "refs"), reach{folders: maxFolders, entries: math.MaxInt},
+	h.keeper.folders.walk(h.keeper.life, []string{filepath.Join(h.commonDir, "refs")}, reach{folders: maxFolders, entries: math.MaxInt},
 		func(dir string) bool {
 			add(dir)
 			return true

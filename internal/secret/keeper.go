@@ -56,6 +56,7 @@ type Keeper struct {
 	begin   sync.Once
 	values  index
 	folders folderCache
+	search  *fileSearch
 
 	mu        sync.Mutex
 	files     map[string]watched // every file that is learnt from
@@ -68,6 +69,7 @@ type Keeper struct {
 func NewKeeper(options Options) *Keeper {
 	k := &Keeper{options: options, created: time.Now(), files: map[string]watched{}, histories: map[string]*history{}}
 	k.life, k.end = context.WithCancel(context.Background())
+	k.search = newFileSearch(k)
 	return k
 }
 
@@ -90,6 +92,7 @@ func (k *Keeper) Add(keys ...string) { k.values.add(Keys(keys...)) }
 // Close ends the work in the background.
 func (k *Keeper) Close() {
 	k.end()
+	k.search.watcher.Close()
 	for _, h := range k.knownHistories() {
 		h.close()
 	}
@@ -195,11 +198,7 @@ func (k *Keeper) LearnFiles(paths []string) {
 
 // look finds the secret files within reach, reads all known ones that have changed, and reports whether it missed none.
 func (k *Keeper) look(limit reach) (whole bool) {
-	whole = k.options.Workspace == "" || k.folders.walk(k.life, k.options.Workspace, limit, isOwnFolder, func(f *folder) {
-		for _, path := range f.files {
-			k.watch(path)
-		}
-	})
+	whole = k.options.Workspace == "" || k.search.find(limit)
 	return k.readChanged(limit.fileSize) && whole
 }
 
@@ -214,15 +213,6 @@ func (k *Keeper) lookInBackground() *task {
 		k.firstLook = k.lastLook
 	}
 	return k.firstLook
-}
-
-// isOwnFolder leaves out the folders of other people's packages and of caches. Their keys are test data.
-func isOwnFolder(dir string) bool {
-	switch filepath.Base(dir) {
-	case ".git", "node_modules", "site-packages", "__pycache__", ".cache", ".npm", ".rustup", ".Trash":
-		return false
-	}
-	return !hasEnding(filepath.ToSlash(dir), "/go/pkg/mod", "/.cargo/registry", "/.m2/repository", "/.gradle/caches")
 }
 
 // historyOf returns the history of the repository at root, whose settings are learnt from as well.
