@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"net/http"
 	"slices"
 	"time"
 
@@ -21,15 +22,16 @@ const (
 
 // wire is what differs between the protocols.
 type wire struct {
-	send       func(*exchange, Request) error
-	newDecoder func(*draft) decoder
-	linger     time.Duration
+	path, accept string
+	encode       func(Options, dialect, Request) ([]byte, error)
+	newDecoder   func(*draft) decoder
+	linger       time.Duration
 }
 
 var wires = map[Protocol]wire{
-	Chat:      {sendChat, newChatDecoder, usageTimeout},
-	Responses: {sendResponses, newResponsesDecoder, lingerTimeout},
-	Messages:  {sendMessages, newMessagesDecoder, lingerTimeout},
+	Chat:      {"/chat/completions", streamType, encodeChat, newChatDecoder, usageTimeout},
+	Responses: {"/responses", streamType, encodeResponses, newResponsesDecoder, lingerTimeout},
+	Messages:  {"/v1/messages", jsonType, encodeMessages, newMessagesDecoder, lingerTimeout},
 }
 
 // A decoder adds one protocol's events to a draft.
@@ -41,16 +43,17 @@ type decoder interface {
 
 // ask makes one attempt.
 func (c *Client) ask(ctx context.Context, d dialect, request Request, emit func(Delta)) (Reply, error) {
-	x := c.newExchange(ctx, d, c.options.Timeout)
-	defer x.close()
 	if d.reminder != nil {
 		request.Messages = slices.Concat(request.Messages, d.reminder)
 	}
-	x.overrides = newOverrides(request)
 	origin, wire := d.origin(c.options.Model), wires[d.protocol]
-	if err := wire.send(x, d.prepare(request, origin)); err != nil && x.url == "" {
+	body, err := wire.encode(c.options, d, d.prepare(request, origin))
+	if err != nil {
 		return Reply{}, fmt.Errorf("the request cannot be encoded: %w", err)
-	} else if err != nil {
+	}
+	x := c.newExchange(ctx, d, c.options.Timeout)
+	defer x.close()
+	if err := x.send(http.MethodPost, wire.path, wire.accept, body); err != nil {
 		return Reply{}, x.explain(err)
 	}
 	if !c.local {

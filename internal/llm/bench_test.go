@@ -15,7 +15,7 @@ const sourceLine = "\tif err := check(\"value\", limit); err != nil { // 检查\
 func replay(b *testing.B, m mode, reply llmtest.Reply, r llm.Request) {
 	body := record(b, m, reply)
 	client := m.client(b, "http://127.0.0.1")
-	client.AnswerWith([]byte(body))
+	client.AnswerWith(body)
 	b.ReportAllocs()
 	for b.Loop() {
 		if _, err := client.AskOnce(b.Context(), r); err != nil {

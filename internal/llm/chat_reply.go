@@ -5,8 +5,6 @@ import (
 	"encoding/json"
 	"slices"
 	"strings"
-
-	"github.com/sashabaranov/go-openai"
 )
 
 // chatDecoder reads the events of Chat Completions.
@@ -26,8 +24,7 @@ type chatNative struct {
 	Extras  []json.RawMessage `json:"extras,omitempty"` // each call's extra_content
 }
 
-// chatChunk replaces openai.ChatCompletionStreamResponse, which drops what services other than OpenAI add at each level:
-// errors, counts of cached tokens, costs, reasoning and signatures.
+// chatChunk is an event, with what services other than OpenAI add at each level: errors, costs, reasoning and signatures.
 type chatChunk struct {
 	Error   json.RawMessage `json:"error"`
 	Usage   *chatUsage      `json:"usage"`
@@ -59,16 +56,18 @@ type chatDelta struct {
 }
 
 type chatUsage struct {
-	Prompt     int `json:"prompt_tokens"`
-	Completion int `json:"completion_tokens"`
-	Total      int `json:"total_tokens"`
-	Details    struct {
-		Cached     int `json:"cached_tokens"`
-		CacheWrite int `json:"cache_write_tokens"` // OpenRouter
-	} `json:"prompt_tokens_details"`
-	CacheHit int             `json:"prompt_cache_hit_tokens"` // DeepSeek
-	Cached   int             `json:"cached_tokens"`           // Kimi
-	Cost     json.RawMessage `json:"cost"`                    // OpenRouter
+	Prompt     int             `json:"prompt_tokens"`
+	Completion int             `json:"completion_tokens"`
+	Total      int             `json:"total_tokens"`
+	Details    cachedTokens    `json:"prompt_tokens_details"`
+	CacheHit   int             `json:"prompt_cache_hit_tokens"` // DeepSeek
+	Cached     int             `json:"cached_tokens"`           // Kimi
+	Cost       json.RawMessage `json:"cost"`                    // OpenRouter
+}
+
+type cachedTokens struct {
+	Cached     int `json:"cached_tokens"`
+	CacheWrite int `json:"cache_write_tokens"`
 }
 
 // chatText is content, which a few servers send as a list of parts.
@@ -78,7 +77,7 @@ func (t *chatText) UnmarshalJSON(data []byte) error {
 	if data[0] != '[' {
 		return json.Unmarshal(data, (*string)(t))
 	}
-	var parts []openai.ChatMessagePart
+	var parts []struct{ Text string }
 	err := json.Unmarshal(data, &parts)
 	var text strings.Builder
 	for _, part := range parts {

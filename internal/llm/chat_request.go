@@ -3,16 +3,35 @@ package llm
 import (
 	"cmp"
 	"encoding/json"
-
-	"github.com/sashabaranov/go-openai"
 )
 
-// sendChat asks in Chat Completions, as the many servers that copy it want to be asked.
-func sendChat(x *exchange, request Request) error {
-	options, d := x.client.options, x.dialect
-	body := openai.ChatCompletionRequest{ReasoningEffort: options.Reasoning}
-	if !d.has(noExtras) {
-		body.StreamOptions = &openai.StreamOptions{IncludeUsage: true}
+// chatBody is a request in Chat Completions, as the many servers that copy it want to be asked.
+type chatBody struct {
+	Model               string          `json:"model"`
+	Messages            []chatMessage   `json:"messages"`
+	Tools               []chatTool      `json:"tools,omitempty"`
+	Stream              bool            `json:"stream"`
+	StreamOptions       json.RawMessage `json:"stream_options,omitempty"`
+	MaxTokens           int             `json:"max_tokens,omitempty"`
+	MaxCompletionTokens int             `json:"max_completion_tokens,omitempty"`
+	Temperature         *float64        `json:"temperature,omitempty"`
+	Effort              string          `json:"reasoning_effort,omitempty"`
+
+	// Only some services know these.
+	CacheKey     string          `json:"prompt_cache_key,omitempty"`
+	CacheControl json.RawMessage `json:"cache_control,omitempty"`
+	Reasoning    json.RawMessage `json:"reasoning,omitempty"`
+	Thinking     json.RawMessage `json:"thinking,omitempty"`
+	ToolStream   bool            `json:"tool_stream,omitempty"`
+}
+
+func encodeChat(options Options, d dialect, request Request) ([]byte, error) {
+	body := chatBody{
+		Model: options.Model, Messages: chatMessages(d, request), Stream: true,
+		Temperature: d.temperature, Effort: options.Reasoning, CacheKey: d.cacheKey(request),
+	}
+	for _, tool := range request.Tools {
+		body.Tools = append(body.Tools, chatTool{"function", functionOf(tool)})
 	}
 	limit := options.MaxTokens
 	if d.has(statedOutput) {
@@ -21,57 +40,47 @@ func sendChat(x *exchange, request Request) error {
 	if d.has(completionTokens) {
 		body.MaxCompletionTokens = limit
 	} else {
-		body.MaxTokens = limit //nolint:staticcheck // only OpenAI has retired it
+		body.MaxTokens = limit
 	}
-	// Given the model's name, go-openai would refuse settings that OpenAI refuses, at a relay too.
-	x.overrides.fields["model"] = options.Model
-	if d.temperature != nil {
-		x.overrides.fields["temperature"] = *d.temperature // go-openai would leave out a zero
-	}
-	addChatExtensions(x, request)
-	x.overrides.fields["messages"] = chatMessages(d, request)
-	setTools(x.overrides, request.Tools, newChatTool)
-	_, err := x.openAI().CreateChatCompletionStream(x.ctx, body)
-	return err
+	body.addExtensions(d)
+	return encodeBody(&body, request)
 }
 
-// addChatExtensions sets the fields that only some services know.
-func addChatExtensions(x *exchange, request Request) {
-	d, fields, effort := x.dialect, x.overrides.fields, x.client.options.Reasoning
-	if key := d.cacheKey(request); key != "" {
-		fields["prompt_cache_key"] = key
+func (b *chatBody) addExtensions(d dialect) {
+	if !d.has(noExtras) {
+		b.StreamOptions = json.RawMessage(`{"include_usage":true}`)
 	}
 	if d.has(cacheControl) {
-		fields["cache_control"] = json.RawMessage(ephemeral)
+		b.CacheControl = json.RawMessage(ephemeral)
 	}
-	if d.has(reasoningSwitch) && d.thinksUnasked() && effort == "" {
-		fields["reasoning"] = json.RawMessage(`{"enabled":true}`)
+	if d.has(reasoningSwitch) && d.thinksUnasked() && b.Effort == "" {
+		b.Reasoning = json.RawMessage(`{"enabled":true}`)
 	}
 	if d.has(glmOptions) {
-		fields["thinking"] = json.RawMessage(`{"type":"enabled","clear_thinking":false}`)
-		if effort == "none" {
-			fields["thinking"] = json.RawMessage(`{"type":"disabled"}`)
-		}
-		if len(request.Tools) > 0 {
-			fields["tool_stream"] = true
+		b.Thinking, b.ToolStream = json.RawMessage(`{"type":"enabled","clear_thinking":false}`), len(b.Tools) > 0
+		if b.Effort == "none" {
+			b.Thinking = json.RawMessage(`{"type":"disabled"}`)
 		}
 	}
 }
 
-// chatTool is openai.Tool without its slow MarshalJSON. See [overrides].
-type chatTool openai.Tool
-
-func newChatTool(tool Tool) chatTool {
-	return chatTool{Type: openai.ToolTypeFunction, Function: new(openAIFunction(tool))}
+type chatTool struct {
+	Type     string   `json:"type"`
+	Function function `json:"function"`
 }
 
-func openAIFunction(tool Tool) openai.FunctionDefinition {
-	// go-openai leaves out an empty description, and llama.cpp refuses a tool without one.
-	return openai.FunctionDefinition{Name: tool.Name, Description: cmp.Or(tool.Description, tool.Name), Parameters: tool.schema()}
+// function is a tool as both of OpenAI's protocols describe it.
+type function struct {
+	Name        string          `json:"name"`
+	Description string          `json:"description"` // llama.cpp refuses a tool without one
+	Parameters  json.RawMessage `json:"parameters"`
 }
 
-// chatMessage replaces openai.ChatCompletionMessage, which has only one of the three fields for reasoning,
-// and leaves out empty content, without which DeepSeek and Ollama refuse the message.
+func functionOf(tool Tool) function {
+	return function{tool.Name, cmp.Or(tool.Description, tool.Name), tool.schema()}
+}
+
+// chatMessage always has content, even if empty: DeepSeek and Ollama refuse a message without it.
 type chatMessage struct {
 	Role             Role            `json:"role"`
 	Content          any             `json:"content"` // a string, or a list of parts when there are images
@@ -82,14 +91,13 @@ type chatMessage struct {
 	ToolCallID       string          `json:"tool_call_id,omitempty"`
 }
 
-// chatCall replaces openai.ToolCall, which lacks Gemini's signature, and fails on the arguments that llama.cpp sends as an object.
 type chatCall struct {
 	Index        *int            `json:"index,omitempty"`
 	ID           string          `json:"id"`
-	Type         openai.ToolType `json:"type"`
+	Type         string          `json:"type"`
 	Function     chatFunction    `json:"function"`
 	Custom       *chatCustom     `json:"custom,omitempty"`
-	ExtraContent json.RawMessage `json:"extra_content,omitempty"`
+	ExtraContent json.RawMessage `json:"extra_content,omitempty"` // Gemini's signature
 }
 
 // chatCustom is a call with free text for its input, as GPT models send a patch. It goes back as a function's call.
@@ -100,7 +108,7 @@ type chatCustom struct {
 
 type chatFunction struct {
 	Name      string      `json:"name"`
-	Arguments looseString `json:"arguments"`
+	Arguments looseString `json:"arguments"` // llama.cpp sends an object
 }
 
 // unsignedCall stands in for the signature of a call that Gemini did not make.
@@ -109,7 +117,7 @@ const unsignedCall = `{"google":{"thought_signature":"skip_thought_signature_val
 func chatMessages(d dialect, request Request) []chatMessage {
 	messages := make([]chatMessage, 0, len(request.Messages)+1)
 	if request.System != "" {
-		messages = append(messages, chatMessage{Role: openai.ChatMessageRoleSystem, Content: request.System})
+		messages = append(messages, chatMessage{Role: "system", Content: request.System})
 	}
 	addUser := func(text string, images []Image) {
 		if d.has(alternate) && len(messages) > 0 && messages[len(messages)-1].Role == ToolResult {
@@ -138,18 +146,33 @@ func chatMessages(d dialect, request Request) []chatMessage {
 	return messages
 }
 
+type chatPart struct {
+	Type  string     `json:"type"`
+	Text  string     `json:"text,omitempty"`
+	Image *chatImage `json:"image_url,omitempty"`
+	File  *chatFile  `json:"file,omitempty"`
+}
+
+type chatImage struct {
+	URL string `json:"url"`
+}
+
+type chatFile struct {
+	Name string `json:"filename"`
+	Data string `json:"file_data"`
+}
+
 func chatContent(text string, images []Image) any {
 	if len(images) == 0 {
 		return text
 	}
-	parts := []any{openai.ChatMessagePart{Type: openai.ChatMessagePartTypeText, Text: text}}
+	parts := []chatPart{{Type: "text", Text: text}}
 	for _, image := range images {
 		if image.IsPDF() {
-			parts = append(parts, chatFilePart{"file", chatFile{Name: pdfName, Data: image.dataURL()}})
-			continue
+			parts = append(parts, chatPart{Type: "file", File: &chatFile{pdfName, image.dataURL()}})
+		} else {
+			parts = append(parts, chatPart{Type: "image_url", Image: &chatImage{image.dataURL()}})
 		}
-		url := &openai.ChatMessageImageURL{URL: image.dataURL()}
-		parts = append(parts, openai.ChatMessagePart{Type: openai.ChatMessagePartTypeImageURL, ImageURL: url})
 	}
 	return parts
 }
@@ -170,7 +193,7 @@ func chatAssistant(d dialect, m Message) chatMessage {
 		message.ReasoningContent = cmp.Or(message.ReasoningContent, "(none)")
 	}
 	for i, call := range m.Calls {
-		entry := chatCall{ID: call.ID, Type: openai.ToolTypeFunction, Function: chatFunction{call.Name, looseString(call.Args)}}
+		entry := chatCall{ID: call.ID, Type: "function", Function: chatFunction{call.Name, looseString(call.Args)}}
 		if i < len(kept.Extras) && isSet(kept.Extras[i]) {
 			entry.ExtraContent = kept.Extras[i]
 		} else if d.has(signCalls) && i == 0 {

@@ -5,7 +5,7 @@
 //	retry.go       repeats attempts; adapt.go changes the dialect when another way of asking may help
 //	attempt.go     makes one attempt, which is the rest of this list
 //	prepare.go     puts the history into a form that the server accepts; textmode.go does so for text mode
-//	*_request.go   writes the protocol's request, with go-openai where that has the types
+//	*_request.go   writes the protocol's request
 //	exchange.go    sends it with the key, and times the server's silence
 //	events.go      splits the answer into events
 //	*_reply.go     decodes them into a draft

@@ -15,9 +15,8 @@ const byteOrderMark = "\uFEFF"
 
 // eventReader splits what a server answers with a 200 into JSON objects. An answer that was not streamed is one event.
 //
-// It stands in for the libraries' readers. Both take a web page or an answer that was not streamed for an empty
-// stream, and lose a last line that has no line end. go-openai's also loses an error that follows a keep-alive,
-// and sets no limit on a line.
+// The services' own libraries would not do: they take a web page or an answer that was not streamed for an empty
+// stream, and lose a last line that has no line end.
 type eventReader struct {
 	source  *bufio.Reader
 	line    []byte

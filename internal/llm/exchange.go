@@ -10,30 +10,28 @@ import (
 	"strings"
 	"sync/atomic"
 	"time"
-
-	"github.com/sashabaranov/go-openai"
 )
 
 const (
 	// stallFactor is how many timeouts keep-alives may fill: a queue or hidden reasoning can outlast one.
 	stallFactor  = 3
 	maxErrorBody = 64 << 10
+
+	jsonType, streamType = "application/json", "text/event-stream"
 )
 
 var errSilence = errors.New("silence")
 
-// exchange is one HTTP request and its answer. It is also go-openai's HTTP client:
-// the library builds the request from its own types, [exchange.Do] completes and sends it, and [exchange.Read] gives the answer.
+// exchange is one HTTP request and its answer: [exchange.send] sends it, and [exchange.Read] gives the answer.
 type exchange struct {
 	client  *Client
 	dialect dialect
 	ctx     context.Context
 	cancel  context.CancelCauseFunc
 
-	overrides overrides
-	url       string        // as it may be shown; empty until the request is ready to go
-	answer    io.ReadCloser // the body that came back
-	server    string        // the program that sent it, if it says
+	url    string        // as it may be shown
+	answer io.ReadCloser // the body that came back
+	server string        // the program that sent it, if it says
 
 	silence   *time.Timer
 	timeout   time.Duration
@@ -55,45 +53,32 @@ func (c *Client) newExchange(ctx context.Context, d dialect, timeout time.Durati
 	return x
 }
 
-func (x *exchange) openAI() *openai.Client {
-	config := openai.DefaultConfig("")
-	config.BaseURL, config.HTTPClient = address(x.dialect.base), x
-	return openai.NewClientWithConfig(config)
-}
-
-// send makes a request that go-openai has no method for, to a path below the base URL. The overrides fill its body, if it has one.
-func (x *exchange) send(method, path string, body io.Reader) error {
-	request, err := http.NewRequestWithContext(x.ctx, method, address(x.dialect.base)+path, body)
+// send makes a request to a path below the base URL, and keeps the answer's body for Read. Anything but a success is a [refusal].
+func (x *exchange) send(method, path, accept string, body []byte) error {
+	x.url = address(x.dialect.base) + path
+	request, err := http.NewRequestWithContext(x.ctx, method, x.url, bytes.NewReader(body))
 	if err != nil {
 		return err
 	}
-	request.Header.Set("Accept", "application/json")
-	_, err = x.Do(request) //nolint:bodyclose // the exchange closes it
-	return err
-}
-
-// Do sends a request, and keeps the answer's body for Read. Anything but a success is a [refusal]:
-// go-openai would read an error's body without limit, and drop its headers and most of its fields.
-func (x *exchange) Do(request *http.Request) (*http.Response, error) {
-	if err := x.override(request); err != nil {
-		return nil, err
+	request.Header.Set("Accept", accept)
+	if body != nil {
+		request.Header.Set("Content-Type", jsonType)
 	}
-	x.url = request.URL.String()
 	x.authorize(request)
 	// The header is not sent. It lets net/http repeat the request at once when a kept-alive connection turns out to be closed.
 	request.Header["Idempotency-Key"] = nil
-	response, err := x.client.http.Do(request)
+	response, err := x.client.http.Do(request) //nolint:bodyclose // the exchange closes it
 	if err != nil {
-		return nil, err
+		return err
 	}
-	x.answer, response.Body = response.Body, http.NoBody
+	x.answer = response.Body
 	if response.StatusCode/100 != 2 {
 		body, _ := io.ReadAll(io.LimitReader(x, maxErrorBody))
-		return nil, &refusal{status: response.StatusCode, header: response.Header, body: body}
+		return &refusal{status: response.StatusCode, header: response.Header, body: body}
 	}
 	x.server = response.Header.Get("Server")
 	x.client.reached.Store(true)
-	return response, nil
+	return nil
 }
 
 // authorize adds all that may be secret: the key, the user's headers, and the base URL's password and query.
@@ -114,18 +99,6 @@ func (x *exchange) authorize(request *http.Request) {
 	for name, value := range options.Headers {
 		request.Header.Set(name, value)
 	}
-}
-
-func (x *exchange) override(request *http.Request) error {
-	if request.Body == nil {
-		return nil
-	}
-	body, err := x.overrides.apply(request.Body)
-	request.GetBody = func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(body)), nil }
-	request.Body, _ = request.GetBody()
-	request.Header.Set("Content-Type", "application/json")
-	request.ContentLength = int64(len(body))
-	return err
 }
 
 // Read reads the answer, and counts any bytes as a sign of life until the answer has stalled.

@@ -1,12 +1,12 @@
 package llm
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"io"
 	"net"
 	"net/http"
+	"strings"
 	"time"
 )
 
@@ -21,13 +21,17 @@ func (c *Client) DialWith(dial func(ctx context.Context, network, address string
 	c.http.Transport.(*http.Transport).DialContext = dial
 }
 
-// AnswerWith gives every request the same body, with no network at all.
-func (c *Client) AnswerWith(body []byte) { c.http.Transport = canned(body) }
+// AnswerWith gives every request the same body, with no network at all. It arrives in these pieces.
+func (c *Client) AnswerWith(pieces ...string) { c.http.Transport = canned(pieces) }
 
-type canned []byte
+type canned []string
 
 func (c canned) RoundTrip(*http.Request) (*http.Response, error) {
-	return &http.Response{StatusCode: http.StatusOK, Header: http.Header{}, Body: io.NopCloser(bytes.NewReader(c))}, nil
+	var pieces []io.Reader
+	for _, piece := range c {
+		pieces = append(pieces, strings.NewReader(piece))
+	}
+	return &http.Response{StatusCode: http.StatusOK, Header: http.Header{}, Body: io.NopCloser(io.MultiReader(pieces...))}, nil
 }
 
 // AskOnce is Stream without retries.

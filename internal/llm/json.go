@@ -1,8 +1,10 @@
 package llm
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
+	"unicode/utf8"
 
 	fast "github.com/segmentio/encoding/json"
 )
@@ -18,6 +20,16 @@ func decodeEvent[T any](event []byte, into *T) error {
 		Kind: BadURL, Cause: "the server sent an event that is not JSON", Words: string(event),
 		Fix: "check the base URL and the protocol", retries: 2,
 	}
+}
+
+// encodeBody returns the body of a request as valid UTF-8. The whole history is encoded at each step, so this uses
+// a fast encoder, which fills one buffer and does not check raw JSON again: that was checked as it arrived.
+func encodeBody[T any](body T, request Request) ([]byte, error) {
+	data, err := fast.Append(make([]byte, 0, 5*Estimate(request)+1024), body, fast.TrustRawMessage)
+	if !utf8.Valid(data) {
+		data = bytes.ToValidUTF8(data, []byte("\uFFFD"))
+	}
+	return data, err
 }
 
 // encoded is the JSON of a value that is known to have one.

@@ -3,30 +3,35 @@ package llm
 import (
 	"cmp"
 	"encoding/json"
-	"net/http"
 	"strconv"
-	"strings"
 )
 
-// sendMessages asks in Anthropic's Messages protocol.
-func sendMessages(x *exchange, request Request) error {
-	options, d, fields := x.client.options, x.dialect, x.overrides.fields
-	fields["max_tokens"] = askForThinking(x)
-	var system []block
+// messagesBody is a request in Anthropic's Messages protocol.
+type messagesBody struct {
+	Model       string            `json:"model"`
+	System      []block           `json:"system,omitempty"`
+	Messages    []messagesTurn    `json:"messages"`
+	Tools       []messagesTool    `json:"tools,omitempty"`
+	Stream      bool              `json:"stream"`
+	MaxTokens   int               `json:"max_tokens"`
+	Temperature *float64          `json:"temperature,omitempty"`
+	Thinking    *thinkingOptions  `json:"thinking,omitempty"`
+	Output      map[string]string `json:"output_config,omitempty"`
+}
+
+func encodeMessages(options Options, d dialect, request Request) ([]byte, error) {
+	body := messagesBody{Model: options.Model, Messages: messagesTurns(request.Messages), Stream: true, Temperature: d.temperature}
 	if request.System != "" {
-		system = []block{{Type: "text", Text: &request.System}}
-		fields["system"] = system
+		body.System = []block{{Type: "text", Text: &request.System}}
 	}
-	turns := messagesTurns(request.Messages)
+	for _, tool := range request.Tools {
+		body.Tools = append(body.Tools, messagesTool{tool.Name, tool.Description, tool.schema()})
+	}
 	if !d.has(noExtras) {
-		markForCache(system, turns)
+		markForCache(body.System, body.Messages)
 	}
-	if d.temperature != nil {
-		fields["temperature"] = *d.temperature
-	}
-	fields["model"], fields["messages"], fields["stream"] = options.Model, turns, true
-	setTools(x.overrides, request.Tools, func(tool Tool) messagesTool { return messagesTool{tool.Name, tool.Description, tool.schema()} })
-	return x.send(http.MethodPost, "/v1/messages", strings.NewReader("{}"))
+	body.askForThinking(options, d)
+	return encodeBody(&body, request)
 }
 
 const ephemeral = `{"type":"ephemeral"}`
@@ -57,32 +62,28 @@ const usualBudget, smallestBudget = 8000, 1024
 // budgets stand for the efforts, for a model that knows none.
 var budgets = map[string]int{"minimal": smallestBudget, "low": 2048, "high": 16000, "xhigh": 24000, "max": 32000}
 
-// askForThinking returns the output limit, which thinking counts against.
-func askForThinking(x *exchange) (maxTokens int) {
-	options, d, fields := x.client.options, x.dialect, x.overrides.fields
+// askForThinking also sets the output limit, which thinking counts against.
+func (b *messagesBody) askForThinking(options Options, d dialect) {
 	effort := options.Reasoning
 	budget, err := strconv.Atoi(effort)
-	maxTokens = cmp.Or(options.MaxTokens, max(budget, 0)+d.defaultOutput)
-	asked := thinkingOptions{Type: "enabled", Budget: budget}
+	b.MaxTokens = cmp.Or(options.MaxTokens, max(budget, 0)+d.defaultOutput)
 	switch {
 	case effort == "none", err == nil && budget <= 0, effort == "" && !d.thinksUnasked():
-		return maxTokens
 	case budget > 0:
+		b.Thinking = &thinkingOptions{Type: "enabled", Budget: budget}
 	case d.has(thinkingBudget):
-		if asked.Budget = min(cmp.Or(budgets[effort], usualBudget), maxTokens/2); asked.Budget < smallestBudget {
-			return maxTokens
+		if budget = min(cmp.Or(budgets[effort], usualBudget), b.MaxTokens/2); budget >= smallestBudget {
+			b.Thinking = &thinkingOptions{Type: "enabled", Budget: budget}
 		}
 	default:
-		asked.Type = "adaptive"
+		b.Thinking = &thinkingOptions{Type: "adaptive"}
 		if effort != "" {
-			fields["output_config"] = map[string]string{"effort": effort}
+			b.Output = map[string]string{"effort": effort}
+		}
+		if d.has(summaries) {
+			b.Thinking.Display = "summarized" // or the newest models send their thinking with no text
 		}
 	}
-	if d.has(summaries) && asked.Type == "adaptive" {
-		asked.Display = "summarized" // or the newest models send their thinking with no text
-	}
-	fields["thinking"] = asked
-	return maxTokens
 }
 
 type messagesTool struct {

@@ -128,7 +128,7 @@ func (x *exchange) get(endpoint string) ([]byte, error) {
 	if x.dialect.protocol == Messages {
 		endpoint = "/v1" + endpoint + "?limit=1000"
 	}
-	if err := x.send(http.MethodGet, endpoint, nil); err != nil {
+	if err := x.send(http.MethodGet, endpoint, jsonType, nil); err != nil {
 		return nil, err
 	}
 	body, err := io.ReadAll(io.LimitReader(x, maxEvent+1))

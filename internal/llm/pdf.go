@@ -46,14 +46,3 @@ func (i Image) leftOut() string {
 	}
 	return imageLeftOut
 }
-
-// chatFilePart is a PDF in Chat Completions, which go-openai lacks.
-type chatFilePart struct {
-	Type string   `json:"type"`
-	File chatFile `json:"file"`
-}
-
-type chatFile struct {
-	Name string `json:"filename"`
-	Data string `json:"file_data"`
-}

@@ -5,8 +5,6 @@ import (
 	"encoding/json"
 	"slices"
 	"strings"
-
-	"github.com/sashabaranov/go-openai"
 )
 
 // responsesDecoder reads the events of OpenAI's Responses protocol.
@@ -38,25 +36,29 @@ type openItem struct {
 	streamed bool
 }
 
-// eventFields is go-openai's event without its UnmarshalJSON, which would keep responsesEvent from adding to it.
-type eventFields openai.ResponseStreamEvent
-
-// responsesEvent is go-openai's event, with fuller types in four places.
 type responsesEvent struct {
-	eventFields
+	Type     string          `json:"type"`
+	Delta    string          `json:"delta"`
+	ItemID   string          `json:"item_id"`
 	Index    *int            `json:"output_index"`
 	Item     responsesItem   `json:"item"`
 	Response *response       `json:"response"`
 	Error    json.RawMessage `json:"error"` // in whichever shape a relay gives it
 }
 
-// responsesItem adds what must go back to the server, and takes arguments as an object too.
 type responsesItem struct {
-	openai.ResponseOutputItem
-	Phase     string      `json:"phase"`
-	Encrypted string      `json:"encrypted_content"`
-	Arguments looseString `json:"arguments"`
+	Type string `json:"type"`
+	ID   string `json:"id"`
 
+	Content []struct{ Text, Refusal string } `json:"content"`
+	Phase   string                           `json:"phase"`
+
+	Summary   []summaryPart `json:"summary"`
+	Encrypted string        `json:"encrypted_content"`
+
+	CallID    string          `json:"call_id"`
+	Name      string          `json:"name"`
+	Arguments looseString     `json:"arguments"`
 	Input     looseString     `json:"input"`     // of a custom_tool_call
 	Operation *patchOperation `json:"operation"` // of an apply_patch_call
 }
@@ -79,23 +81,30 @@ func (item responsesItem) name(index *int) itemName {
 	return itemName{item.Type, item.ID, item.CallID, index}
 }
 
-// response gives the output a type, and adds a relay's error and cost.
 type response struct {
-	openai.CreateResponseResponse
-	Output []responsesItem `json:"output"`
-	Error  json.RawMessage `json:"error"`
-	Usage  struct {
-		openai.ResponseUsage
-		Cost json.RawMessage `json:"cost"`
+	Status     string                  `json:"status"`
+	Incomplete struct{ Reason string } `json:"incomplete_details"`
+	Output     []responsesItem         `json:"output"`
+	Error      json.RawMessage         `json:"error"`
+	Usage      struct {
+		Input   int             `json:"input_tokens"`
+		Output  int             `json:"output_tokens"`
+		Details cachedTokens    `json:"input_tokens_details"`
+		Cost    json.RawMessage `json:"cost"` // from a relay
 	} `json:"usage"`
 }
 
-// storedReasoning is reasoning as it is stored and sent back. Unlike go-openai's item, it keeps an empty summary, which is required.
+// storedReasoning is reasoning as it is stored and sent back. Its summary is required, even if empty.
 type storedReasoning struct {
-	Type      string                       `json:"type"`
-	ID        string                       `json:"id,omitempty"`
-	Summary   []openai.ResponseSummaryPart `json:"summary"`
-	Encrypted string                       `json:"encrypted_content"`
+	Type      string        `json:"type"`
+	ID        string        `json:"id,omitempty"`
+	Summary   []summaryPart `json:"summary"`
+	Encrypted string        `json:"encrypted_content"`
+}
+
+type summaryPart struct {
+	Type string `json:"type"`
+	Text string `json:"text"`
 }
 
 func (r *responsesDecoder) decode(data []byte) error {
@@ -103,34 +112,34 @@ func (r *responsesDecoder) decode(data []byte) error {
 	if err := decodeEvent(data, &event); err != nil {
 		return err
 	}
-	if event.Type == openai.ResponseStreamEventError || isSet(event.Error) {
+	if event.Type == "error" || isSet(event.Error) {
 		return &refusal{body: data}
 	}
 	item := event.Item.asFunctionCall()
 	of := func(kind string) *openItem { return r.find(itemName{kind: kind, id: event.ItemID, index: event.Index}) }
 	switch event.Type {
-	case openai.ResponseStreamEventOutputTextDelta, openai.ResponseStreamEventRefusalDelta:
+	case "response.output_text.delta", "response.refusal.delta":
 		r.addMessageText(of(messageItem), event.Delta)
-	case openai.ResponseStreamEventReasoningSummaryTextDelta, openai.ResponseStreamEventReasoningTextDelta:
+	case "response.reasoning_summary_text.delta", "response.reasoning_text.delta":
 		of(reasoningItem).streamed = true
 		r.addThought(event.Delta)
-	case openai.ResponseStreamEventReasoningSummaryPartAdded:
+	case "response.reasoning_summary_part.added":
 		if r.thought.Len() > 0 {
 			r.addThought("\n\n")
 		}
-	case openai.ResponseStreamEventOutputItemAdded:
+	case "response.output_item.added":
 		if added := r.add(item.name(event.Index)); item.Type == callItem {
 			added.call = r.openCall(item.CallID, item.Name)
 		}
-	case openai.ResponseStreamEventFunctionArgumentsDelta, openai.ResponseStreamEventCustomToolInputDelta:
+	case "response.function_call_arguments.delta", "response.custom_tool_call_input.delta":
 		if call := of(callItem).call; call != nil {
 			r.addArgs(call, event.Delta)
 		}
-	case openai.ResponseStreamEventOutputItemDone:
+	case "response.output_item.done":
 		r.closeItem(r.find(item.name(event.Index)), item)
-	case openai.ResponseStreamEventCompleted, openai.ResponseStreamEventIncomplete, openai.ResponseStreamEventFailed:
+	case "response.completed", "response.incomplete", "response.failed":
 		final := cmp.Or(event.Response, &response{})
-		final.Status = cmp.Or(final.Status, openai.ResponseStatus(strings.TrimPrefix(string(event.Type), "response.")))
+		final.Status = cmp.Or(final.Status, strings.TrimPrefix(event.Type, "response."))
 		return r.close(final)
 	case "":
 		return r.decodeWhole(data)
@@ -209,7 +218,7 @@ func (r *responsesDecoder) closeItem(state *openItem, item responsesItem) {
 			r.addThought(strings.Join(item.texts(), "\n\n"))
 		}
 		if item.Encrypted != "" { // without it the server would look for a stored item
-			summary := append([]openai.ResponseSummaryPart{}, item.Summary...)
+			summary := append([]summaryPart{}, item.Summary...)
 			r.place(slot{Verbatim: encoded(storedReasoning{Type: item.Type, ID: item.ID, Summary: summary, Encrypted: item.Encrypted})})
 		}
 	case callItem:
@@ -252,18 +261,14 @@ func (r *responsesDecoder) close(final *response) error {
 		}
 	}
 	r.setCommentaryAside()
-	r.usage = Usage{Input: final.Usage.InputTokens, Output: final.Usage.OutputTokens}
-	if details := final.Usage.InputTokensDetails; details != nil {
-		r.usage.Cached, r.usage.CacheWrite = details.CachedTokens, details.CacheWriteTokens
-	}
-	r.usage.takeCost(final.Usage.Cost)
+	used := final.Usage
+	r.usage = Usage{Input: used.Input, Output: used.Output, Cached: used.Details.Cached, CacheWrite: used.Details.CacheWrite}
+	r.usage.takeCost(used.Cost)
 	switch final.Status {
-	case openai.ResponseStatusIncomplete:
+	case "incomplete":
 		r.cut = true
-		if details := final.IncompleteDetails; details != nil && details.Reason != "" {
-			return r.end(details.Reason)
-		}
-	case openai.ResponseStatusFailed, openai.ResponseStatusCancelled:
+		return r.end(cmp.Or(final.Incomplete.Reason, "stop"))
+	case "failed", "cancelled":
 		return r.end("error")
 	}
 	return r.end("stop")

@@ -3,51 +3,70 @@ package llm
 import (
 	"cmp"
 	"strings"
-
-	"github.com/sashabaranov/go-openai"
 )
 
-// sendResponses asks in OpenAI's Responses protocol, with nothing stored on the server.
-func sendResponses(x *exchange, request Request) error {
-	options, d := x.client.options, x.dialect
-	body := openai.CreateResponseRequest{
-		Model: options.Model, Instructions: request.System, MaxOutputTokens: options.MaxTokens, Store: new(false),
-		PromptCacheKey: d.cacheKey(request),
+// responsesBody is a request in OpenAI's Responses protocol.
+type responsesBody struct {
+	Model        string              `json:"model"`
+	Instructions string              `json:"instructions,omitempty"`
+	Input        []any               `json:"input"` // each an inputItem, or JSON that goes back as it came
+	Tools        []responsesTool     `json:"tools,omitempty"`
+	Stream       bool                `json:"stream"`
+	Store        bool                `json:"store"` // always false
+	MaxTokens    int                 `json:"max_output_tokens,omitempty"`
+	Temperature  *float64            `json:"temperature,omitempty"`
+	Reasoning    *responsesReasoning `json:"reasoning,omitempty"`
+	Include      []string            `json:"include,omitempty"`
+	CacheKey     string              `json:"prompt_cache_key,omitempty"`
+}
+
+type responsesReasoning struct {
+	Effort  string `json:"effort,omitempty"`
+	Summary string `json:"summary,omitempty"`
+}
+
+type responsesTool struct {
+	Type string `json:"type"`
+	function
+	Strict bool `json:"strict"` // without a false here, the server would require every argument
+}
+
+func encodeResponses(options Options, d dialect, request Request) ([]byte, error) {
+	body := responsesBody{
+		Model: options.Model, Instructions: request.System, Input: responsesInput(request.Messages), Stream: true,
+		MaxTokens: options.MaxTokens, Temperature: d.temperature, CacheKey: d.cacheKey(request),
 	}
-	if d.temperature != nil {
-		body.Temperature = new(float32(*d.temperature))
+	for _, tool := range request.Tools {
+		body.Tools = append(body.Tools, responsesTool{Type: "function", function: functionOf(tool)})
 	}
-	reasoning := openai.ResponseReasoning{Effort: options.Reasoning}
+	reasoning := responsesReasoning{Effort: options.Reasoning}
 	if d.thinksUnasked() {
 		reasoning.Effort = cmp.Or(reasoning.Effort, "medium")
 	}
 	if d.has(summaries) && !d.has(noExtras) && reasoning.Effort != "none" {
 		reasoning.Summary = "auto"
 	}
-	if reasoning != (openai.ResponseReasoning{}) {
+	if reasoning != (responsesReasoning{}) {
 		body.Reasoning = &reasoning
 	}
 	if !d.has(noExtras) {
-		body.Include = []openai.ResponseInclude{openai.ResponseIncludeReasoningEncryptedContent}
+		body.Include = []string{"reasoning.encrypted_content"}
 	}
-	x.overrides.fields["input"] = responsesInput(request.Messages)
-	setTools(x.overrides, request.Tools, newResponsesTool)
-	_, err := x.openAI().CreateResponseStream(x.ctx, body)
-	return err
+	return encodeBody(&body, request)
 }
 
-// responsesTool replaces openai.ResponseTool, which leaves out a false strict. The server would then require every argument.
-type responsesTool struct {
-	Type openai.ToolType `json:"type"`
-	openai.FunctionDefinition
-	Strict bool `json:"strict"`
+// inputItem is a message, a call or a call's result. A message of commentary is also stored in saved conversations.
+type inputItem struct {
+	Type      string `json:"type"`
+	Role      Role   `json:"role,omitempty"`
+	Content   any    `json:"content,omitempty"` // see responsesContent
+	Phase     string `json:"phase,omitempty"`
+	CallID    string `json:"call_id,omitempty"`
+	Name      string `json:"name,omitempty"`
+	Arguments string `json:"arguments,omitempty"`
+	Output    any    `json:"output,omitempty"` // like Content
 }
 
-func newResponsesTool(tool Tool) responsesTool {
-	return responsesTool{Type: openai.ToolTypeFunction, FunctionDefinition: openAIFunction(tool)}
-}
-
-// responsesInput returns the history as items, for which go-openai has no common type.
 func responsesInput(messages []Message) []any {
 	items := make([]any, 0, len(messages))
 	for _, m := range messages {
@@ -57,9 +76,9 @@ func responsesInput(messages []Message) []any {
 				items = append(items, responsesOutput(part))
 			}
 		case ToolResult:
-			items = append(items, &openai.ResponseFunctionCallOutput{Type: "function_call_output", CallID: m.CallID, Output: responsesContent(m)})
+			items = append(items, &inputItem{Type: "function_call_output", CallID: m.CallID, Output: responsesContent(m)})
 		default:
-			items = append(items, &openai.ResponseInputMessage{Type: "message", Role: string(User), Content: responsesContent(m)})
+			items = append(items, &inputItem{Type: messageItem, Role: User, Content: responsesContent(m)})
 		}
 	}
 	return items
@@ -70,9 +89,17 @@ func responsesOutput(part slot) any {
 	case part.Verbatim != nil:
 		return part.Verbatim
 	case part.call != nil:
-		return &openai.ResponseOutputItem{Type: "function_call", CallID: part.call.ID, Name: part.call.Name, Arguments: part.call.Args}
+		return &inputItem{Type: callItem, CallID: part.call.ID, Name: part.call.Name, Arguments: part.call.Args}
 	}
-	return &openai.ResponseInputMessage{Type: "message", Role: string(Assistant), Phase: part.Phase, Content: strings.TrimPrefix(part.text, messageGap)}
+	return &inputItem{Type: messageItem, Role: Assistant, Phase: part.Phase, Content: strings.TrimPrefix(part.text, messageGap)}
+}
+
+type inputPart struct {
+	Type     string  `json:"type"`
+	Text     *string `json:"text,omitempty"`
+	ImageURL string  `json:"image_url,omitempty"`
+	Filename string  `json:"filename,omitempty"`
+	FileData string  `json:"file_data,omitempty"`
 }
 
 // responsesContent is a string, or a list of parts when there are images.
@@ -80,13 +107,13 @@ func responsesContent(m Message) any {
 	if len(m.Images) == 0 {
 		return m.Text
 	}
-	parts := []any{openai.ResponseInputText{Type: "input_text", Text: m.Text}}
+	parts := []inputPart{{Type: "input_text", Text: new(m.Text)}}
 	for _, image := range m.Images {
 		if image.IsPDF() {
-			parts = append(parts, openai.ResponseInputFile{Type: "input_file", Filename: pdfName, FileData: image.dataURL()})
-			continue
+			parts = append(parts, inputPart{Type: "input_file", Filename: pdfName, FileData: image.dataURL()})
+		} else {
+			parts = append(parts, inputPart{Type: "input_image", ImageURL: image.dataURL()})
 		}
-		parts = append(parts, openai.ResponseInputImage{Type: "input_image", ImageURL: image.dataURL()})
 	}
 	return parts
 }

@@ -2,6 +2,7 @@ package llm_test
 
 import (
 	"encoding/json"
+	"fmt"
 	"strings"
 	"testing"
 	"unicode/utf8"
@@ -150,29 +151,39 @@ func FuzzText(f *testing.F) {
 	})
 }
 
-// FuzzStream checks that any body gives an error, or a message that can be stored and sent back.
+// FuzzStream checks that any body gives an error, or a message that can be stored and sent back,
+// and that it reads the same when it is cut at any byte, or has a byte order mark and CRLF.
 func FuzzStream(f *testing.F) {
 	for i, m := range modes[:4] {
 		whole := readTwo
 		whole.Whole = true
-		f.Add(record(f, m, readTwo), uint8(i))
-		f.Add(record(f, m, whole), uint8(i))
+		f.Add(record(f, m, readTwo), uint8(i), uint(90))
+		f.Add(record(f, m, whole), uint8(i), uint(1))
 	}
-	f.Add(openRouterStream.Raw, uint8(0))
-	f.Add(interleavedThinking.Raw, uint8(2))
-	f.Add(`[{"error":{"code":429,"details":[{"retryDelay":"1s"}]}}]`, uint8(0))
-	f.Fuzz(func(t *testing.T, body string, pick uint8) {
-		client := modes[int(pick)%len(modes)].client(t, "http://127.0.0.1")
-		client.AnswerWith([]byte(body))
-		reply, err := client.AskOnce(t.Context(), request())
-		if err != nil {
-			testkit.Equal(t, utf8.ValidString(err.Error()), true)
-			return
+	f.Add(openRouterStream.Raw, uint8(0), uint(7))
+	f.Add(interleavedThinking.Raw, uint8(2), uint(400))
+	f.Add(`[{"error":{"code":429,"details":[{"retryDelay":"1s"}]}}]`, uint8(0), uint(7))
+	f.Fuzz(func(t *testing.T, body string, pick uint8, cut uint) {
+		read := func(pieces ...string) []string {
+			client := modes[int(pick)%len(modes)].client(t, "http://127.0.0.1")
+			client.AnswerWith(pieces...)
+			reply, err := client.AskOnce(t.Context(), request())
+			if err != nil {
+				testkit.Equal(t, utf8.ValidString(err.Error()), true)
+				return []string{err.Error()}
+			}
+			checkReply(t, reply.Message)
+			_, err = json.Marshal(reply.Message)
+			testkit.Must(t, err)
+			_, err = client.AskOnce(t.Context(), request(answered(reply.Message)...))
+			testkit.Must(t, err)
+			return append(calls(reply.Message), reply.Message.Thought, reply.Message.Text, fmt.Sprint(reply.Usage))
 		}
-		checkReply(t, reply.Message)
-		_, err = json.Marshal(reply.Message)
-		testkit.Must(t, err)
-		_, err = client.AskOnce(t.Context(), request(answered(reply.Message)...))
-		testkit.Must(t, err)
+		whole := read(body)
+		cut %= uint(len(body) + 1)
+		testkit.Equal(t, read(body[:cut], body[cut:]), whole)
+		if !strings.HasPrefix(body, "\uFEFF") {
+			testkit.Equal(t, read("\uFEFF"+strings.ReplaceAll(body, "\n", "\r\n")), whole)
+		}
 	})
 }
