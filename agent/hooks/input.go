@@ -52,7 +52,7 @@ type Response struct {
 }
 
 // object is JSON of any shape, as a server's tool may take.
-type object map[string]any
+type object = map[string]any
 
 func parseObject(text []byte) object {
 	parsed := object{}
@@ -88,28 +88,12 @@ func Unmatched(hooks []config.Hook, known func() tools.Registry) (warnings []str
 	return warnings
 }
 
-// encode masks each text by itself, since an escape could hide a secret, and a mask could break the syntax.
+// encode returns the line that a hook reads, with its secrets masked.
 func (in Input) encode(secrets *secret.Keeper) []byte {
 	plain, _ := json.Marshal(in) // it holds only text, and what was JSON before
 	var line bytes.Buffer
 	encoder := json.NewEncoder(&line)
 	encoder.SetEscapeHTML(false) // a script that greps for && finds it
-	_ = encoder.Encode(masked(map[string]any(parseObject(plain)), secrets))
+	_ = encoder.Encode(secret.MaskJSON(parseObject(plain), secrets.Mask))
 	return line.Bytes()
-}
-
-func masked(value any, secrets *secret.Keeper) any {
-	switch value := value.(type) {
-	case string:
-		return secrets.Mask(value)
-	case []any:
-		for i, item := range value {
-			value[i] = masked(item, secrets)
-		}
-	case map[string]any:
-		for name, item := range value {
-			value[name] = masked(item, secrets)
-		}
-	}
-	return value
 }

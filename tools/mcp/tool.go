@@ -12,6 +12,7 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"rein/internal/llm"
+	"rein/internal/secret"
 	"rein/tools"
 )
 
@@ -25,7 +26,7 @@ type tool struct {
 
 // adapt makes a tool of what a server listed. All that the model and the screen get of it is masked, before it is cut.
 func (s *server) adapt(listed *sdk.Tool) tool {
-	input, _ := masked(listed.InputSchema, s.Mask).(schema)
+	input, _ := secret.MaskJSON(listed.InputSchema, s.Mask).(schema)
 	offered := portableSchema(input)
 	checker := sync.OnceValue(func() checker { return newChecker(input, offered) })
 	run := func(ctx context.Context, grant tools.Grant) (tools.Result, error) {
