@@ -105,7 +105,7 @@ func TestGitStartsNoMonitorThatARepositoryNames(t *testing.T) {
 
 func TestOlderKernelsAreAskedOnlyForWhatTheyKnow(t *testing.T) {
 	for version, known := range map[int]struct{ files, network uint64 }{2: {1<<14 - 1, 0}, 3: {1<<15 - 1, 0}, 4: {1<<15 - 1, 3}} {
-		if attr := restrictions(version, false); attr.HandledAccessFS&^known.files != 0 || attr.HandledAccessNet != known.network {
+		if attr := restrictions(version, false); attr.Handled_access_fs&^known.files != 0 || attr.Handled_access_net != known.network {
 			t.Errorf("version %d: %+v", version, attr)
 		}
 	}
