@@ -5,7 +5,7 @@ import (
 	"errors"
 	"strings"
 
-	"go.yaml.in/yaml/v4"
+	"go.yaml.in/yaml/v3"
 
 	"rein/tools"
 )

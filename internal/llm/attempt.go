@@ -9,8 +9,6 @@ import (
 	"net/http"
 	"slices"
 	"time"
-
-	"rein/internal/crash"
 )
 
 const (
@@ -55,12 +53,6 @@ func (c *Client) ask(ctx context.Context, d dialect, request Request, emit func(
 	defer x.close()
 	if err := x.send(http.MethodPost, wire.path, wire.accept, body); err != nil {
 		return Reply{}, x.explain(err)
-	}
-	if !c.local {
-		go func() {
-			defer crash.Guard()
-			c.facts() // the price is ready by the time that the answer ends
-		}()
 	}
 
 	answer := newDraft(emit, d, request)

@@ -2,13 +2,18 @@ package llm
 
 import (
 	"cmp"
+	_ "embed"
+	"fmt"
 	"net/url"
 	"path"
 	"strings"
-
-	"charm.land/catwalk/pkg/catwalk"
-	"charm.land/catwalk/pkg/embedded"
 )
+
+// catalogue has a line for each service, "@anthropic https://api.anthropic.com", and below it one for each of its models:
+// the name, a tab, and the facts. TestCatalogue makes it from catwalk's lists, which are ten times as large.
+//
+//go:embed catalogue.txt
+var catalogue string
 
 // facts are what the catalogue knows of one model. Prices are in dollars a million tokens, and zero when unknown.
 type facts struct {
@@ -16,60 +21,50 @@ type facts struct {
 	input, cached, cacheWrite, output float64
 }
 
-// makers are the catalogue's providers that make models, and how the names of their own models start.
-var makers = map[catwalk.InferenceProvider]string{
+// makers are the catalogue's services that make models, and how the names of their own models start.
+var makers = map[string]string{
 	"anthropic": "claude", "openai": "", "gemini": "gemini", "xai": "grok", "deepseek": "deepseek",
 	"moonshot": "", "zhipu": "glm", "minimax": "minimax", "alibaba-singapore": "qwen",
 }
 
-// lookUp reads the whole catalogue, which takes milliseconds, and keeps nothing of it but the result.
-// A price holds only at the service that set it. Elsewhere the window is that of the model's maker, or else
+// lookUp returns a price only at the service that set it. Elsewhere the window is that of the model's maker, or else
 // the smallest of any host: too small a window only compacts early, while too large a one loses a request.
 func lookUp(base url.URL, model string) facts {
+	var service, endpoint string
 	var makersWindow, smallest int
-	for _, provider := range embedded.GetAll() {
-		for _, entry := range provider.Models {
-			if entry.ID == model && serves(provider, base) {
-				return factsOf(entry, strings.Contains(base.Path, "/coding"))
+	for line := range strings.Lines(catalogue) {
+		name, numbers, isModel := strings.Cut(line, "\t")
+		if !isModel {
+			service, endpoint, _ = strings.Cut(strings.TrimSpace(line[1:]), " ")
+		}
+		if !isModel || !strings.EqualFold(path.Base(name), path.Base(model)) {
+			continue
+		}
+		var f facts
+		_, _ = fmt.Sscan(numbers, &f.window, &f.input, &f.cached, &f.cacheWrite, &f.output)
+		if name == model && serves(endpoint, base) {
+			if isCodingPlan(base) {
+				return facts{window: f.window}
 			}
-			window := int(entry.ContextWindow)
-			if window <= 0 || !strings.EqualFold(path.Base(entry.ID), path.Base(model)) {
-				continue
-			}
-			smallest = min(cmp.Or(smallest, window), window)
-			if prefix, ok := makers[provider.ID]; ok && strings.HasPrefix(strings.ToLower(entry.ID), prefix) {
-				makersWindow = window
+			return f
+		}
+		if f.window > 0 {
+			smallest = min(cmp.Or(smallest, f.window), f.window)
+			if prefix, ok := makers[service]; ok && strings.HasPrefix(strings.ToLower(name), prefix) {
+				makersWindow = f.window
 			}
 		}
 	}
 	return facts{window: cmp.Or(makersWindow, smallest)}
 }
 
-func serves(provider catwalk.Provider, base url.URL) bool {
-	endpoint := provider.APIEndpoint
-	for _, preset := range Presets() {
-		if preset.Name == string(provider.ID) && strings.HasPrefix(endpoint, "$") {
-			endpoint = preset.BaseURL
-		}
-	}
+func serves(endpoint string, base url.URL) bool {
 	u, err := url.Parse(endpoint)
-	return err == nil && u.Host == base.Host && strings.Contains(u.Path, "/coding") == strings.Contains(base.Path, "/coding")
+	return err == nil && u.Host == base.Host && isCodingPlan(*u) == isCodingPlan(base)
 }
 
-func factsOf(entry catwalk.Model, subscription bool) facts {
-	if subscription { // a coding plan is not paid by the token
-		return facts{window: int(entry.ContextWindow)}
-	}
-	f := facts{
-		window: int(entry.ContextWindow), input: entry.CostPer1MIn, output: entry.CostPer1MOut,
-		cached: entry.CostPer1MIn, cacheWrite: max(entry.CostPer1MIn, entry.CostPer1MInCached),
-	}
-	// The catalogue keeps the price of reading the cache in either field.
-	for _, price := range []float64{entry.CostPer1MInCached, entry.CostPer1MOutCached} {
-		f.cached = min(f.cached, cmp.Or(price, f.cached))
-	}
-	return f
-}
+// isCodingPlan tells a subscription, which is not paid by the token.
+func isCodingPlan(u url.URL) bool { return strings.Contains(u.Path, "/coding") }
 
 func (f facts) cost(u Usage) (dollars float64, known bool) {
 	fresh := max(u.Input-u.Cached-u.CacheWrite, 0)

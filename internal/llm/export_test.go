@@ -13,9 +13,6 @@ import (
 // Hurry shortens the pauses between retries.
 func (c *Client) Hurry() { c.backoff = time.Microsecond }
 
-// SkipCatalogue saves reading it, which is slow under the race detector.
-func (c *Client) SkipCatalogue() { c.facts = func() facts { return facts{} } }
-
 // DialWith replaces the network, so that a test can use any host name and still reach only its own server.
 func (c *Client) DialWith(dial func(ctx context.Context, network, address string) (net.Conn, error)) {
 	c.http.Transport.(*http.Transport).DialContext = dial

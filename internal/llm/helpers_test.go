@@ -47,9 +47,6 @@ func (m mode) client(t testing.TB, url string, changes ...func(*llm.Options)) *l
 	client, err := llm.New(options)
 	testkit.Must(t, err)
 	client.Hurry()
-	if options.Model == llmtest.Model || options.Model == "m" {
-		client.SkipCatalogue()
-	}
 	return client
 }
 
