@@ -60,6 +60,10 @@ type App struct {
 
 // Start wires everything to an agent, and opens its conversation.
 func (p *Project) Start(ctx context.Context, start Start) (*App, error) {
+	situation := &knowledge.Situation{Workspace: p.Workspace, Now: time.Now, Wait: knowledge.StatusWait}
+	if start.Unattended { // the first request follows at once, and git is what it waits for
+		situation.Prepare()
+	}
 	p.Secrets().Start()
 	a, model := &App{Project: p, unsaved: start.Unsaved}, start.Recorded
 	if model == nil {
@@ -75,10 +79,7 @@ func (p *Project) Start(ctx context.Context, start Start) (*App, error) {
 	if a.gate, err = p.newGate(a.Store, a.Seal); err != nil {
 		return nil, err
 	}
-	situation := &knowledge.Situation{Workspace: p.Workspace, Hidden: a.gate.Hidden, Now: time.Now, Wait: knowledge.StatusWait}
-	if start.Unattended { // the first request follows at once
-		situation.Prepare()
-	}
+	situation.Hidden = a.gate.Hidden
 	disabled, err := p.disabledTools()
 	if err != nil {
 		return nil, err

@@ -41,7 +41,7 @@ type Situation struct {
 // statusRun is one run of git status.
 type statusRun struct {
 	deadline time.Time
-	text     chan string // the first text counts; it is empty if git failed or took too long
+	changes  chan []repo.Change // the first counts; it is nil if git failed or took too long
 }
 
 // Headline gives the date and the branch in one line. It starts no process.
@@ -54,6 +54,7 @@ func (s *Situation) Headline() string {
 }
 
 // Prepare starts git for the next [Situation.Describe], so that it works beside the rest of the start-up.
+// Hidden may be set afterwards.
 func (s *Situation) Prepare() { s.prepared.Store(s.startGit()) }
 
 // Describe returns the headline, and below it a short git status if git gives one in time.
@@ -63,27 +64,27 @@ func (s *Situation) Describe(ctx context.Context) string {
 		run = s.startGit()
 	}
 	select {
-	case status := <-run.text:
-		return s.Headline() + status
+	case changes := <-run.changes:
+		return s.Headline() + s.list(changes)
 	case <-ctx.Done():
 		return s.Headline()
 	}
 }
 
 func (s *Situation) startGit() *statusRun {
-	run := &statusRun{deadline: time.Now().Add(s.Wait), text: make(chan string, 2)}
+	run := &statusRun{deadline: time.Now().Add(s.Wait), changes: make(chan []repo.Change, 2)}
 	root := repo.Root(s.Workspace.Root)
 	if root == "" {
-		run.text <- ""
+		run.changes <- nil
 		return run
 	}
 	ctx, stop := context.WithDeadline(context.Background(), run.deadline)
-	context.AfterFunc(ctx, func() { run.text <- "" }) // without waiting for git to die, which a hung disk can prevent
+	context.AfterFunc(ctx, func() { run.changes <- nil }) // without waiting for git to die, which a hung disk can prevent
 	go func() {
 		defer crash.Guard()
 		defer stop()
 		if changes, err := repo.Status(ctx, root, s.Workspace.Root); err == nil {
-			run.text <- s.list(changes)
+			run.changes <- changes
 		}
 	}()
 	return run
@@ -91,7 +92,9 @@ func (s *Situation) startGit() *statusRun {
 
 // list writes the first changes as `git status --short` would in the workspace.
 func (s *Situation) list(changes []repo.Change) string {
-	if len(changes) == 0 {
+	if changes == nil {
+		return ""
+	} else if len(changes) == 0 {
 		return "\nThe working tree is clean."
 	}
 	var lines strings.Builder

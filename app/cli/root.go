@@ -57,7 +57,10 @@ type flags struct {
 func Main() int {
 	// Starting allocates just enough to set off a collection, which would delay the first key.
 	usual := debug.SetGCPercent(200)
-	time.AfterFunc(100*time.Millisecond, func() { debug.SetGCPercent(usual) })
+	time.AfterFunc(time.Second, func() {
+		debug.SetGCPercent(usual)
+		debug.FreeOSMemory() // an idle rein would keep the start's garbage for minutes
+	})
 
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
