@@ -33,25 +33,44 @@ type container struct {
 }
 
 // open finds the members of a value. One that is no object or list has none.
+// It skips over them, where a json.Decoder would read a picture's megabytes again at each level of nesting.
 func open(v value) container {
 	c := container{value: v}
-	decoder := json.NewDecoder(strings.NewReader(v.text))
-	bracket, _ := decoder.Token()
-	for decoder.More() {
-		var item value
-		if bracket == json.Delim('{') {
-			key, _ := decoder.Token()
-			item.key, _ = key.(string)
+	depth, from, key := 0, 0, ""
+	for at := 0; at < len(v.text); at++ {
+		switch sign := v.text[at]; {
+		case sign == '"':
+			at = closingQuote(v.text, at)
+		case sign == '{' || sign == '[':
+			if depth++; depth == 1 {
+				from = at + 1
+			}
+		case sign == ':' && depth == 1:
+			key, _ = value{text: v.text[from:at]}.joined()
+			from = at + 1
+		case sign == ',' || sign == '}' || sign == ']':
+			if depth == 1 {
+				if text := strings.TrimSpace(v.text[from:at]); text != "" {
+					c.items = append(c.items, value{key, text, v.start + from + strings.IndexByte(v.text[from:], text[0])})
+				}
+				from = at + 1
+			}
+			if sign != ',' {
+				depth--
+			}
 		}
-		var raw json.RawMessage
-		if decoder.Decode(&raw) != nil {
-			break
-		}
-		end := int(decoder.InputOffset())
-		item.text, item.start = v.text[end-len(raw):end], v.start+end-len(raw)
-		c.items = append(c.items, item)
 	}
 	return c
+}
+
+// closingQuote returns where the string ends that opens at a place in valid JSON: at a quote after an even number of backslashes.
+func closingQuote(text string, at int) int {
+	for {
+		at += 1 + strings.IndexByte(text[at+1:], '"')
+		if backslashes := at - len(strings.TrimRight(text[:at], `\`)); backslashes%2 == 0 {
+			return at
+		}
+	}
 }
 
 func (c container) get(key string) (found value) {
