@@ -6,6 +6,7 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"unicode"
 
 	"golang.org/x/text/unicode/norm"
 
@@ -31,7 +32,12 @@ func Fold(name string) string {
 }
 
 // FoldCase folds letter case and Unicode forms alone, for what is not a whole path.
-func FoldCase(name string) string { return strings.ToLower(strings.ToUpper(norm.NFC.String(name))) }
+func FoldCase(name string) string {
+	if !strings.ContainsFunc(name, func(r rune) bool { return r > unicode.MaxASCII }) { // a search folds every path
+		return strings.ToLower(name)
+	}
+	return strings.ToLower(strings.ToUpper(norm.NFC.String(name)))
+}
 
 func longName(name string) string {
 	if long, err := filepath.EvalSymlinks(name); err == nil {
