@@ -2,6 +2,7 @@ package ui
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	tea "charm.land/bubbletea/v2"
@@ -118,25 +119,12 @@ func pickMode(e *env, name string) tea.Cmd {
 		return nil
 	}
 	var choices []choice
-	current := 0
-	for i, mode := range []approval.Mode{approval.ModeAsk, approval.ModeEdits, approval.ModeAll} {
-		pick := func() tea.Cmd { e.Host.SetMode(mode); return nil }
-		choices = append(choices, choice{label: string(mode), aside: aboutMode(mode), pick: pick})
-		if mode == e.Host.Mode() {
-			current = i
-		}
+	for _, mode := range approval.Modes {
+		choices = append(choices, choice{label: string(mode), aside: mode.About(), pick: func() tea.Cmd { e.Host.SetMode(mode); return nil }})
 	}
 	modes := newPicker(e, "What may run without asking?", choices)
-	modes.move(current)
+	modes.move(slices.Index(approval.Modes, e.Host.Mode()))
 	return modes.open()
-}
-
-func aboutMode(mode approval.Mode) string {
-	return map[approval.Mode]string{
-		approval.ModeAsk:   "asks before every change",
-		approval.ModeEdits: "edits files unasked, asks for the rest",
-		approval.ModeAll:   "asks only for sensitive things",
-	}[mode]
 }
 
 func listJobs(e *env, _ string) tea.Cmd {

@@ -8,6 +8,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"rein/agent"
+	"rein/internal/words"
 	"rein/ui/composer"
 	"rein/ui/keys"
 	"rein/ui/layout"
@@ -132,7 +133,7 @@ func (c *composerPane) enter() tea.Cmd {
 	}
 	run, err := interpret(c.env, text, c.input)
 	if err != nil {
-		return c.footer.flash(sentence(err))
+		return c.footer.flash(words.Capital(err.Error()))
 	}
 	c.write("")
 	c.chat.toEnd()

@@ -10,6 +10,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"rein/internal/words"
 	"rein/ui/clipboard"
 	"rein/ui/composer"
 )
@@ -104,7 +105,7 @@ func (c *composerPane) pasteClipboard() tea.Cmd {
 			c.pasting--
 			switch {
 			case err != nil:
-				return c.footer.flash(sentence(err))
+				return c.footer.flash(words.Capital(err.Error()))
 			case path == "":
 				return c.paste(content.Text)
 			}

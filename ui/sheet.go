@@ -15,10 +15,7 @@ func (e *env) showSheet(title string, fill func() []part) then {
 }
 
 func (s *sheet) view(rows int) ([]string, *tea.Cursor) {
-	needed := 2 // the edges
-	for i := range s.parts {
-		needed += s.item(i).Len()
-	}
+	needed := s.Measure(rows) + 2 // with the edges
 	if needed > rows {
 		return s.pager.view(rows)
 	}

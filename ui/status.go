@@ -75,7 +75,7 @@ func (e *env) effort() string {
 
 func (e *env) modeInWords() string {
 	mode := e.Host.Mode()
-	facts := []string{string(mode) + ": " + aboutMode(mode)}
+	facts := []string{string(mode) + ": " + mode.About()}
 	if mode == approval.ModeAsk && e.Agent.AcceptsEdits() {
 		facts = append(facts, "this turn's edits are accepted")
 	}

@@ -2,8 +2,6 @@ package ui
 
 import (
 	"strings"
-	"unicode"
-	"unicode/utf8"
 
 	"github.com/charmbracelet/x/ansi"
 
@@ -59,10 +57,4 @@ func firstMatch(lines list.Item, query string) int {
 		}
 	}
 	return -1
-}
-
-// sentence gives an error's text a capital letter.
-func sentence(err error) string {
-	first, size := utf8.DecodeRuneInString(err.Error())
-	return string(unicode.ToUpper(first)) + err.Error()[size:]
 }

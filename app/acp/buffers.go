@@ -52,17 +52,11 @@ func (s *session) unsaved(path string) (text string, unsaved bool) {
 
 // readDisk returns a file's text, which is empty if it does not exist, and false for what no editor holds as text.
 func (s *session) readDisk(path string) (string, bool) {
-	file, info, err := textfile.Open(path)
+	data, err := textfile.ReadFile(path, maxBuffer)
 	if err != nil {
 		return "", errors.Is(err, fs.ErrNotExist)
 	}
-	defer file.Close()
-	if info.Size() > maxBuffer {
-		return "", false
-	}
-	data, readErr := textfile.ReadAll(file, info.Size())
-	doc, err := s.app.Settings.Tools.Codec.Decode(data)
-	return doc.Text, readErr == nil && err == nil
+	return s.app.Settings.Tools.Codec.Text(data)
 }
 
 func (b *buffers) wasSaved(path, buffer, onDisk string) bool {

@@ -4,6 +4,7 @@ import (
 	sdk "github.com/coder/acp-go-sdk"
 
 	"rein/approval"
+	"rein/internal/words"
 )
 
 // planMode lies over the approval mode, which holds again once a plan is accepted.
@@ -17,12 +18,15 @@ func (s *session) mode() sdk.SessionModeId {
 }
 
 func (s *session) modes() *sdk.SessionModeState {
-	return &sdk.SessionModeState{CurrentModeId: s.mode(), AvailableModes: []sdk.SessionMode{
-		{Id: sdk.SessionModeId(approval.ModeAsk), Name: "Ask", Description: new("Asks before every change")},
-		{Id: sdk.SessionModeId(approval.ModeEdits), Name: "Edits", Description: new("Edits files unasked")},
-		{Id: sdk.SessionModeId(approval.ModeAll), Name: "All", Description: new("Asks only for sensitive things")},
-		{Id: planMode, Name: "Plan", Description: new("Changes nothing until you accept a plan")},
-	}}
+	state := &sdk.SessionModeState{CurrentModeId: s.mode()}
+	add := func(id sdk.SessionModeId, about string) {
+		state.AvailableModes = append(state.AvailableModes, sdk.SessionMode{Id: id, Name: words.Capital(string(id)), Description: new(words.Capital(about))})
+	}
+	for _, mode := range approval.Modes {
+		add(sdk.SessionModeId(mode), mode.About())
+	}
+	add(planMode, "changes nothing until you accept a plan")
+	return state
 }
 
 func (s *session) setMode(id sdk.SessionModeId) error {

@@ -4,6 +4,7 @@ package words
 import (
 	"fmt"
 	"strings"
+	"unicode/utf8"
 )
 
 // Count writes n and a noun, which gets an "s" unless n is one or a plural is given.
@@ -34,6 +35,12 @@ func Either[T ~string](choices []T) string {
 	}
 	last := len(names) - 1
 	return strings.Join(names[:last], ", ") + " or " + names[last]
+}
+
+// Capital gives a text a capital letter.
+func Capital(text string) string {
+	_, size := utf8.DecodeRuneInString(text)
+	return strings.ToUpper(text[:size]) + text[size:]
 }
 
 // Size writes a number of bytes in the largest unit of which it has ten: "9000 bytes", "31 MB".

@@ -138,20 +138,12 @@ func (s *session) read(rel string) (text string, ok bool) {
 	if s.Workspace.Resolve(name).Real != name || s.Hidden(name) {
 		return "", false
 	}
-	file, info, err := textfile.Open(name)
+	data, err := textfile.ReadFile(name, maxText)
 	if err != nil {
 		return "", false
 	}
-	defer file.Close()
-	if info.Size() > maxText {
-		return "", false
-	}
-	data, err := textfile.ReadAll(file, info.Size())
-	if err != nil {
-		return "", false
-	}
-	doc, err := s.Codec.Decode(data)
-	return s.Secrets.View(doc.Text).Text, err == nil
+	text, ok = s.Codec.Text(data)
+	return s.Secrets.View(text).Text, ok
 }
 
 func (s *session) tick() int {

@@ -5,8 +5,9 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"unicode"
 	"unicode/utf8"
+
+	"rein/internal/words"
 )
 
 // Scope is where a key works.
@@ -235,9 +236,7 @@ func label(key string) string {
 	}
 	parts := strings.Split(key, "+")
 	for i, part := range parts {
-		if first, size := utf8.DecodeRuneInString(part); size > 0 { // "ctrl++" has empty parts
-			parts[i] = string(unicode.ToUpper(first)) + part[size:]
-		}
+		parts[i] = words.Capital(part)
 	}
 	return strings.Join(parts, "+")
 }

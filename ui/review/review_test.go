@@ -71,17 +71,26 @@ func TestKeepingAndDroppingHunks(t *testing.T) {
 	}
 }
 
+// onPage returns the first diff as a page has it: read-only.
+func onPage(v *review.View, width int) string {
+	_, diffs := v.Blocks(dark)
+	var lines []string
+	for item, n := diffs[0](width), 1; n < item.Len(); n++ {
+		lines = append(lines, strings.TrimRight(ansi.Strip(item.Line(n)), " "))
+	}
+	return strings.Join(lines, "\n")
+}
+
 func TestSideBySide(t *testing.T) {
-	v := diffOf("a.txt", "same\nold\n", "same\n这一行很长很长很长很长很长很长\nnew\n").ReadOnly()
+	v := diffOf("a.txt", "same\nold\n", "same\n这一行很长很长很长很长很长很长\nnew\n")
 	v.SideBySide()
-	v.Toggle()
-	expect(t, shown(v, 60, 20), `
+	expect(t, onPage(v, 60), `
  1   same                     │1   same
  2 - old                      │2 + 这一行很长很长很长很长很
                               │┆ + 长很长
                               │3 + new`)
 	expect(t, v.Status(), "+2 −1 · hunk 1 of 1")
-	expect(t, shown(v, 40, 2), " 1 1   same\n 2   - old")
+	expect(t, onPage(v, 40), " 1 1   same\n 2   - old\n   2 + 这一行很长很长很长很长很长很长\n   3 + new")
 }
 
 func TestInvisibleChangesAreDrawn(t *testing.T) {
@@ -94,10 +103,10 @@ func TestInvisibleChangesAreDrawn(t *testing.T) {
 		{"", "a\r\n", " + a␍"},
 		{"a\n", "a", " - a\n + a\n \\ no final newline"},
 		{"a\n", "\ufeffa\u202e\x1b[8m\xff\n", " - a\n + <U+FEFF>a<U+202E>␛[8m<FF>"},
-		{"", "", " no lines change"},
 	} {
-		expect(t, shown(diffOf("a", c.before, c.after).ReadOnly(), 30, 9), c.want)
+		expect(t, onPage(diffOf("a", c.before, c.after), 30), c.want)
 	}
+	expect(t, shown(diffOf("a", "", ""), 30, 9), "   no lines change")
 }
 
 func TestChangedWordsAndSyntaxAreMarked(t *testing.T) {

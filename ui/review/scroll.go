@@ -167,7 +167,7 @@ func (v *View) reveal() {
 		return
 	}
 	part := v.extent()
-	if !v.readOnly && (min(part.End, part.Start+leastRows) > v.top+v.height || part.End <= v.top) {
+	if min(part.End, part.Start+leastRows) > v.top+v.height || part.End <= v.top {
 		v.moveTo(part.Start - min(v.margin(), max(v.height-leastRows, 0)))
 	}
 }

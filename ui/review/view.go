@@ -102,12 +102,6 @@ func (v *View) SetTheme(th *theme.Theme) { v.theme = th }
 // SideBySide switches a diff between one column and two. Two need some width; without it one is drawn.
 func (v *View) SideBySide() { v.split = !v.split }
 
-// ReadOnly leaves out the marks for choosing, keeping and dropping, and turns dropping off. It returns v.
-func (v *View) ReadOnly() *View {
-	v.readOnly = true
-	return v
-}
-
 func (v *View) selected() *section { return v.sections[v.stops[v.current].section] }
 
 // Text returns what is kept of the current file, the plan or the listing.
@@ -166,18 +160,10 @@ func (v *View) Kept() bool { return slices.ContainsFunc(v.sections, (*section).k
 func (v *View) Parts() int { return len(v.stops) }
 
 // Toggle drops the current part, or keeps it again.
-func (v *View) Toggle() {
-	if !v.readOnly {
-		v.selected().toggle(v.stops[v.current].part)
-	}
-}
+func (v *View) Toggle() { v.selected().toggle(v.stops[v.current].part) }
 
 // ToggleFile drops the current file, or keeps it again.
-func (v *View) ToggleFile() {
-	if !v.readOnly {
-		v.selected().toggleFile()
-	}
-}
+func (v *View) ToggleFile() { v.selected().toggleFile() }
 
 // Status sums the review up, as in "+6 −1 · file 2 of 3 · hunk 1 of 2". What is dropped is not counted.
 func (v *View) Status() string {
