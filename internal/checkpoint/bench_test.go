@@ -63,7 +63,10 @@ func BenchmarkWorkspace(b *testing.B) {
 			measure(b, "undo one change", func() { edit(); end() }, undo)
 			measure(b, "undo deleting all", func() { begin(); w.remove("src"); end() }, undo)
 			w.with(func(s *Store) { s.unwatched = true })
+			nothing()
 			measure(b, "no change without inotify", nothing, nothing)
+			think := func() { w.put(fmt.Sprint("src/0/0/file1.go=", w.mark.Turn)); w.store.StartScan(); <-w.store.ScanDone() }
+			measure(b, "one change without inotify after thinking", think, func() { edit(); end() })
 		})
 	}
 }

@@ -3,6 +3,8 @@ package checkpoint
 import (
 	"context"
 	"errors"
+	"maps"
+	"os"
 	"path"
 	"slices"
 	"strings"
@@ -50,11 +52,13 @@ type scan struct {
 	unsaved  []string // files for whose copy the disk had no room
 	large    []string // files over the limit
 	excluded []string // folders whose content is not covered
+
+	listedAt map[string]uint64 // for the tree
 }
 
 // scan collects the updates at and below the dirty paths, with their files unsaved.
 func (s *snapshot) scan(ctx context.Context, mode scanMode) (*scan, error) {
-	found := &scan{coverage: s.coverage, ctx: ctx, mode: mode, snapshot: s, limits: s.store.limits}
+	found := &scan{coverage: s.coverage, ctx: ctx, mode: mode, snapshot: s, limits: s.store.limits, listedAt: map[string]uint64{}}
 	return found, found.run()
 }
 
@@ -62,7 +66,7 @@ func (s *scan) run() error {
 	tree, dirty := &s.snapshot.tree, s.snapshot.dirty
 	s.entries.Store(tree.entries)
 	s.bytes.Store(tree.bytes)
-	s.helpers.SetLimit(parallel.Workers() - 1)
+	s.helpers.SetLimit(parallel.Workers()) // this goroutine does not count: it hands the top folders over and then waits
 	for rel := range dirty {
 		if rel == "." {
 			s.list(rel, s.rulesOf(rel))
@@ -102,18 +106,12 @@ func (s *scan) inBackground() bool { return s.snapshot.store.background.Load() }
 // list visits all that a folder holds or held. It reports whether the folder could be read.
 func (s *scan) list(folder string, rules lazyRules) bool {
 	s.snapshot.watcher.Add(s.workspace.abs(folder), folder)
-	names, err := s.workspace.names(folder, 0)
+	names, err := s.namesToVisit(folder)
 	if err != nil {
 		return false
 	}
 	known := s.snapshot.tree.folders[folder]
 	prefix := strings.TrimPrefix(folder+"/", "./") // spares each name the cleaning that path.Join does
-	slices.Sort(names)
-	for name, old := range known {
-		if _, found := slices.BinarySearch(names, name); !found {
-			s.add(update{prefix + name, old, nil})
-		}
-	}
 	for _, name := range names {
 		if s.ctx.Err() != nil || s.overLimits(2) { // until the walk ends, a moved folder can count twice
 			break
@@ -121,6 +119,49 @@ func (s *scan) list(folder string, rules lazyRules) bool {
 		s.visit(prefix+name, known[name], rules)
 	}
 	return true
+}
+
+// namesToVisit returns, sorted, what a folder holds but for the plain files that are as the snapshot has them.
+// It adds the updates for what has gone. It does not read the folder if no name can have come or gone.
+func (s *scan) namesToVisit(folder string) (names []string, err error) {
+	dir, err := os.OpenFile(s.workspace.abs(folder), openFlags, 0)
+	if err != nil {
+		return nil, err
+	}
+	defer dir.Close()
+	tree := &s.snapshot.tree
+	known, stamp := tree.folders[folder], folderStamp(dir)
+	if stamp != 0 && stamp == tree.listedAt[folder] {
+		names = slices.AppendSeq(make([]string, 0, len(known)), maps.Keys(known))
+	} else if names, err = dir.Readdirnames(0); err != nil {
+		return nil, err
+	} else {
+		s.compareNames(folder, names, stamp)
+	}
+	names = slices.DeleteFunc(names, func(name string) bool {
+		old := known[name]
+		return old.version().Stored() && old.stamp != 0 && !old.linked && stillHolds(dir, name, old)
+	})
+	slices.Sort(names)
+	return names, nil
+}
+
+// compareNames adds the updates for what has gone from a folder, and notes its stamp if nothing has come or gone.
+func (s *scan) compareNames(folder string, names []string, stamp uint64) {
+	known := s.snapshot.tree.folders[folder]
+	same := len(names) == len(known)
+	slices.Sort(names)
+	for name, old := range known {
+		if _, found := slices.BinarySearch(names, name); !found {
+			s.add(update{path.Join(folder, name), old, nil})
+			same = false
+		}
+	}
+	if same {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		s.listedAt[folder] = stamp
+	}
 }
 
 // visit compares one path with its old entry. The rules are those of the folder that holds it.

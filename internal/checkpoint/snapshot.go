@@ -3,6 +3,7 @@ package checkpoint
 import (
 	"context"
 	"errors"
+	"maps"
 	"path"
 	"path/filepath"
 	"slices"
@@ -105,6 +106,7 @@ func (s *snapshot) commit(found *scan) error {
 	if err := s.index.append(found.updates); err != nil {
 		return err
 	}
+	maps.Copy(s.tree.listedAt, found.listedAt)
 	for _, u := range found.updates {
 		s.tree.set(u.path, u.now)
 	}
@@ -126,7 +128,7 @@ func (s *snapshot) load(ctx context.Context) error {
 	if s.tree.folders != nil {
 		return nil
 	}
-	s.tree = tree{folders: map[string]map[string]*entry{".": {}}}
+	s.tree = tree{folders: map[string]map[string]*entry{".": {}}, listedAt: map[string]uint64{}}
 	s.dirty["."] = true
 	err := s.index.open(ctx, func(rel string, e *entry) {
 		if e.version().Stored() && !s.store.blobs.has(e.Hash) {

@@ -4,6 +4,7 @@ package checkpoint
 
 import (
 	"io/fs"
+	"os"
 	"time"
 )
 
@@ -14,3 +15,7 @@ func identity(info fs.FileInfo) (inode uint64, linked bool, changed time.Time) {
 }
 
 func bornBefore(string, time.Time) bool { return false }
+
+func folderStamp(*os.File) uint64 { return 0 }
+
+func stillHolds(*os.File, string, *entry) bool { return false }

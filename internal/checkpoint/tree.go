@@ -10,6 +10,9 @@ import (
 type tree struct {
 	folders        map[string]map[string]*entry // the entries of each covered folder, by name
 	entries, bytes int64
+
+	// listedAt is the stamp that a folder had when its names were found to be just those in folders. It is not stored.
+	listedAt map[string]uint64
 }
 
 // update gives a path a new entry.
@@ -55,6 +58,7 @@ func (t *tree) set(rel string, e *entry) {
 			t.set(path.Join(rel, inner), nil)
 		}
 		delete(t.folders, rel)
+		delete(t.listedAt, rel)
 	} else if t.folders[rel] == nil {
 		t.folders[rel] = map[string]*entry{}
 	}

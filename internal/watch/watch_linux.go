@@ -47,7 +47,7 @@ func (w *Watcher) Add(folder, label string) bool {
 	}
 	_, known := w.folders[int32(id)]
 	w.folders[int32(id)] = label
-	if err != nil || w.Limit > 0 && len(w.folders) > w.Limit || !known && !isLocal(folder) {
+	if err != nil || w.Limit > 0 && len(w.folders) > w.Limit || !known && !mayBeLocal(folder) {
 		shared.leave(w)
 	}
 	return !w.closed
@@ -165,14 +165,16 @@ func (q *queue) deliver(id int32, mask uint32, name string) {
 	}
 }
 
-// isLocal reports whether every change to a folder goes through this kernel, unlike one on a network or a virtual machine's host.
-func isLocal(folder string) bool {
+func mayBeLocal(folder string) bool {
+	var system unix.Statfs_t
+	return unix.Statfs(folder, &system) != nil || IsLocal(&system) // after an error, it has just gone
+}
+
+// IsLocal reports whether every change to a file system goes through this kernel, and shows in the times of its folders.
+// That is not so on a network, on a virtual machine's host or on FAT.
+func IsLocal(system *unix.Statfs_t) bool {
 	const zfs = 0x2fc12fc1
-	var stat unix.Statfs_t
-	if unix.Statfs(folder, &stat) != nil {
-		return true // it has just gone
-	}
-	switch uint32(stat.Type) {
+	switch uint32(system.Type) {
 	case unix.EXT4_SUPER_MAGIC, unix.XFS_SUPER_MAGIC, unix.BTRFS_SUPER_MAGIC, unix.F2FS_SUPER_MAGIC,
 		unix.BCACHEFS_SUPER_MAGIC, unix.TMPFS_MAGIC, unix.OVERLAYFS_SUPER_MAGIC, zfs:
 		return true
