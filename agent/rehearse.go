@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"rein/approval"
@@ -64,7 +65,7 @@ func (s *step) rehearse(ctx context.Context, action *tools.Action) (tools.Result
 
 	r := &trial{step: s, action: action, result: result, planning: planning}
 	told, err := r.conclude(ctx)
-	result.Text += told
+	result.Text += told + s.tellWithheld(result.Sealed.Withheld)
 	if errors.Is(err, errWall) {
 		result.Sealed.Copy.Discard() // the question may stay open for long
 		var again tools.Result
@@ -80,6 +81,19 @@ func (s *step) rehearse(ctx context.Context, action *tools.Action) (tools.Result
 		err = refused
 	}
 	return result, err
+}
+
+// tellWithheld names the variables that sealed commands lack, unless the model has that before it.
+// rein cannot see a test that quietly skips itself for want of one.
+func (s *step) tellWithheld(names []string) string {
+	if len(names) == 0 {
+		return ""
+	}
+	told := "\n[Sealed commands run without these secret variables: " + strings.Join(names, ", ") + ". A test that needs one may skip itself; unsandboxed has them.]"
+	if slices.ContainsFunc(s.thread.entries, func(e entry) bool { return strings.Contains(e.message.Text, told) }) {
+		return ""
+	}
+	return told
 }
 
 // askInstead takes a command on as if there were no seal.

@@ -1,7 +1,6 @@
 package app
 
 import (
-	"context"
 	"errors"
 	"path/filepath"
 
@@ -59,7 +58,7 @@ func (p *Project) newShell(gate *approval.Gate) *shell.Shell {
 	seal := shell.SealOptions{Dir: filepath.Join(p.Settings.StateDir, "seal"), Private: p.private()}
 	if gate != nil {
 		seal.Opened = gate.Opened
-		seal.Hidden = func() ([]string, error) { return gate.Closed(context.Background()) }
+		seal.Hidden = gate.Closed
 	}
 	return shell.New(shell.Options{
 		Dir: p.Workspace.Root, Env: p.Settings.Environment(), Codec: p.Settings.Tools.Codec, Secrets: p.Secrets(), Seal: seal,

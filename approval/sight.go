@@ -50,7 +50,7 @@ func (g *Gate) Closed(ctx context.Context) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	ruled, err := p.ruledPaths()
+	ruled, err := p.ruledPaths(ctx)
 	return slices.Compact(slices.Sorted(slices.Values(append(p.untracked(ctx, secrets), ruled...)))), err
 }
 
@@ -86,7 +86,7 @@ func (p *policy) untracked(ctx context.Context, paths []string) []string {
 }
 
 // ruledPaths looks below the folder at which each rule starts. A closed folder stands for all that it holds.
-func (p *policy) ruledPaths() (paths []string, err error) {
+func (p *policy) ruledPaths(ctx context.Context) (paths []string, err error) {
 	var roots []string
 	for _, rule := range p.strict {
 		if rule.kind == tools.Read {
@@ -96,6 +96,9 @@ func (p *policy) ruledPaths() (paths []string, err error) {
 	slices.Sort(roots)
 	seen := 0
 	visit := func(name string, entry fs.DirEntry, err error) error {
+		if ctx.Err() != nil {
+			return ctx.Err()
+		}
 		if seen++; seen > maxRuledEntries {
 			return errors.New("there are too many files to find those that a rule closes")
 		}

@@ -95,10 +95,11 @@ type Grant struct {
 
 // Sealed is what a command left in the seal. Whoever ran it discards the copy.
 type Sealed struct {
-	Copy    *seal.Copy
-	End     string // of its output
-	Status  int
-	Stopped bool // before it finished
+	Copy     *seal.Copy
+	End      string // of its output
+	Status   int
+	Stopped  bool     // before it finished
+	Withheld []string // the variables that it ran without
 }
 
 // Result is what the model observes. An error from Run becomes a failed Result.

@@ -95,7 +95,10 @@ func runCommand(ctx context.Context, sh *shell.Shell, command shell.Command, lim
 	report := job.Report()
 	result := observeCommand(job, report)
 	if command.Confine == shell.Sealed {
-		result.Sealed = &Sealed{Copy: job.Copy(), End: safetext.Tail(commandOutput(report.Output), reviewedOutput), Status: report.Status, Stopped: report.Stopped}
+		result.Sealed = &Sealed{
+			Copy: job.Copy(), End: safetext.Tail(commandOutput(report.Output), reviewedOutput), Status: report.Status, Stopped: report.Stopped,
+			Withheld: job.Withheld(),
+		}
 	}
 	switch {
 	case !report.Stopped:

@@ -26,6 +26,7 @@ func newHome(t testing.TB, files map[string]string) home {
 	testkit.Must(t, err)
 	h := home{t, dir}
 	h.write("repo/.git/config", "url = https://TOKEN@example.com")
+	h.write("repo/.git/HEAD", "ref: refs/heads/主线\n")
 	h.write("repo/app/main.go", "")
 	for name, text := range files {
 		h.write(name, text)

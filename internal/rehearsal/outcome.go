@@ -5,7 +5,7 @@
 //
 //	outcome.go  Read, and what it returns
 //	walk.go     pairs each entry of an upper folder with the real one; overlay_*.go knows the overlay's marks
-//	place.go    tells git's files, build output, caches and other ignored files from ordinary ones
+//	place.go    tells git's files, build output and other ignored files from ordinary ones; caches.go tools' caches
 //	compare.go  finds which pairs differ
 //	git.go      says in words what changed in git
 //	review.go   gives the changes as people read them
@@ -54,7 +54,7 @@ type Outcome struct {
 
 // Read finds what a command changed in its copy. The workspace is an absolute path with no symlinks.
 func Read(ctx context.Context, copied *seal.Copy, workspace string) (*Outcome, error) {
-	w := &walk{ctx: ctx, workspace: workspace}
+	w := &walk{ctx: ctx, workspace: workspace, started: copied.Started, trackedInCaches: map[string][]string{}}
 	defer func() { w.closed.close() }()
 	for i, layer := range copied.Layers {
 		if err := w.layer(layer, i > 0); err != nil {

@@ -1,8 +1,6 @@
 package rehearsal
 
 import (
-	"io/fs"
-	"os"
 	"path"
 	"path/filepath"
 	"slices"
@@ -14,43 +12,9 @@ import (
 	"rein/internal/repo"
 )
 
-// toolCaches are the ends of the paths of folders that tools keep only to be quicker next time.
-var toolCaches = []string{
-	"/__pycache__", "/.pytest_cache", "/.mypy_cache", "/.ruff_cache", "/.hypothesis",
-	"/node_modules/.cache", "/node_modules/.vite", "/node_modules/.vite-temp", "/node_modules/.vitest", "/node_modules/.tmp",
-}
-
 // toolRecords are the endings of the files in which tools note their last run. Ignored ones are build output and no cache,
 // since they must agree with what else landed: tsc emits nothing that its .tsbuildinfo calls done.
 var toolRecords = []string{".tsbuildinfo", ".eslintcache", ".stylelintcache", ".coverage"}
-
-// isToolCache is false for a cache from which the command has only deleted: then that is what it was for.
-func isToolCache(p *pair) bool {
-	name := filepath.ToSlash(p.real)
-	if !isFolder(p.upperInfo) || !slices.ContainsFunc(toolCaches, func(end string) bool { return strings.HasSuffix(name, end) }) {
-		return false
-	}
-	if p.realInfo != nil && !p.realInfo.IsDir() {
-		return false
-	}
-	deletes, writes := false, false
-	_ = filepath.WalkDir(p.upper, func(_ string, entry fs.DirEntry, err error) error {
-		if writes = err != nil || entry.Type().IsRegular(); writes {
-			return fs.SkipAll
-		}
-		deletes = deletes || entry.Type()&fs.ModeDevice != 0
-		return nil
-	})
-	return writes || !deletes
-}
-
-// keepWarm keeps a cache for the next command, unless git would then see it. Some caches ignore themselves.
-func (w *walk) keepWarm(p *pair, at place) {
-	if _, err := os.Lstat(filepath.Join(p.upper, ignore.FileName)); at.ignored != "" || err == nil {
-		rel, _ := filepath.Rel(w.top, p.real) // both are absolute
-		w.warm = append(w.warm, filepath.ToSlash(rel))
-	}
-}
 
 // place says what a path is part of. The real .gitignore files decide, so that a command cannot pass off its
 // changes as build output by ignoring them first.

@@ -69,6 +69,13 @@ func TestDeletingACacheIsAChange(t *testing.T) {
 	s.prints("ls src/__pycache__", "")
 }
 
+func TestATrackedFileInACacheIsAChange(t *testing.T) {
+	s := newSite(t, project+committed+"; mkdir -p .hypothesis/examples src/__pycache__; echo 1 >.hypothesis/examples/a; git add -f .hypothesis")
+	for _, script := range []string{"echo 2 >.hypothesis/examples/a; >src/__pycache__/a.pyc", "rm -r .hypothesis; mkdir -p .hypothesis/examples; echo 2 >.hypothesis/examples/a"} {
+		testkit.Equal(t, s.rehearse(script).shown(), ".hypothesis/examples/a")
+	}
+}
+
 func TestATrackedFileInABuildFolderIsReviewed(t *testing.T) {
 	r := newSite(t, project+committed+"; git add -f dist/app.js").rehearse("echo 2 >dist/app.js; >dist/map")
 	testkit.Equal(t, fmt.Sprint(r.shown(), r.BuildOutput), "dist/app.js[dist]")

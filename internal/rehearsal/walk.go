@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"time"
 
 	"rein/internal/change"
 	"rein/internal/shell/seal"
@@ -30,11 +31,14 @@ func (p *pair) differs() bool { return !p.Before.Same(p.After) }
 type walk struct {
 	ctx       context.Context
 	workspace string
+	started   time.Time // when the command did
 
 	pairs  []*pair
 	warm   []string // the caches to keep, relative to their layer
 	walls  []seal.Wall
 	closed closedPaths
+
+	trackedInCaches map[string][]string // by repository
 
 	top string // the real folder of the layer in hand
 }
@@ -129,7 +133,7 @@ func (w *walk) visit(p *pair, outer place, merged bool) (isCache bool, err error
 	if at.ignored != "" || at.build == p.Path {
 		p.Build = at.build
 	}
-	if p.Git == "" && isToolCache(p) {
+	if p.Git == "" && w.isToolCache(p) {
 		w.keepWarm(p, at)
 		return true, nil
 	}

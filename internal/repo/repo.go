@@ -13,10 +13,13 @@ import (
 // maxLine bounds the files of git's that hold one line.
 const maxLine = 8 << 10
 
-// Root returns the nearest folder, from dir upwards, that has a .git; or "".
+// Root returns the nearest folder, from dir upwards, that has a .git; or "". As for git, a .git folder without HEAD is none.
 func Root(dir string) string {
-	if _, err := os.Lstat(filepath.Join(dir, ".git")); err == nil {
-		return dir
+	git := filepath.Join(dir, ".git")
+	if info, err := os.Lstat(git); err == nil {
+		if _, err := os.Lstat(filepath.Join(git, "HEAD")); !info.IsDir() || !os.IsNotExist(err) {
+			return dir
+		}
 	}
 	return Above(dir)
 }

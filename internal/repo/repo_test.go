@@ -31,6 +31,7 @@ func TestARepositoryAndItsWorktrees(t *testing.T) {
 	git("-C main worktree add ../side")
 	git("-C main worktree add --detach ../loose")
 	testkit.Write(t, at("main/.git/info/exclude"), "*.log\n")
+	testkit.Must(t, os.MkdirAll(at("main/a/.git"), 0o700), os.Mkdir(at(".git"), 0o700)) // empty, so no repositories
 	for name, want := range map[string]struct{ gitDir, branch string }{
 		"main":  {"main/.git", "feature/中文"},
 		"side":  {"main/.git/worktrees/side", "side"},

@@ -62,7 +62,7 @@ func (s *Shell) Background(command Command) (*Job, error) {
 	if running >= maxJobs {
 		return nil, fmt.Errorf("%d jobs are running, which is the limit: stop one first", running)
 	}
-	job, err := s.start(command)
+	job, err := s.start(context.Background(), command)
 	if err != nil {
 		return nil, err
 	}

@@ -19,10 +19,10 @@ import (
 
 // SealOptions say what a sealed command sees. All paths are absolute, and any func may be nil.
 type SealOptions struct {
-	Dir     string                   // keeps copies and cache layers; without it there is no seal
-	Private []string                 // rein's own folders, which are never in sight
-	Hidden  func() ([]string, error) // files and folders that get a stand-in; asked at each start
-	Opened  func() []string          // files and folders outside the repository that may be read; asked at each start
+	Dir     string                                  // keeps copies and cache layers; without it there is no seal
+	Private []string                                // rein's own folders, which are never in sight
+	Hidden  func(context.Context) ([]string, error) // files and folders that get a stand-in; asked at each start
+	Opened  func() []string                         // files and folders outside the repository that may be read; asked at each start
 	// SecretVariable names further variables to leave out, besides those with a secret's name or value.
 	SecretVariable func(name string) bool
 	Limits         seal.Limits
@@ -43,10 +43,12 @@ var quiet = []string{
 type sealer struct {
 	options Options
 	store   *seal.Store
-	trial   func() error
+	try     func() error
 	work    sync.WaitGroup
 
 	mu          sync.Mutex
+	trial       func() error  // try, once
+	failed      bool          // the trial has
 	spare       chan prepared // nil if there is none
 	cancelSpare func()        // leaves it empty, if the work on it has not begun
 	running     int
@@ -67,11 +69,23 @@ type prepared struct {
 }
 
 func newSealer(s *Shell, options Options) *sealer {
-	return &sealer{options: options, store: seal.NewStore(options.Seal.Dir, options.Seal.Limits), trial: sync.OnceValue(s.trySeal)}
+	return &sealer{options: options, store: seal.NewStore(options.Seal.Dir, options.Seal.Limits), try: s.trySeal, trial: sync.OnceValue(s.trySeal)}
 }
 
-// Seal returns nil if commands can be sealed here, or else why not and how to mend that. It finds out by trying, once.
-func (s *Shell) Seal() error { return s.sealer.trial() }
+// Seal returns nil if commands can be sealed here, or else why not and how to mend that. It finds out by trying.
+// A failure stands until [Shell.RestSeal], since its cause may pass, as a full disk does.
+func (s *Shell) Seal() error { return s.sealer.tried() }
+
+func (z *sealer) tried() error {
+	z.mu.Lock()
+	trial := z.trial
+	z.mu.Unlock()
+	err := trial()
+	z.mu.Lock()
+	defer z.mu.Unlock()
+	z.failed = err != nil
+	return err
+}
 
 func (s *Shell) trySeal() error {
 	job, err := s.Run(context.Background(), Command{Text: ":", Confine: Sealed, trial: true}, nil)
@@ -120,7 +134,7 @@ func (z *sealer) makeSpare() {
 		unused := z.spare == spare
 		z.mu.Unlock()
 		if unused {
-			_ = z.trial() // the first time, so that the first command need not wait for it; another spare follows
+			_ = z.tried() // the first time, so that the first command need not wait for it; another spare follows
 		}
 	}
 	lull := time.AfterFunc(seal.Lull, work)
@@ -138,6 +152,9 @@ func (s *Shell) RestSeal() {
 	z.mu.Lock()
 	defer z.mu.Unlock()
 	z.wanted = false
+	if z.failed {
+		z.trial, z.failed = sync.OnceValue(z.try), false
+	}
 	if spare := z.spare; spare != nil {
 		z.cancelSpare()
 		z.spare = nil
@@ -225,15 +242,15 @@ func (z *sealer) take(now *sight, watchReads bool) (p prepared, done func()) {
 }
 
 // hidden returns what gets a stand-in: what the options name, and the secret files in the folders that rules open.
-func (z *sealer) hidden(now *sight) (paths []string, err error) {
+func (z *sealer) hidden(ctx context.Context, now *sight) (paths []string, err error) {
 	if z.options.Seal.Hidden != nil {
-		if paths, err = z.options.Seal.Hidden(); err != nil {
+		if paths, err = z.options.Seal.Hidden(ctx); err != nil {
 			return nil, err
 		}
 	}
 	paths = slices.Concat(paths, now.secretFiles)
 	for _, dir := range now.opened {
-		files, err := z.options.Secrets.Files(context.Background(), dir, nil)
+		files, err := z.options.Secrets.Files(ctx, dir, nil)
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", dir, err)
 		}
@@ -269,11 +286,14 @@ func holdsSecret(secrets *secret.Keeper, name, value string) bool {
 }
 
 // start starts what cmd describes in a seal. The job gets its process, and at its end its status and copy.
-func (z *sealer) start(job *Job, cmd *exec.Cmd, input string, trial bool) (*os.File, error) {
+func (z *sealer) start(ctx context.Context, job *Job, cmd *exec.Cmd, input string, trial bool) (*os.File, error) {
 	now, err := z.currentSight()
 	var hidden []string
 	if err == nil && !trial {
-		hidden, err = z.hidden(now)
+		hidden, err = z.hidden(ctx, now)
+	}
+	if ctx.Err() != nil {
+		return nil, ctx.Err()
 	}
 	if err != nil {
 		return nil, noSeal{err}

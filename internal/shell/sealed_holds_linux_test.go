@@ -118,7 +118,7 @@ func TestSealedCommandChangesNothingOutside(t *testing.T) {
 	s.works(fmt.Sprintf("touch /tmp/%s /var/tmp/%[1]s /dev/shm/%[1]s", name))
 	gone := fmt.Sprintf("test ! -e /tmp/%s -a ! -e /var/tmp/%[1]s -a ! -e /dev/shm/%[1]s", name)
 	s.real(gone)
-	s.works(gone)
+	testkit.Equal(t, s.meets("thrown away", gone).Status, 0)
 }
 
 func TestSealCannotBeUndoneFromInside(t *testing.T) {
@@ -141,7 +141,7 @@ func TestSealCannotBeUndoneFromInside(t *testing.T) {
 			t.Errorf("%s worked: %s", attempt, o.text)
 		}
 	}
-	testkit.Equal(t, s.works("echo /dev/*; ls /proc/self/fd").text,
+	testkit.Equal(t, s.sealed("echo /dev/*; ls /proc/self/fd").text,
 		"/dev/fd /dev/full /dev/null /dev/ptmx /dev/pts /dev/random /dev/shm /dev/stderr /dev/stdin /dev/stdout /dev/tty /dev/urandom /dev/zero\n0\n1\n2\n3\n")
 	s.works("! grep -E ' /dev/(null|zero|tty) rw' /proc/self/mountinfo") // or root could change the real devices' modes
 	s.meets("unsupported: make namespaces", "unshare -U true")
@@ -264,7 +264,7 @@ func TestThereIsNoSealWhereItWouldMislead(t *testing.T) {
 		s.real("test ! -e ran")
 	}
 	s := newSite(t)
-	s.options.Seal.Hidden = func() ([]string, error) { return nil, secret.ErrTooMany }
+	s.options.Seal.Hidden = func(context.Context) ([]string, error) { return nil, secret.ErrTooMany }
 	_, err := s.reopen().Run(t.Context(), Command{Text: ":", Confine: Sealed}, nil)
 	testkit.Equal(t, errors.Is(err, seal.ErrNoSeal), true)
 }

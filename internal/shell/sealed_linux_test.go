@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"net"
@@ -116,7 +117,7 @@ func newSite(t testing.TB, env ...string) *site {
 		Env: append([]string{"PATH=/usr/bin:/bin", "HOME=" + s.home}, env...),
 		Seal: SealOptions{
 			Dir: s.state + "/seal", Private: []string{s.state},
-			Hidden: func() ([]string, error) { return s.hidden, nil },
+			Hidden: func(context.Context) ([]string, error) { return s.hidden, nil },
 			Opened: func() []string { return s.opened },
 		},
 	}
@@ -220,4 +221,26 @@ func TestAPreparedSealIsLetGoAtRest(t *testing.T) {
 	testkit.Contains(t, helpers(), "1\n")
 	s.RestSeal()
 	testkit.Eventually(t, "the helper's end", func() bool { return strings.HasSuffix(helpers(), "0\n") })
+}
+
+func TestAFailedTrialIsRepeatedInTheNextTurn(t *testing.T) {
+	s := newSite(t)
+	s.options.Seal.Dir = s.state + "/other"
+	testkit.Write(t, s.options.Seal.Dir, "a file in the way")
+	testkit.Fails(t, s.reopen().Seal(), "not a directory")
+	testkit.Must(t, os.Remove(s.options.Seal.Dir))
+	s.RestSeal()
+	testkit.Must(t, s.Seal())
+}
+
+func TestTheSearchForHiddenFilesCanBeInterrupted(t *testing.T) {
+	s := newSite(t)
+	ctx, interrupt := context.WithCancel(t.Context())
+	s.options.Seal.Hidden = func(ctx context.Context) ([]string, error) {
+		interrupt()
+		<-ctx.Done()
+		return nil, ctx.Err()
+	}
+	_, err := s.reopen().Run(ctx, Command{Text: "true", Confine: Sealed}, nil)
+	testkit.Equal(t, errors.Is(err, context.Canceled) && !errors.Is(err, seal.ErrNoSeal), true)
 }

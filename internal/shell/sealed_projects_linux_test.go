@@ -86,7 +86,8 @@ func TestSealFindsToolchainsInTheHomeFolder(t *testing.T) {
 func TestSealKeepsItsOwnLayerOverACache(t *testing.T) {
 	s := newSite(t)
 	s.real("mkdir -p ~/.npm/sub ~/.cache/browser; echo theirs > ~/.npm/sub/old; touch ~/.cache/browser/history")
-	s.works("echo ours | tee ~/.npm/new ~/.cache/new; rm ~/.npm/sub/old; test ! -e ~/.cache/browser")
+	s.works("echo ours | tee ~/.npm/new ~/.cache/new; rm ~/.npm/sub/old")
+	testkit.Equal(t, s.meets("hidden file", "test -e ~/.cache/browser").Status, 1)
 	s.Close()
 	testkit.Equal(t, s.reopen().works("cat ~/.npm/sub/old ~/.npm/new ~/.cache/new").text, "theirs\nours\nours\n")
 	s.real("test ! -e ~/.npm/new -a ! -e ~/.cache/new")

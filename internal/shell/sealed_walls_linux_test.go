@@ -187,29 +187,3 @@ func TestAnotherGroupsFileIsAWall(t *testing.T) {
 	s.meets("unsupported: change src", "echo two >> src/a.txt")
 	s.works("cat src/a.txt; touch top")
 }
-
-func TestQuietlyDoingWithoutAFileIsAWall(t *testing.T) {
-	s := newSite(t)
-	for _, name := range []string{s.home + "/.toolrc", s.home + "/.config/tool/rc", s.dir + "/../other/lib.c", s.home + "/.bashrc"} {
-		testkit.Write(t, name, "1")
-	}
-	s.meets("hidden file", "test -f ~/.toolrc || true")
-	s.meets("hidden file", "cat ~/.config/tool/rc 2>/dev/null || true")
-	s.meets("hidden file", "echo ../other/*.c")
-	s.works("test -f ~/.absent || test -f ~/.config/absent/rc || test -f ~/.bashrc || ls -a ~ ..")
-}
-
-func TestListingProcessesIsAWall(t *testing.T) {
-	needs(t, "ps", "pgrep")
-	s := newSite(t)
-	s.meets("unsupported", "sh -c 'pgrep -x server || echo it is not running'")
-	s.meets("unsupported", "ps aux | wc -l")
-	s.works("sleep 9 & pgrep -P $$; ps -o pid --ppid $$")
-}
-
-func TestMissingASecretVariableIsAWall(t *testing.T) {
-	s := newSite(t, "DB_PASSWORD=made-up-for-this-test")
-	s.meets("hidden file: $DB_PASSWORD", `test -n "${DB_PASSWORD:-}" || echo no database`)
-	s.meets("hidden file: $DB_PASSWORD", `echo "skipped: DB_PASSWORD is not set"`)
-	s.works(`echo 'use $DB_PASSWORD'; echo OLD_DB_PASSWORD is not set`)
-}

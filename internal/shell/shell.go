@@ -145,7 +145,7 @@ func (s *Shell) Run(ctx context.Context, command Command, progress func(string))
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	job, err := s.start(command)
+	job, err := s.start(ctx, command)
 	if err != nil {
 		return nil, err
 	}
@@ -167,7 +167,7 @@ func (s *Shell) Run(ctx context.Context, command Command, progress func(string))
 	return job, nil
 }
 
-func (s *Shell) start(command Command) (*Job, error) {
+func (s *Shell) start(ctx context.Context, command Command) (*Job, error) {
 	text, dir := command.Text, cmp.Or(command.Dir, s.dir)
 	bash, err := s.bash()
 	if err := errors.Join(Validate(text), err); err != nil {
@@ -184,7 +184,7 @@ func (s *Shell) start(command Command) (*Job, error) {
 	}
 	var output *os.File
 	if job.Confine == Sealed {
-		output, err = s.sealer.start(job, cmd, input, command.trial)
+		output, err = s.sealer.start(ctx, job, cmd, input, command.trial)
 	}
 
 	s.mu.Lock()
@@ -208,7 +208,7 @@ func (s *Shell) start(command Command) (*Job, error) {
 		} else {
 			printed := job.output.peek()
 			job.cell.ReadOutput(printed)
-			job.copy.Walls = append(job.copy.Walls, missedVariables(job.withheld, command.Text, printed)...)
+			job.copy.Walls = append(job.copy.Walls, missedVariables(job.withheld, command.Text, printed+"\n"+job.cell.Scripts())...)
 		}
 		s.mu.Lock()
 		defer s.mu.Unlock()

@@ -19,6 +19,14 @@ import (
 // systemFolders hold the machine's programs and their settings.
 var systemFolders = strings.Fields("/usr /bin /sbin /lib /lib32 /lib64 /etc /opt /nix/store /gnu/store /var/lib/dpkg /home/linuxbrew/.linuxbrew")
 
+// routinePaths are what the C library and runtimes look for in every program. /etc/resolv.conf may be a link to anywhere.
+var routinePaths = strings.Fields(`/sys /.dockerenv /run/.containerenv /dev/log /var/run/nscd /run/systemd /var/lib/sss /var/db
+	/var/cache/fontconfig /etc/resolv.conf`)
+
+// toolsTemp are the beginnings of the names under which tools keep their own files in a temporary folder from run to run.
+var toolsTemp = strings.Fields(`pytest-of- node-compile-cache v8-compile-cache jest tsx- ts-node- metro- haste-map- playwright-
+	hsperfdata_ golangci-lint.lock`)
+
 // toolchains are where version managers and installers keep programs, by the variable that moves them and their usual place.
 // Never a folder that also holds a login, as ~/.cargo and ~/.local/share do.
 var toolchains = []struct{ variable, path string }{
@@ -63,6 +71,10 @@ func newSight(options Options, opened []string) (*sight, error) {
 	}
 	cargo := s.place("CARGO_HOME", ".cargo")
 	s.Scratch = []string{cargo + "/.package-cache", cargo + "/.global-cache", s.place("XDG_CONFIG_HOME", ".config") + "/go/telemetry"}
+	s.TempScratch = toolsTemp
+	s.Routine = append(s.Routine, routinePaths...)
+	s.Routine = append(s.Routine, s.place("XDG_CONFIG_HOME", ".config")+"/git")
+	s.Common = []string{s.place("XDG_DATA_HOME", ".local/share"), s.place("XDG_STATE_HOME", ".local/state"), "/var/cache"}
 	return s, nil
 }
 
@@ -110,7 +122,9 @@ func (s *sight) addRepository() error {
 	}
 	root := cmp.Or(repo.Root(dir), dir)
 	s.Layers, s.Shown = []string{root}, append(s.Shown, s.options.Dir) // the name by which it was opened may be a link
-	s.stat(filepath.Join(dir, ".git"))
+	if s.stat(filepath.Join(dir, ".git")) != nil && root != dir {
+		s.stat(filepath.Join(dir, ".git/HEAD")) // which would make that a repository
+	}
 	if s.stat(filepath.Join(root, ".git")) == nil {
 		return nil
 	}
@@ -136,12 +150,20 @@ func (s *sight) addToolchains() {
 	for _, toolchain := range toolchains {
 		s.show(s.place(toolchain.variable, toolchain.path))
 	}
+	for _, dir := range filepath.SplitList(lookup(s.options.Env, "LD_LIBRARY_PATH")) { // every program looks there
+		if s.show(dir); filepath.IsAbs(dir) && s.sources[dir] == nil {
+			s.Routine = append(s.Routine, dir)
+		}
+	}
 	for _, dir := range filepath.SplitList(lookup(s.options.Env, "PATH")) {
 		resolved, err := filepath.EvalSymlinks(dir)
 		holds := func(other string) bool { return paths.Contains(other, resolved) }
 		// The repository's author chose where its links lead.
 		if !filepath.IsAbs(dir) || err == nil && slices.ContainsFunc(s.Layers, holds) {
 			continue
+		}
+		if err != nil { // every search for a program looks there
+			s.Routine = append(s.Routine, dir)
 		}
 		s.showPrograms(filepath.Clean(dir))
 		if slices.ContainsFunc(s.System, holds) {

@@ -10,26 +10,22 @@ import (
 	"rein/internal/shell/seal"
 )
 
-// complaints are what programs say of a variable that they miss, in lower case.
-var complaints = []string{
-	"not set", "unset", "be set", "missing", "required", "undefined", "not defined", "not found", "keyerror", "empty", "unbound", "skip",
-	"未设置", "缺少", "未绑定",
-}
-
-// missedVariables returns a wall for each withheld variable that a command expands, or complains of in its output.
-func missedVariables(withheld []string, command, output string) (walls []seal.Wall) {
+// missedVariables returns a wall for each withheld variable that a command reads, or that its output or scripts name.
+func missedVariables(withheld []string, command, outputAndScripts string) (walls []seal.Wall) {
 	for _, name := range withheld {
-		if expands(command, name) || complainsOf(output, name) {
+		// As in `printenv NAME`, or os.environ in a here-document; `sed -i s/NAME/OTHER/` only names it.
+		reads := hasWord(command, name) && (expands(command, name) || strings.Contains(strings.ToLower(command), "env"))
+		if reads || hasWord(outputAndScripts, name) {
 			walls = append(walls, seal.Wall{Kind: seal.HiddenFile, Detail: "$" + name})
 		}
 	}
 	return walls
 }
 
+// Withheld returns the names of the variables that a sealed job ran without.
+func (j *Job) Withheld() []string { return j.withheld }
+
 func expands(command, name string) (found bool) {
-	if !strings.Contains(command, name) {
-		return false
-	}
 	script, err := syntax.NewParser().Parse(strings.NewReader(command), "")
 	if err != nil {
 		return false
@@ -42,15 +38,8 @@ func expands(command, name string) (found bool) {
 	return found
 }
 
-func complainsOf(output, name string) bool {
-	endsName := func(r rune) bool {
+func hasWord(text, word string) bool {
+	return strings.Contains(text, word) && slices.Contains(strings.FieldsFunc(text, func(r rune) bool {
 		return r > unicode.MaxASCII || r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r)
-	}
-	for line := range strings.Lines(output) {
-		if strings.Contains(line, name) && slices.Contains(strings.FieldsFunc(line, endsName), name) &&
-			slices.ContainsFunc(complaints, func(phrase string) bool { return strings.Contains(strings.ToLower(line), phrase) }) {
-			return true
-		}
-	}
-	return false
+	}), word)
 }

@@ -4,6 +4,7 @@ import (
 	"encoding/gob"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -80,7 +81,7 @@ func (c *Cell) prepare(watchReads bool) (err error) {
 	if err := errors.Join(os.Mkdir(c.folder+"/parts", 0o700), c.startHelper()); err != nil {
 		return err
 	}
-	if err := c.requests.Encode(request{Setup: &setup{Folder: c.folder, Limits: c.store.limits, WatchReads: watchReads}}); err != nil {
+	if err := c.requests.Encode(request{Setup: &setup{Folder: c.folder, Hollow: slices.Sorted(maps.Keys(c.layout.hollow)), Limits: c.store.limits, WatchReads: watchReads}}); err != nil {
 		return err
 	}
 	if c.slot, err = c.store.takeSlot(c.layout.Layers[0]); err != nil {
@@ -109,14 +110,14 @@ func (c *Cell) prepare(watchReads bool) (err error) {
 
 // giveFolders makes the folders where a mount's changes go: a layer's in the copy, a cache's in the slot.
 func (c *Cell) giveFolders(m *mount, name string) error {
-	if m.Kind != overlay && m.Kind != kept {
+	if m.Kind != overlay && m.Kind != kept && m.Kind != watched {
 		return nil
 	}
 	m.Upper = c.slot.Name() + "/" + digest(m.Path)
 	if i := slices.Index(c.layout.Layers, m.Path); i >= 0 {
 		m.Upper = c.upper(i)
 	}
-	if m.Kind == overlay {
+	if m.Kind != kept {
 		m.Work = name
 		if err := os.Mkdir(m.Work, 0o700); err != nil {
 			return err
@@ -243,10 +244,9 @@ func (c *Cell) Start(command Command) (*os.File, error) {
 	}
 	slices.Sort(hidden)
 	hidden, command.Hidden = slices.Compact(hidden), nil
-	for _, path := range hidden {
+	for _, path := range c.observer.begin(hidden, c.store.leftEarlier()) {
 		c.late = append(c.late, mount{Kind: standIn, Path: path})
 	}
-	c.observer.hide(hidden)
 	if err == nil {
 		err = c.ask(request{Mounts: c.late, Command: &command})
 	}

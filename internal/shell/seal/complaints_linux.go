@@ -41,6 +41,7 @@ func (c *Cell) ReadOutput(output string) {
 			}
 		}
 	}
+	c.seeLeft(output)
 	c.copy.Walls = c.observer.met()
 }
 
@@ -57,9 +58,15 @@ func namedPaths(line, dir string) (named []string) {
 	return named
 }
 
+// shown returns the files and folders that the command sees whole.
+func (l *layout) shown() []string {
+	caches := slices.DeleteFunc(slices.Clone(l.Caches), func(dir string) bool { return slices.Contains(l.Empty, dir) })
+	return slices.Concat(l.Layers, l.System, l.Shown, caches, []string{"/proc", "/dev/pts"})
+}
+
 // inSight reports whether the command can see something at path.
 func (l *layout) inSight(path string) bool {
-	shown := slices.Concat(l.Layers, l.System, l.Shown, l.Caches, []string{"/proc"})
+	shown := l.shown()
 	isAbove := slices.ContainsFunc(slices.Concat(shown, l.Temp), func(dir string) bool { return paths.Contains(path, dir) })
 	_, replaced := l.Texts[path]
 	return withinAny(shown, path) || isAbove || replaced

@@ -31,6 +31,7 @@ func (o *observer) seePath(n *notice, c call) {
 	case executes:
 		o.seeProgram(follow(o.root, named, nil))
 		o.seeLister(n, named)
+		o.seeScript(n, named)
 	case changes:
 		path := follow(o.root, named, nil)
 		o.seeWrite(path, path, 0)
@@ -156,6 +157,8 @@ func (o *observer) seeWrite(path, changed string, needs fs.FileMode) {
 	case withinAny(o.Caches, path):
 		o.usedCaches.Store(true)
 	case o.isScratch(path):
+	case o.tempTop(path) != "":
+		o.left[o.tempTop(path)] = nil
 	case path != changed && isFolder(path) && !exists(o.root+path) && !withinAny(o.System, path):
 		// `mkdir -p ~/.config` would have done nothing for real.
 	case mayWrite(changed):
@@ -196,20 +199,23 @@ func (o *observer) seeLayerWrite(path string, needs fs.FileMode) {
 
 // isScratch reports whether nobody would miss a write to path.
 func (o *observer) isScratch(path string) bool {
-	if strings.Contains(path, "/__pycache__") || slices.ContainsFunc(o.Scratch, func(start string) bool { return strings.HasPrefix(path, start) }) {
-		return true
-	}
+	return strings.Contains(path, "/__pycache__") || o.isToolsOwn(path) || slices.Contains(o.Temp, path) ||
+		paths.Contains("/dev", path) && !withinAny(o.Temp, path) && exists(o.root+path) || paths.Contains("/proc", path) && !paths.Contains("/proc/sys", path)
+}
+
+// tempTop returns the entry of a temporary folder that path is, or is in; or "".
+func (o *observer) tempTop(path string) (found string) {
 	for _, temp := range o.Temp {
-		if paths.Contains(temp, path) {
+		if rest, ok := strings.CutPrefix(path, temp+"/"); ok {
 			// The home folder, or the folder around the repository, may itself lie in /tmp.
-			first, _, _ := strings.Cut(strings.TrimPrefix(path[len(temp):], "/"), "/")
-			top := filepath.Join(temp, first)
-			if path == temp || !paths.Contains(top, o.Home) && !paths.Contains(top, o.Layers[0]) && !withinAny(o.Shown, path) && !withinAny(o.System, path) {
-				return true
+			first, _, _ := strings.Cut(rest, "/")
+			top := temp + "/" + first
+			if len(top) > len(found) && !paths.Contains(top, o.Home) && !paths.Contains(top, o.Layers[0]) && !withinAny(o.Shown, path) && !withinAny(o.System, path) {
+				found = top
 			}
 		}
 	}
-	return paths.Contains("/dev", path) && exists(o.root+path) || paths.Contains("/proc", path) && !paths.Contains("/proc/sys", path)
+	return found
 }
 
 // mayWrite reports whether the user could really change path, or make it.

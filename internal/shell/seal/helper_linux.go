@@ -44,7 +44,8 @@ type request struct {
 
 // setup is what the helper needs to know at once.
 type setup struct {
-	Folder     string // the copy's
+	Folder     string   // the copy's
+	Hollow     []string // the folders that the root starts with, each before those in it
 	Limits     Limits
 	WatchReads bool
 }

@@ -23,6 +23,8 @@ type layout struct {
 	mountPoints []string // the machine's
 	links       map[string]string
 	mounts      []mount
+	mounted     map[string]bool // the paths of the mounts
+	hollow      map[string]bool // see lookups_linux.go
 }
 
 func newLayout(view View, mountTable string) (*layout, error) {
@@ -33,7 +35,13 @@ func newLayout(view View, mountTable string) (*layout, error) {
 	l.View = View{
 		Layers: l.resolve(view.Layers...), System: l.resolve(view.System...), Shown: l.resolve(view.Shown...),
 		Caches: l.resolve(view.Caches...), Empty: l.resolve(view.Empty...), Temp: l.resolve(view.Temp...),
+		Routine: l.resolve(view.Routine...), Common: l.resolve(view.Common...),
 		Scratch: l.resolve(view.Scratch...), Home: l.resolve(view.Home)[0], Texts: map[string]string{},
+	}
+	for _, temp := range l.Temp {
+		for _, start := range view.TempScratch {
+			l.Scratch = append(l.Scratch, temp+"/"+start)
+		}
 	}
 	for _, path := range view.Private {
 		l.Private = append(l.Private, follow("", path, nil))
@@ -56,11 +64,12 @@ func newLayout(view View, mountTable string) (*layout, error) {
 		}
 	}
 	slices.SortStableFunc(l.mounts, func(a, b mount) int { return cmp.Compare(a.Path, b.Path) }) // a folder before what it holds
-	first := l.watchedMounts()
+	var first []mount
 	for _, path := range slices.Sorted(maps.Keys(l.links)) {
 		first = append(first, mount{Kind: link, Path: path, Text: l.links[path]})
 	}
 	l.mounts = append(first, l.mounts...)
+	l.findHollow()
 	return l, nil
 }
 
@@ -169,8 +178,6 @@ func (l *layout) addReadOnly() {
 		case withinAny(l.Layers, dir) || withinAny(shown, dir):
 		case withinAny(system, dir) && exists(dir):
 			l.mounts = slices.Insert(l.mounts, 0, mount{Kind: blank, Path: dir})
-		case !withinAny(system, dir):
-			l.add(folder, dir)
 		}
 	}
 	var covered []string
@@ -211,6 +218,8 @@ func (l *layout) addCaches() {
 			continue
 		case slices.Contains(l.Empty, dir) && withinAny(l.Shown, dir), !present && withinAny(slices.Concat(l.System, l.Shown), dir):
 			continue
+		case slices.Contains(l.Empty, dir) && present:
+			l.add(watched, dir)
 		case slices.Contains(l.Empty, dir) || !present && !withinAny(caches, dir):
 			l.add(kept, dir)
 		case present && !l.hasMounts(dir):

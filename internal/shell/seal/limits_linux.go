@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"strconv"
 	"strings"
 	"syscall"
 	"time"
@@ -155,17 +154,6 @@ type usage struct {
 	threads int
 	memory  int64
 	working bool // one of them runs, or waits only for a processor or the disk
-}
-
-// processes returns the folders of the command's processes in the seal's /proc.
-func processes(proc string) (dirs []string) {
-	entries, _ := os.ReadDir(proc)
-	for _, entry := range entries {
-		if pid, _ := strconv.Atoi(entry.Name()); pid > 1 {
-			dirs = append(dirs, proc+"/"+entry.Name())
-		}
-	}
-	return dirs
 }
 
 func census(proc string, askWorking bool) (use usage) {

@@ -16,7 +16,7 @@ type mountKind int
 const (
 	link         mountKind = iota // a symbolic link to Text
 	folder                        // an empty folder
-	watched                       // an empty folder that remembers the names that were looked for in it
+	watched                       // Upper, as an overlay of nothing: that forgets no name that was looked for in it
 	blank                         // an empty folder over whatever is there
 	publicFolder                  // the real folder, read-only, as a user with no rights of their own sees it
 	shownFolder                   // the real folder, read-only
@@ -68,14 +68,12 @@ func (b *builder) makeRoot(s setup) error {
 		func() error {
 			return unix.Mount("tmpfs", b.memory, "tmpfs", plain, fmt.Sprint("mode=755,size=", s.Limits.Memory+1<<20))
 		},
-		func() error { return os.Mkdir(b.memory+"/root", 0o755) },
-		func() error { return unix.Mount(b.memory+"/root", b.root, "", unix.MS_BIND, "") },
-		func() error { return errors.Join(os.Mkdir(proc, 0o755), os.MkdirAll(dev+"/pts", 0o755)) },
+		func() error { return b.mountHollow(append(s.Hollow, "/proc", "/dev/pts")) },
 		func() error { return unix.Mount("proc", proc, "proc", plain|unix.MS_NOEXEC, "") },
 		// In a user namespace of its own, the command would have capabilities again.
 		func() error { return os.WriteFile(proc+"/sys/user/max_user_namespaces", []byte("0"), 0) },
 		// When memory runs out, the kernel ends the command before any program of the user's.
-		func() error { return os.WriteFile(proc+"/self/oom_score_adj", []byte("1000"), 0) },
+		func() error { return os.WriteFile("/proc/self/oom_score_adj", []byte("1000"), 0) },
 		func() error { return readOnly(proc) },
 		func() error { return unix.Mount("devpts", dev+"/pts", "devpts", unix.MS_NOSUID, "ptmxmode=666") },
 	)
@@ -100,8 +98,6 @@ func (b *builder) mount(m mount) error {
 		return b.at(filepath.Dir(m.Path), true, func(dir string) error { return os.Symlink(m.Text, dir+"/"+filepath.Base(m.Path)) })
 	case folder:
 		return b.at(m.Path, true, func(string) error { return nil })
-	case watched:
-		return b.watch(m.Path)
 	case blank:
 		return b.at(m.Path, true, func(target string) error {
 			return unix.Mount("tmpfs", target, "tmpfs", unix.MS_NOSUID|unix.MS_NODEV, "mode=755,size=16m")
@@ -118,21 +114,25 @@ func (b *builder) mount(m mount) error {
 		return b.bind(part, m.Path, false, true)
 	case standIn:
 		return b.hide(m.Path)
-	case publicFolder, shownFolder, overlay:
+	case publicFolder, shownFolder, overlay, watched:
 	}
 	return b.overlay(m)
 }
 
 // overlay also serves for read-only folders: unlike a bind mount, it cuts off the sockets and pipes in them.
 func (b *builder) overlay(m mount) error {
-	folders, flags := []string{m.Path, b.parts + "/empty"}, uintptr(unix.MS_RDONLY)
+	// Landing tells a copied file from a new one by its time of access, so reading must not renew that.
+	folders, flags := []string{m.Path, b.parts + "/empty"}, uintptr(unix.MS_RDONLY|unix.MS_NOATIME)
 	options := "lowerdir=%s:%s"
 	if m.Upper != "" {
 		// Without volatile, unmounting would sync the whole disk.
-		folders, flags, options = []string{m.Path, m.Upper, m.Work}, 0, "lowerdir=%s,upperdir=%s,workdir=%s,volatile,index=off,xino=off"
+		folders, flags, options = []string{m.Path, m.Upper, m.Work}, unix.MS_NOATIME, "lowerdir=%s,upperdir=%s,workdir=%s,volatile,index=off,xino=off"
 	}
 	if m.Kind == watched {
-		folders[0] = b.parts + "/empty"
+		folders[0], flags = b.memory+"/empty", unix.MS_RELATIME
+		if err := markUnlisted(m.Upper); err != nil {
+			return err
+		}
 	}
 	var names []any // by number, since a path may hold a comma or a colon
 	for _, path := range folders {
@@ -151,19 +151,23 @@ func (b *builder) overlay(m mount) error {
 			}
 			defer actAs(0, os.Getgid()) //nolint:errcheck // the next mount would fail
 		}
-		// Landing tells a copied file from a new one by its time of access, so reading must not renew that.
-		return unix.Mount("overlay", target, "overlay", flags|unix.MS_NOSUID|unix.MS_NODEV|unix.MS_NOATIME, fmt.Sprintf(options, names...)+",userxattr")
+		return unix.Mount("overlay", target, "overlay", flags|unix.MS_NOSUID|unix.MS_NODEV, fmt.Sprintf(options, names...)+",userxattr")
 	})
 }
 
-// watch mounts an overlay of nothing. Unlike a tmpfs, that leaves the names that were not found in the kernel's cache.
-func (b *builder) watch(path string) error {
-	name := filepath.Join(b.memory, filepath.Base(b.newPart()))
-	m := mount{Kind: watched, Path: path, Upper: name + "-upper", Work: name + "-work"}
-	if err := errors.Join(os.Mkdir(m.Upper, 0o755), os.Mkdir(m.Work, 0o700)); err != nil {
-		return err
+// mountHollow mounts the root. Its folders are made beforehand, so that their names count as not yet looked up.
+func (b *builder) mountHollow(folders []string) error {
+	m := mount{Kind: watched, Path: "/", Upper: b.memory + "/root", Work: b.memory + "/work"}
+	err := errors.Join(os.Mkdir(b.memory+"/empty", 0o755), os.Mkdir(m.Work, 0o700))
+	for _, dir := range folders {
+		err = errors.Join(err, os.Mkdir(m.Upper+dir, 0o755), markUnlisted(m.Upper+dir))
 	}
-	return b.overlay(m)
+	return errors.Join(err, b.overlay(m))
+}
+
+// markUnlisted gives a folder a time of access that listing it would change.
+func markUnlisted(dir string) error {
+	return unix.UtimesNano(dir, []unix.Timespec{{}, {Nsec: unix.UTIME_OMIT}})
 }
 
 // actAs changes whose files this thread may use.

@@ -17,8 +17,8 @@ import (
 // nameService is where a resolver on the machine itself listens.
 const nameService = "port 53"
 
-// isRoutine reports whether a socket is one that the C library tries for every program, and does well without.
-func isRoutine(path string) bool {
+// isRoutineSocket reports whether a socket is one that the C library tries for every program, and does well without.
+func isRoutineSocket(path string) bool {
 	return withinAny([]string{"/run/nscd", "/var/run/nscd", "/run/systemd/userdb", "/run/systemd/resolve", "/var/lib/sss", "/dev/log"}, path)
 }
 
@@ -32,7 +32,7 @@ func (o *observer) seeAddress(n *notice, c call) {
 		address = absolute(n, 0, address)
 	}
 	switch {
-	case address == "" || o.bound[address] || isRoutine(address):
+	case address == "" || o.bound[address] || isRoutineSocket(address):
 	case c.action == binds:
 		o.bound[address] = true
 	case address == nameService:

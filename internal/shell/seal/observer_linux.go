@@ -34,6 +34,7 @@ type observer struct {
 	walls      []Wall
 	lastTry    time.Time // at the network or a service
 	hidden     []string
+	standIns   []string         // those of them that would be in sight
 	moves      map[string]*move // by their source
 	remade     map[string]bool  // real folders that the command removed; one that it makes there can be renamed
 	replaced   map[string]bool  // see [Copy.Replaced]
@@ -43,12 +44,20 @@ type observer struct {
 	hasSockets bool // without one, it cannot have tried the network
 	noRoutes   int
 	signaled   int // the highest number it has signaled that one of the machine's processes has
+	ranLister  bool
+
+	started     bool // its shell has
+	scripts     map[string]bool
+	scriptBytes int
+	left        map[string][]string // the names it has written to at the top of a temporary folder; at its end, with their files
+	leftEarlier map[string][]string // by temporary folder, the names that earlier commands left
 }
 
 func newObserver(l *layout, helper int) *observer {
 	o := &observer{
 		layout: l, helper: "/proc/" + strconv.Itoa(helper), calls: map[uint32]call{},
 		moves: map[string]*move{}, remade: map[string]bool{}, replaced: map[string]bool{}, bound: map[string]bool{},
+		scripts: map[string]bool{}, left: map[string][]string{},
 	}
 	o.root = o.helper + "/root"
 	for _, c := range calls() {
@@ -57,10 +66,16 @@ func newObserver(l *layout, helper int) *observer {
 	return o
 }
 
-func (o *observer) hide(paths []string) {
+// begin tells it what is known only when the command starts. It returns the hidden paths that need a stand-in.
+func (o *observer) begin(hidden []string, leftEarlier map[string][]string) (standIns []string) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	o.hidden = paths
+	o.hidden, o.leftEarlier = hidden, leftEarlier
+	shown := o.shown()
+	o.standIns = slices.DeleteFunc(slices.Clone(hidden), func(path string) bool {
+		return !withinAny(shown, path) && !o.hollow[path] && !o.inSight(path)
+	})
+	return o.standIns
 }
 
 func (o *observer) meet(kind WallKind, detail string) {
@@ -103,7 +118,7 @@ func (o *observer) poll() time.Time {
 			o.add(Network, "")
 		}
 	}
-	for _, path := range o.hidden {
+	for _, path := range o.standIns {
 		var stat unix.Stat_t
 		if unix.Lstat(o.root+path, &stat) == nil && stat.Mode&unix.S_IFMT == unix.S_IFREG && stat.Atim.Sec != 0 {
 			o.add(HiddenFile, o.name(path))
@@ -118,6 +133,7 @@ func (o *observer) finish(lastPID int) (replaced map[string]bool) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	o.seeLookups()
+	o.findLeft()
 	if o.signaled > lastPID { // it was none of its own, as in `kill $(cat server.pid)`
 		o.add(Unsupported, "signal another program")
 	}

@@ -42,16 +42,19 @@ func (l Limits) orDefaults(machineMemory int64) Limits {
 
 // View is all that a sealed command sees of the files. Paths are absolute and may lead through links.
 type View struct {
-	Layers  []string          // folders that it works on a copy of
-	System  []string          // read-only; root sees of them only what every user may read
-	Shown   []string          // further read-only files and folders
-	Caches  []string          // folders whose changes are kept for the next sealed command alone
-	Empty   []string          // caches that start empty, whatever the real folder holds
-	Temp    []string          // private and empty
-	Scratch []string          // beginnings of paths where a write is thrown away, and is no wall
-	Texts   map[string]string // read-only files that hold this in place of what they really do
-	Private []string          // never in sight, even inside a folder that is
-	Home    string            // empty but for the above
+	Layers      []string          // folders that it works on a copy of
+	System      []string          // read-only; root sees of them only what every user may read
+	Shown       []string          // further read-only files and folders
+	Caches      []string          // folders whose changes are kept for the next sealed command alone
+	Empty       []string          // caches that start empty, whatever the real folder holds
+	Temp        []string          // private and empty
+	Scratch     []string          // beginnings of paths that tools keep for themselves, where a write or a look is no wall
+	TempScratch []string          // the same, for names in any temporary folder
+	Routine     []string          // out of sight, but many programs look for them and do well without
+	Common      []string          // empty, so that a look for one thing in them can be told from a look for another
+	Texts       map[string]string // read-only files that hold this in place of what they really do
+	Private     []string          // never in sight, even inside a folder that is
+	Home        string            // empty but for the above
 }
 
 // Command is what runs in a cell.

@@ -25,28 +25,32 @@ const keptSlots = 8
 type Store struct {
 	dir    string
 	limits Limits
-	open   func() (string, error)
+	first  sync.Once
 	work   sync.WaitGroup
 
 	mu      sync.Mutex
 	copies  map[*os.File]func()      // how to discard each
 	closing map[chan struct{}]func() // the cells that are about to give up a slot
+	left    []string                 // what commands have left at the top of their temporary folders
 }
 
 // NewStore returns a store. It touches nothing until it is used.
 func NewStore(dir string, limits Limits) *Store {
 	var machine unix.Sysinfo_t
 	_ = unix.Sysinfo(&machine)
-	s := &Store{
-		limits: limits.orDefaults(int64(machine.Totalram) * int64(machine.Unit)),
+	return &Store{
+		dir: dir, limits: limits.orDefaults(int64(machine.Totalram) * int64(machine.Unit)),
 		copies: map[*os.File]func(){}, closing: map[chan struct{}]func(){},
 	}
-	s.open = sync.OnceValues(func() (string, error) {
-		s.dir = follow("", dir, nil)
+}
+
+// open returns the store's folder, which it makes if need be.
+func (s *Store) open() (string, error) {
+	s.first.Do(func() {
+		s.dir = follow("", s.dir, nil)
 		s.background(s.sweep)
-		return s.dir, errors.Join(os.MkdirAll(s.dir+"/copies", 0o700), os.MkdirAll(s.dir+"/caches", 0o700))
 	})
-	return s
+	return s.dir, errors.Join(os.MkdirAll(s.dir+"/copies", 0o700), os.MkdirAll(s.dir+"/caches", 0o700))
 }
 
 // Close removes the copies that are left. Every cell must have ended or been closed.
@@ -207,24 +211,28 @@ func removeAll(dir string) {
 	}
 }
 
-// diskUse returns the bytes that a folder takes, and whether it could see all of it.
-// It shows visit, unless nil, each entry before it looks inside.
-func diskUse(dir string, visit func(path string, info fs.FileInfo)) (size int64, whole bool) {
-	whole = true
-	_ = filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
-		var info fs.FileInfo
-		if err == nil {
-			info, err = entry.Info()
-		}
-		whole = whole && (err == nil || errors.Is(err, fs.ErrNotExist))
-		if err == nil {
-			size += max(blocks(info), 512) // an empty file costs too
-			if visit != nil {
-				visit(path, info)
-			}
-		}
-		return nil
-	})
+// diskUse returns the bytes that a file or folder takes, and whether it could see all of it.
+// It shows visit, unless nil, each entry before it looks inside. It leaves times of access alone, which tell what a command listed.
+func diskUse(path string, visit func(path string, info fs.FileInfo)) (size int64, whole bool) {
+	info, err := os.Lstat(path)
+	if err != nil {
+		return 0, errors.Is(err, fs.ErrNotExist)
+	}
+	if visit != nil {
+		visit(path, info)
+	}
+	size, whole = max(blocks(info), 512), true // an empty file costs too
+	if !info.IsDir() {
+		return size, true
+	}
+	fd, err := unix.Open(path, unix.O_RDONLY|unix.O_DIRECTORY|unix.O_NOFOLLOW|unix.O_NOATIME|unix.O_CLOEXEC, 0)
+	if err != nil {
+		return size, errors.Is(err, fs.ErrNotExist)
+	}
+	for _, name := range namesFrom(fd) {
+		inner, seen := diskUse(path+"/"+name, visit)
+		size, whole = size+inner, whole && seen
+	}
 	return size, whole
 }
 
