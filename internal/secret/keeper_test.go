@@ -215,3 +215,9 @@ func BenchmarkRefresh(b *testing.B) {
 		}
 	})
 }
+
+func TestTheStartOfAKeyWaitsEvenAtAKeepersFirstUse(t *testing.T) {
+	k := secret.NewKeeper(secret.Options{Keys: []string{"made-up-value-1"}})
+	t.Cleanup(k.Close)
+	testkit.Equal(t, k.Unfinished([]byte("it is: made-up-val")), len("made-up-val"))
+}

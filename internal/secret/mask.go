@@ -23,7 +23,7 @@ func (k *Keeper) MaskPiece(text string) (ready, rest string) {
 	if text = k.MaskKnown(text); k == nil {
 		return text, ""
 	}
-	end := k.values.unfinished(text)
+	end := k.learnt().unfinished(text)
 	return text[:end], text[end:]
 }
 
@@ -54,7 +54,7 @@ func (k *Keeper) Unfinished(stream []byte) int {
 	text := string(stream[max(0, len(stream)-Margin):])
 	start := unfinishedShape(text)
 	if k != nil {
-		start = min(start, k.values.unfinished(text))
+		start = min(start, k.learnt().unfinished(text))
 	}
 	return len(text) - start
 }
@@ -66,8 +66,13 @@ func (k *Keeper) known(text string) []span {
 	if k == nil {
 		return nil
 	}
+	return k.learnt().find(text)
+}
+
+// learnt returns the values. Whatever uses the keeper first must already find those that are near at hand.
+func (k *Keeper) learnt() *index {
 	k.begin.Do(k.firstGlance)
-	return k.values.find(text)
+	return &k.values
 }
 
 // joined sorts spans, and makes one of those that overlap.
