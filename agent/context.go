@@ -8,13 +8,19 @@ import (
 )
 
 // Shares, in percent, of the room that the window leaves beside the system prompt and the tools.
+//
+// A provider's cache serves nothing that follows a change, so all that a shortening keeps is paid for again in full.
+// Keeping little makes that bill small and the next one late. BenchmarkUncachedInput in app/e2e counts it.
 const (
 	fullShare    = 80 // the history is shortened when it passes this
-	roomyShare   = 50 // stubs are enough if they bring it under this
-	recentShare  = 25 // is kept word for word
+	recentShare  = 15 // is kept word for word
+	olderShare   = 25 // stubs are enough if they bring the rest under this
 	summaryShare = 10
 	promptsShare = 10 // for the user's earlier messages
 )
+
+// A model that loses the files in hand reads them again, so a small window keeps more: this many tokens, up to this share.
+const workInHand, workInHandShare = 16_000, 25
 
 func (l *loop) fixedTokens() int {
 	return llm.Estimate(llm.Request{System: l.system, Tools: l.tools.Definitions()})
@@ -38,14 +44,16 @@ func (l *loop) share(percent int) int {
 func (l *loop) fit(ctx context.Context) error {
 	// If the server counted 500 tokens more than rein did, it will for a shorter history too. If it counted fewer, rein's estimate holds.
 	undercount := max(l.thread.drift, 0)
-	within := func(percent int) bool { return l.thread.tokens+undercount <= l.share(percent) }
-	if within(fullShare) {
+	within := func(tokens int) bool { return l.thread.tokens+undercount <= tokens }
+	full := l.share(fullShare)
+	if within(full) {
 		return nil
 	}
-	recent := l.thread.firstRecentStep(l.share(recentShare))
+	verbatim := max(l.share(recentShare), min(workInHand, l.share(workInHandShare)))
+	recent := l.thread.firstRecentStep(verbatim)
 	if l.trim(recent, 0) {
 		l.notice("The context is nearly full, so the model now sees only stubs of older output.", false)
-		if within(roomyShare) {
+		if within(verbatim + l.share(olderShare)) {
 			return nil
 		}
 	}
@@ -57,13 +65,13 @@ func (l *loop) fit(ctx context.Context) error {
 		undercount = 0
 	}
 	trimmed := false
-	for keep := 2 * l.share(fullShare); !within(fullShare) && keep > 0; keep /= 2 {
+	for keep := 2 * full; !within(full) && keep > 0; keep /= 2 {
 		trimmed = l.trim(l.upcoming(), keep) || trimmed
 	}
 	if trimmed {
 		l.notice("The latest output does not fit the context, so the model sees only its start and end.", false)
 	}
-	if within(fullShare) {
+	if within(full) {
 		return nil
 	}
 	return l.summarise(ctx, l.upcoming(), forced)
