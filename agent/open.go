@@ -1,11 +1,13 @@
 package agent
 
 import (
+	"context"
 	"fmt"
 	"slices"
 
 	"rein/agent/history"
 	"rein/approval"
+	"rein/internal/parallel"
 	"rein/internal/secret"
 	"rein/plan"
 	"rein/tools"
@@ -84,9 +86,10 @@ func ReadConversation(path string, secrets *secret.Keeper) ([]Event, error) {
 // pastOf masks again, since more may be known to be secret than when the events were saved.
 func pastOf(contents history.Contents[Event], secrets *secret.Keeper) []Event {
 	past := withoutRewound(contents.Records)
-	for i, event := range past {
-		past[i] = event.masked(secrets)
-	}
+	_ = parallel.Each(context.Background(), len(past), func(i int) error { // masking cannot fail
+		past[i] = past[i].masked(secrets)
+		return nil
+	})
 	if damaged := contents.Damaged; len(damaged) > 0 {
 		text := fmt.Sprintf("The saved conversation is damaged at line %d; lines left out: %d.", damaged[0], len(damaged))
 		past = append(past, Event{Kind: Noticed, Text: text, Warning: true})
