@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"sync"
@@ -96,7 +97,7 @@ func (c *conversation) save(event Event) error {
 	}
 	switch event.Kind {
 	case Prompted:
-		c.file.Entitle(event.Text)
+		c.file.Entitle(cmp.Or(event.Typed, event.Text))
 	case Acted:
 		c.file.Entitle(event.Action.Title)
 	default:

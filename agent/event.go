@@ -156,6 +156,7 @@ type Outcome struct {
 	Choice  Choice        `json:"choice,omitempty"`
 	Summary string        `json:"summary,omitempty"` // a few words; for a rejection, the user's reason
 	Note    string        `json:"note,omitempty"`    // what a hook did; of a rehearsal, the build output that landed, its wall, or what was thrown away
+	Git     string        `json:"git,omitempty"`     // what a command committed or checked out, in the words of git's reflog
 	Elapsed time.Duration `json:"elapsed,omitempty"` // without the wait for the user
 	Images  []llm.Image   `json:"images,omitempty"`
 }

@@ -32,7 +32,7 @@ func (e Event) masked(secrets *secret.Keeper) Event {
 	}
 	if e.Outcome != nil {
 		o := *e.Outcome
-		o.Summary, o.Note = secrets.Mask(o.Summary), secrets.Mask(o.Note)
+		o.Summary, o.Note, o.Git = secrets.Mask(o.Summary), secrets.Mask(o.Note), secrets.Mask(o.Git)
 		e.Outcome = &o
 	}
 	if e.Plan != nil {

@@ -228,6 +228,7 @@ func (r *trial) land(ctx context.Context) (told string, err error) {
 	if left := r.outcome.LeaveTimes(r.agent.options.Gate.Guards); len(left) > 0 {
 		told = "\n[Protected, so the time was not changed: " + words.Some(left, maxNamed) + "]"
 	}
+	defer r.watchGit()()
 	landed, err := r.outcome.Land(ctx, r.agent.options.Checkpoints, r.mark(), kept)
 	if err != nil {
 		return "", r.notLanded(err)

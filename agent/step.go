@@ -14,6 +14,7 @@ import (
 	"rein/internal/change"
 	"rein/internal/crash"
 	"rein/internal/llm"
+	"rein/internal/repo"
 	"rein/internal/safetext"
 	"rein/internal/shell"
 	"rein/tools"
@@ -45,6 +46,7 @@ type step struct {
 	rehearsed   bool // or tried to be, which happens once
 	ran         bool
 	note        string
+	gitMoves    []string
 	elapsed     time.Duration
 	changes     []change.Change
 	observation Event
@@ -102,8 +104,11 @@ func (s *step) finish(ctx context.Context, result tools.Result, err error) {
 	text += s.addedErrors(ctx) // after the hooks, one of which may be a formatter
 	s.observation = Event{
 		Kind: Observed, Step: s.number, Changes: s.changes,
-		Text:    s.bound(text, tools.MaxResult+1000) + s.hooksNote(), // a tool that keeps its own limit is left whole
-		Outcome: &Outcome{Status: status, Choice: s.choice, Summary: result.Summary, Note: s.note, Elapsed: s.elapsed, Images: result.Images},
+		Text: s.bound(text, tools.MaxResult+1000) + s.hooksNote(), // a tool that keeps its own limit is left whole
+		Outcome: &Outcome{
+			Status: status, Choice: s.choice, Summary: result.Summary, Note: s.note, Git: strings.Join(s.gitMoves, "\n"),
+			Elapsed: s.elapsed, Images: result.Images,
+		},
 	}
 	s.emit(s.observation)
 }
@@ -159,6 +164,12 @@ func (s *step) carryOut(ctx context.Context, action *tools.Action) (tools.Result
 		return s.rehearse(ctx, action)
 	}
 	return s.runForReal(ctx, action, verdict)
+}
+
+// watchGit notes how HEAD moves until stop is called. What the user commits during a review is not the step's.
+func (s *step) watchGit() (stop func()) {
+	log := repo.OpenReflog(cmp.Or(s.action.Dir, s.agent.options.Folder))
+	return func() { s.gitMoves = append(s.gitMoves, log.Since()...) }
 }
 
 func (s *step) runForReal(ctx context.Context, action *tools.Action, verdict approval.Verdict) (tools.Result, error) {
@@ -218,6 +229,7 @@ func (s *step) run(ctx context.Context, action *tools.Action, grant tools.Grant,
 			return tools.Result{}, fmt.Errorf("not run, because it could not be undone: %w", err)
 		}
 		defer func() { end(result.Job) }()
+		defer s.watchGit()()
 	}
 	return s.start(ctx, action, grant)
 }

@@ -4,20 +4,21 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"sync"
 
 	"rein/internal/change"
 	"rein/internal/checkpoint"
 )
 
-// TakeBack is the planned reversal of one step's changes, or of some of its files. Unlike a [Restore], it may happen
+// TakeBack is the planned reversal of some steps' changes, or of some of their files. Unlike a [Restore], it may happen
 // in the middle of a turn: at once, or if a command is running, as soon as that has ended.
 type TakeBack struct {
 	Preview
 	Waits bool // a command is running, so the files could not be checked yet
 
 	conversation *conversation
-	step         int
+	steps        []int
 	paths        []string
 }
 
@@ -29,10 +30,10 @@ type takeBacks struct {
 	turn    *turn // nil between turns
 }
 
-// TakeBack plans to reverse the changes that a step made, or only those to some paths.
+// TakeBack plans to reverse the changes that steps made, or only those to some paths.
 // A sub-agent's changes belong to the step that delegated.
-func (a *Agent) TakeBack(step int, changes []change.Change, paths ...string) (*TakeBack, error) {
-	t := &TakeBack{conversation: a.current(), step: step, paths: paths}
+func (a *Agent) TakeBack(steps []int, changes []change.Change, paths ...string) (*TakeBack, error) {
+	t := &TakeBack{conversation: a.current(), steps: steps, paths: paths}
 	files, err := t.plan()
 	if t.Waits = errors.Is(err, checkpoint.ErrRunning) && len(changes) > 0; t.Waits {
 		for _, c := range changes {
@@ -49,7 +50,11 @@ func (a *Agent) TakeBack(step int, changes []change.Change, paths ...string) (*T
 }
 
 func (t *TakeBack) plan() (*checkpoint.Restore, error) {
-	return t.conversation.agent.options.Checkpoints.TakeBack(t.conversation.file.ID, t.step, t.paths...)
+	return t.conversation.agent.options.Checkpoints.TakeBack(t.conversation.file.ID, t.steps, t.paths...)
+}
+
+func (t *TakeBack) numbers() string {
+	return strings.ReplaceAll(strings.Trim(fmt.Sprint(t.steps), "[]"), " ", ", ")
 }
 
 // Apply does it, or queues it. It leaves out the conflicts that the preview named; at any other it changes nothing.
@@ -65,7 +70,7 @@ func (t *TakeBack) Apply() error {
 	err := t.apply()
 	if errors.Is(err, checkpoint.ErrRunning) && c.takeBacks.turn != nil {
 		c.takeBacks.waiting = append(c.takeBacks.waiting, t)
-		a.Notify(fmt.Sprintf("Step %d will be taken back as soon as the running command has ended.", t.step), false)
+		a.Notify(fmt.Sprintf("Step %s will be taken back as soon as the running command has ended.", t.numbers()), false)
 		return nil
 	}
 	return err
@@ -107,7 +112,7 @@ func (l *loop) takeBackWaiting() {
 		if errors.Is(err, checkpoint.ErrRunning) && b.turn != nil { // a sub-agent's command
 			return false
 		} else if err != nil {
-			l.notice(fmt.Sprintf("Cannot take back step %d: %v", t.step, err), true)
+			l.notice(fmt.Sprintf("Cannot take back step %s: %v", t.numbers(), err), true)
 		}
 		return true
 	})

@@ -14,7 +14,7 @@ import (
 
 func (h *harness) takeBack(observed agent.Event, paths ...string) *agent.TakeBack {
 	h.t.Helper()
-	planned, err := h.TakeBack(observed.Step, observed.Changes, paths...)
+	planned, err := h.TakeBack([]int{observed.Step}, observed.Changes, paths...)
 	testkit.Must(h.t, err)
 	return planned
 }

@@ -185,7 +185,11 @@ func (c *chat) joinsAbove(at int) bool {
 }
 
 // hides reports whether an entry is left to the steps pane: the model's calls, and its short remarks on them.
+// Where the calls are in the chat, they tell of their commits themselves.
 func (c *chat) hides(entry *timeline.Entry) bool {
+	if entry.Kind == timeline.Git {
+		return c.narrow()
+	}
 	return !c.narrow() && (entry.Kind == timeline.Call && !entry.Step.Action.ByUser && !answered(entry.Step) || entry.Kind == timeline.Answer && entry.Step.Remarks)
 }
 
@@ -228,6 +232,8 @@ func (c *chat) draw(entry *timeline.Entry, doc *markdown.Doc) []string {
 		return c.call(entry.Step)
 	case timeline.Changed:
 		return c.landed(entry)
+	case timeline.Git:
+		return layout.HangAll(th.Good.Render("git "), theme.Wrap(safetext.Clean(entry.Text), c.width-4))
 	case timeline.Notice:
 		return prose("• ", th.Muted)
 	case timeline.Warning:

@@ -32,8 +32,9 @@ func openStep(e *env, step *timeline.Step, query string) tea.Cmd {
 // stepPage is the dialog with all of a step.
 type stepPage struct {
 	*pager
-	step *timeline.Step
-	live bool // the step was still going on when the page was last filled
+	step  *timeline.Step
+	later []*timeline.Step // the edits whose changes the page shows too
+	live  bool             // the step was still going on when the page was last filled
 }
 
 func (p *stepPage) key(action keys.Action, key tea.KeyPressMsg) tea.Cmd {
@@ -41,7 +42,7 @@ func (p *stepPage) key(action keys.Action, key tea.KeyPressMsg) tea.Cmd {
 	case keys.Copy:
 		return copyStep(p.env, p.step)
 	case keys.TakeBack:
-		return takeBack(p.env, p.step)
+		return takeBack(p.env, p.step, p.later...)
 	}
 	return p.pager.key(action, key)
 }

@@ -32,12 +32,24 @@ func (c *chat) landed(entry *timeline.Entry) []string {
 	}
 	origin, hint := "by a background job", ""
 	if entry.Step != nil {
-		origin = fmt.Sprint("step ", entry.Step.Number)
+		origin = stepsNamed(entry.Step, entry.Later)
 	}
 	if entry == c.timeline.LastChanged {
 		hint = c.Hint(keys.Anywhere.Key(keys.OpenChange), "open or take back")
 	}
 	return append(layout.HangAll(th.Border.Render("│ "), lines), th.Border.Render("╰ ")+c.Dotted(th.Muted.Render(origin), hint))
+}
+
+// stepsNamed gives "step 4", or "steps 4, 5, 7".
+func stepsNamed(first *timeline.Step, later []*timeline.Step) string {
+	if len(later) == 0 {
+		return fmt.Sprint("step ", first.Number)
+	}
+	numbers := []string{fmt.Sprint(first.Number)}
+	for _, step := range later {
+		numbers = append(numbers, fmt.Sprint(step.Number))
+	}
+	return "steps " + words.Some(numbers, namedFiles)
 }
 
 // readBriefs reads the changes that the last frame could only name.
@@ -85,7 +97,7 @@ func openChange(e *env, entry *timeline.Entry) tea.Cmd {
 		return tea.Batch(e.focus.open(page), page.load(entry.Changes))
 	}
 	tool, target := entry.Step.Title()
-	title := fmt.Sprintf("Changed by step %d: %s %s", entry.Step.Number, tool, target)
-	page := &stepPage{pager: newPager(e, title, func() []part { return nil }), step: entry.Step}
+	title := fmt.Sprintf("Changed by %s: %s %s", stepsNamed(entry.Step, entry.Later), tool, target)
+	page := &stepPage{pager: newPager(e, title, func() []part { return nil }), step: entry.Step, later: entry.Later}
 	return tea.Batch(e.focus.open(page), page.load(entry.Changes))
 }

@@ -65,7 +65,7 @@ func send(e *env, prompt agent.Prompt, mentions string) tea.Cmd {
 		prompt.Images = e.drops.in(prompt.Label)
 	}
 	return e.inOrder(func() then {
-		e.Agent.Send(withAttachments(e.Host, prompt, mentions))
+		e.Agent.Send(WithAttachments(e.Host, prompt, mentions))
 		return nil
 	})
 }
@@ -80,13 +80,14 @@ func sendCommand(e *env, command knowledge.Command, arguments, typed string) tea
 			if command.FromServer() {
 				mentions = typed
 			}
-			e.Agent.Send(withAttachments(e.Host, agent.Prompt{Text: text, Label: typed, Images: dropped}, mentions))
+			e.Agent.Send(WithAttachments(e.Host, agent.Prompt{Text: text, Label: typed, Images: dropped}, mentions))
 		}
 		return e.failed("run /"+command.Name, err)
 	})
 }
 
-func withAttachments(host Host, prompt agent.Prompt, mentions string) agent.Prompt {
+// WithAttachments adds to a prompt the files, folders and resources that a text mentions with an @.
+func WithAttachments(host Host, prompt agent.Prompt, mentions string) agent.Prompt {
 	prompt.Images = slices.DeleteFunc(prompt.Images, func(path string) bool { return !host.IsImage(path) })
 	folders := map[string]bool{}
 	exists := func(path string) (found bool) {

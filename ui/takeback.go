@@ -3,7 +3,6 @@ package ui
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"slices"
 
 	tea "charm.land/bubbletea/v2"
@@ -19,15 +18,20 @@ func mayTakeBack(step *timeline.Step) bool {
 	return len(step.Changes) > 0 || step.Action.Sealed && step.Outcome.Note != "" && step.Parent == nil
 }
 
-// takeBack reverses a step's changes, and leaves the conversation as it is. Among several files the user picks one, or all.
-func takeBack(e *env, step *timeline.Step) tea.Cmd {
+// takeBack reverses the changes of a step and of the later edits that are shown with it, and leaves the conversation as it is.
+// Among several files the user picks one, or all.
+func takeBack(e *env, step *timeline.Step, later ...*timeline.Step) tea.Cmd {
 	switch {
 	case e.replay():
 		return e.footer.flash("A replay changes nothing")
 	case !mayTakeBack(step):
 		return e.footer.flash("This step changed no files")
 	}
-	number, changes := cmp.Or(step.Parent, step).Number, step.Changes
+	numbers, changes := []int{cmp.Or(step.Parent, step).Number}, step.Changes
+	for _, edit := range later {
+		numbers, changes = append(numbers, cmp.Or(edit.Parent, edit).Number), change.Merge(slices.Concat(changes, edit.Changes))
+	}
+	numbers = slices.Compact(numbers)
 	var all []string // none stands for the whole step; but a sub-agent's is only a part of the one that delegated
 	if step.Parent != nil {
 		for _, c := range changes {
@@ -35,9 +39,9 @@ func takeBack(e *env, step *timeline.Step) tea.Cmd {
 		}
 	}
 	plan := func(what string, paths []string) func() tea.Cmd {
-		return func() tea.Cmd { return planTakeBack(e, what, number, changes, paths) }
+		return func() tea.Cmd { return planTakeBack(e, what, numbers, changes, paths) }
 	}
-	whole := fmt.Sprint("step ", step.Number)
+	whole := stepsNamed(step, later)
 	return e.inOrder(func() then {
 		files := change.Load(changes, e.Content)
 		if len(files) < 2 {
@@ -52,10 +56,10 @@ func takeBack(e *env, step *timeline.Step) tea.Cmd {
 	})
 }
 
-func planTakeBack(e *env, what string, step int, changes []change.Change, paths []string) tea.Cmd {
+func planTakeBack(e *env, what string, steps []int, changes []change.Change, paths []string) tea.Cmd {
 	const verb = "take it back"
 	return e.inOrder(func() then {
-		planned, err := e.Agent.TakeBack(step, changes, paths...)
+		planned, err := e.Agent.TakeBack(steps, changes, paths...)
 		if errors.Is(err, checkpoint.ErrNothing) {
 			return func() tea.Cmd { return e.footer.flash("Nothing of that is left to take back") }
 		} else if err != nil {

@@ -42,7 +42,7 @@ type Agent interface {
 	Undo() (*agent.Restore, error)
 	Redo() (*agent.Restore, error)
 	Rewind(step int) (*agent.Restore, error)
-	TakeBack(step int, changes []change.Change, paths ...string) (*agent.TakeBack, error)
+	TakeBack(steps []int, changes []change.Change, paths ...string) (*agent.TakeBack, error)
 	Messages() ([]agent.Event, error)
 	RewindMessage(number int) (*agent.Restore, error)
 	Aside(ctx context.Context, question string, show func(answer string)) (string, error)

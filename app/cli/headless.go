@@ -13,6 +13,7 @@ import (
 	"rein/app"
 	"rein/app/transcript"
 	"rein/internal/safetext"
+	"rein/ui"
 )
 
 // runHeadless is `rein -p`.
@@ -41,23 +42,31 @@ func runTask(ctx context.Context, a *app.App, f *flags, prompt string) error {
 	if piped != "" {
 		a.Secrets().Refresh() // it may come from any file, or from git
 	}
-	skill := knowledge.SkillCalls(a.Knowledge.Skills, prompt) // piped text is data, and calls nothing
+	skill := knowledge.SkillCalls(a.Knowledge.Skills, prompt) // piped text is data: it calls and attaches nothing
 	command, arguments, ok := a.Knowledge.Commands.Find(prompt)
 	if !ok && skill == nil {
 		command, arguments, ok = a.ServerCommand(ctx, prompt)
 	}
+	text, mentions := prompt, prompt
 	if ok && skill == nil {
-		if prompt, err = command.Expand(arguments); err != nil {
+		if text, err = command.Expand(arguments); err != nil {
 			return err
 		}
+		if !command.FromServer() {
+			mentions = text
+		}
 	}
-	if prompt = strings.TrimSpace(prompt + "\n\n" + piped); prompt == "" {
+	message := ui.WithAttachments(host{a}, agent.Prompt{Label: strings.TrimSpace(prompt), Calls: skill}, mentions)
+	if piped != "" {
+		message.Label = "" // it would not stand for all that was sent
+	}
+	if message.Text = strings.TrimSpace(text + "\n\n" + piped); message.Text == "" {
 		return usageError(errors.New("-p needs a prompt: rein -p 'what to do', or pipe one in"))
 	}
 	if a.Agent.Planning() && !f.plan {
 		a.Warn("This conversation is still in plan mode, so nothing can change. To leave plan mode, add --plan=false.")
 	}
-	a.Agent.Send(agent.Prompt{Text: prompt, Calls: skill})
+	a.Agent.Send(message)
 	defer context.AfterFunc(ctx, func() { a.Agent.Interrupt() })()
 
 	write := printer(f.json)

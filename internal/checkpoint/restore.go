@@ -75,10 +75,10 @@ func (s *Store) Rewind(conversation string, step int) (*Restore, error) {
 	})
 }
 
-// TakeBack plans to take back what one step changed, or only what it changed at or below some paths. Later steps stay.
-func (s *Store) TakeBack(conversation string, step int, paths ...string) (*Restore, error) {
+// TakeBack plans to take back what some steps changed, or only what they changed at or below some paths. Other steps stay.
+func (s *Store) TakeBack(conversation string, steps []int, paths ...string) (*Restore, error) {
 	return s.plan(kindTakeBack, func(r *Restore, h history) error {
-		err := r.takeBack(h.applied, func(rec record) bool { return rec.Conversation == conversation && rec.Step == step })
+		err := r.takeBack(h.applied, func(rec record) bool { return rec.Conversation == conversation && slices.Contains(steps, rec.Step) })
 		if err == nil && len(paths) > 0 {
 			r.narrowTo(paths)
 		}

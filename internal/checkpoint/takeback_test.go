@@ -12,7 +12,7 @@ import (
 
 func (w *world) takeBack(step int, paths ...string) {
 	w.Helper()
-	testkit.Must(w, w.planned(w.store.TakeBack("c", step, paths...)).Apply(false))
+	testkit.Must(w, w.planned(w.store.TakeBack("c", []int{step}, paths...)).Apply(false))
 }
 
 func (w *world) diff() []string {
@@ -33,7 +33,7 @@ func TestTakingBackOneStepLeavesTheOthers(t *testing.T) {
 	told, err := w.store.Restored(time.Time{}, "c")
 	testkit.Must(t, err)
 	testkit.Equal(t, len(told) == 1 && told[0].Path == "a" && told[0].Cause == ByUndo, true)
-	_, err = w.store.TakeBack("c", 1)
+	_, err = w.store.TakeBack("c", []int{1})
 	testkit.Equal(t, errors.Is(err, ErrNothing), true)
 
 	w.redo()
@@ -64,7 +64,7 @@ func TestWhatALaterStepChangedIsAConflictForTakingBack(t *testing.T) {
 	w := newWorld(t, "a=0", "b=0")
 	w.command(func() { w.put("a=1", "b=1") })
 	w.command(func() { w.put("a=2") })
-	w.equal("conflicts", w.planned(w.store.TakeBack("c", 1)).Conflicts, "a")
+	w.equal("conflicts", w.planned(w.store.TakeBack("c", []int{1})).Conflicts, "a")
 	w.takeBack(1, "b")
 	w.holds("a=2", "b=0")
 }

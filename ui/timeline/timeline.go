@@ -25,7 +25,8 @@ const (
 	Notice              // Text
 	Warning             // Text
 	Summary             // how Turn ended
-	Changed             // the Changes that Step made, or with no Step a background job
+	Changed             // the Changes that Step and Later made, or with no Step a background job
+	Git                 // Text says what Step committed or checked out
 )
 
 // Entry is one part of the chat.
@@ -33,6 +34,7 @@ type Entry struct {
 	Kind    Kind
 	Text    string
 	Step    *Step
+	Later   []*Step
 	Turn    *Turn
 	Changes []change.Change
 
@@ -103,7 +105,7 @@ func (t *Timeline) Apply(event agent.Event) {
 		}
 		if event.Parent == 0 {
 			t.Begun, t.expanding = true, strings.HasPrefix(event.Typed, "/")
-			t.add(Entry{Kind: Prompt, Text: event.Text})
+			t.add(Entry{Kind: Prompt, Text: cmp.Or(event.Typed, event.Text)})
 		}
 	case agent.Retrying:
 		t.retry(event)
@@ -184,18 +186,6 @@ func (t *Timeline) add(entry Entry) *Entry {
 	return &entry
 }
 
-func (t *Timeline) landed(step *Step, changes []change.Change) {
-	if len(changes) == 0 {
-		return
-	}
-	if t.LastChanged = t.add(Entry{Kind: Changed, Step: step, Changes: changes}); t.changed == nil {
-		t.changed = map[string]bool{}
-	}
-	for _, c := range changes {
-		t.changed[c.Path] = true
-	}
-}
-
 func (t *Timeline) retry(event agent.Event) {
 	if step := t.numbered[event.Step]; step != nil {
 		step.rewrite("", "")
@@ -260,6 +250,9 @@ func (t *Timeline) act(event agent.Event) {
 	case agent.Observed:
 		step.Output, step.Changes = event.Text, event.Changes
 		t.landed(step, event.Changes)
+		if moves := event.Outcome.Git; moves != "" && !step.Action.ByUser {
+			t.add(Entry{Kind: Git, Step: step, Text: moves})
+		}
 		t.end(step, withChoice(*event.Outcome, step.Action))
 		for _, child := range slices.Clone(t.open) {
 			if child.Parent == step {
