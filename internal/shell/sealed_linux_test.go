@@ -244,3 +244,19 @@ func TestTheSearchForHiddenFilesCanBeInterrupted(t *testing.T) {
 	_, err := s.reopen().Run(ctx, Command{Text: "true", Confine: Sealed}, nil)
 	testkit.Equal(t, errors.Is(err, context.Canceled) && !errors.Is(err, seal.ErrNoSeal), true)
 }
+
+func TestAPreparedSealShowsTheRepositoryAsItIsNow(t *testing.T) {
+	const look = "stat -c '%a %Y' . src; ls . src; cat src/a.txt"
+	for name, meanwhile := range map[string]string{
+		"a folder is replaced":       "mv src old; mkdir src; echo new > src/a.txt; touch -d 2020-01-01 .",
+		"the repository is replaced": `mv "$PWD" "$PWD.old"; mkdir -p "$PWD/src"; echo new > "$PWD/src/a.txt"`,
+		"its mode changes":           "chmod 750 .",
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := newSite(t)
+			s.prepared()
+			s.real(meanwhile)
+			testkit.Equal(t, s.works(look).text, s.real(look))
+		})
+	}
+}

@@ -4,6 +4,7 @@ import (
 	"encoding/gob"
 	"errors"
 	"fmt"
+	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
@@ -27,7 +28,8 @@ type Cell struct {
 	mountTable string
 	folder     string // the copy's
 	slot       *os.File
-	late       []mount // a view of the repository would go stale, so it is mounted when the command starts
+	late       []mount       // those inside the repository
+	layers     []fs.FileInfo // the real folders, as they were mounted
 	copy       Copy
 	dir        string // where the command starts
 
@@ -43,8 +45,8 @@ type Cell struct {
 	released chan struct{} // closed when nothing is mounted any more
 }
 
-// Prepare makes the namespaces and all mounts but the repository's. watchReads is needed to hide a folder,
-// and slows every open down.
+// Prepare makes the namespaces and the mounts. An overlay remembers each name that is looked up in it, so nothing may look
+// inside the repository before the command starts. watchReads is needed to hide a folder, and slows every open down.
 func (s *Store) Prepare(view View, watchReads bool) (*Cell, error) {
 	dir, err := s.open()
 	if err != nil {
@@ -74,8 +76,15 @@ func mountTable() string {
 	return string(table)
 }
 
-// Stale reports whether the machine's mounts have changed since the cell was prepared.
-func (c *Cell) Stale() bool { return mountTable() != c.mountTable }
+// Stale reports whether the machine's mounts, or the repository's own folder, have changed since the cell was prepared.
+func (c *Cell) Stale() bool {
+	for i, then := range c.layers {
+		if now, err := os.Stat(c.layout.Layers[i]); err != nil || !os.SameFile(now, then) || now.Mode() != then.Mode() || !isOwn(now) {
+			return true
+		}
+	}
+	return mountTable() != c.mountTable
+}
 
 func (c *Cell) prepare(watchReads bool) (err error) {
 	if err := errors.Join(os.Mkdir(c.folder+"/parts", 0o700), c.startHelper()); err != nil {
@@ -92,11 +101,18 @@ func (c *Cell) prepare(watchReads bool) (err error) {
 		if err := c.giveFolders(&m, c.folder+"/"+strconv.Itoa(i)); err != nil {
 			return err
 		}
-		if m.Kind != link && withinAny(c.layout.Layers, m.Path) {
+		if m.Kind == textFile && withinAny(c.layout.Layers, m.Path) {
 			c.late = append(c.late, m)
 		} else {
 			early = append(early, m)
 		}
+	}
+	for i, dir := range c.layout.Layers {
+		info, err := os.Stat(dir)
+		if err = errors.Join(err, mirror(dir, c.upper(i))); err != nil {
+			return err
+		}
+		c.layers = append(c.layers, info)
 	}
 	if err := errors.Join(c.observe(), c.answer()); err != nil {
 		return withFix(err)
@@ -153,7 +169,7 @@ func (c *Cell) startHelper() error {
 				unix.CLONE_NEWUTS | unix.CLONE_NEWCGROUP,
 			UidMappings: ownIDs("uid", os.Getuid()), GidMappings: ownIDs("gid", os.Getgid()), GidMappingsEnableSetgroups: os.Getuid() == 0,
 			AmbientCaps: []uintptr{
-				unix.CAP_SYS_ADMIN, unix.CAP_NET_ADMIN, unix.CAP_SYS_RESOURCE, unix.CAP_SETPCAP,
+				unix.CAP_SYS_ADMIN, unix.CAP_SYS_CHROOT, unix.CAP_NET_ADMIN, unix.CAP_SYS_RESOURCE, unix.CAP_SETPCAP,
 				unix.CAP_DAC_OVERRIDE, unix.CAP_DAC_READ_SEARCH, unix.CAP_FOWNER, unix.CAP_FSETID, unix.CAP_CHOWN,
 			},
 		},
@@ -228,7 +244,7 @@ func (c *Cell) answer() error {
 	return nil
 }
 
-// Start mounts the repository and starts the command. It returns its output, which the caller closes.
+// Start hides what must be hidden and starts the command. It returns its output, which the caller closes.
 func (c *Cell) Start(command Command) (*os.File, error) {
 	c.copy.Started, c.dir = time.Now(), command.Dir
 	c.copy.Index, _, _ = textfile.Open(filepath.Join(repo.GitDir(c.layout.Layers[0]), "index"))

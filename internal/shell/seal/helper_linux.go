@@ -35,7 +35,7 @@ func init() {
 	}
 }
 
-// request is one of rein's messages to the helper. The first has a Setup, and the last a Command.
+// request is one of rein's three messages to the helper: a Setup, the Mounts of real folders, and a Command with the last Mounts.
 type request struct {
 	Setup   *setup
 	Mounts  []mount
@@ -89,9 +89,7 @@ func serve() {
 
 func (h *helper) handle(r request) error {
 	if r.Setup != nil {
-		if err := h.begin(*r.Setup); err != nil {
-			return err
-		}
+		return h.begin(*r.Setup)
 	}
 	for _, m := range r.Mounts {
 		if err := h.mount(m); err != nil {
@@ -99,7 +97,7 @@ func (h *helper) handle(r request) error {
 		}
 	}
 	if r.Command == nil {
-		return nil
+		return h.leaveMachine()
 	}
 	if err := h.enter(); err != nil {
 		return err

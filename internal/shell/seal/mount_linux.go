@@ -246,11 +246,23 @@ func openExactly(path string) (int, error) {
 
 func fdPath(fd int) string { return "/proc/self/fd/" + strconv.Itoa(fd) }
 
-// enter makes the new root the only one.
+// leaveMachine takes the machine's files out of the namespace, and leaves only the parts, with the new root in them.
+// Unmounting waits for every processor, which takes milliseconds on a busy machine, so it is done ahead of the command.
+func (b *builder) leaveMachine() error {
+	defer func() { b.parts, b.root = "/", "/root" }()
+	return inOrder(
+		func() error { return errors.Join(unix.Chdir(b.parts), os.Mkdir("proc", 0o755)) },
+		func() error { return unix.Mount("proc", "proc", "proc", unix.MS_RDONLY|unix.MS_NOSUID|unix.MS_NODEV|unix.MS_NOEXEC, "") }, // for fdPath
+		func() error { return unix.PivotRoot(".", ".") },
+		func() error { return unix.Unmount(".", unix.MNT_DETACH) },
+	)
+}
+
+// enter puts the new root over the parts, as switch_root does.
 func (b *builder) enter() error {
 	return inOrder(
 		func() error { return unix.Chdir(b.root) },
-		func() error { return unix.PivotRoot(".", ".") },
-		func() error { return unix.Unmount(".", unix.MNT_DETACH) },
+		func() error { return unix.Mount(".", "/", "", unix.MS_MOVE, "") },
+		func() error { return unix.Chroot(".") },
 	)
 }
