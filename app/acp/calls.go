@@ -3,6 +3,7 @@ package acp
 import (
 	"cmp"
 	"encoding/json"
+	"slices"
 	"strconv"
 
 	sdk "github.com/coder/acp-go-sdk"
@@ -22,6 +23,9 @@ type call struct {
 	title  string
 	kind   sdk.ToolKind
 	output string
+
+	edits   string       // the file, if the call writes just one
+	earlier *agent.Event // the outcome of the edit before it, whose diff waits to join this one's
 }
 
 func callID(step int) sdk.ToolCallId { return sdk.ToolCallId("step-" + strconv.Itoa(step)) }
@@ -69,13 +73,17 @@ func (s *session) showAction(event agent.Event) {
 	}
 	_, known := s.calls[event.Step]
 	shown := &call{title: titleOf(event), kind: kindOf(action)}
+	locations := s.locationOf(action)
+	if action.Kind == tools.Write && len(locations) > 0 {
+		shown.edits = locations[0].Path
+	}
 	if s.calls[event.Step] = shown; known {
 		s.send(sdk.UpdateToolCall(id, sdk.WithUpdateTitle(shown.title), sdk.WithUpdateKind(shown.kind), sdk.WithUpdateStatus(status)))
 		return
 	}
 	start := sdk.StartToolCall(id, shown.title, sdk.WithStartKind(shown.kind), sdk.WithStartStatus(status))
 	if json.Valid([]byte(action.Args)) {
-		start.ToolCall.RawInput, start.ToolCall.Locations = json.RawMessage(action.Args), s.locationOf(action)
+		start.ToolCall.RawInput, start.ToolCall.Locations = json.RawMessage(action.Args), locations
 	}
 	s.send(start)
 }
@@ -99,11 +107,28 @@ func (s *session) showOutput(event agent.Event) {
 	}
 }
 
+// showOutcome ends a call. A diff holds its whole file twice, so a run of edits to one file gets one, at the last that landed.
 func (s *session) showOutcome(event agent.Event) {
-	if s.calls[event.Step] == nil { // a crash came before it was announced
+	ended, next := s.calls[event.Step], s.calls[event.Step+1]
+	if ended == nil { // a crash came before it was announced
 		return
 	}
 	delete(s.calls, event.Step)
+	switch {
+	case ended.earlier == nil:
+	case len(event.Changes) == 0:
+		s.sendOutcome(*ended.earlier)
+	default:
+		event.Changes = change.Merge(slices.Concat(ended.earlier.Changes, event.Changes))
+	}
+	if len(event.Changes) > 0 && next != nil && next.edits != "" && next.edits == ended.edits {
+		next.earlier = new(event)
+		event.Changes = nil
+	}
+	s.sendOutcome(event)
+}
+
+func (s *session) sendOutcome(event agent.Event) {
 	status := sdk.ToolCallStatusFailed
 	if event.Outcome.Status == agent.Succeeded {
 		status = sdk.ToolCallStatusCompleted

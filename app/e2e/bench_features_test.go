@@ -113,7 +113,7 @@ var features = []feature{
 		}
 		return job{message: "/task7 now", opening: true}
 	}},
-	{"N mentions", "screen", 3, func(f *fixture, n int) job {
+	{"N mentions", "screen -p", 3, func(f *fixture, n int) job {
 		f.sources(n + 1)
 		return job{message: strings.ReplaceAll(numberedRows("@src/file%d.go", n), "\n", " ") + "now"}
 	}},
@@ -169,7 +169,7 @@ func (f *fixture) converse(turns int) string {
 		script = append(script, calling(llmtest.Tool("read_file", llmtest.Args{"path": source(n), "limit": 20}), edit), llmtest.Say(markdown(500)))
 	}
 	f.talkTo(llmtest.Start(f.t, script...)).model.SetWindow(100_000_000, true)
-	e := f.inEditor(directly)
+	e := f.inEditor(func(f *fixture) *exec.Cmd { return f.command("acp", "--no-sandbox") }) // which spares a seal for each turn
 	defer e.quit()
 	e.setMode("edits")
 	for range turns {
