@@ -17,8 +17,11 @@ func (a *App) Reasoning() string {
 	return ""
 }
 
-// UseReasoning sets the effort from the next request on, whichever model answers. "" goes back to the settings.
+// UseReasoning sets the effort from the next request on, whichever model answers. "default" goes back to the settings.
 func (a *App) UseReasoning(effort string) error {
+	if effort = strings.ToLower(effort); effort == "default" {
+		effort = ""
+	}
 	next, err := a.dial("", "", effort)
 	if err != nil {
 		return err

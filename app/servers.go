@@ -3,7 +3,6 @@ package app
 import (
 	"context"
 	"path/filepath"
-	"strings"
 
 	"rein/agent/knowledge"
 	"rein/internal/browser"
@@ -63,13 +62,4 @@ func (a *App) ServerCommands() (commands knowledge.Commands) {
 		commands = append(commands, knowledge.ServerCommand(prompt))
 	}
 	return commands
-}
-
-// ServerCommand finds the prompt that a message starts with. It waits for servers that are starting.
-func (a *App) ServerCommand(ctx context.Context, message string) (command knowledge.Command, arguments string, ok bool) {
-	if !strings.HasPrefix(message, "/") {
-		return command, "", false
-	}
-	a.servers.AwaitPrompts(ctx)
-	return a.ServerCommands().Find(message)
 }

@@ -2,13 +2,11 @@ package app
 
 import (
 	"context"
-	"os"
 
 	"rein/agent/history"
 	"rein/approval"
 	"rein/internal/repo"
 	"rein/internal/shell"
-	"rein/tools/mcp"
 	"rein/tools/search"
 )
 
@@ -24,14 +22,6 @@ func (a *App) Address() string {
 		return a.Secrets().Mask(current.client.Options().Address())
 	}
 	return ""
-}
-
-// Servers says how each MCP server stands.
-func (a *App) Servers() []mcp.Status { return a.servers.Status() }
-
-// Reconnect starts an MCP server again.
-func (a *App) Reconnect(ctx context.Context, server string) error {
-	return a.servers.Reconnect(ctx, server)
 }
 
 // Jobs lists the background commands.
@@ -51,10 +41,4 @@ func (p *Project) Files(ctx context.Context, visit func(path string) bool) error
 	tree := search.Tree{Dir: p.Workspace.Root, Top: p.Workspace.Root}
 	_, err := tree.Walk(ctx, func(file search.File, _ search.Skipped) bool { return visit(file.Rel) })
 	return err
-}
-
-// Stat reports whether a path that the user typed exists, and whether it is a folder.
-func (p *Project) Stat(path string) (exists, folder bool) {
-	info, err := os.Stat(p.Workspace.Resolve(path).Real)
-	return err == nil, err == nil && info.IsDir()
 }

@@ -7,6 +7,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"rein/internal/mention"
 	"rein/ui/composer"
 	"rein/ui/keys"
 	"rein/ui/layout"
@@ -52,7 +53,7 @@ func (c *completion) update() tea.Cmd {
 		c.word, c.choices = text, c.palette(strings.ToLower(name))
 		return nil
 	}
-	query, ok := composer.OpenMention(c.input.BeforeCursor())
+	query, ok := mention.Open(c.input.BeforeCursor())
 	if !ok || strings.HasPrefix(text, "!") {
 		return nil
 	}
@@ -153,7 +154,7 @@ func (c *completion) take() tea.Cmd {
 	text := c.choices[c.selected].text
 	if !c.files {
 		c.input.Set(text + " ")
-	} else if text = composer.Mention(text); strings.HasSuffix(text, "/") && text != c.word {
+	} else if text = mention.Write(text); strings.HasSuffix(text, "/") && text != c.word {
 		c.input.Replace(c.word, text)
 	} else {
 		c.input.Replace(c.word, text+" ")

@@ -109,3 +109,7 @@ func acted(step int, call llm.Call, kind tools.Kind, title string) agent.Event {
 
 func (idle) MCP() *mcp.Servers                  { return &mcp.Servers{} }
 func (idle) ServerCommands() knowledge.Commands { return nil }
+
+func (idle) Compose(_ context.Context, prompt agent.Prompt, _ string) (agent.Prompt, error) {
+	return prompt, nil
+}

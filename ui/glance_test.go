@@ -34,7 +34,7 @@ func TestMarkdownIsDrawnWhereverTheModelIsQuoted(t *testing.T) {
 	wantOnScreen(t, m, "Thought     The Set is wrong.", "Thought   The Set is wrong.", "▸ Fix Set", "○ #12 needs **kwargs in src/*")
 	m.happen(agent.Event{Kind: agent.Replied, Step: 2, Message: &llm.Message{Text: "## **All** done\n- one"}})
 	wantOnScreen(t, m, " All done", "Answer      ← in the chat")
-	openStep(m.env, m.timeline.Step(2), "")
+	openStep(m.env, m.timeline.Steps[1], "")
 	wantOnScreen(t, m, "│ All done", "│ • one")
 }
 

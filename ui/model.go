@@ -145,7 +145,7 @@ func (m *model) reset() tea.Cmd {
 	if m.Prompt == "" {
 		return nil
 	}
-	return tea.Batch(sendFirst(m.env, m.Prompt), m.composer.history.remember(m.Prompt))
+	return tea.Batch(send(m.env, agent.Prompt{Text: m.Prompt, Label: m.Prompt}, m.Prompt), m.composer.history.remember(m.Prompt))
 }
 
 // ask shows a review.

@@ -3,7 +3,6 @@ package ui
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	tea "charm.land/bubbletea/v2"
 
@@ -14,7 +13,7 @@ const settingsEffort = "default"
 
 func pickEffort(e *env, effort string) tea.Cmd {
 	if effort != "" {
-		return useEffort(e, strings.ToLower(effort))
+		return useEffort(e, effort)
 	}
 	efforts := append([]string{settingsEffort}, llm.Efforts...)
 	choices := make([]choice, len(efforts))
@@ -33,9 +32,6 @@ func pickEffort(e *env, effort string) tea.Cmd {
 }
 
 func useEffort(e *env, effort string) tea.Cmd {
-	if effort == settingsEffort {
-		effort = ""
-	}
 	return e.inOrder(func() then {
 		if err := e.Host.UseReasoning(effort); err != nil {
 			return e.failed("set the reasoning effort", err)

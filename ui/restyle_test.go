@@ -37,9 +37,9 @@ func TestWhatIsOpenIsRecolouredWhenTheBackgroundArrivesLate(t *testing.T) {
 			}
 		},
 		"Help":                         func(m *model) { m.hit(letter('?')) },
-		"a.go  created":                func(m *model) { m.feed(openStep(m.env, m.timeline.Step(1), "")()) },
+		"a.go  created":                func(m *model) { m.feed(openStep(m.env, m.timeline.Steps[0], "")()) },
 		"Changes in this conversation": func(m *model) { m.feed(showChanges(m.env, "")()) },
-		"! b.go":                       func(m *model) { m.feed(rewind(m.env, m.timeline.Step(1))()) },
+		"! b.go":                       func(m *model) { m.feed(rewind(m.env, m.timeline.Steps[0])()) },
 	} {
 		t.Run(shows, func(t *testing.T) {
 			start := func() *model {

@@ -7,15 +7,13 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"rein/agent/knowledge"
-	"rein/internal/llm"
 	"rein/tools/mcp"
-	"rein/ui/composer"
 	"rein/ui/theme"
 )
 
 func pickServer(e *env, _ string) tea.Cmd {
 	return e.inOrder(func() then {
-		servers := e.Host.Servers()
+		servers := e.Host.MCP().Status()
 		if len(servers) == 0 {
 			return e.told("No MCP server is set up. Add one with `rein mcp add`, or in .mcp.json.")
 		}
@@ -42,7 +40,7 @@ func showServer(e *env, server mcp.Status) tea.Cmd {
 
 func reconnect(e *env, server string) tea.Cmd {
 	return tea.Batch(e.footer.flash("Connecting to "+server+"…"), func() tea.Msg {
-		if err := e.Host.Reconnect(e.ctx, server); err != nil {
+		if err := e.Host.MCP().Reconnect(e.ctx, server); err != nil {
 			return e.failed("connect to "+server, err)
 		}
 		return e.told("Connected to " + server + ".")
@@ -86,17 +84,4 @@ func (e *env) customCommands() knowledge.Commands {
 		return nil
 	}
 	return slices.Concat(e.Commands, e.Host.ServerCommands())
-}
-
-// resourceCalls attach the resources among mentions. They are read unasked, so only those count that the user typed.
-func resourceCalls(host Host, mentions, typed string) (calls []llm.Call) {
-	isResource := func(mention string) bool {
-		_, ok := host.MCP().AttachCall(mention)
-		return ok && strings.Contains(typed, mention)
-	}
-	for _, mention := range composer.Mentions(mentions, isResource) {
-		call, _ := host.MCP().AttachCall(mention.Path)
-		calls = append(calls, call)
-	}
-	return calls
 }

@@ -25,7 +25,7 @@ func showStatus(e *env, _ string) tea.Cmd {
 	return e.inOrder(func() then {
 		id, _ := e.Agent.Conversation()
 		title, protection, spending := e.Agent.Title(), e.Protection(), e.Agent.Spending()
-		address, branch, servers := e.Host.Address(), e.Host.Branch(), e.Host.Servers()
+		address, branch, servers := e.Host.Address(), e.Host.Branch(), e.Host.MCP().Status()
 		return func() tea.Cmd {
 			facts := []fact{
 				{"Conversation", []string{dotted(title, cmp.Or(id, "nothing said yet"))}},

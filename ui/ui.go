@@ -75,21 +75,18 @@ type Host interface {
 	Branch() string
 	// Files visits the paths that are not ignored, until visit returns false.
 	Files(ctx context.Context, visit func(path string) bool) error
-	// Stat reports whether a path that the user typed exists, and whether it is a folder.
-	Stat(path string) (exists, folder bool)
+	// Compose makes a message into what is sent: it expands a skill or a command, and attaches what mentions names.
+	Compose(ctx context.Context, prompt agent.Prompt, mentions string) (agent.Prompt, error)
 	IsImage(path string) bool
 
 	Conversations() ([]history.Entry, error)
 	// Export writes the open conversation as Markdown and returns where. An empty path picks one.
 	Export(path string) (string, error)
 
-	Servers() []mcp.Status
-	Reconnect(ctx context.Context, server string) error
 	SignIn(ctx context.Context, server string, show func(page string)) error
 	SignOut(server string) error
 	MCP() *mcp.Servers
 	ServerCommands() knowledge.Commands
-	ServerCommand(ctx context.Context, message string) (command knowledge.Command, arguments string, ok bool)
 	LanguageServers() []lsp.Status
 	TurnLanguageServer(name string, on bool) error
 	Jobs() []shell.JobInfo

@@ -113,16 +113,12 @@ func (s *session) interpret(ctx context.Context, prompt agent.Prompt) (work, err
 		}
 		return builtIn.run(invocation{s, argument, prompt}, ctx)
 	}
-	var err error
-	if calls := knowledge.SkillCalls(s.app.Knowledge.Skills, text); calls != nil {
-		prompt.Calls = append(calls, prompt.Calls...)
-	} else if own, arguments, found := s.commands.Find(text); found {
-		prompt.Text, err = own.Expand(arguments)
-	} else if served, arguments, found := s.app.ServerCommand(ctx, text); found {
-		prompt.Text, err = served.Expand(arguments)
-	} else if slashed && argument == "" && !strings.ContainsAny(name, "/.") {
-		err = errors.New("there is no command " + word + "; type / to see them")
+	if slashed && argument == "" && !strings.ContainsAny(name, "/.") && knowledge.SkillCalls(s.app.Knowledge.Skills, text) == nil {
+		if _, _, found := s.app.Command(ctx, text); !found {
+			return nil, errors.New("there is no command " + word + "; type / to see them")
+		}
 	}
+	prompt, err := s.app.Compose(ctx, prompt, "") // the editor has attached what the user mentioned
 	return s.sending(prompt), err
 }
 
@@ -235,10 +231,10 @@ func (c invocation) reasoning(context.Context) (_ work, err error) {
 
 func (c invocation) servers(ctx context.Context) (_ work, err error) {
 	if c.argument != "" {
-		err = c.app.Reconnect(ctx, c.argument)
+		err = c.app.MCP().Reconnect(ctx, c.argument)
 	}
 	var lines []string
-	for _, server := range c.app.Servers() {
+	for _, server := range c.app.MCP().Status() {
 		lines = append(lines, server.String())
 	}
 	c.tell(cmp.Or(strings.Join(lines, "\n"), "There are no MCP servers."))

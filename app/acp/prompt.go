@@ -95,8 +95,8 @@ func (s *session) link(prompt *agent.Prompt, uri string) (mention string) {
 	if at.path == "" {
 		return uri
 	}
-	switch _, folder := s.app.Stat(at.path); {
-	case folder:
+	switch {
+	case s.app.IsFolder(at.path):
 		prompt.Calls = append(prompt.Calls, tools.ListCall(at.path))
 	case s.app.IsImage(at.path):
 		prompt.Images = append(prompt.Images, at.path)

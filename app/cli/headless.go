@@ -9,11 +9,9 @@ import (
 	"strings"
 
 	"rein/agent"
-	"rein/agent/knowledge"
 	"rein/app"
 	"rein/app/transcript"
 	"rein/internal/safetext"
-	"rein/ui"
 )
 
 // runHeadless is `rein -p`.
@@ -42,25 +40,15 @@ func runTask(ctx context.Context, a *app.App, f *flags, prompt string) error {
 	if piped != "" {
 		a.Secrets().Refresh() // it may come from any file, or from git
 	}
-	skill := knowledge.SkillCalls(a.Knowledge.Skills, prompt) // piped text is data: it calls and attaches nothing
-	command, arguments, ok := a.Knowledge.Commands.Find(prompt)
-	if !ok && skill == nil {
-		command, arguments, ok = a.ServerCommand(ctx, prompt)
+	prompt = strings.TrimSpace(prompt)
+	message, err := a.Compose(ctx, agent.Prompt{Text: prompt, Label: prompt}, prompt) // piped text is data: it calls and attaches nothing
+	if err != nil {
+		return err
 	}
-	text, mentions := prompt, prompt
-	if ok && skill == nil {
-		if text, err = command.Expand(arguments); err != nil {
-			return err
-		}
-		if !command.FromServer() {
-			mentions = text
-		}
-	}
-	message := ui.WithAttachments(host{a}, agent.Prompt{Label: strings.TrimSpace(prompt), Calls: skill}, mentions)
 	if piped != "" {
 		message.Label = "" // it would not stand for all that was sent
 	}
-	if message.Text = strings.TrimSpace(text + "\n\n" + piped); message.Text == "" {
+	if message.Text = strings.TrimSpace(message.Text + "\n\n" + piped); message.Text == "" {
 		return usageError(errors.New("-p needs a prompt: rein -p 'what to do', or pipe one in"))
 	}
 	if a.Agent.Planning() && !f.plan {

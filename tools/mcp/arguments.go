@@ -29,7 +29,7 @@ func newChecker(input schema, offered json.RawMessage) checker {
 	if json.Unmarshal(offered, c.offered) != nil {
 		c.offered = &jsonschema.Schema{}
 	}
-	encoded := encode(input)
+	encoded := arguments.Encode(input)
 	var parsed jsonschema.Schema
 	if input != nil && !beyondValidator(encoded) && json.Unmarshal(encoded, &parsed) == nil && slices.Contains(checkedDrafts, parsed.Schema) {
 		c.validator, _ = parsed.Resolve(nil)

@@ -4,6 +4,8 @@ import (
 	"encoding/json"
 	"maps"
 	"slices"
+
+	"rein/tools/arguments"
 )
 
 // schema is a JSON Schema as the SDK decodes it. Servers write all drafts and some of their own, so no type fits.
@@ -19,7 +21,7 @@ func portableSchema(input schema) json.RawMessage {
 		root["properties"] = schema{}
 	}
 	maps.DeleteFunc(root, func(keyword string, value any) bool { return value == nil || keyword == "not" || keyword == "enum" })
-	return encode(root)
+	return arguments.Encode(root)
 }
 
 // simplified returns a copy without allOf, with no type beside anyOf or oneOf, and in which every array says what it holds.
@@ -91,7 +93,7 @@ func addProperties(s schema, others []schema) {
 	forms, seen := map[string][]any{}, map[[2]string]bool{}
 	for _, other := range others {
 		for name, property := range propertiesOf(other) {
-			if key := [2]string{name, string(encode(property))}; !seen[key] {
+			if key := [2]string{name, string(arguments.Encode(property))}; !seen[key] {
 				forms[name], seen[key] = append(forms[name], property), true
 			}
 		}
@@ -168,9 +170,4 @@ func propertiesOf(s schema) schema {
 func allows(s schema, kind string) bool {
 	kinds, _ := s["type"].([]any)
 	return s["type"] == kind || slices.Contains(kinds, any(kind))
-}
-
-func encode(value any) []byte {
-	encoded, _ := json.Marshal(value) // it was decoded from JSON
-	return encoded
 }

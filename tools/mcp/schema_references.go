@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"rein/tools/arguments"
 )
 
 // Copies of definitions that use each other can grow exponentially, and all of them go into every request.
@@ -17,7 +19,7 @@ const (
 // withoutReferences returns the schema with a copy of its target in place of each $ref, because Gemini refuses references.
 // It copies as deep as fits. Below that, and where a definition refers to itself, only the target's type is given.
 func withoutReferences(root schema) schema {
-	room := len(encode(root)) + maxGrowth
+	room := len(arguments.Encode(root)) + maxGrowth
 	for depth := maxReferenceDepth; ; depth-- {
 		copier := inliner{root: root, depth: depth, room: room}
 		if result := copier.inline(root, []string{"#"}); copier.room >= 0 {
@@ -44,7 +46,7 @@ func (in *inliner) inline(s schema, trail []string) schema {
 	}
 	target, copied := lookUp(in.root, reference), schema{}
 	if len(trail) <= in.depth && !slices.Contains(trail, reference) {
-		in.room -= len(encode(target))
+		in.room -= len(arguments.Encode(target))
 		copied = in.inline(target, append(slices.Clip(trail), reference))
 	} else if target["type"] != nil {
 		copied["type"] = target["type"]

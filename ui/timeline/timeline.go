@@ -153,9 +153,6 @@ func notice(text string, warning bool) Entry {
 	return Entry{Kind: Notice, Text: text}
 }
 
-// Step returns the step with a number, or nil.
-func (t *Timeline) Step(number int) *Step { return t.numbered[number] }
-
 // Asks reports whether a review or a question waits for the user.
 func (t *Timeline) Asks() bool { return len(t.Waiting) > 0 || t.Question != nil }
 

@@ -1,4 +1,5 @@
-package composer
+// Package mention reads and writes the @ by which a message attaches a file.
+package mention
 
 import (
 	"iter"
@@ -46,36 +47,36 @@ func mentioned(text string) string {
 	return name + strings.ReplaceAll(text[:strings.IndexFunc(text+" ", endsWord)], "\x00", " ")
 }
 
-// OpenMention returns what follows the @ of a mention that ends the text.
-func OpenMention(text string) (query string, ok bool) {
+// Open returns what follows the @ of a mention that ends the text.
+func Open(text string) (query string, ok bool) {
 	for word, last := range mentions(text) {
 		query, ok = word, last
 	}
 	return query, ok
 }
 
-// Mention writes a path as the user would.
-func Mention(path string) string {
+// Write writes a path as the user would.
+func Write(path string) string {
 	if strings.ContainsFunc(path, unicode.IsSpace) {
 		return `@"` + path + `"`
 	}
 	return "@" + path
 }
 
-// An Attachment is a path that a message names, or Count of its lines from First. Zero sets no bound.
-type Attachment struct {
+// A Mention is a path that a message names, or Count of its lines from First. Zero sets no bound.
+type Mention struct {
 	Path         string
 	First, Count int
 }
 
-// Mentions returns what text names with an @ and exists. Punctuation or Chinese text may follow a path directly.
-func Mentions(text string, exists func(path string) bool) (all []Attachment) {
+// All returns what text names with an @ and exists. Punctuation or Chinese text may follow a path directly.
+func All(text string, exists func(path string) bool) (all []Mention) {
 	for word := range mentions(text) {
 		for name := word; name != ""; name = shorten(name) {
 			if name != word && strings.Trim(name, ".") == "" { // "@..." does not name the folder "."
 				break
 			}
-			if found, ok := attachment(name, exists); ok {
+			if found, ok := read(name, exists); ok {
 				if !slices.Contains(all, found) {
 					all = append(all, found)
 				}
@@ -91,27 +92,27 @@ var lineRange = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`^(.+)[:：#][Ll]?(\d{1,9})(?:([-–~])[Ll]?(\d{0,9}))?$`)
 })
 
-// attachment reads a name as a path, which may hold a colon itself, and otherwise as a path and its lines.
-func attachment(name string, exists func(path string) bool) (Attachment, bool) {
+// read takes a name as a path, which may hold a colon itself, and otherwise as a path and its lines.
+func read(name string, exists func(path string) bool) (Mention, bool) {
 	if exists(name) {
-		return Attachment{Path: name}, true
+		return Mention{Path: name}, true
 	}
 	match := lineRange().FindStringSubmatch(name)
 	if match == nil {
-		return Attachment{}, false
+		return Mention{}, false
 	}
 	if !exists(match[1]) { // what follows a second colon is a column, as in a.py:2:14
-		return attachment(match[1], exists)
+		return read(match[1], exists)
 	}
 	first, _ := strconv.Atoi(match[2])
 	last, err := strconv.Atoi(match[4])
 	if first = max(first, 1); match[3] == "" {
 		last = first
 	} else if err != nil {
-		return Attachment{Path: match[1], First: first}, true
+		return Mention{Path: match[1], First: first}, true
 	}
 	first, last = max(min(first, last), 1), max(first, last)
-	return Attachment{match[1], first, last - first + 1}, true
+	return Mention{match[1], first, last - first + 1}, true
 }
 
 // shorten drops what may be the sentence going on after a path: a punctuation mark, or all from the last
