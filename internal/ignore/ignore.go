@@ -5,12 +5,9 @@
 package ignore
 
 import (
-	"cmp"
 	"path/filepath"
 	"slices"
 	"strings"
-
-	"github.com/bmatcuk/doublestar/v4"
 
 	"rein/internal/repo"
 	"rein/internal/textfile"
@@ -61,8 +58,8 @@ func Read(file string) string {
 // With returns r with the patterns of text added, as if a .gitignore in dir held them.
 func (r *Rules) With(dir, text string) *Rules {
 	var patterns []pattern
-	for line := range strings.Lines(strings.TrimPrefix(text, "\uFEFF")) {
-		if p, ok := parse(strings.TrimRight(line, "\r\n")); ok {
+	for line := range strings.Lines(strings.TrimPrefix(text, textfile.BOM)) {
+		if p, ok := parse(strings.TrimSuffix(strings.TrimSuffix(line, "\n"), "\r")); ok {
 			patterns = append(patterns, p)
 		}
 	}
@@ -97,64 +94,9 @@ func (r *Rules) Exceptions() (globs []string) {
 	for ; r != nil; r = r.outer {
 		for _, p := range r.patterns {
 			if p.negated {
-				globs = append(globs, filepath.Base(cmp.Or(p.glob, p.head)))
+				globs = append(globs, filepath.Base(p.text))
 			}
 		}
 	}
 	return globs
 }
-
-// pattern is one line of a .gitignore.
-type pattern struct {
-	head, tail  string // the plain text that a match starts and ends with, which rules out most entries at once
-	glob        string // empty if head is the whole pattern
-	anchored    bool   // matches the path from the rules' folder, not just the last name
-	foldersOnly bool
-	negated     bool
-}
-
-func (p *pattern) matches(subject string) bool {
-	if p.glob == "" {
-		return subject == p.head
-	}
-	return strings.HasSuffix(subject, p.tail) && strings.HasPrefix(subject, p.head) && doublestar.MatchUnvalidated(p.glob, subject)
-}
-
-func parse(line string) (p pattern, ok bool) {
-	text := strings.TrimRight(line, " ")
-	if escapes := len(text) - len(strings.TrimRight(text, `\`)); escapes%2 == 1 && text != line {
-		text += " " // a space after a backslash counts
-	}
-	if strings.HasPrefix(text, "#") {
-		return p, false
-	}
-	text, p.negated = strings.CutPrefix(text, "!")
-	text, p.foldersOnly = strings.CutSuffix(text, "/")
-	p.anchored = strings.Contains(text, "/")
-	text = strings.TrimPrefix(text, "/")
-	first := strings.IndexAny(text, `*?[\`)
-	if first < 0 {
-		p.head = text
-		return p, text != ""
-	}
-	p.head = text[:first]
-	p.tail = strings.TrimPrefix(text[strings.LastIndexAny(text, `*?]\`)+1:], "/") // "**/" can match nothing
-	p.glob = toGlob(text)
-	return p, doublestar.ValidatePattern(p.glob)
-}
-
-// toGlob writes one of git's patterns in the syntax of doublestar.
-func toGlob(text string) string {
-	for strings.Contains(text, "***") {
-		text = strings.ReplaceAll(text, "***", "**")
-	}
-	if strings.HasSuffix(text, "/**") { // all that is inside a folder, but not the folder
-		text += "/*"
-	}
-	return globSyntax.Replace(text)
-}
-
-// globSyntax escapes braces, which git takes literally, and spells out the classes that doublestar lacks.
-var globSyntax = strings.NewReplacer(`\\`, `\\`, `\{`, `\{`, `\}`, `\}`, "{", `\{`, "}", `\}`,
-	"[:digit:]", "0-9", "[:lower:]", "a-z", "[:upper:]", "A-Z", "[:alpha:]", "a-zA-Z", "[:alnum:]", "a-zA-Z0-9",
-	"[:xdigit:]", "0-9a-fA-F", "[:space:]", " \t-\r", "[:blank:]", " \t")

@@ -61,6 +61,8 @@ func TestAgreesWithGit(t *testing.T) {
 		{"src/*.go"}, {"**/deep"}, {"**/b.go"}, {"docs/**/b.go"}, {"src/**\n!src/b.go"}, {"src/**/"}, {"*\n!*/\n!*.go"}, {"a**g"}, {"/*.log"},
 		{"#n\n\\!n"}, {"\\#n"}, {"{a,b}"}, {"*{a,b}"}, {"a\\ b"}, {"x[0-9]"}, {"x[[:digit:]]"}, {"[!a]*.log"}, {"?.go"}, {"[a"}, {"中*"},
 		{"!local"}, {"*.log", "!a.log"}, {"", "/b.go\ndeep/x1"}, {"/\n!\n\\"}, {"**"}, {"*/b.go"}, {"docs/***/x1"},
+		{"??.txt"}, {"??????.txt"}, {"[]a]b"}, {"[]#]n"}, {"[[:punct:]]n"}, {"[[:wrong:]a]b"}, {"[b-a].go"}, {"x[1-]"}, {"src[!a]b.go\n/src[/]x1"},
+		{"src\\/b.go"}, {"ab\r\r\n"}, {"\xff\xfe*\x00.\x00g\x00o\x00\n\x00"}, {"ab\x00c"}, {"*a*a*a*a*a*a*a*a*a*a*a*a*b\n**/**/**/b/**/x1"},
 	} {
 		testkit.Write(t, filepath.Join(root, ".gitignore"), c[0])
 		testkit.Write(t, filepath.Join(root, "src", ".gitignore"), c[1])
