@@ -5,6 +5,8 @@ import (
 	"encoding/json"
 	"slices"
 	"strings"
+
+	fast "github.com/segmentio/encoding/json"
 )
 
 // chatDecoder reads the events of Chat Completions.
@@ -75,7 +77,7 @@ type chatText string
 
 func (t *chatText) UnmarshalJSON(data []byte) error {
 	if data[0] != '[' {
-		return json.Unmarshal(data, (*string)(t))
+		return fast.Unmarshal(data, (*string)(t))
 	}
 	var parts []struct{ Text string }
 	err := json.Unmarshal(data, &parts)

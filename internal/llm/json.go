@@ -9,9 +9,16 @@ import (
 	fast "github.com/segmentio/encoding/json"
 )
 
+// smallEvent is the size up to which the fast decoder is tried first. It stops at a mistyped field, and sets no limit on nesting.
+const smallEvent = 16 << 10
+
 // decodeEvent decodes what a server sent. Only broken JSON is a fault:
 // a field of an unexpected type is skipped, and the rest is still read.
 func decodeEvent[T any](event []byte, into *T) error {
+	if len(event) < smallEvent && fast.Unmarshal(event, into) == nil {
+		return nil
+	}
+	*into = *new(T)
 	err := json.Unmarshal(event, into)
 	if _, mistyped := errors.AsType[*json.UnmarshalTypeError](err); err == nil || mistyped {
 		return nil
