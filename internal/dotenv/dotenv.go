@@ -25,13 +25,12 @@ func Parse(text string) (found []Assignment) {
 			continue
 		}
 		a := Assignment{Name: name, Line: i + 1}
-		if quote := rest[:min(1, len(rest))]; !strings.ContainsAny(quote, "\"'`") {
-			a.Value = uncommented(rest)
-		} else if end := closingQuote(rest[1:], quote); end >= 0 {
-			a.Value, a.Literal = rest[1:1+end], quote == "'"
+		if quote := rest[:min(1, len(rest))]; strings.ContainsAny(quote, "\"'`") {
+			value, more, closed := quoted(rest[1:], quote, lines[i+1:])
+			a.Value, a.Literal = value, closed && quote == "'"
+			i += more
 		} else {
-			a.Value = rest[1:]
-			i += continuation(lines[i+1:], quote)
+			a.Value = uncommented(rest)
 		}
 		a.Value = strings.TrimSpace(a.Value)
 		found = append(found, a)
@@ -68,6 +67,22 @@ func uncommented(text string) string {
 		}
 	}
 	return text
+}
+
+// quoted reads what follows an opening quote, and counts the further lines that belong to it.
+// A backslash escapes a quote, unless that would leave the value with no end, as in 'C:\keys\'.
+func quoted(text, quote string, below []string) (value string, more int, closed bool) {
+	end := closingQuote(text, quote)
+	if end < 0 {
+		more = continuation(below, quote)
+	}
+	if end < 0 && more == 0 {
+		end = strings.LastIndex(text, quote)
+	}
+	if end < 0 {
+		return text, more, false
+	}
+	return text[:end], 0, true
 }
 
 func closingQuote(text, quote string) int {
