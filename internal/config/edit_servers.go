@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
-	"github.com/pelletier/go-toml/v2/unstable"
 )
 
 // SaveServer adds an MCP server at the end of the user's file. Every other byte stays.
@@ -54,28 +53,17 @@ func (s *Settings) RemoveServer(name string) error {
 
 // withoutServer takes a document that has been parsed before.
 func withoutServer(document []byte, name string) (kept []byte) {
-	var parser unstable.Parser
-	parser.Reset(document)
-	var table []string
-	f, copied := flattener{}, 0
-	for parser.NextExpression() {
-		node := parser.Expression()
-		first := node.Key()
-		first.Next()
-		start := int(first.Node().Raw.Offset)
-		path, end := f.key(table, node).path, int(node.Raw.Offset+node.Raw.Length)
-		if node.Kind == unstable.Table {
-			table = f.key(nil, node).path
-			path, end = table, start
-		}
-		if len(path) < 2 || fold(path[0]) != "mcp" || path[1] != name {
+	l, _ := parseTOML("", document)
+	copied := 0
+	for _, e := range l.entries {
+		if e.span == (span{}) || len(e.path) < 2 || fold(e.path[0]) != "mcp" || e.path[1] != name {
 			continue
 		}
-		kept = append(kept, document[copied:bytes.LastIndexByte(document[:start], '\n')+1]...)
-		if node.Kind == unstable.Table && (bytes.HasSuffix(kept, []byte("\n\n")) || bytes.HasSuffix(kept, []byte("\n\r\n"))) {
+		kept = append(kept, document[copied:bytes.LastIndexByte(document[:e.start], '\n')+1]...)
+		if e.table && (bytes.HasSuffix(kept, []byte("\n\n")) || bytes.HasSuffix(kept, []byte("\n\r\n"))) {
 			kept = bytes.TrimSuffix(kept[:len(kept)-1], []byte("\r")) // the empty line before a table goes with it
 		}
-		_, rest, _ := bytes.Cut(document[end:], []byte("\n"))
+		_, rest, _ := bytes.Cut(document[e.end:], []byte("\n"))
 		copied = len(document) - len(rest)
 	}
 	return append(kept, document[copied:]...)

@@ -114,6 +114,13 @@ func TestEverySettingHoweverItIsSaved(t *testing.T) {
 	}
 }
 
+func TestAValueOfSeveralLinesLosesItsCRLF(t *testing.T) {
+	const file = "[[hooks.Stop]]\ncommand = '''\nif a; then\n  b\nfi\n'''\n[mcp.a]\ncommand = 'sh'\nargs = [\"\"\"a\nb\"\"\", \"\\r\\n\"]\n"
+	s := newWorld(t, sources{user: strings.ReplaceAll(file, "\n", "\r\n")}).load()
+	testkit.Equal(t, s.Hooks[0].Command, "if a; then\n  b\nfi")
+	testkit.Equal(t, s.MCP["a"].Args, []string{"a\nb", "\r\n"})
+}
+
 func TestMistakesNameTheLineAndTheFix(t *testing.T) {
 	for text, want := range map[string]string{
 		"\nmodell = 'm'":                       ":2: unknown setting modell; did you mean model?",

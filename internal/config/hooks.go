@@ -72,7 +72,7 @@ func (f *flattener) listedTable(header entry) (entry, error) {
 	}
 	event := fold(header.path[1])
 	f.hooks[event]++
-	header.table, header.path = true, append(header.path, strconv.Itoa(f.hooks[event]))
+	header.path = append(header.path, strconv.Itoa(f.hooks[event]))
 	return header, nil
 }
 

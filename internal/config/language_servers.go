@@ -1,7 +1,6 @@
 package config
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -25,27 +24,17 @@ func addGlob(globs *[]string, glob string) error {
 	return add(globs, glob)
 }
 
-// resolveLanguageServers takes each server whole from its strongest file.
 func (s *Settings) resolveLanguageServers() error {
 	s.LSP = map[string]LanguageServer{}
-	seen := map[string]bool{}
-	for _, l := range s.layers {
-		names, tables := l.tables("lsp")
-		for _, name := range slices.DeleteFunc(names, func(name string) bool { return seen[name] }) {
-			seen[name] = true
-			server := LanguageServer{Source: tables[name][0].where}
-			var err error
-			for _, e := range tables[name] {
-				err = cmp.Or(err, s.apply(e, target{language: &server}))
-			}
-			switch {
-			case err != nil:
-				s.Notices = append(s.Notices, fmt.Sprintf("Language server %q was left out: %v", name, err))
-			case server.Command == "":
-				return fmt.Errorf(`%s: language server %q needs a command, as in command = "gopls"`, server.Source, name)
-			default:
-				s.LSP[name] = server
-			}
+	for _, t := range s.strongestTables("lsp") {
+		server := LanguageServer{Source: t.where()}
+		switch err := s.applyAll(t.entries, target{language: &server}); {
+		case err != nil:
+			s.Notices = append(s.Notices, fmt.Sprintf("Language server %q was left out: %v", t.name, err))
+		case server.Command == "":
+			return fmt.Errorf(`%s: language server %q needs a command, as in command = "gopls"`, t.where(), t.name)
+		default:
+			s.LSP[t.name] = server
 		}
 	}
 	return nil

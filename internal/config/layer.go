@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -34,14 +35,18 @@ type entry struct {
 	list    bool
 	table   bool // it opens a table, and has no values
 	setting *setting
+	span    // zero for one within { }, which shares its line
 }
 
 // A value is a piece of text and its place.
 type value struct {
 	text, where string
 	literal     bool // ${VAR} in it is not expanded
-	start, end  int  // its bytes in a TOML file
+	span
 }
+
+// A span is where something stands in a TOML file, in bytes.
+type span struct{ start, end int }
 
 func (e entry) text() string { return strings.TrimSpace(e.values[0].text) }
 
@@ -79,4 +84,36 @@ func (l layer) tables(section string) (names []string, entries map[string][]entr
 		entries[e.path[1]] = append(entries[e.path[1]], e)
 	}
 	return names, entries
+}
+
+// strongestTables returns each [section.NAME] whole from the strongest layer that has it,
+// so that one file's header never goes to another's URL.
+func (s *Settings) strongestTables(section string) (found []table) {
+	seen := map[string]bool{}
+	for _, l := range s.layers {
+		names, entries := l.tables(section)
+		for _, name := range names {
+			if !seen[name] {
+				seen[name] = true
+				found = append(found, table{name, l.file, entries[name]})
+			}
+		}
+	}
+	return found
+}
+
+// A table is the entries of one [section.NAME] in one file.
+type table struct {
+	name, file string
+	entries    []entry
+}
+
+func (t table) where() string { return t.entries[0].where }
+
+// applyAll applies the entries, and returns the first fault.
+func (s *Settings) applyAll(entries []entry, to target) (err error) {
+	for _, e := range entries {
+		err = cmp.Or(err, s.apply(e, to))
+	}
+	return err
 }

@@ -61,6 +61,7 @@ func TestRemoveServer(t *testing.T) {
 	for before, after := range map[string]string{
 		"[MCP.a]\ncommand = 'a'\nargs = [\n 'x',\n]\n[mcp.a.env]\nA = '1'\n\n# b's\n[mcp.b]\nurl = 'u'": "\n# b's\n[mcp.b]\nurl = 'u'",
 		"[mcp]\n  a = { url = 'u' }\n  ab.url = 'u' # stays\n":                                          "[mcp]\n  ab.url = 'u' # stays\n",
+		"[mcp.a]\nurl = 'u'\n[[hooks.Stop]]\ncommand = 'test'\n":                                        "[[hooks.Stop]]\ncommand = 'test'\n",
 		"# top\nmcp.a.url = '''\nu'''":                                                                  "# top\n",
 	} {
 		w := newWorld(t, sources{user: before})

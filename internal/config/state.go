@@ -67,7 +67,7 @@ func (f listFile) read(dir string) (items []value, err error) {
 		return nil, err
 	}
 	first := l.entries[0]
-	if first.name() != "version" || len(first.values) != 1 {
+	if first.name() != "version" || len(first.values) != 1 || first.text() == "" {
 		return nil, fmt.Errorf("%s: the file must start with its version; mend or delete it", first.where)
 	}
 	if first.text() != strconv.Itoa(stateVersion) {

@@ -8,6 +8,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/pelletier/go-toml/v2/unstable"
+
+	"rein/internal/safetext"
 )
 
 // parseSettings reads a config.toml and checks every name and value in it.
@@ -27,26 +29,17 @@ func parseTOML(name string, text []byte) (layer, error) {
 	f := flattener{lineCounter: lineCounter{file: name, text: text}, hooks: map[string]int{}}
 	var table []string
 	for parser.NextExpression() {
-		node := parser.Expression()
-		switch node.Kind {
-		case unstable.KeyValue:
-			if err := f.keyValue(table, node); err != nil {
-				return layer{}, err
-			}
-		case unstable.Table:
-			header := f.key(nil, node)
-			if isHookTable(header.path) {
-				return layer{}, notAHookTable(header)
-			}
-			header.table, table = true, header.path
-			f.entries = append(f.entries, header)
-		default:
-			header, err := f.listedTable(f.key(nil, node))
-			if err != nil {
-				return layer{}, err
-			}
-			table, f.entries = header.path, append(f.entries, header)
+		var err error
+		node, first := parser.Expression(), len(f.entries)
+		if node.Kind == unstable.KeyValue {
+			err = f.keyValue(table, node)
+		} else {
+			table, err = f.header(node)
 		}
+		if err != nil {
+			return layer{}, err
+		}
+		f.entries[first].span = spanOf(node)
 	}
 	if fault, ok := errors.AsType[*unstable.ParserError](parser.Error()); ok {
 		offset := len(text)
@@ -86,6 +79,26 @@ func (f *flattener) key(table []string, node *unstable.Node) entry {
 	return e
 }
 
+// header adds the entry of a [table] or a [[table]], and returns its path.
+func (f *flattener) header(node *unstable.Node) (path []string, err error) {
+	e := f.key(nil, node)
+	if e.table = true; node.Kind == unstable.ArrayTable {
+		e, err = f.listedTable(e)
+	} else if isHookTable(e.path) {
+		err = notAHookTable(e)
+	}
+	f.entries = append(f.entries, e)
+	return e.path, err
+}
+
+// spanOf gives for a header only the first part of its name, since the parser keeps no more.
+func spanOf(node *unstable.Node) span {
+	if node.Kind == unstable.Table || node.Kind == unstable.ArrayTable {
+		node = node.Child()
+	}
+	return span{int(node.Raw.Offset), int(node.Raw.Offset + node.Raw.Length)}
+}
+
 func (f *flattener) keyValue(table []string, node *unstable.Node) error {
 	e := f.key(table, node)
 	if len(e.path) > maxDepth {
@@ -115,8 +128,11 @@ func (f *flattener) keyValue(table []string, node *unstable.Node) error {
 		if item.Kind == unstable.Array || item.Kind == unstable.InlineTable {
 			return fmt.Errorf("%s: %s may list only text in quotes", e.where, e.name())
 		}
-		start := int(item.Raw.Offset)
-		e.values = append(e.values, value{text: string(item.Data), where: f.at(start), start: start, end: start + int(item.Raw.Length)})
+		v := value{text: string(item.Data), where: f.at(int(item.Raw.Offset)), span: spanOf(item)}
+		if slices.Contains(f.text[v.start:v.end], '\r') { // a script of several lines would not run with CRLF
+			v.text = safetext.Newlines(v.text)
+		}
+		e.values = append(e.values, v)
 	}
 	f.entries = append(f.entries, e)
 	return nil
