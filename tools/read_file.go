@@ -73,6 +73,8 @@ func (f fileTools) read(ctx context.Context, target fileTarget, args readFileArg
 	out.noteForeign(doc)
 	if doc.IsNotebook() {
 		out.note("%s", notebook.Help)
+	} else if doc.BrokenNotebook != nil {
+		out.note("This notebook is shown as plain text, because %v.", doc.BrokenNotebook)
 	}
 	total := strings.Count(doc.Text, "\n")
 	if doc.Text != "" && !strings.HasSuffix(doc.Text, "\n") {

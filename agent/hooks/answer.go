@@ -12,6 +12,8 @@ import (
 	"rein/internal/safetext"
 	"rein/internal/secret"
 	"rein/internal/shell"
+	"rein/internal/textfile"
+	"rein/internal/words"
 )
 
 const (
@@ -59,10 +61,15 @@ type reply struct {
 	} `json:"hookSpecificOutput"`
 }
 
-func (r reply) decided(words ...string) bool {
-	return slices.ContainsFunc([]string{r.Decision, r.Permission, r.Specific.Decision}, func(given string) bool {
-		return slices.Contains(words, strings.ToLower(given))
-	})
+var knownDecisions = []string{"allow", "approve", "ask", "block", "deny"}
+
+// decisions returns those that the reply gives, in lower case.
+func (r reply) decisions() []string {
+	return strings.Fields(strings.ToLower(r.Decision + " " + r.Permission + " " + r.Specific.Decision))
+}
+
+func (r reply) decided(decisions ...string) bool {
+	return slices.ContainsFunc(r.decisions(), func(given string) bool { return slices.Contains(decisions, given) })
 }
 
 func (r reply) halts() bool { return r.Continue != nil && !*r.Continue }
@@ -84,14 +91,23 @@ func (a answer) says(did, text string, size int) string {
 	return fmt.Sprintf("The %s %s: %s", a.name, did, safetext.Ends(text, size))
 }
 
+// plain returns a hook's output as UTF-8, with no byte order mark and with plain line ends.
+func plain(output string) string {
+	if text, ok := (textfile.Codec{}).Text([]byte(output)); ok {
+		output = text
+	}
+	return strings.TrimSpace(safetext.Newlines(output))
+}
+
 func (a answer) read(ended shell.Answer) {
+	stdout, stderr := plain(ended.Stdout), plain(ended.Stderr)
 	switch ended.Status {
 	case 0:
-		a.readOutput(strings.TrimSpace(strings.TrimPrefix(ended.Stdout, "\ufeff")))
+		a.readOutput(stdout)
 	case blockingStatus:
-		a.block(cmp.Or(strings.TrimSpace(ended.Stderr), ended.Stdout))
+		a.block(cmp.Or(stderr, stdout))
 	default:
-		a.fail(fmt.Sprintf("failed with status %d", ended.Status), cmp.Or(ended.Stderr, ended.Stdout))
+		a.fail(fmt.Sprintf("failed with status %d", ended.Status), cmp.Or(stderr, stdout))
 	}
 }
 
@@ -125,9 +141,12 @@ func (a answer) obey(r reply) {
 		return
 	}
 	reason := cmp.Or(r.Specific.Reason, r.PermissionReason, r.Reason)
+	isUnknown := func(given string) bool { return !slices.Contains(knownDecisions, given) }
 	switch {
 	case r.decided("block", "deny"):
 		a.block(reason)
+	case slices.ContainsFunc(r.decisions(), isUnknown):
+		a.missing("gave a decision that is not " + words.Either(knownDecisions))
 	case a.Event != config.PreToolUse:
 	case a.rewrites(r.Specific.Input): // what runs is always what the model sent and the user saw
 		a.block("send it again with this input, if that still does what you need: " + string(r.Specific.Input))

@@ -90,10 +90,10 @@ func Unmatched(hooks []config.Hook, known func() tools.Registry) (warnings []str
 
 // encode returns the line that a hook reads, with its secrets masked.
 func (in Input) encode(secrets *secret.Keeper) []byte {
-	plain, _ := json.Marshal(in) // it holds only text, and what was JSON before
+	unmasked, _ := json.Marshal(in) // it holds only text, and what was JSON before
 	var line bytes.Buffer
 	encoder := json.NewEncoder(&line)
 	encoder.SetEscapeHTML(false) // a script that greps for && finds it
-	_ = encoder.Encode(secret.MaskJSON(parseObject(plain), secrets.Mask))
+	_ = encoder.Encode(secret.MaskJSON(parseObject(unmasked), secrets.Mask))
 	return line.Bytes()
 }

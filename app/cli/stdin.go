@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"rein/agent"
+	"rein/internal/safetext"
 	"rein/internal/textfile"
 )
 
@@ -43,5 +44,5 @@ func pipedInput(ctx context.Context, codec textfile.Codec) (string, error) {
 	if !ok {
 		return "", usageError(errors.New("the piped input is not text"))
 	}
-	return strings.ToValidUTF8(text, "\ufffd"), nil
+	return strings.ToValidUTF8(safetext.Newlines(text), "\ufffd"), nil
 }

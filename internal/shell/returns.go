@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"cmp"
 	"strings"
+
+	"rein/internal/safetext"
 )
 
 // This file holds all that rein does with carriage returns in a command's output.
@@ -57,8 +59,7 @@ func ReturnsAsNewlines(text string) string {
 func LastStates(output string) []string {
 	lines := strings.Split(strings.TrimRight(output, "\r\n"), "\n")
 	for i, line := range lines {
-		line = strings.TrimRight(line, "\r")
-		lines[i] = line[strings.LastIndexByte(line, '\r')+1:]
+		lines[i] = safetext.LastState(line)
 	}
 	return lines
 }

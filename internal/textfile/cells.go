@@ -17,8 +17,9 @@ func (c Codec) DecodeFile(name string, data []byte) (Document, error) {
 	if doc.Text == "" {
 		doc, _ = c.Decode([]byte(notebook.Empty))
 	}
-	if parsed, err := notebook.Parse(doc.Text); err == nil {
-		return Document{Text: parsed.Text(), cells: &cells{parsed, doc}}, nil
+	parsed, fault := notebook.Parse(doc.Text)
+	if doc.BrokenNotebook = fault; fault == nil {
+		doc = Document{Text: parsed.Text(), cells: &cells{parsed, doc}}
 	}
 	return doc, nil
 }

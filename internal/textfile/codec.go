@@ -47,6 +47,8 @@ type Document struct {
 	Text string
 	// Foreign says that the file is not Unicode, and that no legacy encoding is set.
 	Foreign bool
+	// BrokenNotebook says why a notebook is read as plain text.
+	BrokenNotebook error
 
 	mark, body []byte
 	charset    charset

@@ -11,7 +11,9 @@ import (
 	"rein/tools/patch"
 )
 
-func asWindowsSavesIt(text string) string { return textfile.BOM + strings.ReplaceAll(text, "\n", "\r\n") }
+func asWindowsSavesIt(text string) string {
+	return textfile.BOM + strings.ReplaceAll(text, "\n", "\r\n")
+}
 
 func update(before, after string) string {
 	return "*** Begin Patch\n*** Update File: a\n" + diff.Unified(before, after) + "*** End Patch\n"

@@ -42,7 +42,7 @@ type cell struct {
 // Parse reads whatever has cells with a type and a source, even if Jupyter would miss something else.
 func Parse(file string) (*Notebook, error) {
 	n := &Notebook{file: file}
-	if err := json.Unmarshal([]byte(file), &struct{}{}); err != nil {
+	if err := checkSyntax(file); err != nil {
 		return nil, fmt.Errorf("it is no JSON object: %w", err)
 	}
 	n.top = open(value{text: file})
@@ -69,6 +69,15 @@ func Parse(file string) (*Notebook, error) {
 		n.cells = append(n.cells, c)
 	}
 	return n, nil
+}
+
+// checkSyntax allows NaN and Infinity, which JSON lacks, since Python writes them into outputs.
+func checkSyntax(file string) error {
+	err := json.Unmarshal([]byte(file), &struct{}{})
+	if err != nil {
+		err = json.Unmarshal([]byte(strings.NewReplacer("NaN", "0", "Infinity", "0").Replace(file)), &struct{}{})
+	}
+	return err
 }
 
 // Text returns the cells, with short outputs.

@@ -46,8 +46,7 @@ func showOutputs(outputs value) string {
 // linesOf leaves out colours, and all but the last state of a progress bar.
 func linesOf(output string) (lines []string) {
 	for line := range strings.Lines(output) {
-		line = strings.TrimRight(line, "\r\n")
-		lines = append(lines, safetext.Clean(line[strings.LastIndexByte(line, '\r')+1:]))
+		lines = append(lines, safetext.Clean(safetext.LastState(line)))
 	}
 	return lines
 }
