@@ -255,6 +255,7 @@ func (r *trial) review(ctx context.Context) (kept []change.File, err error) {
 	}
 	action, options := r.action, r.agent.options
 	action.Changed, action.Rehearsed, action.Files = r.outcome, r.describe(), r.outcome.Review(options.Codec, options.Secrets)
+	action.Rehearsed.GitFiles = r.outcome.GitFiles(options.Codec, options.Secrets)
 	verdict := r.judge(ctx, action)
 	if verdict.Effect != approval.Allow {
 		r.announce(action, verdict)

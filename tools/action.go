@@ -70,9 +70,10 @@ type Subject struct {
 type Rehearsed struct {
 	Output      string // its end, masked
 	Status      int
-	Git         string   // what it changed in git's own state, in words; then it lands whole or not at all
-	BuildOutput []string // folders that land with it, unless something is dropped
-	Wall        string   // what stood in its way; then there are no Files, and the question is whether to run it for real
+	Git         string        // what it changed in git's own state, in words; then it lands whole or not at all
+	GitFiles    []change.File // what goes into the index or into new commits
+	BuildOutput []string      // folders that land with it, unless something is dropped
+	Wall        string        // what stood in its way; then there are no Files, and the question is whether to run it for real
 }
 
 // GitInShort is Git without its indented lines, which hold the body of a commit's message and its files.

@@ -47,6 +47,9 @@ func (m *model) anywhere(action keys.Action) tea.Cmd {
 	case keys.Copy:
 		return pickCopy(m.env, "")
 	case keys.OpenChange:
+		if m.question != nil && m.question.feedsGit() {
+			return m.question.openGitFiles()
+		}
 		return openChange(m.env, m.timeline.LastChanged)
 	case keys.Suspend:
 		return tea.Suspend

@@ -219,6 +219,9 @@ func (q *question) edgeHints(inSteps bool) []string {
 	} else if q.whole() {
 		hints[0] += q.Theme.Muted.Render(" all of it")
 	}
+	if q.feedsGit() {
+		hints = slices.Insert(hints, 2, q.Hint(keys.Anywhere.Key(keys.OpenChange), "diff"))
+	}
 	if len(q.rules) > 0 && !q.forConversation {
 		hints[0] += q.Theme.Muted.Render(" and save " + words.Count(len(q.rules), "rule"))
 	}

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	tea "charm.land/bubbletea/v2"
+
 	"rein/internal/change"
 	"rein/internal/safetext"
 	"rein/internal/words"
@@ -25,6 +27,19 @@ func lands(subject tools.Subject) bool {
 // onlyGit reports whether git's state is all that there is to review, as for a commit. What it says is then the proposal.
 func onlyGit(subject tools.Subject) bool {
 	return lands(subject) && subject.Rehearsed.Git != "" && len(subject.Files) == 0
+}
+
+// feedsGit reports whether the command puts files into git's index or a commit.
+func (q *question) feedsGit() bool { return lands(q.Subject) && len(q.Rehearsed.GitFiles) > 0 }
+
+// openGitFiles shows the diff of those files on a page.
+func (q *question) openGitFiles() tea.Cmd {
+	if q.focus.top() != nil {
+		return nil
+	}
+	page := newPager(q.env, "What goes into git", func() []part { return nil })
+	page.showChanges(review.NamedFiles(q.Theme, q.Rehearsed.GitFiles))
+	return q.focus.open(page)
 }
 
 // rehearsedFiles returns a command's changes. If git's are too many for the rows above, they come first, and scroll like a file.

@@ -76,3 +76,23 @@ func TestAWideChatShowsCommits(t *testing.T) {
 	d.Close()
 	f.sit(160, 40, "-c").WaitFor(commit)
 }
+
+func TestStagingShowsItsDiffAndOneRuleEndsEachQuestion(t *testing.T) {
+	f := sealedFixture(t, "git add new.txt", "git add -A", "git checkout -b one", "git checkout -b two")
+	f.write("new.txt", "a new line\n")
+	f.write("a.txt", "two\n")
+	d := f.sit(80, 24, "go")
+	d.WaitFor("new.txt · new to git", "Left unstaged: a.txt", "ctrl+o diff")
+	d.Press("ctrl+o")
+	d.WaitFor("What goes into git", "a new line")
+	d.Press("esc")
+	for _, stop := range [][2]string{{"new to git", "run(git add *)"}, {"comes along: a.txt, new.txt", "run(git checkout -b *)"}} {
+		d.WaitFor(stop[0], "y accept")
+		d.Press("a")
+		d.WaitFor("› " + stop[1])
+		d.Press("enter")
+		d.answer("y", "Always allow "+stop[1], "save 1 rule")
+	}
+	d.waitIdle("All done.")
+	testkit.Equal(t, f.bash("git status -sb"), "## two\nM  a.txt\nA  new.txt\n")
+}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"os/exec"
 	"path"
 	"path/filepath"
 	"slices"
@@ -12,6 +13,7 @@ import (
 	"strings"
 	"time"
 
+	"rein/internal/change"
 	"rein/internal/repo"
 	"rein/internal/textfile"
 	"rein/internal/words"
@@ -24,8 +26,11 @@ const (
 	gitPatience = 5 * time.Second
 )
 
-// describeGit says what changed in each git folder, a line for each thing.
-func describeGit(ctx context.Context, workspace string, changed []*pair) string {
+// How the lines start that other lines depend on.
+const switchesStart, commitsStart, stagesStart = "Switches ", "Commits ", "Changes what is staged"
+
+// describeGit says what changed in each git folder, a line for each thing, and returns the files that go into git.
+func describeGit(ctx context.Context, workspace string, changed []*pair) (text string, files []change.File) {
 	ctx, cancel := context.WithTimeout(ctx, gitPatience)
 	defer cancel()
 	byFolder := map[string][]*pair{}
@@ -40,25 +45,33 @@ func describeGit(ctx context.Context, workspace string, changed []*pair) string 
 		first := byFolder[folder][0]
 		g := gitFolder{ctx: ctx, rel: folder, real: filepath.Join(workspace, folder), changed: byFolder[folder], own: find(changed, folder)}
 		g.upper = strings.TrimSuffix(first.upper, strings.TrimPrefix(first.Path, folder))
-		for _, line := range g.describe(lines) {
+		g.files = &files
+		if root := repo.Root(workspace); root != "" && repo.GitDir(root) == g.real {
+			g.root = root
+		}
+		own := g.describe(lines)
+		for _, line := range own {
 			if !isOutside(folder) && folder != ".git" && !g.isWorktree() || strings.Contains(folder, "/modules/") {
 				line = fmt.Sprintf("In %s: %s", folder, line)
 			}
 			lines = append(lines, line)
 		}
+		lines = append(lines, g.describeWork(own, changed)...)
 	}
 	if len(lines) == 0 && len(byFolder) > 0 {
-		return "Changes git's own files"
+		return "Changes git's own files", nil
 	}
-	return strings.Join(lines, "\n")
+	return strings.Join(lines, "\n"), files
 }
 
 // gitFolder is the folder of one repository, submodule or worktree.
 type gitFolder struct {
 	ctx              context.Context
 	rel, real, upper string
-	changed          []*pair // sorted by path
-	own              *pair   // the folder itself, if it changes
+	changed          []*pair        // sorted by path
+	own              *pair          // the folder itself, if it changes
+	root             string         // of its working files, if the workspace is among them
+	files            *[]change.File // that have been listed
 }
 
 func (g gitFolder) isWorktree() bool { return path.Base(path.Dir(g.rel)) == "worktrees" }
@@ -76,6 +89,7 @@ func (g gitFolder) describe(earlier []string) (lines []string) {
 		return []string{"Deletes the git repository, with all its history"}
 	}
 	lines = g.describeRefs()
+	refsMove := len(lines) > 0
 	var settings []string
 	said := map[string]bool{}
 	for _, p := range g.changed {
@@ -85,7 +99,7 @@ func (g gitFolder) describe(earlier []string) (lines []string) {
 		case kind == repo.Setting:
 			settings = append(settings, name)
 		case kind == repo.Index && !slices.ContainsFunc(slices.Concat(earlier, lines), isCommitLine):
-			line = g.describeIndex(p)
+			line = g.describeIndex(p, refsMove)
 		case kind == repo.Object:
 			line = "Packs or deletes stored objects"
 		case strings.HasPrefix(name, "reftable/"):
@@ -117,7 +131,7 @@ var underWay = map[string]string{
 	"rebase-merge/head-name": "a rebase", "rebase-apply/next": "a rebase",
 }
 
-func isCommitLine(line string) bool { return strings.HasPrefix(line, "Commits ") }
+func isCommitLine(line string) bool { return strings.HasPrefix(line, commitsStart) }
 
 // read returns one of the folder's files as it is, and as it will be.
 func (g gitFolder) read(name string) (before, after string) {
@@ -182,14 +196,18 @@ func (g gitFolder) describeRef(name, before, after string) (lines []string) {
 	case after == "":
 		return []string{"Deletes " + called}
 	case isSymbolic && name == "HEAD":
-		return []string{"Switches to " + strings.TrimPrefix(target, "refs/heads/")}
+		from, onBranch := strings.CutPrefix(before, "ref: refs/heads/")
+		if !onBranch {
+			from = fmt.Sprintf("%.7s", before)
+		}
+		return []string{switchesStart + "from " + from + " to " + strings.TrimPrefix(target, "refs/heads/")}
 	case !isObjectName(after):
 		return []string{"Changes " + called}
 	}
 	commits := g.describeCommits(after, short)
 	switch {
 	case before == "":
-		lines = []string{"Creates " + called}
+		lines = []string{"Creates " + called + g.describeStart(after)}
 	case !isObjectName(before):
 		lines = []string{fmt.Sprintf("Detaches %s at %.7s", called, after)}
 	default:
@@ -203,6 +221,22 @@ func (g gitFolder) describeRef(name, before, after string) (lines []string) {
 	return append(lines, commits...)
 }
 
+// describeStart says on which commit a new branch or tag builds, and which branches are there.
+func (g gitFolder) describeStart(tip string) string {
+	start := tip
+	if made := g.ask(nil, "rev-list", "--boundary", tip, "--not", "--all"); made != "" {
+		_, start, _ = strings.Cut(made, "-") // the first commit that is not new
+	}
+	if start, _, _ = strings.Cut(start, "\n"); !isObjectName(start) {
+		return ""
+	}
+	text := fmt.Sprintf(" at %.7s", start)
+	if names := nonEmptyLines(g.ask(nil, "for-each-ref", "--format=%(refname:short)", "--points-at="+start, "refs/heads", "refs/remotes")); len(names) > 0 {
+		text += ", the tip of " + words.Some(names, 3)
+	}
+	return text + "\n  " + strings.TrimSpace(g.ask(nil, "log", "--no-show-signature", "-1", "--format=%s (%an, %ar)", start))
+}
+
 // isObjectName also keeps what a command wrote in a ref from being taken for an option of git's.
 func isObjectName(text string) bool {
 	return len(text) >= 40 && strings.Trim(text, "0123456789abcdef") == ""
@@ -210,19 +244,19 @@ func isObjectName(text string) bool {
 
 // describeCommits gives the new commits up to one, oldest first, each with its message and its files.
 func (g gitFolder) describeCommits(last, branch string) (lines []string) {
-	log := g.ask(nil, "log", "--no-show-signature", "--no-renames", "--root", "--name-only", "--format=%x00%B%x00",
+	log := g.ask(nil, "log", "--no-show-signature", "--no-renames", "--root", "--raw", "--no-abbrev", "--format=%x00%B%x00",
 		"--max-count="+strconv.Itoa(maxCommitsNamed+1), last, "--not", "--all")
 	for commit := range slices.Chunk(strings.Split(log, "\x00")[1:], 2) {
 		if len(lines) == maxCommitsNamed {
 			lines = append(lines, "Commits more to "+branch+" before these:")
 			break
 		}
-		message, files := nonEmptyLines(commit[0]), nonEmptyLines(commit[len(commit)-1])
+		message, files := nonEmptyLines(commit[0]), rawChanges(commit[len(commit)-1])
 		if len(message) > maxMessageLines {
 			message = append(message[:maxMessageLines], "…")
 		}
 		if len(files) > 0 {
-			message = append(message, "Files: "+words.Some(files, maxFilesNamed))
+			message = append(message, g.listFiles(files)...)
 		}
 		lines = append(lines, fmt.Sprintf("Commits %s to %s: %s", words.Count(len(files), "file"), branch, strings.Join(message, "\n  ")))
 	}
@@ -234,34 +268,59 @@ func nonEmptyLines(text string) []string {
 	return strings.FieldsFunc(text, func(r rune) bool { return r == '\n' })
 }
 
-func (g gitFolder) describeIndex(p *pair) string {
-	entries := map[string]int{} // "MODE OBJECT STAGE\tNAME"; 0 if both have it
-	for count, index := range map[int]string{1: p.real, -1: p.upper} {
+// describeIndex lists the files only if no ref moves. Otherwise most of them just follow it, as after a switch of branch.
+func (g gitFolder) describeIndex(p *pair, refsMove bool) string {
+	read := func(index string) map[string]change.Version {
+		versions := map[string]change.Version{}
 		for _, entry := range nonEmptyLines(g.ask([]string{"GIT_INDEX_FILE=" + index}, "ls-files", "--stage")) {
-			entries[entry] += count
+			head, name, _ := strings.Cut(entry, "\t")
+			if f := strings.Fields(head); len(f) == 3 && (f[2] != "3" || !versions[name].Exists()) { // of a conflict, our side
+				versions[name] = storedVersion(f[0], f[1])
+			}
+		}
+		return versions
+	}
+	before, after := read(p.real), read(p.upper)
+	names := slices.AppendSeq(slices.Collect(maps.Keys(before)), maps.Keys(after))
+	slices.Sort(names)
+	var changes []change.Change
+	for _, name := range slices.Compact(names) {
+		if before[name] != after[name] {
+			changes = append(changes, change.Change{Path: name, Before: before[name], After: after[name]})
 		}
 	}
-	names := map[string]bool{}
-	for entry, count := range entries {
-		if _, name, _ := strings.Cut(entry, "\t"); count != 0 {
-			names[name] = true
-		}
+	switch {
+	case len(changes) == 0:
+		return stagesStart
+	case refsMove:
+		return stagesStart + " for " + words.Some(change.FilePaths(changes), maxFilesNamed)
 	}
-	if len(names) == 0 {
-		return "Changes what is staged"
-	}
-	return "Changes what is staged for " + words.Some(slices.Sorted(maps.Keys(names)), maxFilesNamed)
+	return stagesStart + " for " + words.Count(len(changes), "file") + "\n  " + strings.Join(g.listFiles(changes), "\n  ")
 }
 
 // ask runs git on the real folder, so with the user's settings and never the command's, and lends it the new objects.
 // A git that fails says nothing.
 func (g gitFolder) ask(env []string, args ...string) string {
+	git := g.command(args)
+	git.Env = append(git.Env, env...)
+	out, _ := git.Output()
+	return string(out)
+}
+
+// askAbout is ask for a command that reads the names of objects.
+func (g gitFolder) askAbout(objects []string, args ...string) string {
+	git := g.command(args)
+	git.Stdin = strings.NewReader(strings.Join(objects, "\n"))
+	out, _ := git.Output()
+	return string(out)
+}
+
+func (g gitFolder) command(args []string) *exec.Cmd {
 	objects := filepath.Join(g.upper, "objects")
 	if g.isWorktree() {
 		objects = filepath.Join(g.upper, "..", "..", "objects")
 	}
 	git := repo.Command(g.ctx, g.real, append([]string{"--git-dir=.", "-c", "core.quotePath=false"}, args...)...)
-	git.Env = append(append(git.Env, env...), "GIT_ALTERNATE_OBJECT_DIRECTORIES="+strconv.Quote(objects))
-	out, _ := git.Output()
-	return string(out)
+	git.Env = append(git.Env, "GIT_ALTERNATE_OBJECT_DIRECTORIES="+strconv.Quote(objects))
+	return git
 }

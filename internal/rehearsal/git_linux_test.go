@@ -7,18 +7,20 @@ import (
 	"testing"
 
 	"rein/internal/change"
+	"rein/internal/secret"
 	"rein/internal/testkit"
+	"rein/internal/textfile"
 )
 
 const history = project + committed + "; git branch old; echo 2 >>src/a; git commit -qam second; git pack-refs --all; echo 3 >>src/a"
 
 func TestGitInWordsAndItsUndo(t *testing.T) {
 	for script, want := range map[string]string{
-		"git add -A":                      "Changes what is staged for src/a",
-		"git commit -qam Fix -m Why":      "Commits 1 file to main: Fix\n  Why\n  Files: src/a",
-		"git commit -qa --amend -m 二":     "Moves the branch main from # to #, which takes 1 commit off it\nCommits 1 file to main: 二\n  Files: src/a",
-		"git checkout -qb a/b":            "Switches to a/b\nCreates the branch a/b",
-		"git branch -qD old; git tag v1":  "Deletes the branch old\nCreates the tag v1",
+		"git add -A":                      "Changes what is staged for 1 file\n     +1 −0    src/a",
+		"git commit -qam Fix -m Why":      "Commits 1 file to main: Fix\n  Why\n     +1 −0    src/a",
+		"git commit -qa --amend -m 二":     "Moves the branch main from # to #, which takes 1 commit off it\nCommits 1 file to main: 二\n     +2 −0    src/a",
+		"git checkout -qb a/b":            "Switches from main to a/b\nCreates the branch a/b at #, the tip of main\n  second (#)\n  Uncommitted work comes along: src/a",
+		"git branch -qD old; git tag v1":  "Deletes the branch old\nCreates the tag v1 at #, the tip of main\n  second (#)",
 		"git stash -q":                    "Adds to the stash",
 		"git checkout -q --detach":        "Detaches HEAD at #",
 		"git config a.b c; >.git/hooks/x": "Changes git's settings or hooks: config, hooks/x",
@@ -30,12 +32,25 @@ func TestGitInWordsAndItsUndo(t *testing.T) {
 		t.Run(script, func(t *testing.T) {
 			s := newSite(t, history)
 			r := s.rehearse(script)
-			testkit.Equal(t, regexp.MustCompile("[0-9a-f]{7}").ReplaceAllString(r.Git, "#"), want)
+			testkit.Equal(t, regexp.MustCompile(`[0-9a-f]{7}|[^(]*, \d+ seconds? ago`).ReplaceAllString(r.Git, "#"), want)
 			r.roundTrip()
 			s.undo()
 			s.prints("git fsck --no-dangling --no-progress; git status -s", "M src/a")
 		})
 	}
+}
+
+func TestWhatGoesIntoGitIsListedAndWhatStaysOut(t *testing.T) {
+	const token = "ghp_" + "a1B2c3D4e5F6g7H8i9J0k1L2m3N4o5P6q7R8"
+	s := newSite(t, history+"; echo "+token+" >'新 file'; printf 'a\\0b' >image; echo note >notes")
+	r := s.rehearse("git add '新 file' image src/a; git rm -q --cached src/deep/b")
+	testkit.Contains(t, r.Git, "for 4 files", "+1 −0    新 file · new to git", "image (3 bytes, not shown) · new to git",
+		"src/deep/b · removed from git", "Left unstaged: notes")
+	files := r.GitFiles(textfile.Codec{}, nil)
+	testkit.Equal(t, files[len(files)-1].New, secret.Masked+"\n")
+
+	testkit.Contains(t, s.rehearse("git add notes; git commit -qm x").Git, "notes · new to git", "Left uncommitted: src/a, image, 新 file")
+	testkit.Contains(t, s.rehearse("git checkout -qf -b side old").Git, "the tip of old\n  first", "Changes files with uncommitted work: src/a")
 }
 
 func TestHooksAreShownAndJudged(t *testing.T) {

@@ -40,9 +40,10 @@ type Outcome struct {
 	Walls       []seal.Wall     // the copy's, and those that reading it has found
 
 	started   time.Time
-	changed   []*pair // sorted by path
-	same      []*pair // the files in the copy that hold what the real ones do
-	touched   []*pair // those of them that have another time
+	changed   []*pair       // sorted by path
+	same      []*pair       // the files in the copy that hold what the real ones do
+	touched   []*pair       // those of them that have another time
+	gitFiles  []change.File // as git stores them: neither decoded nor masked
 	closed    closedPaths
 	overtaken []string // folders of build output that another build has changed since, and which do not land
 
@@ -70,7 +71,7 @@ func Read(ctx context.Context, copied *seal.Copy, workspace string) (*Outcome, e
 
 	o := &Outcome{Walls: slices.Concat(copied.Walls, w.walls), started: copied.Started, closed: w.closed}
 	o.sortOut(w.pairs)
-	o.Git = describeGit(ctx, workspace, o.changed)
+	o.Git, o.gitFiles = describeGit(ctx, workspace, o.changed)
 	o.TooLarge = checkpoint.TooLarge(changesOf(o.changed))
 	return o, nil
 }
