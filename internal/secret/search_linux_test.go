@@ -9,11 +9,17 @@ import (
 	"pgregory.net/rapid"
 
 	"rein/internal/testkit"
+	"rein/internal/watch"
 )
 
 // However far down it lies and however it got there, a secret file is learnt by the very next refresh.
 func TestANewSecretFileIsLearntAtOnceAnywhere(t *testing.T) {
 	w := newWorld(t, nil)
+	var probe watch.Watcher
+	defer probe.Close()
+	if !probe.Add(w.Workspace, ".") {
+		t.Skip("the folder for temporary files cannot be watched")
+	}
 	for i := range 600 { // more than a step walks
 		testkit.Must(t, os.Mkdir(w.path(fmt.Sprint("a", i)), 0o755))
 	}

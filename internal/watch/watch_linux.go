@@ -136,7 +136,8 @@ func (q *queue) leave(w *Watcher) {
 
 // read hands what the kernel has queued to the watchers.
 func (q *queue) read() {
-	if n, err := unix.Poll([]unix.PollFd{{Fd: int32(q.mounts), Events: unix.POLLPRI}}, 0); n > 0 || err != nil {
+	// A signal makes poll fail only if it has found nothing.
+	if changed, _ := unix.Poll([]unix.PollFd{{Fd: int32(q.mounts), Events: unix.POLLPRI}}, 0); changed > 0 {
 		q.deliver(0, unix.IN_Q_OVERFLOW, "")
 	}
 	for {

@@ -5,12 +5,23 @@ package checkpoint
 import (
 	"io/fs"
 	"os"
+	"syscall"
 	"time"
 
 	"golang.org/x/sys/unix"
 
 	"rein/internal/watch"
 )
+
+// openFlags keep a file that has just become a link or a FIFO from misleading or blocking whoever opens it.
+// They also spare package os four system calls a file. Alone, they open for reading.
+const openFlags = unix.O_NOFOLLOW | unix.O_NONBLOCK
+
+// identity returns a file's inode, whether it has other names, and when it last changed in any way.
+func identity(info fs.FileInfo) (inode uint64, linked bool, changed time.Time) {
+	stat := info.Sys().(*syscall.Stat_t)
+	return stat.Ino, stat.Nlink > 1, changeTime(stat)
+}
 
 // folderStamp changes when a name comes or goes in an open folder. It is 0 where that cannot be relied on.
 func folderStamp(dir *os.File) uint64 {
@@ -23,7 +34,7 @@ func folderStamp(dir *os.File) uint64 {
 }
 
 // stillHolds reports whether a saved file in an open folder is as its entry says. Most of a walk is spent here:
-// to ask by the name alone costs less than half of what the whole path does.
+// to ask by the name alone spares the kernel the rest of the path.
 func stillHolds(dir *os.File, name string, old *entry) bool {
 	var stat unix.Stat_t
 	return unix.Fstatat(int(dir.Fd()), name, &stat, unix.AT_SYMLINK_NOFOLLOW) == nil && stampOfStat(&stat) == old.stamp &&
