@@ -45,6 +45,13 @@ func TestRoutinesAreOfferedWithAnyArguments(t *testing.T) {
 	}
 }
 
+func TestARuleForNewBranchesDiscardsNoWork(t *testing.T) {
+	p := newProject(t)
+	p.options.Allow = rules(t, "run(git checkout -b *)", "run(git switch -c *)")
+	p.expect(approval.Allow, "git checkout -b a", "git checkout -b a --track origin/a", "git switch -c a -q")
+	p.expect(approval.Ask, "git checkout -b a -f", "git checkout -b a -qf main", "git switch -c a --discard-changes")
+}
+
 func document(text string) string { return "\"$(cat <<'EOF'\n" + text + "\nEOF\n)\"" }
 
 func TestACommitRuleMatchesAMessageInAHereDocument(t *testing.T) {

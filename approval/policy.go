@@ -134,7 +134,9 @@ func (p *policy) allowRun(words []argv.Word) *Rule {
 	if argv.AnyUnsure(words) {
 		return nil
 	}
-	return p.allow.first(tools.Run, func(rule *Rule) bool { return rule.words.Matches(words, p.workspace.Home) })
+	return p.allow.first(tools.Run, func(rule *Rule) bool {
+		return rule.words.Matches(words, p.workspace.Home) && !rule.outgrownBy(words, p.workspace.Home)
+	})
 }
 
 // protection says whether a search may show a path unasked.

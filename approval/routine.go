@@ -37,6 +37,14 @@ func routine(args []argv.Word) (words []argv.Word, found bool) {
 	}
 }
 
+// outgrownBy reports whether the rule is for new branches, and a command has an option that does more than make one:
+// run(git checkout -b *) must not cover git checkout -b x -f, which throws uncommitted work away.
+func (r *Rule) outgrownBy(words []argv.Word, home string) bool {
+	return startsWith(r.words, "git switch -c, git checkout -b") > 0 && slices.ContainsFunc(words, func(w argv.Word) bool {
+		return w.IsOption() && !r.holds(w, home) && !argv.In(w.Text, "-q --quiet -t --track --no-track")
+	})
+}
+
 // startsWith returns the length of the first entry of a table with which a command starts, or 0.
 // A program counts in any folder and version: .venv/bin/python3.13 is python.
 func startsWith(args []argv.Word, table string) int {
