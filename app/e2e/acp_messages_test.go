@@ -34,3 +34,12 @@ func TestAnEditorsCommandAttachesWhatItsFileMentions(t *testing.T) {
 	testkit.Equal(t, f.model.Last().Contains("Use tabs."), true)
 	testkit.Equal(t, strings.Count(string(f.model.Last().Body), "the text of a"), 1)
 }
+
+func TestAnEditorSetsTheEffortBackToTheSettings(t *testing.T) {
+	t.Parallel()
+	e := newFixture(t).inEditor(directly)
+	e.say("/reasoning High")
+	e.saw("The effort is high")
+	e.say("/reasoning default")
+	e.saw("The effort is left to the model")
+}
