@@ -3,8 +3,9 @@ package history
 import (
 	"bytes"
 	"context"
-	"encoding/json"
 	"os"
+
+	"github.com/segmentio/encoding/json"
 
 	"rein/internal/parallel"
 )
@@ -61,7 +62,7 @@ func Read[R Record](path string) (Contents[R], error) {
 	return contents, nil
 }
 
-// decode uses several cores, because decoding is most of the time that a long conversation takes to open.
+// decode uses several cores and the faster library, because decoding is most of the time that a long conversation takes to open.
 func decode[R Record](lines [][]byte) (records []R, whole []bool) {
 	records, whole = make([]R, len(lines)), make([]bool, len(lines))
 	_ = parallel.Each(context.Background(), len(lines), func(i int) error { // a bad line is marked, and is no failure
