@@ -2,9 +2,11 @@ package seal
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 	"time"
@@ -18,7 +20,10 @@ const (
 	// tick is how often a running command is measured.
 	tick = 50 * time.Millisecond
 	// patience is how long a command may do nothing after a try at the network before it counts as stuck.
-	patience = 1200 * time.Millisecond
+	// With the second that npm or pip takes to start, the question then comes within two.
+	patience = 600 * time.Millisecond
+	// aftermath is how long after such a try a pause is put down to it.
+	aftermath = 2400 * time.Millisecond
 	// reserve is the free disk space that a command may not eat into, whatever its limit.
 	reserve = 256 << 20
 )
@@ -30,12 +35,13 @@ type meter struct {
 	printed func() int64
 
 	freeAtStart int64
-	free        int64     // on the disk, at the last walk
-	used        int64     // by the copy, then
-	unnamed     int64     // in open files with no name, then
-	nextWalk    time.Time // walks take at most a twentieth of the time
-	working     []bool    // at each of the last ticks, since a try at the network
-	output      int64     // printed until the last tick
+	free        int64       // on the disk, at the last walk
+	used        int64       // by the copy, then
+	unnamed     int64       // in open files with no name, then
+	nextWalk    time.Time   // walks take at most a twentieth of the time
+	watched     time.Time   // since when it has been in the aftermath of a try at the network
+	worked      []time.Time // the ticks since then at which it was working
+	output      int64       // printed until the last tick
 	lastOutput  time.Time
 }
 
@@ -68,7 +74,7 @@ func (m *meter) watch() (stop func()) {
 // measure reports whether the command must be stopped.
 func (m *meter) measure() bool {
 	tried := m.observer.poll()
-	use := census(m.observer.root+"/proc", time.Since(tried) < 2*patience)
+	use := census(m.observer.root+"/proc", time.Since(tried) < aftermath)
 	// Others use the disk too, so a fall in its free space is only a reason to look.
 	if free := freeSpace(m.folder); time.Now().After(m.nextWalk) || m.free-free > min(m.limits.Disk-m.used, free-reserve) {
 		start := time.Now()
@@ -79,7 +85,7 @@ func (m *meter) measure() bool {
 		}
 		m.nextWalk = time.Now().Add(max(4*tick, 20*time.Since(start)))
 	}
-	return m.pastLimit(use) || m.stuck(tried, use.working)
+	return m.pastLimit(use) || m.stuck(time.Now(), tried, use.working)
 }
 
 // finish looks once more, since a command may go past a limit and end between two ticks.
@@ -126,27 +132,22 @@ func (m *meter) pastLimit(use usage) bool {
 
 // stuck reports whether the command has done next to nothing since it tried the network, as one that waits to try again does.
 // One that prints more than its complaint, or works and pauses later, has got over it.
-func (m *meter) stuck(tried time.Time, working bool) bool {
+// It goes by the clock, since a busy machine skips ticks.
+func (m *meter) stuck(now, tried time.Time, working bool) bool {
 	if output := m.printed(); output != m.output {
-		m.output, m.lastOutput = output, time.Now()
+		m.output, m.lastOutput = output, now
 	}
-	if time.Since(tried) > 2*patience {
-		m.working = nil
+	if now.Sub(tried) > aftermath {
+		m.watched, m.worked = time.Time{}, nil
 		return false
 	}
-	m.working = append(m.working, working)
-	window := int(patience / tick)
-	if len(m.working) < window {
-		return false
+	m.watched = cmp.Or(m.watched, now)
+	m.worked = slices.DeleteFunc(m.worked, func(at time.Time) bool { return now.Sub(at) > patience })
+	if working {
+		m.worked = append(m.worked, now)
 	}
-	m.working = m.working[len(m.working)-window:]
-	busy := 0
-	for _, working := range m.working {
-		if working {
-			busy++
-		}
-	}
-	return busy <= window/4 && m.lastOutput.Sub(tried) < patience/4
+	isIdle := !working && len(m.worked) <= int(patience/tick)/4
+	return now.Sub(m.watched) >= patience && isIdle && m.lastOutput.Sub(tried) < patience/2
 }
 
 // usage is what a command's processes use at one moment.
