@@ -115,6 +115,13 @@ func Index(changes []Change, rel string) (i int, found bool) {
 	return slices.BinarySearchFunc(changes, Change{Path: rel}, ByPath)
 }
 
+// Below returns where the changes in a folder begin and end, among changes that are sorted by path.
+func Below(changes []Change, folder string) (first, end int) {
+	first, _ = Index(changes, folder+"/")
+	end, _ = Index(changes, folder+"0") // the character after the slash
+	return first, end
+}
+
 type storedChange struct {
 	Path    string  `json:"path"`
 	Before  Version `json:"before,omitzero"`
@@ -124,8 +131,8 @@ type storedChange struct {
 	Git     string  `json:"git,omitempty"`
 }
 
-func (c *Change) names() [5]*string {
-	return [...]*string{&c.Path, &c.Before.Link, &c.After.Link, &c.Build, &c.Git}
+func (c *Change) names() [7]*string {
+	return [...]*string{&c.Path, &c.Before.Link, &c.After.Link, &c.Before.Moved, &c.After.Moved, &c.Build, &c.Git}
 }
 
 // MarshalJSON keeps names that are not UTF-8, which a JSON string cannot hold, as a NUL and their hex digits.

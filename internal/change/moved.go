@@ -49,6 +49,25 @@ func (r *run) moveOut(folder *os.Root, name string, t *task) error {
 	return copyFile(from, to)
 }
 
+// moveFolderOut moves a deleted folder with one rename. Where it cannot, or the folder holds something that the job
+// does not know, its files go one by one.
+func (r *run) moveFolderOut(folder *os.Root, name string, t *task) error {
+	first, end := Below(r.job.Changes, t.Path)
+	tasks, entries := append([]*task{t}, r.tasks[first:end]...), 0
+	for _, inner := range tasks {
+		if inner.Before.Mode.IsDir() {
+			entries += len(namesIn(r.root, inner.Path))
+		}
+	}
+	to := r.writer.movedName(Version{Moved: r.job.MovedFolders[t.Path]})
+	if entries == end-first && os.MkdirAll(filepath.Dir(to), 0o700) == nil && os.Rename(filepath.Join(folder.Name(), name), to) == nil {
+		for _, inner := range tasks {
+			inner.state, inner.touched = movedAway, true
+		}
+	}
+	return nil
+}
+
 // sourceOf returns the file that is to become a task's new version, or "" if that is to be written from its content.
 func (r *run) sourceOf(t *task) string {
 	if source := r.job.Sources[t.Path]; source != "" || t.After.Moved == "" {

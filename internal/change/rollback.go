@@ -4,7 +4,6 @@ import (
 	"bufio"
 	"errors"
 	"io"
-	"io/fs"
 	"path"
 	"slices"
 	"strings"
@@ -89,11 +88,12 @@ func namesIn(root tree, rel string) []string {
 		return nil
 	}
 	defer folder.Close()
-	entries, _ := fs.ReadDir(folder.FS(), ".")
-	names := make([]string, len(entries))
-	for i, entry := range entries {
-		names[i] = entry.Name()
+	list, err := folder.Open(".")
+	if err != nil {
+		return nil
 	}
+	defer list.Close()
+	names, _ := list.Readdirnames(0)
 	return names
 }
 

@@ -58,6 +58,7 @@ const (
 	inPlace         // the file itself is to be overwritten
 	postponed       // it waits for the removals, which make room or clear the way for its folder
 	placed          // the new version is at its path
+	movedAway       // it has gone with a folder that was moved
 )
 
 // run carries out one job.
@@ -119,12 +120,13 @@ func (r *run) apply() error {
 		{func(t *task) bool { return early(t) && t.makesFolder() }, r.downwards, r.makeFolder},
 		{func(t *task) bool { return early(t) && t.writes() }, r.inParallel, r.orPostpone(r.stage)},
 		{func(t *task) bool { return t.Before.Exists() || early(t) && t.writes() }, r.inParallel, verify},
-		{func(t *task) bool { return t.Before.Moved != "" }, r.inParallel, r.moveOut},
+		{func(t *task) bool { return r.job.MovedFolders[t.Path] != "" }, r.downwards, r.moveFolderOut},
+		{func(t *task) bool { return t.Before.Moved != "" && t.state != movedAway }, r.inParallel, r.moveOut},
 		{func(t *task) bool { return t.state == staged && r.job.First[t.Path] && !t.changesKind() }, r.inParallel, r.moveIntoPlace},
 		{func(t *task) bool { return t.state == inPlace && writable(t) }, r.inParallel, r.orPostpone(r.overwrite)},
 		// Two names of one read-only file would lock each other out.
 		{func(t *task) bool { return t.state == inPlace && !writable(t) }, r.downwards, r.orPostpone(r.overwrite)},
-		{(*task).removes, r.upwards, remove},
+		{func(t *task) bool { return t.removes() && t.state != movedAway }, r.upwards, remove},
 		{func(t *task) bool { return t.state == staged }, r.inParallel, r.moveIntoPlace},
 		{func(t *task) bool { return !early(t) && t.Before.isFile() && t.After.isFile() }, r.smallestFirst, r.writeNow},
 		{func(t *task) bool { return !early(t) && t.makesFolder() }, r.downwards, r.makeFolder},

@@ -48,6 +48,8 @@ type Job struct {
 
 	// Sources has, by path, the files that are the new versions already. Unless it is nil, every mode is exact.
 	Sources map[string]string `json:"-"`
+	// MovedFolders has, by path, the deleted folders that can be moved at once, with their names among the moved files.
+	MovedFolders map[string]string `json:"-"`
 	// CopiesNothing gives up an old version that is to be moved, if the file system would only let it be copied.
 	CopiesNothing bool `json:"-"`
 }

@@ -42,11 +42,11 @@ func (s *Store) adopt(ctx context.Context, mark Mark, made Made) (recorded []cha
 			return nil, fmt.Errorf("%s: %w", folder, change.ErrChanged)
 		}
 	}
-	nameMovedFiles(changes)
+	folders := nameMovedFiles(changes)
 	if err := parallel.Each(ctx, len(changes), func(i int) error { return s.saveSides(ctx, &changes[i], &made) }); err != nil {
 		return nil, err
 	}
-	job := change.Job{Name: "write", Changes: s.withReadOnlyFolders(changes), Sources: made.Sources, CopiesNothing: TooLarge(changes)}
+	job := change.Job{Name: "write", Changes: s.withReadOnlyFolders(changes), Sources: made.Sources, CopiesNothing: TooLarge(changes), MovedFolders: folders}
 	err = s.write(job, func(written []change.Change) (_ []record, err error) {
 		recorded = slices.DeleteFunc(written, func(c change.Change) bool { return c.Before == c.After })
 		step := record{Kind: kindStep, Mark: mark, Write: true}

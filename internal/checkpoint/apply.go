@@ -53,13 +53,18 @@ func (r *Restore) apply(skipConflicts bool) error {
 			return fmt.Errorf("cannot %s: %s: %w", r.kind, c.Path, errMissing)
 		}
 	}
-	err := s.restore(r.kind, todo, change.Merge(slices.Concat(todo, r.alreadyDone)), func(list string) ([]record, error) {
-		restore := record{Kind: r.kind, Mark: r.turn, Steps: r.steps, Changes: list, Partial: r.partial}
+	times, err := s.journal.putTouches(r.touches)
+	if err != nil {
+		return fmt.Errorf("cannot %s: %w", r.kind, err)
+	}
+	err = s.restore(r.kind, todo, change.Merge(slices.Concat(todo, r.alreadyDone)), func(list string) ([]record, error) {
+		restore := record{Kind: r.kind, Mark: r.turn, Steps: r.steps, Changes: list, Times: times, Partial: r.partial}
 		return []record{restore, {Kind: kindDone}}, s.keep(r.kind, r.superseded)
 	})
 	if err != nil {
 		return fmt.Errorf("cannot %s: %w", r.kind, err)
 	}
+	r.retimed = s.setTimes(r.touches)
 	return nil
 }
 

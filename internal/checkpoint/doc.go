@@ -23,6 +23,7 @@
 //
 //	land.go        Land
 //	adopt.go       Adopt; gitfiles.go has git's rules for changing its files
+//	times.go       Touch, for files that only get a new time
 //	step.go        Begin and End; job.go goes on recording for a command in the background
 //	recorder.go    decides which open step a change belongs to; each process has one recorder
 //	overlap.go     allows for other reins that work in the workspace meanwhile

@@ -35,6 +35,7 @@ type record struct {
 	Mark
 	Changes   string      `json:"changes,omitempty"`   // the hash of a JSON list
 	Ignored   string      `json:"ignored,omitempty"`   // the same for what a command changed in ignored folders, with no contents
+	Times     string      `json:"times,omitempty"`     // the hash of a JSON list of touches
 	Steps     []string    `json:"steps,omitempty"`     // the records that a restore takes back or applies again
 	Late      bool        `json:"late,omitempty"`      // found after a kill, or after an error at the step's end
 	Write     bool        `json:"write,omitempty"`     // by a file tool or from a rehearsal, so that these changes are certainly the step's
@@ -253,7 +254,7 @@ func (h *history) addRestore(restore record, steps map[string]record) {
 	}
 	if restore.Kind != kindRedo {
 		h.applied = slices.DeleteFunc(h.applied, isItsStep)
-		hasChanges := func(id string) bool { step, kept := steps[id]; return !kept || step.Changes != "" }
+		hasChanges := func(id string) bool { step, kept := steps[id]; return !kept || step.Changes != "" || step.Times != "" }
 		if slices.ContainsFunc(restore.Steps, hasChanges) {
 			h.undone = append(h.undone, restore)
 		}

@@ -8,6 +8,7 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"rein/internal/change"
@@ -16,7 +17,7 @@ import (
 // MaxMoved is how many bytes of moved files undo keeps. Build output has as much again, so that it pushes out nothing else.
 const MaxMoved = 4 << 30
 
-// The folders in moved/. Each holds a folder for each step, named by batchName, in which its files are numbered.
+// The folders in moved/. Each holds a folder for each step, named by batchName, in which its files and folders are numbered.
 const (
 	movedBuild = "build"
 	movedOther = "other"
@@ -52,21 +53,56 @@ func TooLarge(changes []change.Change) bool {
 	return max(bytes[movedBuild], bytes[movedOther]) > MaxMoved
 }
 
-// nameMovedFiles gives each version that is ToBeMoved its place in the store.
-func nameMovedFiles(changes []change.Change) {
-	old, made, now := movedBytes(changes, before), movedBytes(changes, after), time.Now().UnixNano()
+// nameMovedFiles gives each version that is ToBeMoved its place in the store. The files of a folder that can be moved
+// at once keep their paths in it. It returns the places of those folders, by path.
+func nameMovedFiles(changes []change.Change) (folders map[string]string) {
+	tops, counted := goneFolders(changes), slices.Clone(changes)
+	for i, top := range tops {
+		counted[i].Build = changes[top].Build // all of a folder is in one batch
+	}
+	if TooLarge(counted) {
+		tops, counted = nil, changes
+	}
+	old, made, now := movedBytes(counted, before), movedBytes(counted, after), time.Now().UnixNano()
 	batches := map[string]string{}
 	for _, kind := range []string{movedBuild, movedOther} { // a batch holds the old files, or after an undo the new ones
 		batches[kind] = path.Join(kind, fmt.Sprintf(batchName, now, max(old[kind], min(made[kind], MaxMoved))))
 	}
+	folders = map[string]string{}
 	for i := range changes {
-		c := &changes[i]
+		c, batch := &changes[i], batches[movedKind(counted[i])]
 		for side, v := range []*change.Version{&c.Before, &c.After} {
-			if v.Moved != "" {
-				v.Moved = fmt.Sprint(batches[movedKind(*c)], "/", 2*i+side)
+			if v.Moved == "" {
+				continue
+			}
+			v.Moved = fmt.Sprint(batch, "/", 2*i+side)
+			if top, found := tops[i]; found {
+				folder := changes[top].Path
+				folders[folder] = fmt.Sprint(batch, "/", 2*top)
+				v.Moved = folders[folder] + strings.TrimPrefix(c.Path, folder)
 			}
 		}
 	}
+	return folders
+}
+
+// goneFolders finds the outermost deleted folders whose files are all moved. It returns, for each change in one, the folder's index.
+func goneFolders(changes []change.Change) map[int]int {
+	holdsOther := map[string]bool{}
+	for _, c := range slices.Backward(changes) {
+		if holdsOther[c.Path] || c.Git != "" || c.Before.Stored() {
+			holdsOther[path.Dir(c.Path)] = true
+		}
+	}
+	tops := map[int]int{}
+	for i, c := range changes {
+		if _, isInner := tops[i]; !isInner && c.Before.Mode.IsDir() && !c.After.Exists() && !holdsOther[c.Path] {
+			for first, end := change.Below(changes, c.Path); first < end; first++ {
+				tops[first] = i
+			}
+		}
+	}
+	return tops
 }
 
 // trimMovedFiles deletes the batches that are too old or do not fit, oldest first, but for those that `rein recover`
@@ -97,7 +133,7 @@ func (s *Store) trimMovedFiles() error {
 		return err
 	}
 	for _, batch := range unwanted {
-		if !slices.ContainsFunc(kept, func(k Kept) bool { return path.Dir(k.Moved) == batch }) {
+		if !slices.ContainsFunc(kept, func(k Kept) bool { return strings.HasPrefix(k.Moved, batch+"/") }) {
 			err = errors.Join(err, os.RemoveAll(filepath.Join(s.movedDir(), batch)))
 		}
 	}

@@ -104,6 +104,7 @@ func (s *Store) newestRecords(keep *neededBlobs) ([]record, error) {
 		}
 		keep.add(r.Changes)
 		keep.add(r.Ignored)
+		keep.add(r.Times)
 		for _, c := range changes {
 			keep.addVersion(c.Before)
 			keep.addVersion(c.After)

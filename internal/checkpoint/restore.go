@@ -36,6 +36,7 @@ type Restore struct {
 	turn          Mark            // of the first step
 	steps         []string        // the IDs of the steps that it takes back or applies again
 	wanted        []change.Change // sorted by path; Before is what should be there now
+	touches       []Touch         // the times to give back
 	editedBetween map[string]bool // paths that the user changed between those steps
 	duringJob     map[string]bool // paths that changed while a background job ran
 	superseded    []change.Change // each Before is a version from between those steps, which is kept too
@@ -47,6 +48,7 @@ type Restore struct {
 	todo        []change.Change  // Changes, with each path of a group
 	current     []*entry         // what is at each wanted path
 	unkept      map[string]error // the paths of which Apply could keep no copy, and why
+	retimed     []string         // the files that Apply gave their times back
 	alreadyDone []change.Change  // the wanted changes that have come about, as in a restore that was cut short
 }
 
@@ -82,7 +84,7 @@ func (s *Store) TakeBack(conversation string, steps []int, paths ...string) (*Re
 		if err == nil && len(paths) > 0 {
 			r.narrowTo(paths)
 		}
-		if err == nil && len(r.wanted) == 0 {
+		if err == nil && len(r.wanted)+len(r.touches) == 0 {
 			return ErrNothing
 		}
 		return err
@@ -100,6 +102,9 @@ func (s *Store) Redo() (*Restore, error) {
 		r.turn, r.steps, r.partial = undo.Mark, undo.Steps, undo.Partial
 		for _, c := range change.Net(changes) {
 			r.wanted = append(r.wanted, c.Reversed())
+		}
+		if err == nil {
+			r.touches, err = s.journal.reversedTouches(undo)
 		}
 		return err
 	})

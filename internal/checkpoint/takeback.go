@@ -17,12 +17,14 @@ type stepChanges struct {
 // takeBack sets r to reverse the chosen steps. It returns ErrNothing, and keeps their IDs, if they certainly
 // left everything as it was. That is never certain of a command, which may have acted where rein does not look.
 func (r *Restore) takeBack(records []record, chosen func(record) bool) error {
+	records = slices.DeleteFunc(slices.Clone(records), func(rec record) bool { return !chosen(rec) })
+	var err error
+	if r.touches, err = r.store.journal.reversedTouches(records...); err != nil {
+		return err
+	}
 	var steps []stepChanges
 	var ids []string
 	for _, rec := range records {
-		if !chosen(rec) {
-			continue
-		}
 		step, err := r.store.journal.readStep(rec)
 		if err != nil {
 			return err
@@ -50,7 +52,7 @@ func (r *Restore) takeBack(records []record, chosen func(record) bool) error {
 	if slices.ContainsFunc(steps, func(step stepChanges) bool { return step.Unscanned }) {
 		r.stepNotes = append(r.stepNotes, noteUnscanned)
 	}
-	if len(r.wanted) == 0 && !slices.ContainsFunc(steps, func(step stepChanges) bool { return !step.Write }) {
+	if len(r.wanted)+len(r.touches) == 0 && !slices.ContainsFunc(steps, func(step stepChanges) bool { return !step.Write }) {
 		return ErrNothing
 	}
 	return nil
@@ -71,7 +73,7 @@ func (r *Restore) narrowTo(paths []string) {
 	isOther := func(c change.Change) bool { return !chosen[c.Path] }
 	r.wanted, r.superseded = slices.DeleteFunc(r.wanted, isOther), slices.DeleteFunc(r.superseded, isOther)
 	maps.DeleteFunc(r.editedBetween, func(rel string, _ bool) bool { return !chosen[rel] })
-	r.partial, r.stepNotes = true, nil
+	r.partial, r.stepNotes, r.touches = true, nil, nil
 }
 
 func mergeCovered(steps []stepChanges) []change.Change {

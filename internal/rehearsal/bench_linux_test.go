@@ -7,10 +7,10 @@ import (
 
 // BenchmarkLanding reports the time to read and land what a command did, and to undo it, without the command's own.
 func BenchmarkLanding(b *testing.B) {
-	const packages = "echo node_modules >.gitignore; for i in {1..200}; do mkdir -p node_modules/$i; touch node_modules/$i/{1..100}; done"
+	const many = "echo node_modules >.gitignore; for i in {1..200}; do mkdir -p node_modules/$i; touch node_modules/$i/{1..100}; done"
 	for name, scripts := range map[string][2]string{
-		"one file among 20,000": {packages + "; echo 1 >a", "echo 2 >a"},
-		"rm 20,000 files":       {packages, "rm -r node_modules"},
+		"one file among 20,000": {many + "; echo 1 >a", "echo 2 >a"},
+		"rm 20,000 files":       {many, "rm -r node_modules"},
 		"a build of 1 GB":       {"echo dist >.gitignore", "mkdir dist; for i in {1..100}; do fallocate -l 10M dist/$i; done"},
 	} {
 		b.Run(name, func(b *testing.B) {

@@ -44,7 +44,8 @@ func TestAKilledLandingOrUndoIsTakenBack(t *testing.T) {
 	}{
 		"a lock is taken":        {".git", unix.IN_CREATE, false},
 		"a file is staged":       {"dist", unix.IN_CREATE, false},
-		"a file is moved out":    {"node_modules/x", unix.IN_DELETE, false},
+		"a folder is moved out":  {"node_modules", unix.IN_MOVE_SELF, false},
+		"a file is removed":      {"src/deep", unix.IN_DELETE, false},
 		"the branch has moved":   {".git/refs/heads", unix.IN_MOVED_TO, false},
 		"the last is in place":   {"src", unix.IN_MOVED_TO, false},
 		"undo has moved a file":  {"dist", unix.IN_MOVED_TO, true},
@@ -60,6 +61,7 @@ func TestAKilledLandingOrUndoIsTakenBack(t *testing.T) {
 				r := s.rehearse(everyKind)
 				s.dieAt(at.folder, at.event)
 				r.land()
+				t.Fatal("the child was not killed")
 			}
 			s := newSite(t, project+committed)
 			first := s.picture()

@@ -78,7 +78,9 @@ func (o *Outcome) Land(ctx context.Context, store *checkpoint.Store, mark checkp
 	}
 	if l.landed.LeftOut = slices.Concat(o.BuildOutput, o.overtaken); whole {
 		l.landed.BuildOutput, l.landed.LeftOut = o.BuildOutput, o.overtaken
-		o.passOnTimes()
+		if err := o.passOnTimes(ctx, store, mark); err != nil && o.Empty() { // what else it changed has landed
+			return Landed{}, err
+		}
 	} else {
 		l.renewDropped()
 	}

@@ -107,6 +107,47 @@ func TestTheNextBuildIsRight(t *testing.T) {
 	s.prints("date -r src/deep/b +%F", "2002-02-02")
 }
 
+func TestUndoTakesBackATouch(t *testing.T) {
+	const years = "date -r stamp +%Y; date -r saved +%Y"
+	s := newSite(t, "touch -d 2001-01-01 stamp saved")
+	s.rehearse("touch -d 2002-01-01 stamp saved").land()
+	s.sh("touch -d 2003-01-01 saved")
+	testkit.Equal(t, s.undo(), "Put back the time of stamp.")
+	s.prints(years, "2001 2003")
+	s.redo()
+	s.prints(years, "2002 2003")
+
+	s.rehearse("touch stamp; echo 1 >new").land()
+	testkit.Contains(t, s.undo(), "Undid the changes to new.")
+	s.prints(years, "2002 2003")
+}
+
+// packages are too many to read, so they are moved.
+const packages = `echo node_modules >.gitignore; mkdir -p node_modules/{a/dist,empty,locked}; touch node_modules/a/{1..1001} node_modules.txt
+	echo 1 | tee node_modules/a/dist/$'\xff' >node_modules/locked/f; chmod 555 node_modules/locked; ln -s a node_modules/link`
+
+func TestADeletedFolderIsMovedAtOnce(t *testing.T) {
+	const removal = "chmod u+w node_modules/locked; rm -r node_modules"
+	s := newSite(t, packages)
+	t.Cleanup(func() { s.sh("chmod -R u+w .") })
+	r := s.rehearse(removal)
+	s.sh("echo mine >node_modules/a/dist/new")
+	before := s.picture()
+	testkit.Equal(t, r.land().LeftOut, []string{"node_modules"})
+	s.expect(before)
+
+	folder := strings.TrimSpace(s.sh("stat -c %i node_modules"))
+	s.rehearse(removal).land()
+	s.prints("ls; find ../state/undo/moved -inum "+folder+" -name '[0-9]*' -exec ls {} +", "node_modules.txt a empty link locked")
+	after := s.picture()
+	for range 2 {
+		s.undo()
+		s.expect(before)
+		s.redo()
+		s.expect(after)
+	}
+}
+
 func TestAnIgnoredOutputNeverPassesForUpToDate(t *testing.T) {
 	s := newSite(t, `echo '*.o' >.gitignore; echo 1 >main.c; printf '\177ELF0' >main.o; touch -d 2001-01-01 main.o; touch -d 2002-01-01 main.c`)
 	s.rehearse(`printf '\177ELF1' >main.o`).land()

@@ -1,9 +1,12 @@
 package rehearsal
 
 import (
+	"context"
 	"os"
 	"slices"
 	"time"
+
+	"rein/internal/checkpoint"
 )
 
 // The next build goes by the files' times.
@@ -22,12 +25,17 @@ func (o *Outcome) LeaveTimes(guarded func(name string) bool) (left []string) {
 }
 
 // passOnTimes gives a file that only has a new time, as after `touch`, that time.
-func (o *Outcome) passOnTimes() {
+func (o *Outcome) passOnTimes(ctx context.Context, store *checkpoint.Store, mark checkpoint.Mark) error {
+	var touches []checkpoint.Touch
 	for _, p := range o.touched {
 		if o.isUntouched(p) {
-			_ = os.Chtimes(p.real, time.Time{}, p.upperInfo.ModTime()) // only its owner may
+			touches = append(touches, checkpoint.Touch{Path: p.Path, Before: p.realInfo.ModTime(), After: p.upperInfo.ModTime()})
 		}
 	}
+	if len(touches) == 0 {
+		return nil
+	}
+	return store.Touch(ctx, mark, touches)
 }
 
 // renewDropped makes the sources whose changes were dropped or revised newer than the ignored files that landed.

@@ -1,0 +1,80 @@
+package checkpoint
+
+import (
+	"context"
+	"encoding/json"
+	"os"
+	"path"
+	"slices"
+	"time"
+
+	"rein/internal/change"
+)
+
+// Touch is a file that gets a new time and nothing else. The next build goes by that, so undo takes it back.
+type Touch struct {
+	Path   string    `json:"path"`
+	Before time.Time `json:"before"`
+	After  time.Time `json:"after"`
+}
+
+// Touch records the new times as a step, and gives them to the files.
+func (s *Store) Touch(ctx context.Context, mark Mark, touches []Touch) error {
+	return s.asStep(ctx, func() (_ []change.Change, err error) {
+		step := record{Kind: kindStep, Mark: mark, Write: true}
+		if step.Times, err = s.journal.putTouches(touches); err == nil {
+			err = s.journal.write(step)
+		}
+		if err == nil {
+			s.setTimes(touches)
+		}
+		return nil, err
+	})
+}
+
+// setTimes passes over a file that has been written since. It returns the others.
+func (s *Store) setTimes(touches []Touch) (paths []string) {
+	isFolder := s.workspace.realFolders()
+	for _, touch := range touches {
+		name := s.workspace.abs(touch.Path)
+		info, err := os.Lstat(name)
+		isAsLeft := err == nil && info.Mode().IsRegular() && info.ModTime().Equal(touch.Before) && isFolder(path.Dir(touch.Path))
+		if isAsLeft && os.Chtimes(name, time.Time{}, touch.After) == nil { // only its owner may
+			paths = append(paths, touch.Path)
+		}
+	}
+	return slices.Compact(slices.Sorted(slices.Values(paths)))
+}
+
+func (j journal) putTouches(touches []Touch) (hash string, err error) {
+	if len(touches) == 0 {
+		return "", nil
+	}
+	list, err := json.Marshal(touches)
+	if err != nil {
+		return "", err
+	}
+	return j.blobs.putBytes(list)
+}
+
+// reversedTouches returns what takes back the touches of some records, newest first.
+func (j journal) reversedTouches(records ...record) (reversed []Touch, err error) {
+	for _, r := range records {
+		if r.Times == "" {
+			continue
+		}
+		var touches []Touch
+		list, err := j.blobs.read(r.Times)
+		if err == nil {
+			err = json.Unmarshal(list, &touches)
+		}
+		if err != nil {
+			return nil, err
+		}
+		for _, touch := range touches {
+			reversed = append(reversed, Touch{touch.Path, touch.After, touch.Before})
+		}
+	}
+	slices.Reverse(reversed)
+	return reversed, nil
+}
