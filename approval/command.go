@@ -3,7 +3,6 @@ package approval
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -53,9 +52,9 @@ func (r *ruling) command(ctx context.Context, action *tools.Action) {
 		return
 	}
 	// A call to the file system can hang where ctx cannot end it. So the command is read apart, with a copy of the ruling.
-	c := &commandRuling{ruling: *r, covering: map[*bash.Call]*Rule{}}
+	c := &commandRuling{ruling: *r, ctx: ctx, covering: map[*bash.Call]*Rule{}}
 	text, dir, done := action.Command, action.Dir, make(chan error, 1)
-	go func() { done <- crash.AsError(func() error { c.judge(ctx, text, dir); return nil }) }()
+	go func() { done <- crash.AsError(func() error { c.judge(text, dir); return nil }) }()
 	select {
 	case fault := <-done:
 		if fault != nil {
@@ -70,51 +69,37 @@ func (r *ruling) command(ctx context.Context, action *tools.Action) {
 	*r = c.ruling
 }
 
-// commandRuling applies the stages to the facts of a command.
+// commandRuling applies the stages to the facts of a command. It is a [bash.Judge].
 type commandRuling struct {
 	ruling
+	ctx        context.Context
 	covering   map[*bash.Call]*Rule // the allow rule that matches a call, or else the nearest wrapper around it
 	mentioned  []string             // secrets that are named where that alone does no harm, as in echo .env
 	readsVague bool                 // something reads a path that is not known, which could be one of them
 }
 
-func (c *commandRuling) judge(ctx context.Context, text, dir string) {
-	c.concern = bash.Read(ctx, text, c.policy.bashOptions(dir), func(fact bash.Fact) { c.apply(ctx, fact) })
+func (c *commandRuling) judge(text, dir string) {
+	c.concern = bash.Read(c.ctx, text, c.policy.bashOptions(dir), c)
 	if c.readsVague && c.mentioned != nil {
 		c.alwaysAsk(sensitive, "it could read "+argv.Brief(c.mentioned[0])+", which may hold secrets")
 	}
 }
 
-func (c *commandRuling) apply(ctx context.Context, fact bash.Fact) {
-	switch fact := fact.(type) {
-	case bash.Destruction:
-		c.note(forbidden, "built-in deny-list: "+fact.What)
-	case bash.Overrun:
-		c.note(forbidden, fact.Reason)
-	case *bash.Call:
-		c.call(fact)
-	case bash.Access:
-		c.access(fact)
-	case bash.Deletion:
-		c.deletion(ctx, fact)
-	case bash.Encounter:
-		c.couldMatch(c.policy.strictFor(tools.Read, spelling.Fold(fact.Path)))
-	case bash.UnseenUse:
-		c.couldMatch(c.policy.anyStrict(fact.Kind))
-	case bash.Unseen:
-		c.alwaysAsk(sensitive, fact.Reason)
-	case bash.Mention:
-		c.mention(fact.Word)
-		c.mayUseStart(fact.Word)
-	case bash.Change:
-		c.permitChange(fact)
-	default:
-		c.note(forbidden, fmt.Sprintf("unknown kind of fact %T", fact))
-	}
+func (c *commandRuling) Forbidden(reason string) { c.note(forbidden, reason) }
+func (c *commandRuling) Unseen(reason string)    { c.alwaysAsk(sensitive, reason) }
+func (c *commandRuling) Unnamed(kind tools.Kind) { c.couldMatch(c.policy.anyStrict(kind)) }
+
+func (c *commandRuling) Encounter(path string) {
+	c.couldMatch(c.policy.strictFor(tools.Read, spelling.Fold(path)))
 }
 
-// call applies the deny and ask rules to one program, and finds the allow rule that covers it.
-func (c *commandRuling) call(call *bash.Call) {
+func (c *commandRuling) Mention(w argv.Word) {
+	c.mention(w)
+	c.mayUseStart(w)
+}
+
+// Call applies the deny and ask rules to one program, and finds the allow rule that covers it.
+func (c *commandRuling) Call(call *bash.Call) {
 	catching := func(maybe bool) *Rule {
 		return c.policy.strict.first(tools.Run, func(rule *Rule) bool { return rule.catches(call, c.policy.workspace.Home, maybe) })
 	}
@@ -142,8 +127,8 @@ func (c *commandRuling) couldMatch(rule *Rule) {
 	}
 }
 
-// permitChange is the last stage for what is not read-only.
-func (c *commandRuling) permitChange(change bash.Change) {
+// Change is the last stage for what is not read-only.
+func (c *commandRuling) Change(change bash.Change) {
 	reason := string(change.Concern)
 	c.asksFirst = c.asksFirst || change.Concern == program.CutsMasks // the seal would let the secret through too
 	switch {
@@ -160,7 +145,7 @@ func (c *commandRuling) permitChange(change bash.Change) {
 	}
 }
 
-func (c *commandRuling) access(a bash.Access) {
+func (c *commandRuling) Access(a bash.Access) {
 	for _, path := range a.Paths {
 		if a.Use == bash.MayRead {
 			c.mayUse(path)
@@ -182,7 +167,9 @@ func (c *commandRuling) access(a bash.Access) {
 		c.guard(tools.Read, a)
 	case bash.Writes:
 		c.guard(tools.Write, a)
-		for _, tree := range a.Trees {
+	case bash.Removes:
+		c.guard(tools.Write, a)
+		for _, tree := range a.Paths {
 			c.strictRule(c.policy.strictBelow(spelling.Fold(tree.Given)))
 		}
 	case bash.RedirectTo:

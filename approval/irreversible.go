@@ -1,7 +1,6 @@
 package approval
 
 import (
-	"context"
 	"os"
 	"slices"
 
@@ -30,13 +29,14 @@ func (c *commandRuling) cannotBeUndone(what string, call *bash.Call, words []arg
 	c.ask(irreversible, "this cannot be undone: "+what, offered, noMode)
 }
 
-func (c *commandRuling) deletion(ctx context.Context, d bash.Deletion) {
-	paths := slices.DeleteFunc(slices.Clone(d.Paths), c.policy.temporary)
+// Deletion asks if undo could not bring something back.
+func (c *commandRuling) Deletion(by *bash.Call, words []argv.Word, paths []string) {
+	paths = slices.DeleteFunc(paths, c.policy.temporary)
 	if c.policy.wouldLose == nil || len(paths) == 0 {
 		return
 	}
-	if name, lost := c.policy.wouldLose(ctx, paths...); lost {
-		c.cannotBeUndone("undo does not cover "+argv.Brief(c.show(c.policy.workspace.Resolve(name).Given)), d.By, d.Words)
+	if name, lost := c.policy.wouldLose(c.ctx, paths...); lost {
+		c.cannotBeUndone("undo does not cover "+argv.Brief(c.show(c.policy.workspace.Resolve(name).Given)), by, words)
 	}
 }
 

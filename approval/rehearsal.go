@@ -9,10 +9,10 @@ import (
 	"strings"
 
 	"rein/approval/argv"
-	"rein/approval/bash"
 	"rein/approval/spelling"
 	"rein/internal/change"
 	"rein/internal/rehearsal"
+	"rein/internal/repo"
 	"rein/tools"
 )
 
@@ -34,7 +34,7 @@ func (r *ruling) canRehearse(ctx context.Context, action *tools.Action, planning
 	if r.outside != "" || p.seal() != nil {
 		return false
 	}
-	if bash.StoresRuled(ctx, p.bashOptions("")) {
+	if name, err := p.bashOptions("").RuledInGit(ctx, repo.Root(p.workspace.Root), true); name != "" || err != nil {
 		r.needsOutside("git holds a file that a rule closes")
 	}
 	return r.outside == "" && ctx.Err() == nil

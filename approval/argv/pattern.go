@@ -44,7 +44,7 @@ func (p Pattern) Catches(args []Word, home string, maybe bool) bool {
 			return false
 		}
 	}
-	couldBeOption := func(arg Word) bool { return maybe && strings.HasPrefix(arg.Text, Unknown) }
+	couldBeOption := func(arg Word) bool { return maybe && arg.CouldBeOption() }
 	return operands.align(args, matches, func(i int) bool {
 		isValue := i > 0 && (args[i-1].IsOption() && !strings.Contains(args[i-1].Text, "=") || couldBeOption(args[i-1]))
 		return isValue || args[i].IsOption() || strings.HasPrefix(args[i].Text, "+") || couldBeOption(args[i])

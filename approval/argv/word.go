@@ -37,6 +37,9 @@ func (w Word) Varies() bool { return w.IsUnsure() || w.Pattern != "" }
 // IsOption reports whether the word starts with a dash, and is more than that.
 func (w Word) IsOption() bool { return len(w.Text) > 1 && w.Text[0] == '-' }
 
+// CouldBeOption reports whether the word's start is not known.
+func (w Word) CouldBeOption() bool { return strings.HasPrefix(w.Text, Unknown) }
+
 // IsAssignment reports whether the word has the form NAME=VALUE.
 func (w Word) IsAssignment() bool {
 	name, _, ok := strings.Cut(w.Text, "=")

@@ -24,8 +24,12 @@ func (r *interpreter) describe(call *Call) program.Effects {
 		return program.Effects{Concern: program.Concern("it changes variables with " + name)}
 	case argv.In(name, "alias hash enable bind complete compgen fc") && !argv.AllIn(args, "-r"):
 		r.found.unseen(name + " can make a word run something else")
+	case argv.In(name, "test ["):
+		for _, arg := range args {
+			r.words.subscript(arg)
+		}
 	case name == "shopt":
-		r.disk.wideGlobs = true
+		r.wideGlobs = true
 	case name == "set" && setsSafeOptions(args):
 		return program.Effects{}
 	case name == "set", name == "shift":
@@ -61,10 +65,7 @@ func (r *interpreter) changeFolder(name string, args []argv.Word) program.Concer
 
 // harmless reports whether setting a variable leaves alone what programs do. By custom, those that they read are in capitals.
 func harmless(name string) bool {
-	if name == strings.ToLower(name) {
-		return !argv.ContainsAny(name, "proxy", "npm_", "histchars")
-	}
-	return argv.In(name, "LANG LC_ALL LC_COLLATE TZ NO_COLOR COLUMNS")
+	return name == strings.ToLower(name) && !argv.ContainsAny(name, "proxy", "npm_", "histchars") || argv.In(name, "LANG LC_ALL TZ NO_COLOR")
 }
 
 func (r *interpreter) assignment(a *syntax.Assign) argv.Word {
@@ -91,7 +92,7 @@ func (r *interpreter) assign(name string, value argv.Word) {
 
 // remember follows any setting of a variable, be it for one program only.
 func (r *interpreter) remember(name string, value argv.Word) {
-	r.found.report(Mention{value})
+	r.found.Mention(value)
 	r.words.subscript(value)
 	if value.Computed {
 		r.found.uncertain(program.NotKnown)
@@ -99,7 +100,7 @@ func (r *interpreter) remember(name string, value argv.Word) {
 	if argv.In(name, "PS4 PROMPT_COMMAND BASH_ENV BASH_ALIASES BASH_CMDS") {
 		r.found.unseen("bash runs what " + name + " holds")
 	}
-	r.disk.wideGlobs = r.disk.wideGlobs || name == "GLOBIGNORE"
+	r.wideGlobs = r.wideGlobs || name == "GLOBIGNORE"
 	r.shell.set(name, value.Text)
 }
 

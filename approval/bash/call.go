@@ -13,9 +13,7 @@ import (
 	"rein/tools"
 )
 
-func (r *interpreter) inspector() inspector {
-	return inspector{disk: r.disk, found: r.found, call: r.call}
-}
+func (r *interpreter) inspector() inspector { return inspector{r.disk, r.call} }
 
 func (r *interpreter) simple(c *syntax.CallExpr) program.Stream {
 	args := r.words.fields(c.Args...)
@@ -57,7 +55,7 @@ func (r *interpreter) command(env, args []argv.Word) program.Stream {
 func (r *interpreter) start(env, args []argv.Word) program.Stream {
 	r.limit.spend(len(args) / 8)
 	first, text := args[0], args[0].Values()[0]
-	call := &Call{Name: argv.ProgramName(text), Args: args[1:], Words: slices.Concat(env, args), Outer: r.call, Outside: r.disk.outside()}
+	call := &Call{Name: argv.ProgramName(text), Args: args[1:], Words: slices.Concat(env, args), Outer: r.call, Outside: r.outside()}
 	if strings.Contains(call.Name, argv.Unknown) || len(first.Matches) > 1 || first.Pattern != "" && first.Matches == nil {
 		r.found.unseen("the program to run is not known until then")
 		return r.command(nil, call.Args) // it may be nothing at all, or a wrapper
@@ -66,14 +64,17 @@ func (r *interpreter) start(env, args []argv.Word) program.Stream {
 		call.Name, call.Args = "git", slices.Concat([]argv.Word{{Text: subcommand}}, call.Args)
 	}
 	if strings.Contains(text, "/") {
-		call.Paths = r.disk.resolve(text)
+		call.Paths = r.resolve(text)
 	}
-	r.found.report(call)
+	r.found.Call(call)
 	for _, body := range r.functions[text] {
 		r.invoke(body, slices.Concat([]argv.Word{{Text: argv.Unknown}}, call.Args))
 	}
 	r.call = call
-	r.inspector().hazards(text)
+	isOwnScript := slices.ContainsFunc(call.Paths, func(p tools.Path) bool { return r.inWorkspace(p) && exists(p) })
+	if what := program.Destroys(call.Name, call.Args); what != "" && (what != program.Halts || !isOwnScript) {
+		r.found.destroys(what)
+	}
 
 	output := program.Output(call.Name, call.Args, r.input, r.shell.variable("PWD"))
 	effects := r.describe(call)
@@ -91,12 +92,9 @@ func (r *interpreter) perform(e program.Effects, env, args []argv.Word) {
 		r.found.unseen(e.Unseen)
 	}
 	if e.HidesCommand {
-		r.found.report(UnseenUse{tools.Run})
+		r.found.Unnamed(tools.Run)
 	}
-	for _, variable := range e.Variables {
-		r.words.subscript(variable)
-	}
-	r.disk.wideGlobs = r.disk.wideGlobs || e.WideGlobs
+	r.wideGlobs = r.wideGlobs || e.WideGlobs
 	masked := r.found.masked
 	concern := r.inspector().files(e)
 	concern = cmp.Or(r.impostor(env, args[0]), concern)
@@ -125,7 +123,7 @@ func (r *interpreter) runInner(e program.Effects) {
 	unchanged := r.found.concern == program.ReadOnly
 	for _, words := range e.Commands {
 		if unchanged { // after a change, find may find other files
-			words = r.disk.withFound(words)
+			words = r.withFound(words)
 		}
 		if start := argv.CommandStart(words); start >= 0 {
 			r.command(words[:start], words[start:])
@@ -164,5 +162,5 @@ func (r *interpreter) change(concern program.Concern, env, args []argv.Word) {
 	change := Change{Concern: concern, Env: env, Args: args, Wrapped: r.inChange, Outside: r.call != nil && r.call.Outside}
 	change.Scripted = r.input.Text != "" && program.IsInterpreter(argv.ProgramName(args[0].Text))
 	r.found.notReadOnly(concern)
-	r.found.report(change)
+	r.found.Change(change)
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"rein/approval/argv"
+	"rein/approval/spelling"
 	"rein/tools"
 )
 
@@ -16,22 +17,22 @@ func (i inspector) deletes(w argv.Word) {
 	if w.Text == "" { // which names no file, and not the current folder
 		return
 	}
-	deletion := Deletion{By: i.call, Words: []argv.Word{w}}
+	var paths []string
+	words := []argv.Word{w}
 	if i.vague(w) {
-		deletion.Words, deletion.Paths = i.call.Args, i.couldName(w)
+		words, paths = i.call.Args, i.couldName(w)
 	}
 	for _, name := range w.Values() {
 		dir, base := path.Split(name) // a link is removed and not followed, unless a slash comes after it
 		for _, parent := range i.resolve(cmp.Or(dir, ".")) {
-			deleted := tools.Path{Real: filepath.Join(parent.Real, base)}
-			if exists(deleted) {
-				deletion.Paths = append(deletion.Paths, deleted.Real)
+			if deleted := filepath.Join(parent.Real, base); exists(tools.Path{Real: deleted}) {
+				paths = append(paths, deleted)
 			} else { // as in mv data old && rm -r old
-				deletion.Paths = append(deletion.Paths, i.moved...)
+				paths = append(paths, i.moved...)
 			}
 		}
 	}
-	i.found.report(deletion)
+	i.found.Deletion(i.call, words, paths)
 }
 
 // couldName returns the paths that a vague word may stand for: data/$NAME.csv for any *.csv below data,
@@ -59,4 +60,56 @@ func (d *disk) couldName(w argv.Word) (paths []string) {
 		}
 	}
 	return paths
+}
+
+// wipes looks at the target of a recursive removal. One that is vital only for some value of its unknown parts asks.
+func (i inspector) wipes(target argv.Word, sure bool) {
+	name := emptiedFolder(target)
+	vital := func(p tools.Path) bool {
+		// Without a slash after it, a link is removed and not followed.
+		followed := name != target.Text || !isLink(p.Given) || strings.HasSuffix(name, "/")
+		return i.vital(p.Given) || followed && i.vital(p.Real)
+	}
+	hit := name != "" && slices.ContainsFunc(i.resolve(name), vital) ||
+		target.Pattern != "" && slices.ContainsFunc(i.paths(target), func(p tools.Path) bool { return i.vital(p.Given) })
+	// As in "$DIR"/*, or in * after a cd to a folder that is not known.
+	anywhere := i.vague(target) && strings.Trim(name, "./") == "" && (strings.HasPrefix(target.Text, argv.Unknown) || !target.HasUnknown())
+	switch {
+	case hit && sure && !target.HasUnknown():
+		i.found.destroys("wiping " + argv.Brief(target.Text))
+	case hit, anywhere:
+		i.found.unseen("it could wipe the root or the home folder")
+	}
+}
+
+// emptiedFolder returns the folder that a target empties if its unknown parts are empty: / for "$DIR"/*, and ~ for ~/.*.
+func emptiedFolder(target argv.Word) string {
+	name := strings.ReplaceAll(target.Text, argv.Unknown, "")
+	if target.Pattern != "" || target.HasUnknown() {
+		for strings.Trim(path.Base(name), "*?.[!^]") == "" && strings.ContainsAny(path.Base(name), "*?") {
+			name = path.Dir(strings.TrimRight(name, "/"))
+		}
+	}
+	return name
+}
+
+// vital reports whether a path is the root, a system folder in it, the home folder or one that holds that.
+func (i inspector) vital(name string) bool {
+	name = spelling.Fold(name)
+	workspace := i.Workspace
+	return spelling.IsSystemFolder(name) || slices.ContainsFunc(spelling.Names(workspace.Resolve(workspace.Home)), func(home string) bool {
+		_, holds := spelling.Under(name, spelling.Fold(home))
+		return holds
+	})
+}
+
+const diskPrefixes = "sd hd vd xvd nvme mmcblk disk rdisk md dm- mapper/ block/ root mem" // in /dev
+
+// isDisk reports whether writing to a path would wipe a disk or stop the machine.
+func isDisk(p tools.Path) bool {
+	return slices.ContainsFunc(spelling.Names(p), func(name string) bool {
+		device, ok := strings.CutPrefix(strings.TrimPrefix(spelling.Fold(name), spelling.BashDrive), "/dev/")
+		startsDevice := func(prefix string) bool { return strings.HasPrefix(device, prefix) }
+		return name == "/proc/sysrq-trigger" || ok && slices.ContainsFunc(strings.Fields(diskPrefixes), startsDevice)
+	})
 }

@@ -19,6 +19,7 @@ type disk struct {
 	Options
 	shell *state
 	limit *budget
+	found *findings
 
 	// What the command has done so far. A subshell's end does not undo it.
 	wideGlobs     bool     // shell options may have changed what globs match

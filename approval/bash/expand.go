@@ -15,16 +15,10 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 )
 
-// publicVariables are those of the environment that hold no secret.
-const publicVariables = "PATH PWD USER LOGNAME SHELL LANG TERM OSTYPE HOSTNAME BASH_VERSION TMPDIR GOPATH GOROOT JAVA_HOME VIRTUAL_ENV"
-
 // expander turns syntax into words, with [argv.Unknown] for each part that cannot be known.
 type expander struct {
-	shell *state
-	found *findings
-	limit *budget
-	disk  *disk
-	run   func(stmts []*syntax.Stmt, fed bool) (output string) // follows a substitution
+	*disk
+	run func(stmts []*syntax.Stmt, fed bool) (output string) // follows a substitution
 }
 
 // fields expands the words of a command, following the commands inside them.
@@ -39,7 +33,7 @@ func (e *expander) fields(sources ...*syntax.Word) (words []argv.Word) {
 			e.build(&b, alternative.Parts, unquoted)
 			for _, w := range b.finish() {
 				if e.limit.spend(1) {
-					words = append(words, e.disk.glob(w))
+					words = append(words, e.glob(w))
 				}
 			}
 		}
@@ -179,13 +173,10 @@ func (e *expander) parameter(b *builder, p *syntax.ParamExp) string {
 		value = e.shell.argument(n)
 	}
 	if plain(p) {
-		switch {
-		case argv.In(name, "? # $ PPID UID EUID"):
+		if argv.In(name, "? # $ PPID UID EUID RANDOM") || name == "!" && value != argv.Unknown { // some number
 			value, b.next.Computed = "0", true
-		case value != argv.Unknown:
-			b.next.Computed = b.next.Computed || argv.In(name, "! RANDOM")
-		case !argv.In(name, publicVariables):
-			e.found.uncertain(program.Concern("$" + name + " is not known until it runs")) // it may hold a secret
+		} else if value == argv.Unknown && !argv.In(name, "PATH PWD USER SHELL TMPDIR") { // any other may hold a secret
+			e.found.uncertain(program.Concern("$" + name + " is not known until it runs"))
 		}
 		b.next.Split = b.next.Split || name == "@"
 		return value
@@ -204,4 +195,43 @@ func (e *expander) parameter(b *builder, p *syntax.ParamExp) string {
 		}
 	}
 	return argv.Unknown
+}
+
+// expression follows arithmetic, a test or the inside of ${…}. Bash may evaluate a variable's value there as code.
+func (e *expander) expression(root syntax.Node) {
+	depth := 0
+	_, isTest := root.(*syntax.TestClause)
+	syntax.Walk(root, func(node syntax.Node) bool {
+		switch node := node.(type) {
+		case nil:
+			depth--
+			return true
+		case *syntax.Word:
+			w := e.value(node, unquoted)
+			e.found.Mention(w)
+			e.subscript(w)
+			if strings.Trim(w.Text, "0123456789") != "" || w.Computed {
+				e.found.uncertain(program.Concern("it evaluates " + argv.Brief(w.Text)))
+			}
+			if !isTest && w.Text != "HOME" {
+				delete(e.shell.variables, w.Text)
+			}
+			if argv.ContainsAny(w.Text, "$(", "`") { // quotes do not protect it everywhere here
+				e.found.unseen("it may run quoted text")
+			}
+			return false
+		}
+		if depth++; depth > 10*maxNesting {
+			e.limit.refuse(tooDeep)
+		}
+		return e.limit.spend(1)
+	})
+}
+
+// subscript looks for a text like a[$(code)]. Bash runs that code wherever it takes the text for a variable's name.
+func (e *expander) subscript(w argv.Word) {
+	name, subscript, _ := strings.Cut(w.Text, "[")
+	if !strings.ContainsAny(name, " \n") && name != "" && argv.ContainsAny(subscript, "$(", "`") {
+		e.found.unseen("it hides a command in a subscript")
+	}
 }

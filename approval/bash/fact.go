@@ -6,8 +6,24 @@ import (
 	"rein/tools"
 )
 
-// Fact is one of the types in this file.
-type Fact interface{ fact() }
+// Judge is told the facts of a command, in the order in which bash would come to them.
+type Judge interface {
+	Call(*Call)
+	Change(Change)
+	Access(Access)
+	// Deletion is told the paths whose content a call destroys, and the arguments that make it so.
+	Deletion(by *Call, words []argv.Word, paths []string)
+	// Mention is told a word that nothing opens here, but that may flow to a program that does.
+	Mention(argv.Word)
+	// Encounter is told a Ruled file that a recursive program or git may come upon.
+	Encounter(path string)
+	// Unnamed is told that the command may run a program, or read a file, that no other fact names.
+	Unnamed(tools.Kind)
+	// Unseen is told of code, or the target of a wipe, that cannot be seen and so could be forbidden.
+	Unseen(reason string)
+	// Forbidden is told of what is on the deny-list or past a limit.
+	Forbidden(reason string)
+}
 
 // Call is a program that the command may start.
 type Call struct {
@@ -37,6 +53,7 @@ const (
 	Reads                 // it shows the content
 	MayRead               // nothing is known of the program, and the word may be no path at all
 	Writes                // as part of a call that is a Change
+	Removes               // the same, with all that lies below it
 	RedirectTo            // the shell writes it, whatever the program
 )
 
@@ -46,42 +63,5 @@ type Access struct {
 	Word  argv.Word
 	Paths []tools.Path // all that the word is known to name
 	Vague bool         // it may name others
-	Trees []tools.Path // those of Paths that are written with all that lies below them
 	By    *Call        // nil outside any
 }
-
-// Mention is a word that nothing opens here, but that may flow to a program that does.
-type Mention struct{ Word argv.Word }
-
-// Encounter is a file under a deny or ask rule, which a recursive program or git may come upon.
-type Encounter struct{ Path string }
-
-// UnseenUse says that the command may run a program, or read a file, that no other fact names.
-type UnseenUse struct{ Kind tools.Kind }
-
-// Deletion is a set of paths whose content a call destroys.
-type Deletion struct {
-	Paths []string
-	By    *Call
-	Words []argv.Word // the arguments that make it so
-}
-
-// Unseen is code, or the target of a wipe, that cannot be seen. It could be a Destruction.
-type Unseen struct{ Reason string }
-
-// Destruction is one of the few things that are never right for an assistant to do.
-type Destruction struct{ What string }
-
-// Overrun says that the command is past a limit, and was not followed to its end.
-type Overrun struct{ Reason string }
-
-func (*Call) fact()       {}
-func (Change) fact()      {}
-func (Access) fact()      {}
-func (Mention) fact()     {}
-func (Encounter) fact()   {}
-func (Deletion) fact()    {}
-func (UnseenUse) fact()   {}
-func (Unseen) fact()      {}
-func (Destruction) fact() {}
-func (Overrun) fact()     {}

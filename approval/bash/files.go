@@ -18,12 +18,11 @@ const maxGuesses = 2000
 // inspector reports what one call does to files.
 type inspector struct {
 	*disk
-	found *findings
-	call  *Call // nil outside any
+	call *Call // nil outside any
 }
 
-func (i inspector) access(use Use, w argv.Word) Access {
-	return Access{Use: use, Word: w, Paths: i.paths(w), Vague: i.vague(w), By: i.call}
+func (i inspector) access(use Use, w argv.Word) {
+	i.found.Access(Access{Use: use, Word: w, Paths: i.paths(w), Vague: i.vague(w), By: i.call})
 }
 
 // files reports the files of a call, and returns its concern in the light of what is on disk.
@@ -45,8 +44,8 @@ func (i inspector) files(e program.Effects) program.Concern {
 	} else if e.Git != nil && (concern == program.ReadOnly || e.Git.Prints) {
 		concern = cmp.Or(concern, i.gitReads(e.Git))
 	}
+	i.changes(e)
 	if concern != program.ReadOnly {
-		i.changes(e)
 		mayRead()
 	}
 	return concern
@@ -55,7 +54,7 @@ func (i inspector) files(e program.Effects) program.Concern {
 // shows reports the files whose content or names a call prints.
 func (i inspector) shows(e program.Effects) (concern program.Concern) {
 	for _, text := range e.Texts {
-		i.found.report(Mention{text})
+		i.found.Mention(text)
 	}
 	for _, file := range e.Reads {
 		i.reads(Reads, file)
@@ -68,7 +67,7 @@ func (i inspector) shows(e program.Effects) (concern program.Concern) {
 	}
 	for _, pattern := range e.Sweep.Only {
 		if e.Sweep.Content { // grep -r --include=.env names a secret
-			i.found.report(Access{Use: MayRead, Word: argv.Word{Text: pattern, Pattern: pattern}})
+			i.found.Access(Access{Use: MayRead, Word: argv.Word{Text: pattern, Pattern: pattern}})
 		}
 	}
 	for _, root := range slices.Concat(e.Reads, e.Lists) {
@@ -79,24 +78,30 @@ func (i inspector) shows(e program.Effects) (concern program.Concern) {
 
 // changes reports the files that a call writes and deletes.
 func (i inspector) changes(e program.Effects) {
-	i.closedFolders = i.closedFolders || program.ClosesFolders(i.call.Name)
+	i.closedFolders = i.closedFolders || e.Removes != nil || argv.In(i.call.Name, "rmdir chmod ln")
+	for _, w := range e.Wipes {
+		i.wipes(w, true)
+	}
+	for _, w := range e.MayWipe {
+		i.wipes(w, false)
+	}
 	for _, w := range e.Deletes {
 		i.deletes(w)
 	}
-	for _, target := range e.Writes {
-		if target.IfExists && !i.namesFile(target.Word) {
-			continue
-		}
-		i.writes(Writes, target.Word, target.Tree)
-		if target.Moves {
-			for _, from := range i.paths(target.Word) {
+	for _, w := range e.Writes {
+		i.writes(Writes, w)
+	}
+	for _, w := range e.Removes {
+		i.writes(Removes, w)
+		if i.call.Name == "mv" {
+			for _, from := range i.paths(w) {
 				i.moved = append(i.moved, from.Real)
 			}
 		}
-		if len(target.Sources) > 0 && i.namesFolder(target.Word) {
-			for _, source := range target.Sources {
-				i.writes(Writes, argv.Word{Text: target.Word.Text + "/" + path.Base(source)}, false)
-			}
+	}
+	for _, w := range e.MayWrite { // s/a/b/ is no path, since there is no folder s/a
+		if dir, _ := path.Split(w.Text); i.namesFile(w) || i.namesFolder(argv.Word{Text: dir}) {
+			i.writes(Writes, w)
 		}
 	}
 }
@@ -114,7 +119,7 @@ func (i inspector) enter(target argv.Word, physical bool) {
 			folders, entered.Paths = append(folders, path.Real), append(entered.Paths, path)
 		}
 	}
-	i.found.report(entered)
+	i.found.Access(entered)
 	if i.vague(target) || len(folders) == 0 {
 		folders = append(folders, argv.Unknown)
 	}
@@ -131,37 +136,30 @@ func (i inspector) reads(use Use, w argv.Word) {
 	case i.vague(w) || len(w.Text) > argv.MaxPath:
 		i.found.uncertain(program.NotKnown)
 	}
-	access := i.access(use, w)
-	if use == Reads && slices.ContainsFunc(access.Paths, func(p tools.Path) bool { return secret.IsMaskedFile(p.Real) }) {
+	if use == Reads && slices.ContainsFunc(i.paths(w), func(p tools.Path) bool { return secret.IsMaskedFile(p.Real) }) {
 		i.found.masked++
 	}
-	i.found.report(access)
+	i.access(use, w)
 }
 
-// writes reports a word that is known to be written; with tree, what lies below it too.
-func (i inspector) writes(use Use, w argv.Word, tree bool) {
+// writes reports a word that is known to be written.
+func (i inspector) writes(use Use, w argv.Word) {
 	if w.IsStream() {
 		return
 	}
 	if i.vague(w) || len(w.Text) > argv.MaxPath {
 		i.found.uncertain(program.NotKnown)
 	}
-	access := i.access(use, w)
-	for _, path := range access.Paths {
-		if isDisk(path) {
-			i.found.report(Destruction{"writing to " + path.Given})
-		}
-		if tree && exists(path) {
-			access.Trees = append(access.Trees, path)
-		}
+	if slices.ContainsFunc(i.paths(w), isDisk) {
+		i.found.destroys("writing to " + argv.Brief(w.Text))
 	}
-	i.found.report(access)
+	i.access(use, w)
 }
 
 // mayRead reports the paths in an argument of a program that may do anything with it. In code, any part may be one.
 func (i inspector) mayRead(w argv.Word, code bool) {
 	if w.Pattern != "" || w.HasUnknown() {
-		i.found.report(i.access(MayRead, w))
+		i.access(MayRead, w)
 		return
 	}
 	for _, name := range possiblePaths(w, code) {
@@ -172,7 +170,7 @@ func (i inspector) mayRead(w argv.Word, code bool) {
 		inRealFolder := func() bool { return path.IsAbs(name) && path.Dir(name) != "/" && isFolder(path.Dir(name)) }
 		surelyPath := strings.Contains(name, "/") && (!code || inRealFolder()) || argv.In(path.Base(name), ".env id_rsa id_ed25519")
 		if part := (argv.Word{Text: name}); name != "" && (surelyPath || i.namesFile(part)) {
-			i.found.report(i.access(MayRead, part))
+			i.access(MayRead, part)
 		}
 	}
 }

@@ -23,7 +23,7 @@ func (r *interpreter) define(c *syntax.FuncDecl) {
 func (r *interpreter) invoke(body *syntax.Stmt, args []argv.Word) {
 	if slices.Contains(r.calling, body) {
 		if r.forking && !r.condition {
-			r.found.report(Destruction{"a fork bomb"})
+			r.found.destroys("a fork bomb")
 		}
 		if len(r.shell.arguments) == 0 { // it is being followed for any arguments already
 			return

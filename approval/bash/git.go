@@ -34,7 +34,7 @@ func (i inspector) gitReads(g *program.Git) (concern program.Concern) {
 		root := repo.Root(dir.Real)
 		for _, name := range g.Stored { // most forms go from the repository's root, and some from the folder
 			i.reads(Reads, argv.Word{Text: name})
-			i.found.report(i.access(MayRead, argv.Word{Text: filepath.ToSlash(cmp.Or(root, dir.Real)) + "/" + name}))
+			i.access(MayRead, argv.Word{Text: filepath.ToSlash(cmp.Or(root, dir.Real)) + "/" + name})
 		}
 		if g.Settings && slices.ContainsFunc(i.gitSettingsFiles(root), secret.IsMaskedFile) {
 			i.found.masked++
@@ -42,8 +42,14 @@ func (i inspector) gitReads(g *program.Git) (concern program.Concern) {
 		if key := i.gitProgram(dir.Real); key != "" {
 			return program.Concern("the repository's git config names a program in " + argv.Brief(key))
 		}
-		if g.Prints && i.AnyRuled && root != "" {
-			i.gitStoresRuled(root, g)
+		if g.Prints && i.AnyRuled && i.limit.spend(gitWork) {
+			isRevision := func(w argv.Word) bool { return w.Text != "HEAD" && !i.namesFile(w) }
+			onlyPresent := g.Compares && g.Stored == nil && !slices.ContainsFunc(g.Operands, isRevision)
+			if name, err := i.RuledInGit(i.limit.ctx, root, !onlyPresent); err != nil {
+				i.found.Unnamed(tools.Read)
+			} else if name != "" {
+				i.found.Encounter(name)
+			}
 		}
 		beyond := func(p tools.Path) bool { return exists(p) && (root == "" || repo.Root(p.Real) != root) }
 		if g.Compares && g.Prints && slices.ContainsFunc(g.Operands, func(w argv.Word) bool { return slices.ContainsFunc(i.paths(w), beyond) }) {
@@ -60,53 +66,43 @@ func (i inspector) gitSettingsFiles(root string) []string {
 	return []string{filepath.Join(repo.CommonDir(root), "config"), filepath.Join(home, ".gitconfig"), filepath.Join(home, ".config/git/config")}
 }
 
-// History remembers a Ruled file that a repository once held, since finding one takes a walk through all commits.
+// History remembers the Ruled file that a repository once held, since finding one takes a walk through all commits.
 type History struct{ last atomic.Pointer[historyAnswer] }
 
 type historyAnswer struct {
 	key  string // the repository, and the commits that its refs named
-	fact Fact   // nil if there is no such file
+	path string // empty if there is no such file
 }
 
-// StoresRuled reports whether the workspace's repository tracks a Ruled file, or once did, or cannot say.
-func StoresRuled(ctx context.Context, options Options) (stores bool) {
-	if root := repo.Root(options.Workspace.Root); options.AnyRuled && root != "" {
-		newInterpreter(ctx, options, func(Fact) { stores = true }).inspector().gitStoresRuled(root, &program.Git{})
+// RuledInGit returns a Ruled file that a repository tracks or, with past, once did. Its content is not masked.
+// It fails if git takes too long.
+func (o Options) RuledInGit(ctx context.Context, root string, past bool) (path string, err error) {
+	if root == "" || !o.AnyRuled {
+		return "", nil
 	}
-	return stores
-}
-
-// gitStoresRuled reports a Ruled file that git tracks, or once did. Its content is not masked.
-func (i inspector) gitStoresRuled(root string, g *program.Git) {
-	fact := cmp.Or(i.findRuled(root, "ls-files -z"), i.findRuled(root, "ls-tree -rz --name-only HEAD"))
-	isRevision := func(w argv.Word) bool { return w.Text != "HEAD" && !i.namesFile(w) }
-	if onlyPresent := g.Compares && g.Stored == nil && !slices.ContainsFunc(g.Operands, isRevision); fact == nil && !onlyPresent {
-		tips, _ := i.askGit(root, "rev-list", "--no-walk", "--all", "--reflog")
-		answer := i.History.last.Load()
-		if key := root + strings.Join(tips, ""); answer == nil || answer.key != key {
-			answer = &historyAnswer{key, i.findRuled(root, "log -z --all --reflog --no-show-signature --format= --name-only --root --no-renames")}
+	ctx, cancel := context.WithTimeout(ctx, gitPatience)
+	defer cancel()
+	find := func(query string) string {
+		names, _ := repo.Query(ctx, root, strings.Fields(query)...) // a repository with no commit fails, and holds nothing
+		for _, name := range names {
+			if path := filepath.Join(root, name); o.Protection(path) == Ruled {
+				return path
+			}
 		}
-		if fact = answer.fact; i.limit.spend(0) { // an interrupted walk is no answer
-			i.History.last.Store(answer)
-		}
+		return ""
 	}
-	if fact != nil {
-		i.found.report(fact)
+	if path = cmp.Or(find("ls-files -z"), find("ls-tree -rz --name-only HEAD")); path != "" || !past {
+		return path, ctx.Err()
 	}
-}
-
-// findRuled looks through the names that git prints. It returns nil if it is sure that none is Ruled.
-func (i inspector) findRuled(root, query string) Fact {
-	names, inTime := i.askGit(root, strings.Fields(query)...)
-	for _, name := range names {
-		if path := filepath.Join(root, name); i.Protection(path) == Ruled {
-			return Encounter{path}
-		}
+	tips, _ := repo.Query(ctx, root, "rev-list", "--no-walk", "--all", "--reflog")
+	key := root + strings.Join(tips, "")
+	if last := o.History.last.Load(); last != nil && last.key == key {
+		return last.path, ctx.Err()
 	}
-	if !inTime {
-		return UnseenUse{tools.Read}
+	if path = find("log -z --all --reflog --no-show-signature --format= --name-only --root --no-renames"); ctx.Err() == nil {
+		o.History.last.Store(&historyAnswer{key, path})
 	}
-	return nil
+	return path, ctx.Err()
 }
 
 // gitDiscards reports the files whose changes git throws away, as with reset --hard.
@@ -117,13 +113,13 @@ func (i inspector) gitDiscards(g *program.Git) {
 	}
 	many := func(w argv.Word) bool { return w.Varies() || strings.ContainsAny(w.Text, ":*") || i.namesFolder(w) }
 	for _, dir := range dirs {
-		root, deletion := repo.Root(dir.Real), Deletion{By: i.call, Words: g.Discards}
-		query := "diff-files --name-only --no-relative"
+		root, query := repo.Root(dir.Real), "diff-files --name-only --no-relative"
 		switch {
 		case root == "":
 			continue
 		case !i.inWorkspace(tools.Path{Real: root}) && (g.Operands == nil || slices.ContainsFunc(g.Operands, many)):
-			deletion.Paths = []string{root}
+			i.found.Deletion(i.call, g.Discards, []string{root})
+			continue
 		case g.Untracked:
 			query = "ls-files --full-name --others --exclude-standard"
 		case i.gitProgram(dir.Real) != "": // to tell which files changed, git would run it
@@ -133,13 +129,11 @@ func (i inspector) gitDiscards(g *program.Git) {
 		if !argv.AnyUnsure(g.Operands) {
 			args = append(args, argv.Values(g.Operands)...)
 		}
-		if deletion.Paths == nil {
-			names, _ := i.askGit(dir.Real, args...)
-			for _, name := range names {
-				deletion.Paths = append(deletion.Paths, filepath.Join(root, name))
-			}
+		names := i.askGit(dir.Real, args...)
+		for n, name := range names {
+			names[n] = filepath.Join(root, name)
 		}
-		i.found.report(deletion)
+		i.found.Deletion(i.call, g.Discards, names)
 	}
 }
 
@@ -149,7 +143,7 @@ func (i inspector) gitProgram(dir string) string {
 		return key
 	}
 	i.gitPrograms[dir] = ""
-	settings, _ := i.askGit(dir, "config", "-z", "--show-scope", "--get-regexp", gitProgramKeys)
+	settings := i.askGit(dir, "config", "-z", "--show-scope", "--get-regexp", gitProgramKeys)
 	for entry := range slices.Chunk(settings, 2) { // a scope, and a key with its value
 		key, value, _ := strings.Cut(entry[len(entry)-1], "\n")
 		if isLFS := value == "git-lfs clean -- %f" || value == "git-lfs filter-process"; argv.In(entry[0], "local worktree") && !isLFS {
@@ -160,15 +154,15 @@ func (i inspector) gitProgram(dir string) string {
 }
 
 // askGit waits for an answer for as long as the user can be kept waiting. Where git fails, the answer is empty.
-func (i inspector) askGit(dir string, args ...string) (answer []string, inTime bool) {
+func (i inspector) askGit(dir string, args ...string) []string {
 	if !i.limit.spend(gitWork) {
-		return nil, false
+		return nil
 	}
 	ctx, cancel := context.WithTimeout(i.limit.ctx, gitPatience)
 	defer cancel()
-	answer, _ = repo.Query(ctx, dir, args...)
+	answer, _ := repo.Query(ctx, dir, args...)
 	if ctx.Err() != nil {
 		i.found.uncertain("git took too long to say what it holds")
 	}
-	return answer, ctx.Err() == nil
+	return answer
 }

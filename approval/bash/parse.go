@@ -1,9 +1,7 @@
 package bash
 
 import (
-	"errors"
 	"regexp"
-	"runtime"
 	"strings"
 	"sync"
 
@@ -40,9 +38,9 @@ func (r *interpreter) script(text string) {
 
 func (r *interpreter) parse(text string) {
 	var stmts []*syntax.Stmt
-	for stmt, err := range syntax.NewParser().StmtsSeq(shallowReader{strings.NewReader(text)}) {
+	for stmt, err := range syntax.NewParser().StmtsSeq(strings.NewReader(text)) {
 		switch { // leaving the loop early makes the parser panic
-		case errors.Is(err, errTooDeep):
+		case err != nil && strings.Contains(err.Error(), "nesting is deeper"): // the parser's own limit
 			r.limit.refuse(tooDeep)
 		case err != nil: // bash still runs the lines before it
 			r.found.unseen("it cannot be parsed: " + argv.Brief(err.Error()))
@@ -51,16 +49,4 @@ func (r *interpreter) parse(text string) {
 		}
 	}
 	r.statements(stmts)
-}
-
-var errTooDeep = errors.New(tooDeep)
-
-// shallowReader stops the parser, which has no limit of its own, before its recursion eats the memory.
-type shallowReader struct{ *strings.Reader }
-
-func (r shallowReader) Read(p []byte) (int, error) {
-	if runtime.Callers(40*maxNesting, make([]uintptr, 1)) > 0 {
-		return 0, errTooDeep
-	}
-	return r.Reader.Read(p)
 }

@@ -1,12 +1,10 @@
-// Package bash follows a command as bash would, without running any of it, and reports [Fact]s: the programs that
-// it runs, the files that it touches, and what cannot be known. It gives no verdict.
-//
-// [Read] sets four parts to work, which share the shell's state, a budget and the findings:
+// Package bash follows a command as bash would, without running any of it, and tells a [Judge] the programs that
+// it runs, the files that it touches, and what cannot be known. It gives no verdict. It has four parts:
 //
 //	interpreter  follows statements and calls: parse.go, statement.go, redirect.go, call.go, builtin.go, function.go
-//	expander     turns syntax into words: expand.go, expression.go
-//	inspector    reports what one call does to files: files.go, sweep.go, git.go, hazard.go, deletion.go
-//	disk         finds what names lead to: disk.go, glob.go
+//	expander     turns syntax into words: expand.go, builder.go, document.go
+//	inspector    reports what one call does to files: files.go, sweep.go, git.go, deletion.go
+//	disk         finds what names lead to, from the shell's state: disk.go, glob.go, state.go
 package bash
 
 import (
@@ -43,9 +41,17 @@ type Options struct {
 	History    *History
 }
 
-// Read reports the facts of a command in the order in which bash would come to them, and returns the first concern.
-func Read(ctx context.Context, text string, options Options, report func(Fact)) program.Concern {
-	r := newInterpreter(ctx, options, report)
+// Read tells a judge the facts of a command, and returns the first concern.
+func Read(ctx context.Context, text string, options Options, judge Judge) program.Concern {
+	shell := &state{variables: map[string]*string{}, folders: []string{options.Workspace.Root}}
+	shell.set("HOME", filepath.ToSlash(options.Workspace.Home))
+	shell.set("IFS", defaultIFS)
+	files := &disk{
+		Options: options, shell: shell, found: &findings{Judge: judge}, limit: &budget{ctx: ctx, judge: judge},
+		resolved: map[string]tools.Path{}, gitPrograms: map[string]string{},
+	}
+	r := &interpreter{disk: files, functions: map[string][]*syntax.Stmt{}, turns: 1}
+	r.words = &expander{disk: files, run: r.substitution}
 	if options.Dir != "" {
 		r.inspector().enter(argv.Word{Text: filepath.ToSlash(options.Dir)}, true)
 	}
@@ -53,21 +59,9 @@ func Read(ctx context.Context, text string, options Options, report func(Fact)) 
 	return r.found.concern
 }
 
-func newInterpreter(ctx context.Context, options Options, report func(Fact)) *interpreter {
-	shell := &state{variables: map[string]*string{}, folders: []string{options.Workspace.Root}}
-	shell.set("HOME", filepath.ToSlash(options.Workspace.Home))
-	shell.set("IFS", defaultIFS)
-	shell.set("RANDOM", "0")
-	found, limit := &findings{report: report}, &budget{ctx: ctx, report: report}
-	files := &disk{Options: options, shell: shell, limit: limit, resolved: map[string]tools.Path{}, gitPrograms: map[string]string{}}
-	r := &interpreter{shell: shell, found: found, limit: limit, disk: files, functions: map[string][]*syntax.Stmt{}, turns: 1}
-	r.words = &expander{shell: shell, found: found, limit: limit, disk: files, run: r.substitution}
-	return r
-}
-
 // findings passes facts on, and keeps the first concern.
 type findings struct {
-	report  func(Fact)
+	Judge
 	concern program.Concern
 	masked  int // how often so far something is read that only a mask protects: what git stores, or a token in .git/config
 }
@@ -77,15 +71,17 @@ func (f *findings) notReadOnly(concern program.Concern) { f.concern = cmp.Or(f.c
 // uncertain reports a Change that no rule could spell out.
 func (f *findings) uncertain(concern program.Concern) {
 	f.notReadOnly(concern)
-	f.report(Change{Concern: concern})
+	f.Change(Change{Concern: concern})
 }
 
 func (f *findings) unseen(reason string) {
 	f.notReadOnly(program.Concern(reason))
-	f.report(Unseen{reason})
+	f.Unseen(reason)
 }
 
-// Past these limits a command is an Overrun.
+func (f *findings) destroys(what string) { f.Forbidden("built-in deny-list: " + what) }
+
+// Past these limits a command is forbidden.
 const (
 	maxNesting = 100     // commands within commands
 	maxWork    = 100_000 // about one for each command, word and path
@@ -105,12 +101,12 @@ const (
 // budget is what has been used of the limits.
 type budget struct {
 	ctx                  context.Context
-	report               func(Fact)
+	judge                Judge
 	depth, work, entries int
 }
 
 func (b *budget) refuse(reason string) {
-	b.report(Overrun{reason})
+	b.judge.Forbidden(reason)
 	b.work = maxWork + 1
 }
 

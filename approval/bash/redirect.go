@@ -35,7 +35,7 @@ func (r *interpreter) redirect(rd *syntax.Redirect) {
 		r.input = program.Stream{Text: r.document(rd)}
 	case syntax.WordHdoc:
 		w := r.words.value(rd.Word, unquoted)
-		r.found.report(Mention{w})
+		r.found.Mention(w)
 		r.input = program.Stream{Text: w.Text + "\n"}
 	default:
 		for _, target := range r.words.fields(rd.Word) {
@@ -67,13 +67,13 @@ func (r *interpreter) redirectTo(target argv.Word, op syntax.RedirOperator, read
 	}
 	if reads {
 		r.input = program.Stream{Text: cmp.Or(target.Content, argv.Unknown)}
-		if slices.ContainsFunc(r.disk.paths(target), func(p tools.Path) bool { return p.Real == "/dev/null" || isFolder(p.Real) }) {
+		if slices.ContainsFunc(r.paths(target), func(p tools.Path) bool { return p.Real == "/dev/null" || isFolder(p.Real) }) {
 			r.input = program.Stream{} // rg then searches the current folder
 		}
 		r.inspector().reads(Reads, target)
 	}
 	if (!reads || op == syntax.RdrInOut) && !target.IsStream() {
 		r.found.notReadOnly(program.Concern("it writes " + argv.Brief(target.Text)))
-		r.inspector().writes(RedirectTo, target, false)
+		r.inspector().writes(RedirectTo, target)
 	}
 }

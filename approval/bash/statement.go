@@ -11,10 +11,7 @@ import (
 
 // interpreter follows statements and calls. Where its methods return a stream, that is what the code prints.
 type interpreter struct {
-	shell *state
-	found *findings
-	limit *budget
-	disk  *disk
+	*disk
 	words *expander
 
 	functions map[string][]*syntax.Stmt
@@ -198,7 +195,7 @@ func (r *interpreter) forLoop(c *syntax.ForClause) {
 	var values []string
 	sure := iter.InPos.IsValid() && !c.Select
 	for _, item := range r.words.fields(iter.Items...) {
-		r.found.report(Mention{item})
+		r.found.Mention(item)
 		values, sure = append(values, item.Values()...), sure && !item.HasUnknown()
 		if item.Computed {
 			r.found.uncertain(program.NotKnown)

@@ -25,7 +25,7 @@ func (i inspector) sweep(root argv.Word, s *program.Sweep) (concern program.Conc
 			whole = i.walk(dir.Real, func(path string, isDir bool) bool {
 				takes := reach.takes(path, isDir)
 				if shown := !isDir || !s.Content && s.Opens(filepath.Base(path)); takes && shown && i.Protection(path) == Ruled {
-					i.found.report(Encounter{path})
+					i.found.Encounter(path)
 				}
 				return takes
 			})
@@ -35,7 +35,7 @@ func (i inspector) sweep(root argv.Word, s *program.Sweep) (concern program.Conc
 			concern, whole = cmp.Or(concern, found), whole && err == nil
 		}
 		if !whole {
-			i.found.report(UnseenUse{tools.Read})
+			i.found.Unnamed(tools.Read)
 			return program.Concern("there are too many files below " + argv.Brief(root.Text) + " to look for secrets")
 		}
 	}

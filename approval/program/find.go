@@ -120,14 +120,17 @@ func describeFind(args []argv.Word) Effects {
 				continue
 			}
 		case part.name == "-delete":
-			e.Writes = append(e.Writes, each(f.roots, Target{})...)
+			e.Writes = append(e.Writes, f.roots...)
 			if !f.has("-empty") || f.has("-o -or , ! -not") {
 				e.Deletes = f.files()
 			}
 		default: // -fprint and its like
-			e.Writes = append(e.Writes, each(part.values, Target{})...)
+			e.Writes = append(e.Writes, part.values...)
 		}
 		e.Concern = cmp.Or(e.Concern, unlistedUse("find", part.name))
+	}
+	if argv.AnyIn(args, "-delete rm /bin/rm /usr/bin/rm shred") && !argv.AnyIn(args, "-name -iname -path -regex -empty -mtime -mmin -newer -size") {
+		e.Wipes = f.roots
 	}
 	if argv.AnyUnsure(args) {
 		e.Concern = cmp.Or(e.Concern, NotKnown)

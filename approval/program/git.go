@@ -23,67 +23,63 @@ const (
 type gitPrints int
 
 const (
-	printsNames       gitPrints = iota // never
-	printsOperands                     // of just the files that it is given
-	printsMatches                      // always
-	printsPatch                        // unless an option asks for a summary
-	printsPatchIfTold                  // if an option asks for a patch
+	never            gitPrints = iota
+	ifAsked                    // as by -p
+	unlessSummarised           // as by --stat
+	always
 )
 
 // gitReader describes a subcommand that can be read-only.
 type gitReader struct {
 	options argv.Spec // those that keep it read-only
 	prints  gitPrints
-	safe    func(argv.Parsed) bool // if not all operands keep it read-only: do these?
 }
 
 var gitReaders = map[string]gitReader{
-	"diff":        {prints: printsPatch, options: "#puswbzMRUWS:G: " + gitDiffs},
-	"show":        {prints: printsPatch, options: gitLogs},
-	"log":         {prints: printsPatchIfTold, options: gitLogs},
-	"rev-list":    {prints: printsPatchIfTold, options: gitLogs},
-	"reflog":      {prints: printsPatchIfTold, options: gitLogs, safe: hasNoOperand},
-	"reflog show": {prints: printsPatchIfTold, options: gitLogs},
-	"stash list":  {prints: printsPatchIfTold, options: gitLogs, safe: hidesNoOption},
-	"stash show":  {prints: printsPatch, options: gitLogs, safe: hidesNoOption}, // a setting can make a patch its default
-	"blame":       {prints: printsOperands, options: "wsltefpMCL: porcelain line-porcelain date"},
-	"grep": {prints: printsMatches, options: "#nilLcwvEFPIhHoqe:A:B:C: line-number ignore-case count files-with-matches name-only " +
+	"diff":        {prints: unlessSummarised, options: "#puswbzMRUWS:G: " + gitDiffs},
+	"show":        {prints: unlessSummarised, options: gitLogs},
+	"stash show":  {prints: unlessSummarised, options: gitLogs}, // a setting can make a patch its default
+	"log":         {prints: ifAsked, options: gitLogs},
+	"rev-list":    {prints: ifAsked, options: gitLogs},
+	"reflog":      {prints: ifAsked, options: gitLogs},
+	"reflog show": {prints: ifAsked, options: gitLogs},
+	"stash list":  {prints: ifAsked, options: gitLogs},
+	"cat-file":    {prints: always, options: "ptse"},
+	"grep": {prints: always, options: "#nilLcwvEFPIhHoqe:A:B:C: line-number ignore-case count files-with-matches name-only " +
 		"word-regexp extended-regexp fixed-strings cached heading break color"},
 
+	"blame":    {options: "wsltefpMCL: porcelain line-porcelain date"}, // it prints just the file that it names
 	"status":   {options: "sbuznoal short branch porcelain long untracked-files ignored show-stash"},
 	"shortlog": {options: "#sne summary numbered email all no-merges since: until:"},
 	"ls-files": {options: "cdmoistuz cached deleted modified others ignored stage unmerged exclude-standard full-name " +
 		"error-unmatch directory eol"},
 	"rev-parse": {options: "q show-toplevel show-prefix show-cdup git-dir git-common-dir is-inside-work-tree abbrev-ref " +
 		"symbolic-full-name short verify quiet"},
-	"cat-file":       {prints: printsPatch, options: "ptse"},
 	"ls-tree":        {options: "rdtlz name-only long full-tree full-name"},
 	"describe":       {options: " tags always long all abbrev exact-match contains match:"},
 	"merge-base":     {options: "a all is-ancestor fork-point"},
 	"check-ignore":   {options: "vqn verbose"},
 	"show-ref":       {options: " heads tags verify"},
 	"for-each-ref":   {options: gitRefs},
-	"branch":         {options: "arvl" + gitRefs, safe: listsRefs},
-	"tag":            {options: "ln#" + gitRefs, safe: listsRefs},
-	"remote":         {options: "v verbose", safe: hasNoOperand},
+	"branch":         {options: "arvl" + gitRefs},
+	"tag":            {options: "ln#" + gitRefs},
+	"remote":         {options: "v verbose"},
 	"remote get-url": {options: " push all"},
 	"worktree list":  {options: " porcelain"},
-	"config":         {options: " get get-all local global", safe: getsSetting},
-	"version":        {},
+	"config":         {options: " get get-all local global"},
 }
 
-func hasNoOperand(p argv.Parsed) bool { return len(p.Operands) == 0 }
-
-// hidesNoOption is for stash, which takes even a word after "--" for an option.
-func hidesNoOption(p argv.Parsed) bool { return !slices.ContainsFunc(p.Operands, argv.Word.IsOption) }
-
-func listsRefs(p argv.Parsed) bool {
-	return hasNoOperand(p) || p.Has("l list contains no-contains merged no-merged points-at")
-}
-
-func getsSetting(p argv.Parsed) bool {
-	oneKey := len(p.Operands) == 1 && strings.Contains(p.Operands[0].Text, ".") && p.Operands[0].Pattern == ""
-	return oneKey || p.Has("get get-all")
+// operandsWrite is for the subcommands that only read with some operands: git branch NAME makes a branch.
+func operandsWrite(subcommand string, p argv.Parsed) bool {
+	switch subcommand {
+	case "remote", "reflog":
+		return len(p.Operands) > 0
+	case "branch", "tag":
+		return len(p.Operands) > 0 && !p.Has("l list contains no-contains merged no-merged points-at")
+	case "config":
+		return !p.Has("get get-all") && (len(p.Operands) != 1 || !strings.Contains(p.Operands[0].Text, ".") || p.Operands[0].Varies())
+	}
+	return strings.HasPrefix(subcommand, "stash") && slices.ContainsFunc(p.Operands, argv.Word.IsOption) // it takes even a word after "--" for an option
 }
 
 // Git is what a call of git does beyond the files that it names.
@@ -127,7 +123,7 @@ func describeGit(args []argv.Word) Effects {
 		e.Concern = unlistedUse("git "+subcommand, parsed.Unlisted)
 	case argv.AnyUnsure(args):
 		e.Concern = NotKnown
-	case row.safe != nil && !row.safe(parsed):
+	case operandsWrite(subcommand, parsed):
 		e.Concern = unlistedUse("git "+subcommand, argv.Join(rest))
 	case subcommand == "config" || strings.HasPrefix(subcommand, "remote"): // whose operands are no files
 		e.Git.Settings = true
@@ -140,13 +136,13 @@ func describeGit(args []argv.Word) Effects {
 func (e *Effects) addGitOutput(subcommand string, prints gitPrints, parsed argv.Parsed) {
 	g, operands := e.Git, parsed.Operands
 	asksPatch := parsed.Has("p u U W patch unified word-diff color-words function-context check")
-	asksSummary := parsed.Has("s t e no-patch quiet stat shortstat numstat name-only name-status")
-	content := prints == printsMatches || prints >= printsPatch && asksPatch || prints == printsPatch && !asksSummary
-	if prints == printsMatches && !parsed.Has("e") && len(operands) > 0 && operands[0].Matches == nil { // the first is the pattern
+	asksSummary := parsed.Has("s no-patch quiet stat shortstat numstat name-only name-status")
+	content := prints == always || prints != never && asksPatch || prints == unlessSummarised && !asksSummary
+	if subcommand == "grep" && !parsed.Has("e") && len(operands) > 0 && operands[0].Matches == nil { // the first is the pattern
 		operands = operands[1:]
 	}
 	var traced []argv.Word
-	if prints >= printsPatch { // the -L of blame and of grep names no file
+	if prints != never { // the -L of blame names no file
 		traced = parsed.Values("L")
 	}
 	for _, object := range argv.Values(slices.Concat(operands, traced)) {
@@ -162,17 +158,14 @@ func (e *Effects) addGitOutput(subcommand string, prints gitPrints, parsed argv.
 	g.Prints, g.Compares = content || traced != nil || subcommand == "show" && len(operands) > 0 && !argv.AllIn(operands, "HEAD"), subcommand == "diff"
 	oneFile := argv.In(subcommand, "show cat-file") && len(operands) == 1 && storedPath().MatchString(operands[0].Text)
 	g.Unnamed = g.Prints && !oneFile
-	if e.Lists = g.Operands; content || prints == printsOperands {
+	if e.Lists = g.Operands; content || subcommand == "blame" {
 		e.Reads, e.Lists = g.Operands, nil
 	}
-	g.Reshapes = parsed.Has("color-words word-diff") || prints == printsMatches && parsed.Has("o color")
+	g.Reshapes = parsed.Has("color-words word-diff") || subcommand == "grep" && parsed.Has("o color")
 	if g.Unnamed && g.Reshapes {
 		e.Concern = CutsMasks
 	}
 }
-
-// CutsMasks is the concern about output that needs masks and is not shown in whole lines.
-const CutsMasks Concern = "it could reshape a secret, which then would not be masked"
 
 // storedPath matches REVISION:PATH, but not the commits :/TEXT and HEAD@{10:00}.
 var storedPath = lazyRegexp(`^[^:{]*:[^/]`)

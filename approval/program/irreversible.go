@@ -7,6 +7,9 @@ import (
 	"rein/approval/argv"
 )
 
+// Halts is what [Destroys] says of reboot and its like.
+const Halts = "shutting down or rebooting"
+
 const (
 	publishes = "it publishes a package"
 	dropsWork = "it drops work that only git holds"
@@ -38,6 +41,22 @@ var irreversible = []operation{
 	{"docker podman buildah nerdctl docker-compose", "push, image push, manifest push, compose push, build --push, buildx --push", "it publishes an image"},
 	{"gh glab", "release create, release upload", "it publishes a release"},
 	{"gh glab", "release delete, release delete-asset, repo delete", "it deletes from the remote"},
+}
+
+// Destroys says how a call would stop the machine or wipe a disk whatever files it is given, or returns "".
+func Destroys(name string, args []argv.Word) string {
+	switch {
+	case argv.In(name, "shutdown reboot halt poweroff"),
+		argv.In(name, "init telinit") && argv.AnyIn(args, "0 6"),
+		argv.In(name, "systemctl loginctl launchctl") &&
+			argv.AnyIn(args, "reboot poweroff halt kexec soft-reboot reboot.target poweroff.target halt.target"):
+		return Halts
+	case name == "kill" && len(args) > 1 && args[len(args)-1].Text == "-1":
+		return "killing every process"
+	case name == "diskutil" && argv.AnyIn(args, "eraseDisk eraseVolume zeroDisk secureErase"):
+		return "wiping a disk"
+	}
+	return ""
 }
 
 // Operation is something that a call does for good.

@@ -1,8 +1,10 @@
 package program
 
 import (
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"rein/approval/argv"
 )
@@ -11,24 +13,16 @@ import (
 const textOnly = "echo printf true false : pwd expr seq sleep basename dirname which type command whoami id uname arch nproc tr " +
 	"exit break continue"
 
-// versioned are the programs that only print their version when given just --version, or the word beside them here.
-var versioned = map[string]string{
-	"go": "version", "node": "-v", "npm": "-v", "python": "-V", "python3": "-V", "java": "-version",
-	"git": "", "npx": "", "deno": "", "bun": "", "pip": "", "pip3": "", "uv": "", "ruby": "", "perl": "", "php": "",
-	"gcc": "", "g++": "", "cc": "", "clang": "", "make": "", "cmake": "", "rustc": "", "cargo": "", "javac": "", "dotnet": "",
-	"bash": "", "rg": "", "grep": "", "jq": "", "curl": "", "docker": "",
-}
+// versioned are the programs that only print their version when given just --version.
+const versioned = "go git node npm npx deno bun python python3 pip pip3 uv java javac ruby perl php gcc g++ cc clang make cmake " +
+	"rustc cargo dotnet bash rg grep jq curl docker"
 
 // reader describes a program that only reads the files in its operands.
 type reader struct {
-	options   argv.Spec // those that keep it read-only
-	leading   bool      // its options end at the first operand
-	namesOnly bool      // it shows names and sizes, never content
-	noFiles   bool      // its operands are not files
-
-	script   func(text string) bool                     // its first operand is a pattern or script: is that harmless?
-	operands func(name string, all []argv.Word) Concern // if not all operands keep it read-only
-	sweep    func(argv.Parsed) *Sweep                   // how it descends into folders
+	options   argv.Spec                // those that keep it read-only
+	namesOnly bool                     // it shows names and sizes, never content
+	script    func(text string) bool   // its first operand is a pattern or script: is that harmless?
+	sweep     func(argv.Parsed) *Sweep // how it descends into folders
 }
 
 var readers = map[string]reader{
@@ -44,7 +38,7 @@ var readers = map[string]reader{
 	"realpath": {namesOnly: true, options: "emsq relative-to:"},
 
 	"cat":   {options: "AbeEnstTuv number show-all show-ends show-tabs squeeze-blank"},
-	"tac":   {operands: needsAFile},
+	"tac":   {},
 	"rev":   {},
 	"iconv": {options: "cf:t: from-code: to-code:"},
 	"nl":    {options: "b:n:s:v:w:"},
@@ -54,7 +48,7 @@ var readers = map[string]reader{
 	"file":  {options: "biLk brief mime mime-type mime-encoding"},
 	"sort": {options: "bdfghiMnrRsuVzck:t: reverse unique numeric-sort human-numeric-sort version-sort " +
 		"ignore-case stable key: field-separator:"},
-	"uniq":    {options: "cdDiuf:s:w: count repeated unique ignore-case", operands: secondIsOutput},
+	"uniq":    {options: "cdDiuf:s:w: count repeated unique ignore-case"},
 	"cut":     {options: "b:c:d:f:sz bytes: characters: delimiter: fields: complement output-delimiter:"},
 	"paste":   {options: "sd:"},
 	"column":  {options: "txs:c:"},
@@ -62,7 +56,7 @@ var readers = map[string]reader{
 	"comm":    {options: "123"},
 	"cmp":     {options: "bls"},
 	"od":      {options: "abcdxovA:j:N:t:w#"},
-	"xxd":     {options: "bpuc:g:l:s:", operands: secondIsOutput},
+	"xxd":     {options: "bpuc:g:l:s:"},
 	"hexdump": {options: "Cbcvn:s:"},
 	"strings": {options: "an:"},
 	"base64":  {options: "dw: decode"},
@@ -72,12 +66,10 @@ var readers = map[string]reader{
 
 	"md5sum": checksum, "sha1sum": checksum, "sha256sum": checksum, "sha512sum": checksum, "shasum": checksum, "cksum": checksum,
 
-	"date": {noFiles: true, operands: onlyAFormat, options: "uRId: utc date: iso-8601 rfc-3339"},
-
 	"jq": {script: harmlessJq, options: "rcenjsSMCaR raw-output compact-output slurp sort-keys " +
 		"null-input raw-input exit-status tab indent:"},
-	"sed": {script: harmlessSed, options: "nErsuze: quiet silent regexp-extended expression:"},
-	"awk": {script: harmlessAwk, options: "F:v:", leading: true},
+	"sed": {script: picksLines, options: "nErsuze: quiet silent regexp-extended expression:"},
+	"awk": {script: harmlessAwk, options: "F:v:"},
 
 	"grep": grep, "egrep": grep, "fgrep": grep,
 	"rg": {script: anyPattern, sweep: rgSweep, options: "e:f:FiSsvwxclm:oqbHInNA:B:C:M:aUPg:t:T:d:r:u.0p regexp: file: fixed-strings " +
@@ -96,39 +88,42 @@ var (
 		"recursive after-context: before-context: context: include: exclude: exclude-dir: color colour binary-files: line-buffered"}
 )
 
-func needsAFile(name string, files []argv.Word) Concern {
-	if len(files) == 0 {
-		return Concern(name + " keeps what it reads from a pipe in a temporary file")
-	}
-	return ReadOnly
-}
+func anyPattern(string) bool         { return true }
+func picksLines(script string) bool  { return selectingSed().MatchString(script) }
+func harmlessAwk(script string) bool { return !riskyAwk().MatchString(script) }
+func harmlessJq(script string) bool  { return !riskyJq().MatchString(script) }
 
-func secondIsOutput(name string, files []argv.Word) Concern {
-	if len(files) > 1 || len(files) == 1 && len(files[0].Matches) > 1 {
-		return unlistedUse(name, files[len(files)-1].Text)
-	}
-	return ReadOnly
-}
+// The parts of a sed script that only picks lines, such as "1,20p" or "/^#/d". Seds differ on a slash in brackets.
+const (
+	sedClass    = `\[:[a-z]+:\]`
+	sedBrackets = `\[\^?(` + sedClass + `|[^]\[/^\n])(` + sedClass + `|[^]\[/\n])*\]`
+	sedAddress  = `(\d+(~\d+)?|\$|\+\d+|/(\\[^\n]|` + sedBrackets + `|[^/\\\[\n])*/I?)`
+	sedLines    = `(` + sedAddress + ` *(, *` + sedAddress + `)?)? *!? *`
+)
 
-// onlyAFormat is for date, which any other operand makes set the clock.
-func onlyAFormat(name string, operands []argv.Word) Concern {
-	if len(operands) == 0 || len(operands) == 1 && strings.HasPrefix(operands[0].Text, "+") {
-		return ReadOnly
-	}
-	return unlistedUse(name, operands[0].Text)
+var (
+	selectingSed    = lazyRegexp(`^([\s;{}]*` + sedLines + `(\{|[pdqQ=nN] *([;\n}]|$)))*[\s;}]*$`)
+	riskyAwk        = lazyRegexp(`(?s)system|getline|ENVIRON|ARGV|SYMTAB|@|\\\n|print(.*[^|])?\|($|[^|])|print.*>`)
+	riskyJq         = lazyRegexp(`(^|[^.\w])(env|ENV|import|include|modulemeta)\b`)
+	assigningFormat = lazyRegexp(`%[^a-zA-Z%]*[hjlLtz]*n`)
+)
+
+func lazyRegexp(expression string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })
 }
 
 // describeReader takes any program but git and find. hasInput says whether something is piped to it.
 func describeReader(name string, args []argv.Word, hasInput bool) Effects {
 	row, known := readers[name]
+	mayEvaluate := func(w argv.Word) bool { return w.Varies() || argv.In(w.Text, "-v -R") } // test -v 'a[$(code)]' runs the code
+	isFormat := func(w argv.Word) bool { return strings.HasPrefix(w.Text, "+") }
 	switch {
 	case name == "printf" && len(args) > 0 && (args[0].Varies() || args[0].IsOption() || assigningFormat().MatchString(args[0].Text)):
 		return Effects{Texts: args, Concern: unlistedUse(name, args[0].Text)} // -v and %n set variables
 	case argv.In(name, textOnly): // `command` comes here only with no command to run
 		return Effects{Texts: args}
-	case name == "test" || name == "[":
-		return Effects{Variables: args, Concern: testEvaluates(args)}
-	case asksVersion(name, args):
+	case argv.In(name, "test [") && !slices.ContainsFunc(args, mayEvaluate), asksVersion(name, args),
+		name == "date" && (len(args) == 0 || len(args) == 1 && isFormat(args[0]) && !args[0].Varies()):
 		return Effects{}
 	case !known:
 		return Effects{Concern: Unlisted(name + " " + subcommand(name, args))}
@@ -140,25 +135,24 @@ func describeReader(name string, args []argv.Word, hasInput bool) Effects {
 
 func (row reader) describe(name string, args []argv.Word, hasInput bool) (e Effects) {
 	parsed := argv.Parse(args, row.options)
-	if row.leading {
+	if name == "awk" { // whose options end at its program
 		parsed = argv.ParseLeading(args, row.options)
 	}
 	files, listsFiles := parsed.Operands, parsed.Has("files") // rg --files
+	var scripts []argv.Word
 	if row.script != nil {
-		var scripts []argv.Word
 		scripts, files = splitScripts(name, parsed)
 		e.Reads = parsed.Values("f file")
-		if slices.ContainsFunc(scripts, func(w argv.Word) bool { return len(w.Matches) > 0 || !row.script(w.Text) }) {
-			e.Concern = Concern("this " + name + " program is not known to be read-only")
-		}
 	}
 	switch {
 	case parsed.Unlisted != "":
 		e.Concern = unlistedUse(name, parsed.Unlisted)
 	case argv.AnyUnsure(args):
 		e.Concern = NotKnown
-	case row.operands != nil:
-		e.Concern = row.operands(name, files)
+	case slices.ContainsFunc(scripts, func(w argv.Word) bool { return len(w.Matches) > 0 || !row.script(w.Text) }):
+		e.Concern = Concern("this " + name + " program is not known to be read-only")
+	case name == "tac", argv.In(name, "uniq xxd") && len(argv.Values(files)) > 1: // a temporary file, or the second, is written
+		e.Concern = Concern(name + " may write a file")
 	}
 	if row.sweep != nil {
 		e.Sweep = row.sweep(parsed)
@@ -168,7 +162,7 @@ func (row reader) describe(name string, args []argv.Word, hasInput bool) (e Effe
 	}
 	if row.namesOnly || listsFiles {
 		e.Lists = files
-	} else if !row.noFiles {
+	} else {
 		e.Reads = append(e.Reads, files...)
 	}
 	return e
@@ -183,39 +177,37 @@ func splitScripts(name string, parsed argv.Parsed) (scripts, files []argv.Word) 
 	return parsed.Operands[:first], parsed.Operands[first:]
 }
 
-// testEvaluates looks for what could make test run code, as test -v 'a[$(code)]' does.
-func testEvaluates(args []argv.Word) Concern {
-	for _, arg := range slices.Backward(args) {
-		if arg.Varies() || argv.In(arg.Text, "-v -R") {
-			return unlistedUse("test", arg.Text)
+// withoutBackupSuffix drops the suffix of sed's -i, which GNU joins to it and BSD takes from the next word:
+// "-i.bak SCRIPT" and "-i .bak SCRIPT" both become "-i SCRIPT". No script is empty or starts with a dot.
+func withoutBackupSuffix(args []argv.Word) []argv.Word {
+	for i, arg := range args {
+		flags := strings.TrimLeft(arg.Text, "-nErsuz")
+		if !arg.IsOption() || arg.Text[1] == '-' || flags == "" || flags[0] != 'i' && flags[0] != 'I' {
+			continue
 		}
+		rest := args[i+1:]
+		if len(flags) == 1 && len(rest) > 1 && (rest[0].Text == "" || strings.ContainsAny(rest[0].Text[:1], ".~") && !strings.Contains(rest[0].Text, "/")) {
+			rest = rest[1:]
+		}
+		return slices.Concat(args[:i], []argv.Word{{Text: "-i"}}, rest)
 	}
-	return ReadOnly
+	return args
 }
 
 func asksVersion(name string, args []argv.Word) bool {
-	short, known := versioned[name]
-	return known && len(args) == 1 && !args[0].IsUnsure() && argv.In(args[0].Text, "--version "+short)
+	return len(args) == 1 && !args[0].IsUnsure() && (argv.In(name, versioned) && args[0].Text == "--version" ||
+		argv.In(name+":"+args[0].Text, "go:version node:-v npm:-v python:-V python3:-V java:-version"))
 }
 
 // subcommand returns the word that a reason should name with a program, as in "npm install", or "".
 func subcommand(name string, args []argv.Word) string {
-	if _, known := versioned[name]; known && len(args) > 0 && strings.Trim(args[0].Text, "abcdefghijklmnopqrstuvwxyz") == "" {
+	if argv.In(name, versioned) && len(args) > 0 && strings.Trim(args[0].Text, "abcdefghijklmnopqrstuvwxyz") == "" {
 		return args[0].Text
 	}
 	return ""
 }
 
-// opensNoFile reports whether a program never shows the content of a file, whatever its arguments.
-func opensNoFile(name string) bool {
-	return readers[name].namesOnly || argv.In(name, textOnly) || argv.In(name, "test [ kill")
-}
-
 // startsReader reports whether a command starts a program that may be read-only once its files are known.
 func startsReader(command []argv.Word) bool {
-	if len(command) == 0 {
-		return false
-	}
-	_, known := readers[command[0].Text]
-	return known
+	return len(command) > 0 && readers[command[0].Text].options != ""
 }

@@ -76,6 +76,12 @@ var wrappers = map[string]wrapper{
 
 const shells = "sh bash dash zsh ksh ash mksh fish csh tcsh"
 
+// IsInterpreter reports whether a program may take its arguments or its input for code.
+func IsInterpreter(name string) bool {
+	const interpreters = "python node deno bun perl ruby php lua awk gawk mawk sed pwsh powershell cmd " + shells
+	return argv.In(strings.TrimRight(name, "0123456789."), interpreters)
+}
+
 // Past these, what xargs or find adds to a command counts as unknown, or is cut.
 const (
 	maxItems    = 256
@@ -222,7 +228,7 @@ func describeShell(name string, args []argv.Word, input Stream) (e Effects, wrap
 	switch {
 	case parsed.Has("c") && len(operands) > 0:
 		script = Script{Code: operands[0].Text, Arguments: operands[1:]}
-		if readsLikeBash(name, script.Code) && parsed.Unlisted == "" && !parsed.Has("o O rcfile init-file") && !operands[0].Varies() {
+		if name == "bash" && len(args) == 2 && args[0].Text == "-c" && !operands[0].Varies() { // other shells read some syntax otherwise
 			e.Concern = ReadOnly
 		}
 	case parsed.Has("version help"):
@@ -237,11 +243,6 @@ func describeShell(name string, args []argv.Word, input Stream) (e Effects, wrap
 	}
 	e.Scripts, e.TakesInput = []Script{script}, script.Code == input.Text
 	return e, true
-}
-
-// readsLikeBash is false where a shell may read some of the code's syntax in another way.
-func readsLikeBash(name, code string) bool {
-	return name == "bash" || name == "sh" && !argv.ContainsAny(code, "$", "`", "{", "[[", "((", "&>", "<<")
 }
 
 // plusAsDash rewrites a leading +x as -+x, since to a shell that is an option too.
