@@ -148,7 +148,7 @@ func (o *observer) seeEntry(path string, added bool) {
 // seeWrite judges a change to path. What it changes is path itself or its folder, whose owner needs these bits in its mode.
 func (o *observer) seeWrite(path, changed string, needs fs.FileMode) {
 	_, replaced := o.Texts[path]
-	switch {
+	switch temp := o.tempTop(path); {
 	case o.isHidden(path):
 	case withinAny(o.Layers, path) && replaced:
 		o.add(HiddenFile, o.name(path))
@@ -157,8 +157,8 @@ func (o *observer) seeWrite(path, changed string, needs fs.FileMode) {
 	case withinAny(o.Caches, path):
 		o.usedCaches.Store(true)
 	case o.isScratch(path):
-	case o.tempTop(path) != "":
-		o.left[o.tempTop(path)] = nil
+	case temp != "":
+		o.left[temp] = nil
 	case path != changed && isFolder(path) && !exists(o.root+path) && !withinAny(o.System, path):
 		// `mkdir -p ~/.config` would have done nothing for real.
 	case mayWrite(changed):
@@ -200,7 +200,8 @@ func (o *observer) seeLayerWrite(path string, needs fs.FileMode) {
 // isScratch reports whether nobody would miss a write to path.
 func (o *observer) isScratch(path string) bool {
 	return strings.Contains(path, "/__pycache__") || o.isToolsOwn(path) || slices.Contains(o.Temp, path) ||
-		paths.Contains("/dev", path) && !withinAny(o.Temp, path) && exists(o.root+path) || paths.Contains("/proc", path) && !paths.Contains("/proc/sys", path)
+		strings.HasPrefix(path, "/dev/") && !withinAny(o.Temp, path) && exists(o.root+path) ||
+		strings.HasPrefix(path, "/proc/") && !strings.HasPrefix(path, "/proc/sys/")
 }
 
 // tempTop returns the entry of a temporary folder that path is, or is in; or "".
@@ -210,7 +211,8 @@ func (o *observer) tempTop(path string) (found string) {
 			// The home folder, or the folder around the repository, may itself lie in /tmp.
 			first, _, _ := strings.Cut(rest, "/")
 			top := temp + "/" + first
-			if len(top) > len(found) && !paths.Contains(top, o.Home) && !paths.Contains(top, o.Layers[0]) && !withinAny(o.Shown, path) && !withinAny(o.System, path) {
+			holdsUsers := withinAny([]string{top}, o.Home) || withinAny([]string{top}, o.Layers[0])
+			if len(top) > len(found) && !holdsUsers && !withinAny(o.Shown, path) && !withinAny(o.System, path) {
 				found = top
 			}
 		}

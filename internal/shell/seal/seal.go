@@ -11,9 +11,8 @@ import (
 	"cmp"
 	"errors"
 	"slices"
+	"strings"
 	"time"
-
-	"rein/internal/paths"
 )
 
 // ErrNoSeal is in the error for a command that did not start because it could not be sealed.
@@ -74,6 +73,10 @@ type Result struct {
 	Copy      *Copy
 }
 
+// withinAny is for clean, absolute paths. A command waits for it many times in each write, so it only compares text.
 func withinAny(dirs []string, path string) bool {
-	return slices.ContainsFunc(dirs, func(dir string) bool { return paths.Contains(dir, path) })
+	return slices.ContainsFunc(dirs, func(dir string) bool {
+		rest, found := strings.CutPrefix(path, dir)
+		return found && (rest == "" || rest[0] == '/' || dir == "/")
+	})
 }
