@@ -5,6 +5,8 @@ import (
 	"strings"
 	"testing"
 
+	"pgregory.net/rapid"
+
 	"rein/internal/change/diff"
 	"rein/internal/testkit"
 	"rein/internal/textfile"
@@ -19,7 +21,7 @@ func update(before, after string) string {
 	return "*** Begin Patch\n*** Update File: a\n" + diff.Unified(before, after) + "*** End Patch\n"
 }
 
-func apply(t *testing.T, input, text string) string {
+func apply(t testkit.T, input, text string) string {
 	t.Helper()
 	operations, err := patch.Parse(input)
 	testkit.Must(t, err)
@@ -34,17 +36,24 @@ func FuzzDifference(f *testing.F) {
 	f.Add("", "new\n")
 	f.Add("x\n\n\nx\n\n\nx\n\n\nx\n\n\nx\n", "y\n\n\nx\n\n\nx\n\n\nx\n\n\n\tx\n\n")
 	f.Add("*** End Patch\n-- a\n@@\n", "++ b\n\\ No newline\n*** End of File\n")
-	f.Fuzz(func(t *testing.T, before, after string) {
-		if before == after || strings.Contains(before+after, "\r") {
-			t.Skip()
-		}
-		input := update(before, after)
-		testkit.Equal(t, apply(t, input, before), after)
-		testkit.Equal(t, apply(t, asWindowsSavesIt(input), before), after)
-		if crlf := strings.NewReplacer("\n", "\r\n").Replace; strings.Contains(before, "\n") {
-			testkit.Equal(t, apply(t, input, crlf(before)), crlf(after))
-		}
-	})
+	f.Fuzz(func(t *testing.T, before, after string) { checkDifference(t, before, after) })
+}
+
+func TestThePatchBetweenTextsOfLikeLines(t *testing.T) {
+	text := rapid.StringMatching(`((a|a|b| a|\ta| |)\n){0,24}(a| )?`)
+	rapid.Check(t, func(t *rapid.T) { checkDifference(t, text.Draw(t, "before"), text.Draw(t, "after")) })
+}
+
+func checkDifference(t testkit.T, before, after string) {
+	if before == after || strings.Contains(before+after, "\r") {
+		return
+	}
+	input := update(before, after)
+	testkit.Equal(t, apply(t, input, before), after)
+	testkit.Equal(t, apply(t, asWindowsSavesIt(input), before), after)
+	if crlf := strings.NewReplacer("\n", "\r\n").Replace; strings.Contains(before, "\n") {
+		testkit.Equal(t, apply(t, input, crlf(before)), crlf(after))
+	}
 }
 
 // FuzzParse checks that any input reads the same with a byte order mark and CRLF, and that a patch that fits adds all its new lines.
