@@ -92,15 +92,19 @@ func (a answer) says(did, text string, size int) string {
 }
 
 // plain returns a hook's output as UTF-8, with no byte order mark and with plain line ends.
-func plain(output string) string {
-	if text, ok := (textfile.Codec{}).Text([]byte(output)); ok {
-		output = text
+func (a answer) plain(output string) string {
+	doc, err := textfile.Codec{}.Decode([]byte(output))
+	if err == nil {
+		output = doc.Text
+	}
+	if doc.Foreign {
+		a.outcome.Notices = append(a.outcome.Notices, a.says("printed output that is "+textfile.ForeignAdvice, "", maxNotice))
 	}
 	return strings.TrimSpace(safetext.Newlines(output))
 }
 
 func (a answer) read(ended shell.Answer) {
-	stdout, stderr := plain(ended.Stdout), plain(ended.Stderr)
+	stdout, stderr := a.plain(ended.Stdout), a.plain(ended.Stderr)
 	switch ended.Status {
 	case 0:
 		a.readOutput(stdout)

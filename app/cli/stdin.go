@@ -40,9 +40,12 @@ func pipedInput(ctx context.Context, codec textfile.Codec) (string, error) {
 	if len(data) > agent.MaxPrompt {
 		return "", usageError(errors.New("the piped input is larger than 8 MiB: save it to a file, and name the file in the prompt"))
 	}
-	text, ok := codec.Text(data)
-	if !ok {
+	doc, err := codec.Decode(data)
+	if err != nil {
 		return "", usageError(errors.New("the piped input is not text"))
 	}
-	return strings.ToValidUTF8(safetext.Newlines(text), "\ufffd"), nil
+	if doc.Foreign {
+		warn("the piped input is " + textfile.ForeignAdvice)
+	}
+	return strings.ToValidUTF8(safetext.Newlines(doc.Text), "\ufffd"), nil
 }

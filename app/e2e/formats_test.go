@@ -43,6 +43,21 @@ func TestTextReachesTheModelHoweverItIsSaved(t *testing.T) {
 	}
 }
 
+func TestTextInALegacyEncodingIsReadOrElseNamesTheSetting(t *testing.T) {
+	const gbk, settings = "\xd6\xd0\xce\xc4", "[[hooks.UserPromptSubmit]]\ncommand = 'cat context'\n"
+	f := hooked(t, settings, llmtest.Say("Done."), llmtest.Say("Done."))
+	f.write("context", "hook "+gbk)
+	warnings := func() string {
+		cmd := f.command("-p", "go")
+		cmd.Stdin = strings.NewReader("pipe " + gbk)
+		return f.finish(0, cmd).stderr
+	}
+	testkit.Contains(t, warnings(), "piped input is not UTF-8", "printed output that is not UTF-8", "legacy_encoding")
+	f.configure(settings + "[tools]\nlegacy_encoding = 'gbk'\n")
+	testkit.Lacks(t, warnings(), "not UTF-8")
+	testkit.Contains(t, f.model.Last().Body, "hook 中文", "pipe 中文")
+}
+
 func TestAGuardWithAnUnknownDecisionBlocks(t *testing.T) {
 	f := hooked(t, hook("PreToolUse", "", `echo '{"decision": "denied"}'`), llmtest.Calling("", llmtest.Read("a")), llmtest.Say("Done."))
 	testkit.Contains(t, f.unasked(0).stderr, "a decision that is not allow, approve, ask, block or deny")

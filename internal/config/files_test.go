@@ -185,7 +185,9 @@ func TestMCPFaults(t *testing.T) {
 	if len(s.MCP) != 1 || !slices.Equal(s.MCP["b"].Args, []string{"8080"}) {
 		t.Errorf("the servers are %+v", s.MCP)
 	}
-	for text, want := range map[string]string{"{\n\"mcpServers\": {},\n}": ".mcp.json:3:", `{"mcpServers": []}`: "wrong type"} {
+	for text, want := range map[string]string{
+		"{\n\"mcpServers\": {},\n}": ".mcp.json:3:", `{"mcpServers": []}`: "wrong type", "{\"a\": {\"command\": \"\xd6\xd0\"}}": "save it as UTF-8",
+	} {
 		testkit.Contains(t, strings.Join(newWorld(t, sources{mcp: text}).load().Notices, "\n"), want, "its servers were left out")
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"unicode/utf8"
 )
 
 // scalar is a JSON string, or a number or boolean read as one.
@@ -80,6 +81,9 @@ func serversIn(text []byte) (servers map[string]jsonServer, err error) {
 func parseMCP(file string, text []byte) (layer, error) {
 	if len(bytes.TrimSpace(text)) == 0 {
 		return layer{}, nil
+	}
+	if !utf8.Valid(text) {
+		return layer{}, fmt.Errorf("%s is not Unicode text; save it as UTF-8", file)
 	}
 	servers, err := serversIn(text)
 	if err != nil {

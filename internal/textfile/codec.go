@@ -12,6 +12,9 @@ import (
 // BOM is the byte order mark as text. It is kept with a file, and is no part of the file's text.
 const BOM = "\uFEFF"
 
+// ForeignAdvice tells the user what becomes of a [Document] that is Foreign, and what to do.
+const ForeignAdvice = `not UTF-8, so only its ASCII text can be read; set legacy_encoding (such as "gbk") under [tools]`
+
 // ErrBinary says that a file holds no text.
 var ErrBinary = errors.New("it is a binary file, not text")
 
