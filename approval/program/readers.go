@@ -151,7 +151,7 @@ func (row reader) describe(name string, args []argv.Word, hasInput bool) (e Effe
 		e.Concern = NotKnown
 	case slices.ContainsFunc(scripts, func(w argv.Word) bool { return len(w.Matches) > 0 || !row.script(w.Text) }):
 		e.Concern = Concern("this " + name + " program is not known to be read-only")
-	case name == "tac", argv.In(name, "uniq xxd") && len(argv.Values(files)) > 1: // a temporary file, or the second, is written
+	case name == "tac" && len(files) == 0, argv.In(name, "uniq xxd") && len(argv.Values(files)) > 1: // a temporary one, or the second
 		e.Concern = Concern(name + " may write a file")
 	}
 	if row.sweep != nil {
