@@ -34,6 +34,9 @@ func (*Cell) Wait(func() int64) Result { return Result{} }
 // ReadOutput does nothing.
 func (*Cell) ReadOutput(string) {}
 
+// Scripts returns nothing.
+func (*Cell) Scripts() string { return "" }
+
 // Stop does nothing.
 func (*Cell) Stop() {}
 
