@@ -51,7 +51,7 @@ func (s *Store) adopt(ctx context.Context, mark Mark, made Made) (recorded []cha
 		recorded = slices.DeleteFunc(written, func(c change.Change) bool { return c.Before == c.After })
 		step := record{Kind: kindStep, Mark: mark, Write: true}
 		step.OnlyBuild = !slices.ContainsFunc(recorded, func(c change.Change) bool { return c.Build == "" })
-		step.Changes, err = s.journal.putChanges(recorded)
+		step.Changes, err = putList(s.blobs, recorded)
 		return []record{step}, err
 	})
 	if err != nil {
@@ -63,11 +63,11 @@ func (s *Store) adopt(ctx context.Context, mark Mark, made Made) (recorded []cha
 }
 
 // saveSides puts in the store what is there and what will be, but for the files that are moved.
-func (s *Store) saveSides(ctx context.Context, c *change.Change, made *Made) (err error) {
+func (s *Store) saveSides(ctx context.Context, c *change.Change, made *Made) error {
 	if c.Before.Exists() && !c.Before.Uncovered {
 		e, err := s.workspace.read(ctx, c.Path)
 		if err != nil {
-			return fmt.Errorf("cannot save a checkpoint for undo: %w", err)
+			return noCheckpoint(err)
 		}
 		if !e.version().Same(c.Before) {
 			return fmt.Errorf("%s: %w", c.Path, change.ErrChanged)
@@ -76,16 +76,5 @@ func (s *Store) saveSides(ctx context.Context, c *change.Change, made *Made) (er
 			c.After.Attrs = c.Before.Attrs
 		}
 	}
-	if !c.After.Stored() || s.blobs.has(c.After.Hash) {
-		return nil
-	}
-	if data, found := made.Set.Content(c.After); found {
-		_, err = s.blobs.putBytes(data)
-	} else {
-		_, _, err = s.blobs.putFile(ctx, made.Sources[c.Path], c.After.Size)
-	}
-	if err != nil {
-		return fmt.Errorf("cannot save a checkpoint for undo: %w", err)
-	}
-	return nil
+	return s.saveNew(ctx, c.After, &made.Set, made.Sources[c.Path])
 }

@@ -16,10 +16,7 @@ import (
 // unless it is to skip them. If it fails, the files are as they were. All that it overwrites or removes is kept.
 func (r *Restore) Apply(skipConflicts bool) error {
 	s := r.store
-	return s.withHistory(func(h history, stepRunning bool) error {
-		if stepRunning {
-			return ErrRunning
-		}
+	return s.betweenSteps(func(h history) error {
 		if h.lastID != r.lastID {
 			return fmt.Errorf("the history has changed since this %s was planned: run it again", r.kind)
 		}
@@ -50,10 +47,10 @@ func (r *Restore) apply(skipConflicts bool) error {
 	todo := r.withSaved(saved)
 	for _, c := range todo {
 		if c.After.Stored() && !s.blobs.holds(c.After.Hash) {
-			return fmt.Errorf("cannot %s: %s: %w", r.kind, c.Path, errMissing)
+			return fmt.Errorf("cannot %s: %s: %w", r.kind, c.Path, change.ErrMissing)
 		}
 	}
-	times, err := s.journal.putTouches(r.touches)
+	times, err := putList(s.blobs, r.touches)
 	if err != nil {
 		return fmt.Errorf("cannot %s: %w", r.kind, err)
 	}
@@ -77,7 +74,7 @@ func (s *Store) restore(kind string, changes, recorded []change.Change, describe
 	}
 	job := change.Job{Name: kind, Changes: s.withReadOnlyFolders(all), Restores: true}
 	return s.write(job, func([]change.Change) ([]record, error) {
-		list, err := s.journal.putChanges(recorded)
+		list, err := putList(s.blobs, recorded)
 		if err != nil {
 			return nil, err
 		}

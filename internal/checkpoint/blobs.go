@@ -20,8 +20,6 @@ const (
 	bufferSize = 1 << 20
 )
 
-var errMissing = change.ErrMissing
-
 var buffers = sync.Pool{New: func() any { return new([bufferSize]byte) }}
 
 // blobs is the content store. NAME.pack holds contents end to end, and NAME.keys says where each is.
@@ -154,7 +152,7 @@ func (b *blobs) find(hash string) (location, error) {
 	if at, ok := b.locations[hash]; ok {
 		return at, nil
 	}
-	return location{}, errMissing
+	return location{}, change.ErrMissing
 }
 
 // putFile is put for a file in the workspace.

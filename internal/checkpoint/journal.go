@@ -64,22 +64,10 @@ type journal struct {
 
 // append writes a record with its changes.
 func (j journal) append(r *record, changes []change.Change) (err error) {
-	if r.Changes, err = j.putChanges(changes); err != nil {
+	if r.Changes, err = putList(j.blobs, changes); err != nil {
 		return err
 	}
 	return j.write(*r)
-}
-
-// putChanges stores a list and returns its hash, which is empty for an empty list.
-func (j journal) putChanges(changes []change.Change) (hash string, err error) {
-	if len(changes) == 0 {
-		return "", nil
-	}
-	list, err := json.Marshal(changes)
-	if err != nil {
-		return "", err
-	}
-	return j.blobs.putBytes(list)
 }
 
 // write gives records their time, and an ID if they have none, and adds all of them or none.
@@ -163,9 +151,9 @@ func (j journal) readLines(wanted func(line []byte) bool) ([]record, error) {
 }
 
 func (j journal) changes(r record) ([]change.Change, error) {
-	changes, err := j.list(r.Changes)
+	changes, err := readList[change.Change](j.blobs, r.Changes)
 	for _, hash := range r.without {
-		takenBack, failed := j.list(hash)
+		takenBack, failed := readList[change.Change](j.blobs, hash)
 		err = errors.Join(err, failed)
 		changes = slices.DeleteFunc(changes, func(c change.Change) bool {
 			_, found := change.Index(takenBack, c.Path)
@@ -175,24 +163,45 @@ func (j journal) changes(r record) ([]change.Change, error) {
 	return changes, err
 }
 
+// changesUnlessLost takes a list that is no longer in the store for an empty one.
+func (j journal) changesUnlessLost(r record) ([]change.Change, error) {
+	changes, err := j.changes(r)
+	if errors.Is(err, change.ErrMissing) {
+		return changes, nil
+	}
+	return changes, err
+}
+
 func (j journal) readStep(r record) (stepChanges, error) {
 	covered, err := j.changes(r)
 	if err != nil {
 		return stepChanges{}, err
 	}
-	ignored, err := j.list(r.Ignored)
+	ignored, err := readList[change.Change](j.blobs, r.Ignored)
 	return stepChanges{r, covered, ignored}, err
 }
 
-func (j journal) list(hash string) (changes []change.Change, err error) {
+// putList stores a list that a record names, and returns its hash, which is empty for an empty list.
+func putList[T change.Change | Touch](b *blobs, list []T) (hash string, err error) {
+	if len(list) == 0 {
+		return "", nil
+	}
+	data, err := json.Marshal(list)
+	if err != nil {
+		return "", err
+	}
+	return b.putBytes(data)
+}
+
+func readList[T change.Change | Touch](b *blobs, hash string) (list []T, err error) {
 	if hash == "" {
 		return nil, nil
 	}
-	list, err := j.blobs.read(hash)
+	data, err := b.read(hash)
 	if err == nil {
-		err = json.Unmarshal(list, &changes)
+		err = json.Unmarshal(data, &list)
 	}
-	return changes, err
+	return list, err
 }
 
 // history is the state that the journal's records lead to.

@@ -2,7 +2,6 @@ package checkpoint
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -62,8 +61,8 @@ func (s *Store) readKept() ([]Kept, error) {
 	var batches [][]Kept
 	counts := map[string]int{}
 	for _, r := range slices.DeleteFunc(records, isExpired) {
-		changes, err := s.kept.changes(r)
-		if err != nil && !errors.Is(err, errMissing) {
+		changes, err := s.kept.changesUnlessLost(r)
+		if err != nil {
 			return nil, err
 		}
 		var batch []Kept
@@ -149,7 +148,7 @@ func (s *Store) Forget(rel string) error {
 				}
 				return isAtOrBelow(c.Path, rel)
 			})
-			if records[i].Changes, err = s.kept.putChanges(changes); err != nil {
+			if records[i].Changes, err = putList(s.blobs, changes); err != nil {
 				return err
 			}
 		}

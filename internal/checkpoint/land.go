@@ -86,7 +86,7 @@ func (s *Store) land(ctx context.Context, parts []Part) ([][]change.Change, erro
 			}
 			l.fillInModes(changes, made)
 			r := record{Kind: kindStep, Mark: parts[i].Mark, Write: true}
-			if r.Changes, err = s.journal.putChanges(changes); err != nil {
+			if r.Changes, err = putList(s.blobs, changes); err != nil {
 				return nil, err
 			}
 			records = append(records, r)
@@ -125,7 +125,7 @@ func (l *landing) version(rel string) (change.Version, error) {
 	}
 	e, err := l.store.workspace.read(l.ctx, rel)
 	if err != nil {
-		return change.Version{}, fmt.Errorf("cannot save a checkpoint for undo: %w", err)
+		return change.Version{}, noCheckpoint(err)
 	}
 	l.onDisk[rel], l.latest[rel] = e.version(), e.version()
 	if e != nil && e.linked {
@@ -152,8 +152,8 @@ func (l *landing) resolve(set *change.Set) (resolved []change.Change, err error)
 		if !now.SameContent(c.Before) || madeReadOnly {
 			return nil, fmt.Errorf("%s: %w", c.Path, change.ErrChanged)
 		}
-		if err := l.save(set, c.After); err != nil {
-			return nil, fmt.Errorf("cannot save a checkpoint for undo: %w", err)
+		if err := l.store.saveNew(l.ctx, c.After, set, ""); err != nil {
+			return nil, err
 		}
 		after := l.inherit(c, now)
 		l.latest[c.Path] = after
@@ -203,17 +203,22 @@ func (l *landing) makeFolders(rel string) ([]change.Change, error) {
 	return append(changes, change.Change{Path: rel, After: l.latest[rel]}), nil
 }
 
-func (l *landing) save(set *change.Set, v change.Version) error {
-	if !v.Stored() || l.store.blobs.has(v.Hash) {
+// saveNew puts a file's new version in the store, from the set or else from the file at source, if there is one.
+func (s *Store) saveNew(ctx context.Context, v change.Version, set *change.Set, source string) (err error) {
+	if !v.Stored() || s.blobs.has(v.Hash) {
 		return nil
 	}
-	data, found := set.Content(v)
-	if !found {
-		_, err := l.store.blobs.find(v.Hash)
-		return err
+	if data, found := set.Content(v); found {
+		_, err = s.blobs.putBytes(data)
+	} else if source != "" {
+		_, _, err = s.blobs.putFile(ctx, source, v.Size)
+	} else {
+		_, err = s.blobs.find(v.Hash) // another process may have it
 	}
-	_, err := l.store.blobs.putBytes(data)
-	return err
+	if err != nil {
+		return noCheckpoint(err)
+	}
+	return nil
 }
 
 // inherit gives a file's new version the owner of the file that it replaces, and its mode unless the change sets another.

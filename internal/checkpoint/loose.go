@@ -20,7 +20,7 @@ func (l looseFiles) name(hash string) string { return filepath.Join(string(l), h
 func (l looseFiles) open(hash string) (io.ReadCloser, error) {
 	file, err := os.Open(l.name(hash))
 	if errors.Is(err, fs.ErrNotExist) {
-		return nil, errMissing
+		return nil, change.ErrMissing
 	} else if err != nil {
 		return nil, err
 	}

@@ -98,8 +98,8 @@ func (s *Store) newestRecords(keep *neededBlobs) ([]record, error) {
 				newerStep = &r
 			}
 		}
-		changes, err := s.journal.changes(r)
-		if err != nil && !errors.Is(err, errMissing) {
+		changes, err := s.journal.changesUnlessLost(r)
+		if err != nil {
 			return nil, err
 		}
 		keep.add(r.Changes)
@@ -141,8 +141,8 @@ func (n *neededBlobs) addVersion(v change.Version) {
 func (n *neededBlobs) addKept(kept journal) error {
 	records, err := kept.read()
 	for _, r := range records {
-		changes, err := kept.changes(r)
-		if err != nil && !errors.Is(err, errMissing) {
+		changes, err := kept.changesUnlessLost(r)
+		if err != nil {
 			return err
 		}
 		n.add(r.Changes)

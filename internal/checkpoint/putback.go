@@ -14,10 +14,7 @@ import (
 // PutBack brings kept versions back, one for each path, as a turn of its own that can be undone.
 // What it overwrites is kept in turn. It returns the paths that it changed.
 func (s *Store) PutBack(versions ...Kept) (paths []string, err error) {
-	err = s.withHistory(func(_ history, stepRunning bool) error {
-		if stepRunning {
-			return ErrRunning
-		}
+	err = s.betweenSteps(func(history) error {
 		changes, err := s.changesToPutBack(versions)
 		if err != nil || len(changes) == 0 {
 			return err

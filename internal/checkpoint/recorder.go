@@ -235,7 +235,7 @@ func (r *recorder) markTurn(command *Step) error {
 // write adds a step's record to the journal.
 func (r *recorder) write(rec record, covered, ignored []change.Change) (err error) {
 	rec.Kind = kindStep
-	if rec.Ignored, err = r.store.journal.putChanges(ignored); err != nil {
+	if rec.Ignored, err = putList(r.store.blobs, ignored); err != nil {
 		return err
 	}
 	if err := r.store.withFileLock(func() error { return r.store.journal.append(&rec, covered) }); err != nil {

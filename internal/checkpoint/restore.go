@@ -116,10 +116,7 @@ func (s *Store) plan(kind string, choose func(*Restore, history) error) (*Restor
 		return nil, ErrNothing
 	}
 	r := &Restore{store: s, kind: kind, editedBetween: map[string]bool{}}
-	err := s.withHistory(func(h history, stepRunning bool) error {
-		if stepRunning {
-			return ErrRunning
-		}
+	err := s.betweenSteps(func(h history) error {
 		if err := choose(r, h); err != nil {
 			return err
 		}
@@ -130,6 +127,16 @@ func (s *Store) plan(kind string, choose func(*Restore, history) error) (*Restor
 		return nil, err
 	}
 	return r, nil
+}
+
+// betweenSteps is withHistory for a restore, and fails while any process has a step open.
+func (s *Store) betweenSteps(do func(history) error) error {
+	return s.withHistory(func(h history, stepRunning bool) error {
+		if stepRunning {
+			return ErrRunning
+		}
+		return do(h)
+	})
 }
 
 // withHistory runs do while no process can add to the journal, and tells it whether any has a step open.

@@ -45,10 +45,12 @@ func (s *Store) begin(ctx context.Context, step *Step) (*Step, error) {
 	defer context.AfterFunc(s.ctx, cancel)()
 
 	if err := s.beginCommand(ctx, step); err != nil {
-		return nil, fmt.Errorf("cannot save a checkpoint for undo: %w", err)
+		return nil, noCheckpoint(err)
 	}
 	return step, nil
 }
+
+func noCheckpoint(err error) error { return fmt.Errorf("cannot save a checkpoint for undo: %w", err) }
 
 func (s *Store) beginCommand(ctx context.Context, step *Step) error {
 	if err := s.awaitScan(ctx); err != nil {

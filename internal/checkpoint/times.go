@@ -2,7 +2,6 @@ package checkpoint
 
 import (
 	"context"
-	"encoding/json"
 	"os"
 	"path"
 	"slices"
@@ -22,7 +21,7 @@ type Touch struct {
 func (s *Store) Touch(ctx context.Context, mark Mark, touches []Touch) error {
 	return s.asStep(ctx, func() (_ []change.Change, err error) {
 		step := record{Kind: kindStep, Mark: mark, Write: true}
-		if step.Times, err = s.journal.putTouches(touches); err == nil {
+		if step.Times, err = putList(s.blobs, touches); err == nil {
 			err = s.journal.write(step)
 		}
 		if err == nil {
@@ -46,28 +45,10 @@ func (s *Store) setTimes(touches []Touch) (paths []string) {
 	return slices.Compact(slices.Sorted(slices.Values(paths)))
 }
 
-func (j journal) putTouches(touches []Touch) (hash string, err error) {
-	if len(touches) == 0 {
-		return "", nil
-	}
-	list, err := json.Marshal(touches)
-	if err != nil {
-		return "", err
-	}
-	return j.blobs.putBytes(list)
-}
-
 // reversedTouches returns what takes back the touches of some records, newest first.
 func (j journal) reversedTouches(records ...record) (reversed []Touch, err error) {
 	for _, r := range records {
-		if r.Times == "" {
-			continue
-		}
-		var touches []Touch
-		list, err := j.blobs.read(r.Times)
-		if err == nil {
-			err = json.Unmarshal(list, &touches)
-		}
+		touches, err := readList[Touch](j.blobs, r.Times)
 		if err != nil {
 			return nil, err
 		}

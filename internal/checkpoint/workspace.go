@@ -17,8 +17,6 @@ import (
 )
 
 const (
-	modeBits = change.ModeBits
-
 	clockTick = 50 * time.Millisecond // the most that the times on a local file system lag the clock
 
 	// Limits on the size of the files that are covered.
@@ -110,7 +108,7 @@ func (w workspace) stat(rel string, old *entry, maxSize int64) (*entry, error) {
 	} else if err != nil {
 		return nil, err
 	}
-	e := entry{Version: change.Version{Mode: info.Mode() & modeBits}}
+	e := entry{Version: change.Version{Mode: info.Mode() & change.ModeBits}}
 	switch e.Mode.Type() {
 	case fs.ModeDir:
 		e.excluded = old != nil && old.excluded
