@@ -98,12 +98,13 @@ func TestTheStatusRunsNothingOfTheRepositorysAndWritesNothing(t *testing.T) {
 func TestASlowGitIsNotAwaitedAndNoneRunsOutsideARepository(t *testing.T) {
 	h := newRepository(t, map[string]string{"plain/a": ""})
 	ran := filepath.Join(h.dir, "ran")
-	t.Setenv("PATH", filepath.Dir(h.script("git", "touch "+ran+"; exec sleep 600"))+":"+os.Getenv("PATH"))
+	t.Setenv("PATH", filepath.Dir(h.script("git", "touch "+ran))+":"+os.Getenv("PATH"))
 	testkit.Equal(t, h.situation("plain").Describe(t.Context()), headline)
 	if _, err := os.Stat(ran); err == nil {
 		t.Error("git ran outside a repository")
 	}
 
+	h.script("git", "exec sleep 600") // it writes nothing, since it may outlive the test
 	slow := h.situation("repo")
 	slow.Wait = 50 * time.Millisecond
 	slow.Prepare()
