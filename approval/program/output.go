@@ -68,7 +68,7 @@ func KeepsLines(name string, args []argv.Word) bool {
 		return !parsed.Has("o only-matching color r replace p json")
 	case "sed":
 		scripts, _ := splitScripts(name, parsed)
-		return picksLines(strings.Join(argv.Values(scripts), "\n"))
+		return selectingSed().MatchString(strings.Join(argv.Values(scripts), "\n"))
 	}
 	return false
 }

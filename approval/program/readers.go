@@ -1,10 +1,8 @@
 package program
 
 import (
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"rein/approval/argv"
 )
@@ -68,7 +66,7 @@ var readers = map[string]reader{
 
 	"jq": {script: harmlessJq, options: "rcenjsSMCaR raw-output compact-output slurp sort-keys " +
 		"null-input raw-input exit-status tab indent:"},
-	"sed": {script: picksLines, options: "nErsuze: quiet silent regexp-extended expression:"},
+	"sed": {script: harmlessSed, options: "nErsuze: quiet silent regexp-extended expression:"},
 	"awk": {script: harmlessAwk, options: "F:v:"},
 
 	"grep": grep, "egrep": grep, "fgrep": grep,
@@ -87,30 +85,6 @@ var (
 		"files-without-match max-count: only-matching quiet silent no-messages with-filename no-filename line-number null text " +
 		"recursive after-context: before-context: context: include: exclude: exclude-dir: color colour binary-files: line-buffered"}
 )
-
-func anyPattern(string) bool         { return true }
-func picksLines(script string) bool  { return selectingSed().MatchString(script) }
-func harmlessAwk(script string) bool { return !riskyAwk().MatchString(script) }
-func harmlessJq(script string) bool  { return !riskyJq().MatchString(script) }
-
-// The parts of a sed script that only picks lines, such as "1,20p" or "/^#/d". Seds differ on a slash in brackets.
-const (
-	sedClass    = `\[:[a-z]+:\]`
-	sedBrackets = `\[\^?(` + sedClass + `|[^]\[/^\n])(` + sedClass + `|[^]\[/\n])*\]`
-	sedAddress  = `(\d+(~\d+)?|\$|\+\d+|/(\\[^\n]|` + sedBrackets + `|[^/\\\[\n])*/I?)`
-	sedLines    = `(` + sedAddress + ` *(, *` + sedAddress + `)?)? *!? *`
-)
-
-var (
-	selectingSed    = lazyRegexp(`^([\s;{}]*` + sedLines + `(\{|[pdqQ=nN] *([;\n}]|$)))*[\s;}]*$`)
-	riskyAwk        = lazyRegexp(`(?s)system|getline|ENVIRON|ARGV|SYMTAB|@|\\\n|print(.*[^|])?\|($|[^|])|print.*>`)
-	riskyJq         = lazyRegexp(`(^|[^.\w])(env|ENV|import|include|modulemeta)\b`)
-	assigningFormat = lazyRegexp(`%[^a-zA-Z%]*[hjlLtz]*n`)
-)
-
-func lazyRegexp(expression string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })
-}
 
 // describeReader takes any program but git and find. hasInput says whether something is piped to it.
 func describeReader(name string, args []argv.Word, hasInput bool) Effects {
