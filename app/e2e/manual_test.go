@@ -69,6 +69,11 @@ func TestTheManualAndTheProgramHaveTheSameCommandsAndFlags(t *testing.T) {
 	}
 }
 
+// pflag 1.1.0 would print "--json[=true|false]".
+func TestTheHelpShowsASwitchByItsNameAlone(t *testing.T) {
+	testkit.Contains(t, cli.Command().UsageString(), "--json ", "--print ")
+}
+
 func TestEveryLinkLeadsSomewhereAndTheREADMEListsEveryPage(t *testing.T) {
 	pages := manual(t)
 	for path, page := range pages {
