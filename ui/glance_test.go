@@ -104,6 +104,16 @@ func TestCtrlCClosesAReviewsFieldAndKeepsTheTurn(t *testing.T) {
 	wantOffScreen(t, m, "Why not?", "again to quit")
 }
 
+func TestCtrlCAfterAPasteClearsItAndDoesNotQuit(t *testing.T) {
+	m := newScreen(80, 24, Options{})
+	m.hit(control('c'))
+	m.paste("pasted words")
+	wantOffScreen(t, m, "again to quit")
+	m.hit(control('c'))
+	wantOffScreen(t, m, "pasted words")
+	wantOnScreen(t, m, "again to quit")
+}
+
 func TestALongRetryReasonIsReadableOnANarrowScreen(t *testing.T) {
 	m := newScreen(60, 18, Options{})
 	why := "the server is limiting requests (HTTP 429): 当前分组上游负载已饱和"

@@ -114,6 +114,7 @@ func (m *model) cancel() tea.Cmd {
 
 // paste puts text in the field that has the keyboard, else in the composer. It never answers anything.
 func (m *model) paste(text string) tea.Cmd {
+	m.footer.clear() // as after a key, the next Ctrl+C is a first one again
 	if field, ok := m.active().(paster); ok {
 		return field.paste(text)
 	}
