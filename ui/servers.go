@@ -15,7 +15,7 @@ func pickServer(e *env, _ string) tea.Cmd {
 	return e.inOrder(func() then {
 		servers := e.Host.MCP().Status()
 		if len(servers) == 0 {
-			return e.told("No MCP server is set up. Add one with `rein mcp add`, or in .mcp.json.")
+			return e.told("No MCP server is in use. Add one with `rein mcp add`, or in .mcp.json.")
 		}
 		var choices []choice
 		for _, server := range servers {

@@ -40,7 +40,7 @@ func (h host) Export(name string) (string, error) {
 	}
 	file, err := os.OpenFile(h.Workspace.Resolve(name).Given, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
 	if errors.Is(err, fs.ErrExist) {
-		return "", fmt.Errorf("%s already exists; name a new file, as in /export notes.md", name)
+		return "", fmt.Errorf("%s already exists; choose a name that is not taken", name)
 	} else if err != nil {
 		return "", err
 	}

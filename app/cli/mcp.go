@@ -39,7 +39,7 @@ func warnOfServers(p *app.Project) {
 func listServers(_ context.Context, p *app.Project, _ []string) error {
 	warnOfServers(p)
 	if len(p.Settings.MCP) == 0 {
-		fmt.Println("No MCP server is set up. Add one with `rein mcp add`.")
+		fmt.Println("No MCP server is in use. Add one with `rein mcp add`.")
 	}
 	for _, name := range slices.Sorted(maps.Keys(p.Settings.MCP)) {
 		server, about := p.Settings.MCP[name], p.Workspace.FromHome(p.Settings.ServerFile(name))

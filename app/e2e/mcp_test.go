@@ -227,6 +227,15 @@ func TestManyMCPToolsAreSearched(t *testing.T) {
 	}
 }
 
+func TestMCPListDoesNotDenyAServerThatWasLeftOut(t *testing.T) {
+	t.Parallel()
+	f := bareFixture(t)
+	f.write(".mcp.json", `{"files": {"command": "true"}}`)
+	listed := f.run(0, "mcp", "list")
+	testkit.Contains(t, listed.stdout, "No MCP server is in use")
+	testkit.Contains(t, listed.stderr, "rein trust", "mcp.files.command")
+}
+
 func TestMCPAddListAndRemove(t *testing.T) {
 	t.Parallel()
 	f := bareFixture(t)

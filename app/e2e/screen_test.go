@@ -149,7 +149,7 @@ func TestScreenNewResumeExportAndReplay(t *testing.T) {
 	d.waitIdle("About apples.")
 
 	d.write("taken.md", "mine")
-	d.say("/export taken.md", "already exists")
+	d.say("/export taken.md", "already exists; choose a name")
 	d.expect("taken.md", "mine")
 	d.say("/export new.md", "Exported to new.md")
 	testkit.Contains(t, d.read("new.md"), "About apples.")
