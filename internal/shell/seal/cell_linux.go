@@ -263,6 +263,7 @@ func (c *Cell) Start(command Command) (*os.File, error) {
 	for _, path := range c.observer.begin(hidden, c.store.leftEarlier()) {
 		c.late = append(c.late, mount{Kind: standIn, Path: path})
 	}
+	c.observer.awaitsShell.Store(command.Plain == nil)
 	if err == nil {
 		err = c.ask(request{Mounts: c.late, Command: &command})
 	}

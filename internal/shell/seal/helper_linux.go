@@ -7,8 +7,11 @@ import (
 	"fmt"
 	"math"
 	"os"
+	"os/exec"
 	"os/signal"
 	"runtime"
+	"slices"
+	"strings"
 	"syscall"
 	"time"
 
@@ -133,13 +136,35 @@ func (h *helper) startCommand(s setup) {
 		err = setLimits(s.Limits)
 	}
 	if err == nil {
-		files := []uintptr{input.Fd(), outputFD, outputFD}
-		h.pid, err = syscall.ForkExec(c.Path, c.Args, &syscall.ProcAttr{Dir: c.Dir, Env: c.Env, Files: files, Sys: &syscall.SysProcAttr{Setsid: true}})
+		h.pid, err = c.start([]uintptr{input.Fd(), outputFD, outputFD})
 		input.Close()
 	}
 	unix.Close(outputFD)
 	h.started <- err
 	select {} // the thread is the command's parent, and a parent's end can signal its child
+}
+
+// start leaves it to Path, the shell, to say why a plain command cannot be started, or to run a script that has no #! line.
+func (c *Command) start(files []uintptr) (pid int, err error) {
+	run := func(path string, args, env []string) (int, error) {
+		return syscall.ForkExec(path, args, &syscall.ProcAttr{Dir: c.Dir, Env: env, Files: files, Sys: &syscall.SysProcAttr{Setsid: true}})
+	}
+	if path, found := c.findPlain(); found {
+		env := slices.DeleteFunc(slices.Clone(c.Env), func(entry string) bool { return strings.HasPrefix(entry, "_=") })
+		if pid, err = run(path, c.Plain, append(env, "_="+path)); err == nil {
+			return pid, nil
+		}
+	}
+	return run(c.Path, c.Args, c.Env)
+}
+
+func (c *Command) findPlain() (path string, found bool) {
+	at := slices.IndexFunc(c.Env, func(entry string) bool { return strings.HasPrefix(entry, "PATH=") })
+	if c.Plain == nil || at < 0 || errors.Join(os.Setenv("PATH", c.Env[at][len("PATH="):]), os.Chdir(c.Dir)) != nil {
+		return "", false
+	}
+	path, err := exec.LookPath(c.Plain[0])
+	return path, err == nil
 }
 
 // confineThread sees to it that a program started from this thread has no capability, even as root, and can gain none.

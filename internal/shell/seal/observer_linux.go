@@ -27,6 +27,7 @@ type observer struct {
 	helper       string // its folder in /proc
 	root         string // the command's files, as rein reaches them
 	calls        map[uint32]call
+	awaitsShell  atomic.Bool // the next program is the command's own shell, whose text is no script
 	usedCaches   atomic.Bool
 	sharedMemory atomic.Int64 // the bytes of System V memory asked for, which no process need show as its own
 
@@ -46,7 +47,6 @@ type observer struct {
 	signaled   int // the highest number it has signaled that one of the machine's processes has
 	ranLister  bool
 
-	started     bool // its shell has
 	scripts     map[string]bool
 	scriptBytes int
 	left        map[string][]string // the names it has written to at the top of a temporary folder; at its end, with their files

@@ -20,8 +20,7 @@ const maxScripts = 4 << 20
 
 // seeScript keeps the text of a program that is about to run, if that is a script of the project's.
 func (o *observer) seeScript(n *notice, program string) {
-	if !o.started { // this is the command's own shell
-		o.started = true
+	if o.awaitsShell.Swap(false) {
 		return
 	}
 	if text := o.projectFile(program); strings.HasPrefix(text, "#!") {

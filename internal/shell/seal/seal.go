@@ -62,6 +62,7 @@ type Command struct {
 	Args, Env []string
 	Dir       string
 	Input     string
+	Plain     []string // if not nil, a program on the PATH and its arguments; Path runs only if that cannot be started
 	Hidden    []string // files and folders that get a stand-in
 }
 
