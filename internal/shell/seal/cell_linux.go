@@ -25,7 +25,7 @@ import (
 type Cell struct {
 	store      *Store
 	layout     *layout
-	mountTable string
+	mountTable int    // open, to learn of a change
 	folder     string // the copy's
 	slot       *os.File
 	late       []mount       // those inside the repository
@@ -53,15 +53,19 @@ func (s *Store) Prepare(view View, watchReads bool) (*Cell, error) {
 		return nil, err
 	}
 	view.Private = append(slices.Clip(view.Private), dir)
-	c := &Cell{store: s, mountTable: mountTable(), released: make(chan struct{})}
-	if c.layout, err = newLayout(view, c.mountTable); err != nil {
+	c := &Cell{store: s, released: make(chan struct{})}
+	if c.mountTable, err = unix.Open(mountTable, unix.O_RDONLY|unix.O_CLOEXEC, 0); err != nil {
 		return nil, err
 	}
-	c.folder, c.copy.discard, err = s.newCopy(func() {
-		<-c.released
-		c.keepWarm()
-	})
+	table, _ := os.ReadFile(mountTable)
+	if c.layout, err = newLayout(view, string(table)); err == nil {
+		c.folder, c.copy.discard, err = s.newCopy(func() {
+			<-c.released
+			c.keepWarm()
+		})
+	}
 	if err != nil {
+		unix.Close(c.mountTable)
 		return nil, err
 	}
 	if err := c.prepare(watchReads); err != nil {
@@ -71,10 +75,7 @@ func (s *Store) Prepare(view View, watchReads bool) (*Cell, error) {
 	return c, nil
 }
 
-func mountTable() string {
-	table, _ := os.ReadFile("/proc/self/mountinfo")
-	return string(table)
-}
+const mountTable = "/proc/self/mountinfo"
 
 // Stale reports whether the machine's mounts, or the repository's own folder, have changed since the cell was prepared.
 func (c *Cell) Stale() bool {
@@ -83,7 +84,8 @@ func (c *Cell) Stale() bool {
 			return true
 		}
 	}
-	return mountTable() != c.mountTable
+	changed, _ := unix.Poll([]unix.PollFd{{Fd: int32(c.mountTable), Events: unix.POLLPRI}}, 0)
+	return changed != 0
 }
 
 func (c *Cell) prepare(watchReads bool) (err error) {
@@ -328,6 +330,7 @@ func (c *Cell) Close() {
 func (c *Cell) release() {
 	c.closed.Do(func() {
 		c.store.takeDown(c.released, func() {
+			unix.Close(c.mountTable)
 			c.control.Close()
 			if c.helper != nil {
 				_ = c.helper.Kill()
