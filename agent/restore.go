@@ -13,13 +13,14 @@ import (
 // Preview is what a restore or a take-back would do to the files.
 type Preview struct {
 	Changes   []change.Change  // Before is now, After is what it will be
+	Retimed   []string         // files that only get their times back
 	Conflicts []string         // files that have changed since, and the obstacles
 	Obstacles map[string]error // files that cannot be restored; Notes say why
 	Notes     []string         // what stays as it is, and why
 }
 
 func previewOf(files *checkpoint.Restore) Preview {
-	return Preview{files.Changes, files.Conflicts, files.Obstacles, files.Notes}
+	return Preview{files.Changes, files.Retimed, files.Conflicts, files.Obstacles, files.Notes}
 }
 
 // Restore is an undo, a redo or a rewind, planned so that the user can see it first.

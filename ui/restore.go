@@ -111,6 +111,9 @@ func preview(th *theme.Theme, lead string, restore agent.Preview) (parts []part)
 	for _, note := range restore.Notes {
 		parts = append(parts, prose(safetext.Clean(note)+"\n"))
 	}
+	if len(restore.Changes) == 0 && len(restore.Retimed) > 0 {
+		return append(parts, prose("Only the time of "+review.Name(checkpoint.NamePaths(restore.Retimed))+" will change."))
+	}
 	if len(restore.Changes) == 0 {
 		return append(parts, prose("No file will change."))
 	}

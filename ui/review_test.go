@@ -127,6 +127,12 @@ func TestARewindIsNotAcceptedUnseen(t *testing.T) {
 	wantOffScreen(t, m, "Rewind to before")
 }
 
+func TestARestoreOfTimesAloneSaysSo(t *testing.T) {
+	m := newScreen(80, 24, Options{})
+	m.feed(confirmRestore(m.env, "Rewind?", "", agent.Preview{Retimed: []string{"main.c"}}, nil))
+	wantOnScreen(t, m, "Only the time of main.c will change.")
+}
+
 // BenchmarkOpenReview times a review of 500 files from its event to its first frame.
 func BenchmarkOpenReview(b *testing.B) {
 	var code strings.Builder

@@ -61,7 +61,7 @@ func (r *Restore) apply(skipConflicts bool) error {
 	if err != nil {
 		return fmt.Errorf("cannot %s: %w", r.kind, err)
 	}
-	r.retimed = s.setTimes(r.touches)
+	r.Retimed = s.setTimes(r.touches)
 	return nil
 }
 

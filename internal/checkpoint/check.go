@@ -9,6 +9,7 @@ import (
 	"os"
 	"path"
 	"slices"
+	"time"
 
 	"rein/internal/change"
 	"rein/internal/parallel"
@@ -64,6 +65,7 @@ func (r *Restore) check() error {
 		}
 	}
 	r.Changes = withGroupsAsFolders(r.todo)
+	r.Retimed = r.store.asLeft(r.touches, func(string, time.Time) bool { return true })
 	r.Conflicts, r.Notes = slices.Sorted(maps.Keys(k.conflicts)), slices.Clone(r.stepNotes)
 	for _, reason := range slices.Sorted(maps.Keys(k.notes)) {
 		r.Notes = append(r.Notes, reason+firstFew(k.notes[reason])+".")

@@ -32,7 +32,7 @@ func NamePaths(paths []string) string { return words.Some(paths, 20) }
 
 // String says what the restore did, once it is applied.
 func (r *Restore) String() string {
-	if r.kind == kindUndo && len(r.Changes)+len(r.Conflicts)+len(r.alreadyDone)+len(r.retimed) == 0 {
+	if r.kind == kindUndo && len(r.Changes)+len(r.Conflicts)+len(r.alreadyDone)+len(r.Retimed) == 0 {
 		return r.describeStop()
 	}
 	sentences := []string{"No file needed to change."}
@@ -44,8 +44,8 @@ func (r *Restore) String() string {
 		verb := map[string]string{kindUndo: "Undid", kindRedo: "Redid", kindRewind: "Rewound", kindTakeBack: "Took back"}[r.kind]
 		sentences[0] = fmt.Sprintf("%s the changes to %s.", verb, NamePaths(paths))
 	}
-	if len(r.Changes) == 0 && len(r.retimed) > 0 {
-		sentences[0] = fmt.Sprintf("Put back the time of %s.", NamePaths(r.retimed))
+	if len(r.Changes) == 0 && len(r.Retimed) > 0 {
+		sentences[0] = fmt.Sprintf("Put back the time of %s.", NamePaths(r.Retimed))
 	}
 	if slices.ContainsFunc(r.Changes, func(c change.Change) bool { return c.Git != "" }) {
 		sentences = append(sentences, "That includes git's commits, branches and index.")

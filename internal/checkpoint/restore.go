@@ -23,6 +23,7 @@ var (
 // Restore is a planned undo, redo or rewind. Apply brings its fields up to date.
 type Restore struct {
 	Changes   []change.Change  // Before is now, After is what it will be; the conflicts are not among them, and a group is one folder
+	Retimed   []string         // files that only get their times back
 	Conflicts []string         // paths that have changed since, which stay as they are
 	Obstacles map[string]error // the conflicts that have not changed but cannot be restored, and why
 	Notes     []string         // what else cannot be put back and why, a sentence each
@@ -48,7 +49,6 @@ type Restore struct {
 	todo        []change.Change  // Changes, with each path of a group
 	current     []*entry         // what is at each wanted path
 	unkept      map[string]error // the paths of which Apply could keep no copy, and why
-	retimed     []string         // the files that Apply gave their times back
 	alreadyDone []change.Change  // the wanted changes that have come about, as in a restore that was cut short
 }
 

@@ -31,14 +31,19 @@ func (s *Store) Touch(ctx context.Context, mark Mark, touches []Touch) error {
 	})
 }
 
-// setTimes passes over a file that has been written since. It returns the others.
-func (s *Store) setTimes(touches []Touch) (paths []string) {
+// setTimes returns the files that it gave their times.
+func (s *Store) setTimes(touches []Touch) []string {
+	return s.asLeft(touches, func(name string, after time.Time) bool { return os.Chtimes(name, time.Time{}, after) == nil }) // only its owner may
+}
+
+// asLeft passes over a file that has been written since. It returns those of the others that take accepts.
+func (s *Store) asLeft(touches []Touch, take func(name string, after time.Time) bool) (paths []string) {
 	isFolder := s.workspace.realFolders()
 	for _, touch := range touches {
 		name := s.workspace.abs(touch.Path)
 		info, err := os.Lstat(name)
 		isAsLeft := err == nil && info.Mode().IsRegular() && info.ModTime().Equal(touch.Before) && isFolder(path.Dir(touch.Path))
-		if isAsLeft && os.Chtimes(name, time.Time{}, touch.After) == nil { // only its owner may
+		if isAsLeft && take(name, touch.After) {
 			paths = append(paths, touch.Path)
 		}
 	}
