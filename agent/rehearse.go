@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -165,9 +166,23 @@ func (s *step) remark(text string) { s.note = strings.Trim(s.note+"; "+text, "; 
 func (r *trial) wall() string {
 	var phrases []string
 	for _, wall := range r.outcome.Walls[:min(len(r.outcome.Walls), 2)] {
-		phrases = append(phrases, wall.String())
+		phrases = append(phrases, wall.String()+r.remedy(wall))
 	}
 	return strings.Join(phrases, ", and ")
+}
+
+// remedy names the rule that keeps a command sealed though it needs a secret file of the project's, as Vite does its .env.
+func (r *trial) remedy(wall seal.Wall) string {
+	options, layers := r.agent.options, r.result.Sealed.Copy.Layers
+	if wall.Kind != seal.HiddenFile || !filepath.IsLocal(wall.Detail) || len(layers) == 0 {
+		return ""
+	}
+	path := filepath.Join(layers[0].Real, wall.Detail)
+	name, err := filepath.Rel(options.Folder, path)
+	if err != nil || !options.Gate.OpensByName(path) {
+		return ""
+	}
+	return " unless rules.allow has read(" + name + ")"
 }
 
 func (r *trial) describe() *tools.Rehearsed {

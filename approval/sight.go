@@ -41,6 +41,12 @@ func (g *Gate) Opened() (paths []string) {
 	return paths
 }
 
+// OpensByName reports whether a rule that names an absolute path would show it to sealed commands, as read(.env) does.
+func (g *Gate) OpensByName(path string) bool {
+	p := g.current()
+	return p.protection(path) == bash.Secret
+}
+
 // Closed lists what a sealed command must not read: untracked secret files, and the paths under a deny or ask rule.
 // It fails if it cannot be sure that the list is whole.
 func (g *Gate) Closed(ctx context.Context) ([]string, error) {

@@ -241,6 +241,23 @@ func TestAWallWithNobodyThere(t *testing.T) {
 	}
 }
 
+func TestAWallNamesTheRuleThatShowsASecretFile(t *testing.T) {
+	for rules, told := range map[string]string{
+		"":                       "hidden from it unless rules.allow has read(.env), so",
+		`deny = ["read(.env)"]`:  "hidden from it, so",
+		`allow = ["read(.env)"]`: "1=GUBED",
+	} {
+		t.Run(rules, func(t *testing.T) {
+			f := sealedFixture(t, "bash script.sh")
+			f.configure("[rules]\n" + rules)
+			f.write(".env", "DEBUG=1\n")
+			f.write("script.sh", "rev .env")
+			f.run(0, "-p", "go")
+			testkit.Contains(t, f.told(), told)
+		})
+	}
+}
+
 func TestPlanModeRunsCommandsAndKeepsNothing(t *testing.T) {
 	f := sealedFixture(t, rewrite+"; git commit -qam second", "bash script.sh", "npm install")
 	connect, calls := localService(t)
