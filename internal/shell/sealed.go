@@ -241,26 +241,12 @@ func (z *sealer) take(now *sight, watchReads bool) (p prepared, done func()) {
 	}
 }
 
-// hidden returns what gets a stand-in: what the options name, and the secret files in the folders that rules open.
+// hidden returns what gets a stand-in: what the options name, and the secret files among the toolchains.
 func (z *sealer) hidden(ctx context.Context, now *sight) (paths []string, err error) {
 	if z.options.Seal.Hidden != nil {
-		if paths, err = z.options.Seal.Hidden(ctx); err != nil {
-			return nil, err
-		}
+		paths, err = z.options.Seal.Hidden(ctx)
 	}
-	paths = slices.Concat(paths, now.secretFiles)
-	for _, dir := range now.opened {
-		files, err := z.options.Secrets.Files(ctx, dir, nil)
-		if err != nil {
-			return nil, fmt.Errorf("%s: %w", dir, err)
-		}
-		for _, file := range files {
-			if _, cleaned := now.Texts[file.Path]; !cleaned && secret.IsFile(file.Path) {
-				paths = append(paths, file.Path)
-			}
-		}
-	}
-	return paths, nil
+	return slices.Concat(paths, now.secretFiles), err
 }
 
 // environment leaves out the variables that are secret, and names them.

@@ -37,6 +37,7 @@ func TestSealShowsOnlyWhatACommandNeeds(t *testing.T) {
 		testkit.Write(t, path, "KEY=private\n")
 	}
 	s.opened = []string{s.home + "/docs", s.home + "/one.txt", s.home + "/.local/state"}
+	s.hidden = []string{s.home + "/docs/.env"}
 	s.options.Env[0] += ":" + s.home + "/.cargo/bin:" + s.home + "/.local/bin:" + s.home
 	s.reopen().real("mkdir ~/.cargo/bin; ln -s ~/other/main.go link")
 	testkit.Equal(t, s.works("cat "+strings.Join(visible, " ")).text, strings.Repeat("in sight\n", len(visible)))

@@ -111,12 +111,23 @@ func TestMissingASecretVariableIsAWall(t *testing.T) {
 	needs(t, "perl")
 	s := newSite(t, "DB_PASSWORD=made-up-for-this-test")
 	s.write(map[string]string{"check.sh": "#!/bin/sh\n[ -n \"$DB_PASSWORD\" ] || exit 0\n", "check.pl": "exit unless $ENV{DB_PASSWORD};\n"})
-	s.real("chmod +x check.sh")
+	s.real("chmod +x check.sh; echo 'echo DB_PASSWORD is not set' > warn.sh; git init -q; git add .")
 	for _, text := range []string{
 		`test -n "${DB_PASSWORD:-}" || echo no database`, "echo 1 test needs DB_PASSWORD", "printenv DB_PASSWORD",
 		"./check.sh", "sh -e check.sh", "perl check.pl", `sh -c 'test "$DB_PASSWORD"'`,
+		"env | grep DB_PASSWORD", "echo check.pl | xargs perl", ". ./warn.sh | tail", "cat > out <<EOF\n$DB_PASSWORD\nEOF",
 	} {
 		s.meets("hidden file: $DB_PASSWORD", text)
 	}
 	s.works(`sed -i 's/$DB_PASSWORD/$OTHER/' check.sh; wc check.pl; echo OLD_DB_PASSWORD is not set`)
+	s.works("cat > README.md <<'EOF'\nSet the environment variable $DB_PASSWORD.\nEOF")
+	s.works("grep -rl ENV --include=*.pl . | xargs sed -i 's/ENV{DB_PASSWORD}/ENV{OTHER}/' && git diff")
+	s.works("git commit -m 'Read DB_PASSWORD from the environment'")
+}
+
+func TestLookingForSettingsThatDoNotExistIsNoWall(t *testing.T) {
+	s := newSite(t)
+	s.real("mkdir -p ~/.pip ~/.config/{pip,mise}; touch ~/.pip/log")
+	s.reopen().works("cat ~/.pip/pip.conf ~/.config/{pip/pip.conf,mise/config.toml} || true")
+	s.meets("hidden file: "+s.home+"/.pip/log", "test -e ~/.pip/log || true")
 }

@@ -208,7 +208,7 @@ func (s *Shell) start(ctx context.Context, command Command) (*Job, error) {
 		} else {
 			printed := job.output.peek()
 			job.cell.ReadOutput(printed)
-			job.copy.Walls = append(job.copy.Walls, missedVariables(job.withheld, command.Text, printed+"\n"+job.cell.Scripts())...)
+			job.copy.Walls = append(job.copy.Walls, job.missedVariables(command.Text, printed)...)
 		}
 		s.mu.Lock()
 		defer s.mu.Unlock()

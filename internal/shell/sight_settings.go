@@ -22,7 +22,9 @@ func (s *sight) addSettings() {
 		config + "/go/env", cargo + "/config.toml", cargo + "/config", config + "/pip/pip.conf", s.Home + "/.pip/pip.conf", "/etc/pip.conf",
 		config + "/mise/config.toml",
 	} {
-		s.showSettings(path)
+		if s.showSettings(path); s.sources[path] == nil { // its folder may exist all the same
+			s.Routine = append(s.Routine, path)
+		}
 	}
 	s.Texts[config+"/go/telemetry/mode"] = "off" // no variable turns it off
 	s.addGitSettings()

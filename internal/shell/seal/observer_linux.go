@@ -47,6 +47,7 @@ type observer struct {
 	signaled   int // the highest number it has signaled that one of the machine's processes has
 	ranLister  bool
 
+	programs    map[string]bool // the names of those that the shell has run
 	scripts     map[string]bool
 	scriptBytes int
 	left        map[string][]string // the names it has written to at the top of a temporary folder; at its end, with their files
@@ -57,7 +58,7 @@ func newObserver(l *layout, helper int) *observer {
 	o := &observer{
 		layout: l, helper: "/proc/" + strconv.Itoa(helper), calls: map[uint32]call{},
 		moves: map[string]*move{}, remade: map[string]bool{}, replaced: map[string]bool{}, bound: map[string]bool{},
-		scripts: map[string]bool{}, left: map[string][]string{},
+		programs: map[string]bool{}, scripts: map[string]bool{}, left: map[string][]string{},
 	}
 	o.root = o.helper + "/root"
 	for _, c := range calls() {

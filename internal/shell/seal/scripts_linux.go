@@ -3,6 +3,7 @@ package seal
 import (
 	"bytes"
 	"encoding/binary"
+	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -23,6 +24,7 @@ func (o *observer) seeScript(n *notice, program string) {
 	if o.awaitsShell.Swap(false) {
 		return
 	}
+	o.programs[filepath.Base(program)] = true
 	if text := o.projectFile(program); strings.HasPrefix(text, "#!") {
 		o.keepScript(text)
 	}
@@ -66,13 +68,10 @@ func (o *observer) arguments(n *notice) (arguments []string) {
 	return arguments[min(1, len(arguments)):]
 }
 
-// Scripts returns the text of the project's scripts that the command ran. It is for after Wait.
-func (c *Cell) Scripts() string {
-	c.observer.mu.Lock()
-	defer c.observer.mu.Unlock()
-	var all strings.Builder
-	for text := range c.observer.scripts {
-		all.WriteString(text + "\n")
-	}
-	return all.String()
+// Ran returns the names of the programs that the command ran, and the text of the project's scripts among them. It is for after Wait.
+func (c *Cell) Ran() (programs []string, scripts string) {
+	o := c.observer
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	return slices.Collect(maps.Keys(o.programs)), strings.Join(slices.Collect(maps.Keys(o.scripts)), "\n")
 }

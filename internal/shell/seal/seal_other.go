@@ -34,8 +34,8 @@ func (*Cell) Wait(func() int64) Result { return Result{} }
 // ReadOutput does nothing.
 func (*Cell) ReadOutput(string) {}
 
-// Scripts returns nothing.
-func (*Cell) Scripts() string { return "" }
+// Ran returns nothing.
+func (*Cell) Ran() ([]string, string) { return nil, "" }
 
 // Stop does nothing.
 func (*Cell) Stop() {}

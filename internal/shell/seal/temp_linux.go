@@ -43,7 +43,7 @@ func (c *Cell) seeLeft(output string) {
 	if len(left) == 0 {
 		return
 	}
-	scripts := c.Scripts()
+	_, scripts := c.Ran()
 	for _, top := range slices.Sorted(maps.Keys(left)) {
 		if left[top] == nil { // it was stopped before anyone looked
 			continue
