@@ -11,7 +11,8 @@ type tree struct {
 	folders        map[string]map[string]*entry // the entries of each covered folder, by name
 	entries, bytes int64
 
-	// listedAt is the stamp that a folder had when its names were found to be just those in folders. It is not stored.
+	// listedAt has the stamp of each folder whose listing matched its entries here. While the folder keeps that stamp,
+	// a scan need not list it again. It is kept only in memory.
 	listedAt map[string]uint64
 }
 
@@ -41,9 +42,13 @@ func (e *entry) weight() (entries, bytes int64) {
 // set ignores a path whose folder is not in the tree, so a folder must be set before what it holds.
 func (t *tree) set(rel string, e *entry) {
 	folder, name := path.Split(rel) // unlike path.Dir, it spends no time on cleaning
-	siblings := t.folders[cmp.Or(strings.TrimSuffix(folder, "/"), ".")]
+	folder = cmp.Or(strings.TrimSuffix(folder, "/"), ".")
+	siblings := t.folders[folder]
 	if siblings == nil {
 		return
+	}
+	if (siblings[name] == nil) != (e == nil) {
+		delete(t.listedAt, folder)
 	}
 	entries, bytes := update{old: siblings[name], now: e}.growth()
 	t.entries += entries

@@ -89,3 +89,19 @@ func TestAFolderThatIsNoLongerIgnoredIsListedAgain(t *testing.T) {
 	w.undo()
 	w.holds(".gitignore=", "data/f=1")
 }
+
+// A rename leaves the times of the folders inside as they were, so those cannot tell that a scan has lost a file.
+func TestAFileIsFoundAgainThatAScanMissedWhileItsFolderWasAway(t *testing.T) {
+	w := newWorld(t, "a/b/f=1").with(func(s *Store) { s.unwatched = true })
+	w.scanWhileThinking(t)
+	snapshot := w.store.recorder.snapshot
+	snapshot.dirty = map[string]bool{"a/b/f": true}
+	w.move("a", "../away") // just after the scan has taken its events
+	found, err := snapshot.scan(t.Context(), scanBetweenSteps)
+	testkit.Must(t, err, snapshot.commit(found))
+	w.move("../away", "a")
+
+	w.command(func() { w.remove("a/b/f") })
+	w.undo()
+	w.holds("a/b/f=1")
+}
