@@ -18,15 +18,16 @@ type fileSearch struct {
 	watcher watch.Watcher
 
 	mu     sync.Mutex   // held until the events that were taken are dealt with, so that no other look goes ahead without them
-	gaps   int64        // how often events have been missed; before the first walk, all are
-	filled atomic.Int64 // what gaps was at the start of the last walk that saw and watched everything
+	root   uint64       // the workspace's inode: no event tells that a folder above it has been replaced
+	gaps   int64        // how often events may have been missed; it starts at 1, for all that came before the first walk
+	filled atomic.Int64 // how many of those gaps a walk has made up for, by seeing and watching every folder
 }
 
 func newFileSearch(k *Keeper) *fileSearch {
 	return &fileSearch{keeper: k, watcher: watch.Watcher{NamesOnly: true, Limit: maxWatched}, gaps: 1}
 }
 
-// find reports whether it missed no file.
+// find tells the keeper of the secret files within reach, and reports whether it missed none.
 func (s *fileSearch) find(limit reach) (whole bool) {
 	gaps := s.followEvents()
 	if gaps == s.filled.Load() {
@@ -48,6 +49,9 @@ func (s *fileSearch) followEvents() (gaps int64) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	events, complete := s.watcher.Take()
+	if now, _ := stampOf(s.keeper.options.Workspace); now.inode != s.root { // a missing one has none
+		s.root, complete = now.inode, false
+	}
 	var folders []string
 	for event := range events {
 		switch {

@@ -63,3 +63,13 @@ func TestAWorkspaceThatIsMadeAgainIsStillLearntFrom(t *testing.T) {
 	k.Refresh()
 	hides(t, k, "made-up-value")
 }
+
+// No watched folder hears of this.
+func TestAWorkspaceWhoseParentIsMadeAgainIsStillLearntFrom(t *testing.T) {
+	w := newWorld(t, map[string]string{"a/readme": ""})
+	k := w.keeper()
+	testkit.Must(t, os.Rename(filepath.Dir(w.Workspace), filepath.Join(t.TempDir(), "old")))
+	w.write("a/.env", "TOKEN=made-up-value")
+	k.Refresh()
+	hides(t, k, "made-up-value")
+}
