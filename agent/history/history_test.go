@@ -77,6 +77,11 @@ func TestDamagedLinesAreNamedAndTheRestOpens(t *testing.T) {
 	expect(t, path, []int{3, 4}, record{1}, record{2})
 }
 
+func TestALineThatIsNestedWithoutEndIsOnlyDamage(t *testing.T) {
+	deep := `{"x":` + strings.Repeat("[", 8<<20)
+	expect(t, write(t, t.TempDir(), "c", header+deep+"\n"+`{"n":1}`+"\n"+deep), []int{2}, record{1})
+}
+
 func TestAFileSavedOnWindowsReadsTheSame(t *testing.T) {
 	text := "\ufeff" + strings.ReplaceAll(header+"{\"n\":1}\n\n {\"n\":2} \n", "\n", "\r\n")
 	expect(t, write(t, t.TempDir(), "a", text), nil, record{1}, record{2})

@@ -3,9 +3,10 @@ package history
 import (
 	"bytes"
 	"context"
+	"encoding/json"
 	"os"
 
-	"github.com/segmentio/encoding/json"
+	fast "github.com/segmentio/encoding/json"
 
 	"rein/internal/parallel"
 )
@@ -66,8 +67,16 @@ func Read[R Record](path string) (Contents[R], error) {
 func decode[R Record](lines [][]byte) (records []R, whole []bool) {
 	records, whole = make([]R, len(lines)), make([]bool, len(lines))
 	_ = parallel.Each(context.Background(), len(lines), func(i int) error { // a bad line is marked, and is no failure
-		whole[i] = json.Unmarshal(lines[i], &records[i]) == nil && records[i].Whole()
+		whole[i] = unmarshal(lines[i], &records[i]) == nil && records[i].Whole()
 		return nil
 	})
 	return records, whole
+}
+
+// unmarshal leaves a line with very many brackets to the standard library, since the faster one sets no limit on nesting.
+func unmarshal[R Record](line []byte, into *R) error {
+	if bytes.Count(line, []byte("["))+bytes.Count(line, []byte("{")) > 10_000 {
+		return json.Unmarshal(line, into)
+	}
+	return fast.Unmarshal(line, into)
 }
