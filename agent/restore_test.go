@@ -1,6 +1,7 @@
 package agent_test
 
 import (
+	"encoding/json"
 	"errors"
 	"os"
 	"path/filepath"
@@ -142,6 +143,21 @@ func TestALineOfNoKnownKindIsNamedAsDamage(t *testing.T) {
 	past, err := agent.ReadConversation(path, nil)
 	testkit.Must(t, err)
 	testkit.Contains(t, past[0].Text, "damaged at line 2")
+}
+
+// This fixture has the fields that were added to format 1 later, such as what a command did in git.
+func TestAConversationOfFormat1KeepsItsLaterFields(t *testing.T) {
+	const path = "testdata/format1-git.jsonl"
+	past, err := agent.ReadConversation(path, nil)
+	testkit.Must(t, err)
+	lines := strings.Split(strings.TrimSpace(testkit.Read(t, path)), "\n")[1:]
+	testkit.Equal(t, len(past), len(lines))
+	for i, event := range past {
+		line, err := json.Marshal(event)
+		testkit.Must(t, err)
+		testkit.Equal(t, string(line), strings.TrimSpace(lines[i]))
+	}
+	testkit.Equal(t, past[6].Changes[1].Before.Moved, "build/1-1/0/\xff")
 }
 
 // The fixture is what users have on disk. It must open unchanged in every later release.

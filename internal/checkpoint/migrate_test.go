@@ -9,6 +9,7 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	"rein/internal/testkit"
 )
@@ -79,6 +80,8 @@ func TestRecoverCreatesNothingWhereNothingWasCutShort(t *testing.T) {
 func TestAStoreOfFormat2(t *testing.T) {
 	w := newWorld(t, "a=old", "gone=2")
 	testkit.Must(t, os.Chmod(w.abs("a"), 0o644), os.Chmod(w.abs("gone"), 0o644), os.CopyFS(w.store.dir, os.DirFS("testdata/format2")))
+	kept := filepath.Join(w.store.dir, "kept.jsonl") // what it lists would expire after a month
+	testkit.Write(t, kept, strings.Replace(testkit.Read(t, kept), "2027-01-02", time.Now().Format(time.DateOnly), 1))
 	w.keeps("a=grown", "made=1")
 	w.redo()
 	w.holds("a=grown", "made=1")
@@ -89,4 +92,26 @@ func TestAStoreOfFormat2(t *testing.T) {
 		testkit.Must(t, err)
 		testkit.Equal(t, info.Sys().(*syscall.Stat_t).Uid, 1234)
 	}
+}
+
+// The fixture's step moved the folder "packages" into the store, and took the time of "stamp" from 2001 to 2002.
+func TestAStoreOfFormat2WithAMovedFolderAndNewTimes(t *testing.T) {
+	w := newWorld(t, "stamp=")
+	touched := time.Date(2002, 1, 1, 0, 0, 0, 0, time.UTC)
+	testkit.Must(t, os.Chtimes(w.abs("stamp"), touched, touched), os.CopyFS(w.store.dir, os.DirFS("testdata/format2-moved")))
+	const moved = "moved/other/01798898171945938192-2/0"
+	for name, recorded := range map[string]int64{"a/index.js": 1798898171937011614, "readme": 1798898171937165863} { // git keeps no times
+		testkit.Must(t, os.Chtimes(filepath.Join(w.store.dir, moved, name), time.Time{}, time.Unix(0, recorded)))
+	}
+	expect := func(year int, files ...string) {
+		t.Helper()
+		w.holds(files...)
+		info, err := os.Stat(w.abs("stamp"))
+		testkit.Must(t, err)
+		testkit.Equal(t, info.ModTime().UTC().Year(), year)
+	}
+	w.undo()
+	expect(2001, "packages/a/index.js=1", "packages/readme=2", "stamp=")
+	w.redo()
+	expect(2002, "stamp=")
 }
