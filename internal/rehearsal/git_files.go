@@ -3,6 +3,7 @@ package rehearsal
 import (
 	"errors"
 	"fmt"
+	"path"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -132,13 +133,23 @@ func (g gitFolder) describeWork(lines []string, changed []*pair) []string {
 	if err != nil {
 		return nil
 	}
+	listed, written := map[string]bool{}, map[string]bool{}
+	for _, file := range *g.files {
+		for _, name := range []string{file.Path, file.From} {
+			for ; name != "" && name != "." && !listed[name]; name = path.Dir(name) { // git's status names a new folder as a whole
+				listed[name] = true
+			}
+		}
+	}
+	for _, p := range changed {
+		written[p.real] = true
+	}
 	var touched, left []string
 	for _, work := range status {
 		name, _ := filepath.Rel(g.root, work.Path) // both are absolute
-		holds := func(path string) bool { return path == name || strings.HasPrefix(path, name+"/") }
 		switch {
-		case slices.ContainsFunc(*g.files, func(file change.File) bool { return holds(file.Path) || holds(file.From) }):
-		case slices.ContainsFunc(changed, func(p *pair) bool { return p.real == work.Path }):
+		case listed[name]:
+		case written[work.Path]:
 			touched = append(touched, name)
 		case !stages || work.Code[1] != ' ':
 			left = append(left, name)
