@@ -12,7 +12,7 @@ type KeyBinding struct {
 // KeyBindings returns the user's own.
 func (s *Settings) KeyBindings() (bindings []KeyBinding) {
 	for _, e := range s.files.user.under("keys") {
-		bindings = append(bindings, KeyBinding{entry{path: e.path[1:]}.name(), texts(e.values), e.where})
+		bindings = append(bindings, KeyBinding{spelt(e.path[1]), texts(e.values), e.where})
 	}
 	return bindings
 }

@@ -47,17 +47,15 @@ func (s *Settings) options(c choice) (o llm.Options, err error) {
 		o.Protocol = p.Protocol
 	}
 	for rank, l := range slices.Backward(s.layers) {
-		entries := l.provider(c.provider)
+		entries := l.table("providers", c.provider)
 		if c.rank != switched {
 			entries = append(entries, l.under("protocol", "tool_calls")...)
 		}
-		for _, e := range entries {
-			if e.is(baseURL) || e.is(apiKey) || e.is(header) && !s.tableDestination(rank, c.provider, o.BaseURL).is(o.BaseURL) {
-				continue // not even expanded, since a variable in what is not sent may be unset
-			}
-			if err := s.apply(e, target{options: &o}); err != nil {
-				return o, err
-			}
+		heldBack := func(e entry) bool {
+			return e.is(header) && !s.tableDestination(rank, c.provider, o.BaseURL).is(o.BaseURL)
+		}
+		if err := s.apply(target{options: &o}, slices.DeleteFunc(entries, heldBack)...); err != nil {
+			return o, err
 		}
 	}
 	if o.Model, err = s.model(c, o.Model); err != nil {
@@ -94,8 +92,8 @@ func (s *Settings) model(c choice, own string) (string, error) {
 		if own != "" && rank > c.rank && c.rank != inferred {
 			break
 		}
-		if model, err := s.topLevel(l, "model"); err != nil || model.text != "" {
-			return model.text, err
+		if model, err := s.lookUp(l, "model"); err != nil || model != "" {
+			return model, err
 		}
 	}
 	return own, nil

@@ -26,7 +26,7 @@ func parseDotenv(file string, text []byte) (layer, error) {
 // keepOwnVariables forgets the lines of .env that no setting could use, and reports misspelt ones.
 func (f *files) keepOwnVariables() (notices []string) {
 	all := f.dotenv.vars
-	wanted := slices.Concat(knownVars(), variablesIn(slices.Concat(f.project.entries, f.mcp.entries, f.user.entries)))
+	wanted := slices.Concat(knownVars(), variablesIn(f.entries()...))
 	f.dotenv.vars = withDependencies(all, wanted)
 	for _, name := range slices.Sorted(maps.Keys(all)) {
 		if _, kept := f.dotenv.vars[name]; !kept && strings.HasPrefix(name, "REIN_") {

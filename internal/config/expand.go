@@ -111,7 +111,7 @@ func (v value) variables() (names []string) {
 }
 
 // variablesIn lists the variables that the entries' values name.
-func variablesIn(entries []entry) (names []string) {
+func variablesIn(entries ...entry) (names []string) {
 	for _, e := range entries {
 		for _, v := range e.values {
 			names = append(names, v.variables()...)

@@ -1,6 +1,7 @@
 package config
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -64,10 +65,8 @@ func (p *lineCounter) at(offset int) string {
 	if offset < p.offset {
 		p.offset, p.line = 0, 0
 	}
-	for ; p.offset < min(offset, len(p.text)); p.offset++ {
-		if p.text[p.offset] == '\n' {
-			p.line++
-		}
-	}
+	offset = min(max(offset, 0), len(p.text))
+	p.line += bytes.Count(p.text[p.offset:offset], []byte("\n"))
+	p.offset = offset
 	return p.file + ":" + strconv.Itoa(p.line+1)
 }

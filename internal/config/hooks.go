@@ -88,7 +88,7 @@ func (s *Settings) resolveHooks() error {
 			first := rest[0]
 			hook := Hook{Event: HookEvent(first.path[1]), Timeout: defaultHookTimeout}
 			for ; len(rest) > 0 && slices.Equal(rest[0].path[:3], first.path[:3]); rest = rest[1:] {
-				if err := s.apply(rest[0], target{hook: &hook}); err != nil && !errors.Is(err, errUntrusted) {
+				if err := s.apply(target{hook: &hook}, rest[0]); err != nil && !errors.Is(err, errUntrusted) {
 					return err
 				}
 			}

@@ -46,12 +46,9 @@ func (s *Settings) candidateKeys(c choice, address string) []key {
 	first, last := s.reinKeys(c, address)
 	keys := s.presetKeys(preset(c.provider), address)
 	for rank, l := range s.layers {
-		for _, e := range l.provider(c.provider) {
-			if e.is(apiKey) {
-				v := e.values[0]
-				v.where += " api_key"
-				keys = append(keys, key{v, s.tableDestination(rank, c.provider, address)})
-			}
+		if v := l.value("providers", c.provider, "api_key"); v.where != "" {
+			v.where += " api_key"
+			keys = append(keys, key{v, s.tableDestination(rank, c.provider, address)})
 		}
 	}
 	for _, p := range presetsAt(address) { // --base-url https://api.deepseek.com takes DEEPSEEK_API_KEY

@@ -26,9 +26,9 @@ func addGlob(globs *[]string, glob string) error {
 
 func (s *Settings) resolveLanguageServers() error {
 	s.LSP = map[string]LanguageServer{}
-	for _, t := range s.strongestTables("lsp") {
+	for _, t := range tablesIn("lsp", s.layers...) {
 		server := LanguageServer{Source: t.where()}
-		switch err := s.applyAll(t.entries, target{language: &server}); {
+		switch err := s.apply(target{language: &server}, t.entries...); {
 		case err != nil:
 			s.Notices = append(s.Notices, fmt.Sprintf("Language server %q was left out: %v", t.name, err))
 		case server.Command == "":

@@ -1,7 +1,6 @@
 package config
 
 import (
-	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -48,11 +47,11 @@ type value struct {
 // A span is where something stands in a TOML file, in bytes.
 type span struct{ start, end int }
 
-func (e entry) text() string { return strings.TrimSpace(e.values[0].text) }
+func (e entry) name() string { return spelt(e.path...) }
 
-// name spells the path as TOML would, with nothing in it that could act on a terminal.
-func (e entry) name() string {
-	parts := slices.Clone(e.path)
+// spelt writes a path as TOML would, with nothing in it that could act on a terminal.
+func spelt(path ...string) string {
+	parts := slices.Clone(path)
 	for i, part := range parts {
 		if !dotenv.IsName(strings.ReplaceAll(part, "-", "_")) {
 			parts[i] = strconv.Quote(part)
@@ -74,32 +73,43 @@ func (l layer) under(names ...string) []entry {
 	return found
 }
 
-// tables groups the entries of [section.NAME] by name.
-func (l layer) tables(section string) (names []string, entries map[string][]entry) {
-	entries = map[string][]entry{}
-	for _, e := range l.under(section) {
-		if entries[e.path[1]] == nil {
-			names = append(names, e.path[1])
+// value returns the one value of the setting at a path, or the zero value if the layer lacks it.
+func (l layer) value(path ...string) value {
+	for _, e := range l.entries {
+		if slices.Equal(e.path, path) {
+			return e.values[0]
 		}
-		entries[e.path[1]] = append(entries[e.path[1]], e)
 	}
-	return names, entries
+	return value{}
 }
 
-// strongestTables returns each [section.NAME] whole from the strongest layer that has it,
+// table returns the entries of [section.name].
+func (l layer) table(section, name string) []entry {
+	return slices.DeleteFunc(l.under(section), func(e entry) bool { return e.path[1] != name })
+}
+
+// tablesIn returns each [section.NAME] whole from the first layer that has it,
 // so that one file's header never goes to another's URL.
-func (s *Settings) strongestTables(section string) (found []table) {
-	seen := map[string]bool{}
-	for _, l := range s.layers {
-		names, entries := l.tables(section)
-		for _, name := range names {
-			if !seen[name] {
-				seen[name] = true
-				found = append(found, table{name, l.file, entries[name]})
+func tablesIn(section string, layers ...layer) (found []table) {
+	index := map[string]int{}
+	for _, l := range layers {
+		for _, e := range l.under(section) {
+			if i, seen := index[e.path[1]]; !seen {
+				index[e.path[1]] = len(found)
+				found = append(found, table{e.path[1], l.file, []entry{e}})
+			} else if found[i].file == l.file {
+				found[i].entries = append(found[i].entries, e)
 			}
 		}
 	}
 	return found
+}
+
+func tableNames(section string, layers ...layer) (names []string) {
+	for _, t := range tablesIn(section, layers...) {
+		names = append(names, t.name)
+	}
+	return names
 }
 
 // A table is the entries of one [section.NAME] in one file.
@@ -109,11 +119,3 @@ type table struct {
 }
 
 func (t table) where() string { return t.entries[0].where }
-
-// applyAll applies the entries, and returns the first fault.
-func (s *Settings) applyAll(entries []entry, to target) (err error) {
-	for _, e := range entries {
-		err = cmp.Or(err, s.apply(e, to))
-	}
-	return err
-}

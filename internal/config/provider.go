@@ -44,7 +44,7 @@ func (s *Settings) Provider() string {
 
 // Providers lists the names that Connection takes and that are ready for use, the configured one first.
 func (s *Settings) Providers() []string {
-	names := slices.Concat([]string{s.Provider()}, s.tableNames())
+	names := slices.Concat([]string{s.Provider()}, s.providerTables())
 	for _, l := range s.layers {
 		for _, p := range presets() {
 			if slices.ContainsFunc(presetVars(p), l.has) {
@@ -55,15 +55,8 @@ func (s *Settings) Providers() []string {
 	return distinct(names)
 }
 
-// tableNames lists the providers that have a table.
-func (s *Settings) tableNames() []string {
-	var names []string
-	for _, l := range s.layers {
-		found, _ := l.tables("providers")
-		names = append(names, found...)
-	}
-	return distinct(names)
-}
+// providerTables lists the providers that have a table.
+func (s *Settings) providerTables() []string { return tableNames("providers", s.layers...) }
 
 // distinct drops repeated and empty names.
 func distinct(names []string) []string {
@@ -79,7 +72,7 @@ func distinct(names []string) []string {
 // "Kimi" gives "moonshot", unless the user has written [providers.kimi].
 func (s *Settings) providerName(name string) (string, error) {
 	name = strings.ToLower(strings.TrimSpace(name))
-	known, p := s.tableNames(), preset(name)
+	known, p := s.providerTables(), preset(name)
 	switch alias := slices.IndexFunc(known, func(other string) bool { return p.Name != "" && preset(other).Name == p.Name }); {
 	case name == "" || slices.Contains(known, name):
 		return name, nil
@@ -88,7 +81,7 @@ func (s *Settings) providerName(name string) (string, error) {
 	case p.Name != "":
 		return p.Name, nil
 	}
-	if _, written := s.files.project.tables("providers"); written[name] != nil {
+	if len(s.files.project.table("providers", name)) > 0 {
 		return "", fmt.Errorf("provider %q is defined in %s, which is not trusted yet; run `rein trust`", name, projectFile)
 	}
 	for _, p := range presets() {
@@ -98,26 +91,10 @@ func (s *Settings) providerName(name string) (string, error) {
 	return "", fmt.Errorf("unknown provider %q; did you mean %s? %s", name, nearest(name, known), otherwise)
 }
 
-// provider returns the layer's settings for a provider.
-func (l layer) provider(name string) []entry {
-	return slices.DeleteFunc(l.under("providers"), func(e entry) bool { return e.table || e.path[1] != name })
-}
-
-// lookUp returns the expanded value of the setting whose last part is name, or the zero value if the entries lack it.
-func (s *Settings) lookUp(entries []entry, name string) (v value, err error) {
-	for _, e := range entries {
-		if e.path[len(e.path)-1] == name && !strings.HasSuffix(e.setting.name, "*") { // a header may have any name
-			v = e.values[0]
-			v.text, err = s.expand(v)
-			v.text = strings.TrimSpace(v.text)
-		}
-	}
-	return v, err
-}
-
-// topLevel is lookUp for a setting outside any table, such as model.
-func (s *Settings) topLevel(l layer, name string) (value, error) {
-	return s.lookUp(l.under(name), name)
+// lookUp returns the expanded value of the setting at a path, or "" if the layer lacks it.
+func (s *Settings) lookUp(l layer, path ...string) (string, error) {
+	text, err := s.expand(l.value(path...))
+	return strings.TrimSpace(text), err
 }
 
 // chosen is the choice of the strongest layer that makes one. Layers do not mix here:
@@ -141,17 +118,17 @@ func (s *Settings) chosenFrom(rank int) (choice, error) {
 
 // chosenIn is the choice of one layer. A URL alone stands for the provider whose table has that URL, if one does.
 func (s *Settings) chosenIn(rank int) (c choice, err error) {
-	provider, err1 := s.topLevel(s.layers[rank], "provider")
-	address, err2 := s.topLevel(s.layers[rank], "base_url")
+	provider, err1 := s.lookUp(s.layers[rank], "provider")
+	address, err2 := s.lookUp(s.layers[rank], "base_url")
 	if err = cmp.Or(err1, err2); err != nil {
 		return c, err
 	}
-	c = choice{url: address.text, rank: rank}
-	if c.provider, err = s.providerName(provider.text); err != nil {
-		return c, fmt.Errorf("%s: %w", provider.where, err)
+	c = choice{url: address, rank: rank}
+	if c.provider, err = s.providerName(provider); err != nil {
+		return c, fmt.Errorf("%s: %w", s.layers[rank].value("provider").where, err)
 	}
 	if c.provider == "" && c.url != "" {
-		for _, name := range s.tableNames() {
+		for _, name := range s.providerTables() {
 			if own, err := s.urlFrom(projectLayer, name); err == nil && sameURL(own, c.url) {
 				c.provider = name
 				break
@@ -174,7 +151,7 @@ func (s *Settings) infer() (choice, error) {
 	}
 	moved := func(p llm.Preset) []string { return []string{p.URLVar} }
 	keyed := func(p llm.Preset) []string { return p.KeyVars }
-	kinds := [][]string{presetsWith(envLayer, moved), presetsWith(dotenvLayer, moved), s.tableNames()}
+	kinds := [][]string{presetsWith(envLayer, moved), presetsWith(dotenvLayer, moved), s.providerTables()}
 	advice := howToSetUp
 	if slices.ContainsFunc(s.layers, func(l layer) bool { return l.has("REIN_API_KEY") }) {
 		advice = "REIN_API_KEY is set, but not where it goes; set REIN_BASE_URL or REIN_PROVIDER"
@@ -201,8 +178,8 @@ func (s *Settings) urlFrom(rank int, provider string) (string, error) {
 		if address, err := s.urlFromVariable(l, p); err != nil || address != "" {
 			return address, err
 		}
-		if address, err := s.lookUp(l.provider(provider), "base_url"); err != nil || address.text != "" {
-			return address.text, err
+		if address, err := s.lookUp(l, "providers", provider, "base_url"); err != nil || address != "" {
+			return address, err
 		}
 	}
 	return p.BaseURL, nil

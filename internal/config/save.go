@@ -82,7 +82,7 @@ func (s *Settings) withPick(p Pick) (*Settings, []byte, error) {
 	name, table := next.tableFor(p)
 	edited := setTopLevel(setTopLevel(string(text), "model", p.Model), "provider", name)
 	if table != "" {
-		edited = strings.TrimRight(edited, "\r\n") + withNewlinesOf(edited, "\n\n[providers."+name+"]\n"+table)
+		edited = withTable(edited, "providers", name, table)
 	}
 	if next.files.user, err = parseSettings(s.UserFile(), []byte(edited)); err != nil {
 		return nil, nil, err
@@ -109,8 +109,8 @@ func (s *Settings) tableFor(p Pick) (name, table string) {
 	name = strings.Join(strings.FieldsFunc(name, func(r rune) bool { return !dotenv.IsName(string(r)) }), "-")
 	// Under the preset's name, a variable or an older table would overrule what was just entered.
 	taken := func(name string) bool {
-		spelt, _ := s.providerName(name)
-		return name == "" || slices.Contains(s.tableNames(), spelt) || slices.ContainsFunc(s.layers, func(l layer) bool {
+		own, _ := s.providerName(name)
+		return name == "" || slices.Contains(s.providerTables(), own) || slices.ContainsFunc(s.layers, func(l layer) bool {
 			return slices.ContainsFunc(presetVars(preset(name)), l.has)
 		})
 	}
@@ -153,11 +153,22 @@ func setTopLevel(document, name, text string) string {
 		return document
 	}
 	l, _ := parseSettings("", []byte(document)) // the caller has parsed it before
-	for _, e := range l.under(name) {
+	if old := l.value(name); old.where != "" {
 		encoded := strings.TrimSpace(strings.TrimPrefix(settingLine(name, text), name+" ="))
-		return document[:e.values[0].start] + encoded + document[e.values[0].end:]
+		return document[:old.start] + encoded + document[old.end:]
 	}
 	return withNewlinesOf(document, settingLine(name, text)) + document
+}
+
+// withTable adds [section.name] and its settings at the end of a document, after an empty line.
+func withTable(document, section, name, settings string) string {
+	table := "[" + spelt(section, name) + "]\n" + settings
+	if strings.HasSuffix(document, "\n") {
+		table = "\n" + table
+	} else if document != "" {
+		table = "\n\n" + table
+	}
+	return document + withNewlinesOf(document, table)
 }
 
 func withNewlinesOf(document, text string) string {

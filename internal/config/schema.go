@@ -112,31 +112,25 @@ var schema = append([]setting{
 	{"mcp.*.callback_port", single, func(t target, v string) error { return count(&t.server.CallbackPort, v) }},
 }, hookSchema()...)
 
-// set applies one value whose variables are expanded. An empty single value is not set.
-func (e entry) set(v value, t target) error {
-	if e.setting.set == nil {
-		return nil
-	}
-	if e.setting.form.trimmed() {
-		if v.text = strings.TrimSpace(v.text); v.text == "" {
-			return nil
+// apply expands the entries' values and sets them on a target.
+func (s *Settings) apply(t target, entries ...entry) (err error) {
+	for _, e := range entries {
+		if e.table || e.setting.set == nil {
+			continue // not even expanded, since a variable in a key that is not sent may be unset
 		}
-	}
-	t.name, t.where = e.path[len(e.path)-1], v.where
-	if err := e.setting.set(t, v.text); err != nil {
-		return fmt.Errorf("%s: %s %w", v.where, e.name(), err)
-	}
-	return nil
-}
-
-// apply expands an entry's values and sets them.
-func (s *Settings) apply(e entry, t target) (err error) {
-	for _, v := range e.values {
-		if v.text, err = s.expand(v); err != nil {
-			return err
-		}
-		if err = e.set(v, t); err != nil {
-			return err
+		for _, v := range e.values {
+			if v.text, err = s.expand(v); err != nil {
+				return err
+			}
+			if e.setting.form.trimmed() {
+				if v.text = strings.TrimSpace(v.text); v.text == "" {
+					continue
+				}
+			}
+			t.name, t.where = e.path[len(e.path)-1], v.where
+			if err := e.setting.set(t, v.text); err != nil {
+				return fmt.Errorf("%s: %s %w", v.where, e.name(), err)
+			}
 		}
 	}
 	return nil

@@ -32,7 +32,7 @@ func keyVariables(dotenv layer, layers ...layer) []string {
 		names = append(names, p.KeyVars...)
 	}
 	for _, l := range layers {
-		names = append(names, variablesIn(slices.DeleteFunc(l.under("providers"), func(e entry) bool { return !e.holdsKey() }))...)
+		names = append(names, variablesIn(slices.DeleteFunc(l.under("providers"), func(e entry) bool { return !e.holdsKey() })...)...)
 	}
 	for _, v := range withDependencies(dotenv.vars, names) {
 		names = append(names, v.variables()...)
@@ -54,7 +54,7 @@ func (s *Settings) findSecrets() {
 	for _, v := range withDependencies(s.files.dotenv.vars, s.files.keyVariables()) {
 		keys = append(keys, v.unexpanded()...)
 	}
-	for _, e := range slices.Concat(s.files.project.entries, s.files.user.entries) {
+	for _, e := range s.files.entries() {
 		if e.holdsKey() {
 			keys = append(keys, e.values[0].unexpanded()...)
 		}

@@ -12,9 +12,15 @@ import (
 
 // serverTokens lists what the settings of MCP servers hold under a name that sounds secret.
 func (s *Settings) serverTokens() (tokens []string) {
-	written := slices.Concat(s.files.project.under("mcp", "lsp"), s.files.mcp.under("mcp"))
-	for _, e := range written { // trusted or not, so nothing is expanded
-		tokens = append(tokens, tokensIn(e, func(v value) string { return strings.Join(v.unexpanded(), " ") })...)
+	find := func(e entry, read func(value) string) {
+		var texts []string
+		for _, v := range e.values {
+			texts = append(texts, read(v))
+		}
+		tokens = append(tokens, tokensIn(e.path[len(e.path)-1], texts...)...)
+	}
+	for _, e := range slices.Concat(s.files.project.under("mcp", "lsp"), s.files.mcp.entries) { // trusted or not, so nothing is expanded
+		find(e, func(v value) string { return strings.Join(v.unexpanded(), " ") })
 	}
 	expand := func(v value) string {
 		text, _ := s.expand(v) // a server that lacks a variable is left out
@@ -23,9 +29,9 @@ func (s *Settings) serverTokens() (tokens []string) {
 	for _, l := range s.layers {
 		entries := l.under("mcp", "lsp")
 		for _, e := range entries {
-			tokens = append(tokens, tokensIn(e, expand)...)
+			find(e, expand)
 		}
-		for _, name := range variablesIn(entries) {
+		for _, name := range variablesIn(entries...) {
 			if secret.IsName(name) {
 				tokens = append(tokens, expand(value{text: "${" + name + "}"}))
 			}
@@ -44,11 +50,9 @@ func withoutPaths(tokens []string) []string {
 	})
 }
 
-// tokensIn finds the secrets in one setting of a server, whose values read turns into text.
-func tokensIn(e entry, read func(value) string) (tokens []string) {
-	label := e.path[len(e.path)-1] // a variable or header; for an argument, the flag before it
-	for _, v := range e.values {
-		text := read(v)
+// tokensIn finds the secrets in one setting of a server. The label is its name, and for an argument the flag before it.
+func tokensIn(label string, texts ...string) (tokens []string) {
+	for _, text := range texts {
 		if fields := strings.Fields(text); len(fields) > 0 && secret.IsName(label) {
 			tokens = append(tokens, text, fields[len(fields)-1]) // also without a scheme such as Basic
 		}

@@ -50,6 +50,11 @@ type files struct {
 	notices                           []string
 }
 
+// entries lists the settings of the three files that may name variables.
+func (f files) entries() []entry {
+	return slices.Concat(f.project.entries, f.mcp.entries, f.user.entries)
+}
+
 // Load reads the settings of a workspace. Every error is the user's to fix, and says where.
 func Load(workspace string, flags Flags) (*Settings, error) {
 	s := &Settings{flags: flags}
@@ -158,18 +163,12 @@ func (s *Settings) resolve() error {
 	for _, l := range slices.Backward(s.layers) {
 		for _, e := range l.under("approve", "rules", "tools", "subagent") {
 			// A value that waits for trust must not stop rein before it can ask.
-			if err := s.apply(e, target{settings: s}); err != nil && !errors.Is(err, errUntrusted) {
+			if err := s.apply(target{settings: s}, e); err != nil && !errors.Is(err, errUntrusted) {
 				return err
 			}
 		}
 	}
-	if err := s.resolveServers(); err != nil {
-		return err
-	}
-	if err := s.resolveHooks(); err != nil {
-		return err
-	}
-	if err := s.resolveLanguageServers(); err != nil {
+	if err := cmp.Or(s.resolveServers(), s.resolveHooks(), s.resolveLanguageServers()); err != nil {
 		return err
 	}
 	s.LeftOut = s.describeUntrusted(s.needsDotenv())

@@ -67,11 +67,12 @@ func (f listFile) read(dir string) (items []value, err error) {
 		return nil, err
 	}
 	first := l.entries[0]
-	if first.name() != "version" || len(first.values) != 1 || first.text() == "" {
+	version := strings.TrimSpace(strings.Join(texts(first.values), " "))
+	if first.name() != "version" || version == "" {
 		return nil, fmt.Errorf("%s: the file must start with its version; mend or delete it", first.where)
 	}
-	if first.text() != strconv.Itoa(stateVersion) {
-		return nil, stored.OtherFormat(path, first.text(), stateVersion)
+	if version != strconv.Itoa(stateVersion) {
+		return nil, stored.OtherFormat(path, version, stateVersion)
 	}
 	for _, e := range l.entries[1:] {
 		if e.name() != f.list {

@@ -58,7 +58,7 @@ func (l layer) toTrust() []entry {
 func (l layer) digest() string {
 	var lines []string
 	for _, e := range l.toTrust() {
-		lines = append(lines, fmt.Sprintf("%q %q %q", e.path, texts(e.values), variablesIn([]entry{e})))
+		lines = append(lines, fmt.Sprintf("%q %q %q", e.path, texts(e.values), variablesIn(e)))
 	}
 	if len(lines) == 0 {
 		return ""

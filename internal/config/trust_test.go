@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"rein/internal/config"
 	"rein/internal/testkit"
@@ -168,4 +169,11 @@ func TestStoredFormats(t *testing.T) {
 		testkit.Fails(t, err, name, `format "2"`)
 	}
 	testkit.Fails(t, s.SaveRules([]string{"run(x)"}), "upgrade rein")
+}
+
+func TestAVariableInAHooksTimeoutRaisesTheQuestion(t *testing.T) {
+	s := newWorld(t, sources{user: relay + "[[hooks.Stop]]\ncommand = 'test'\ntimeout = '${WAIT}'", dotenv: "WAIT=5"}).load()
+	testkit.Equal(t, s.LeftOut, []string{`.env:1: WAIT = "5"`})
+	testkit.Must(t, s.Trust())
+	testkit.Equal(t, s.Hooks[0].Timeout, 5*time.Second)
 }

@@ -34,7 +34,7 @@ func (s *Settings) describeUntrusted(withDotenv bool) []string {
 
 // describe shows an entry as written, never expanded, and warns of what it would take from the user's environment.
 func describe(e entry, key bool) string {
-	variables := variablesIn([]entry{e})
+	variables := variablesIn(e)
 	shown := texts(e.values)
 	for i, text := range shown {
 		oneWord := !strings.ContainsAny(secret.Clean(text), " \t\n") && !strings.Contains(text, "://")
@@ -76,19 +76,16 @@ func (s *Settings) needsDotenv() bool {
 		return false
 	}
 	names := slices.Clone(ownVars)
-	for _, l := range []layer{s.files.project, s.files.mcp, s.files.user} {
-		names = append(names, variablesIn(l.under("provider", "model", "approve", "tools", "subagent", "lsp", "mcp"))...)
-	}
 	main, err := s.chosen()
 	if err != nil || main.rank == inferred {
 		names = append(names, knownVars()...)
 	}
-	for _, provider := range []string{main.provider, s.Subagent.Provider} {
+	inUse := []string{main.provider, s.Subagent.Provider}
+	for _, provider := range inUse {
 		names = append(names, presetVars(preset(provider))...)
-		for _, l := range s.layers {
-			names = append(names, variablesIn(l.provider(provider))...)
-		}
 	}
+	unused := func(e entry) bool { return e.path[0] == "providers" && !slices.Contains(inUse, e.path[1]) }
+	names = append(names, variablesIn(slices.DeleteFunc(s.files.entries(), unused)...)...)
 	for _, p := range presetsAt(main.url) {
 		names = append(names, p.KeyVars...)
 	}

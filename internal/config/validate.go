@@ -58,15 +58,8 @@ func (e entry) readValues() error {
 // check tries the values that name no variable. The others are checked when they are used.
 func (e entry) check() error {
 	scratch := target{settings: &Settings{}, options: &llm.Options{}, server: &MCPServer{}, hook: &Hook{}, language: &LanguageServer{}}
-	for _, v := range e.values {
-		if len(v.references()) > 0 {
-			continue
-		}
-		if err := e.set(v, scratch); err != nil {
-			return err
-		}
-	}
-	return nil
+	e.values = slices.DeleteFunc(slices.Clone(e.values), func(v value) bool { return len(v.references()) > 0 })
+	return scratch.settings.apply(scratch, e)
 }
 
 // identify finds the entry's setting, and spells its path as the schema does: Providers.Relay.baseUrl becomes providers.relay.base_url.
@@ -86,7 +79,7 @@ func (e *entry) identify() error {
 			}
 			prefix += "*."
 		case found < 0:
-			return fmt.Errorf("%s: unknown setting %s; %s", e.where, entry{path: e.path[:i+1]}.name(), advice(part, known))
+			return fmt.Errorf("%s: unknown setting %s; %s", e.where, spelt(e.path[:i+1]...), advice(part, known))
 		default:
 			e.path[i] = known[found]
 			prefix += known[found] + "."
@@ -105,7 +98,7 @@ func (e *entry) identify() error {
 }
 
 func (e entry) notATable(depth int) error {
-	err := fmt.Errorf("%s: %s takes a value, not a table", e.where, entry{path: e.path[:depth]}.name())
+	err := fmt.Errorf("%s: %s takes a value, not a table", e.where, spelt(e.path[:depth]...))
 	if e.path[0] == "provider" {
 		err = fmt.Errorf("%w; did you mean [providers.NAME]?", err)
 	}

@@ -3,6 +3,7 @@ package config
 import (
 	"fmt"
 	"math"
+	"os"
 	"slices"
 	"strconv"
 	"strings"
@@ -84,4 +85,13 @@ func put(to *map[string]string, name, text string) error {
 func codec(to *textfile.Codec, legacyEncoding string) (err error) {
 	*to, err = textfile.NewCodec(legacyEncoding)
 	return err
+}
+
+// withHome reads ~ and ~/PATH as a shell would.
+func withHome(text string) string {
+	home, err := os.UserHomeDir()
+	if err == nil && (text == "~" || len(text) > 1 && text[0] == '~' && os.IsPathSeparator(text[1])) {
+		return home + text[1:]
+	}
+	return text
 }
