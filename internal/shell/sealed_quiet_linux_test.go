@@ -71,6 +71,15 @@ func TestListingAFolderThatLooksEmptyIsAWall(t *testing.T) {
 	s.works(`until [ "$PWD" = / ]; do cd ..; ls; done`) // as esbuild does
 }
 
+func TestAWalkThroughReinsOwnFoldersIsNoWall(t *testing.T) {
+	s := newSite(t)
+	s.real("mkdir -p ~/.cache/tool")
+	s.reopen().prepared()
+	s.real("ls -R " + s.state + "/seal/caches")
+	s.works("cat src/a.txt")
+	s.meets("unsupported: see all that is in "+s.home+"/.cache", "ls ~/.cache")
+}
+
 func TestAMissingFolderOnPathIsNoWall(t *testing.T) {
 	s := newSite(t)
 	s.real("mkdir ~/.tool; touch ~/.tool/login")

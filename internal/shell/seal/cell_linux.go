@@ -223,7 +223,7 @@ func (c *Cell) observe() error {
 	if err != nil {
 		return err
 	}
-	c.observer = newObserver(c.layout, c.helper.Pid)
+	c.observer = newObserver(c.layout, c.helper.Pid, c.slot.Name())
 	c.store.background(func() { listen(listener[0], c.observer.see) })
 	return nil
 }

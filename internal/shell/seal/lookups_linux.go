@@ -115,6 +115,10 @@ func (o *observer) visitOf(root int, dir string) (v visit) {
 		return v
 	}
 	v.listed = stat.Atim.Sec != 0
+	// A cache's layer is on the disk, where a backup or an indexer lists it too. Unlike the command, that comes through the slot.
+	if v.listed && slices.Contains(o.Empty, dir) {
+		v.listed = unix.Stat(o.slot, &stat) == nil && stat.Atim.Sec == 0
+	}
 	for _, name := range slices.Concat(namesIn(dir), o.leftEarlier[dir]) {
 		path := strings.TrimSuffix(dir, "/") + "/" + name
 		if o.hollow[path] || o.mounted[path] || dir == "/dev" && isConsoleOrDisk(name) {

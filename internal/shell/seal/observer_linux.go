@@ -26,6 +26,7 @@ type observer struct {
 	*layout
 	helper       string // its folder in /proc
 	root         string // the command's files, as rein reaches them
+	slot         string // holds the layers over its caches
 	calls        map[uint32]call
 	awaitsShell  atomic.Bool // the next program is the command's own shell, whose text is no script
 	usedCaches   atomic.Bool
@@ -54,9 +55,9 @@ type observer struct {
 	leftEarlier map[string][]string // by temporary folder, the names that earlier commands left
 }
 
-func newObserver(l *layout, helper int) *observer {
+func newObserver(l *layout, helper int, slot string) *observer {
 	o := &observer{
-		layout: l, helper: "/proc/" + strconv.Itoa(helper), calls: map[uint32]call{},
+		layout: l, slot: slot, helper: "/proc/" + strconv.Itoa(helper), calls: map[uint32]call{},
 		moves: map[string]*move{}, remade: map[string]bool{}, replaced: map[string]bool{}, bound: map[string]bool{},
 		programs: map[string]bool{}, scripts: map[string]bool{}, left: map[string][]string{},
 	}

@@ -108,7 +108,7 @@ func (s *Store) takeSlot(repository string) (*os.File, error) {
 			return nil, err
 		}
 		if slot, err := lock(dir); slot != nil || err != nil {
-			_ = os.Chtimes(dir, time.Time{}, time.Now())
+			_ = os.Chtimes(dir, time.Unix(0, 0), time.Now()) // unlisted, and used last
 			return slot, err
 		}
 	}
