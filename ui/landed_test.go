@@ -211,6 +211,15 @@ func TestTheQuestionAfterAWallNamesIt(t *testing.T) {
 	wantOnScreen(t, m, "it tried to reach the network", "y runs it again for real", "$ make fix", "no route", "e edit")
 }
 
+func TestAWallIsNamedOnce(t *testing.T) {
+	const wall = "it tried to reach the network"
+	m := newScreen(80, 24, Options{})
+	m.happen(agent.Event{Kind: agent.Asking, Step: 1, Review: &agent.Review{
+		Kind: tools.Run, Subject: tools.Subject{Command: "make", Rehearsed: &tools.Rehearsed{Wall: wall}}, Verdict: approval.Verdict{Reason: wall},
+	}})
+	testkit.Equal(t, strings.Count(m.screen(), wall), 1)
+}
+
 func TestAStepSaysThatItIsSealedUntilItRunsForReal(t *testing.T) {
 	for _, width := range []int{80, 160} {
 		m, events := newScreen(width, 24, Options{}), ran(1, "make")

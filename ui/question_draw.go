@@ -144,7 +144,8 @@ func (q *question) reasons(room int, roomy bool) (lines []string) {
 	}
 	add(th.Muted, "Sub-agent", oneLine(q.Asker), 1)
 	add(th.Thought, "Thought", q.phrase(q.step.Reason(), th.Text), rows)
-	if q.Kind != tools.Proposal {
+	isWall := q.Rehearsed != nil && q.Verdict.Reason == q.Rehearsed.Wall // which has a row of its own
+	if q.Kind != tools.Proposal && !isWall {
 		add(th.Muted, "Asks", th.Muted.Render(oneLine(q.Verdict.Reason)), 2)
 	}
 	if roomy && len(lines) > 0 {
