@@ -1,9 +1,11 @@
 package change
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/hex"
 	"encoding/json"
+	"errors"
 	"io/fs"
 	"slices"
 	"strings"
@@ -135,31 +137,42 @@ func (c *Change) names() [7]*string {
 	return [...]*string{&c.Path, &c.Before.Link, &c.After.Link, &c.Before.Moved, &c.After.Moved, &c.Build, &c.Git}
 }
 
-// MarshalJSON keeps names that are not UTF-8, which a JSON string cannot hold, as a NUL and their hex digits.
+// MarshalJSON stores each name as a [Name].
 func (c Change) MarshalJSON() ([]byte, error) {
 	for _, name := range c.names() {
-		if !utf8.ValidString(*name) {
-			*name = "\x00" + hex.EncodeToString([]byte(*name))
-		}
+		*name = Name(*name).stored()
 	}
 	return json.Marshal(storedChange(c))
 }
 
 // UnmarshalJSON reads what MarshalJSON wrote.
 func (c *Change) UnmarshalJSON(data []byte) error {
-	var s storedChange
-	if err := json.Unmarshal(data, &s); err != nil {
-		return err
-	}
-	*c = Change(s)
+	*c = Change{}
+	err := json.Unmarshal(data, (*storedChange)(c))
 	for _, name := range c.names() {
-		if digits, ok := strings.CutPrefix(*name, "\x00"); ok {
-			raw, err := hex.DecodeString(digits)
-			if err != nil {
-				return err
-			}
-			*name = string(raw)
-		}
+		err = errors.Join(err, (*Name)(name).UnmarshalText([]byte(*name)))
 	}
-	return nil
+	return err
+}
+
+// Name is a path that JSON keeps exactly. One that is not UTF-8 is stored as a NUL and its hex digits.
+type Name string
+
+func (n Name) stored() string {
+	if utf8.ValidString(string(n)) {
+		return string(n)
+	}
+	return "\x00" + hex.EncodeToString([]byte(n))
+}
+
+// MarshalText returns the stored form.
+func (n Name) MarshalText() ([]byte, error) { return []byte(n.stored()), nil }
+
+// UnmarshalText reads the stored form.
+func (n *Name) UnmarshalText(text []byte) (err error) {
+	if digits, ok := bytes.CutPrefix(text, []byte{0}); ok {
+		text, err = hex.AppendDecode(nil, digits)
+	}
+	*n = Name(text)
+	return err
 }

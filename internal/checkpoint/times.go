@@ -10,11 +10,11 @@ import (
 	"rein/internal/change"
 )
 
-// Touch is a file that gets a new time and nothing else. The next build goes by that, so undo takes it back.
+// Touch changes a file's time of modification and nothing else. Build tools go by that time, so undo takes it back.
 type Touch struct {
-	Path   string    `json:"path"`
-	Before time.Time `json:"before"`
-	After  time.Time `json:"after"`
+	Path   change.Name `json:"path"`
+	Before time.Time   `json:"before"`
+	After  time.Time   `json:"after"`
 }
 
 // Touch records the new times as a step, and gives them to the files.
@@ -31,20 +31,21 @@ func (s *Store) Touch(ctx context.Context, mark Mark, touches []Touch) error {
 	})
 }
 
-// setTimes returns the files that it gave their times.
+// setTimes carries out the touches, and returns the paths whose time it has set.
 func (s *Store) setTimes(touches []Touch) []string {
 	return s.asLeft(touches, func(name string, after time.Time) bool { return os.Chtimes(name, time.Time{}, after) == nil }) // only its owner may
 }
 
-// asLeft passes over a file that has been written since. It returns those of the others that take accepts.
+// asLeft calls take for each file that still has its touch's Before time, and returns the paths for which that is true.
 func (s *Store) asLeft(touches []Touch, take func(name string, after time.Time) bool) (paths []string) {
 	isFolder := s.workspace.realFolders()
 	for _, touch := range touches {
-		name := s.workspace.abs(touch.Path)
+		rel := string(touch.Path)
+		name := s.workspace.abs(rel)
 		info, err := os.Lstat(name)
-		isAsLeft := err == nil && info.Mode().IsRegular() && info.ModTime().Equal(touch.Before) && isFolder(path.Dir(touch.Path))
+		isAsLeft := err == nil && info.Mode().IsRegular() && info.ModTime().Equal(touch.Before) && isFolder(path.Dir(rel))
 		if isAsLeft && take(name, touch.After) {
-			paths = append(paths, touch.Path)
+			paths = append(paths, rel)
 		}
 	}
 	return slices.Compact(slices.Sorted(slices.Values(paths)))

@@ -125,6 +125,13 @@ func TestUndoTakesBackATouch(t *testing.T) {
 	s.prints(years, "2002 2003")
 }
 
+func TestUndoTakesBackATouchOfANameThatIsNotUTF8(t *testing.T) {
+	s := newSite(t, `touch -d 2001-01-01 $'\xd6\xd0'`)
+	s.rehearse("touch -d 2002-01-01 *").land()
+	s.undo()
+	s.prints("date -r * +%Y", "2001")
+}
+
 // packages are too many to read, so they are moved.
 const packages = `echo node_modules >.gitignore; mkdir -p node_modules/{a/dist,empty,locked}; touch node_modules/a/{1..1001} node_modules.txt
 	echo 1 | tee node_modules/a/dist/$'\xff' >node_modules/locked/f; chmod 555 node_modules/locked; ln -s a node_modules/link`

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"rein/internal/change"
 	"rein/internal/checkpoint"
 )
 
@@ -29,7 +30,7 @@ func (o *Outcome) passOnTimes(ctx context.Context, store *checkpoint.Store, mark
 	var touches []checkpoint.Touch
 	for _, p := range o.touched {
 		if o.isUntouched(p) {
-			touches = append(touches, checkpoint.Touch{Path: p.Path, Before: p.realInfo.ModTime(), After: p.upperInfo.ModTime()})
+			touches = append(touches, checkpoint.Touch{Path: change.Name(p.Path), Before: p.realInfo.ModTime(), After: p.upperInfo.ModTime()})
 		}
 	}
 	if len(touches) == 0 {
