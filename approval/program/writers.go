@@ -69,7 +69,8 @@ func (e *Effects) addTransfer(name string, args []argv.Word) {
 		e.Removes, e.Wipes = sources, withoutUnknown(sources)
 	case name == "ln": // a link is a way to write its source later
 		e.Writes = slices.Concat(sources, destinations)
-	case argv.HasOption(args, "--delete-before", "--delete-during", "--delete-after", "--delete-excluded"): // and so --delete
+	case argv.HasOption(args, "--delete-before", "--delete-during", "--delete-delay", "--delete-after", "--delete-excluded"):
+		// HasOption also takes the start of an option, and so --delete itself.
 		e.Deletes, e.Wipes = destinations, destinations
 	}
 }
