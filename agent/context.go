@@ -9,8 +9,8 @@ import (
 
 // Shares, in percent, of the room that the window leaves beside the system prompt and the tools.
 //
-// A provider's cache serves nothing that follows a change, so all that a shortening keeps is paid for again in full.
-// Keeping little makes that bill small and the next one late. BenchmarkUncachedInput in app/e2e counts it.
+// Shortening the history invalidates the provider's prompt cache, so whatever is kept is billed again at the full price.
+// Keeping little lowers that cost and puts off the next shortening. BenchmarkUncachedInput in app/e2e measures it.
 const (
 	fullShare    = 80 // the history is shortened when it passes this
 	recentShare  = 15 // is kept word for word
@@ -19,7 +19,8 @@ const (
 	promptsShare = 10 // for the user's earlier messages
 )
 
-// A model that loses the files in hand reads them again, so a small window keeps more: this many tokens, up to this share.
+// In a small window, recentShare would drop the files that the model is working on, and it would read them again.
+// So at least workInHand tokens are kept, unless that is more than workInHandShare.
 const workInHand, workInHandShare = 16_000, 25
 
 func (l *loop) fixedTokens() int {

@@ -41,7 +41,7 @@ type Situation struct {
 // statusRun is one run of git status.
 type statusRun struct {
 	deadline time.Time
-	changes  chan []repo.Change // the first counts; it is nil if git failed or took too long
+	changes  chan []repo.Change // only the first value is read; nil if git failed or took too long
 }
 
 // Headline gives the date and the branch in one line. It starts no process.

@@ -107,7 +107,8 @@ func (s *session) showOutput(event agent.Event) {
 	}
 }
 
-// showOutcome ends a call. A diff holds its whole file twice, so a run of edits to one file gets one, at the last that landed.
+// showOutcome ends a call. The protocol's diff carries the whole old and new text, so consecutive edits of one file
+// share a single diff, which is sent with the last of them that landed.
 func (s *session) showOutcome(event agent.Event) {
 	ended, next := s.calls[event.Step], s.calls[event.Step+1]
 	if ended == nil { // a crash came before it was announced

@@ -163,7 +163,7 @@ func (j journal) changes(r record) ([]change.Change, error) {
 	return changes, err
 }
 
-// changesUnlessLost takes a list that is no longer in the store for an empty one.
+// changesUnlessLost is changes, but a list that is no longer in the store counts as empty.
 func (j journal) changesUnlessLost(r record) ([]change.Change, error) {
 	changes, err := j.changes(r)
 	if errors.Is(err, change.ErrMissing) {

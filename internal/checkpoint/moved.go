@@ -53,8 +53,9 @@ func TooLarge(changes []change.Change) bool {
 	return max(bytes[movedBuild], bytes[movedOther]) > MaxMoved
 }
 
-// nameMovedFiles gives each version that is ToBeMoved its place in the store. The files of a folder that can be moved
-// at once keep their paths in it. It returns the places of those folders, by path.
+// nameMovedFiles gives each version that is ToBeMoved its place in the store. A single file gets a number, as in BATCH/7.
+// A folder that can be moved with one rename gets a number too, and its files keep their paths below it: node_modules/a/b.js
+// goes to BATCH/4/a/b.js. It returns the places of those folders, by path.
 func nameMovedFiles(changes []change.Change) (folders map[string]string) {
 	tops, counted := goneFolders(changes), slices.Clone(changes)
 	for i, top := range tops {

@@ -53,7 +53,7 @@ type scan struct {
 	large    []string // files over the limit
 	excluded []string // folders whose content is not covered
 
-	listedAt map[string]uint64 // for the tree
+	listedAt map[string]uint64 // new values for tree.listedAt
 }
 
 // scan collects the updates at and below the dirty paths, with their files unsaved.
@@ -121,8 +121,8 @@ func (s *scan) list(folder string, rules lazyRules) bool {
 	return true
 }
 
-// namesToVisit returns, sorted, what a folder holds but for the plain files that are as the snapshot has them.
-// It adds the updates for what has gone. It does not read the folder if no name can have come or gone.
+// namesToVisit returns a folder's names, sorted and without the regular files that have not changed. It adds an update
+// for each name that has gone. While the folder's stamp is as in tree.listedAt, it takes the names from the snapshot.
 func (s *scan) namesToVisit(folder string) (names []string, err error) {
 	dir, err := os.OpenFile(s.workspace.abs(folder), openFlags, 0)
 	if err != nil {

@@ -14,7 +14,7 @@ import (
 )
 
 // openFlags keep a file that has just become a link or a FIFO from misleading or blocking whoever opens it.
-// They also spare package os four system calls a file. Alone, they open for reading.
+// They also spare package os four system calls a file. With no other flag, the file is opened for reading.
 const openFlags = unix.O_NOFOLLOW | unix.O_NONBLOCK
 
 // identity returns a file's inode, whether it has other names, and when it last changed in any way.
@@ -34,7 +34,7 @@ func folderStamp(dir *os.File) uint64 {
 }
 
 // stillHolds reports whether a saved file in an open folder is as its entry says. Most of a walk is spent here:
-// to ask by the name alone spares the kernel the rest of the path.
+// with the open folder, the kernel need not resolve the whole path for each file.
 func stillHolds(dir *os.File, name string, old *entry) bool {
 	var stat unix.Stat_t
 	return unix.Fstatat(int(dir.Fd()), name, &stat, unix.AT_SYMLINK_NOFOLLOW) == nil && stampOfStat(&stat) == old.stamp &&

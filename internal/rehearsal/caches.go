@@ -19,11 +19,11 @@ var toolCaches = []string{
 	"/node_modules/.cache", "/node_modules/.vite", "/node_modules/.vite-temp", "/node_modules/.vitest", "/node_modules/.tmp",
 }
 
-// clockTick is more than a file's times lag behind the clock.
+// clockTick is the most by which a file's times lag behind the clock.
 const clockTick = 20 * time.Millisecond
 
-// isToolCache is false for a cache from which the command has only deleted: then that is what it was for.
-// Nor is a folder one if git tracks a file in it.
+// isToolCache reports whether a folder's changes are only a tool's cache, and need not land. They do land if the command
+// has only deleted from it, as `rm -r __pycache__/*` does on purpose, or if git tracks a file in it.
 func (w *walk) isToolCache(p *pair) bool {
 	name := filepath.ToSlash(p.real)
 	if !isFolder(p.upperInfo) || !slices.ContainsFunc(toolCaches, func(end string) bool { return strings.HasSuffix(name, end) }) {
@@ -32,7 +32,7 @@ func (w *walk) isToolCache(p *pair) bool {
 	if p.realInfo != nil && !p.realInfo.IsDir() {
 		return false
 	}
-	deletes, writes, used := false, false, false // one that was only kept warm is not worth asking git about
+	deletes, writes, used := false, false, false // used: by this command, and not only by an earlier one
 	_ = filepath.WalkDir(p.upper, func(_ string, entry fs.DirEntry, err error) error {
 		writes = writes || err != nil || entry.Type().IsRegular()
 		deletes = deletes || err == nil && entry.Type()&fs.ModeDevice != 0

@@ -26,7 +26,7 @@ const (
 	gitPatience = 5 * time.Second
 )
 
-// How the lines start that other lines depend on.
+// The beginnings by which describeWork and others recognise a line of the description.
 const switchesStart, commitsStart, stagesStart = "Switches ", "Commits ", "Changes what is staged"
 
 // describeGit says what changed in each git folder, a line for each thing, and returns the files that go into git.
@@ -71,7 +71,7 @@ type gitFolder struct {
 	changed          []*pair        // sorted by path
 	own              *pair          // the folder itself, if it changes
 	root             string         // of its working files, if the workspace is among them
-	files            *[]change.File // that have been listed
+	files            *[]change.File // collects those that listFiles has named
 }
 
 func (g gitFolder) isWorktree() bool { return path.Base(path.Dir(g.rel)) == "worktrees" }

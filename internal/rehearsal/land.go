@@ -78,7 +78,7 @@ func (o *Outcome) Land(ctx context.Context, store *checkpoint.Store, mark checkp
 	}
 	if l.landed.LeftOut = slices.Concat(o.BuildOutput, o.overtaken); whole {
 		l.landed.BuildOutput, l.landed.LeftOut = o.BuildOutput, o.overtaken
-		if err := o.passOnTimes(ctx, store, mark); err != nil && o.Empty() { // what else it changed has landed
+		if err := o.passOnTimes(ctx, store, mark); err != nil && o.Empty() { // once other changes have landed, the step has not failed
 			return Landed{}, err
 		}
 	} else {

@@ -69,7 +69,7 @@ func (k *Keeper) known(text string) []span {
 	return k.learnt().find(text)
 }
 
-// learnt returns the values. Whatever uses the keeper first must already find those that are near at hand.
+// learnt returns the known values. It waits for the first glance, so that even the keeper's first use masks those.
 func (k *Keeper) learnt() *index {
 	k.begin.Do(k.firstGlance)
 	return &k.values
