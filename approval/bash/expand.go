@@ -173,11 +173,12 @@ func (e *expander) parameter(b *builder, p *syntax.ParamExp) string {
 		value = e.shell.argument(n)
 	}
 	if plain(p) {
-		if argv.In(name, "? # $ PPID UID EUID") || name == "RANDOM" && value == argv.Unknown { // some number
+		switch {
+		case argv.In(name, "? # $ PPID UID EUID"), name == "RANDOM" && value == argv.Unknown: // some number
 			value, b.next.Computed = "0", true
-		} else if argv.In(name, "! RANDOM") && value != argv.Unknown { // RANDOM holds what it was given only after an unset
+		case argv.In(name, "! RANDOM") && value != argv.Unknown: // RANDOM holds what it was given only after an unset
 			b.next.Computed = true
-		} else if value == argv.Unknown && !argv.In(name, "PATH PWD USER SHELL TMPDIR") { // any other may hold a secret
+		case value == argv.Unknown && !argv.In(name, "PATH PWD USER SHELL TMPDIR"): // any other may hold a secret
 			e.found.uncertain(program.Concern("$" + name + " is not known until it runs"))
 		}
 		b.next.Split = b.next.Split || name == "@"
