@@ -96,7 +96,7 @@ func (s *Shell) trySeal() error {
 	}
 	defer job.Copy().Discard()
 	if walls := job.Copy().Walls; len(walls) > 0 {
-		return errors.New(walls[0].String())
+		return fmt.Errorf("even in an empty command, %s: see whether a variable such as BASH_ENV or LD_PRELOAD is the cause", walls[0])
 	}
 	if report := job.Report(); report.Status != 0 {
 		return fmt.Errorf("bash does not run in the seal: %s", strings.TrimSpace(report.Tail))
@@ -252,7 +252,8 @@ func (z *sealer) hidden(ctx context.Context, now *sight) (paths []string, err er
 // environment leaves out the variables that are secret, and names them.
 func (z *sealer) environment(env []string) (kept, withheld []string) {
 	isSecret := z.options.Seal.SecretVariable
-	cmd := exec.Cmd{Env: slices.Concat(env, quiet)} // which keeps the last value of each
+	// Cmd keeps the last value of each. bash would look for OLDPWD, which is out of sight.
+	cmd := exec.Cmd{Env: slices.Concat(env, quiet, []string{"OLDPWD="})}
 	for _, entry := range cmd.Environ() {
 		name, value, _ := strings.Cut(entry, "=")
 		if name != "PWD" && name != "PATH" && name != "HOME" && (isSecret != nil && isSecret(name) || holdsSecret(z.options.Secrets, name, value)) {

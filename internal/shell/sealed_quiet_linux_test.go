@@ -88,6 +88,18 @@ func TestAMissingFolderOnPathIsNoWall(t *testing.T) {
 	s.meets("hidden file: "+s.home+"/.tool/login", "test -e ~/.tool/login || true")
 }
 
+func TestWhatAnOrdinaryEnvironmentNamesIsNoWall(t *testing.T) {
+	s := newSite(t)
+	s.real("cd; mkdir -p sdk/{include,old} kitty/x certs; touch sdk/include/z.h kitty/x/term certs/corp.pem; echo 'BEGIN PRIVATE KEY' > certs/both.pem")
+	s.options.Env = append(s.options.Env, "OLDPWD="+s.home+"/sdk/old", "CPATH="+s.home+"/sdk/absent:"+s.home+"/sdk/include", "TERMINFO="+s.home+"/kitty",
+		"NODE_EXTRA_CA_CERTS="+s.home+"/certs/corp.pem", "SSL_CERT_FILE="+s.home+"/certs/both.pem")
+	s.reopen().works("test ! -e ~/sdk/absent && cat ~/sdk/include/z.h $TERMINFO/x/term $NODE_EXTRA_CA_CERTS && cd src && cd \"$OLDPWD\"")
+	testkit.Lacks(t, s.meets("hidden file: "+s.home+"/certs/both.pem", "cat $SSL_CERT_FILE").text, "PRIVATE")
+
+	s.options.Env = append(s.options.Env, "BASH_ENV="+s.home+"/sdk/old")
+	testkit.Fails(t, s.reopen().Seal(), s.home+"/sdk/old, which is hidden from it: see whether a variable")
+}
+
 func TestLeavingATemporaryFileForLaterIsAWall(t *testing.T) {
 	s := newSite(t)
 	name := filepath.Base(filepath.Dir(s.home)) + "-report" // which the machine does not have

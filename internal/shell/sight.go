@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -14,6 +15,7 @@ import (
 	"rein/internal/repo"
 	"rein/internal/secret"
 	"rein/internal/shell/seal"
+	"rein/internal/textfile"
 )
 
 // systemFolders hold the machine's programs and their settings.
@@ -37,6 +39,11 @@ var toolchains = []struct{ variable, path string }{
 	{"NVM_DIR", ".nvm"}, {"FNM_DIR", ".local/share/fnm"}, {"VOLTA_HOME", ".volta"}, {"PLAYWRIGHT_BROWSERS_PATH", ".cache/ms-playwright"},
 	{"RBENV_ROOT", ".rbenv"}, {"GEM_HOME", ""}, {"ASDF_DATA_DIR", ".asdf"}, {"MISE_DATA_DIR", ".local/share/mise"},
 }
+
+// searchPaths are the variables that add to the system's libraries, headers, terminals, languages and certificates, so that programs
+// look there unasked. Not those such as PYTHONPATH, which often name another project.
+const searchPaths = `LD_LIBRARY_PATH LIBRARY_PATH CPATH C_INCLUDE_PATH CPLUS_INCLUDE_PATH PKG_CONFIG_PATH TERMINFO TERMINFO_DIRS LOCPATH
+	SSL_CERT_FILE NODE_EXTRA_CA_CERTS REQUESTS_CA_BUNDLE CURL_CA_BUNDLE`
 
 // sight is what a sealed command sees, and what that was worked out from.
 type sight struct {
@@ -150,9 +157,15 @@ func (s *sight) addToolchains() {
 	for _, toolchain := range toolchains {
 		s.show(s.place(toolchain.variable, toolchain.path))
 	}
-	for _, dir := range filepath.SplitList(lookup(s.options.Env, "LD_LIBRARY_PATH")) { // every program looks there
-		if s.show(dir); filepath.IsAbs(dir) && s.sources[dir] == nil {
-			s.Routine = append(s.Routine, dir)
+	for variable := range strings.FieldsSeq(searchPaths) {
+		for _, path := range filepath.SplitList(lookup(s.options.Env, variable)) {
+			resolved, _ := filepath.EvalSymlinks(path)
+			if text, _ := textfile.ReadFile(resolved, 4<<20); !bytes.Contains(text, []byte("PRIVATE KEY")) { // which may come with a certificate
+				s.show(path)
+			}
+			if filepath.IsAbs(path) && s.stat(path) == nil {
+				s.Routine = append(s.Routine, path)
+			}
 		}
 	}
 	for _, dir := range filepath.SplitList(lookup(s.options.Env, "PATH")) {
