@@ -18,7 +18,8 @@ func (s *sight) addSettings() {
 	config, cargo := s.place("XDG_CONFIG_HOME", ".config"), s.place("CARGO_HOME", ".cargo")
 	for _, path := range []string{
 		s.place("GIT_CONFIG_GLOBAL", ".gitconfig"), config + "/git/config", config + "/git/ignore", config + "/git/attributes", "/etc/gitconfig",
-		s.place("NPM_CONFIG_USERCONFIG", ".npmrc"), s.Home + "/.yarnrc", s.Home + "/.yarnrc.yml", "/etc/npmrc",
+		s.place("NPM_CONFIG_USERCONFIG", ".npmrc"), s.place("npm_config_userconfig", ".npmrc"), // npm reads either spelling
+		s.Home + "/.yarnrc", s.Home + "/.yarnrc.yml", "/etc/npmrc",
 		config + "/go/env", cargo + "/config.toml", cargo + "/config", config + "/pip/pip.conf", s.Home + "/.pip/pip.conf", "/etc/pip.conf",
 		config + "/mise/config.toml",
 	} {
