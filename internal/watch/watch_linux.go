@@ -28,7 +28,7 @@ type queue struct {
 	mu       sync.Mutex // guards the watchers' fields too
 	watchers []*Watcher // the files are open while there are any
 	inotify  int
-	mounts   int // the table of mounts: inotify says nothing when a disk is mounted over a folder
+	mounts   Mounts // inotify says nothing when a disk is mounted over a folder
 	buffer   []byte
 }
 
@@ -107,7 +107,7 @@ func (q *queue) join(w *Watcher) (err error) {
 		if q.inotify, err = unix.InotifyInit1(unix.IN_NONBLOCK | unix.IN_CLOEXEC); err != nil {
 			return err
 		}
-		q.mounts, _ = unix.Open("/proc/self/mounts", unix.O_RDONLY|unix.O_CLOEXEC, 0) // poll passes over -1
+		q.mounts, _ = OpenMounts()
 		q.buffer = make([]byte, 16<<10)
 	}
 	q.watchers = append(q.watchers, w)
@@ -123,7 +123,7 @@ func (q *queue) leave(w *Watcher) {
 	}
 	q.watchers = slices.DeleteFunc(q.watchers, func(other *Watcher) bool { return other == w })
 	if len(q.watchers) == 0 {
-		unix.Close(q.mounts)
+		q.mounts.Close()
 		go unix.Close(q.inotify) // it takes the kernel milliseconds, which nobody need wait for
 		return
 	}
@@ -136,8 +136,7 @@ func (q *queue) leave(w *Watcher) {
 
 // read hands what the kernel has queued to the watchers.
 func (q *queue) read() {
-	// A signal makes poll fail only if it has found nothing.
-	if changed, _ := unix.Poll([]unix.PollFd{{Fd: int32(q.mounts), Events: unix.POLLPRI}}, 0); changed > 0 {
+	if q.mounts.Changed() {
 		q.deliver(0, unix.IN_Q_OVERFLOW, "")
 	}
 	for {

@@ -19,19 +19,20 @@ import (
 	"golang.org/x/sys/unix"
 	"rein/internal/repo"
 	"rein/internal/textfile"
+	"rein/internal/watch"
 )
 
 // Cell is a seal that is ready for one command. Call Close, or else Start and then Wait.
 type Cell struct {
-	store      *Store
-	layout     *layout
-	mountTable int    // open, to learn of a change
-	folder     string // the copy's
-	slot       *os.File
-	late       []mount       // those inside the repository
-	layers     []fs.FileInfo // the real folders, as they were mounted
-	copy       Copy
-	dir        string // where the command starts
+	store  *Store
+	layout *layout
+	mounts watch.Mounts // the machine's
+	folder string       // the copy's
+	slot   *os.File
+	late   []mount       // those inside the repository
+	layers []fs.FileInfo // the real folders, as they were mounted
+	copy   Copy
+	dir    string // where the command starts
 
 	helper   *os.Process
 	control  *os.File
@@ -54,10 +55,10 @@ func (s *Store) Prepare(view View, watchReads bool) (*Cell, error) {
 	}
 	view.Private = append(slices.Clip(view.Private), dir)
 	c := &Cell{store: s, released: make(chan struct{})}
-	if c.mountTable, err = unix.Open(mountTable, unix.O_RDONLY|unix.O_CLOEXEC, 0); err != nil {
+	if c.mounts, err = watch.OpenMounts(); err != nil {
 		return nil, err
 	}
-	table, _ := os.ReadFile(mountTable)
+	table, _ := os.ReadFile(watch.MountTable)
 	if c.layout, err = newLayout(view, string(table)); err == nil {
 		c.folder, c.copy.discard, err = s.newCopy(func() {
 			<-c.released
@@ -65,7 +66,7 @@ func (s *Store) Prepare(view View, watchReads bool) (*Cell, error) {
 		})
 	}
 	if err != nil {
-		unix.Close(c.mountTable)
+		c.mounts.Close()
 		return nil, err
 	}
 	if err := c.prepare(watchReads); err != nil {
@@ -75,8 +76,6 @@ func (s *Store) Prepare(view View, watchReads bool) (*Cell, error) {
 	return c, nil
 }
 
-const mountTable = "/proc/self/mountinfo"
-
 // Stale reports whether the machine's mounts, or the repository's own folder, have changed since the cell was prepared.
 func (c *Cell) Stale() bool {
 	for i, then := range c.layers {
@@ -84,8 +83,7 @@ func (c *Cell) Stale() bool {
 			return true
 		}
 	}
-	changed, _ := unix.Poll([]unix.PollFd{{Fd: int32(c.mountTable), Events: unix.POLLPRI}}, 0)
-	return changed != 0
+	return c.mounts.Changed()
 }
 
 func (c *Cell) prepare(watchReads bool) (err error) {
@@ -330,7 +328,7 @@ func (c *Cell) Close() {
 func (c *Cell) release() {
 	c.closed.Do(func() {
 		c.store.takeDown(c.released, func() {
-			unix.Close(c.mountTable)
+			c.mounts.Close()
 			c.control.Close()
 			if c.helper != nil {
 				_ = c.helper.Kill()

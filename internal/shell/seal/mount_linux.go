@@ -252,9 +252,9 @@ func (b *builder) leaveMachine() error {
 	defer func() { b.parts, b.root = "/", "/root" }()
 	return inOrder(
 		func() error { return errors.Join(unix.Chdir(b.parts), os.Mkdir("proc", 0o755)) },
-		func() error {
+		func() error { // for fdPath
 			return unix.Mount("proc", "proc", "proc", unix.MS_RDONLY|unix.MS_NOSUID|unix.MS_NODEV|unix.MS_NOEXEC, "")
-		}, // for fdPath
+		},
 		func() error { return unix.PivotRoot(".", ".") },
 		func() error { return unix.Unmount(".", unix.MNT_DETACH) },
 	)
