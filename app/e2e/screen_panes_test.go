@@ -203,7 +203,7 @@ func inDiff(t *testing.T) desk {
 		sit(100, 30, "--approve", "all", "go")
 	d.waitIdle("All done.")
 	d.enter("/diff")
-	d.WaitFor("a.txt  created · +60 −0")
+	d.WaitFor("Changes in this conversation: 2 files", "a.txt  created · +60 −0") // the chat has the second text too
 	return d
 }
 
