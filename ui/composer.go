@@ -28,7 +28,7 @@ var signs = map[keys.Action]string{keys.NewLine: "\n", keys.StartCommand: "/", k
 
 func newComposer(e *env) *composerPane {
 	input := composer.NewInput()
-	return &composerPane{env: e, input: input, completion: &completion{env: e, input: input}, history: &promptHistory{env: e, file: e.History}}
+	return &composerPane{env: e, input: input, completion: &completion{env: e, input: input}, history: newPromptHistory(e)}
 }
 
 func (c *composerPane) scopes() []keys.Scope { return []keys.Scope{keys.Composer} }

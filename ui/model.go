@@ -53,7 +53,9 @@ func (m *model) Init() tea.Cmd {
 	if m.replay() {
 		return tea.RequestBackgroundColor
 	}
-	return tea.Batch(tea.RequestBackgroundColor, listen(m.env, 0), m.composer.history.load(), m.header.readBranch(), m.header.readProtection(), m.activity.watchJobs())
+	// The conversation comes before any key, or loading it would close a list that the first keys had opened.
+	loaded := m.apply(<-m.Agent.Events())
+	return tea.Batch(tea.RequestBackgroundColor, loaded, listen(m.env, 0), m.header.readBranch(), m.header.readProtection(), m.activity.watchJobs())
 }
 
 func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {

@@ -17,15 +17,8 @@ type promptHistory struct {
 	lastSaved string // in the file; Recall also holds what was cleared and never sent
 }
 
-func (h *promptHistory) load() tea.Cmd {
-	file := h.file
-	return h.inOrder(func() then {
-		saved, err := file.Load()
-		return func() tea.Cmd {
-			h.Prompts = slices.Compact(append(saved, h.Prompts...))
-			return h.check(err)
-		}
-	})
+func newPromptHistory(e *env) *promptHistory {
+	return &promptHistory{env: e, file: e.History, Recall: composer.Recall{Prompts: slices.Compact(e.EarlierPrompts)}}
 }
 
 func (h *promptHistory) remember(text string) tea.Cmd {
@@ -37,17 +30,15 @@ func (h *promptHistory) remember(text string) tea.Cmd {
 	file := h.file
 	return h.inOrder(func() then {
 		err := file.Append(text)
-		return func() tea.Cmd { return h.check(err) }
+		if err == nil {
+			return nil
+		}
+		return func() tea.Cmd {
+			h.file.Path = "" // so that the user is told once
+			h.chat.cannot("keep the prompt history", err)
+			return nil
+		}
 	})
-}
-
-// check tells of an error once, and leaves the file alone from then on.
-func (h *promptHistory) check(err error) tea.Cmd {
-	if err != nil {
-		h.file.Path = ""
-		h.chat.cannot("keep the prompt history", err)
-	}
-	return nil
 }
 
 func (h *promptHistory) pick(use func(prompt string)) tea.Cmd {

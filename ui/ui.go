@@ -112,7 +112,9 @@ type Options struct {
 	Instructions []string // the instruction files that were loaded
 	Skills       []knowledge.Skill
 	Commands     knowledge.Commands
-	History      prompts.File
+
+	History        prompts.File
+	EarlierPrompts []string // what History holds, oldest first
 
 	Prompt     string // sent at start
 	Suggestion string // offered as the first prompt

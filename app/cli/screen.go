@@ -15,12 +15,18 @@ import (
 
 // screenOptions returns what the screen needs to show and drive an app.
 func screenOptions(a *app.App) ui.Options {
+	history := prompts.File{Path: filepath.Join(a.Settings.StateDir, "prompts.jsonl"), Mask: a.Secrets().MaskTyped}
+	earlier, err := history.Load() // now, since the very first key may recall one
+	if err != nil {
+		history.Path = ""
+		a.Warn("Cannot keep the prompt history: " + err.Error())
+	}
 	return ui.Options{
 		Agent: a.Agent, Host: host{a}, Content: a.Content(a.Store),
 		Folder: folder(a.Project), Model: a.Model(),
 		Protection:   func() ui.Protection { return ui.Protection{Seal: a.Seal(), Sandbox: a.Sandbox()} },
 		Instructions: a.Knowledge.Files, Skills: a.Knowledge.Skills, Commands: a.Knowledge.Commands,
-		History: prompts.File{Path: filepath.Join(a.Settings.StateDir, "prompts.jsonl"), Mask: a.Secrets().MaskTyped},
+		History: history, EarlierPrompts: earlier,
 	}
 }
 

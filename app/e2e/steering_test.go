@@ -38,6 +38,7 @@ func TestScreenRewindsToAMessage(t *testing.T) {
 	d.WaitFor("n conversation only")
 	d.Press("n")
 	again("make b")
+	d.WaitGone("Made b.")
 	d.expect("b", "x\n")
 
 	d.enter("/rewind")
