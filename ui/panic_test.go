@@ -14,12 +14,16 @@ import (
 )
 
 // brittle panics on Esc, on Shift+Tab and on a message.
-type brittle struct{ idle }
+type brittle struct {
+	idle
+	events chan []agent.Event
+}
 
-func (brittle) Branch() string               { return "" }
-func (brittle) JobsChanged() <-chan struct{} { return nil }
-func (brittle) Interrupt() []agent.Prompt    { panic("in Update") }
-func (brittle) SetPlanning(bool)             { panic("in a command") }
+func (b brittle) Events() <-chan []agent.Event { return b.events }
+func (brittle) Branch() string                 { return "" }
+func (brittle) JobsChanged() <-chan struct{}   { return nil }
+func (brittle) Interrupt() []agent.Prompt      { panic("in Update") }
+func (brittle) SetPlanning(bool)               { panic("in a command") }
 
 func (brittle) Send(agent.Prompt) {
 	go func() {
@@ -31,7 +35,9 @@ func (brittle) Send(agent.Prompt) {
 func TestPanicRestoresTheTerminal(t *testing.T) {
 	const child = "REIN_TEST_SCREEN"
 	if os.Getenv(child) != "" {
-		t.Fatal(Run(t.Context(), Options{Agent: brittle{}, Host: brittle{}, Suggestion: "go"}))
+		b := brittle{events: make(chan []agent.Event, 1)}
+		b.events <- []agent.Event{{Kind: agent.Loaded}}
+		t.Fatal(Run(t.Context(), Options{Agent: b, Host: b, Suggestion: "go"}))
 	}
 	for key, cause := range map[string]string{"esc": "in Update", "shift+tab": "in a command", "enter": "in the background"} {
 		cmd := exec.Command(os.Args[0], "-test.run=^"+t.Name()+"$")
