@@ -1,12 +1,12 @@
 package bash
 
 import (
-	"regexp"
 	"runtime"
 	"strings"
-	"sync"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"rein/internal/lazy"
 )
 
 // spelledOut returns the output of a substitution that only prints a here-document with nothing to expand in it.
@@ -50,9 +50,7 @@ func spelledOut(s *syntax.CmdSubst) (text string, sure bool) {
 }
 
 // plainBrackets matches a pair of brackets with nothing before or between them that could hide the first alone.
-var plainBrackets = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile("(^|[^\\\\()])\\([^()'\"`\\\\\\s]*( [^()'\"`\\\\#\\s]+)*\\)")
-})
+var plainBrackets = lazy.Regexp("(^|[^\\\\()])\\([^()'\"`\\\\\\s]*( [^()'\"`\\\\#\\s]+)*\\)")
 
 // quotedDelimiter reports whether a here-document is kept as it is written.
 func quotedDelimiter(rd *syntax.Redirect) bool {

@@ -1,21 +1,20 @@
 package bash
 
 import (
-	"regexp"
 	"strings"
-	"sync"
 
 	"mvdan.cc/sh/v3/syntax"
 
 	"rein/approval/argv"
+	"rein/internal/lazy"
 )
 
 var (
 	// The parser takes a carriage return for a space and skips NUL; to bash the first is part of a word.
 	forParser = strings.NewReplacer("\r", "\uE00D", argv.Unknown, "${REIN_UNKNOWN}")
 
-	unclearBreak     = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(#.*|\S)\\\n`) })
-	continuedComment = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("(?m)((?:^|[\\s;&|(`)])#.*\\\\)\\n") })
+	unclearBreak     = lazy.Regexp(`(#.*|\S)\\\n`)
+	continuedComment = lazy.Regexp("(?m)((?:^|[\\s;&|(`)])#.*\\\\)\\n")
 )
 
 // script follows shell code.

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"rein/approval/argv"
+	"rein/internal/lazy"
 )
 
 const (
@@ -168,7 +169,7 @@ func (e *Effects) addGitOutput(subcommand string, prints gitPrints, parsed argv.
 }
 
 // storedPath matches REVISION:PATH, but not the commits :/TEXT and HEAD@{10:00}.
-var storedPath = lazyRegexp(`^[^:{]*:[^/]`)
+var storedPath = lazy.Regexp(`^[^:{]*:[^/]`)
 
 // gitScripts returns the commands that a subcommand is told to run.
 func gitScripts(subcommand string, args []argv.Word) (scripts []Script) {

@@ -4,6 +4,8 @@ import (
 	"regexp"
 	"strings"
 	"sync"
+
+	"rein/internal/lazy"
 )
 
 func anyPattern(string) bool         { return true }
@@ -12,16 +14,12 @@ func harmlessAwk(script string) bool { return !riskyAwk().MatchString(script) }
 func harmlessJq(script string) bool  { return !riskyJq().MatchString(script) }
 
 var (
-	assigningFormat = lazyRegexp(`%[^a-zA-Z%]*[hjlLtz]*n`)
-	riskyAwk        = lazyRegexp(`(?s)system|getline|ENVIRON|ARGV|SYMTAB|@|\\\n|print(.*[^|])?\|($|[^|])|print.*>`)
-	riskyJq         = lazyRegexp(`(^|[^.\w])(env|ENV|import|include|modulemeta)\b`)
+	assigningFormat = lazy.Regexp(`%[^a-zA-Z%]*[hjlLtz]*n`)
+	riskyAwk        = lazy.Regexp(`(?s)system|getline|ENVIRON|ARGV|SYMTAB|@|\\\n|print(.*[^|])?\|($|[^|])|print.*>`)
+	riskyJq         = lazy.Regexp(`(^|[^.\w])(env|ENV|import|include|modulemeta)\b`)
 	printingSed     = sync.OnceValue(func() *regexp.Regexp { return sedSyntax(true) })
 	selectingSed    = sync.OnceValue(func() *regexp.Regexp { return sedSyntax(false) })
 )
-
-func lazyRegexp(expression string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })
-}
 
 // sedSyntax matches the sed scripts that only pick lines to print, such as "1,20p" and "/^#/d".
 // With rewrites it also takes those that change what is printed, such as "s/a/b/g".

@@ -148,7 +148,7 @@ func TestHeadersStayWithTheirURL(t *testing.T) {
 }
 
 func TestEveryPresetWorksByEachName(t *testing.T) {
-	for _, p := range llm.Presets() {
+	for _, p := range llm.Presets {
 		given, key := sources{}, ""
 		if len(p.KeyVars) > 0 {
 			given.env, key = p.KeyVars[0]+"=key", "key"

@@ -229,7 +229,7 @@ func TestDocumentedExamplesLoad(t *testing.T) {
 				for _, variable := range variables.FindAllStringSubmatch(block[1], -1) {
 					given.env += " " + variable[1] + "=value"
 				}
-				for _, p := range llm.Presets() {
+				for _, p := range llm.Presets {
 					for _, name := range p.KeyVars {
 						given.env += " " + name + "=key"
 					}

@@ -5,17 +5,14 @@ import (
 	"net/url"
 	"slices"
 	"strings"
-	"sync"
 
 	"rein/internal/llm"
 )
 
-var presets = sync.OnceValue(llm.Presets)
-
 // preset finds a preset by name or alias, and returns the zero one if there is none.
 func preset(name string) llm.Preset {
 	name = fold(name)
-	for _, p := range presets() {
+	for _, p := range llm.Presets {
 		if fold(p.Name) == name || slices.ContainsFunc(p.Aliases, func(alias string) bool { return fold(alias) == name }) {
 			return p
 		}
@@ -26,7 +23,7 @@ func preset(name string) llm.Preset {
 // presetsAt returns the presets whose own server a URL leads to.
 func presetsAt(address string) []llm.Preset {
 	origin, _ := splitURL(address)
-	return slices.DeleteFunc(slices.Clone(presets()), func(p llm.Preset) bool { return !strings.HasPrefix(p.BaseURL+"/", origin+"/") })
+	return slices.DeleteFunc(slices.Clone(llm.Presets), func(p llm.Preset) bool { return !strings.HasPrefix(p.BaseURL+"/", origin+"/") })
 }
 
 func isOwnServer(p llm.Preset, address string) bool {

@@ -4,6 +4,8 @@ import (
 	"os"
 	"slices"
 	"strings"
+
+	"rein/internal/llm"
 )
 
 // Flags are the settings given on the command line. An empty one is not set.
@@ -31,7 +33,7 @@ var ownVars = []string{"REIN_PROVIDER", "REIN_BASE_URL", "REIN_API_KEY", "REIN_M
 // knownVars lists the variables that rein reads with no ${VAR} to name them.
 func knownVars() []string {
 	names := slices.Clone(ownVars)
-	for _, p := range presets() {
+	for _, p := range llm.Presets {
 		names = append(names, presetVars(p)...)
 	}
 	return names

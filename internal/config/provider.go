@@ -46,7 +46,7 @@ func (s *Settings) Provider() string {
 func (s *Settings) Providers() []string {
 	names := slices.Concat([]string{s.Provider()}, s.providerTables())
 	for _, l := range s.layers {
-		for _, p := range presets() {
+		for _, p := range llm.Presets {
 			if slices.ContainsFunc(presetVars(p), l.has) {
 				names = append(names, p.Name)
 			}
@@ -84,7 +84,7 @@ func (s *Settings) providerName(name string) (string, error) {
 	if len(s.files.project.table("providers", name)) > 0 {
 		return "", fmt.Errorf("provider %q is defined in %s, which is not trusted yet; run `rein trust`", name, projectFile)
 	}
-	for _, p := range presets() {
+	for _, p := range llm.Presets {
 		known = append(append(known, p.Name), p.Aliases...)
 	}
 	const otherwise = "Any other needs a [providers.NAME] table with its base_url"
@@ -142,7 +142,7 @@ func (s *Settings) chosenIn(rank int) (c choice, err error) {
 // Between several it does not guess, since the user's code goes there.
 func (s *Settings) infer() (choice, error) {
 	presetsWith := func(rank int, vars func(llm.Preset) []string) (names []string) {
-		for _, p := range presets() {
+		for _, p := range llm.Presets {
 			if !p.Local && slices.ContainsFunc(vars(p), s.layers[rank].has) {
 				names = append(names, p.Name)
 			}

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"rein/internal/llm"
 	"rein/internal/testkit"
 )
 
@@ -22,7 +23,7 @@ func TestTheManualNamesEverySettingAndPreset(t *testing.T) {
 		}
 		names = append(names, strings.Replace(strings.TrimSuffix(s.name, ".*"), "*", "NAME", 1))
 	}
-	for _, p := range presets() {
+	for _, p := range llm.Presets {
 		names = append(names, p.Name, p.BaseURL)
 	}
 	for _, name := range names {

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"rein/internal/llm"
 	"rein/internal/secret"
 )
 
@@ -28,7 +29,7 @@ func (e entry) holdsKey() bool {
 // keyVariables lists the variables that hold model keys: the presets' own, and any that a layer uses as in api_key = "${MINE}".
 func keyVariables(dotenv layer, layers ...layer) []string {
 	names := []string{"REIN_API_KEY"}
-	for _, p := range presets() {
+	for _, p := range llm.Presets {
 		names = append(names, p.KeyVars...)
 	}
 	for _, l := range layers {

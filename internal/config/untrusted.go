@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"rein/internal/llm"
 	"rein/internal/secret"
 )
 
@@ -58,7 +59,7 @@ func describe(e entry, key bool) string {
 
 // keysSentBy lists the user's key variables that would go to the URL that an entry sets: OPENAI_API_KEY for OPENAI_BASE_URL.
 func keysSentBy(e entry) []string {
-	for _, p := range presets() {
+	for _, p := range llm.Presets {
 		if e.name() == p.URLVar {
 			return p.KeyVars
 		}

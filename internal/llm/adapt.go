@@ -26,14 +26,10 @@ func (d *dialect) adapt(fault *Error, request Request) (notice string, ok bool) 
 }
 
 func (q quirk) matches(fault *Error, protocol Protocol) bool {
-	switch {
-	case q.protocol != "" && q.protocol != protocol,
-		q.invalid && !slices.Contains([]int{http.StatusBadRequest, http.StatusUnprocessableEntity}, fault.Status),
-		q.words != nil && !fault.says(q.words...),
-		q.when != nil && !q.when(fault):
-		return false
-	}
-	return true
+	return (q.protocol == "" || q.protocol == protocol) &&
+		(!q.invalid || fault.Status == http.StatusBadRequest || fault.Status == http.StatusUnprocessableEntity) &&
+		(q.words == nil || fault.says(q.words...)) &&
+		(q.when == nil || q.when(fault))
 }
 
 func saysMissing(e *Error) bool { return e.says("missing", "passed back", "required") }
@@ -56,8 +52,9 @@ func abandon(h habit) mend {
 	}
 }
 
-func dropUnproven(d *dialect, request Request, fault *Error) bool {
-	return !d.proven && abandon(unasked)(d, request, fault)
+// dropOptional applies only until the model has answered once.
+func dropOptional(d *dialect, request Request, fault *Error) bool {
+	return !d.proven && abandon(optional)(d, request, fault)
 }
 
 const reminderText = "[rein] Your tool call did not arrive as a call, so nothing ran. " +

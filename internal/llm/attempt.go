@@ -59,7 +59,7 @@ func (c *Client) ask(ctx context.Context, d dialect, request Request, emit func(
 	decoder := wire.newDecoder(answer)
 	reply, err := answer.finish(x.receive(answer, decoder, wire.linger))
 	if err == nil && c.templateDropsTools(ctx, x, request, reply.Message) {
-		err = &refusal{body: []byte("the model's chat template does not support tools")}
+		err = &refusal{body: []byte("the model's chat template does not support tools")} // among noToolsWords
 	}
 	usage := c.priced(answer.usage)
 	if err != nil {

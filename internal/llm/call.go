@@ -5,19 +5,20 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
+
+	"rein/internal/lazy"
 )
 
 // draftCall is a call in progress.
 type draftCall struct {
 	id, name string
+	index    int // its number in a Chat Completions stream
 	args     strings.Builder
 	fault    string
 	extra    json.RawMessage // Gemini's signature
-	sorted   string          // what canonical returned
+	sorted   string          // caches canonical
 }
 
 // withoutRepeats drops each call that only announces an earlier one again, so that none runs twice.
@@ -125,9 +126,7 @@ func parseArgs(text string) (string, error) {
 }
 
 // escapes matches a run of JSON's escapes for what is not ASCII, or an escaped backslash, which starts none.
-var escapes = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`\\\\|(?i:\\u(?:00[89a-f].|0[^0]..|[^0]...))+`)
-})
+var escapes = lazy.Regexp(`\\\\|(?i:\\u(?:00[89a-f].|0[^0]..|[^0]...))+`)
 
 // withPlainCharacters writes escaped characters as themselves, so that a review shows Chinese and not \u4e2d.
 // Half a surrogate pair, which Anthropic would refuse in every later request, becomes U+FFFD.

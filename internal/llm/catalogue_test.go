@@ -19,7 +19,7 @@ func TestCatalogue(t *testing.T) {
 	var want strings.Builder
 	for _, service := range embedded.GetAll() {
 		endpoint := service.APIEndpoint
-		for _, preset := range llm.Presets() {
+		for _, preset := range llm.Presets {
 			if preset.Name == string(service.ID) && strings.HasPrefix(endpoint, "$") {
 				endpoint = preset.BaseURL
 			}

@@ -12,7 +12,6 @@ import (
 // chatDecoder reads the events of Chat Completions.
 type chatDecoder struct {
 	*draft
-	indexes []int // the server's index of each call
 	kept    chatNative
 	details []*joinedDetail
 }
@@ -151,14 +150,13 @@ func (c *chatDecoder) add(delta *chatDelta) {
 	}
 	c.addText(string(delta.Content) + delta.Refusal)
 	for _, piece := range delta.ToolCalls {
-		if len(c.indexes) > maxParts {
+		if len(c.calls) > maxParts {
 			return
 		}
 		if custom := piece.Custom; custom != nil {
 			piece.Function = chatFunction{custom.Name, custom.Input}
 		}
-		at := c.callFor(piece)
-		call := c.calls[at]
+		call := c.callFor(piece)
 		call.id, call.name = cmp.Or(call.id, piece.ID), cmp.Or(call.name, piece.Function.Name)
 		args := string(piece.Function.Arguments)
 		if call.args.String() == "{}" && strings.HasPrefix(args, "{") { // relays to Claude pass on the empty input that opens a block
@@ -176,36 +174,36 @@ func (c *chatDecoder) add(delta *chatDelta) {
 }
 
 // callFor finds the call that a piece continues, or opens one. Servers leave out the index, the id or both, or repeat them.
-func (c *chatDecoder) callFor(piece chatCall) int {
-	index := 0
-	if piece.Index != nil {
-		index = *piece.Index
-	}
-	latest := -1
-	for at := range slices.Backward(c.indexes) {
-		if piece.Index != nil && c.indexes[at] != index {
+func (c *chatDecoder) callFor(piece chatCall) *draftCall {
+	var latest *draftCall // at the piece's index; one with its id is preferred
+	for _, call := range slices.Backward(c.calls) {
+		if piece.Index != nil && call.index != *piece.Index {
 			continue
 		}
-		if piece.ID != "" && c.calls[at].id == piece.ID {
-			latest = at
+		if piece.ID != "" && call.id == piece.ID {
+			latest = call
 			break
 		}
-		latest = max(latest, at)
+		latest = cmp.Or(latest, call)
 	}
-	if latest >= 0 && (piece.continues(c.calls[latest]) || c.repeats(piece, latest)) {
+	if latest != nil && (piece.continues(latest) || c.repeats(piece, latest)) {
 		return latest
 	}
-	c.indexes = append(c.indexes, index)
-	c.openCall(piece.ID, piece.Function.Name)
-	return len(c.calls) - 1
+	call := c.openCall(piece.ID, piece.Function.Name)
+	if piece.Index != nil {
+		call.index = *piece.Index
+	}
+	return call
 }
 
 // repeats reports whether a piece is the whole of a call again, at its index, whatever its id.
-// A server that gives all calls one index may mean a second run, but only with another call between.
-func (c *chatDecoder) repeats(piece chatCall, at int) bool {
-	call, numbered := c.calls[at], slices.Min(c.indexes) != slices.Max(c.indexes)
-	same := piece.Function.Name == call.name && call.args.Len() > 0 && string(piece.Function.Arguments) == call.args.String()
-	return same && piece.Index != nil && (numbered || at == len(c.calls)-1) && json.Valid([]byte(call.args.String()))
+// From a server that gives all calls one index, a, a is a repeat, but a, b, a runs a twice.
+func (c *chatDecoder) repeats(piece chatCall, call *draftCall) bool {
+	args := call.args.String()
+	if piece.Index == nil || piece.Function.Name != call.name || string(piece.Function.Arguments) != args || !json.Valid([]byte(args)) {
+		return false
+	}
+	return call == c.calls[len(c.calls)-1] || slices.ContainsFunc(c.calls, func(other *draftCall) bool { return other.index != call.index })
 }
 
 // continues reports whether a piece is more of a call.

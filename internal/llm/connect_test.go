@@ -65,7 +65,7 @@ func TestBadOptions(t *testing.T) {
 
 func TestPresetsNeedNoMending(t *testing.T) {
 	names := map[string]bool{}
-	for _, preset := range llm.Presets() {
+	for _, preset := range llm.Presets {
 		testkit.Equal(t, mode{protocol: preset.Protocol}.client(t, preset.BaseURL).Options().BaseURL, preset.BaseURL)
 		testkit.Equal(t, strings.HasPrefix(preset.BaseURL, "https://") && len(preset.KeyVars) > 0, !preset.Local)
 		for _, name := range append(preset.Aliases, preset.Name) {

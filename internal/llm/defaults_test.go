@@ -269,6 +269,7 @@ func TestATemplateWithoutToolsTurnsOnTextMode(t *testing.T) {
 func TestAServerThatWasThereIsWaitedFor(t *testing.T) {
 	server := httptest.NewServer(always(t, llmtest.Say("ok")))
 	defer server.Close()
+	server.Config.SetKeepAlivesEnabled(false) // so that each attempt dials
 	client := chat.client(t, server.URL)
 	var refusals atomic.Int32
 	client.DialWith(func(ctx context.Context, network, address string) (net.Conn, error) {
@@ -279,7 +280,6 @@ func TestAServerThatWasThereIsWaitedFor(t *testing.T) {
 	})
 	ask(t, client)
 	refusals.Store(5)
-	server.CloseClientConnections()
 	testkit.Equal(t, len(ask(t, client).retries), 5)
 }
 

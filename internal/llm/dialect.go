@@ -20,7 +20,7 @@ type dialect struct {
 	// defaultOutput is the output limit for a server that needs one, when the options give none.
 	defaultOutput int
 	habits        habit
-	proven        bool // the model has answered a request in this dialect
+	proven        bool // the model has answered, so the optional habits do no harm
 
 	// reminder follows the history for the rest of one request, after a call that the model made wrongly.
 	reminder []Message
@@ -54,8 +54,8 @@ const (
 	statedOutput // max_tokens in Chat Completions, though the options give none
 )
 
-// unasked are the habits that add to a request what it can do without.
-const unasked = thinking | summaries | cacheKey | cacheControl | glmOptions | statedOutput
+// optional are the habits that add fields which the user did not ask for, and which a request can do without.
+const optional = thinking | summaries | cacheKey | cacheControl | glmOptions | statedOutput
 
 func newDialect(base url.URL, protocol Protocol, options Options) dialect {
 	d := dialect{base: base, protocol: protocol, textCalls: options.TextCalls, temperature: options.Temperature}

@@ -28,7 +28,7 @@ type draft struct {
 	size, parts   int    // as counted against maxReply and maxParts
 	wrote         bool   // some text has arrived
 	reason        string // for which the server ended the answer; empty until it has
-	cut           bool
+	cut           bool   // the output limit ended it
 }
 
 func newDraft(emit func(Delta), d dialect, request Request) *draft {
@@ -88,6 +88,7 @@ func (d *draft) addArgs(call *draftCall, piece string) {
 	d.emit(Delta{Kind: CallDelta, Text: call.name, Size: call.args.Len()})
 }
 
+// errEnough ends the reading of a reply that is complete, though the server is still sending.
 var errEnough = errors.New("the rest of the answer is of no use")
 
 // check reports why reading must stop.
@@ -97,7 +98,7 @@ func (d *draft) check() error {
 		return tooLarge("the model's reply", maxReply)
 	case d.parts > maxParts:
 		cause := fmt.Sprintf("the model's reply has more than %d calls or parts", maxParts)
-		return &Error{Cause: cause, Fix: "try again, or choose another model"}
+		return &Error{Cause: cause, Fix: tryAgain}
 	case d.step != nil && d.step.invented() > maxInvented:
 		d.reason = "stop"
 		return errEnough
@@ -134,7 +135,7 @@ func (d *draft) finish(err error) (Reply, error) {
 		if err := d.checkAnswer(message); err != nil {
 			return Reply{}, err
 		}
-		if endingOf(d.reason) == unheardOf {
+		if endingOf(d.reason) == unknownEnding {
 			d.emit(Delta{Kind: NoticeDelta, Text: fmt.Sprintf("The answer may be incomplete: the server ended it with %.40q.", d.reason)})
 		}
 	}

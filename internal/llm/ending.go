@@ -6,7 +6,7 @@ import "strings"
 type ending int
 
 const (
-	unheardOf ending = iota // a reason that [endings] does not list
+	unknownEnding ending = iota // a reason that [endings] does not list
 	finished
 	outputFull
 	callBroken
@@ -21,7 +21,7 @@ func endingOf(reason string) ending {
 			return row.kind
 		}
 	}
-	return unheardOf
+	return unknownEnding
 }
 
 // end takes the server's reason for stopping, in the words of any protocol.
@@ -38,8 +38,8 @@ func (d *draft) end(reason string) error {
 		const cause = "the service's content filter stopped the answer"
 		return &Error{Cause: cause, Words: reason, Fix: "reword the request, or choose another model", is: ErrRefused}
 	case serverFailed:
-		return &refusal{body: []byte("the answer ended with " + reason)}
-	case finished, unheardOf:
+		return &refusal{body: []byte("the answer ended with " + reason)} // judged by its words, as it may name a full window
+	case finished, unknownEnding:
 	}
 	d.reason = reason
 	return nil
@@ -52,7 +52,7 @@ type miscall struct {
 }
 
 func miscalled(cause, words string, call miscall) *Error {
-	return &Error{Cause: cause, Words: words, Fix: "try again, or choose another model", miscall: &call, adaptable: true, retries: 2, is: ErrRefused}
+	return &Error{Cause: cause, Words: words, Fix: tryAgain, miscall: &call, adaptable: true, retries: 2, is: ErrRefused}
 }
 
 // checkAnswer returns why a complete reply without calls is no answer, or nil if it is one.
@@ -72,5 +72,5 @@ func (d *draft) checkAnswer(answer Message) error {
 	if !empty || afterResult && (d.reason == "end_turn" || d.endsSilently) {
 		return nil
 	}
-	return &Error{Cause: "the model gave an empty answer", Fix: "try again, or choose another model", retries: 2, is: ErrRefused}
+	return &Error{Cause: "the model gave an empty answer", Fix: tryAgain, retries: 2, is: ErrRefused}
 }

@@ -13,7 +13,7 @@ import (
 )
 
 const (
-	// stallFactor is how many timeouts keep-alives may fill: a queue or hidden reasoning can outlast one.
+	// A server may send only keep-alives for stallFactor times the timeout, since a queue or hidden reasoning can take long.
 	stallFactor  = 3
 	maxErrorBody = 64 << 10
 
@@ -35,9 +35,9 @@ type exchange struct {
 
 	silence   *time.Timer
 	timeout   time.Duration
-	stall     time.Time   // when bytes that add nothing to the answer stop buying time
+	stall     time.Time   // when rein gives up on a server that sends only keep-alives
 	connected atomic.Bool // through any proxy, and with TLS
-	closing   bool        // the answer is over, and more bytes buy no more time
+	closing   bool        // the answer is over, so reading no longer restarts the timer
 }
 
 func (c *Client) newExchange(ctx context.Context, d dialect, timeout time.Duration) *exchange {

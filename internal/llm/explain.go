@@ -114,7 +114,8 @@ func (x *exchange) explainNetwork(err error) *Error {
 	return e
 }
 
-// retriesOr waits for a server that was there before, since it may be restarting. Otherwise the address is likely wrong.
+// retriesOr gives all retries to a server that has answered before, since it may be restarting.
+// Any other gets only a few, since its address is likely wrong.
 func (x *exchange) retriesOr(few int) int {
 	if x.client.reached.Load() {
 		return maxRetries

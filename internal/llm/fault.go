@@ -3,6 +3,7 @@ package llm
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 )
@@ -24,6 +25,9 @@ const (
 	BadKey // or the account behind it
 )
 
+// tryAgain is the fix for an answer that went wrong on the model's side.
+const tryAgain = "try again, or choose another model"
+
 // Error is a failed request. It never holds the key.
 type Error struct {
 	Kind   Culprit
@@ -40,10 +44,10 @@ type Error struct {
 	retries   int           // how many are worth making
 	wait      time.Duration // as long as the server asked for
 	is        error         // ErrOverflow, ErrRefused or nil
-	wrongPath bool
-	miscall   *miscall
-	midStream bool  // part of an answer was shown
-	spent     Usage // on an answer that was of no use
+	wrongPath bool          // the server has no API at this path
+	miscall   *miscall      // set if the model failed to make a call
+	midStream bool          // part of an answer was shown
+	spent     Usage         // on an answer that was of no use
 }
 
 func (e *Error) Error() string {
@@ -72,12 +76,7 @@ func (e *Error) blame(kind Culprit, cause, fix string) { e.Kind, e.Cause, e.Fix 
 
 // says reports whether the server said any of the fragments.
 func (e *Error) says(fragments ...string) bool {
-	for _, fragment := range fragments {
-		if strings.Contains(e.body, fragment) {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(fragments, func(fragment string) bool { return strings.Contains(e.body, fragment) })
 }
 
 // numberAfter returns the number that follows the first of the fragments that the server said, or 0.

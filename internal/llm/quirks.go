@@ -63,7 +63,7 @@ type quirk struct {
 	when     func(*Error) bool
 
 	mend mend
-	// notice tells the user of the change. WORDS stands for the server's own.
+	// notice tells the user of the change. WORDS stands for what the server said.
 	notice string
 }
 
@@ -109,7 +109,7 @@ var quirks = []quirk{
 	{protocol: Messages, words: []string{"adaptive"}, mend: adopt(thinkingBudget)},
 	{invalid: true, words: []string{"thinking", "reasoning"}, when: notStale, mend: abandon(thinking | summaries | glmOptions)},
 	// A server need not say what it dislikes, so what rein added unasked may be the cause of any invalid request.
-	{invalid: true, mend: dropUnproven},
+	{invalid: true, mend: dropOptional},
 	// So may images, which servers without vision refuse in too many ways to list.
 	{invalid: true, mend: dropImages, notice: imagesNotice},
 	{when: func(e *Error) bool { return e.Status == http.StatusRequestEntityTooLarge }, mend: dropImages, notice: imagesNotice},
@@ -162,6 +162,7 @@ var (
 	badKeyWords    = []string{
 		"authentication_error", "invalid_api_key", "api key not valid", "api_key_invalid", "valid api key",
 	}
+	limitWords      = []string{"rate_limit", "usage_limit"} // in a stream, which has no status
 	badRequestWords = []string{"invalid_request_error", "invalid_prompt", "permission_error"}
 	noModelWords    = []string{"model_not_found", "model not exist", "not a valid model", "invalid model", "模型不存在", "无可用渠道"}
 	httpsOnlyWords  = []string{"http request to an https", "http request was sent to https"}

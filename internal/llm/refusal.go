@@ -9,7 +9,7 @@ import (
 	"time"
 )
 
-// refusal is a server's no, not yet understood. Its status is 0 when it came after a 200.
+// refusal is a server's error as it arrived, before it is explained. Its status is 0 when it came after a 200.
 type refusal struct {
 	status int
 	header http.Header
@@ -39,7 +39,7 @@ func (r *refusal) explain(options Options) *Error {
 		e.adaptable = true
 		e.diagnose(options, page)
 	}
-	e.wait = r.namedWait(said, e.Status == http.StatusTooManyRequests || e.says(limitWords...), e.body)
+	e.wait = r.namedWait(said, e)
 	if e.retries > 0 && e.wait > LongWait {
 		e.Fix = fmt.Sprintf("the server asks you to wait %s; until then, choose another model", e.wait.Round(time.Second))
 	}

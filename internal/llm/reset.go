@@ -3,19 +3,16 @@ package llm
 import (
 	"cmp"
 	"net/http"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 	"time"
+
+	"rein/internal/lazy"
 )
 
-// limitWords tell a limit in a stream, which has no status.
-var limitWords = []string{"rate_limit", "usage_limit"}
-
-// namedWait returns how long the server asks to be left alone, or zero. Its words are in lower case.
-func (r *refusal) namedWait(said errorBody, limited bool, words string) time.Duration {
+// namedWait returns how long the server asks to be left alone, or zero.
+func (r *refusal) namedWait(said errorBody, fault *Error) time.Duration {
 	named := []string{r.header.Get("Retry-After-Ms") + "ms", r.header.Get("Retry-After")}
 	for _, detail := range said.Details {
 		named = append(named, detail.RetryDelay)
@@ -25,11 +22,12 @@ func (r *refusal) namedWait(said errorBody, limited bool, words string) time.Dur
 			return wait
 		}
 	}
-	if !limited { // any answer may carry the state of a limit
+	// Any answer may say when a limit resets, but that is a wait only if the limit was the fault.
+	if fault.Status != http.StatusTooManyRequests && !fault.says(limitWords...) {
 		return 0
 	}
-	// A window that ends within the second is no better a guide than rein's own pauses.
-	if wait := cmp.Or(resetInBody(words), resetInHeaders(r.header)); wait >= time.Second {
+	// A reset that is under a second away is no better a guide than rein's own pauses.
+	if wait := cmp.Or(resetInBody(fault.body), resetInHeaders(r.header)); wait >= time.Second {
 		return wait
 	}
 	return 0
@@ -51,18 +49,14 @@ func resetInHeaders(header http.Header) (wait time.Duration) {
 
 var (
 	// "resets_in_seconds": 529498, "X-RateLimit-Reset": "1741305600000", "reset_at": "2026-01-02T03:04:05Z"
-	resetField = lazyPattern(`"(?:resets?_in_seconds|reset_seconds|retry_after|resets?_at|x-ratelimit-reset)": ?"?([^",}]+)`)
+	resetField = lazy.Regexp(`"(?:resets?_in_seconds|reset_seconds|retry_after|resets?_at|x-ratelimit-reset)": ?"?([^",}]+)`)
 	// "try again in 7m12.5s", "retry after 2 hours and 5 minutes", "请在 30 分钟后重试"
-	resetSpan = lazyPattern(`(?:(?:again|retry|resets?) (?:in|after)|wait|请在?|请等待) ?((?:[\d.]+ ?[a-z秒分钟小时天]+(?:,? and |, | )?)+)`)
+	resetSpan = lazy.Regexp(`(?:(?:again|retry|resets?) (?:in|after)|wait|请在?|请等待) ?((?:[\d.]+ ?[a-z秒分钟小时天]+(?:,? and |, | )?)+)`)
 	// "will reset at 2026-09-12 00:35:41", "将在 2026-09-12 00:35:41 重置"
-	resetStamp = lazyPattern(`(?:resets? (?:at|on)|again (?:at|after)|until|将在|将于) ?` +
+	resetStamp = lazy.Regexp(`(?:resets? (?:at|on)|again (?:at|after)|until|将在|将于) ?` +
 		`(\d{4}-\d\d-\d\d)[t ](\d\d:\d\d:\d\d)(?:\.\d+)? ?(z|utc|[+-]\d\d:?\d\d)?`)
-	amounts = lazyPattern(`(\d+(?:\.\d+)?) ?([a-z]+|秒|分钟|小时|天)`)
+	amounts = lazy.Regexp(`(\d+(?:\.\d+)?) ?([a-z]+|秒|分钟|小时|天)`)
 )
-
-func lazyPattern(pattern string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
-}
 
 func resetInBody(body string) time.Duration {
 	for _, field := range resetField().FindAllStringSubmatch(body, -1) {

@@ -32,7 +32,7 @@ var (
 // A change of dialect is kept and announced only once it has worked.
 func (c *Client) persist(ctx context.Context, request Request, emit func(Delta), limit patience, attempt func(dialect) error) error {
 	d := c.known()
-	var notices []string // one for each change, and empty for a quiet one
+	var notices []string // one for each change, and empty for one that needs none
 	var wrongPath *Error // at the URL that the user gave
 	retries := 0
 	for err := attempt(d); err != nil; err = attempt(d) {

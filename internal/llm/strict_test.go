@@ -33,7 +33,7 @@ func TestEveryPresetIsAskedAsItExpects(t *testing.T) {
 		"lmstudio":   "localhost:1234/v1/chat/completions",
 		"vllm":       "localhost:8000/v1/chat/completions",
 	}
-	for _, preset := range llm.Presets() {
+	for _, preset := range llm.Presets {
 		model := llmtest.Start(t, llmtest.Say("ok"))
 		server := serve(t, func(w http.ResponseWriter, r *http.Request) {
 			if r.Host+r.URL.Path != endpoints[preset.Name] || r.Header.Get("Authorization") != "Bearer "+key || r.Header.Get("X-Api-Key") != "" {

@@ -3,9 +3,9 @@ package llm
 import (
 	"cmp"
 	"encoding/json"
-	"regexp"
 	"strings"
-	"sync"
+
+	"rein/internal/lazy"
 )
 
 // finishAction ends the turn with the answer in its input. It is no tool.
@@ -73,14 +73,10 @@ func answerIn(args string) string {
 }
 
 var (
-	answerOpening = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile("^\\s*(```\\w*\\s*)?" + `\{\s*"answer"\s*:\s*"`)
-	})
+	answerOpening = lazy.Regexp("^\\s*(```\\w*\\s*)?" + `\{\s*"answer"\s*:\s*"`)
 	// settledText matches the inside of a JSON string, up to a quote or an escape that is not yet complete.
-	settledText = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^(?i:[^"\\]|(?-i:\\[^u])|\\ud[89ab]\w\w\\ud[c-f]\w\w|\\u(?:[0-9a-cef]\w|d[0-7])\w\w)*`)
-	})
-	anyEscape = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?:\\u[[:xdigit:]]{4})+|\\["\\/bfnrt]`) })
+	settledText = lazy.Regexp(`^(?i:[^"\\]|(?-i:\\[^u])|\\ud[89ab]\w\w\\ud[c-f]\w\w|\\u(?:[0-9a-cef]\w|d[0-7])\w\w)*`)
+	anyEscape   = lazy.Regexp(`(?:\\u[[:xdigit:]]{4})+|\\["\\/bfnrt]`)
 )
 
 // answerReader reads the text in {"answer": "…"} as it grows. Since nothing runs on it, it also takes

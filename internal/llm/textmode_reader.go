@@ -72,13 +72,14 @@ func (s *stepReader) readLine(complete bool) {
 	case next != plainSection && s.accepts(next):
 		s.enter(next, s.lineStart+len(head)-len(rest))
 		s.take()
-	case len(s.actions) > 0 || trimmed != "" && !fence:
+	case len(s.actions) > 0 || trimmed != "" && !fence: // more of the section
 		s.take()
-	case fence && (s.verbatim || s.fenceHeld):
+	case fence && (s.verbatim || s.fenceHeld): // it closes a code block
 		s.take()
 		s.verbatim = false
-	default:
-		if s.fenceHeld = s.fenceHeld || fence; s.written.Len()-s.lineStart >= maxHeld {
+	default: // a blank line or an opening fence, which waits for the next line
+		s.fenceHeld = s.fenceHeld || fence
+		if s.written.Len()-s.lineStart >= maxHeld {
 			s.take() // too long to be a fence around the step
 		}
 	}
@@ -110,7 +111,8 @@ func (s *stepReader) enter(next section, start int) {
 	s.inFence, s.fenceHeld = s.inFence || s.fenceHeld, false
 	switch next {
 	case thoughtSection:
-		if s.hasThought = true; s.draft.thought.Len() > 0 {
+		s.hasThought = true
+		if s.draft.thought.Len() > 0 {
 			s.draft.showThought("\n")
 		}
 	case actionSection, inputSection:
@@ -124,7 +126,8 @@ func (s *stepReader) enter(next section, start int) {
 			next = inventedSection // an answer that rests on results it has not seen
 			break
 		}
-		if next, s.actions = answerSection, nil; s.draft.text.Len() > 0 {
+		next, s.actions = answerSection, nil
+		if s.draft.text.Len() > 0 {
 			s.draft.showText("\n")
 		}
 	}

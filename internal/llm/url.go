@@ -10,9 +10,6 @@ import (
 	"strings"
 )
 
-// endpoints are the protocols' paths below a versioned base URL.
-var endpoints = map[Protocol]string{Chat: "/chat/completions", Responses: "/responses", Messages: "/messages"}
-
 // ParseBaseURL reads a base URL as people type it, and settles the protocol.
 func ParseBaseURL(typed string, protocol Protocol) (url.URL, Protocol, error) {
 	u, err := parseTyped(typed)
@@ -20,8 +17,8 @@ func ParseBaseURL(typed string, protocol Protocol) (url.URL, Protocol, error) {
 		return url.URL{}, "", err
 	}
 	u.Path = strings.TrimSuffix(strings.TrimRight(u.Path, "/"), "/models")
-	for pasted, endpoint := range endpoints {
-		if path, ok := strings.CutSuffix(u.Path, endpoint); ok {
+	for pasted, wire := range wires {
+		if path, ok := strings.CutSuffix(u.Path, strings.TrimPrefix(wire.path, "/v1")); ok {
 			u.Path, protocol = strings.TrimRight(path, "/"), cmp.Or(protocol, pasted)
 			break
 		}
@@ -33,7 +30,8 @@ func ParseBaseURL(typed string, protocol Protocol) (url.URL, Protocol, error) {
 	case protocol == Messages: // each request adds it
 		u.Path = strings.TrimSuffix(u.Path, "/v1")
 	case u.Path == "":
-		u.Path = usualPath(u.Host)
+		usual, _ := presetPath(u.Host)
+		u.Path = cmp.Or(usual, profileOf("", u.Host).path, "/v1")
 	}
 	return *u, protocol, nil
 }
@@ -83,16 +81,6 @@ func (o Options) Local() bool {
 func address(base url.URL) string {
 	base.User, base.RawQuery = nil, ""
 	return base.String()
-}
-
-// usualPath is where a host serves its API when the user gave no path.
-func usualPath(host string) string {
-	for _, preset := range Presets() {
-		if path, ok := strings.CutPrefix(preset.BaseURL, "https://"+host+"/"); ok {
-			return "/" + path
-		}
-	}
-	return cmp.Or(profileOf("", host).path, "/v1")
 }
 
 // hasVersion reports whether a path has a segment such as v1 or v1beta.

@@ -42,14 +42,15 @@ func (c *Client) serverWindow(ctx context.Context) int {
 // askWindow tries the list of models, and then the endpoints that some servers have beside /v1.
 func (c *Client) askWindow(ctx context.Context) int {
 	list, err := c.list(ctx)
-	fault, failed := errors.AsType[*Error](err)
-	if tokens := list.window(c.options.Model); tokens > 0 || err != nil && (!failed || fault.Status == 0) {
+	fault, explained := errors.AsType[*Error](err)
+	unreachable := err != nil && (!explained || fault.Status == 0)
+	if tokens := list.window(c.options.Model); tokens > 0 || unreachable {
 		return tokens
 	}
 	endpoints := []string{"/model/info"} // LiteLLM
 	if c.local {
 		endpoints = []string{"/api/ps", "/props", "/api/v0/models", "/model/info"} // Ollama, llama.cpp, LM Studio
-	} else if isPresetHost(c.known().base.Host) {
+	} else if _, hosted := presetPath(c.known().base.Host); hosted {
 		return 0
 	}
 	for _, endpoint := range endpoints {

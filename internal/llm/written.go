@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"rein/internal/lazy"
 )
 
 // A writtenCall is a call that stands in the text of a reply, in the markup that the model was trained on.
@@ -21,9 +23,13 @@ const (
 	bars      = `[|｜]{1,2}`
 	tagPrefix = `(?:` + bars + `\s*DSML\s*` + bars + `\s*|\w+:)?`
 	toolsName = `(?:functions\.|default_api[.:])?([\w-]+)`
-	// maxOpening is how far into a call its tool's name may stand.
-	maxOpening = 300
+
+	wrapperTag   = `</?` + tagPrefix + `(?:tool_calls?|tool_use|tool_code|function_calls?|function|invoke|parameter)>`
+	wrapperToken = `<` + bars + `(?:tool.calls.(?:section.)?begin|tool.calls?.(?:section.)?end|python_tag|call)` + bars + `>`
 )
+
+// maxOpening is how far into a call its tool's name may stand.
+const maxOpening = 300
 
 // A callForm is one way to open a call. The pattern's group is the tool's name, and the arguments follow that.
 type callForm struct {
@@ -55,11 +61,7 @@ var callForms = sync.OnceValue(func() []callForm {
 })
 
 // callWrappers matches the tags that stand around calls, between them, or are left of them.
-var callWrappers = sync.OnceValue(func() *regexp.Regexp {
-	const tag = `</?` + tagPrefix + `(?:tool_calls?|tool_use|tool_code|function_calls?|function|invoke|parameter)>`
-	const token = `<` + bars + `(?:tool.calls.(?:section.)?begin|tool.calls?.(?:section.)?end|python_tag|call)` + bars + `>`
-	return regexp.MustCompile(`^(?:(?:` + tag + `|` + token + `|\[TOOL_CALLS\])\s*)+`)
-})
+var callWrappers = lazy.Regexp(`^(?:(?:` + wrapperTag + `|` + wrapperToken + `|\[TOOL_CALLS\])\s*)+`)
 
 // findCalls returns the first call that is written in text, and those that follow it at once.
 // What stands in code or in a quotation is an example, and no call.
@@ -110,12 +112,10 @@ func (f *callFinder) callAt(start int, startsLine bool) (call writtenCall, found
 }
 
 // closingTags matches what may follow a call's arguments and still belongs to it.
-var closingTags = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile("^(?:\\s*(?:[\\])]|</[^<>]+>|(?:```)?<" + bars + `[^<>]*(?:end|call)` + bars + `>))*`)
-})
+var closingTags = lazy.Regexp("^(?:\\s*(?:[\\])]|</[^<>]+>|(?:```)?<" + bars + `[^<>]*(?:end|call)` + bars + `>))*`)
 
-// mention matches what follows a tool's name when a sentence goes on, as in "<function=f> opens a call" or "glob(path=p) lists".
-var mention = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(?:["']?>|\([^(){\n]*\)) \pL`) })
+// sentenceGoesOn matches what follows a tool's name that is only mentioned, as in "<function=f> opens a call" or "glob(path=p) lists".
+var sentenceGoesOn = lazy.Regexp(`^(?:["']?>|\([^(){\n]*\)) \pL`)
 
 // mayOpenCall spares an ordinary line the patterns.
 func mayOpenCall(text string) bool {
@@ -148,7 +148,7 @@ func (f *callFinder) bareCallAt(start int, wrapped, startsLine bool) (writtenCal
 	}
 	for _, form := range callForms() {
 		match := form.pattern.FindStringSubmatchIndex(rest[:min(len(rest), maxOpening)])
-		if match == nil || !wrapped && mention().MatchString(rest[match[3]:min(len(rest), maxOpening)]) {
+		if match == nil || !wrapped && sentenceGoesOn().MatchString(rest[match[3]:min(len(rest), maxOpening)]) {
 			continue
 		}
 		if name := rest[match[2]:match[3]]; !form.ambiguous || wrapped || f.offers(name) {

@@ -8,12 +8,12 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"rein/internal/lazy"
 )
 
 // afterName matches what stands between a tool's name and its arguments in any of the [callForms].
-var afterName = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(?:["'][^<>{]*>|>|:\d+|\s|\(|\[ARGS\]|Action Input:|<` + bars + `[^<>]*(?:begin|sep|constrain|message)` + bars + ">|```|json)*")
-})
+var afterName = lazy.Regexp(`^(?:["'][^<>{]*>|>|:\d+|\s|\(|\[ARGS\]|Action Input:|<` + bars + `[^<>]*(?:begin|sep|constrain|message)` + bars + ">|```|json)*")
 
 // An argumentForm is one way to write an argument in tags. The opening's group is its name, and NAME in the closing is too.
 type argumentForm struct {

@@ -24,7 +24,7 @@ const (
 // Run guides the user to a working model and saves it. It reaches no server until the user picks one.
 func Run(ctx context.Context, settings *config.Settings) (Outcome, error) {
 	var local []config.Pick
-	for _, p := range llm.Presets() {
+	for _, p := range llm.Presets {
 		if p.Local {
 			local = append(local, config.Pick{Provider: p.Name})
 		}

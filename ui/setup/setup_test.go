@@ -20,7 +20,7 @@ import (
 func emptySettings(t *testing.T) *config.Settings {
 	t.Helper()
 	names := []string{"REIN_PROVIDER", "REIN_BASE_URL", "REIN_API_KEY", "REIN_MODEL", "OPENAI_BASE_URL", "ANTHROPIC_BASE_URL", "ANTHROPIC_AUTH_TOKEN", "OLLAMA_HOST"}
-	for _, p := range llm.Presets() {
+	for _, p := range llm.Presets {
 		names = append(names, p.KeyVars...)
 	}
 	for _, name := range names {

@@ -46,7 +46,7 @@ func (w *wizard) welcome() {
 
 func (w *wizard) askProvider() tea.Cmd {
 	var options []option
-	for _, p := range llm.Presets() {
+	for _, p := range llm.Presets {
 		detail := strings.TrimPrefix(p.BaseURL, "https://")
 		if len(p.Aliases) > 0 && !p.Local {
 			detail = p.Aliases[0] + " · " + detail
