@@ -3,6 +3,7 @@ package termtest
 import (
 	"image/color"
 
+	"github.com/charmbracelet/x/ansi"
 	"github.com/charmbracelet/x/vt"
 )
 
@@ -32,6 +33,7 @@ func (s Scheme) emulator(width, height int) *vt.Emulator {
 	for i, value := range s.palette {
 		e.SetIndexedColor(i, rgb(value))
 	}
+	_, _ = e.WriteString(ansi.ResetModeSynchronizedOutput) // so that it knows the mode when a program asks
 	return e
 }
 

@@ -3,6 +3,7 @@
 package termtest
 
 import (
+	"bytes"
 	"io"
 	"os"
 	"os/exec"
@@ -91,18 +92,31 @@ func (term *Terminal) forwardInput() {
 func (term *Terminal) showOutput() {
 	defer close(term.drained)
 	buffer := make([]byte, 64<<10)
-	for {
+	for shown := 0; ; {
 		n, err := term.pty.Read(buffer)
 		if err != nil {
 			return
 		}
 		term.mu.Lock()
 		term.raw = append(term.raw, buffer[:n]...)
-		_, _ = term.emulator.Write(buffer[:n])
+		whole := wholeFrames(term.raw, shown)
+		_, _ = term.emulator.Write(term.raw[shown:whole])
+		shown = whole
 		close(term.changed)
 		term.changed = make(chan struct{})
 		term.mu.Unlock()
 	}
+}
+
+// wholeFrames returns how much of the output may be shown. As in a terminal with synchronized output, a frame
+// that has begun waits for its end: a test must not see the top of one frame with the bottom of the last.
+func wholeFrames(output []byte, shown int) int {
+	from := max(shown-len(ansi.SetModeSynchronizedOutput), 0) // a read may have ended inside the mark
+	begin := bytes.LastIndex(output[from:], []byte(ansi.SetModeSynchronizedOutput))
+	if begin < 0 || bytes.Contains(output[from+begin:], []byte(ansi.ResetModeSynchronizedOutput)) {
+		return len(output)
+	}
+	return max(from+begin, shown)
 }
 
 // Close kills the program, and only it, if it still runs. A benchmark calls it after each round.

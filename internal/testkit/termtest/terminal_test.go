@@ -41,6 +41,17 @@ func TestQueriesAreAnswered(t *testing.T) {
 	echoing(t, Light, `\033]11;?\007`).WaitFor("rgb:fcfc/fcfc/fafa")
 }
 
+func TestAFrameIsShownOnlyWhenItIsWhole(t *testing.T) {
+	echoing(t, Dark, `\033[?2026$p`).WaitFor("[?2026;2$y")
+	term := Start(t, script(`printf 'old\033[?2026h top'; read x; printf 'bottom\033[?2026l'; read x`), 40, 5)
+	term.WaitUntil(func(string) bool { return strings.Contains(term.Raw(), "top") })
+	if screen := strings.TrimSpace(term.Screen()); screen != "old" {
+		t.Errorf("half a frame is shown: %q", screen)
+	}
+	term.Press("enter")
+	term.WaitFor("old top", "bottom")
+}
+
 func TestStateOfTheTerminal(t *testing.T) {
 	term := Start(t, script(`printf '\033[?1049h\n中文 here'; read x; stty size; read x; printf '\033[?1049l\033[?25lbye'; exit 3`), 40, 10)
 	if x, y := term.Find("here"); x != 5 || y != 1 {
