@@ -2,8 +2,10 @@ package shell
 
 import (
 	"cmp"
+	"os"
 	"os/exec"
 	"sync"
+	"syscall"
 	"time"
 
 	"rein/internal/crash"
@@ -18,6 +20,7 @@ type Process struct {
 	done chan struct{}
 
 	err       error
+	status    int
 	leftovers bool
 }
 
@@ -34,6 +37,7 @@ func start(cmd *exec.Cmd, launch func() error) (*Process, error) {
 	go func() {
 		defer crash.Guard()
 		p.err = cmd.Wait()
+		p.status = exitStatus(cmd.ProcessState)
 		group.settle() // the tee of `make > >(tee log)` is still writing
 		p.leftovers = p.end()
 		close(p.done)
@@ -54,4 +58,14 @@ func (p *Process) Done() <-chan struct{} { return p.done }
 func (p *Process) Wait() error {
 	<-p.done
 	return p.err
+}
+
+// exitStatus is what a shell would report.
+func exitStatus(state *os.ProcessState) int {
+	if state != nil {
+		if status, ok := state.Sys().(syscall.WaitStatus); ok && status.Signaled() {
+			return 128 + int(status.Signal())
+		}
+	}
+	return state.ExitCode()
 }

@@ -61,7 +61,7 @@ func (s *Shell) RunScript(ctx context.Context, script Script) (Answer, error) {
 		process.Stop()
 		err = ctx.Err()
 	}
-	return Answer{s.codec.Mixed(stdout.kept.String()), s.codec.Mixed(stderr.kept.String()), exitStatus(cmd.ProcessState)}, err
+	return Answer{s.codec.Mixed(stdout.kept.String()), s.codec.Mixed(stderr.kept.String()), process.status}, err
 }
 
 // around returns all that lies beside dir and beside each folder above it. A sandbox can only open paths,

@@ -14,6 +14,7 @@ import (
 
 	"rein/internal/crash"
 	"rein/internal/secret"
+	"rein/internal/shell/plain"
 	"rein/internal/shell/seal"
 )
 
@@ -290,7 +291,7 @@ func (z *sealer) start(ctx context.Context, job *Job, cmd *exec.Cmd, input strin
 	if err = p.err; err == nil {
 		command := seal.Command{Path: cmd.Path, Args: cmd.Args, Dir: cmd.Dir, Input: input, Hidden: hidden}
 		command.Env, job.withheld = z.environment(cmd.Env)
-		command.Plain = plainWords(job.Command, command.Env)
+		command.Plain = plain.Words(job.Command, command.Env)
 		output, err = p.cell.Start(command)
 	}
 	if err != nil {

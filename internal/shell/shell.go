@@ -12,11 +12,11 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"syscall"
 	"time"
 
 	"rein/internal/crash"
 	"rein/internal/secret"
+	"rein/internal/shell/plain"
 	"rein/internal/textfile"
 )
 
@@ -58,7 +58,7 @@ type Command struct {
 	trial bool // it only tries the seal out, so nothing need be hidden from it
 }
 
-// Shell runs commands, each in a new bash. It is safe for concurrent use.
+// Shell runs commands. None inherits a folder or a variable from the one before. It is safe for concurrent use.
 type Shell struct {
 	dir      string
 	env      []string
@@ -190,7 +190,7 @@ func (s *Shell) start(ctx context.Context, command Command) (*Job, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if job.Confine != Sealed {
-		job.process, output, err = s.startProcess(cmd, job.Confine)
+		job.process, output, err = s.startReal(text, cmd, job.Confine)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("cannot start the command: %w", err)
@@ -204,7 +204,7 @@ func (s *Shell) start(ctx context.Context, command Command) (*Job, error) {
 		defer crash.Guard()
 		job.collect(output)
 		if job.cell == nil {
-			job.status = exitStatus(cmd.ProcessState)
+			job.status = job.process.status
 		} else {
 			printed := job.output.peek()
 			job.cell.ReadOutput(printed)
@@ -221,7 +221,17 @@ func (s *Shell) start(ctx context.Context, command Command) (*Job, error) {
 	return job, nil
 }
 
-// startProcess starts a command that works on the real files, and returns its output too.
+// startReal starts a command that works on the real files, and returns its output too.
+func (s *Shell) startReal(text string, bash *exec.Cmd, confine Confinement) (*Process, *os.File, error) {
+	if program, found := plain.Find(plain.Words(text, bash.Env), bash.Dir, bash.Env); found {
+		direct := &exec.Cmd{Path: program.Path, Args: program.Args, Env: program.Env, Dir: bash.Dir}
+		if process, output, err := s.startProcess(direct, confine); err == nil {
+			return process, output, nil
+		}
+	}
+	return s.startProcess(bash, confine)
+}
+
 func (s *Shell) startProcess(cmd *exec.Cmd, confine Confinement) (*Process, *os.File, error) {
 	reader, writer, err := os.Pipe()
 	if err != nil {
@@ -244,16 +254,6 @@ func (s *Shell) startProcess(cmd *exec.Cmd, confine Confinement) (*Process, *os.
 		reader.Close()
 	}
 	return process, reader, err
-}
-
-// exitStatus is what a shell would report.
-func exitStatus(state *os.ProcessState) int {
-	if state != nil {
-		if status, ok := state.Sys().(syscall.WaitStatus); ok && status.Signaled() {
-			return 128 + int(status.Signal())
-		}
-	}
-	return state.ExitCode()
 }
 
 // lookup returns a variable's value; as in a process, the last one counts.

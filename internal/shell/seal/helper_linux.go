@@ -7,15 +7,14 @@ import (
 	"fmt"
 	"math"
 	"os"
-	"os/exec"
 	"os/signal"
 	"runtime"
-	"slices"
-	"strings"
 	"syscall"
 	"time"
 
 	"golang.org/x/sys/unix"
+
+	"rein/internal/shell/plain"
 )
 
 // helperName is the name by which a program knows that it was started as the helper.
@@ -144,27 +143,16 @@ func (h *helper) startCommand(s setup) {
 	select {} // the thread is the command's parent, and a parent's end can signal its child
 }
 
-// start leaves it to Path, the shell, to say why a plain command cannot be started, or to run a script that has no #! line.
 func (c *Command) start(files []uintptr) (pid int, err error) {
 	run := func(path string, args, env []string) (int, error) {
 		return syscall.ForkExec(path, args, &syscall.ProcAttr{Dir: c.Dir, Env: env, Files: files, Sys: &syscall.SysProcAttr{Setsid: true}})
 	}
-	if path, found := c.findPlain(); found {
-		env := slices.DeleteFunc(slices.Clone(c.Env), func(entry string) bool { return strings.HasPrefix(entry, "_=") })
-		if pid, err = run(path, c.Plain, append(env, "_="+path)); err == nil {
+	if program, found := plain.Find(c.Plain, c.Dir, c.Env); found {
+		if pid, err = run(program.Path, program.Args, program.Env); err == nil {
 			return pid, nil
 		}
 	}
 	return run(c.Path, c.Args, c.Env)
-}
-
-func (c *Command) findPlain() (path string, found bool) {
-	at := slices.IndexFunc(c.Env, func(entry string) bool { return strings.HasPrefix(entry, "PATH=") })
-	if c.Plain == nil || at < 0 || errors.Join(os.Setenv("PATH", c.Env[at][len("PATH="):]), os.Chdir(c.Dir)) != nil {
-		return "", false
-	}
-	path, err := exec.LookPath(c.Plain[0])
-	return path, err == nil
 }
 
 // confineThread sees to it that a program started from this thread has no capability, even as root, and can gain none.
