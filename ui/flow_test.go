@@ -153,3 +153,13 @@ func TestKeysBehindAQuitAreReadAndDropped(t *testing.T) {
 		testkit.Equal(t, time.Since(start), quitDelay)
 	})
 }
+
+func TestAListWithANoteSaysWhenTheFilterMatchesNothing(t *testing.T) {
+	m := newScreen(80, 24, Options{})
+	list := newPicker(m.env, "Rules", []choice{{label: "run(make)"}})
+	list.note = "Choose a rule to remove it."
+	list.open()
+	wantOffScreen(t, m, "Nothing found")
+	m.hit(letter('z'))
+	wantOnScreen(t, m, "Nothing found")
+}

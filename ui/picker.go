@@ -178,7 +178,7 @@ func (p *picker) view(most int) ([]string, *tea.Cursor) {
 	case len(p.shown) > 0:
 	case p.other != nil && p.query != "":
 		rows = append(rows, p.option("Use "+oneLine(p.filter.Text()), true, room))
-	case p.note == "":
+	case len(p.choices) > 0, p.note == "": // otherwise the note says why there are none
 		rows = append(rows, th.Muted.Render("  Nothing found"))
 	}
 	rows = append(rows, make([]string, max(height-len(rows), 0))...)

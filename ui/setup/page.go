@@ -139,6 +139,9 @@ func (p *page) view(f *frame, back string) tea.View {
 }
 
 func (p *page) list(f *frame, shown []option, rows int) []string {
+	if len(shown) == 0 && len(p.options) > 0 {
+		return []string{f.Theme.Muted.Render("  Nothing found")}
+	}
 	first, end := layout.Window(p.cursor, len(shown), rows)
 	shown = shown[first:end]
 	column := 0

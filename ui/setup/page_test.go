@@ -29,3 +29,11 @@ func TestTheCursorMovesBackThroughTextLongerThanTheField(t *testing.T) {
 	p.update(&f, tea.KeyPressMsg{Code: tea.KeyLeft})
 	testkit.Equal(t, p.view(&f, "back").Cursor.X, end-1)
 }
+
+func TestAListSaysWhenTheFilterMatchesNothing(t *testing.T) {
+	f := newFrame()
+	p := &page{field: newField("", textinput.EchoNormal), options: []option{{label: "deepseek"}}}
+	testkit.Lacks(t, p.view(&f, "back").Content, "Nothing found")
+	p.update(&f, tea.PasteMsg{Content: "zzz"})
+	testkit.Contains(t, p.view(&f, "back").Content, "Nothing found")
+}
