@@ -6,19 +6,16 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"rein/agent/slash"
 	"rein/internal/safetext"
 	"rein/ui/keys"
 	"rein/ui/markdown"
 )
 
-const asideCommand = "btw"
-
 // isAside reports whether a message is a side question, which no file keeps.
 func isAside(text string) bool {
-	for word := range strings.FieldsSeq(text) {
-		return strings.EqualFold(word, "/"+asideCommand)
-	}
-	return false
+	call, _ := slash.Read(text)
+	return strings.EqualFold(call.Name, slash.Aside.Name)
 }
 
 // asidePage is the dialog with the answer to a side question, which goes when it closes.

@@ -9,62 +9,44 @@ import (
 
 	"rein/agent"
 	"rein/agent/knowledge"
+	"rein/agent/slash"
 	"rein/approval"
 	"rein/ui/keys"
 )
 
-// command is a slash command. One with no argument takes none.
-type command struct {
-	name, argument, does string
-	run                  func(e *env, argument string) tea.Cmd
-}
-
-// commands is the one table of slash commands. The completion, the help and the manual read it.
-func commands() []command {
-	return []command{
-		{"help", "", "Show the keys and commands", showHelp},
-		{"plan", "[TASK]", "Turn plan mode on or off, or plan a task", planTask},
-		{"checklist", "", "Show the plan's design and all its steps", showChecklist},
-		{"review", "[BRANCH]", "Review the uncommitted changes or a branch, and change nothing", reviewChanges},
-		{asideCommand, "QUESTION", "Ask a side question, which the conversation does not keep", askAside},
-		{"model", "[NAME]", "Switch the model or the provider", pickModel},
-		{"reasoning", "[EFFORT]", "Set how hard the model thinks", pickEffort},
-		{"approve", "[MODE]", "Choose what runs without asking: ask, edits or all", pickMode},
-		{"permissions", "", "List the rules with their sources, or remove one", pickRule},
-		{"status", "", "Show the model, the guards, the instructions and the cost", showStatus},
-		{"cost", "", "The same as /status", showStatus},
-		{"context", "", "Show what fills the model's context window", showFilling},
-		{"diff", "", "Show all that this conversation changed", showChanges},
-		{"undo", "", "Take back the file changes of the last turn", undo},
-		{"redo", "", "Apply again what was undone", redo},
-		{"rewind", "", "Go back to before one of your messages; so does " + keys.Anywhere.Label(keys.Escape) + " twice", pickMessage},
-		{"compact", "", "Summarise the conversation to free the context", compact},
-		{"new", "", "Start a new conversation", openConversation},
-		{"clear", "", "The same as /new", openConversation},
-		{"rename", "TITLE", "Give the conversation a title", rename},
-		{"resume", "[ID]", "Find an earlier conversation and go on with it", resume},
-		{"copy", "", "Copy an answer or one of its code blocks", pickCopy},
-		{"export", "[FILE]", "Write the conversation as Markdown", export},
-		{"mcp", "", "Show the MCP servers and their tools, reconnect one, or sign in", pickServer},
-		{"lsp", "[NAME]", "Turn a language server on or off, for compiler errors in reviews", pickLanguageServer},
-		{"jobs", "", "List the background jobs", listJobs},
-		{"init", "", "Draft an AGENTS.md for this project", func(e *env, _ string) tea.Cmd {
-			return send(e, agent.Prompt{Text: knowledge.InitPrompt, Label: "/init"}, "")
-		}},
-		{"mouse", "", "Turn the mouse off, to select text, or on again", toggleMouse},
-		{"quit", "", "Leave rein; so do exit and quit", func(e *env, _ string) tea.Cmd {
-			return e.inOrder(func() then { return e.quit })
-		}},
+// commands is the screen's table of slash commands. The completion, the help and the manual read it.
+func commands() slash.Table[func(e *env, argument string) tea.Cmd] {
+	return slash.Table[func(*env, string) tea.Cmd]{
+		slash.Own("help", "", "Show the keys and commands", showHelp),
+		slash.Shared(slash.Plan, planTask),
+		slash.Own("checklist", "", "Show the plan's design and all its steps", showChecklist),
+		slash.Shared(slash.Review, reviewChanges),
+		slash.Shared(slash.Aside, askAside),
+		slash.Own("model", "[NAME]", "Switch the model or the provider", pickModel),
+		slash.Shared(slash.Reasoning, pickEffort),
+		slash.Own("approve", "[MODE]", "Choose what runs without asking: ask, edits or all", pickMode),
+		slash.Own("permissions", "", "List the rules with their sources, or remove one", pickRule),
+		slash.Own("status", "", "Show the model, the guards, the instructions and the cost", showStatus),
+		slash.Own("cost", "", "The same as /status", showStatus),
+		slash.Own("context", "", "Show what fills the model's context window", showFilling),
+		slash.Shared(slash.Diff, showChanges),
+		slash.Shared(slash.Undo, undo),
+		slash.Shared(slash.Redo, redo),
+		slash.Own("rewind", "", "Go back to before one of your messages; so does "+keys.Anywhere.Label(keys.Escape)+" twice", pickMessage),
+		slash.Shared(slash.Compact, compact),
+		slash.Own("new", "", "Start a new conversation", openConversation),
+		slash.Own("clear", "", "The same as /new", openConversation),
+		slash.Own("rename", "TITLE", "Give the conversation a title", rename),
+		slash.Own("resume", "[ID]", "Find an earlier conversation and go on with it", resume),
+		slash.Own("copy", "", "Copy an answer or one of its code blocks", pickCopy),
+		slash.Own("export", "[FILE]", "Write the conversation as Markdown", export),
+		slash.Own("mcp", "", "Show the MCP servers and their tools, reconnect one, or sign in", pickServer),
+		slash.Own("lsp", "[NAME]", "Turn a language server on or off, for compiler errors in reviews", pickLanguageServer),
+		slash.Own("jobs", "", "List the background jobs", listJobs),
+		slash.Shared(slash.Init, draftInstructions),
+		slash.Own("mouse", "", "Turn the mouse off, to select text, or on again", toggleMouse),
+		slash.Own("quit", "", "Leave rein; so do exit and quit", quit),
 	}
-}
-
-func findCommand(name string) (command, bool) {
-	for _, command := range commands() {
-		if strings.EqualFold(command.name, name) {
-			return command, true
-		}
-	}
-	return command{}, false
 }
 
 func togglePlan(e *env) tea.Cmd {
@@ -95,6 +77,14 @@ func reviewChanges(e *env, branch string) tea.Cmd {
 		}
 		return e.failed("review", err)
 	})
+}
+
+func draftInstructions(e *env, _ string) tea.Cmd {
+	return send(e, agent.Prompt{Text: knowledge.InitPrompt, Label: "/init"}, "")
+}
+
+func quit(e *env, _ string) tea.Cmd {
+	return e.inOrder(func() then { return e.quit })
 }
 
 func compact(e *env, _ string) tea.Cmd {

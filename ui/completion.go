@@ -129,7 +129,7 @@ func pull(next func() (string, bool), most int) (paths []string) {
 func (c *completion) palette(text string) []suggestion {
 	var all []suggestion
 	for _, command := range commands() {
-		all = append(all, suggestion{"/" + command.name, command.argument, command.does})
+		all = append(all, suggestion{"/" + command.Name, command.Argument, command.Does})
 	}
 	for _, command := range c.customCommands() {
 		all = append(all, suggestion{"/" + command.Name, command.Hint, command.Description})

@@ -49,7 +49,7 @@ func help(th *theme.Theme, current keys.Scope, custom knowledge.Commands) (parts
 	}
 	heading("Commands")
 	for _, command := range commands() {
-		row(fmt.Sprintf("/%s %s", command.name, command.argument), command.does)
+		row(fmt.Sprintf("/%s %s", command.Name, command.Argument), command.Does)
 	}
 	if len(custom) > 0 {
 		heading("Your commands")

@@ -17,7 +17,7 @@ func TestManualListsEveryCommandAndKey(t *testing.T) {
 	var tables strings.Builder
 	tables.WriteString("\n## Commands\n\n| Command | Does |\n|---|---|\n")
 	for _, command := range commands() {
-		fmt.Fprintf(&tables, "| `/%s` | %s |\n", strings.TrimSpace(command.name+" "+command.argument), command.does)
+		fmt.Fprintf(&tables, "| `/%s` | %s |\n", strings.TrimSpace(command.Name+" "+command.Argument), command.Does)
 	}
 	tables.WriteString("\n## Keys\n")
 	var scope keys.Scope

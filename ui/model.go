@@ -137,7 +137,9 @@ func (m *model) reset() tea.Cmd {
 	if len(m.Instructions) > 0 {
 		m.chat.tell("Instructions from " + strings.Join(m.Instructions, ", "))
 	}
-	for _, notice := range yieldToBuiltIns(m.env) {
+	var renamed []string // a command of the user's gives way to one of rein's that has its name
+	m.Commands, renamed = m.Commands.Yield(commands().Has)
+	for _, notice := range renamed {
 		m.chat.tell(notice)
 	}
 	if m.Choose != nil {

@@ -8,6 +8,7 @@ import (
 
 	"rein/agent"
 	"rein/agent/knowledge"
+	"rein/agent/slash"
 	"rein/internal/llm"
 	"rein/tools"
 	"rein/ui/composer"
@@ -22,22 +23,19 @@ func interpret(e *env, text string, input *composer.Input) (run func() tea.Cmd, 
 	if text == "exit" || text == "quit" {
 		text = "/quit"
 	}
-	word := strings.Fields(text)[0]
-	rest := strings.TrimSpace(text[len(word):])
-	if name, slashed := strings.CutPrefix(word, "/"); slashed {
-		if command, ok := findCommand(name); ok {
-			if rest != "" && command.argument == "" {
-				return nil, errors.New(word + " takes no argument")
-			}
-			return func() tea.Cmd { return command.run(e, rest) }, nil
+	if call, slashed := slash.Read(text); slashed {
+		if command, err := commands().Find(call); err != nil {
+			return nil, err
+		} else if command != nil {
+			return func() tea.Cmd { return command.Run(e, call.Argument) }, nil
 		}
 		_, _, isCustom := e.customCommands().Find(text)
-		switch way := reinsWay(name); {
+		switch way := reinsWay(call.Name); {
 		case isCustom, knowledge.SkillCalls(e.Skills, text) != nil:
 		case way != "":
-			return nil, errors.New("there is no " + word + ": " + way)
-		case rest == "" && !strings.ContainsAny(name, "/."):
-			return nil, errors.New("there is no command " + word + "; /help lists them")
+			return nil, errors.New("there is no /" + call.Name + ": " + way)
+		case call.Mistyped():
+			return nil, errors.New("there is no command /" + call.Name + "; /help lists them")
 		}
 	}
 	if command, ok := strings.CutPrefix(text, "!"); ok {
@@ -65,13 +63,4 @@ func send(e *env, prompt agent.Prompt, mentions string) tea.Cmd {
 		e.Agent.Send(composed)
 		return nil
 	})
-}
-
-// yieldToBuiltIns renames the user's commands that have the name of one of rein's, and returns what to tell them.
-func yieldToBuiltIns(e *env) (notices []string) {
-	e.Commands, notices = e.Commands.Yield(func(name string) bool {
-		_, builtIn := findCommand(name)
-		return builtIn
-	})
-	return notices
 }

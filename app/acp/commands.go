@@ -12,6 +12,7 @@ import (
 
 	"rein/agent"
 	"rein/agent/knowledge"
+	"rein/agent/slash"
 	"rein/internal/checkpoint"
 )
 
@@ -25,46 +26,27 @@ type invocation struct {
 	prompt   agent.Prompt // the whole message, with its attachments
 }
 
-// command is a slash command of rein's own. One with no hint takes no argument.
-type command struct {
-	name, hint, does string
-	run              func(invocation, context.Context) (work, error)
-}
-
-func builtIns() []command {
-	return []command{
-		{"undo", "", "Take back the file changes of the last turn", invocation.undo},
-		{"redo", "", "Apply again what was undone", invocation.redo},
-		{"diff", "", "Show all that this conversation changed", invocation.diff},
-		{"compact", "", "Summarise the conversation to free the context", invocation.compact},
-		{"plan", "task", "Turn plan mode on or off, or plan a task", invocation.plan},
-		{"review", "branch", "Review the uncommitted changes or a branch, and change nothing", invocation.reviewChanges},
-		{"btw", "question", "Ask a side question, which the conversation does not keep", invocation.aside},
-		{"init", "", "Draft an AGENTS.md for this project", invocation.draftInstructions},
-		{"model", "name", "List the models, or switch to one", invocation.model},
-		{"reasoning", "effort", "Set how hard the model thinks", invocation.reasoning},
-		{"mcp", "server", "Show the MCP servers, or reconnect one", invocation.servers},
+// builtIns is the table of rein's own commands in an editor.
+func builtIns() slash.Table[func(invocation, context.Context) (work, error)] {
+	return slash.Table[func(invocation, context.Context) (work, error)]{
+		slash.Shared(slash.Undo, invocation.undo),
+		slash.Shared(slash.Redo, invocation.redo),
+		slash.Shared(slash.Diff, invocation.diff),
+		slash.Shared(slash.Compact, invocation.compact),
+		slash.Shared(slash.Plan, invocation.plan),
+		slash.Shared(slash.Review, invocation.reviewChanges),
+		slash.Shared(slash.Aside, invocation.aside),
+		slash.Shared(slash.Init, invocation.draftInstructions),
+		slash.Own("model", "[NAME]", "List the models, or switch to one", invocation.model),
+		slash.Shared(slash.Reasoning, invocation.reasoning),
+		slash.Own("mcp", "[SERVER]", "Show the MCP servers, or reconnect one", invocation.servers),
 	}
-}
-
-func findBuiltIn(name string) (command, bool) {
-	for _, each := range builtIns() {
-		if strings.EqualFold(each.name, name) {
-			return each, true
-		}
-	}
-	return command{}, false
-}
-
-func isBuiltIn(name string) bool {
-	_, found := findBuiltIn(name)
-	return found
 }
 
 // yieldCommands renames the user's commands that have the name of one of rein's.
 func (s *session) yieldCommands() {
 	var notices []string
-	s.commands, notices = s.app.Knowledge.Commands.Yield(isBuiltIn)
+	s.commands, notices = s.app.Knowledge.Commands.Yield(builtIns().Has)
 	s.app.Warn(strings.Join(notices, "\n"))
 }
 
@@ -88,10 +70,10 @@ func (s *session) listCommands(custom knowledge.Commands) {
 		listed = append(listed, entry)
 	}
 	for _, each := range builtIns() {
-		add(each.name, each.hint, each.does)
+		add(each.Name, strings.ToLower(strings.Trim(each.Argument, "[]")), each.Does)
 	}
 	for _, skill := range s.app.Knowledge.Skills {
-		if !isBuiltIn(skill.Name) {
+		if !builtIns().Has(skill.Name) {
 			add(skill.Name, "task", skill.Description)
 		}
 	}
@@ -104,18 +86,16 @@ func (s *session) listCommands(custom knowledge.Commands) {
 // interpret decides what a message is: a command, a skill or words for the model.
 func (s *session) interpret(ctx context.Context, prompt agent.Prompt) (work, error) {
 	text := strings.TrimSpace(prompt.Text)
-	word := strings.Fields(text)[0]
-	argument := strings.TrimSpace(text[len(word):])
-	name, slashed := strings.CutPrefix(word, "/")
-	if builtIn, found := findBuiltIn(name); slashed && found {
-		if argument != "" && builtIn.hint == "" {
-			return nil, errors.New(word + " takes no argument")
+	if call, slashed := slash.Read(text); slashed {
+		if builtIn, err := builtIns().Find(call); err != nil {
+			return nil, err
+		} else if builtIn != nil {
+			return builtIn.Run(invocation{s, call.Argument, prompt}, ctx)
 		}
-		return builtIn.run(invocation{s, argument, prompt}, ctx)
-	}
-	if slashed && argument == "" && !strings.ContainsAny(name, "/.") && knowledge.SkillCalls(s.app.Knowledge.Skills, text) == nil {
-		if _, _, found := s.app.Command(ctx, text); !found {
-			return nil, errors.New("there is no command " + word + "; type / to see them")
+		if call.Mistyped() && knowledge.SkillCalls(s.app.Knowledge.Skills, text) == nil {
+			if _, _, found := s.app.Command(ctx, text); !found {
+				return nil, errors.New("there is no command /" + call.Name + "; type / to see them")
+			}
 		}
 	}
 	prompt, err := s.app.Compose(ctx, prompt, "") // the editor has attached what the user mentioned
