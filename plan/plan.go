@@ -36,6 +36,14 @@ func (s State) Done() (count int) {
 	return count
 }
 
+// Next returns the index of the first step that is not done, or the number of steps if all are.
+func (s State) Next() (index int) {
+	for index < len(s.Steps) && s.Steps[index].Done {
+		index++
+	}
+	return index
+}
+
 // Format writes steps as a numbered list, one a line.
 func Format(steps []Step) string {
 	var list strings.Builder

@@ -25,7 +25,7 @@ func showChanges(e *env, _ string) tea.Cmd {
 		}
 		diffs := review.Files(th, files)
 		return func() tea.Cmd {
-			page := newPager(e, "Changes in this conversation: "+words.Count(count, "file"), func() []part { return nil })
+			page := newPager(e, "Changes in this conversation: "+words.Count(count, "file"), noText)
 			page.showChanges(diffs)
 			return e.focus.open(page)
 		}

@@ -24,10 +24,7 @@ func (d *display) checklist(width, most int) []string {
 		aside = d.Hint("/checklist", "design")
 	}
 	lines := []string{layout.Rule(th.Border, title, aside, width)}
-	next := 0
-	for next < len(plan.Steps) && plan.Steps[next].Done {
-		next++
-	}
+	next := plan.Next()
 	first, end := layout.Window(next, len(plan.Steps), most-1)
 	for i, step := range plan.Steps[first:end] {
 		mark, style := d.tick(step.Done, first+i == next)

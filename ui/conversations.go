@@ -34,10 +34,7 @@ func pickConversation(e *env, open func(id string) error) tea.Cmd {
 				})
 			}
 		}
-		if len(choices) == 0 {
-			return e.told("This folder has no other conversation.")
-		}
-		return func() tea.Cmd { return newPicker(e, "Resume a conversation", choices).open() }
+		return e.showList("Resume a conversation", choices, "This folder has no other conversation.")
 	})
 }
 
@@ -46,19 +43,14 @@ func rename(e *env, title string) tea.Cmd {
 		return e.footer.flash("Give the title too, as in /rename Parser bug")
 	}
 	return e.inOrder(func() then {
-		if err := e.Agent.Rename(title); err != nil {
-			return e.failed("rename the conversation", err)
-		}
-		return e.told("The conversation is now called: " + e.Agent.Title())
+		err := e.Agent.Rename(title)
+		return e.reported("rename the conversation", err, "The conversation is now called: "+e.Agent.Title())
 	})
 }
 
 func export(e *env, path string) tea.Cmd {
 	return e.inOrder(func() then {
 		written, err := e.Host.Export(path)
-		if err != nil {
-			return e.failed("export", err)
-		}
-		return e.told("Exported to " + written)
+		return e.reported("export", err, "Exported to "+written)
 	})
 }

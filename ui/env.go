@@ -69,6 +69,14 @@ func (e *env) failed(what string, err error) then {
 	return func() tea.Cmd { e.chat.cannot(what, err); return nil }
 }
 
+// reported ends some work with a warning if there is an error, and else with a notice.
+func (e *env) reported(what string, err error, done string) then {
+	if err != nil {
+		return e.failed(what, err)
+	}
+	return e.told(done)
+}
+
 // notify calls the user back to a terminal that has lost the focus: by OSC 9, and the bell where that is unknown.
 func (e *env) notify(text string) tea.Cmd {
 	if !e.blurred {

@@ -6,6 +6,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"rein/ui/keys"
 	"rein/ui/layout"
 	"rein/ui/theme"
 )
@@ -17,11 +18,12 @@ type footer struct {
 	*display
 	flashed string
 	flashes int
+	expects keys.Action // the key that the message asks to press again
 }
 
 // flash shows a passing message.
 func (f *footer) flash(text string) tea.Cmd {
-	f.flashed = oneLine(text)
+	f.flashed, f.expects = oneLine(text), keys.None
 	f.flashes++
 	count := f.flashes
 	return after(flashTime, func() tea.Cmd {
@@ -32,7 +34,14 @@ func (f *footer) flash(text string) tea.Cmd {
 	})
 }
 
-func (f *footer) clear() { f.flashed = "" }
+// askAgain says what a second press of a key would do. That holds for as long as the message is in sight.
+func (f *footer) askAgain(action keys.Action, does string) tea.Cmd {
+	fade := f.flash("Press " + keys.Anywhere.Label(action) + " again to " + does)
+	f.expects = action
+	return fade
+}
+
+func (f *footer) clear() { f.flashed, f.expects = "", keys.None }
 
 // view shows the keys of the active pane. With keysFirst it is the counter that gives way to them.
 func (f *footer) view(active pane, keysFirst bool) string {

@@ -84,22 +84,17 @@ func (m *model) layOut() {
 	m.frame.content, m.frame.cursor = strings.Join(lines, "\n"), cursor
 }
 
-// bottom draws the review, or else what the agent is doing, and the composer. Its areas and cursor count
+// bottom draws what waits, or else what the agent is doing, and the composer. Its areas and cursor count
 // from its own first row.
 func (m *model) bottom(room int) (lines []string, cursor *tea.Cursor) {
 	input, inComposer := m.composer.view(max(min(room/3, 10), 1))
 	between := append(m.activity.waiting(), m.composer.completionView(room/2)...)
-	inSteps := m.focus.current == m.steps
-	var drawn drawnQuestion
-	switch most := room - rowsAboveReview(room, inSteps) - len(between) - len(input); {
-	case m.question != nil:
-		drawn = m.question.view(most, inSteps)
-		m.frame.areas = append(m.frame.areas, area{drawn.proposal, m.question})
-	case m.inquiry != nil:
-		drawn = m.inquiry.view(most)
-		m.frame.areas = append(m.frame.areas, area{drawn.proposal, m.inquiry})
-	default:
+	var drawn drawnWaiting
+	if m.waiting == nil {
 		drawn.lines = []string{m.activity.rule()}
+	} else {
+		drawn = m.waiting.view(room - rowsAboveReview(room, m.focus.current == m.steps) - len(between) - len(input))
+		m.frame.areas = append(m.frame.areas, area{drawn.proposal, m.waiting})
 	}
 	lines, cursor, m.frame.tooSmall = slices.Concat(drawn.lines, between), drawn.cursor, drawn.tooSmall
 	m.frame.areas = append(m.frame.areas, area{image.Rect(0, len(lines), m.Width, len(lines)+len(input)), m.composer})

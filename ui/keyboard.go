@@ -47,8 +47,8 @@ func (m *model) anywhere(action keys.Action) tea.Cmd {
 	case keys.Copy:
 		return pickCopy(m.env, "")
 	case keys.OpenChange:
-		if m.question != nil && m.question.feedsGit() {
-			return m.question.openGitFiles()
+		if review := m.review(); review != nil && review.feedsGit() {
+			return review.openGitFiles()
 		}
 		return openChange(m.env, m.timeline.LastChanged)
 	case keys.Suspend:
@@ -57,17 +57,15 @@ func (m *model) anywhere(action keys.Action) tea.Cmd {
 	return nil
 }
 
-// nextPane goes round: the composer, the review if one waits, the steps.
+// nextPane goes round: the composer, a review or a question if one waits, the steps.
 func (m *model) nextPane() tea.Cmd {
 	switch current := m.focus.current; {
 	case m.focus.top() != nil:
 		return nil
 	case current == m.steps:
 		return m.focus.turnTo(m.home)
-	case current == m.home && m.question != nil:
-		return m.question.takeFocus()
-	case current == m.home && m.inquiry != nil:
-		return m.focus.turnTo(m.inquiry)
+	case current == m.home && m.waiting != nil:
+		return m.waiting.takeFocus()
 	}
 	return m.focus.turnTo(m.steps)
 }
@@ -85,7 +83,7 @@ func (m *model) leave() tea.Cmd {
 
 // escape closes the innermost thing that is open, or else interrupts the turn.
 func (m *model) escape() tea.Cmd {
-	flashed := m.footer.flashed
+	second := m.footer.expects == keys.Escape
 	m.footer.clear()
 	switch {
 	case m.focus.top() != nil, m.focus.current == m.steps && !m.replay():
@@ -93,23 +91,22 @@ func (m *model) escape() tea.Cmd {
 	case m.chat.match != "":
 		m.chat.toEnd()
 	case !m.replay():
-		return tea.Batch(m.composer.interrupt(), m.rewindAtSecondEscape(flashed))
+		return tea.Batch(m.composer.interrupt(), m.rewindAtSecondEscape(second))
 	}
 	return nil
 }
 
 // cancel is Ctrl+C.
 func (m *model) cancel() tea.Cmd {
-	again := "Press " + keys.Anywhere.Label(keys.Cancel) + " again to quit"
 	switch {
-	case m.footer.flashed == again:
+	case m.footer.expects == keys.Cancel:
 		return m.quit()
 	case m.focus.top() != nil:
 		return m.leave()
 	case m.replay():
-		return m.footer.flash(again)
+		return m.footer.askAgain(keys.Cancel, "quit")
 	}
-	return tea.Batch(m.composer.clearOrInterrupt(), m.footer.flash(again))
+	return tea.Batch(m.composer.clearOrInterrupt(), m.footer.askAgain(keys.Cancel, "quit"))
 }
 
 // paste puts text in the field that has the keyboard, else in the composer. It never answers anything.

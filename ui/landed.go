@@ -93,11 +93,11 @@ func openChange(e *env, entry *timeline.Entry) tea.Cmd {
 		return nil
 	}
 	if entry.Step == nil {
-		page := newPager(e, "Changed by a background job", func() []part { return nil })
+		page := newPager(e, "Changed by a background job", noText)
 		return tea.Batch(e.focus.open(page), page.load(entry.Changes))
 	}
 	tool, target := entry.Step.Title()
 	title := fmt.Sprintf("Changed by %s: %s %s", stepsNamed(entry.Step, entry.Later), tool, target)
-	page := &stepPage{pager: newPager(e, title, func() []part { return nil }), step: entry.Step, later: entry.Later}
+	page := &stepPage{pager: newPager(e, title, noText), step: entry.Step, later: entry.Later}
 	return tea.Batch(e.focus.open(page), page.load(entry.Changes))
 }

@@ -195,7 +195,7 @@ func TestAllThatChangesInGitCanBeRead(t *testing.T) {
 	m := newScreen(80, 24, Options{})
 	answer := rehearsal(m, tools.Rehearsed{Git: strings.Repeat("Commits 1 file to main: Fix another of them\n", 40) + "Deletes release"}, "a.go")
 	wantOffScreen(t, m, "release")
-	for !strings.Contains(m.screen(), "release") && m.question.proposal.Hidden().RowsBelow > 0 {
+	for !strings.Contains(m.screen(), "release") && m.review().proposal.Hidden().RowsBelow > 0 {
 		m.hit(tea.KeyPressMsg{Code: tea.KeyDown})
 	}
 	wantOnScreen(t, m, "release", "make fix")
@@ -258,7 +258,7 @@ func TestACommitIsToldOnceAndInFull(t *testing.T) {
 func TestTheKeysOfARuleShowBelowALongReview(t *testing.T) {
 	m := newScreen(80, 24, Options{})
 	rehearsal(m, tools.Rehearsed{}, strings.Fields("a b c d e f g h i j k l")...)
-	m.question.Verdict.Rules = []string{"write(*)"}
+	m.review().Verdict.Rules = []string{"write(*)"}
 	m.hit(letter('a'))
 	wantOnScreen(t, m, "not seen", "ctrl+t only this conversation")
 }

@@ -24,8 +24,7 @@ type model struct {
 	steps    *steps
 	activity *activity
 	composer *composerPane // nil in a replay
-	question *question     // nil unless a review waits
-	inquiry  *inquiry      // nil unless a question waits
+	waiting  waitingPane   // nil unless a review or a question waits
 	home     pane          // the composer, or in a replay the chat
 
 	frame  frame
@@ -99,11 +98,11 @@ func (m *model) apply(events []agent.Event) tea.Cmd {
 		case event.Kind == agent.Loaded:
 			cmds = append(cmds, m.reset())
 		case event.Kind == agent.Asking:
-			cmds = append(cmds, m.ask(event.Review), m.notify("rein is waiting for your review"))
-		case event.Kind == agent.Checked && m.question != nil:
-			m.question.showErrors(event.Errors)
+			cmds = append(cmds, m.await(newReviewPane(m.env, event.Review, m.dismiss)), m.notify("rein is waiting for your review"))
+		case event.Kind == agent.Checked && m.review() != nil:
+			m.review().showErrors(event.Errors)
 		case event.Question != nil:
-			cmds = append(cmds, m.inquire(event.Question))
+			cmds = append(cmds, m.await(newQuestionPane(m.composer, event.Question, m.dismiss)), m.notify("rein has a question for you"))
 		case event.EndsTurn():
 			cmds = append(cmds, m.header.readBranch())
 			if event.Time.Sub(began) >= longTurn {
@@ -150,35 +149,4 @@ func (m *model) reset() tea.Cmd {
 		return nil
 	}
 	return tea.Batch(send(m.env, agent.Prompt{Text: m.Prompt, Label: m.Prompt}, m.Prompt), m.composer.history.remember(m.Prompt))
-}
-
-// ask shows a review.
-func (m *model) ask(review *agent.Review) tea.Cmd {
-	m.dismiss()
-	m.question = newQuestion(m.env, review, m.dismiss)
-	return m.offer(m.question)
-}
-
-// offer gives the keyboard to a pane that has come to ask something, unless the user is in the middle of something else.
-func (m *model) offer(asking pane) tea.Cmd {
-	m.focus.guard.appeared()
-	if !m.composer.input.Empty() || m.focus.top() != nil || len(m.focus.guard.held) > 0 {
-		return nil
-	}
-	return m.focus.turnTo(asking)
-}
-
-// dismiss takes the review or the question off the screen. Keys that were meant for it go with it, but half-written words are kept.
-func (m *model) dismiss() {
-	if m.question != nil && m.question.hasFocus() {
-		m.composer.input.Insert(m.question.unsentReason())
-		m.focus.current, m.focus.guard.held = m.composer, nil
-	}
-	if m.inquiry != nil {
-		m.composer.input.Insert(m.inquiry.typed())
-		if m.focus.current == m.inquiry {
-			m.focus.current, m.focus.guard.held = m.composer, nil
-		}
-	}
-	m.question, m.inquiry = nil, nil
 }

@@ -52,6 +52,9 @@ type pager struct {
 	filledIn  *theme.Theme // of parts
 }
 
+// noText fills a page that has only a change set.
+func noText() []part { return nil }
+
 func newPager(e *env, title string, fill func() []part) *pager {
 	p := &pager{env: e, title: title, fill: fill, items: map[int]list.Item{}}
 	p.List = list.List{Count: func() int { return len(p.parts) }, Item: p.item}

@@ -47,10 +47,10 @@ type (
 
 // The root asks for these at run time, so a misspelt method would only go unheard.
 var (
-	_ = []paster{(*composerPane)(nil), (*field)(nil), (*picker)(nil), (*inquiry)(nil)}
-	_ = []clicker{(*inquiry)(nil), (*composerPane)(nil), (*chat)(nil), (*steps)(nil), (*question)(nil)}
-	_ = []follower{(*composerPane)(nil), (*picker)(nil), (*stepPage)(nil)}
-	_ = []hinter{(*composerPane)(nil), (*chat)(nil), (*steps)(nil), (*question)(nil)}
+	_ = []paster{(*composerPane)(nil), (*field)(nil), (*picker)(nil), (*questionPane)(nil)}
+	_ = []clicker{(*questionPane)(nil), (*composerPane)(nil), (*chat)(nil), (*steps)(nil), (*reviewPane)(nil)}
+	_ = []follower{(*picker)(nil), (*stepPage)(nil)}
+	_ = []hinter{(*composerPane)(nil), (*chat)(nil), (*steps)(nil), (*reviewPane)(nil)}
 	_ = []leaver{(*steps)(nil), (*asidePage)(nil)}
 	_ = []overrider{(*composerPane)(nil), (*field)(nil)}
 )
@@ -62,8 +62,4 @@ func bindingIn(p pane, key tea.KeyPressMsg) keys.Binding {
 // asks reports whether a single key in the pane can approve something, so that the guard must watch it.
 func asks(p pane) bool {
 	return slices.ContainsFunc(p.scopes(), func(scope keys.Scope) bool { return scope.Binds(keys.Accept) })
-}
-
-func hasKind(events []agent.Event, kind agent.Kind) bool {
-	return slices.ContainsFunc(events, func(event agent.Event) bool { return event.Kind == kind })
 }

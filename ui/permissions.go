@@ -34,10 +34,7 @@ func pickRule(e *env, _ string) tea.Cmd {
 func offerRemoval(e *env, rule approval.Rule) tea.Cmd {
 	named := fmt.Sprintf("%s rule %s", rule.Effect(), review.Name(rule.Text))
 	remove := func() then {
-		if err := e.Host.RemoveRule(rule); err != nil {
-			return e.failed("remove the "+named, err)
-		}
-		return e.told("Removed the " + named + " from " + rule.Source + ".")
+		return e.reported("remove the "+named, e.Host.RemoveRule(rule), "Removed the "+named+" from "+rule.Source+".")
 	}
 	list := newPicker(e, "Remove this rule?", []choice{
 		{label: "Keep it", pick: func() tea.Cmd { return pickRule(e, "") }},

@@ -46,6 +46,14 @@ func newPicker(e *env, title string, choices []choice) *picker {
 	return p
 }
 
+// showList ends some work by opening a picker, or with a notice if there is nothing to pick.
+func (e *env) showList(title string, choices []choice, none string) then {
+	if len(choices) == 0 {
+		return e.told(none)
+	}
+	return func() tea.Cmd { return newPicker(e, title, choices).open() }
+}
+
 // open shows the picker, in the place of one that is in sight: Ctrl+F twice opens one search.
 func (p *picker) open() tea.Cmd {
 	if other, ok := p.focus.top().(*picker); ok {
@@ -151,7 +159,7 @@ func (p *picker) paste(text string) tea.Cmd {
 
 // follow closes the picker when another conversation is loaded, since its choices may point into the old one.
 func (p *picker) follow(events []agent.Event) tea.Cmd {
-	if !hasKind(events, agent.Loaded) {
+	if !slices.ContainsFunc(events, func(event agent.Event) bool { return event.Kind == agent.Loaded }) {
 		return nil
 	}
 	return p.focus.close(p)

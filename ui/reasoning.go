@@ -33,9 +33,7 @@ func pickEffort(e *env, effort string) tea.Cmd {
 
 func useEffort(e *env, effort string) tea.Cmd {
 	return e.inOrder(func() then {
-		if err := e.Host.UseReasoning(effort); err != nil {
-			return e.failed("set the reasoning effort", err)
-		}
-		return e.told("The reasoning effort is now " + cmp.Or(e.Host.Reasoning(), "the model's own") + ".")
+		err := e.Host.UseReasoning(effort)
+		return e.reported("set the reasoning effort", err, "The reasoning effort is now "+cmp.Or(e.Host.Reasoning(), "the model's own")+".")
 	})
 }

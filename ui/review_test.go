@@ -155,3 +155,13 @@ func BenchmarkOpenReview(b *testing.B) {
 		}
 	})
 }
+
+func TestAHalfWrittenReasonOutlivesItsReviewWhereverTheKeyboardIs(t *testing.T) {
+	m := threeEdits(make(chan agent.Decision, 1))
+	for _, key := range []tea.KeyPressMsg{letter('f'), letter('z'), {Code: tea.KeyTab}} {
+		m.hit(key)
+	}
+	m.happen(agent.Event{Kind: agent.Finished, Reason: agent.Interrupted})
+	wantOffScreen(t, m, "Change 3 files")
+	wantOnScreen(t, m, "› z")
+}

@@ -11,16 +11,15 @@ import (
 	"rein/ui/theme"
 )
 
-// rewindAtSecondEscape goes by the footer's last words, so that the Esc which ends a turn is not the first of two.
-func (m *model) rewindAtSecondEscape(flashed string) tea.Cmd {
-	again := "Press " + keys.Anywhere.Label(keys.Escape) + " again to rewind"
+// rewindAtSecondEscape counts only presses while the agent is idle, so the Esc that ends a turn is not the first of two.
+func (m *model) rewindAtSecondEscape(second bool) tea.Cmd {
 	switch {
 	case m.timeline.Busy || !m.timeline.Begun || !m.composer.input.Empty():
 		return nil
-	case flashed == again:
+	case second:
 		return pickMessage(m.env, "")
 	}
-	return m.footer.flash(again)
+	return m.footer.askAgain(keys.Escape, "rewind")
 }
 
 func pickMessage(e *env, _ string) tea.Cmd {

@@ -13,12 +13,8 @@ import (
 
 func pickServer(e *env, _ string) tea.Cmd {
 	return e.inOrder(func() then {
-		servers := e.Host.MCP().Status()
-		if len(servers) == 0 {
-			return e.told("No MCP server is in use. Add one with `rein mcp add`, or in .mcp.json.")
-		}
 		var choices []choice
-		for _, server := range servers {
+		for _, server := range e.Host.MCP().Status() {
 			choices = append(choices,
 				choice{label: server.Name, aside: serverState(server), more: server.Tools, pick: func() tea.Cmd { return showServer(e, server) }},
 				choice{label: "↻ reconnect " + server.Name, pick: func() tea.Cmd { return reconnect(e, server.Name) }})
@@ -29,7 +25,7 @@ func pickServer(e *env, _ string) tea.Cmd {
 				choices = append(choices, choice{label: "← sign out of " + server.Name, pick: func() tea.Cmd { return signOut(e, server.Name) }})
 			}
 		}
-		return func() tea.Cmd { return newPicker(e, "MCP servers", choices).open() }
+		return e.showList("MCP servers", choices, "No MCP server is in use. Add one with `rein mcp add`, or in .mcp.json.")
 	})
 }
 
@@ -40,10 +36,7 @@ func showServer(e *env, server mcp.Status) tea.Cmd {
 
 func reconnect(e *env, server string) tea.Cmd {
 	return tea.Batch(e.footer.flash("Connecting to "+server+"…"), func() tea.Msg {
-		if err := e.Host.MCP().Reconnect(e.ctx, server); err != nil {
-			return e.failed("connect to "+server, err)
-		}
-		return e.told("Connected to " + server + ".")
+		return e.reported("connect to "+server, e.Host.MCP().Reconnect(e.ctx, server), "Connected to "+server+".")
 	})
 }
 
@@ -71,10 +64,7 @@ func signIn(e *env, server string) tea.Cmd {
 
 func signOut(e *env, server string) tea.Cmd {
 	return func() tea.Msg {
-		if err := e.Host.SignOut(server); err != nil {
-			return e.failed("sign out of "+server, err)
-		}
-		return e.told("Signed out of " + server + ".")
+		return e.reported("sign out of "+server, e.Host.SignOut(server), "Signed out of "+server+".")
 	}
 }
 

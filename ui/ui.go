@@ -1,9 +1,10 @@
 // Package ui is the screen: a Bubble Tea program that draws the agent's events and hands it the user's answers.
 // Update does no file or network work; whatever can block runs in a command (env.inOrder).
 //
-// A pane owns its state, keys and drawing, behind the interface in pane.go. The panes are chat, steps, composer,
-// question and field, each in the file of its name. Dialogs, such as picker and pager, open over them on a stack
-// (focus.go). All share an env (env.go), and so do the slash commands (commands.go).
+// A pane owns its state, keys and drawing, behind the interface in pane.go. The panes are the chat, the steps, the
+// composer, and what the agent waits for (waiting.go): a review (review_*.go) or a question (question_pane.go).
+// Dialogs, such as picker and pager, open over them on a stack (focus.go).
+// All share an env (env.go), and so do the slash commands (commands.go).
 //
 // The root model only routes. Events come in through listen.go and are folded into a timeline (model.go). A key passes
 // the guard against accidental approval (guard.go) and goes to the pane that has the keyboard (keyboard.go).

@@ -3,13 +3,12 @@ package acp
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
-	"time"
 
 	sdk "github.com/coder/acp-go-sdk"
 
 	"rein/agent"
+	"rein/app/transcript"
 	"rein/plan"
 )
 
@@ -25,7 +24,7 @@ func (s *session) show(ctx context.Context, event agent.Event) {
 		if event.Parent == 0 {
 			clear(s.streamed)
 		}
-		s.tell(fmt.Sprintf("%s\nTrying again in %s.", event.Text, event.Wait.Round(100*time.Millisecond)))
+		s.tell(transcript.Retry(event))
 	case agent.Printing:
 		s.showOutput(event)
 	case agent.Asking:
@@ -113,7 +112,7 @@ func (s *session) showChecklist(state plan.State) {
 	}
 	s.checklist = list
 	entries := make([]sdk.PlanEntry, len(state.Steps))
-	current := slices.IndexFunc(state.Steps, func(step plan.Step) bool { return !step.Done })
+	current := state.Next()
 	for i, step := range state.Steps {
 		entries[i] = sdk.PlanEntry{Content: step.Text, Priority: sdk.PlanEntryPriorityMedium, Status: sdk.PlanEntryStatusPending}
 		if step.Done {

@@ -70,11 +70,16 @@ func (t Text) Write(event agent.Event) {
 func (t Text) Remark(event agent.Event) {
 	text := event.Text
 	if event.Kind == agent.Retrying {
-		text = fmt.Sprintf("%s\nTrying again in %s.", text, event.Wait.Round(100*time.Millisecond))
+		text = Retry(event)
 	}
 	if text != "" && (event.Kind == agent.Noticed || event.Kind == agent.Retrying || event.Kind == agent.Finished) {
 		fmt.Fprintf(t.Out, "rein: %s\n", strings.ReplaceAll(safetext.Clean(text), "\n", "\n      "))
 	}
+}
+
+// Retry says why a request failed, and when it is tried again.
+func Retry(retrying agent.Event) string {
+	return fmt.Sprintf("%s\nTrying again in %s.", retrying.Text, retrying.Wait.Round(100*time.Millisecond))
 }
 
 func (t Text) part(event agent.Event, label, text string) {

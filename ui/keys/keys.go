@@ -19,7 +19,7 @@ const (
 	Composer    Scope = "Composer"
 	Review      Scope = "Review"
 	Field       Scope = "A review's reason or rule"
-	Inquiry     Scope = "A question from the model"
+	Question    Scope = "A question from the model"
 	Steps       Scope = "Steps"
 	Details     Scope = "Details"
 	Confirm     Scope = "A rewind, a take-back, or an undo with conflicts"
@@ -140,10 +140,10 @@ var Table = []Binding{
 	bind(Field, "ctrl+t", RuleSpan, "", "Keep the rule for this conversation only, or for good"),
 	bind(Field, "shift+enter alt+enter ctrl+j", NewLine, "", "Start a new line"),
 
-	bind(Inquiry, "enter", Accept, "answer", "Answer with the selected option, or with what you typed; a number picks its option"),
-	bind(Inquiry, "down", Down, "", "Select the next option"),
-	bind(Inquiry, "up", Up, "", "Select the previous option"),
-	bind(Inquiry, "shift+enter alt+enter ctrl+j", NewLine, "", "Start a new line"),
+	bind(Question, "enter", Accept, "answer", "Answer with the selected option, or with what you typed; a number picks its option"),
+	bind(Question, "down", Down, "", "Select the next option"),
+	bind(Question, "up", Up, "", "Select the previous option"),
+	bind(Question, "shift+enter alt+enter ctrl+j", NewLine, "", "Start a new line"),
 
 	bind(Steps, "enter", Enter, "open", "Open the arguments, output and diff"),
 	bind(Steps, "/", Search, "search", "Search the chat and every step"),

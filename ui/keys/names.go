@@ -26,7 +26,7 @@ var localNames = map[place]string{
 	{Steps, Enter}: "open_step", {Steps, Up}: "previous_step", {Steps, Down}: "next_step",
 	{Steps, Search}: "search_steps", {Steps, Copy}: "copy_step", {Details, Copy}: "copy_step",
 	{Review, Up}: "scroll_review_up", {Review, Down}: "scroll_review_down",
-	{Inquiry, Accept}: "send", {Inquiry, Up}: "previous_entry", {Inquiry, Down}: "next_entry",
+	{Question, Accept}: "send", {Question, Up}: "previous_entry", {Question, Down}: "next_entry",
 	{Confirm, Close}: "reject",
 	{Picker, Enter}:  "choose", {Picker, Up}: "previous_entry", {Picker, Down}: "next_entry",
 }

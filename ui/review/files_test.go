@@ -64,7 +64,7 @@ func TestAChangeSetIsListedAndShown(t *testing.T) {
      1 + b
  ✓ ─ run.sh  changed, mode 644 → 755 ─────────────
  ✓ ─ logo.png  changed · binary ──────────────────`)
-	expect(t, v.Status(), "+2 −3 · file 2 of 6 · 1 file dropped")
+	expect(t, strings.Join(v.Status(), " · "), "+2 −3 · file 2 of 6 · 1 file dropped")
 }
 
 func TestWithEveryHunkDroppedOnlyARenameAndANewModeAreLeft(t *testing.T) {

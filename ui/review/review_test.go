@@ -48,7 +48,7 @@ func numbered(n int, format string) string {
 func TestKeepingAndDroppingHunks(t *testing.T) {
 	before := numbered(12, "line %d\n")
 	v := diffOf("a.txt", before, "first\n"+strings.Replace(before, "line 12", "last", 1))
-	expect(t, v.Status(), "+2 −1 · hunk 1 of 2")
+	expect(t, strings.Join(v.Status(), " · "), "+2 −1 · hunk 1 of 2")
 	v.Lines(40, 20)
 	v.Next()
 	v.Toggle()
@@ -63,7 +63,7 @@ func TestKeepingAndDroppingHunks(t *testing.T) {
    11 12   line 11
 ▌✗ 12    - line 12
 ▌✗    13 + last`)
-	expect(t, v.Status(), "+1 −0 · hunk 2 of 2 · 1 dropped")
+	expect(t, strings.Join(v.Status(), " · "), "+1 −0 · hunk 2 of 2 · 1 dropped")
 	expect(t, v.Text(), "first\n"+before)
 	v.Click(0)
 	if v.Toggle(); v.Kept() || v.Text() != before {
@@ -89,7 +89,7 @@ func TestSideBySide(t *testing.T) {
  2 - old                      │2 + 这一行很长很长很长很长很
                               │┆ + 长很长
                               │3 + new`)
-	expect(t, v.Status(), "+2 −1 · hunk 1 of 1")
+	expect(t, strings.Join(v.Status(), " · "), "+2 −1 · hunk 1 of 1")
 	expect(t, onPage(v, 40), " 1 1   same\n 2   - old\n   2 + 这一行很长很长很长很长很长很长\n   3 + new")
 }
 
@@ -145,7 +145,7 @@ func TestPlan(t *testing.T) {
 	v.Toggle()
 	expect(t, shown(v, 30, 9), " ✓ 1. Read the code that draws\n      the list\n▌✗ 2. Delete it\n ✓ 3. Test")
 	expect(t, v.Text(), "Read the code that draws the list\nTest")
-	expect(t, v.Status(), "step 2 of 3 · 1 dropped")
+	expect(t, strings.Join(v.Status(), " · "), "step 2 of 3 · 1 dropped")
 }
 
 func TestScrollingKeepsTheCurrentHunkInView(t *testing.T) {

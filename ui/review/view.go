@@ -1,5 +1,5 @@
 // Package review draws what the user is asked to approve: a set of files, a command, a plan or a call's arguments.
-// Nothing in it is cut off or can be hidden, and Files and Text return exactly what was kept.
+// Nothing in it is cut off or can be hidden, and KeptFiles and Text return exactly what was kept.
 //
 // A View (view.go) is a column of sections (section.go), one for each file, under a list of the files (names.go).
 // A section is laid out (layout.go) when the view first scrolls to it (scroll.go), and a row is drawn (draw.go)
@@ -11,7 +11,6 @@ import (
 	"image"
 	"path"
 	"slices"
-	"strings"
 
 	"rein/internal/change"
 	"rein/internal/words"
@@ -165,9 +164,8 @@ func (v *View) Toggle() { v.selected().toggle(v.stops[v.current].part) }
 // ToggleFile drops the current file, or keeps it again.
 func (v *View) ToggleFile() { v.selected().toggleFile() }
 
-// Status sums the review up, as in "+6 −1 · file 2 of 3 · hunk 1 of 2". What is dropped is not counted.
-func (v *View) Status() string {
-	var facts []string
+// Status sums the review up, as in "+6 −1", "file 2 of 3" and "hunk 1 of 2". What is dropped is not counted.
+func (v *View) Status() (facts []string) {
 	var added, removed, droppedParts, droppedFiles int
 	for _, s := range v.sections {
 		a, r := s.stat()
@@ -202,5 +200,5 @@ func (v *View) Status() string {
 	if droppedFiles > 0 {
 		facts = append(facts, words.Count(droppedFiles, "file")+" dropped")
 	}
-	return strings.Join(facts, " · ")
+	return facts
 }

@@ -18,27 +18,27 @@ const fieldRows = 8
 
 // field is the pane inside a review for the reason of a rejection or, with forRules, for the rules to save.
 type field struct {
-	question *question
+	review   *reviewPane
 	input    *composer.Input
 	forRules bool
 	problem  string // with the rules
 }
 
-func openField(q *question, forRules bool, text string) tea.Cmd {
-	q.field = &field{question: q, input: composer.NewInput(), forRules: forRules}
-	q.field.input.Set(text)
-	return q.takeFocus()
+func openField(p *reviewPane, forRules bool, text string) tea.Cmd {
+	p.field = &field{review: p, input: composer.NewInput(), forRules: forRules}
+	p.field.input.Set(text)
+	return p.takeFocus()
 }
 
 func (f *field) close() tea.Cmd {
-	f.question.field = nil
-	return f.question.takeFocus()
+	f.review.field = nil
+	return f.review.takeFocus()
 }
 
 func (f *field) scopes() []keys.Scope { return []keys.Scope{keys.Field} }
 
 // hints gives the footer the keys that had no room in the review's edge.
-func (f *field) hints() []string { return f.question.spareHints }
+func (f *field) hints() []string { return f.review.spareHints }
 
 func (f *field) key(action keys.Action, key tea.KeyPressMsg) tea.Cmd {
 	switch action {
@@ -48,10 +48,10 @@ func (f *field) key(action keys.Action, key tea.KeyPressMsg) tea.Cmd {
 		f.input.Insert("\n")
 	case keys.RuleSpan:
 		if f.forRules {
-			f.question.forConversation = !f.question.forConversation
+			f.review.forConversation = !f.review.forConversation
 		}
 	case keys.PageUp, keys.PageDown:
-		return f.question.key(action, key)
+		return f.review.key(action, key)
 	default:
 		f.input.Key(key)
 	}
@@ -75,7 +75,7 @@ func (f *field) enter() tea.Cmd {
 	if !f.forRules {
 		reason := strings.TrimSpace(f.input.Text())
 		f.input.Set("")
-		f.question.answer(agent.Decision{Comment: reason})
+		f.review.answer(agent.Decision{Comment: reason})
 		return nil
 	}
 	rules := f.rules()
@@ -85,7 +85,7 @@ func (f *field) enter() tea.Cmd {
 			return nil
 		}
 	}
-	f.question.rules = rules
+	f.review.rules = rules
 	return f.close()
 }
 
@@ -100,10 +100,10 @@ func (f *field) rules() (rules []string) {
 }
 
 func (f *field) view(width, most int) (lines []string, cursor *tea.Cursor) {
-	th, label := f.question.Theme, "Why not? The model will read this."
+	th, label := f.review.Theme, "Why not? The model will read this."
 	if f.forRules {
 		verb, span := "Always allow", "in this workspace"
-		if f.question.forConversation {
+		if f.review.forConversation {
 			verb, span = "Allow", "for this conversation"
 		}
 		label = verb + " " + span + ", one rule a line:"

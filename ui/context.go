@@ -11,8 +11,8 @@ import (
 	"rein/ui/theme"
 )
 
-// slice is one part of the context's bar.
-type slice struct {
+// share is one part of the context's bar.
+type share struct {
 	name   string
 	tokens int
 	cell   string
@@ -32,7 +32,7 @@ func fillingPage(th *theme.Theme, f agent.Filling) []part {
 		}
 		return style.Render("█")
 	}
-	all := []slice{
+	all := []share{
 		{"System prompt", f.System, cell(th.Thought, "S")},
 		{"Instructions", f.Instructions, cell(th.Good, "I")},
 		{"Tools", f.Tools, cell(th.Accent, "T")},
@@ -42,7 +42,7 @@ func fillingPage(th *theme.Theme, f agent.Filling) []part {
 	}
 	whole, heading := max(f.Window, f.Total(), 1), "About "+short(f.Total())+" tokens; the model's window is not known"
 	if f.Window > 0 {
-		all = append(all, slice{"Free", whole - f.Total(), th.Border.Render("░")})
+		all = append(all, share{"Free", whole - f.Total(), th.Border.Render("░")})
 		heading = fmt.Sprintf("About %s of %s tokens (%s)", short(f.Total()), short(f.Window), percent(f.Total(), f.Window))
 	}
 	parts := []part{prose(heading), drawn(func(width int) []string { return []string{bar(all, whole, width), ""} })}
@@ -52,8 +52,8 @@ func fillingPage(th *theme.Theme, f agent.Filling) []part {
 	return append(parts, prose(""), prose(th.Muted.Render("rein shortens the history at about "+short(f.Full)+". /compact does it now.")))
 }
 
-// bar gives each slice that holds anything at least a cell. The largest makes up the width.
-func bar(all []slice, whole, width int) string {
+// bar gives each share that holds anything at least a cell. The largest makes up the width.
+func bar(all []share, whole, width int) string {
 	cells, largest, spare := make([]int, len(all)), 0, width
 	for i, s := range all {
 		cells[i] = cmp.Or(s.tokens*width/whole, min(s.tokens, 1))

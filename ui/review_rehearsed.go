@@ -30,16 +30,16 @@ func onlyGit(subject tools.Subject) bool {
 }
 
 // feedsGit reports whether the command puts files into git's index or a commit.
-func (q *question) feedsGit() bool { return lands(q.Subject) && len(q.Rehearsed.GitFiles) > 0 }
+func (p *reviewPane) feedsGit() bool { return lands(p.Subject) && len(p.Rehearsed.GitFiles) > 0 }
 
 // openGitFiles shows the diff of those files on a page.
-func (q *question) openGitFiles() tea.Cmd {
-	if q.focus.top() != nil {
+func (p *reviewPane) openGitFiles() tea.Cmd {
+	if p.focus.top() != nil {
 		return nil
 	}
-	page := newPager(q.env, "What goes into git", func() []part { return nil })
-	page.showChanges(review.NamedFiles(q.Theme, q.Rehearsed.GitFiles))
-	return q.focus.open(page)
+	page := newPager(p.env, "What goes into git", noText)
+	page.showChanges(review.NamedFiles(p.Theme, p.Rehearsed.GitFiles))
+	return p.focus.open(page)
 }
 
 // rehearsedFiles returns a command's changes. If git's are too many for the rows above, they come first, and scroll like a file.
@@ -56,8 +56,8 @@ func rehearsedFiles(subject tools.Subject) []change.File {
 }
 
 // consequences says what accepting does that the proposal does not show. Like the target, it never gives way.
-func (q *question) consequences(room int, roomy bool) []string {
-	r, th, rows := q.Rehearsed, q.Theme, 2
+func (p *reviewPane) consequences(room int, roomy bool) []string {
+	r, th, rows := p.Rehearsed, p.Theme, 2
 	if r == nil {
 		return nil
 	}
@@ -69,15 +69,15 @@ func (q *question) consequences(room int, roomy bool) []string {
 		return slices.Concat(labelled(th.Warn, "Wall", th.Warn.Render(oneLine(r.Wall)), room, rows), labelled(th.Muted, " ", again, room, 3))
 	}
 	var command, git, build string
-	if len(q.Files) > 0 || r.Git != "" { // otherwise it is the proposal
-		command = strings.ReplaceAll(safetext.Visible(head(strings.TrimSpace(q.Command))), "\t", " ")
+	if len(p.Files) > 0 || r.Git != "" { // otherwise it is the proposal
+		command = strings.ReplaceAll(safetext.Visible(head(strings.TrimSpace(p.Command))), "\t", " ")
 	}
-	if r.Git != "" && !onlyGit(q.Subject) {
+	if r.Git != "" && !onlyGit(p.Subject) {
 		git = th.Warn.Render(safetext.Clean(head(r.GitInShort())))
 	}
 	if len(r.BuildOutput) > 0 {
 		build = review.Name(words.Some(r.BuildOutput, namedFiles))
-		if q.proposal.Untouched() {
+		if p.proposal.Untouched() {
 			build += th.Muted.Render(" will land too")
 		} else {
 			build += th.Warn.Render(" will not land, since you have changed what it was built from")
@@ -91,8 +91,8 @@ func (q *question) consequences(room int, roomy bool) []string {
 }
 
 // ending shows how the rehearsal ended, and its last lines.
-func (q *question) ending(room, rows int) []string {
-	r, th := q.Rehearsed, q.Theme
+func (p *reviewPane) ending(room, rows int) []string {
+	r, th := p.Rehearsed, p.Theme
 	if r == nil {
 		return nil
 	}
@@ -100,14 +100,14 @@ func (q *question) ending(room, rows int) []string {
 	if r.Status != 0 {
 		status = th.Bad.Render(fmt.Sprint("✗ exit ", r.Status))
 	}
-	output := q.lastLines(r.Output, room-labelCells, rows)
+	output := p.lastLines(r.Output, room-labelCells, rows)
 	if len(output) == 0 {
-		status = q.Dotted(status, th.Muted.Render("no output"))
+		status = p.Dotted(status, th.Muted.Render("no output"))
 	}
 	return layout.Hang(theme.Fit(th.Muted.Render("Sealed"), labelCells), append([]string{status}, output...))
 }
 
 // whole reports whether nothing can be dropped or edited: git's new state is true only of all the files as they are.
-func (q *question) whole() bool {
-	return lands(q.Subject) && (q.Rehearsed.Git != "" || len(q.Files) == 0)
+func (p *reviewPane) whole() bool {
+	return lands(p.Subject) && (p.Rehearsed.Git != "" || len(p.Files) == 0)
 }

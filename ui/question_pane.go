@@ -19,9 +19,9 @@ import (
 	"rein/ui/theme"
 )
 
-// inquiry is the pane of a question that the user answers with one of its options, or in their own words.
+// questionPane is the pane of a question that the user answers with one of its options, or in their own words.
 // Only Enter answers, and it passes the guard as a review's y does.
-type inquiry struct {
+type questionPane struct {
 	*env
 	asked    *agent.Question
 	composer *composerPane
@@ -33,20 +33,21 @@ type inquiry struct {
 	page     int // how many are
 }
 
-// inquire shows a question. Like a review, it waits for Tab if the user is in the middle of something else.
-func (m *model) inquire(question *agent.Question) tea.Cmd {
-	m.dismiss()
-	m.inquiry = &inquiry{env: m.env, asked: question, composer: m.composer, answered: m.dismiss, input: composer.NewInput()}
-	return tea.Batch(m.offer(m.inquiry), m.notify("rein has a question for you"))
+func newQuestionPane(beside *composerPane, asked *agent.Question, answered func()) *questionPane {
+	return &questionPane{env: beside.env, asked: asked, composer: beside, answered: answered, input: composer.NewInput()}
 }
 
-func (q *inquiry) scopes() []keys.Scope { return []keys.Scope{keys.Inquiry} }
+func (q *questionPane) scopes() []keys.Scope { return []keys.Scope{keys.Question} }
 
-func (q *inquiry) typed() string { return strings.TrimSpace(q.input.Text()) }
+func (q *questionPane) hasFocus() bool { return q.focus.current == q }
+
+func (q *questionPane) takeFocus() tea.Cmd { return q.focus.turnTo(q) }
+
+func (q *questionPane) unsent() string { return strings.TrimSpace(q.input.Text()) }
 
 // chosen returns the option that Enter would send, or -1 for the user's own words. A typed number picks its option.
-func (q *inquiry) chosen() int {
-	typed := q.typed()
+func (q *questionPane) chosen() int {
+	typed := q.unsent()
 	if typed == "" && len(q.asked.Options) > 0 {
 		return q.selected
 	}
@@ -56,7 +57,7 @@ func (q *inquiry) chosen() int {
 	return slices.Index(q.asked.Options, typed)
 }
 
-func (q *inquiry) key(action keys.Action, key tea.KeyPressMsg) tea.Cmd {
+func (q *questionPane) key(action keys.Action, key tea.KeyPressMsg) tea.Cmd {
 	switch chosen := q.chosen(); {
 	case action == keys.Accept:
 		q.answer(chosen)
@@ -73,8 +74,8 @@ func (q *inquiry) key(action keys.Action, key tea.KeyPressMsg) tea.Cmd {
 	return nil
 }
 
-func (q *inquiry) answer(chosen int) {
-	answer := q.typed()
+func (q *questionPane) answer(chosen int) {
+	answer := q.unsent()
 	if chosen >= 0 {
 		answer = q.asked.Options[chosen]
 	}
@@ -86,7 +87,7 @@ func (q *inquiry) answer(chosen int) {
 }
 
 // paste takes all text. What was typed before the question could be read was meant for the composer.
-func (q *inquiry) paste(text string) tea.Cmd {
+func (q *questionPane) paste(text string) tea.Cmd {
 	if !q.focus.guard.armed && q.input.Empty() {
 		return tea.Batch(q.focus.turnTo(q.composer), q.composer.paste(text))
 	}
@@ -94,11 +95,11 @@ func (q *inquiry) paste(text string) tea.Cmd {
 	return nil
 }
 
-func (q *inquiry) click(int) tea.Cmd { return q.focus.turnTo(q) }
+func (q *questionPane) click(int) tea.Cmd { return q.takeFocus() }
 
 // view draws the question in at most some rows. A long one scrolls above its options.
-func (q *inquiry) view(most int) (drawn drawnQuestion) {
-	th, room, focused := q.Theme, max(q.Width-layout.BoxEdges, 1), q.focus.current == q
+func (q *questionPane) view(most int) (drawn drawnWaiting) {
+	th, room := q.Theme, max(q.Width-layout.BoxEdges, 1)
 	field, cursor := q.input.View(room-2, max(most/4, 1))
 	free := most - 2 - len(field)
 	if drawn.tooSmall = q.Width < leastWidth || free < 3; drawn.tooSmall {
@@ -114,14 +115,14 @@ func (q *inquiry) view(most int) (drawn drawnQuestion) {
 	q.top = max(min(q.top, len(text)-q.page), 0)
 	above := slices.Concat(text[q.top:q.top+q.page], []string{""}, options)
 
-	box := layout.Box{Style: th.Border, Title: (th.Bold + th.Warn).Render(oneLine(cmp.Or(q.asked.Asker, "The model")) + " asks"), Hints: q.edgeHints(focused)}
+	box := layout.Box{Style: th.Border, Title: (th.Bold + th.Warn).Render(oneLine(cmp.Or(q.asked.Asker, "The model")) + " asks"), Hints: q.edgeHints()}
 	if below := len(text) - q.top - q.page; below > 0 {
 		box.Below = th.Warn.Render("PgDn: " + words.Count(below, "more row"))
 	}
 	if chosen := q.chosen(); chosen >= 0 {
 		box.Aside = th.Muted.Render(fmt.Sprintf("%d of %d", chosen+1, len(q.asked.Options)))
 	}
-	if focused {
+	if q.hasFocus() {
 		cursor.X, cursor.Y = cursor.X+4, cursor.Y+1+len(above)
 		box.Style, drawn.cursor = th.Warn, cursor
 	}
@@ -131,7 +132,7 @@ func (q *inquiry) view(most int) (drawn drawnQuestion) {
 }
 
 // options draws at most some rows, with the chosen option among them.
-func (q *inquiry) options(room, most int) (rows []string) {
+func (q *questionPane) options(room, most int) (rows []string) {
 	chosen, first := q.chosen(), 0
 	for i, option := range q.asked.Options {
 		number := fmt.Sprintf("%d. ", i+1)
@@ -146,19 +147,16 @@ func (q *inquiry) options(room, most int) (rows []string) {
 	return rows[first:min(first+most, len(rows))]
 }
 
-func (q *inquiry) edgeHints(focused bool) string {
-	tab := keys.Anywhere.Key(keys.NextPane)
+func (q *questionPane) edgeHints() string {
 	switch {
-	case !focused && q.focus.current != q.composer:
-		return q.Hint(tab+" "+tab, "to answer")
-	case !focused:
-		return q.Hint(tab, "to answer")
+	case !q.hasFocus():
+		return q.wayToWaiting("to answer")
 	case !q.focus.guard.armed:
 		return ""
 	}
-	hints := q.Hints(keys.Inquiry)
+	hints := q.Hints(keys.Question)
 	if len(q.asked.Options) > 1 {
-		hints = append(hints, q.Hint(keys.Inquiry.Key(keys.Up)+keys.Inquiry.Key(keys.Down), "choose"))
+		hints = append(hints, q.Hint(keys.Question.Key(keys.Up)+keys.Question.Key(keys.Down), "choose"))
 	}
 	return q.fitting(q.Width/2+8, append(hints, q.Hint(keys.Anywhere.Key(keys.Escape), "interrupt")))
 }

@@ -29,28 +29,28 @@ func proposalOf(th *theme.Theme, r *agent.Review) *review.View {
 }
 
 // approved returns what is left of the review's subject after the user's drops and edits.
-func (q *question) approved() tools.Subject {
-	subject := q.Subject
+func (p *reviewPane) approved() tools.Subject {
+	subject := p.Subject
 	switch {
-	case q.whole():
-	case len(q.Files) > 0:
-		subject.Files = q.proposal.KeptFiles()
-	case q.Kind == tools.Run:
-		subject.Command = q.proposal.Text()
-	case q.Kind == tools.Proposal:
-		subject.Plan = q.proposal.Text()
-	case q.Kind == tools.MCP:
-		subject.Arguments = q.proposal.Text()
+	case p.whole():
+	case len(p.Files) > 0:
+		subject.Files = p.proposal.KeptFiles()
+	case p.Kind == tools.Run:
+		subject.Command = p.proposal.Text()
+	case p.Kind == tools.Proposal:
+		subject.Plan = p.proposal.Text()
+	case p.Kind == tools.MCP:
+		subject.Arguments = p.proposal.Text()
 	}
 	return subject
 }
 
 // verb says what the user is asked to allow, and whether the review's title follows it.
-func (q *question) verb() (verb string, titled bool) {
-	switch q.Kind {
+func (p *reviewPane) verb() (verb string, titled bool) {
+	switch p.Kind {
 	case tools.Write:
-		switch file := q.Files[0]; {
-		case len(q.Files) > 1:
+		switch file := p.Files[0]; {
+		case len(p.Files) > 1:
 			return "Change", true
 		case !file.Before.Exists():
 			return "Create", true
@@ -62,13 +62,13 @@ func (q *question) verb() (verb string, titled bool) {
 		return "Edit", true
 	case tools.Run:
 		switch {
-		case onlyGit(q.Subject):
+		case onlyGit(p.Subject):
 			return "Keep this change to git", false
-		case lands(q.Subject):
+		case lands(p.Subject):
 			return "Keep what this command changed", false
-		case q.Rehearsed != nil:
+		case p.Rehearsed != nil:
 			return "Run this command for real", false
-		case q.Background:
+		case p.Background:
 			return "Run this command in the background", false
 		}
 		return "Run this command", false
