@@ -21,7 +21,7 @@ func TestEveryKey(t *testing.T) {
 	tests := map[keys.Scope]map[string]keyTest{
 		keys.Anywhere: anywhereKeys, keys.Composer: composerKeys, keys.Review: reviewKeys, keys.Field: fieldKeys,
 		keys.Steps: stepsKeys, keys.Details: detailsKeys, keys.Confirm: confirmKeys, keys.Picker: pickerKeys,
-		keys.Inquiry: inquiryKeys, keys.RewindFiles: rewindFilesKeys,
+		keys.Question: inquiryKeys, keys.RewindFiles: rewindFilesKeys,
 	}
 	for _, binding := range keys.Table {
 		for _, key := range binding.Keys {
