@@ -67,22 +67,22 @@ func added(before, now fileState) []fault {
 	d := diff.Compare(before.text, now.text)
 	edits := slices.Concat(d.Hunks...)
 	sameLine := func(old, line int) bool {
-		to, kept := follow(edits, old)
+		to, kept := lineAfter(edits, old)
 		return kept && to.Start == line
 	}
 	likeLine := func(old, line int) bool {
-		to, _ := follow(edits, old)
+		to, _ := lineAfter(edits, old)
 		moved := strings.TrimSpace(lineAt(d.Old, old)) == strings.TrimSpace(lineAt(d.New, line))
 		return moved || to.Start <= line && line < to.End || old == line // a server may repeat an old report until a save
 	}
 	olds := map[string][]int{}
 	for _, old := range before.faults {
-		olds[gist(old.message)] = append(olds[gist(old.message)], old.Line)
+		olds[withoutLineNumbers(old.message)] = append(olds[withoutLineNumbers(old.message)], old.Line)
 	}
 	faults := slices.Clone(now.faults)
 	for _, same := range []func(old, line int) bool{sameLine, likeLine} {
 		faults = slices.DeleteFunc(faults, func(f fault) bool {
-			key := gist(f.message)
+			key := withoutLineNumbers(f.message)
 			at := slices.IndexFunc(olds[key], func(old int) bool { return same(old, f.Line) })
 			if at >= 0 {
 				olds[key] = slices.Delete(olds[key], at, at+1)
@@ -93,8 +93,8 @@ func added(before, now fileState) []fault {
 	return faults
 }
 
-// follow returns where a line is after the edits or, if it was not kept, the lines that replace it.
-func follow(edits []diff.Edit, line int) (to diff.Span, kept bool) {
+// lineAfter returns where a line is after the edits or, if it was not kept, the lines that replace it.
+func lineAfter(edits []diff.Edit, line int) (to diff.Span, kept bool) {
 	shift := 0
 	for _, edit := range edits {
 		if line < edit.Old.Start {
@@ -108,10 +108,10 @@ func follow(edits []diff.Edit, line int) (to diff.Span, kept bool) {
 	return diff.Span{Start: line + shift, End: line + shift + 1}, true
 }
 
-var places = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(:|\bline )\d+`) })
+var lineNumbers = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(:|\bline )\d+`) })
 
-// gist is a message without the places that it names, as in "already declared at a.go:12:6", which move with the lines.
-func gist(message string) string { return places().ReplaceAllString(message, "") }
+// withoutLineNumbers makes "already declared at a.go:12:6" the same message after that line has moved.
+func withoutLineNumbers(message string) string { return lineNumbers().ReplaceAllString(message, "") }
 
 // missesNewFile reports whether an error says only that a proposed file is not on disk yet, where most servers look for imports.
 func missesNewFile(e Error, proposed []change.File) bool {
@@ -136,8 +136,8 @@ func lineAt(lines []string, index int) string {
 	return lines[index]
 }
 
-// place turns faults into errors. One that lies past the last line, as a missing bracket does, is put at its end.
-func place(rel, text string, faults []fault) (errors []Error) {
+// toErrors turns faults into errors. One that lies past the last line, as a missing bracket does, is put at its end.
+func toErrors(rel, text string, faults []fault) (errors []Error) {
 	lines := slices.Collect(strings.Lines(text))
 	for _, f := range faults {
 		e := Error{Path: rel, Line: f.Line + 1, Column: max(f.Character, 0) + 1, Message: f.message}

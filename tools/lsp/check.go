@@ -33,7 +33,8 @@ type part struct {
 	files []change.File
 	paths []string // of the files, and those that they are renamed from
 
-	life, review       context.Context
+	life               context.Context // until the check is closed
+	review             context.Context // until then, or until the change is written
 	abandon, endReview context.CancelFunc
 	done               chan struct{}
 
@@ -65,7 +66,8 @@ func (s *Servers) Begin(files []change.File) *Check {
 		}
 		p := &part{session: running, check: c, files: share, done: make(chan struct{})}
 		for _, file := range share {
-			if p.paths = append(p.paths, file.Path); matches(p.Files, file.From) {
+			p.paths = append(p.paths, file.Path)
+			if file.From != "" && matches(p.Files, file.From) {
 				p.paths = append(p.paths, file.From)
 			}
 		}
@@ -118,7 +120,7 @@ func (c *Check) Written(ctx context.Context) (errors []Error) {
 		c.mu.Lock()
 		onDisk := p.onDisk
 		c.mu.Unlock()
-		if onDisk && p.answeredOn(p.paths) {
+		if onDisk && p.reportedOn(p.paths) {
 			errors = append(errors, p.compare(p.snapshot(), nil)...)
 		} else if ctx.Err() == nil && p.ctx.Err() == nil {
 			p.tellLate()
@@ -161,13 +163,14 @@ func (s *session) tellLate() {
 	}
 }
 
+// run has the server's turn for the whole check, and shows it the old texts, the proposal and at last the disk.
 func (p *part) run() {
 	defer crash.Guard()
 	defer close(p.done)
-	if !p.take(p.life) {
+	if !p.takeTurn(p.life) {
 		return
 	}
-	defer p.release()
+	defer p.endTurn()
 	// The old texts are given, not read: where nobody is asked, the write may be on disk by now.
 	p.showDisk(p.oldTexts(), p.takeToOpen())
 	if !p.settle(p.life, p.paths) {
@@ -185,8 +188,8 @@ func (p *part) run() {
 	p.showDisk(nil, p.paths)
 	for _, rel := range p.paths {
 		if p.documents[rel] != nil {
-			p.stir()
-			p.tell("textDocument/didSave", rel)
+			p.newRound()
+			p.notifyAbout("textDocument/didSave", rel)
 		}
 	}
 	p.check.mu.Lock()
@@ -211,6 +214,7 @@ func (p *part) showNewAgain() (shown bool) {
 	return shown
 }
 
+// oldTexts returns the text that each path had before the change, if it existed.
 func (p *part) oldTexts() map[string]string {
 	texts := map[string]string{}
 	for _, file := range p.files {
@@ -241,7 +245,7 @@ func (p *part) followReview() {
 				last = now
 				p.report(slices.DeleteFunc(p.compare(now, gone), func(e Error) bool { return missesNewFile(e, proposed) }), revision)
 			}
-			if shownAgain != shown && p.answeredOn(p.paths) && p.idle() {
+			if shownAgain != shown && p.reportedOn(p.paths) && p.idle() {
 				shownAgain = shown
 				p.showNewAgain()
 			}
@@ -272,7 +276,7 @@ func (p *part) propose(kept []change.File) (gone []string) {
 		if text, ok := texts[rel]; ok {
 			p.show(rel, text, false)
 		} else {
-			p.hide(rel)
+			p.closeDocument(rel)
 		}
 	}
 	return gone
@@ -310,7 +314,7 @@ func (p *part) compare(now snapshot, gone []string) (errors []Error) {
 			state.text, exists = p.read(rel)
 		}
 		if exists {
-			errors = append(errors, place(rel, state.text, faults)...)
+			errors = append(errors, toErrors(rel, state.text, faults)...)
 		}
 	}
 	return errors

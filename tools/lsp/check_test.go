@@ -82,6 +82,15 @@ func TestTheServerFollowsTheDiskAndNotARejectedProposal(t *testing.T) {
 	p.write(p.to("a.x", "\nBAD(a command's)\nBAD(two)\n"), "a.x:3:1: two")
 }
 
+func TestAServerForEveryFileIsShownOnlyFiles(t *testing.T) {
+	t.Parallel()
+	fake := lsptest.New(t, lsptest.Publishes)
+	fake.Files = []string{"*"}
+	p := newProject(t, map[string]config.LanguageServer{"x": fake.LanguageServer}, nil)
+	p.write(p.to("a.x", "BAD(new)\n"), "a.x:1:1: new")
+	testkit.Lacks(t, fake.Knows("heard"), `{"textDocument":{"uri":"`+uriOf(p.Workspace.Root)+`"`)
+}
+
 func TestNoSecretReachesTheServerOrComesFromIt(t *testing.T) {
 	p, fake := withFake(t, lsptest.Publishes, map[string]string{"a.x": key + "\n", "secret.x": "hunter2\n"})
 	p.Read(p.abs("secret.x"))

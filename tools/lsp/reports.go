@@ -26,11 +26,10 @@ const (
 // reports is what a server has said.
 type reports struct {
 	documents map[string]*document // changed only by who also has the turn
-	sent      map[string][]fault   // what it published, by file
-	asked     map[string][]fault   // what it answered when asked
-	fresh     map[string]bool      // the documents that it was asked about since anything changed
+	published map[string][]fault   // by file, open or not
 	work      map[string]time.Time // when each piece of work was last heard of
-	stirred   time.Time            // when anything last changed, on either side
+	lastNews  time.Time            // when anything last changed, on either side
+	round     int                  // grows whenever the server's earlier answers may no longer hold
 	onlyAsked bool                 // what it publishes is ignored
 }
 
@@ -41,18 +40,16 @@ type fault struct {
 }
 
 func newReports() reports {
-	return reports{
-		documents: map[string]*document{}, sent: map[string][]fault{}, asked: map[string][]fault{},
-		fresh: map[string]bool{}, work: map[string]time.Time{},
-	}
+	return reports{documents: map[string]*document{}, published: map[string][]fault{}, work: map[string]time.Time{}}
 }
 
-// stir notes that the server has something new to look at.
-func (s *session) stir() {
+// newRound notes that the server has something new to look at.
+func (s *session) newRound() {
+	s.traffic.Reset()
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.stirred, s.traffic = time.Now(), traffic{}
-	clear(s.fresh)
+	s.lastNews = time.Now()
+	s.round++
 }
 
 // faultsIn leaves out warnings and hints. A diagnostic with no severity is an error.
@@ -65,7 +62,7 @@ func (s *session) faultsIn(diagnostics []diagnostic) (faults []fault) {
 	return faults
 }
 
-func (s *session) published(p publishParams) {
+func (s *session) onPublish(p publishParams) {
 	name, ok := pathOf(p.URI)
 	rel, inside := s.Workspace.Rel(name)
 	if !ok || !inside || s.Hidden(name) {
@@ -79,27 +76,27 @@ func (s *session) published(p publishParams) {
 	if s.onlyAsked || doc != nil && p.Version != 0 && p.Version != doc.version {
 		return
 	}
-	if doc != nil && !doc.answered {
-		doc.answered, doc.heard, s.stirred = true, true, time.Now()
+	if doc != nil && !doc.reported {
+		doc.reported, doc.everReported, s.lastNews = true, true, time.Now()
 	}
-	if slices.Equal(s.sent[rel], faults) {
+	if slices.Equal(s.published[rel], faults) {
 		return
 	}
-	if delete(s.sent, rel); len(faults) > 0 && (doc != nil || len(s.sent) < maxFiles) {
-		s.sent[rel] = faults
+	if delete(s.published, rel); len(faults) > 0 && (doc != nil || len(s.published) < maxFiles) {
+		s.published[rel] = faults
 	}
-	s.stirred = time.Now()
+	s.lastNews = time.Now()
 }
 
-func (s *session) progressed(p progressParams) {
+func (s *session) onProgress(p progressParams) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	maps.DeleteFunc(s.work, func(_ string, heard time.Time) bool { return time.Since(heard) > staleWork })
 	s.work[string(p.Token)] = time.Now()
 	if p.Value.Kind == "end" {
 		delete(s.work, string(p.Token))
-		s.stirred = time.Now()
-		clear(s.fresh) // what it said while it was loading may be wrong
+		s.lastNews = time.Now()
+		s.round++ // what it said while it was loading may be wrong
 	}
 }
 
@@ -145,35 +142,34 @@ func (s *session) askAll(ctx context.Context, first []string) {
 	}
 	for _, rel := range slices.Concat(first, slices.Collect(maps.Keys(s.documents))) {
 		s.mu.Lock()
-		doc, fresh := s.documents[rel], s.fresh[rel]
-		s.fresh[rel] = true // unless something happens while it answers
+		doc, round := s.documents[rel], s.round
 		s.mu.Unlock()
-		if doc == nil || fresh {
+		if doc == nil || doc.askedIn == round {
 			continue
 		}
-		done := s.unlessStuck()
+		done := s.endIfStuck()
 		diagnostics, err := s.ask(ctx, uriOf(s.abs(rel)))
 		done()
-		faults := s.faultsIn(diagnostics)
 		refusal, refused := errors.AsType[*jsonrpc2.Error](err)
-		s.mu.Lock()
 		if ctx.Err() != nil || refused && refusal.Code >= serverCancelled && refusal.Code <= requestCancelled {
-			delete(s.fresh, rel)
-			s.mu.Unlock()
 			return
 		}
-		s.asked[rel], doc.answered, doc.heard, s.late = faults, true, true, false
+		faults := s.faultsIn(diagnostics)
+		s.mu.Lock()
+		doc.answer, doc.askedIn = faults, round
+		doc.reported, doc.everReported, s.late = true, true, false
 		s.mu.Unlock()
 	}
 }
 
-// answeredOn reports whether the server has reported on these documents as they are now.
-func (s *session) answeredOn(files []string) bool {
+// reportedOn reports whether the server has reported on these documents as they are now.
+func (s *session) reportedOn(files []string) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return !slices.ContainsFunc(files, func(rel string) bool { return s.documents[rel] != nil && !s.documents[rel].answered })
+	return !slices.ContainsFunc(files, func(rel string) bool { return s.documents[rel] != nil && !s.documents[rel].reported })
 }
 
+// idle reports whether the server seems to have said all that it will.
 func (s *session) idle() bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -182,18 +178,18 @@ func (s *session) idle() bool {
 			return false
 		}
 	}
-	for rel, doc := range s.documents {
-		if doc.heard && !doc.answered || s.ask != nil && !s.fresh[rel] {
+	for _, doc := range s.documents {
+		if doc.everReported && !doc.reported || s.ask != nil && doc.askedIn != s.round {
 			return false
 		}
 	}
-	return time.Since(s.stirred) >= quiet
+	return time.Since(s.lastNews) >= quiet
 }
 
 // settle waits until the server is done with some files, and reports false if ctx ended first.
 func (s *session) settle(ctx context.Context, files []string) bool {
 	for ctx.Err() == nil {
-		if s.askAll(ctx, files); s.answeredOn(files) && s.idle() {
+		if s.askAll(ctx, files); s.reportedOn(files) && s.idle() {
 			return true
 		}
 		time.Sleep(poll)
@@ -206,17 +202,17 @@ func (s *session) snapshot() snapshot {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	files := snapshot{}
-	for rel, faults := range s.sent {
+	for rel, faults := range s.published {
 		files[rel] = fileState{faults: faults}
 	}
 	for rel, doc := range s.documents {
-		faults := slices.Clone(s.sent[rel])
-		for _, f := range s.asked[rel] {
+		faults := slices.Clone(s.published[rel])
+		for _, f := range doc.answer {
 			if !slices.Contains(faults, f) {
 				faults = append(faults, f)
 			}
 		}
-		files[rel] = fileState{faults: faults, open: true, text: doc.text, unknown: !doc.answered}
+		files[rel] = fileState{faults: faults, open: true, text: doc.text, unknown: !doc.reported}
 	}
 	return files
 }

@@ -58,7 +58,7 @@ type server struct {
 	program
 	installed func() bool
 	answer    config.Answer
-	wanted    string   // the last file that was read for it
+	lastRead  string   // the last file that was read for it
 	session   *session // nil until it starts; one that has failed stays, so that it is not started again
 }
 
@@ -122,7 +122,7 @@ func (s *Servers) sessionFor(rel string) *session {
 		return nil
 	}
 	one := s.all[at]
-	one.wanted = rel
+	one.lastRead = rel
 	if !one.allowed() {
 		s.offer(one)
 		return nil
@@ -214,13 +214,13 @@ func (s *Servers) Turn(name string, on bool) error {
 		return fmt.Errorf("no language server %q is on PATH or in the settings", name)
 	}
 	one := s.all[at]
-	old, wanted := one.session, one.wanted
+	old, lastRead := one.session, one.lastRead
 	one.answer, one.session = answer, nil
 	s.mu.Unlock()
 
 	old.close()
-	if wanted != "" {
-		s.Read(s.abs(wanted))
+	if lastRead != "" {
+		s.Read(s.abs(lastRead))
 	}
 	return s.Answers.SaveAnswer(name, answer)
 }

@@ -1,7 +1,6 @@
 package lsp
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
@@ -15,6 +14,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/sourcegraph/jsonrpc2"
@@ -22,14 +22,14 @@ import (
 	"rein/internal/crash"
 	"rein/internal/safetext"
 	"rein/internal/shell"
+	"rein/tools/serverio"
 )
 
-const (
-	// patience is how long a server may take to start, or to take in a message.
-	patience = time.Minute
-	// A server that sends more than this within floodSpan, and with nothing new to look at, is ended.
-	floodBytes, floodMessages, floodSpan = 16 << 20, 50_000, time.Minute
-)
+// patience is how long a server may take to start, or to take in a message.
+const patience = time.Minute
+
+// maxRate ends a server that sends this much with nothing new to look at. A message has two lines, so it allows about 50,000.
+var maxRate = serverio.Rate{Bytes: 16 << 20, Period: time.Minute, LineCost: 128}
 
 var (
 	errClosed = errors.New("rein ended it")
@@ -45,6 +45,9 @@ type session struct {
 	end   context.CancelCauseFunc
 	ended chan struct{} // closed once the process is gone
 
+	traffic serverio.Meter
+	stderr  serverio.Tail
+
 	// turn is held by whoever shows the server files: its start, a refresh or a check. It guards the fields below it.
 	turn   chan struct{}
 	conn   *jsonrpc2.Conn
@@ -58,19 +61,13 @@ type session struct {
 	refreshing bool
 	late       bool // it missed a write's wait, and has said nothing since
 	toldLate   bool
-	traffic    traffic
-	stderr     []byte // its end
-}
-
-type traffic struct {
-	since           time.Time
-	bytes, messages int
 }
 
 // start returns at once. Whoever takes the turn next finds the server ready, or the session ended.
 func start(options *Options, p program) *session {
 	s := &session{Options: options, program: p, ended: make(chan struct{}), turn: make(chan struct{}, 1), reports: newReports()}
 	s.ctx, s.end = context.WithCancelCause(context.Background())
+	s.traffic.Limit, s.traffic.Flooded = maxRate, func() { s.end(errFlood) }
 	s.turn <- struct{}{}
 	go func() {
 		defer crash.Guard()
@@ -82,12 +79,8 @@ func start(options *Options, p program) *session {
 }
 
 func (s *session) run() error {
-	cmd := exec.Command(s.Command, s.Args...)
-	cmd.Dir, cmd.Env, cmd.Stderr = s.Workspace.Root, s.Env, writerFunc(s.keepStderr)
-	cmd.Env = cmd.Environ()
-	for name, value := range s.program.Env {
-		cmd.Env = append(cmd.Env, name+"="+value)
-	}
+	cmd := serverio.Command(s.Command, s.Args, s.Workspace.Root, s.Options.Env, s.program.Env)
+	cmd.Stderr = io.MultiWriter(&s.stderr, &s.traffic)
 	stdin, inErr := cmd.StdinPipe()
 	stdout, outErr := cmd.StdoutPipe()
 	if err := cmp.Or(inErr, outErr); err != nil {
@@ -98,15 +91,16 @@ func (s *session) run() error {
 		return err
 	}
 	defer process.Stop()
-	metered := io.TeeReader(stdout, writerFunc(func(data []byte) { s.count(len(data), 0) }))
-	stream := jsonrpc2.NewBufferedStream(struct {
-		io.Reader
-		io.WriteCloser
-	}{metered, stdin}, jsonrpc2.VSCodeObjectCodec{})
+	link := &pipes{stdout: io.TeeReader(stdout, &s.traffic), WriteCloser: stdin}
+	stream := jsonrpc2.NewBufferedStream(link, jsonrpc2.VSCodeObjectCodec{})
 	s.conn = jsonrpc2.NewConn(s.ctx, stream, s, jsonrpc2.SetLogger(log.New(io.Discard, "", 0)))
 	go s.initialize()
 
 	<-s.conn.DisconnectNotify()
+	// Only a server that printed something else is still running. It gets a moment to exit, as after a usage message.
+	if link.drained.Load() {
+		process.Stop() // one that is already ending keeps its own status
+	}
 	select {
 	case <-s.ctx.Done():
 		return nil
@@ -117,9 +111,22 @@ func (s *session) run() error {
 	}
 }
 
+// pipes is a server's stdin and stdout.
+type pipes struct {
+	io.WriteCloser
+	stdout  io.Reader
+	drained atomic.Bool // stdout has ended
+}
+
+func (p *pipes) Read(data []byte) (int, error) {
+	n, err := p.stdout.Read(data)
+	p.drained.Store(err != nil)
+	return n, err
+}
+
 func (s *session) initialize() {
 	defer crash.Guard()
-	defer s.unlessStuck()()
+	defer s.endIfStuck()()
 	root := uriOf(s.Workspace.Root)
 	s.scan(nil) // before the server reads the files, so that no change falls between
 	var result initializeResult
@@ -142,20 +149,21 @@ func (s *session) initialize() {
 	}
 	s.notify("initialized", struct{}{})
 	s.notify("workspace/didChangeConfiguration", json.RawMessage(`{"settings": {}}`)) // pyright waits for it
-	s.release()
+	s.endTurn()
 }
 
-func (s *session) unlessStuck() (done func() bool) {
+// endIfStuck ends the session unless done is called in time.
+func (s *session) endIfStuck() (done func() bool) {
 	return time.AfterFunc(patience, func() { s.end(errStuck) }).Stop
 }
 
 func (s *session) notify(method string, params any) {
-	defer s.unlessStuck()()
+	defer s.endIfStuck()()
 	_ = s.conn.Notify(s.ctx, method, params) // a broken connection ends the session
 }
 
-// take waits for the turn, and reports false if ctx or the session ended first.
-func (s *session) take(ctx context.Context) bool {
+// takeTurn waits for the turn, and reports false if ctx ended first.
+func (s *session) takeTurn(ctx context.Context) bool {
 	select {
 	case s.turn <- struct{}{}:
 		return true
@@ -164,12 +172,11 @@ func (s *session) take(ctx context.Context) bool {
 	}
 }
 
-func (s *session) release() { <-s.turn }
+func (s *session) endTurn() { <-s.turn }
 
 // Handle takes what the server sends. Its requests get an empty answer: it can edit, run and open nothing through rein.
 func (s *session) Handle(ctx context.Context, conn *jsonrpc2.Conn, request *jsonrpc2.Request) {
 	defer crash.Guard()
-	s.count(0, 1)
 	params := *cmp.Or(request.Params, &json.RawMessage{})
 	switch {
 	case !request.Notif:
@@ -179,56 +186,27 @@ func (s *session) Handle(ctx context.Context, conn *jsonrpc2.Conn, request *json
 		go func() { _ = conn.Reply(ctx, request.ID, asked.Items) }() // a full pipe must not stop the reading
 	case request.Method == "textDocument/publishDiagnostics":
 		if published := (publishParams{}); json.Unmarshal(params, &published) == nil {
-			s.published(published)
+			s.onPublish(published)
 		}
 	case request.Method == "$/progress":
 		if progress := (progressParams{}); json.Unmarshal(params, &progress) == nil {
-			s.progressed(progress)
+			s.onProgress(progress)
 		}
-	}
-}
-
-func (s *session) count(size, messages int) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if time.Since(s.traffic.since) > floodSpan {
-		s.traffic = traffic{since: time.Now()}
-	}
-	s.traffic.bytes += size
-	s.traffic.messages += messages
-	if s.traffic.bytes > floodBytes || s.traffic.messages > floodMessages {
-		s.end(errFlood)
-	}
-}
-
-type writerFunc func(data []byte)
-
-func (f writerFunc) Write(data []byte) (int, error) {
-	f(data)
-	return len(data), nil
-}
-
-func (s *session) keepStderr(data []byte) {
-	s.count(len(data), 0)
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.stderr = append(s.stderr, data...)
-	if over := len(s.stderr) - 8<<10; over > 0 {
-		_, s.stderr, _ = bytes.Cut(s.stderr[over:], []byte("\n")) // half a secret could not be masked
 	}
 }
 
 // tellEnd is the one notice of a server that failed, unless the user has just been told that it is slow.
 func (s *session) tellEnd() {
 	s.mu.Lock()
-	late, lines := s.late, strings.Split(strings.TrimSpace(s.Secrets.Mask(safetext.Clean(string(s.stderr)))), "\n")
+	late := s.late
 	s.mu.Unlock()
 	cause := context.Cause(s.ctx)
 	if late || errors.Is(cause, errClosed) {
 		return
 	}
 	why := s.oneLine(cause.Error())
-	if _, exited := errors.AsType[*exec.ExitError](cause); exited && lines[0] != "" {
+	lines := s.stderr.Lines(s.Secrets.Mask)
+	if _, exited := errors.AsType[*exec.ExitError](cause); exited && len(lines) > 0 {
 		telling := func(line string) bool {
 			return strings.HasPrefix(line, "panic") || strings.Contains(strings.ToLower(line), "error")
 		}

@@ -19,11 +19,14 @@ const (
 
 // document is a file whose text the server has from rein.
 type document struct {
-	text     string
-	version  int
-	used     int  // the clock when it was last read or changed
-	answered bool // the server has reported on this version
-	heard    bool // or on any
+	text         string
+	version      int
+	used         int  // the clock when it was last read or changed
+	reported     bool // the server has reported on this version
+	everReported bool // or on any
+
+	answer  []fault // what the server said when it was last asked
+	askedIn int     // the round in which that was
 }
 
 type stamp struct{ size, modified int64 }
@@ -39,10 +42,10 @@ func (s *session) refresh(open ...string) {
 	s.refreshing = true
 	go func() {
 		defer crash.Guard()
-		if !s.take(s.ctx) {
+		if !s.takeTurn(s.ctx) {
 			return
 		}
-		defer s.release()
+		defer s.endTurn()
 		s.mu.Lock()
 		s.refreshing = false
 		s.mu.Unlock()
@@ -62,7 +65,7 @@ func (s *session) takeToOpen() (open []string) {
 func (s *session) showDisk(texts map[string]string, open []string) {
 	events := s.scan(texts)
 	if len(events) > 0 {
-		s.stir()
+		s.newRound()
 		s.notify("workspace/didChangeWatchedFiles", watchedParams{events})
 	}
 	// A file that comes or goes can change the errors of a text that stays the same.
@@ -86,7 +89,7 @@ func (s *session) showDisk(texts map[string]string, open []string) {
 		if ok {
 			s.show(rel, text, again)
 		} else {
-			s.hide(rel)
+			s.closeDocument(rel)
 		}
 	}
 }
@@ -164,9 +167,9 @@ func (s *session) show(rel, text string, again bool) {
 		doc = &document{used: s.tick()}
 		s.documents[rel] = doc
 	}
-	doc.text, doc.version, doc.answered = text, s.tick(), false
+	doc.text, doc.version, doc.reported = text, s.tick(), false
 	s.mu.Unlock()
-	s.stir()
+	s.newRound()
 	item := documentItem{URI: uriOf(s.abs(rel)), Version: doc.version}
 	if open {
 		s.notify("textDocument/didChange", documentParams{Document: item, Changes: []wholeText{{text}}, Want: true, Rebuild: again})
@@ -176,19 +179,18 @@ func (s *session) show(rel, text string, again bool) {
 	s.notify("textDocument/didOpen", documentParams{Document: item})
 }
 
-// hide closes a document, after which the server goes by the disk.
-func (s *session) hide(rel string) {
+// closeDocument makes the server go by the disk for a file.
+func (s *session) closeDocument(rel string) {
 	if s.documents[rel] == nil {
 		return
 	}
 	s.mu.Lock()
 	delete(s.documents, rel)
-	delete(s.asked, rel)
 	s.mu.Unlock()
-	s.stir()
-	s.tell("textDocument/didClose", rel)
+	s.newRound()
+	s.notifyAbout("textDocument/didClose", rel)
 }
 
-func (s *session) tell(method, rel string) {
+func (s *session) notifyAbout(method, rel string) {
 	s.notify(method, documentParams{Document: documentItem{URI: uriOf(s.abs(rel))}})
 }

@@ -69,7 +69,8 @@ func (s *server) signsIn() bool {
 }
 
 // sendSignedIn sends a request with the stored token. If the server refuses that, it has done nothing,
-// so the request goes once more with a new one.
+// so the request goes once more with a new one. The SDK's OAuthHandler would do that only for a POST,
+// and a refused token on the stream of notifications would end the link.
 func (r roundTripper) sendSignedIn(request *http.Request) (*http.Response, error) {
 	token, err := r.link.token("")
 	if err != nil {

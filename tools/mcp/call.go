@@ -66,7 +66,7 @@ func (send exchange[T]) over(ctx context.Context, l *link) (*T, error) {
 	if err := l.await(ctx); err != nil {
 		return nil, fmt.Errorf("%w; the user can reconnect it with /mcp", err)
 	}
-	// The SDK's write does not heed ctx, and a server may have stopped reading.
+	// The SDK's write to a pipe does not heed ctx, and a server may have stopped reading.
 	var answer *T
 	done := make(chan error, 1)
 	go func() {
@@ -88,8 +88,9 @@ func (send exchange[T]) over(ctx context.Context, l *link) (*T, error) {
 
 // explain says why a call failed. If the link has ended, its reason is the better one.
 func (l *link) explain(err error) error {
-	if _, answered := errors.AsType[*jsonrpc.Error](err); !answered {
-		waitBriefly(l.ctx.Done()) // the call may hear of the end before the link does
+	_, answered := errors.AsType[*jsonrpc.Error](err)
+	if !answered && (brokenPipe(err) || errors.Is(err, sdk.ErrSessionMissing)) {
+		l.end(withoutURL(err)) // the call may hear of the end before the link does
 	}
 	if l.state() != Failed {
 		return withoutURL(err)

@@ -48,7 +48,11 @@ func (c *callback) await(ctx context.Context, state string) (*auth.Authorization
 			http.Error(w, "This is not the sign-in that rein is waiting for.", http.StatusBadRequest)
 			return
 		}
-		fmt.Fprintln(w, "You can close this page and go back to rein.")
+		// The page is sent whole first, since the answer closes this server.
+		const page = "You can close this page and go back to rein.\n"
+		w.Header().Set("Content-Length", strconv.Itoa(len(page)))
+		fmt.Fprint(w, page)
+		_ = http.NewResponseController(w).Flush()
 		select {
 		case answers <- answer:
 		default:
@@ -56,14 +60,9 @@ func (c *callback) await(ctx context.Context, state string) (*auth.Authorization
 	})}
 	go func() {
 		defer crash.Guard()
-		_ = server.Serve(c.listener) // it ends with Shutdown
+		_ = server.Serve(c.listener) // it ends with Close
 	}()
-	defer func() {
-		sent, cancel := context.WithTimeout(ctx, time.Second)
-		defer cancel()
-		_ = server.Shutdown(sent) // the browser gets its page
-		server.Close()
-	}()
+	defer server.Close()
 	select {
 	case answer := <-answers:
 		if answer.Get("code") == "" {

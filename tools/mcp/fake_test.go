@@ -23,6 +23,7 @@ import (
 	"rein/internal/secret"
 	"rein/internal/testkit"
 	"rein/tools"
+	"rein/tools/serverio"
 )
 
 // The test binary is also the fake server, in the mode that this variable names.
@@ -155,7 +156,7 @@ func start(t testing.TB, servers map[string]config.MCPServer, options Options) *
 	}
 	options.Mask = testMask
 	options.Timeout = cmp.Or(options.Timeout, time.Minute)
-	options.rate = rate{maxMessage + 1<<20, time.Hour} // so that a flood is one on a slow machine too
+	options.rate = serverio.Rate{Bytes: maxMessage + 1<<20, Period: time.Hour, LineCost: defaultRate.LineCost} // so that a flood is one on a slow machine too
 	if options.patience == 0 {
 		options.patience = time.Minute
 	}
@@ -176,7 +177,7 @@ func (c *client) oneNotice(texts ...string) {
 	testkit.Eventually(c.t, "a notice", func() bool { return len(c.told()) > 0 })
 	c.Close()
 	told := c.told()
-	if len(told) != 1 || len(told[0]) > 2*tailSize {
+	if len(told) != 1 || len(told[0]) > 2*shownBytes {
 		c.t.Fatalf("notices %q; want a short one", told)
 	}
 	testkit.Contains(c.t, told[0], texts...)

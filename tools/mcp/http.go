@@ -84,7 +84,7 @@ func (r roundTripper) RoundTrip(request *http.Request) (*http.Response, error) {
 		done()
 		return nil, err
 	}
-	r.link.traffic.add(lineCost)
+	fmt.Fprintln(&r.link.traffic) // a response counts as a line
 	body := &body{link: r.link, ReadCloser: response.Body, done: done}
 	body.stream = strings.HasPrefix(response.Header.Get("Content-Type"), "text/event-stream")
 	response.Body = body

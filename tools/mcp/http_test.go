@@ -21,7 +21,7 @@ func serveHTTP(t *testing.T, handler http.HandlerFunc) string {
 	return server.URL
 }
 
-// closing ends a server's sessions with the test.
+// closing ends a server's sessions with the test. On a busy machine, rein's goodbye may not reach it in time.
 func closing(t *testing.T, server *sdk.Server) *sdk.Server {
 	t.Cleanup(func() {
 		for open := range server.Sessions() {

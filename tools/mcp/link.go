@@ -12,20 +12,32 @@ import (
 	"sync"
 	"time"
 
-	"rein/internal/crash"
-
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"rein/internal/crash"
+	"rein/internal/safetext"
+	"rein/tools/serverio"
 )
 
 const (
 	// protocolVersion is the last one whose handshake does not open with server/discover, on which some servers hang or exit.
 	protocolVersion = "2025-11-25"
 	maxTools        = 1000
+	maxMessage      = 16 << 20
+	// How much of what a server printed goes with a notice.
+	shownBytes, shownLines = 2 << 10, 12
 	// shutdownWait is how long a server gets to end in good order.
 	shutdownWait = 150 * time.Millisecond
 )
 
-var errHungUp = errors.New("it closed the connection")
+// defaultRate bounds the number of messages, where the SDK bounds only the size of each.
+var defaultRate = serverio.Rate{Bytes: 128 << 20, Period: 10 * time.Second, LineCost: 4 << 10}
+
+var (
+	errHungUp  = errors.New("it closed the connection")
+	errTooLong = fmt.Errorf("it sent a message of more than %d MB", maxMessage>>20)
+	errFlood   = errors.New("it flooded rein with output and was stopped")
+)
 
 // release frees what a transport holds. It gets the reason why the link ended, and may know a better one.
 type release func(cause error) error
@@ -35,21 +47,21 @@ type link struct {
 	server *server
 	ctx    context.Context
 	end    context.CancelCauseFunc
+	work   sync.WaitGroup
 
-	started time.Time
 	ready   chan struct{} // closed once the tools are listed; session is set by then
 	overdue chan struct{} // closed when the start is no longer waited for
 	ended   chan struct{} // closed when nothing of it is left; cause is set by then
 	session *sdk.ClientSession
 	cause   error
 
-	output        tail          // stderr, and what on stdout is no message
-	traffic       meter         // all that the server sends
-	strayLine     chan struct{} // signals a line on stdout that is no message
-	toolsChanged  chan struct{} // signals a new list of tools
-	offersChanged chan struct{} // signals a new list of prompts or resources
-	promptsListed chan struct{} // closed once they are
-	listeners     sync.Map      // progress token → func(string)
+	output        serverio.Tail  // stderr, and what on stdout is no message
+	traffic       serverio.Meter // all that the server sends
+	strayLine     chan struct{}  // signals a line on stdout that is no message
+	toolsChanged  chan struct{}  // signals a new list of tools
+	offersChanged chan struct{}  // signals a new list of prompts or resources
+	promptsListed chan struct{}  // closed once the prompts are first listed
+	listeners     sync.Map       // progress token → func(string)
 }
 
 // connect starts a link in the background, once the one before it is gone.
@@ -57,10 +69,16 @@ func (s *server) connect(before *link) *link {
 	l := &link{
 		server: s, ready: make(chan struct{}), overdue: make(chan struct{}), ended: make(chan struct{}),
 		strayLine: make(chan struct{}, 1), toolsChanged: make(chan struct{}, 1),
-		offersChanged: make(chan struct{}, 1), promptsListed: make(chan struct{}), started: time.Now(),
+		offersChanged: make(chan struct{}, 1), promptsListed: make(chan struct{}),
 	}
 	l.ctx, l.end = context.WithCancelCause(s.ctx)
-	l.traffic.limit, l.traffic.flooded = cmp.Or(s.rate, defaultRate), l.end
+	l.traffic.Limit, l.traffic.Flooded = cmp.Or(s.rate, defaultRate), func() { l.end(errFlood) }
+	time.AfterFunc(s.patience, func() {
+		if l.state() == Starting {
+			l.notify(fmt.Sprintf("has not answered in %s. Its tools will join when it does", s.patience))
+		}
+		close(l.overdue)
+	})
 	go func() {
 		defer crash.Guard()
 		defer close(l.ended)
@@ -90,26 +108,23 @@ func (l *link) run() error {
 		l.end(err)
 		return err
 	}
-	var work sync.WaitGroup
-	work.Go(func() {
-		defer crash.Guard()
-		l.end(l.serve(transport, &work))
-	})
-	select {
-	case <-l.ready:
-	case <-l.ctx.Done():
-	case <-time.After(l.server.patience):
-		l.notify(fmt.Sprintf("has not answered in %s. Its tools will join when it does", l.server.patience))
-		close(l.overdue)
-	}
+	l.spawn(func() { l.end(l.serve(transport)) })
 	<-l.ctx.Done()
 	cause := release(context.Cause(l.ctx))
-	work.Wait()
+	l.work.Wait()
 	return cause
 }
 
+// spawn starts work that the end of the link waits for.
+func (l *link) spawn(work func()) {
+	l.work.Go(func() {
+		defer crash.Guard()
+		work()
+	})
+}
+
 // serve shakes hands, lists the tools and keeps them current until the link ends.
-func (l *link) serve(transport sdk.Transport, work *sync.WaitGroup) error {
+func (l *link) serve(transport sdk.Transport) error {
 	client := sdk.NewClient(&sdk.Implementation{Name: "rein", Version: l.server.Version}, &sdk.ClientOptions{
 		// With roots on offer, the filesystem server would drop the folders that the user gave it.
 		Capabilities:                &sdk.ClientCapabilities{},
@@ -124,12 +139,8 @@ func (l *link) serve(transport sdk.Transport, work *sync.WaitGroup) error {
 		return withoutURL(err)
 	}
 	l.session = session
-	work.Go(func() {
-		defer crash.Guard()
-		l.end(cmp.Or(withoutURL(session.Wait()), errHungUp))
-	})
-	work.Go(func() {
-		defer crash.Guard()
+	l.spawn(func() { l.end(cmp.Or(withoutURL(session.Wait()), errHungUp)) })
+	l.spawn(func() {
 		<-l.ctx.Done()
 		_ = session.Close()
 	})
@@ -137,10 +148,7 @@ func (l *link) serve(transport sdk.Transport, work *sync.WaitGroup) error {
 		return err
 	}
 	close(l.ready)
-	work.Go(func() {
-		defer crash.Guard()
-		l.followOffers()
-	})
+	l.spawn(l.followOffers)
 	for strayLine := l.strayLine; ; {
 		select {
 		case <-l.toolsChanged:
@@ -171,7 +179,8 @@ func (l *link) listTools() error {
 		}
 	}
 	slices.SortStableFunc(list, func(a, b tool) int { return strings.Compare(a.Name, b.Name) })
-	l.server.offer(slices.CompactFunc(list, func(a, b tool) bool { return a.Name == b.Name }))
+	list = slices.CompactFunc(list, func(a, b tool) bool { return a.Name == b.Name })
+	l.server.update(func(o *offers) { o.tools = list })
 	return nil
 }
 
@@ -199,18 +208,13 @@ func (l *link) state() State {
 
 // fault says why the link takes no calls, or nil if it does.
 func (l *link) fault() error {
-	switch l.state() {
-	case Starting:
+	switch {
+	case closed(l.ended):
+		return l.cause
+	case l.state() == Starting:
 		return errors.New("it has not answered yet")
-	case Failed:
-		select {
-		case <-l.ended:
-			return l.cause
-		default:
-			return context.Cause(l.ctx)
-		}
 	}
-	return nil
+	return context.Cause(l.ctx)
 }
 
 func (l *link) notify(what string) {
@@ -219,7 +223,11 @@ func (l *link) notify(what string) {
 
 // withOutput adds the last of what the server printed to a message for the user.
 func (l *link) withOutput(message string) string {
-	return l.server.Mask(message) + l.output.lastLines(l.server.Mask)
+	message = l.server.Mask(message)
+	if lines := l.output.Lines(l.server.Mask); len(lines) > 0 {
+		message += "\n  " + safetext.Tail(strings.Join(lines[max(0, len(lines)-shownLines):], "\n  "), shownBytes)
+	}
+	return message
 }
 
 // withoutURL drops the URL from an error, because many servers take their key in it.

@@ -43,7 +43,8 @@ func (s *server) login(ctx context.Context, visit func(string)) error {
 	if err != nil {
 		return err
 	}
-	unasked := demand == nil && len(before.Challenge) == 0
+	// Until a sign-in page is found, a server that has never demanded a sign-in is taken to have none.
+	hasNone := demand == nil && len(before.Challenge) == 0
 	if demand == nil { // some servers demand it only at a call, and some never do but give more with it
 		demand = &challenge{header: before.Challenge}
 	}
@@ -58,7 +59,7 @@ func (s *server) login(ctx context.Context, visit func(string)) error {
 	transport := newTransport()
 	defer transport.CloseIdleConnections()
 	settings.Client = signInClient(transport)
-	if isInside(ctx, s.config.URL) { // with a dialer of its own, the SDK lets the sign-in go to private addresses too
+	if onPrivateNetwork(ctx, s.config.URL) { // with a dialer of its own, the SDK lets the sign-in go to private addresses too
 		transport.DialContext = new(net.Dialer).DialContext
 	}
 	settings.ScopeFilter = func(scopes []string) []string {
@@ -66,7 +67,7 @@ func (s *server) login(ctx context.Context, visit func(string)) error {
 		return slices.Compact(slices.Sorted(slices.Values(scopes)))
 	}
 	settings.AuthorizationCodeFetcher = func(ctx context.Context, args *auth.AuthorizationArgs) (*auth.AuthorizationResult, error) {
-		unasked = false
+		hasNone = false
 		page, err := url.Parse(args.URL)
 		if err != nil || !isWeb(page) {
 			return nil, errors.New("its sign-in page is no web address")
@@ -82,7 +83,7 @@ func (s *server) login(ctx context.Context, visit func(string)) error {
 		return oauth2.StaticTokenSource(token), nil
 	}
 	switch err := authorize(ctx, settings, s.config.URL, demand); {
-	case err != nil && unasked:
+	case err != nil && hasNone:
 		return errors.New("it works without a sign-in, and offers none")
 	case err != nil && in.Resource == "" && s.config.ClientID == "" && strings.Contains(err.Error(), "regist"):
 		return fmt.Errorf("%w; register an app with the service, and set client_id and client_secret in the server's settings", err)
@@ -98,17 +99,17 @@ func (s *server) login(ctx context.Context, visit func(string)) error {
 func (s *server) probe(ctx context.Context) (*challenge, error) {
 	options := s.Options
 	options.Tokens, options.Notice = "", func(string) {}
-	stranger := Start(ctx, map[string]config.MCPServer{s.name: s.config}, options)
-	defer stranger.Close()
-	err := stranger.servers[0].current().await(ctx)
+	signedOut := Start(ctx, map[string]config.MCPServer{s.name: s.config}, options)
+	defer signedOut.Close()
+	err := signedOut.servers[0].current().await(ctx)
 	if demand, ok := errors.AsType[*challenge](err); ok {
 		return demand, nil
 	}
 	return nil, err
 }
 
-// isInside reports whether a URL leads to a private network: a company's, a VPN's, or the one that proxies such as Clash make up.
-func isInside(ctx context.Context, address string) bool {
+// onPrivateNetwork reports whether a URL leads to a private network: a company's, a VPN's, or the one that proxies such as Clash make up.
+func onPrivateNetwork(ctx context.Context, address string) bool {
 	parsed, err := url.Parse(address)
 	if err != nil {
 		return false

@@ -19,7 +19,7 @@ const awkwardKey, keyStart, keyEnd = "START&0123456789END", "START", "END"
 
 // offering starts a server over HTTP with one tool.
 func offering(t *testing.T, tool *sdk.Tool, answer func() (*sdk.CallToolResult, error)) *client {
-	server := sdk.NewServer(&sdk.Implementation{Name: "echoing"}, nil)
+	server := closing(t, sdk.NewServer(&sdk.Implementation{Name: "echoing"}, nil))
 	server.AddTool(tool, func(context.Context, *sdk.CallToolRequest) (*sdk.CallToolResult, error) { return answer() })
 	handler := sdk.NewStreamableHTTPHandler(func(*http.Request) *sdk.Server { return server }, nil)
 	return start(t, settings{"s": {URL: serveHTTP(t, handler.ServeHTTP)}}, Options{})
@@ -60,6 +60,6 @@ func TestACutOrAnEscapeDoesNotUnmaskAKey(t *testing.T) {
 	}
 
 	l := &link{server: testServer("s")}
-	fmt.Fprint(&l.output, awkwardKey+strings.Repeat("x", tailSize-5))
+	fmt.Fprint(&l.output, awkwardKey+strings.Repeat("x", shownBytes-5))
 	testkit.Lacks(t, l.withOutput("failed"), keyEnd)
 }

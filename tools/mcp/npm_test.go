@@ -16,6 +16,7 @@ import (
 	"rein/internal/testkit"
 	"rein/internal/testkit/mcptest"
 	"rein/tools"
+	"rein/tools/serverio"
 )
 
 func TestNPMFilesystemServer(t *testing.T) {
@@ -95,7 +96,7 @@ func TestNPMPlaywrightsDefaults(t *testing.T) {
 	for tool, want := range map[string]string{"take_screenshot": `"scale"`, "console_messages": `"level"`, "network_requests": `"static"`} {
 		testkit.Contains(t, c.prepare("mcp__p__browser_"+tool, "{}").Arguments, want)
 	}
-	testkit.Contains(t, catalogue(c.servers[0].offered()).search("take a screenshot").Text[:40], "browser_take_screenshot")
+	testkit.Contains(t, catalogue(c.servers[0].listed().tools).search("take a screenshot").Text[:40], "browser_take_screenshot")
 }
 
 func everythingOverHTTP(t *testing.T) string {
@@ -103,12 +104,12 @@ func everythingOverHTTP(t *testing.T) string {
 	free, err := net.Listen("tcp", "127.0.0.1:0")
 	testkit.Must(t, err)
 	free.Close()
-	var output tail
+	var output serverio.Tail
 	cmd := exec.Command(server.Command, server.Args...)
 	cmd.Env, cmd.Stderr = []string{fmt.Sprint("PORT=", free.Addr().(*net.TCPAddr).Port)}, &output
 	process, err := shell.Start(cmd)
 	testkit.Must(t, err)
 	t.Cleanup(process.Stop)
-	testkit.Eventually(t, "the server to listen", func() bool { return strings.Contains(output.lastLines(testMask), "listening") })
+	testkit.Eventually(t, "the server to listen", func() bool { return strings.Contains(fmt.Sprint(output.Lines(testMask)), "listening") })
 	return "http://" + free.Addr().String() + "/mcp"
 }

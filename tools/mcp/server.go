@@ -5,7 +5,8 @@ import (
 	"errors"
 	"slices"
 	"sync"
-	"sync/atomic"
+
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"rein/internal/config"
 )
@@ -21,11 +22,17 @@ type server struct {
 	config config.MCPServer
 
 	questions questions
-	offers    atomic.Pointer[offers]
 
-	mu    sync.Mutex
-	link  *link
-	tools []tool
+	mu     sync.Mutex
+	link   *link
+	offers offers
+}
+
+// offers is what a server last listed. It outlasts a link.
+type offers struct {
+	tools     []tool
+	prompts   []*sdk.Prompt
+	resources []*sdk.Resource
 }
 
 func (s *server) current() *link {
@@ -45,19 +52,19 @@ func (s *server) replace(old *link) *link {
 	return s.link
 }
 
-func (s *server) offered() []tool {
+func (s *server) listed() offers {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return s.tools
+	return s.offers
 }
 
 // enabled returns the tools that the user has not turned off.
 func (s *server) enabled() catalogue {
-	return slices.DeleteFunc(slices.Clone(s.offered()), func(t tool) bool { return slices.Contains(s.Disabled, t.Name) })
+	return slices.DeleteFunc(slices.Clone(s.listed().tools), func(t tool) bool { return slices.Contains(s.Disabled, t.Name) })
 }
 
-func (s *server) offer(list []tool) {
+func (s *server) update(change func(*offers)) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.tools = list
+	change(&s.offers)
 }

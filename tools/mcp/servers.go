@@ -19,6 +19,7 @@ import (
 
 	"rein/internal/config"
 	"rein/tools"
+	"rein/tools/serverio"
 )
 
 const defaultPatience = 10 * time.Second
@@ -38,7 +39,7 @@ type Options struct {
 	Ask func(ctx context.Context, asker string, question tools.Question) (string, error)
 
 	patience time.Duration // how long a start is waited for
-	rate     rate
+	rate     serverio.Rate
 }
 
 // State is how a server stands.
@@ -103,11 +104,11 @@ func (all *Servers) Tools(ctx context.Context) []tools.Tool {
 		known = append(known, s.enabled()...)
 	}
 	var list []tools.Tool
-	if all.searching.Load() || known.size() > maxDefinitions {
+	searching := all.searching.Load() || known.size() > maxDefinitions
+	if searching {
 		all.searching.Store(true)
 		list = known.lookupTools(all.names())
 	}
-	searching := len(list) > 0
 	for _, tool := range known {
 		tool.Hidden = searching
 		list = append(list, tool.Tool)
@@ -126,7 +127,7 @@ func (all *Servers) Status() []Status {
 			status.Problem = l.withOutput(err.Error())
 			_, status.NeedsSignIn = errors.AsType[*challenge](err)
 		}
-		for _, tool := range s.offered() {
+		for _, tool := range s.listed().tools {
 			status.Tools = append(status.Tools, tool.ownName)
 		}
 		list = append(list, status)

@@ -20,6 +20,7 @@ import (
 
 	"rein/internal/crash"
 	"rein/internal/shell"
+	"rein/tools/serverio"
 )
 
 // openStdio starts the server's process. The SDK's CommandTransport would end at the first stray line
@@ -54,10 +55,11 @@ func (l *link) openStdio() (sdk.Transport, release, error) {
 	stop := func(cause error) error {
 		stdin.Close() // the protocol's way to say goodbye, and the only one that reaches into a container
 		messages.Close()
-		if waitBriefly(process.Done()) && brokenPipe(cause) {
+		waitBriefly(process.Done())
+		process.Stop() // one that is already ending keeps its own status
+		if brokenPipe(cause) {
 			cause = fmt.Errorf("it ended (%w)", cmp.Or(process.Wait(), errors.New("exit status 0")))
 		}
-		process.Stop()
 		waitBriefly(scanned)
 		stdout.Close()
 		return cause
@@ -67,20 +69,14 @@ func (l *link) openStdio() (sdk.Transport, release, error) {
 
 func (l *link) startProcess(stdout *os.File) (process *shell.Process, stdin io.WriteCloser, err error) {
 	settings := l.server.config
-	cmd := exec.Command(settings.Command, settings.Args...)
-	cmd.Dir, cmd.Env = l.server.Dir, l.server.Env
-	if dir := settings.Dir; dir != "" {
-		if cmd.Dir = dir; !filepath.IsAbs(dir) {
-			cmd.Dir = filepath.Join(l.server.Dir, dir)
-		}
-		if info, err := os.Stat(cmd.Dir); err != nil || !info.IsDir() {
-			return nil, nil, fmt.Errorf("its cwd %q is not a folder", dir)
-		}
+	dir := settings.Dir
+	if !filepath.IsAbs(dir) {
+		dir = filepath.Join(l.server.Dir, dir)
 	}
-	cmd.Env = cmd.Environ()
-	for name, value := range settings.Env {
-		cmd.Env = append(cmd.Env, name+"="+value)
+	if info, err := os.Stat(dir); settings.Dir != "" && (err != nil || !info.IsDir()) {
+		return nil, nil, fmt.Errorf("its cwd %q is not a folder", settings.Dir)
 	}
+	cmd := serverio.Command(settings.Command, settings.Args, dir, l.server.Env, settings.Env)
 	cmd.Stdout, cmd.Stderr = stdout, io.MultiWriter(&l.output, &l.traffic)
 	if stdin, err = cmd.StdinPipe(); err != nil {
 		return nil, nil, err
@@ -101,12 +97,10 @@ func brokenPipe(err error) bool {
 	return writing || errors.Is(err, errHungUp) || errors.Is(err, io.EOF) || errors.Is(err, sdk.ErrConnectionClosed)
 }
 
-func waitBriefly(done <-chan struct{}) bool {
+func waitBriefly(done <-chan struct{}) {
 	select {
 	case <-done:
-		return true
 	case <-time.After(shutdownWait):
-		return false
 	}
 }
 

@@ -16,6 +16,7 @@ import (
 	"rein/internal/testkit"
 	"rein/internal/testkit/llmtest"
 	"rein/tools"
+	"rein/tools/serverio"
 )
 
 func adapted(t *testing.T, inputSchema string) tool {
@@ -106,7 +107,7 @@ func TestResults(t *testing.T) {
 }
 
 func BenchmarkCall(b *testing.B) {
-	c := &client{t: b, Servers: Start(b.Context(), settings{"s": fake("good")}, Options{Timeout: time.Minute, Mask: testMask, rate: rate{size: maxMessage}})}
+	c := &client{t: b, Servers: Start(b.Context(), settings{"s": fake("good")}, Options{Timeout: time.Minute, Mask: testMask, rate: serverio.Rate{Bytes: maxMessage}})}
 	defer c.Close()
 	c.works("s")
 	b.ReportAllocs()

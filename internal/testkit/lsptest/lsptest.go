@@ -9,10 +9,12 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"maps"
 	"os"
 	"path"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 	"unicode/utf16"
@@ -67,6 +69,9 @@ func (s Server) Knows(name string) string {
 	return string(data)
 }
 
+// neverWritten keeps the collector from closing the pipe that a deaf server reads.
+var neverWritten *os.File
+
 func init() {
 	manner := Manner(os.Getenv(mannerVar))
 	if manner == "" {
@@ -78,9 +83,9 @@ func init() {
 	if manner == Babbles {
 		fmt.Print("Welcome!\r\n\r\n")
 	}
-	var input io.Reader = os.Stdin
+	input := os.Stdin
 	if manner == Deaf || manner == Babbles {
-		input, _, _ = os.Pipe()
+		input, neverWritten, _ = os.Pipe()
 	}
 	stream := jsonrpc2.NewBufferedStream(struct {
 		io.Reader
@@ -103,8 +108,11 @@ type fake struct {
 
 type object = map[string]any
 
+// note replaces a file in one step, so that no test reads half of it.
 func (f *fake) note(name, text string) {
-	_ = os.WriteFile(filepath.Join(os.Getenv(dirVar), name), []byte(text), 0o600)
+	file := filepath.Join(os.Getenv(dirVar), name)
+	_ = os.WriteFile(file+".new", []byte(text), 0o600)
+	_ = os.Rename(file+".new", file)
 }
 
 func (f *fake) handle(ctx context.Context, conn *jsonrpc2.Conn, request *jsonrpc2.Request) (any, error) {
@@ -142,8 +150,10 @@ func (f *fake) handle(ctx context.Context, conn *jsonrpc2.Conn, request *jsonrpc
 	for f.manner == Floods {
 		_ = conn.Notify(ctx, "window/logMessage", object{"message": strings.Repeat("flood ", 1<<16)})
 	}
-	for uri, open := range f.documents {
-		if f.manner == Publishes || f.manner == Dies {
+	// rein waits for the changed document, and then only briefly. With that one last, no pause here can lose a report.
+	others := slices.DeleteFunc(slices.Sorted(maps.Keys(f.documents)), func(uri string) bool { return uri == doc.URI })
+	for _, uri := range append(others, doc.URI) {
+		if open, ok := f.documents[uri]; ok && (f.manner == Publishes || f.manner == Dies) {
 			_ = conn.Notify(ctx, "textDocument/publishDiagnostics", object{"uri": uri, "version": open.Version, "diagnostics": f.diagnose(open.Text)})
 		}
 	}
