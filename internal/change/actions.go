@@ -6,6 +6,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 	"syscall"
@@ -111,6 +112,23 @@ func readVersion(root *os.Root, name string, byTime bool) (Version, error) {
 	return v, err
 }
 
+// skipsTemp reports whether a change brings back a file in a folder that the job makes. Nothing is there to be spoilt, and
+// to write the file under its own name saves a third of the system calls that a deleted tree takes.
+func (job Job) skipsTemp(c Change) bool {
+	folder, listed := Index(job.Changes, path.Dir(c.Path))
+	return job.Restores && listed && job.Changes[folder].makesFolder() && c.After.isFile() && !c.mustBeReplaced()
+}
+
+// create writes a file under its own name, which must be free.
+func (r *run) create(folder *os.Root, name string, t *task) error {
+	err := r.writeNew(folder, name, t, nil)
+	if errors.Is(err, fs.ErrExist) {
+		return ErrChanged
+	}
+	t.state, t.touched = placed, true
+	return err
+}
+
 // stage puts the new version in a temporary file, or finds that the old file must be overwritten instead.
 func (r *run) stage(folder *os.Root, name string, t *task) error {
 	if t.After.Link != "" {
@@ -132,7 +150,7 @@ func (r *run) stage(folder *os.Root, name string, t *task) error {
 	if source := r.sourceOf(t); source != "" {
 		err = r.stageSource(source, folder, name, t)
 	} else {
-		err = r.writeTemp(folder, t, old)
+		err = r.writeNew(folder, t.temp, t, old)
 	}
 	if err != nil {
 		_ = folder.Remove(t.temp)
@@ -183,30 +201,31 @@ func (t *task) mayOverwrite(folder *os.Root, name string) bool {
 	return err == nil && t.Before.isFile() && t.After.isFile() && !t.mustBeReplaced() && (t.InPlace || !hasOtherNames(info))
 }
 
-func (r *run) writeTemp(folder *os.Root, t *task, old *os.File) (err error) {
+// writeNew makes a file that holds the task's new version. Old is the file that it is to replace, if any.
+func (r *run) writeNew(folder *os.Root, name string, t *task, old *os.File) (err error) {
 	mode := fs.FileMode(0o600)
 	if r.hasDefaultMode(t) {
 		mode = 0o666
 	}
-	temp, err := folder.OpenFile(t.temp, os.O_WRONLY|os.O_CREATE|os.O_EXCL|syscall.O_NONBLOCK, mode)
+	file, err := folder.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL|syscall.O_NONBLOCK, mode)
 	if err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(err, temp.Close()) }()
-	if err := r.fill(temp, t); err != nil {
+	defer func() { err = errors.Join(err, file.Close()) }()
+	if err := r.fill(file, t); err != nil {
 		return err
 	}
 	if old != nil && t.After.Attrs == t.Before.Attrs {
-		if err := attributesOfFile(old).giveTo(temp); err != nil {
+		if err := attributesOfFile(old).giveTo(file); err != nil {
 			return err
 		}
 	} else {
-		_ = r.recordedAttributes(t.After).giveTo(temp) // as far as the user may
+		_ = r.recordedAttributes(t.After).giveTo(file) // as far as the user may
 	}
 	if r.hasDefaultMode(t) {
-		return t.learnMode(temp.Stat())
+		return t.learnMode(file.Stat())
 	}
-	return temp.Chmod(t.After.Mode)
+	return file.Chmod(t.After.Mode)
 }
 
 // fill writes the new content from the start of a file, and only then cuts off what is left of the old.

@@ -8,8 +8,11 @@ import (
 	"errors"
 	"io/fs"
 	"slices"
+	"sort"
 	"strings"
 	"unicode/utf8"
+
+	fast "github.com/segmentio/encoding/json"
 )
 
 // ModeBits are the parts of a file's mode that a Version holds. Windows calls plain files in cloud folders irregular.
@@ -69,13 +72,8 @@ func (c Change) IsFolder() bool {
 }
 
 // Ordinary returns the changes that are in no group.
-func Ordinary(changes []Change) (ordinary []Change) {
-	for _, c := range changes {
-		if c.Group() == "" {
-			ordinary = append(ordinary, c)
-		}
-	}
-	return ordinary
+func Ordinary(changes []Change) []Change {
+	return slices.DeleteFunc(slices.Clone(changes), func(c Change) bool { return c.Group() != "" })
 }
 
 // Reversed returns the change that takes c back.
@@ -84,28 +82,27 @@ func (c Change) Reversed() Change {
 	return c
 }
 
-// Net merges changes, given oldest first, into one for each path, sorted by path. A path that ends as it began is left out.
-func Net(changes []Change) []Change {
-	return slices.DeleteFunc(Merge(changes), func(c Change) bool { return c.Before.Same(c.After) })
+// Net is Merge without the paths that end as they began.
+func Net(lists ...[]Change) []Change {
+	return slices.DeleteFunc(Merge(lists...), func(c Change) bool { return c.Before.Same(c.After) })
 }
 
-// Merge returns each path's first and last version, sorted by path, which puts a folder before what it holds.
-func Merge(changes []Change) []Change {
-	merged := slices.Grow([]Change(nil), len(changes))
-	at := make(map[string]int, len(changes))
-	for _, c := range changes {
-		if i, ok := at[c.Path]; ok {
-			merged[i].After = c.After
-			merged[i].InPlace = merged[i].InPlace && c.InPlace
-			if c.Build == "" { // a file that a file tool has written too is no mere build output
-				merged[i].Build = ""
-			}
-		} else {
-			at[c.Path] = len(merged)
+// Merge joins changes, given oldest first, into one for each path, from its first version to its last. It sorts them by path.
+func Merge(lists ...[]Change) []Change {
+	sorted := slices.Concat(lists...)
+	slices.SortStableFunc(sorted, ByPath)
+	merged := sorted[:0]
+	for _, c := range sorted {
+		if len(merged) == 0 || merged[len(merged)-1].Path != c.Path {
 			merged = append(merged, c)
+			continue
+		}
+		first := &merged[len(merged)-1]
+		first.After, first.InPlace = c.After, first.InPlace && c.InPlace
+		if c.Build == "" { // a file that a file tool has written too is no mere build output
+			first.Build = ""
 		}
 	}
-	slices.SortFunc(merged, ByPath)
 	return merged
 }
 
@@ -114,7 +111,7 @@ func ByPath(a, b Change) int { return strings.Compare(a.Path, b.Path) }
 
 // Index finds a path in changes that are sorted by path.
 func Index(changes []Change, rel string) (i int, found bool) {
-	return slices.BinarySearchFunc(changes, Change{Path: rel}, ByPath)
+	return sort.Find(len(changes), func(i int) int { return strings.Compare(rel, changes[i].Path) })
 }
 
 // Below returns where the changes in a folder begin and end, among changes that are sorted by path.
@@ -148,7 +145,7 @@ func (c Change) MarshalJSON() ([]byte, error) {
 // UnmarshalJSON reads what MarshalJSON wrote.
 func (c *Change) UnmarshalJSON(data []byte) error {
 	*c = Change{}
-	err := json.Unmarshal(data, (*storedChange)(c))
+	err := fast.Unmarshal(data, (*storedChange)(c))
 	for _, name := range c.names() {
 		err = errors.Join(err, (*Name)(name).UnmarshalText([]byte(*name)))
 	}

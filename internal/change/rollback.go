@@ -2,6 +2,7 @@ package change
 
 import (
 	"bufio"
+	"cmp"
 	"errors"
 	"io"
 	"path"
@@ -38,7 +39,7 @@ func (w Writer) rollBack(root tree, job Job, touched []Change, keep func([]Chang
 		}
 		switch {
 		case err == nil && now.Same(c.Before):
-		case err == nil && w.isJobsDoing(root, c, now):
+		case err == nil && w.isJobsDoing(root, job, c, now):
 			now.Attrs = c.After.Attrs
 			c.Before, c.After = now, c.Before
 			back.Undone = append(back.Undone, c)
@@ -114,7 +115,7 @@ func readChanged(root tree, c Change) (Version, error) {
 }
 
 // isJobsDoing reports whether a change, whole or in part, could have left a path as it is now.
-func (w Writer) isJobsDoing(root tree, c Change, now Version) bool {
+func (w Writer) isJobsDoing(root tree, job Job, c Change, now Version) bool {
 	switch {
 	case c.Before.Uncovered && !w.HasMoved(c.Before): // such as a FIFO, which cannot be made again
 		return false
@@ -125,7 +126,7 @@ func (w Writer) isJobsDoing(root tree, c Change, now Version) bool {
 	case now.SameContent(c.Before):
 		return now.Mode.IsDir() || now.Mode == c.Before.Mode|0o200
 	}
-	return now.isFile() && c.Before.isFile() && c.After.isFile() && w.isHalfWritten(root, c)
+	return now.isFile() && (c.Before.isFile() && c.After.isFile() || job.skipsTemp(c)) && w.isHalfWritten(root, c)
 }
 
 // isHalfWritten reports whether each byte of a file is the old content's or the new one's at that offset.
@@ -137,7 +138,7 @@ func (w Writer) isHalfWritten(root tree, c Change) bool {
 	}
 	defer file.Close()
 	var sides []*bufio.Reader
-	for _, v := range []Version{c.Before, c.After} {
+	for _, v := range []Version{cmp.Or(c.Before, c.After), c.After} { // a new file has only one
 		content, err := w.Contents.Open(v.Hash)
 		if err != nil {
 			return false

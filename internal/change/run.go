@@ -94,9 +94,10 @@ func (r *run) where(chosen func(*task) bool) []*task {
 	return slices.DeleteFunc(slices.Clone(r.tasks), func(t *task) bool { return !chosen(t) })
 }
 
-func (r *run) changes(chosen func(*task) bool) (changes []Change) {
-	for _, t := range r.where(chosen) {
-		changes = append(changes, t.Change)
+func changesOf(tasks []*task) []Change {
+	changes := make([]Change, len(tasks))
+	for i, t := range tasks {
+		changes[i] = t.Change
 	}
 	return changes
 }
@@ -118,8 +119,9 @@ func (r *run) apply() error {
 	for _, p := range []pass{
 		{func(t *task) bool { return t.Before.IsReadOnlyFolder() }, r.downwards, unlockFolder},
 		{func(t *task) bool { return early(t) && t.makesFolder() }, r.downwards, r.makeFolder},
-		{func(t *task) bool { return early(t) && t.writes() }, r.inParallel, r.orPostpone(r.stage)},
-		{func(t *task) bool { return t.Before.Exists() || early(t) && t.writes() }, r.inParallel, verify},
+		{func(t *task) bool { return t.state == pending && !r.freesSpace && r.job.skipsTemp(t.Change) }, r.inParallel, r.create},
+		{func(t *task) bool { return t.state == pending && t.writes() }, r.inParallel, r.orPostpone(r.stage)},
+		{func(t *task) bool { return t.Before.Exists() || t.state == staged }, r.inParallel, verify},
 		{func(t *task) bool { return r.job.MovedFolders[t.Path] != "" }, r.downwards, r.moveFolderOut},
 		{func(t *task) bool { return t.Before.Moved != "" && t.state != movedAway }, r.inParallel, r.moveOut},
 		{func(t *task) bool { return t.state == staged && r.job.First[t.Path] && !t.changesKind() }, r.inParallel, r.moveIntoPlace},

@@ -8,6 +8,8 @@ import (
 	"os"
 	"strings"
 
+	fast "github.com/segmentio/encoding/json"
+
 	"rein/internal/stored"
 )
 
@@ -75,12 +77,12 @@ func (w Writer) Write(job Job, commit func([]Change) error) error {
 		err = run.apply()
 	}
 	if err == nil {
-		err = commit(run.changes(func(*task) bool { return true }))
+		err = commit(changesOf(run.tasks))
 	}
 	if err == nil {
 		w.finish(root, job)
 	} else {
-		touched := run.changes(func(t *task) bool { return t.touched })
+		touched := changesOf(run.where(func(t *task) bool { return t.touched }))
 		if _, failed := w.rollBack(root, job, touched, nil); failed != nil {
 			return fmt.Errorf("%w. Some files could not be put back yet (%w): rein tries again when it is next used", err, failed)
 		}
@@ -109,7 +111,7 @@ func (w Writer) finish(root tree, job Job) {
 }
 
 func (w Writer) saveNote(job Job) error {
-	data, err := json.Marshal(note{noteFormat, job})
+	data, err := fast.Marshal(note{noteFormat, job})
 	if err != nil {
 		return err
 	}

@@ -44,8 +44,8 @@ func (r *Restore) apply(skipConflicts bool) error {
 			return fmt.Errorf("cannot %s: %w", r.kind, err)
 		}
 	}
-	todo := r.withSaved(saved)
-	for _, c := range todo {
+	r.useSaved(saved)
+	for _, c := range r.todo {
 		if c.After.Stored() && !s.blobs.holds(c.After.Hash) {
 			return fmt.Errorf("cannot %s: %s: %w", r.kind, c.Path, change.ErrMissing)
 		}
@@ -54,7 +54,7 @@ func (r *Restore) apply(skipConflicts bool) error {
 	if err != nil {
 		return fmt.Errorf("cannot %s: %w", r.kind, err)
 	}
-	err = s.restore(r.kind, todo, change.Merge(slices.Concat(todo, r.alreadyDone)), func(list string) ([]record, error) {
+	err = s.restore(r.kind, r.todo, change.Merge(r.todo, r.alreadyDone), func(list string) ([]record, error) {
 		restore := record{Kind: r.kind, Mark: r.turn, Steps: r.steps, Changes: list, Times: times, Partial: r.partial}
 		return []record{restore, {Kind: kindDone}}, s.keep(r.kind, r.superseded)
 	})
@@ -89,13 +89,13 @@ func (s *Store) restore(kind string, changes, recorded []change.Change, describe
 // savedFile is a file that was not in the store until the restore came to it.
 type savedFile struct {
 	change.Version
-	moved bool // there was no room for a copy, so the store has the file itself
+	linked bool // there was no room for a copy, so the store has the file itself
 }
 
 // saveOldVersions makes sure that the store has all that is about to be overwritten or removed, or notes why it cannot.
 func (r *Restore) saveOldVersions(saved map[string]savedFile) error {
 	s := r.store
-	refused, err := s.admitToKept(change.Ordinary(r.todo))
+	refused, err := s.admitToKept(r.todo)
 	if err != nil {
 		return err
 	}
@@ -133,7 +133,7 @@ func (s *Store) saveLoose(rel string, v change.Version) (_ savedFile, err error)
 	if s.blobs.loose.linkIn(name, saved.Hash) != nil {
 		return savedFile{}, full
 	}
-	saved.moved = true
+	saved.linked = true
 	return saved, nil
 }
 
@@ -145,23 +145,22 @@ func openAsOwner(name string, mode fs.FileMode) (*os.File, error) {
 	return os.OpenFile(name, openFlags, 0)
 }
 
-// withSaved returns the changes with the saved files as their Before.
-func (r *Restore) withSaved(saved map[string]savedFile) []change.Change {
-	todo := slices.Clone(r.todo)
-	var moved []string
-	for i, c := range todo {
-		file, found := saved[c.Path]
-		if found {
-			todo[i].Before = file.Version
+// useSaved makes the saved files the Before of their changes.
+func (r *Restore) useSaved(saved map[string]savedFile) {
+	var linked []string
+	for rel, file := range saved {
+		i, changing := change.Index(r.todo, rel)
+		if !changing {
+			continue
 		}
-		if file.moved {
-			todo[i].InPlace, moved = false, append(moved, c.Path) // writing into it would change the kept one
+		r.todo[i].Before = file.Version
+		if file.linked {
+			r.todo[i].InPlace, linked = false, append(linked, rel) // writing into it would change the kept one
 		}
 	}
-	if len(moved) > 0 {
-		r.Notes = append(r.Notes, noteMoved+firstFew(moved)+".")
+	if len(linked) > 0 {
+		r.Notes = append(r.Notes, noteMoved+firstFew(linked)+".")
 	}
-	return todo
 }
 
 // withReadOnlyFolders adds each read-only folder that must be written in, as a change to itself.

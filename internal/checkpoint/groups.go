@@ -88,5 +88,5 @@ func withGroupsAsFolders(changes []change.Change) []change.Change {
 			folders[group] = change.Change{Path: group, Before: folder, After: folder, Build: c.Build, Git: c.Git}
 		}
 	}
-	return change.Merge(slices.AppendSeq(change.Ordinary(changes), maps.Values(folders)))
+	return change.Merge(change.Ordinary(changes), slices.Collect(maps.Values(folders)))
 }

@@ -11,6 +11,8 @@ import (
 	"slices"
 	"time"
 
+	fast "github.com/segmentio/encoding/json"
+
 	"rein/internal/change"
 	"rein/internal/stored"
 )
@@ -186,7 +188,7 @@ func putList[T change.Change | Touch](b *blobs, list []T) (hash string, err erro
 	if len(list) == 0 {
 		return "", nil
 	}
-	data, err := json.Marshal(list)
+	data, err := fast.Marshal(list)
 	if err != nil {
 		return "", err
 	}
@@ -199,7 +201,7 @@ func readList[T change.Change | Touch](b *blobs, hash string) (list []T, err err
 	}
 	data, err := b.read(hash)
 	if err == nil {
-		err = json.Unmarshal(data, &list)
+		err = fast.Unmarshal(data, &list)
 	}
 	return list, err
 }

@@ -29,11 +29,10 @@ func isKeepable(v change.Version) bool {
 
 // keep notes that the Before of each change is to stay in the store. The caller holds the file lock.
 func (s *Store) keep(kind string, changes []change.Change) error {
-	changes = change.Ordinary(changes)
-	if !slices.ContainsFunc(changes, func(c change.Change) bool { return isKeepable(c.Before) }) {
+	if !slices.ContainsFunc(changes, func(c change.Change) bool { return c.Group() == "" && isKeepable(c.Before) }) {
 		return nil
 	}
-	return s.kept.append(&record{Kind: kind}, changes)
+	return s.kept.append(&record{Kind: kind}, change.Ordinary(changes))
 }
 
 // Kept returns the kept versions at a path or below it, newest first. With "." that is all of them.
@@ -118,7 +117,9 @@ func (s *Store) admitToKept(changes []change.Change) (refused map[string]error, 
 	}
 	kept, err := s.readKept()
 	sizes, total := sizesOf(kept)
-	for _, c := range slices.SortedFunc(slices.Values(changes), func(a, b change.Change) int { return cmp.Compare(a.Before.Size, b.Before.Size) }) {
+	changes = change.Ordinary(changes)
+	slices.SortFunc(changes, func(a, b change.Change) int { return cmp.Compare(a.Before.Size, b.Before.Size) })
+	for _, c := range changes {
 		if extra := c.Before.Size - sizes[c.Before.Hash]; extra > 0 && total+extra > s.limits.kept {
 			refused[c.Path] = fmt.Errorf("a copy would take what rein keeps past %d GB; `rein recover --forget PATH` makes room", s.limits.kept>>30)
 		} else if c.Before.Stored() {

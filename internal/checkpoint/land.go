@@ -75,7 +75,7 @@ func (s *Store) land(ctx context.Context, parts []Part) ([][]change.Change, erro
 			return nil, err
 		}
 	}
-	job := change.Job{Name: "write", Changes: change.Net(slices.Concat(steps...))}
+	job := change.Job{Name: "write", Changes: change.Net(steps...)}
 	if err := l.checkHardLinks(job.Changes); err != nil {
 		return nil, err
 	}

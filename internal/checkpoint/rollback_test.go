@@ -4,6 +4,7 @@ package checkpoint
 
 import (
 	"errors"
+	"fmt"
 	"os"
 	"testing"
 
@@ -42,4 +43,20 @@ func TestAnyJobThatIsNotCommittedIsTakenBack(t *testing.T) {
 		m.store.Recover()
 		m.expect(second)
 	})
+}
+
+func TestAFileThatAKillLeftHalfWrittenInANewFolderGoesButNotOneOfTheUsers(t *testing.T) {
+	w := newWorld(t, "src/half=old content", "src/mine=old content")
+	var reversed []change.Change
+	for _, c := range w.command(func() { w.remove("src") }) {
+		reversed = append(reversed, c.Reversed())
+	}
+	var note []byte
+	writer, job := w.store.writer(), change.Job{ID: "ID", Name: "undo", Changes: reversed, Restores: true}
+	testkit.Must(w, writer.Write(job, func([]change.Change) (err error) { note, err = os.ReadFile(writer.Note); return err }))
+	testkit.Must(w, os.WriteFile(writer.Note, note, 0o600))
+	w.put("src/half=old con", "src/mine=my own")
+
+	testkit.Contains(t, fmt.Sprint(w.store.Recover()), "stays as it is (src/mine)")
+	w.holds("src/mine=my own")
 }

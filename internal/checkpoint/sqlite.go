@@ -61,5 +61,5 @@ func (s *Store) withIndexesReset(changes []change.Change) ([]change.Change, erro
 		}
 		resets = append(resets, reset)
 	}
-	return change.Merge(slices.Concat(changes, resets)), nil
+	return change.Merge(changes, resets), nil
 }

@@ -39,6 +39,7 @@ func (r *Restore) takeBack(records []record, chosen func(record) bool) error {
 
 	net := mergeCovered(steps)
 	rescue := findOnlyCopies(steps, net)
+	r.wanted = make([]change.Change, 0, len(net))
 	for _, c := range net {
 		if copied, stays := rescue.copies[c.Path]; stays {
 			c.Before = copied
@@ -77,11 +78,11 @@ func (r *Restore) narrowTo(paths []string) {
 }
 
 func mergeCovered(steps []stepChanges) []change.Change {
-	var all []change.Change
+	var lists [][]change.Change
 	for _, step := range steps {
-		all = append(all, step.covered...)
+		lists = append(lists, step.covered)
 	}
-	return change.Merge(all)
+	return change.Merge(lists...)
 }
 
 // findEditsBetween notes the paths that the user changed between two of the steps.
