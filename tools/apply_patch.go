@@ -60,7 +60,7 @@ func (f fileTools) patchAction(sent patch.Sent) (*Action, error) {
 	action.Title = words.Some(titles, 3)
 	action.Edit = func(d *Draft) error {
 		for _, o := range operations {
-			if err := f.operate(d, o); err != nil {
+			if err := o.apply(d); err != nil {
 				return fmt.Errorf("no part of the patch was applied: %w", err)
 			}
 		}
@@ -69,27 +69,27 @@ func (f fileTools) patchAction(sent patch.Sent) (*Action, error) {
 	return action, nil
 }
 
-func (f fileTools) operate(d *Draft, o patchOperation) error {
+func (o patchOperation) apply(d *Draft) error {
 	switch {
 	case o.Verb == patch.Add:
-		return d.change(f, "add", o.source, func(file content) (content, error) { return file.added(o.Content) })
+		return d.change("add", o.source, func(file content) (content, error) { return file.added(o.Content) })
 	case o.Verb == patch.Delete:
-		return d.change(f, "delete", o.source, content.deleted)
+		return d.change("delete", o.source, content.deleted)
 	case o.MoveTo == "":
-		return d.change(f, "update", o.source, func(file content) (content, error) { return f.patched(o, file) })
+		return d.change("update", o.source, o.patched)
 	}
 	var moved content
-	err := d.change(f, "move", o.source, func(file content) (_ content, err error) {
+	err := d.change("move", o.source, func(file content) (_ content, err error) {
 		if file.link != "" {
 			return file, errors.New("it is a link, which may lead elsewhere from its new place. Move it with a command")
 		}
-		moved, err = f.patched(o, file)
+		moved, err = o.patched(file)
 		return content{}, err
 	})
 	if err != nil {
 		return err
 	}
-	return d.change(f, "move a file to", o.destination, func(file content) (content, error) {
+	return d.change("move a file to", o.destination, func(file content) (content, error) {
 		if file.exists {
 			return file, errors.New("it exists. If it is to be replaced, delete it earlier in the patch")
 		}
@@ -116,7 +116,7 @@ func (c content) deleted() (content, error) {
 	return content{was: &c}, nil
 }
 
-func (f fileTools) patched(o patchOperation, file content) (content, error) {
+func (o patchOperation) patched(file content) (content, error) {
 	if len(o.Hunks) == 0 && file.exists {
 		return file, nil
 	}
@@ -131,7 +131,7 @@ func (f fileTools) patched(o patchOperation, file content) (content, error) {
 		switch {
 		case !ok:
 			return after, err
-		case f.closed(o.source):
+		case o.source.tools.withheld(o.source.Path):
 			return "", errors.New("a hunk does not fit exactly once, and the file is not open to reading, so no lines are shown")
 		case strings.TrimSpace(miss.Missing) == "":
 			return "", err

@@ -16,8 +16,8 @@ type Approved struct {
 	Dropped bool   // nothing of it was
 }
 
-// account gathers the [Approved] of one edit, file by file.
-type account struct {
+// editReport gathers the [Approved] of one edit, file by file.
+type editReport struct {
 	set            change.Set
 	lines, diffs   []string
 	kept, created  int // files
@@ -31,18 +31,18 @@ func (d *Draft) Approve(kept []change.File) ([]Approved, error) {
 	for _, file := range kept {
 		accepted[file.Path] = file.New
 	}
-	accounts := make([]account, d.edits)
+	reports := make([]editReport, d.edits)
 	for _, p := range d.proposals() {
 		text, ok := accepted[p.file.rel]
 		if unchanged := p.from == nil && text == p.old().shown && text != p.file.latest().shown; !ok || unchanged {
-			p.drop(accounts)
-		} else if err := p.keep(accounts, text); err != nil {
+			p.drop(reports)
+		} else if err := p.keep(reports, text); err != nil {
 			return nil, p.file.target.failure("write", err)
 		}
 	}
 	approved := make([]Approved, d.edits)
-	for i, a := range accounts {
-		approved[i] = Approved{Set: a.set, Result: a.result(), Dropped: a.kept == 0 && len(a.lines) > 0}
+	for i, e := range reports {
+		approved[i] = Approved{Set: e.set, Result: e.result(), Dropped: e.kept == 0 && len(e.lines) > 0}
 	}
 	return approved, nil
 }
@@ -55,28 +55,28 @@ func (p proposal) paths() []*draftFile {
 	return []*draftFile{p.file}
 }
 
-func (p proposal) drop(accounts []account) {
+func (p proposal) drop(reports []editReport) {
 	for _, file := range p.paths() {
 		for _, r := range file.revisions {
-			accounts[r.edit].drop(file)
+			reports[r.edit].drop(file)
 		}
 		file.revisions = nil
 	}
 }
 
-func (p proposal) keep(accounts []account, text string) error {
+func (p proposal) keep(reports []editReport, text string) error {
 	for _, file := range p.paths() {
-		if err := file.tools.unmoved(file.target); err != nil {
+		if err := file.target.unmoved(); err != nil {
 			return err
 		}
 		if file == p.file && text != file.latest().shown {
-			return p.revise(accounts, text)
+			return p.revise(reports, text)
 		}
 		for _, r := range file.revisions {
-			accounts[r.edit].record(file, r)
+			reports[r.edit].record(file, r)
 			// The two ends of a move are one line.
 			if file != p.from || r.after.exists || r.edit != p.file.revisions[0].edit {
-				accounts[r.edit].tell(file, p.fromSource(r))
+				reports[r.edit].tell(file, p.fromSource(r))
 			}
 		}
 	}
@@ -93,7 +93,7 @@ func (p proposal) fromSource(r revision) revision {
 
 // revise gives a file the text that the user made of it, by dropping hunks or by editing. The text belongs to
 // no one edit, so the first that is not dropped records all of it and shows it to the model.
-func (p proposal) revise(accounts []account, text string) error {
+func (p proposal) revise(reports []editReport, text string) error {
 	file := p.file
 	final := content{exists: true, mode: file.onDisk.mode, doc: file.onDisk.doc, view: file.onDisk.view} // a deletion that was edited
 	if file.latest().exists {
@@ -105,23 +105,23 @@ func (p proposal) revise(accounts []account, text string) error {
 	}
 	shares, first := make([]share, len(file.revisions)), 0
 	for i := len(shares) - 1; i >= 0; i-- {
-		if shares[i] = p.fromSource(file.revisions[i]).shareIn(text); shares[i] != none && file.onDisk.exists {
+		if shares[i] = p.fromSource(file.revisions[i]).shareIn(text); shares[i] != keptNone && file.onDisk.exists {
 			first = i
 		}
 	}
 	for i, r := range file.revisions {
-		switch a := &accounts[r.edit]; {
+		switch e := &reports[r.edit]; {
 		case i == first:
-			a.record(file, revision{r.edit, file.onDisk, final})
-			a.tell(file, p.fromSource(revision{r.edit, file.onDisk, final}))
-			a.diffs = append(a.diffs, diff.Revised(file.target.title, p.old().shown, text))
-		case shares[i] == none:
-			a.drop(file)
-		case shares[i] == all:
-			a.tell(file, r)
+			e.record(file, revision{r.edit, file.onDisk, final})
+			e.tell(file, p.fromSource(revision{r.edit, file.onDisk, final}))
+			e.diffs = append(e.diffs, diff.Revised(file.target.title, p.old().shown, text))
+		case shares[i] == keptNone:
+			e.drop(file)
+		case shares[i] == keptAll:
+			e.tell(file, r)
 		default:
-			a.kept++
-			a.lines = append(a.lines, fmt.Sprintf("The user kept only part of this change to %s; an earlier result shows what was written.", file.target.title))
+			e.kept++
+			e.lines = append(e.lines, fmt.Sprintf("The user kept only part of this change to %s; an earlier result shows what was written.", file.target.title))
 		}
 	}
 	file.revisions = []revision{{before: file.onDisk, after: final}}
@@ -132,9 +132,9 @@ func (p proposal) revise(accounts []account, text string) error {
 type share int
 
 const (
-	none share = iota
-	part
-	all
+	keptNone share = iota
+	keptPart
+	keptAll
 )
 
 // shareIn counts distances in changed lines. A revision of three lines is wholly in the
@@ -146,24 +146,26 @@ func (r revision) shareIn(accepted string) share {
 	}
 	switch size := distance(r.before.shown, r.after.shown); distance(r.before.shown, accepted) - distance(r.after.shown, accepted) {
 	case size:
-		return all
+		return keptAll
 	case -size:
-		return none
+		return keptNone
 	}
-	return part
+	return keptPart
 }
 
-func (a *account) record(file *draftFile, r revision) {
-	a.set.Changes = append(a.set.Changes, change.Change{Path: file.rel, Before: r.before.version(&a.set), After: r.after.version(&a.set)})
+// record adds a revision to what is written.
+func (e *editReport) record(file *draftFile, r revision) {
+	e.set.Changes = append(e.set.Changes, change.Change{Path: file.rel, Before: r.before.version(&e.set), After: r.after.version(&e.set)})
 }
 
-func (a *account) drop(file *draftFile) {
-	a.lines = append(a.lines, fmt.Sprintf("The user rejected this change to %s; do not put it back unasked.", file.target.title))
+func (e *editReport) drop(file *draftFile) {
+	e.lines = append(e.lines, fmt.Sprintf("The user rejected this change to %s; do not put it back unasked.", file.target.title))
 }
 
-func (a *account) tell(file *draftFile, r revision) {
+// tell adds a kept revision to what the model is told.
+func (e *editReport) tell(file *draftFile, r revision) {
 	added, removed := diff.Stat(r.before.shown, r.after.shown)
-	a.kept, a.added, a.removed = a.kept+1, a.added+added, a.removed+removed
+	e.kept, e.added, e.removed = e.kept+1, e.added+added, e.removed+removed
 	name := file.target.title
 	var line string
 	switch {
@@ -171,36 +173,36 @@ func (a *account) tell(file *draftFile, r revision) {
 		line = fmt.Sprintf("Deleted %s.", name)
 	case !r.before.exists:
 		line = fmt.Sprintf("Created %s with %s.", name, words.Count(added, "line"))
-		a.created++
+		e.created++
 	case r.before.origin != file.rel && r.before.origin != "" && r.edit == file.revisions[0].edit:
 		line = fmt.Sprintf("Moved %s to %s (+%d −%d lines).", r.before.origin, name, added, removed)
 	default:
 		line = fmt.Sprintf("Changed %s (+%d −%d lines).", name, added, removed)
 	}
-	a.lines = append(a.lines, line)
+	e.lines = append(e.lines, line)
 }
 
-func (a *account) result() Result {
-	summary := fmt.Sprintf("+%d −%d", a.added, a.removed)
+func (e *editReport) result() Result {
+	summary := fmt.Sprintf("+%d −%d", e.added, e.removed)
 	switch {
-	case len(a.lines) == 0:
+	case len(e.lines) == 0:
 		return Result{Text: "Nothing changed: another edit of this reply takes this one back.", Summary: "unchanged"}
-	case a.kept == 0:
+	case e.kept == 0:
 		summary = ""
-	case a.kept > 1:
-		summary = words.Count(a.kept, "file") + ", " + summary
-	case a.created == 1:
-		summary = "new, " + words.Count(a.added, "line")
+	case e.kept > 1:
+		summary = words.Count(e.kept, "file") + ", " + summary
+	case e.created == 1:
+		summary = "new, " + words.Count(e.added, "line")
 	}
 	// The diffs come first: a result that is too long loses its middle, and its end still names the files.
-	return Result{Text: strings.Join(append(a.diffs, a.lines...), "\n"), Summary: summary}
+	return Result{Text: strings.Join(append(e.diffs, e.lines...), "\n"), Summary: summary}
 }
 
 // Landed notes that the approved sets are on disk. An edit to content that the model has not seen does not make it seen.
 func (d *Draft) Landed() {
 	for _, file := range d.files {
 		if now := file.latest(); len(file.revisions) > 0 && now.unseen == nil {
-			file.tools.seen.wrote(file.target.Real, now.data)
+			file.target.tools.seen.wrote(file.target.Real, now.data)
 		}
 	}
 }

@@ -31,16 +31,16 @@ type content struct {
 	was    *content // the file that a patch deleted here
 }
 
-// load reads a path as it is now. A link is read as a link: a target that is to be followed is resolved already.
-func (f fileTools) load(target fileTarget, rel string) (content, error) {
-	if link, err := os.Readlink(target.Real); err == nil {
-		info, err := os.Lstat(target.Real)
+// load reads a path as it is now. A link is read as a link: one that is to be followed is resolved already.
+func (f fileTools) load(path, rel string) (content, error) {
+	if link, err := os.Readlink(path); err == nil {
+		info, err := os.Lstat(path)
 		if err != nil {
 			return content{}, err
 		}
 		return content{exists: true, mode: info.Mode(), link: filepath.ToSlash(link), noText: errors.New("it is a link"), origin: rel}, nil
 	}
-	file, info, err := textfile.Open(target.Real)
+	file, info, err := textfile.Open(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		doc, err := f.Codec.DecodeFile(rel, nil) // a new notebook must be valid too
 		return content{doc: doc}, err
@@ -56,13 +56,13 @@ func (f fileTools) load(target fileTarget, rel string) (content, error) {
 		return content{}, err
 	}
 	c.doc, c.noText = f.Codec.DecodeFile(rel, c.data)
-	c.text, c.unseen = c.doc.Text, f.seen.check(target.Real, c.data)
+	c.text, c.unseen = c.doc.Text, f.seen.check(path, c.data)
 	c.view = f.Secrets.View(c.text)
 	c.shown = c.view.Text
 	return c, nil
 }
 
-// edited returns an existing file with the text that edit makes of its own.
+// edited returns an existing file with the text that edit makes of its own. edit sees and keeps masks in place of secrets.
 func (c content) edited(edit func(text string) (string, error)) (content, error) {
 	switch {
 	case !c.exists:
@@ -70,11 +70,6 @@ func (c content) edited(edit func(text string) (string, error)) (content, error)
 	case c.noText != nil:
 		return c, c.noText
 	}
-	return c.withText(edit)
-}
-
-// withText is the one way in which a model's text gets into a file. edit sees and keeps masks in place of secrets.
-func (c content) withText(edit func(text string) (string, error)) (content, error) {
 	after, err := edit(c.shown)
 	if err != nil {
 		return c, err
@@ -83,6 +78,7 @@ func (c content) withText(edit func(text string) (string, error)) (content, erro
 }
 
 // encoded returns the file with another text, in its own encoding and with its secrets in place of their masks.
+// It is the one way in which a text gets into a file.
 func (c content) encoded(shown string) (content, error) {
 	text, err := c.view.Unmask(shown)
 	if err != nil {

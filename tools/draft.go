@@ -21,7 +21,6 @@ type Draft struct {
 
 // draftFile is one path through a draft.
 type draftFile struct {
-	tools     fileTools
 	target    fileTarget
 	rel       string
 	onDisk    content
@@ -61,8 +60,8 @@ func (d *Draft) Add(action *Action) error {
 }
 
 // change gives a path what edit makes of its content.
-func (d *Draft) change(tools fileTools, verb string, target fileTarget, edit func(content) (content, error)) error {
-	file, err := d.open(tools, target)
+func (d *Draft) change(verb string, target fileTarget, edit func(content) (content, error)) error {
+	file, err := d.open(target)
 	if err != nil {
 		return target.failure(verb, err)
 	}
@@ -77,8 +76,8 @@ func (d *Draft) change(tools fileTools, verb string, target fileTarget, edit fun
 	return nil
 }
 
-func (d *Draft) open(tools fileTools, target fileTarget) (*draftFile, error) {
-	rel, inside := tools.Workspace.Rel(target.Real)
+func (d *Draft) open(target fileTarget) (*draftFile, error) {
+	rel, inside := target.tools.Workspace.Rel(target.Real)
 	switch {
 	case !inside:
 		return nil, errors.New("it is outside the workspace")
@@ -90,20 +89,20 @@ func (d *Draft) open(tools fileTools, target fileTarget) (*draftFile, error) {
 	if file, ok := d.byPath[rel]; ok {
 		return file, nil
 	}
-	if err := tools.unmoved(target); err != nil {
+	if err := target.unmoved(); err != nil {
 		return nil, err
 	}
-	if tools.Unsaved.Has(target.Real) {
+	if target.tools.Unsaved.Has(target.Real) {
 		return nil, ErrUnsaved
 	}
-	onDisk, err := tools.load(target, rel)
+	onDisk, err := target.tools.load(target.Real, rel)
 	if err != nil {
 		return nil, err
 	}
 	if d.byPath == nil {
 		d.byPath = map[string]*draftFile{}
 	}
-	d.byPath[rel] = &draftFile{tools: tools, target: target, rel: rel, onDisk: onDisk}
+	d.byPath[rel] = &draftFile{target: target, rel: rel, onDisk: onDisk}
 	d.files = append(d.files, d.byPath[rel])
 	return d.byPath[rel], nil
 }
@@ -121,7 +120,7 @@ func (f fileTools) editOne(verb, name string, edit func(fileTarget, content) (co
 		return nil, err
 	}
 	action.Edit = func(d *Draft) error {
-		return d.change(f, verb, target, func(file content) (content, error) { return edit(target, file) })
+		return d.change(verb, target, func(file content) (content, error) { return edit(target, file) })
 	}
 	return action, nil
 }

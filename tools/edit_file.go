@@ -53,17 +53,12 @@ func (f fileTools) replace(target fileTarget, file content, text string, args ed
 		return after, checkPlaceholders(args.OldText, args.NewText, leastElided)
 	case !ok:
 		return "", err
-	case f.closed(target):
+	case f.withheld(target.Path):
 		return "", errors.New("old_text does not match exactly once, and the file is not open to reading, so no lines are shown")
 	case len(miss.Lines) > 0:
 		return "", err
 	}
 	return "", explainMiss(err, file.doc, text, args.OldText)
-}
-
-// closed reports whether no error may show the lines of a file.
-func (f fileTools) closed(target fileTarget) bool {
-	return f.Hidden(target.Real) || f.Hidden(target.Given)
 }
 
 // explainMiss adds to err why text may lack what was wanted, so that the model's next try is right.
@@ -72,7 +67,7 @@ func explainMiss(err error, doc textfile.Document, text, wanted string) error {
 		return fmt.Errorf(`%w. The file's lines end in CR alone, so use edit_file and write \r between them`, err)
 	}
 	var out listing
-	if hint := textfile.Lookalike(text, wanted); hint != "" {
+	if hint := textfile.Lookalike(1, text, wanted); hint != "" {
 		out.add(hint)
 	}
 	if first, last := textfile.Closest(text, wanted); first > 0 {

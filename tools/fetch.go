@@ -37,14 +37,15 @@ type fetchArgs struct {
 func FetchURL() Tool { return newFetcher().tool() }
 
 func newFetcher() fetcher {
-	return fetcher{resolver: net.DefaultResolver, proxy: llm.ProxyFromEnvironment(), timeout: fetchTimeout}
+	return fetcher{resolver: net.DefaultResolver, proxy: llm.ProxyFromEnvironment(), timeout: fetchTimeout, lookupTime: 2 * time.Second}
 }
 
 // fetcher is the network as fetch_url sees it.
 type fetcher struct {
-	resolver *net.Resolver
-	proxy    func(*url.URL) (*url.URL, error)
-	timeout  time.Duration
+	resolver   *net.Resolver
+	proxy      func(*url.URL) (*url.URL, error)
+	timeout    time.Duration
+	lookupTime time.Duration // behind a proxy, for rein's own look-up of a name
 }
 
 func (f fetcher) tool() Tool {
@@ -147,7 +148,7 @@ func (f fetch) send(ctx context.Context) (*http.Response, error) {
 		}
 	default:
 		// The proxy resolves the name for itself, and may be the only one that can.
-		quick, cancel := context.WithTimeout(ctx, 2*time.Second)
+		quick, cancel := context.WithTimeout(ctx, f.lookupTime)
 		defer cancel()
 		if found, _ := f.resolver.LookupNetIP(quick, "ip", hostOf(f.url)); slices.ContainsFunc(found, privateAddress) {
 			return nil, errPrivateAddress

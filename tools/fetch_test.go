@@ -39,7 +39,7 @@ func startWeb(t *testing.T, handler http.HandlerFunc) *fakeWeb {
 	testkit.Must(t, err)
 	t.Cleanup(func() { dns.Close() })
 	go web.answerNames(dns)
-	web.fetcher = fetcher{timeout: time.Minute, proxy: through(nil), resolver: &net.Resolver{
+	web.fetcher = fetcher{timeout: time.Minute, lookupTime: time.Minute, proxy: through(nil), resolver: &net.Resolver{
 		PreferGo: true,
 		Dial: func(context.Context, string, string) (net.Conn, error) {
 			return net.Dial("udp", dns.LocalAddr().String())

@@ -48,7 +48,7 @@ type fileTarget struct {
 	title  string
 	itself bool // a link in the last place is meant, and not where it leads
 
-	near func(missing string) string // see [fileTools.nearPath]
+	tools fileTools // that resolved it
 }
 
 // action resolves name, and returns an action on it that is not yet able to run.
@@ -61,7 +61,7 @@ func (f fileTools) target(name string, itself bool) (fileTarget, error) {
 	if err := checkPath(name); err != nil {
 		return fileTarget{}, err
 	}
-	target := fileTarget{Path: f.resolve(name, itself), name: name, itself: itself, near: f.nearPath}
+	target := fileTarget{Path: f.resolve(name, itself), name: name, itself: itself, tools: f}
 	target.title = f.shown(target.Given)
 	if target.Real != target.Given {
 		target.title += " → " + f.shown(target.Real)
@@ -95,12 +95,15 @@ func (f fileTools) shown(path string) string {
 }
 
 // unmoved fails if the target no longer leads to the place that was judged.
-func (f fileTools) unmoved(target fileTarget) error {
-	if f.resolve(target.name, target.itself) != target.Path {
+func (t fileTarget) unmoved() error {
+	if t.tools.resolve(t.name, t.itself) != t.Path {
 		return errMoved
 	}
 	return nil
 }
+
+// withheld reports whether no error may show a path or its lines.
+func (f fileTools) withheld(path Path) bool { return f.Hidden(path.Given) || f.Hidden(path.Real) }
 
 // failure words an error about a target, without the system's name for the call and the path.
 func (t fileTarget) failure(verb string, err error) error {
@@ -111,7 +114,7 @@ func (t fileTarget) failure(verb string, err error) error {
 	}
 	if errors.Is(err, fs.ErrNotExist) {
 		err = errors.New("it does not exist. Look for it with glob or list_dir")
-		if near := t.near(t.Real); near != "" {
+		if near := t.tools.nearPath(t.Real); near != "" {
 			err = fmt.Errorf("it does not exist. Did you mean %s?", near)
 		}
 	}

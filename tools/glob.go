@@ -21,13 +21,9 @@ func (f fileTools) glob() Tool {
 		if err != nil {
 			return nil, err
 		}
-		action, err := f.searchAction("search", path, glob, func(ctx context.Context, tree search.Tree, isDir bool) (Result, error) {
+		return f.patternAction(glob.String(), path, glob, func(ctx context.Context, tree search.Tree, isDir bool) (Result, error) {
 			return f.findFiles(ctx, tree, isDir, atMost(args.Limit, maxEntries))
 		})
-		if err == nil {
-			action.Title = searchTitle(glob.String(), action.Title)
-		}
-		return action, err
 	}).SideBySide()
 }
 

@@ -43,11 +43,7 @@ func (f fileTools) grep() Tool {
 		if err != nil {
 			return nil, err
 		}
-		action, err := f.searchAction("search", path, glob, call.run)
-		if err == nil {
-			action.Title = searchTitle(args.Pattern, action.Title)
-		}
-		return action, err
+		return f.patternAction(args.Pattern, path, glob, call.run)
 	}).SideBySide()
 }
 
@@ -82,48 +78,29 @@ func (f fileTools) newGrep(args grepArgs) (grepCall, error) {
 }
 
 func (g grepCall) run(ctx context.Context, tree search.Tree, isDir bool) (Result, error) {
-	find := func(ctx context.Context, query search.Query, tree search.Tree) (search.Found, error) {
-		if isDir {
-			return query.Tree(ctx, tree)
-		}
-		return query.File(ctx, tree.Dir)
-	}
 	ignored := watchIgnored(&tree)
-	found, err := find(ctx, g.query, tree)
+	found, err := findLines(ctx, g.query, tree, isDir)
 	if err != nil {
 		return Result{}, err
 	}
 	var out listing
 	summary := g.list(&out, found.Matches)
 	if len(found.Matches) == 0 {
-		if found.Files == 0 && found.Skipped == (search.Skipped{}) {
-			out.note("No file was searched. Check the glob, which gives a choice as *.{go,py}.")
-		} else {
-			out.note("No matching line in %s.", words.Count(found.Files, "file"))
-		}
-		if g.escapedBar {
-			out.note(`In RE2, \| is a plain bar. For a choice, write a|b.`)
-		}
-		g.noteIgnored(ctx, &out, tree, *ignored, func(ctx context.Context, tree search.Tree) (paths []string) {
-			query := g.query
-			query.Before, query.After, query.FilesOnly, query.Limit = 0, 0, true, maxExamples
-			found, _ := query.Tree(ctx, tree)
-			for _, match := range found.Matches {
-				paths = append(paths, match.Path)
-			}
-			return paths
-		})
-		if literal, similar := g.query.Pattern.Lookalikes(); similar != nil && found.Files <= fewFiles {
-			ctx, cancel := context.WithTimeout(ctx, hintTime)
-			defer cancel()
-			query := g.query
-			query.Pattern, query.Before, query.After, query.FilesOnly, query.Limit = similar, 0, 0, false, maxMatches
-			candidates, _ := find(ctx, query, tree)
-			g.noteLookalike(&out, literal, candidates.Matches)
+		g.noteNoMatch(&out, found)
+		g.noteIgnored(ctx, &out, tree, *ignored, g.firstFiles)
+		if found.Files <= fewFiles {
+			g.noteLookalike(ctx, &out, tree, isDir)
 		}
 	}
 	out.noteSkipped(found.Skipped)
 	return out.result(summary), nil
+}
+
+func findLines(ctx context.Context, query search.Query, tree search.Tree, isDir bool) (search.Found, error) {
+	if isDir {
+		return query.Tree(ctx, tree)
+	}
+	return query.File(ctx, tree.Dir)
 }
 
 // list writes the lines as grep does, and returns their summary.
@@ -162,9 +139,39 @@ func (g grepCall) list(out *listing, lines []search.Match) string {
 	return summary
 }
 
-func (g grepCall) noteLookalike(out *listing, literal string, candidates []search.Match) {
-	for _, line := range candidates {
-		if hint := textfile.LookalikeAt(line.Line, line.Text, literal); hint != "" {
+func (g grepCall) noteNoMatch(out *listing, found search.Found) {
+	if found.Files == 0 && found.Skipped == (search.Skipped{}) {
+		out.note("No file was searched. Check the glob, which gives a choice as *.{go,py}.")
+	} else {
+		out.note("No matching line in %s.", words.Count(found.Files, "file"))
+	}
+	if g.escapedBar {
+		out.note(`In RE2, \| is a plain bar. For a choice, write a|b.`)
+	}
+}
+
+// firstFiles returns a few files with a match, for a hint.
+func (g grepCall) firstFiles(ctx context.Context, tree search.Tree) (paths []string) {
+	query := search.Query{Pattern: g.query.Pattern, Codec: g.Codec, Secrets: g.Secrets, FilesOnly: true, Limit: maxExamples}
+	found, _ := query.Tree(ctx, tree)
+	for _, match := range found.Matches {
+		paths = append(paths, match.Path)
+	}
+	return paths
+}
+
+// noteLookalike points out a line that only looks like a pattern of plain text.
+func (g grepCall) noteLookalike(ctx context.Context, out *listing, tree search.Tree, isDir bool) {
+	literal, similar := g.query.Pattern.Lookalikes()
+	if similar == nil {
+		return
+	}
+	ctx, cancel := context.WithTimeout(ctx, hintTime)
+	defer cancel()
+	query := search.Query{Pattern: similar, Codec: g.Codec, Secrets: g.Secrets, Limit: maxMatches}
+	candidates, _ := findLines(ctx, query, tree, isDir)
+	for _, line := range candidates.Matches {
+		if hint := textfile.Lookalike(line.Line, line.Text, literal); hint != "" {
 			out.note("%s has text that looks the same. %s", quotedIfBroken(g.shown(line.Path)), hint)
 			return
 		}

@@ -60,7 +60,7 @@ func (w *lineWindow) feed(block []byte, last bool) bool {
 
 // show adds the line that starts at a place in block.
 func (w *lineWindow) show(block []byte, at int, line []byte, endless bool) bool {
-	line = bytes.TrimSuffix(bytes.TrimSuffix(line, []byte{'\n'}), []byte{'\r'})
+	line = textfile.WithoutEnding(line)
 	room := maxLineShown
 	if w.limit == 1 {
 		room = listingRoom - 100

@@ -40,7 +40,7 @@ func (f fileTools) nearExisting(path string, tries *int) string {
 		}
 		return f.nearestIn(dir, filepath.Base(path))
 	}
-	if !f.mayName(path) {
+	if f.withheld(f.Workspace.Resolve(path)) {
 		return ""
 	}
 	return path
@@ -56,7 +56,8 @@ func (f fileTools) nearestIn(dir, name string) (nearest string) {
 	wanted := textfile.LooseName(name)
 	for _, entry := range entries {
 		path := filepath.Join(dir, entry.Name())
-		if distance := nameDistance(wanted, textfile.LooseName(entry.Name())); (distance <= allowed || entry.Name() == name) && f.mayName(path) {
+		distance := nameDistance(wanted, textfile.LooseName(entry.Name()))
+		if (distance <= allowed || entry.Name() == name) && !f.withheld(f.Workspace.Resolve(path)) {
 			nearest, allowed = path, distance-1
 		}
 	}
@@ -72,8 +73,4 @@ func nameDistance(a, b string) int {
 		return oneSlip
 	}
 	return levenshtein.ComputeDistance(a, b)
-}
-
-func (f fileTools) mayName(path string) bool {
-	return !f.Hidden(path) && !f.Hidden(f.Workspace.Resolve(path).Real)
 }

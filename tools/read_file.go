@@ -41,7 +41,7 @@ func (f fileTools) readFile() Tool {
 }
 
 func (f fileTools) read(ctx context.Context, target fileTarget, args readFileArgs) (Result, error) {
-	if err := f.unmoved(target); err != nil {
+	if err := target.unmoved(); err != nil {
 		return Result{}, err
 	}
 	if text, unsaved := f.Unsaved.text(target.Real); unsaved {

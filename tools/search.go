@@ -33,7 +33,7 @@ func (f fileTools) searchAction(verb, name string, glob search.Glob, run searche
 	}
 	action.Run = func(ctx context.Context, _ Grant) (result Result, err error) {
 		var info fs.FileInfo
-		if err = f.unmoved(target); err == nil {
+		if err = target.unmoved(); err == nil {
 			info, err = os.Lstat(target.Real)
 		}
 		if err == nil {
@@ -44,6 +44,19 @@ func (f fileTools) searchAction(verb, name string, glob search.Glob, run searche
 		}
 		return result, nil
 	}
+	return action, nil
+}
+
+// patternAction is [fileTools.searchAction] for glob and grep, whose title leads with what they look for.
+func (f fileTools) patternAction(pattern, name string, glob search.Glob, run searcher) (*Action, error) {
+	action, err := f.searchAction("search", name, glob, run)
+	if err != nil {
+		return nil, err
+	}
+	if action.Title != "." {
+		pattern += " in " + action.Title
+	}
+	action.Title = pattern
 	return action, nil
 }
 
@@ -112,11 +125,4 @@ func (f fileTools) examples(paths []string) string {
 		names[i] = quotedIfBroken(f.shown(path))
 	}
 	return safetext.Ends(strings.Join(names, ", "), room)
-}
-
-func searchTitle(pattern, place string) string {
-	if place == "." {
-		return pattern
-	}
-	return pattern + " in " + place
 }

@@ -11,12 +11,8 @@ import (
 	"rein/internal/testkit"
 )
 
-// withHintTime keeps a busy machine from deciding what a search says.
-func withHintTime(t *testing.T, limit time.Duration) {
-	usual := hintTime
-	hintTime = limit
-	t.Cleanup(func() { hintTime = usual })
-}
+// A busy machine must not decide what a search says.
+func init() { hintTime = time.Minute }
 
 func TestGrepOptions(t *testing.T) {
 	d := newDesk(t, map[string]string{"a": "1\nHit\r\n3\nhit\n5\n6\n7\n8\nhit", "b": "hit(\n2\n"})
@@ -48,7 +44,6 @@ func TestGlobsFindNamesWithBrackets(t *testing.T) {
 }
 
 func TestASearchThatFindsNothingSaysWhatComesClose(t *testing.T) {
-	withHintTime(t, time.Minute)
 	d := newDesk(t, map[string]string{
 		".gitignore": "out/\n*.log\n", "out/deep/app.js": "built", "out/secret.js": "built key", "run.log": "built",
 		"docs/说明1.md": "\nit’s\u00a0here", "src/secret.go": "", "secrets/a.pem": "",
@@ -62,7 +57,8 @@ func TestASearchThatFindsNothingSaysWhatComesClose(t *testing.T) {
 	d.gives("glob", `{"pattern":"说明 1.MD"}`, "[No files match.]\n[Names that look the same: docs/说明1.md.]")
 	d.says("grep", `{"pattern":"it's here"}`, "docs/说明1.md has text that looks the same. Line 2 has ’ (U+2019) where your text has ' (U+0027).")
 
-	withHintTime(t, 0)
+	defer func(usual time.Duration) { hintTime = usual }(hintTime)
+	hintTime = 0
 	d.says("glob", `{"pattern":"*.js"}`, "too many ignored files")
 }
 
@@ -95,4 +91,9 @@ func TestAStrayNULLeavesAFileText(t *testing.T) {
 	d.gives("grep", `{"pattern":"n.? "}`, "a.js:2:n = 1")
 	d.says("edit_file", `{"path":"a.js","old_text":"1","new_text":"2"}`, "Changed")
 	d.holds("a.js", "sep = '\x00'\nn = 2\n")
+}
+
+func TestAChoiceInTheSyntaxOfTheGrepCommandIsPointedOut(t *testing.T) {
+	d := newDesk(t, map[string]string{"f": "one\n"})
+	d.says("grep", `{"pattern":"one\\|two"}`, "write a|b")
 }

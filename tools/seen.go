@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"hash/maphash"
 	"math"
+	"slices"
 	"sync"
 )
 
@@ -71,4 +72,13 @@ func (s *seenFiles) check(path string, content []byte) error {
 		return fmt.Errorf("you have read only part of it. Read on from offset %d, or edit only a part", file.unread[0].first)
 	}
 	return nil
+}
+
+// Follow notes that the model was shown a file's whole change from before to after, as a formatter made it.
+// If the model knew all of the file, it still does, and may replace it without reading it again.
+func (r Registry) Follow(realPath string, before, after []byte) {
+	at := slices.IndexFunc(r, func(tool Tool) bool { return tool.seen != nil })
+	if at >= 0 && r[at].seen.check(realPath, before) == nil {
+		r[at].seen.wrote(realPath, after)
+	}
 }

@@ -17,7 +17,7 @@ func (f fileTools) writeFile() Tool {
 // rewritten returns the file with all of its text replaced, or a new file.
 func (c content) rewritten(whole string) (content, error) {
 	if !c.exists {
-		return content{exists: true, doc: c.doc}.withText(func(string) (string, error) { return whole, nil })
+		return content{exists: true, doc: c.doc}.encoded(whole)
 	}
 	return c.edited(func(text string) (string, error) {
 		if c.unseen != nil {

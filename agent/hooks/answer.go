@@ -128,7 +128,7 @@ func (a answer) readOutput(output string) {
 			a.addContext(output)
 		}
 	case err != nil && strings.HasPrefix(output, "{"):
-		a.missing("printed JSON that rein cannot read (" + err.Error() + ")")
+		a.noAnswer("printed JSON that rein cannot read (" + err.Error() + ")")
 	}
 }
 
@@ -150,7 +150,7 @@ func (a answer) obey(r reply) {
 	case r.decided("block", "deny"):
 		a.block(reason)
 	case slices.ContainsFunc(r.decisions(), isUnknown):
-		a.missing("gave a decision that is not " + words.Either(knownDecisions))
+		a.noAnswer("gave a decision that is not " + words.Either(knownDecisions))
 	case a.Event != config.PreToolUse:
 	case a.rewrites(r.Specific.Input): // what runs is always what the model sent and the user saw
 		a.block("send it again with this input, if that still does what you need: " + string(r.Specific.Input))
@@ -193,8 +193,8 @@ func (a answer) fail(how, output string) {
 	a.outcome.Failures = append(a.outcome.Failures, a.says(how, output, maxNotice))
 }
 
-// missing is for a hook that gave no answer. A call does not pass a guard that could not look at it.
-func (a answer) missing(why string) {
+// noAnswer is for a hook that gave no answer. A call does not pass a guard that could not look at it.
+func (a answer) noAnswer(why string) {
 	if a.fail(why, ""); a.Event == config.PreToolUse {
 		a.block("it " + why)
 	}

@@ -100,8 +100,8 @@ func (r Runner) run(ctx context.Context, hook Due, setting Setting, outcome *Out
 	case err == nil:
 		a.read(ended)
 	case limited.Err() != nil:
-		a.missing(fmt.Sprintf("timed out after %s, and was ended", hook.Timeout))
+		a.noAnswer(fmt.Sprintf("timed out after %s, and was ended", hook.Timeout))
 	default:
-		a.missing("could not be started: " + err.Error())
+		a.noAnswer("could not be started: " + err.Error())
 	}
 }

@@ -11,6 +11,7 @@ import (
 	"rein/internal/config"
 	"rein/internal/secret"
 	"rein/tools"
+	"rein/tools/arguments"
 )
 
 // Session says which conversation a hook runs for.
@@ -88,12 +89,8 @@ func Unmatched(hooks []config.Hook, known func() tools.Registry) (warnings []str
 	return warnings
 }
 
-// encode returns the line that a hook reads, with its secrets masked.
+// encode returns the line that a hook reads, with its secrets masked. A script that greps it for && finds that.
 func (in Input) encode(secrets *secret.Keeper) []byte {
-	unmasked, _ := json.Marshal(in) // it holds only text, and what was JSON before
-	var line bytes.Buffer
-	encoder := json.NewEncoder(&line)
-	encoder.SetEscapeHTML(false) // a script that greps for && finds it
-	_ = encoder.Encode(secret.MaskJSON(parseObject(unmasked), secrets.Mask))
-	return line.Bytes()
+	masked := secret.MaskJSON(parseObject(arguments.Encode(in)), secrets.Mask)
+	return append(arguments.Encode(masked), '\n')
 }

@@ -59,7 +59,7 @@ func Read(file string) string {
 func (r *Rules) With(dir, text string) *Rules {
 	var patterns []pattern
 	for line := range strings.Lines(strings.TrimPrefix(text, textfile.BOM)) {
-		if p, ok := parse(strings.TrimSuffix(strings.TrimSuffix(line, "\n"), "\r")); ok {
+		if p, ok := parse(textfile.WithoutEnding(line)); ok {
 			patterns = append(patterns, p)
 		}
 	}

@@ -5,6 +5,7 @@
 //	read.go        opens regular files only, and bounds their size
 //	codec.go       decodes the bytes into a Document, by what detect.go takes them for; cells.go does so for a notebook
 //	replace.go     works out the new text for edit_file; loose.go forgives whitespace, and closest.go and lookalike.go explain a miss
+//	hunks.go       does so for a patch; anchors.go finds what its @@ lines name
 //	endings.go     gives the new text the old line endings
 //	encode.go      turns it into bytes again, or refuses to; transcode.go does so for encodings other than UTF-8
 //

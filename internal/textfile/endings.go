@@ -2,6 +2,7 @@ package textfile
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"rein/internal/change/diff"
@@ -23,6 +24,19 @@ func Rewrite(before, content string) string {
 }
 
 func toLF(text string) string { return strings.ReplaceAll(text, "\r\n", "\n") }
+
+// WithoutEnding returns a line without its LF or CRLF, or the CR that is left of that.
+func WithoutEnding[T string | []byte](line T) T {
+	for _, last := range []byte{'\n', '\r'} {
+		if len(line) > 0 && line[len(line)-1] == last {
+			line = line[:len(line)-1]
+		}
+	}
+	return line
+}
+
+// lastEnding returns the ending of the last line that has one.
+func lastEnding(text string) string { return finalEnding(text[:1+strings.LastIndexByte(text, '\n')]) }
 
 // finalEnding returns the line ending that text ends with, if any.
 func finalEnding(text string) string {
@@ -71,11 +85,9 @@ func keepMixedEndings(before, after string) string {
 		}
 		oldLine = oldEnd
 	}
-	for _, hunk := range changes.Hunks {
-		for _, edit := range hunk {
-			copyLines(edit.New.Start, edit.Old.Start)
-			copyLines(edit.New.End, edit.Old.End)
-		}
+	for _, edit := range slices.Concat(changes.Hunks...) {
+		copyLines(edit.New.Start, edit.Old.Start)
+		copyLines(edit.New.End, edit.Old.End)
 	}
 	copyLines(len(changes.New), len(changes.Old))
 	return out.String()

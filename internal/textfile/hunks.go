@@ -32,7 +32,7 @@ func Patch(text string, hunks []Hunk) (string, error) {
 	// Every line gets an ending for now, so that the last is like the others.
 	unended := text != "" && !strings.HasSuffix(text, "\n")
 	if unended {
-		text += cmp.Or(finalEnding(text[:1+strings.LastIndexByte(text, '\n')]), "\n")
+		text += cmp.Or(lastEnding(text), "\n")
 	}
 	file := patchedFile(strings.Split(toLF(text), "\n"))
 	places, err := file.place(hunks)
@@ -67,7 +67,7 @@ func (f patchedFile) place(hunks []Hunk) (places []place, err error) {
 	from := 0
 	for i, hunk := range hunks {
 		found, err := f.locate(hunk, from)
-		if i > 0 && hunk.unplaced() && slices.Equal(hunks[i-1].Old, hunks[i-1].New) && from+len(hunks[i-1].Old) < len(f)-1 {
+		if i > 0 && hunk.saysNoPlace() && slices.Equal(hunks[i-1].Old, hunks[i-1].New) && from+len(hunks[i-1].Old) < len(f)-1 {
 			err = &HunkError{cause: "could go below the hunk before it or at the end of the file. Give it lines of context"}
 		}
 		if err != nil {
@@ -86,8 +86,8 @@ func (f patchedFile) place(hunks []Hunk) (places []place, err error) {
 	return places, nil
 }
 
-// unplaced reports whether a hunk only adds lines, and does not say where.
-func (h Hunk) unplaced() bool { return len(h.Old)+len(h.Anchors)+h.Line == 0 && !h.AtEnd }
+// saysNoPlace reports whether a hunk only adds lines, and does not say where.
+func (h Hunk) saysNoPlace() bool { return len(h.Old)+len(h.Anchors)+h.Line == 0 && !h.AtEnd }
 
 const outOfOrder = "fits only above its @@ line or the hunk before it. Send hunks in the order of the file"
 

@@ -22,9 +22,9 @@ var lookalikes = [...]struct{ plain, others string }{
 	{"a", "а"}, {"c", "с"}, {"e", "е"}, {"o", "оο"}, {"p", "р"}, // Cyrillic and Greek
 }
 
-// Skeleton returns text without all that the eye can miss, so that texts that look alike become equal:
+// skeleton returns text without all that the eye can miss, so that texts that look alike become equal:
 // “it’s （1）” and "it's(1)" have one skeleton. Spaces and invisible characters are left out.
-func Skeleton(text string) string {
+func skeleton(text string) string {
 	out := make([]byte, 0, len(text))
 	for _, r := range text {
 		out = appendSkeleton(out, r)
@@ -33,7 +33,7 @@ func Skeleton(text string) string {
 }
 
 // LooseName is the skeleton of a file's name, in which case does not count either.
-func LooseName(name string) string { return Skeleton(strings.ToLower(name)) }
+func LooseName(name string) string { return skeleton(strings.ToLower(name)) }
 
 func appendSkeleton(out []byte, r rune) []byte {
 	switch {
@@ -57,12 +57,9 @@ func isInvisible(r rune) bool {
 }
 
 // Lookalike explains why wanted is not in text, if text holds something that only looks like it:
-// "Line 3 has ’ (U+2019) where your text has ' (U+0027)." Otherwise it returns "".
-func Lookalike(text, wanted string) string { return LookalikeAt(1, text, wanted) }
-
-// LookalikeAt is [Lookalike] for a part of a file that starts at firstLine.
-func LookalikeAt(firstLine int, text, wanted string) string {
-	haystack, needle := Skeleton(text), Skeleton(wanted)
+// "Line 3 has ’ (U+2019) where your text has ' (U+0027)." Otherwise it returns "". The text starts at firstLine of its file.
+func Lookalike(firstLine int, text, wanted string) string {
+	haystack, needle := skeleton(text), skeleton(wanted)
 	place := glyphs{rest: text, line: firstLine}
 	for from, tries := 0, 0; needle != "" && tries < maxListed; tries++ {
 		i := strings.Index(haystack[from:], needle)
@@ -172,7 +169,7 @@ func spelledOut(text string) string {
 		text = "a space"
 	case strings.TrimSpace(text) == "":
 		text = "a special space"
-	case Skeleton(text) == "":
+	case skeleton(text) == "":
 		text = "an invisible character"
 	}
 	return fmt.Sprintf("%.40s (%s)", text, strings.Join(codes, " "))

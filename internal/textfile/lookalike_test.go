@@ -24,7 +24,7 @@ func TestAMissNamesTheCharactersThatOnlyLookAlike(t *testing.T) {
 		{"it’s", "it is", ""},
 		{"a", " ", ""},
 	} {
-		if got := Lookalike(c.text, c.wanted); got != c.says {
+		if got := Lookalike(1, c.text, c.wanted); got != c.says {
 			t.Errorf("%q in %q: got %q, want %q", c.wanted, c.text, got, c.says)
 		}
 	}
@@ -38,9 +38,9 @@ func TestEverySwapForALookalikeIsExplained(t *testing.T) {
 			text.WriteString(pair[rapid.IntRange(0, 1).Draw(t, "has")])
 			wanted.WriteString(pair[rapid.IntRange(0, 1).Draw(t, "yours")])
 		}
-		if got := Lookalike("start<"+text.String()+">end", "<"+wanted.String()+">"); (got == "") != (text.String() == wanted.String()) {
+		if got := Lookalike(1, "start<"+text.String()+">end", "<"+wanted.String()+">"); (got == "") != (text.String() == wanted.String()) {
 			t.Fatalf("%q for %q: got %q", text.String(), wanted.String(), got)
 		}
-		Lookalike(text.String(), rapid.SampledFrom([]string{".", "..", "i", "e", "\u0301", ". ."}).Draw(t, "part of a character"))
+		Lookalike(1, text.String(), rapid.SampledFrom([]string{".", "..", "i", "e", "\u0301", ". ."}).Draw(t, "part of a character"))
 	})
 }

@@ -18,7 +18,7 @@ func looseMatches(text, old, replacement string, all bool) (matches []match, mis
 		start, found := nextStart, lines[i:i+len(oldLines)]
 		nextStart += len(lines[i]) + 1
 		overlaps := all && len(matches) > 0 && start < matches[len(matches)-1].end
-		if overlaps || !slices.EqualFunc(found, oldLines, func(a, b string) bool { return trimmed(a) == trimmed(b) }) {
+		if overlaps || !slices.EqualFunc(found, oldLines, sameButForSpaces) {
 			continue
 		}
 		adapted, ok := reindent(newLines, oldLines, found)

@@ -69,11 +69,10 @@ func Replace(text, old, replacement string, all bool) (string, error) {
 func splice(text string, matches []match) string {
 	var out strings.Builder
 	out.Grow(len(text) + len(matches[0].replacement))
-	lastEnding := finalEnding(text[:1+strings.LastIndexByte(text, '\n')])
-	place := cursor{text: text}
+	place, last := cursor{text: text}, lastEnding(text)
 	for _, m := range matches {
 		out.WriteString(place.advance(m.start))
-		usual := cmp.Or(place.lineEnding(), lastEnding)
+		usual := cmp.Or(place.lineEnding(), last)
 		out.WriteString(keepEndings(place.advance(m.end), m.replacement, usual))
 	}
 	out.WriteString(text[place.at:])

@@ -13,6 +13,7 @@ import (
 	"rein/internal/change"
 	"rein/internal/change/diff"
 	"rein/internal/safetext"
+	"rein/internal/textfile"
 	"rein/internal/words"
 )
 
@@ -77,7 +78,8 @@ func added(before, now fileState) []fault {
 	}
 	olds := map[string][]int{}
 	for _, old := range before.faults {
-		olds[withoutLineNumbers(old.message)] = append(olds[withoutLineNumbers(old.message)], old.Line)
+		key := withoutLineNumbers(old.message)
+		olds[key] = append(olds[key], old.Line)
 	}
 	faults := slices.Clone(now.faults)
 	for _, same := range []func(old, line int) bool{sameLine, likeLine} {
@@ -143,7 +145,7 @@ func toErrors(rel, text string, faults []fault) (errors []Error) {
 		e := Error{Path: rel, Line: f.Line + 1, Column: max(f.Character, 0) + 1, Message: f.message}
 		if len(lines) > 0 {
 			e.Line = min(e.Line, len(lines))
-			units := utf16.Encode([]rune(strings.TrimRight(lines[e.Line-1], "\r\n")))
+			units := utf16.Encode([]rune(textfile.WithoutEnding(lines[e.Line-1])))
 			if f.Line < len(lines) {
 				units = units[:min(e.Column-1, len(units))]
 			}

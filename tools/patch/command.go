@@ -10,8 +10,8 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 )
 
-// ErrNotAlone refuses a command that does more than apply a patch.
-var ErrNotAlone = errors.New("apply_patch is a tool here, not a program: call it by itself, and run the other commands after it")
+// errNotAlone refuses a command that does more than apply a patch.
+var errNotAlone = errors.New("apply_patch is a tool here, not a program: call it by itself, and run the other commands after it")
 
 // Sent is a patch that came as a shell command.
 type Sent struct {
@@ -35,7 +35,7 @@ func InCommand(command string) (*Sent, error) {
 	case c.calls == 0:
 		return nil, nil
 	case c.calls > 1 || c.more || c.Input == "":
-		return nil, ErrNotAlone
+		return nil, errNotAlone
 	}
 	return &c.Sent, nil
 }

@@ -83,7 +83,7 @@ func Parse(input string) ([]Operation, error) {
 func split(input string) (sections []*section, err error) {
 	var open *section // nil between patches
 	for i, line := range strings.Split(strings.TrimPrefix(input, textfile.BOM), "\n") {
-		line = strings.TrimSuffix(line, "\r")
+		line = textfile.WithoutEnding(line)
 		marker := strings.TrimRight(line, " \t") // a leading space makes it a line of context
 		if open == nil {
 			marker = strings.TrimSpace(line)

@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"regexp/syntax"
 	"unicode/utf8"
+
+	"rein/internal/textfile"
 )
 
 const (
@@ -45,7 +47,7 @@ func (l *fileLines) passTo(end int) {
 	for count := 0; count < l.Before && start > l.at; count++ {
 		start = startOfLine(l.block, start-1)
 	}
-	l.line, l.at = l.line+bytes.Count(l.block[l.at:start], newline), start
+	l.line, l.at = l.line+bytes.Count(l.block[l.at:start], []byte{'\n'}), start
 	for l.at < end {
 		l.before = append(l.before, l.next(l.at, true))
 	}
@@ -62,11 +64,9 @@ func (l *fileLines) next(focus int, context bool) Match {
 	return match
 }
 
-var newline = []byte{'\n'}
-
 // excerpt returns a line of the block, masked; or, if it is long, whole words around the place in it where the match ended.
 func (l *fileLines) excerpt(from, to, at int) string {
-	line := bytes.TrimSuffix(bytes.TrimSuffix(l.block[from:to], newline), []byte{'\r'})
+	line := textfile.WithoutEnding(l.block[from:to])
 	start := max(0, min(at-excerptSize/2, len(line)-excerptSize))
 	end := min(start+excerptSize, len(line))
 	inWord := func(b byte) bool { return !utf8.RuneStart(b) || syntax.IsWordChar(rune(b)) || b == '-' }
