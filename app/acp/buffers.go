@@ -42,8 +42,8 @@ func (s *session) unsaved(path string) (text string, unsaved bool) {
 	if err != nil { // editors refuse what is not open, or not in their project
 		return "", false
 	}
-	text = plain(buffer.Content)
-	if s.buffers.wasSaved(path, text, plain(onDisk)) || s.beganAs(path, text) {
+	text = bare(buffer.Content)
+	if s.buffers.wasSaved(path, text, bare(onDisk)) || s.hadAtFirst(path, text) {
 		return "", false
 	}
 	s.app.Secrets().MaskFile(path, text) // learns a key that was just typed into a secret file
@@ -74,22 +74,22 @@ func (b *buffers) wasSaved(path, buffer, onDisk string) bool {
 	return slices.Contains(b.saved[path], held)
 }
 
-// beganAs reports whether a file had this text before the conversation changed it, as a command may have done unseen.
-func (s *session) beganAs(path, text string) bool {
+// hadAtFirst reports whether a file had this text before the conversation changed it, as a command may have done unseen.
+func (s *session) hadAtFirst(path, text string) bool {
 	rel, _ := s.app.Workspace.Rel(path)
 	changes, _ := s.app.Agent.Changes() // without them the buffer counts as unsaved, which is the safe side
 	for _, changed := range changes {
 		if changed.Path == rel && changed.Before.Hash != "" {
-			data, readErr := s.app.Store.Content(changed.Before)
-			doc, err := s.app.Settings.Tools.Codec.Decode(data)
-			return readErr == nil && err == nil && sameText(text, plain(doc.Text))
+			data, err := s.app.Store.Content(changed.Before)
+			first, isText := s.app.Settings.Tools.Codec.Text(data) // not masked, as the buffer is not
+			return err == nil && isText && sameText(text, bare(first))
 		}
 	}
 	return false
 }
 
-// plain drops what editors keep outside a buffer's text: the byte order mark, the kind of line ending and the last one.
-func plain(text string) string {
+// bare drops what editors keep outside a buffer's text: the byte order mark, the kind of line ending and the last one.
+func bare(text string) string {
 	return strings.TrimSuffix(strings.ReplaceAll(strings.TrimPrefix(text, "\ufeff"), "\r\n", "\n"), "\n")
 }
 

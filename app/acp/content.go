@@ -1,7 +1,6 @@
 package acp
 
 import (
-	"fmt"
 	"path/filepath"
 	"strings"
 
@@ -51,7 +50,9 @@ func (s *session) diffs(files []change.File) (content []sdk.ToolCallContent, loc
 		} else {
 			room -= size
 		}
-		content = append(content, prose(mask(besidesText(file)))...)
+		if diffSaysAll := file.OnlyText() && file.After.Exists() && file.Old != file.New; !diffSaysAll {
+			content = append(content, prose(safetext.Visible(mask(file.Path+": "+file.Describe())))...)
+		}
 		switch {
 		case file.NoText != "" || file.IsFolder() || file.Old == file.New:
 		case file.Before.Exists():
@@ -62,32 +63,6 @@ func (s *session) diffs(files []change.File) (content []sdk.ToolCallContent, loc
 		locations = append(locations, sdk.ToolCallLocation{Path: path, Line: firstChangedLine(file)})
 	}
 	return content, locations
-}
-
-// besidesText says what happens to a file that its diff does not show, if anything.
-func besidesText(file change.File) string {
-	var facts []string
-	before, after := file.Before, file.After
-	switch {
-	case file.From != "":
-		facts = append(facts, "moved from "+file.From)
-	case before.Exists() && !after.Exists():
-		facts = append(facts, "deleted")
-	case !before.Exists() && after.Exists() && file.New == "":
-		facts = append(facts, "created")
-	}
-	if after.Link != "" {
-		facts = append(facts, "a link to "+after.Link)
-	} else if before.Exists() && after.Exists() && after.Mode != 0 && before.Mode != after.Mode {
-		facts = append(facts, fmt.Sprintf("mode %v → %v", before.Mode, after.Mode))
-	}
-	if file.NoText != "" {
-		facts = append(facts, "no diff ("+file.NoText+")")
-	}
-	if len(facts) == 0 {
-		return ""
-	}
-	return safetext.Visible(file.Path + ": " + strings.Join(facts, ", "))
 }
 
 func firstChangedLine(file change.File) *int64 {

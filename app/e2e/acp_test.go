@@ -72,7 +72,7 @@ func editorShowsPatch(t *testing.T, launch launcher) {
 	f.write("old.txt", "old\n")
 	e := f.inEditor(launch)
 	e.say("patch")
-	e.saw(asking, `"newText":"new\n"`, "old.txt: deleted", "b.txt: moved from a.txt", `{"line":1,"path":"`+f.dir+`/new.txt"}`)
+	e.saw(asking, `"newText":"new\n"`, "old.txt: deleted", "b.txt: renamed from a.txt", `{"line":1,"path":"`+f.dir+`/new.txt"}`)
 	f.expect("b.txt", "b\n")
 	f.expect("old.txt", absent)
 }

@@ -2,7 +2,6 @@ package review
 
 import (
 	"fmt"
-	"io/fs"
 	"slices"
 	"strings"
 
@@ -15,10 +14,7 @@ import (
 
 // This file names files and says what happens to them: in the list above the diffs, and in each diff's heading.
 
-const (
-	alignedName = 36 // cells; a longer path does not push the others' notes aside
-	plainChange = "changed"
-)
+const alignedName = 36 // cells; a longer path does not push the others' notes aside
 
 // window is the files that the list shows.
 type window struct{ first, end int }
@@ -28,63 +24,12 @@ func Name(name string) string {
 	return strings.ReplaceAll(strings.ReplaceAll(safetext.Visible(name), "\n", "␊"), "\t", "␉")
 }
 
-// describe says what happens to a file, as in "created" or "renamed from a.sh, mode 644 → 755".
-func describe(file change.File) string {
-	before, after, folder := file.Before, file.After, ""
-	if file.IsFolder() {
-		folder = "folder "
-	}
-	if file.Build != "" {
-		folder = "build output "
-	}
-	var facts []string
-	switch {
-	case file.Git != "":
-		facts = append(facts, "git's own state")
-	case !after.Exists():
-		facts = append(facts, folder+"deleted")
-	case !before.Exists():
-		facts = append(facts, folder+"created")
-	case file.From != "":
-		facts = append(facts, "renamed from "+Name(file.From))
-	default:
-		facts = append(facts, folder+plainChange)
-	}
-	switch {
-	case after.Link != "":
-		facts = append(facts, "link to "+Name(after.Link))
-	case before.Link != "":
-		facts = append(facts, "was a link to "+Name(before.Link))
-	case modeChanges(file):
-		facts = append(facts, "mode "+mode(before.Mode, after.Mode)+" → "+mode(after.Mode, before.Mode))
-	case !before.Exists() && after.Mode.IsRegular() && after.Mode&0o111 != 0:
-		facts = append(facts, "executable")
-	}
-	said := strings.Join(facts, ", ")
-	if strings.HasPrefix(said, file.NoText) { // as "build output deleted" has "build output"
-		return said
-	}
-	return said + layout.Dot + safetext.OneLine(file.NoText)
-}
-
-// mode writes permissions as chmod takes them, unless more than those differs from the other mode.
-func mode(of, other fs.FileMode) string {
-	if (of^other)&^fs.ModePerm != 0 {
-		return of.String()
-	}
-	return fmt.Sprintf("%03o", of.Perm())
-}
-
-func modeChanges(file change.File) bool {
-	return file.Before.Exists() && file.After.Exists() && file.Before.Mode != file.After.Mode
-}
-
 // hasHeading reports whether a diff has rows above it. A lone file has them only for what its title does not say.
 func (s *section) hasHeading() bool {
 	if s.subject != fileChange || s.several {
 		return s.several
 	}
-	return !s.readOnly && !slices.Contains([]string{plainChange, "created", "deleted"}, describe(s.file))
+	return !s.readOnly && !s.file.OnlyText()
 }
 
 // drawHeading wraps the name and the note, so that the heading holds all that the list may have had to cut.
@@ -95,12 +40,12 @@ func (s *section) drawHeading() []string {
 	if !s.hasHeading() {
 		return nil
 	}
-	th, room, note := s.theme, s.width-s.marksWidth(), describe(s.file)
+	th, room, note := s.theme, s.width-s.marksWidth(), Name(s.file.Describe())
 	if !s.several {
 		return theme.Wrap(th.Warn.Render(note), room)
 	}
 	title := th.Bold.Render(Name(s.file.Path))
-	if note != plainChange {
+	if !s.file.OnlyText() || s.file.Before.Exists() != s.file.After.Exists() { // a plain edit needs no note
 		title += "  " + th.Warn.Render(note)
 	}
 	rows := theme.Wrap(title, room-layout.BoxEdges)
@@ -114,7 +59,7 @@ func (s *section) summary(th *theme.Theme) string {
 }
 
 func summarise(th *theme.Theme, file change.File, added, removed int) string {
-	text := th.Muted.Render(describe(file))
+	text := th.Muted.Render(Name(file.Describe()))
 	if added+removed > 0 {
 		text += th.Muted.Render(layout.Dot) + th.Added.Render(fmt.Sprint("+", added)) + " " + th.Removed.Render(fmt.Sprint("−", removed))
 	}

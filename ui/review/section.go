@@ -37,6 +37,7 @@ type section struct {
 	design   string      // of a plan: Markdown, which is drawn as its heading
 	source   string      // of a listing
 	language string      // of a listing
+	draft    string      // names the file in which a listing is edited, if it can be
 	prompt   string      // what stands before a listing of one line
 
 	diff     diff.Diff
@@ -117,7 +118,7 @@ func (s *section) kept() bool {
 	if s.fileDropped {
 		return false
 	}
-	return len(s.dropped) == 0 || slices.Contains(s.dropped, false) || s.file.From != "" || modeChanges(s.file)
+	return len(s.dropped) == 0 || slices.Contains(s.dropped, false) || s.file.From != "" || s.file.ModeChanges()
 }
 
 // toggle drops a part or keeps it again. In a dropped file, that part is then the only one kept.

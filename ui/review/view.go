@@ -72,12 +72,12 @@ func NamedFiles(th *theme.Theme, files []change.File) *View {
 
 // Command reviews a shell command.
 func Command(th *theme.Theme, command string) *View {
-	return single(th, &section{subject: listing, language: "bash", prompt: "$"}, command)
+	return single(th, &section{subject: listing, language: "bash", draft: "command.sh", prompt: "$"}, command)
 }
 
 // Arguments reviews the JSON arguments of a call.
 func Arguments(th *theme.Theme, arguments string) *View {
-	return single(th, &section{subject: listing, language: "json"}, arguments)
+	return single(th, &section{subject: listing, language: "json", draft: "arguments.json"}, arguments)
 }
 
 // Target reviews a path or a URL. It gets no colour, which would dim a host as if it were a comment.
@@ -116,8 +116,7 @@ func (v *View) DraftName() (string, bool) {
 	case steps:
 		return "plan.md", true
 	}
-	name, ok := map[string]string{"bash": "command.sh", "json": "arguments.json"}[s.language]
-	return name, ok
+	return s.draft, s.draft != ""
 }
 
 // Replace puts the user's own text in the place of Text, to be reviewed from its start.
