@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	tea "charm.land/bubbletea/v2"
@@ -221,16 +222,18 @@ func TestAWallIsNamedOnce(t *testing.T) {
 }
 
 func TestAStepSaysThatItIsSealedUntilItRunsForReal(t *testing.T) {
-	for _, width := range []int{80, 160} {
-		m, events := newScreen(width, 24, Options{}), ran(1, "make")
-		events[1].Action.Sealed, events[2].Outcome.Note = true, "built dist"
-		m.happen(events[:2]...)
-		wantOnScreen(t, m, "running 0 s · sealed")
-		m.happen(ran(1, "make")[1])
-		wantOffScreen(t, m, "sealed")
-		m.happen(events[1:]...)
-		wantOnScreen(t, m, "exit 0 · sealed", "built dist")
-	}
+	synctest.Test(t, func(t *testing.T) { // so that no second passes
+		for _, width := range []int{80, 160} {
+			m, events := newScreen(width, 24, Options{}), ran(1, "make")
+			events[1].Action.Sealed, events[2].Outcome.Note = true, "built dist"
+			m.happen(events[:2]...)
+			wantOnScreen(t, m, "running 0 s · sealed")
+			m.happen(ran(1, "make")[1])
+			wantOffScreen(t, m, "sealed")
+			m.happen(events[1:]...)
+			wantOnScreen(t, m, "exit 0 · sealed", "built dist")
+		}
+	})
 }
 
 func TestTheHeaderSaysWhatThisMachineHasAndTheWelcomeNamesTheFix(t *testing.T) {

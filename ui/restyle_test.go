@@ -4,6 +4,7 @@ import (
 	"image/color"
 	"strings"
 	"testing"
+	"testing/synctest"
 
 	tea "charm.land/bubbletea/v2"
 
@@ -41,7 +42,7 @@ func TestWhatIsOpenIsRecolouredWhenTheBackgroundArrivesLate(t *testing.T) {
 		"Changes in this conversation": func(m *model) { m.feed(showChanges(m.env, "")()) },
 		"! b.go":                       func(m *model) { m.feed(rewind(m.env, m.timeline.Steps[0])()) },
 	} {
-		t.Run(shows, func(t *testing.T) {
+		synctest.Test(t, func(t *testing.T) { // a slow machine would stop the colouring
 			start := func() *model {
 				m := newScreen(120, 24, Options{Content: func(string, change.Version) (string, error) { return "var a = 1\n", nil }})
 				m.Agent = changer{}
@@ -60,7 +61,7 @@ func TestWhatIsOpenIsRecolouredWhenTheBackgroundArrivesLate(t *testing.T) {
 			late.feed(white)
 			testkit.Equal(t, late.View().Content, early.View().Content)
 			if late.View().Content == dark {
-				t.Error("the colours did not change")
+				t.Errorf("the colours of %q did not change", shows)
 			}
 		})
 	}

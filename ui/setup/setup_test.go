@@ -6,6 +6,7 @@ import (
 	"net/http/httptest"
 	"strings"
 	"testing"
+	"time"
 
 	tea "charm.land/bubbletea/v2"
 	"github.com/charmbracelet/x/ansi"
@@ -58,6 +59,7 @@ func wantScreen(t *testing.T, model tea.Model, parts ...string) string {
 }
 
 func TestLocalServersAreAskedOnlyOnRequest(t *testing.T) {
+	localWait = time.Minute
 	model := llmtest.Start(t, llmtest.Say("OK"))
 	asked := make(chan string, 10)
 	website := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {

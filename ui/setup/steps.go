@@ -17,8 +17,8 @@ import (
 	"rein/internal/llm"
 )
 
-// localWait is the longest wait for a local server.
-const localWait = 2 * time.Second
+// localWait is the longest wait for a local server. Tests raise it, since their machine may be busy.
+var localWait = 2 * time.Second
 
 func (w *wizard) welcome() {
 	var options []option
