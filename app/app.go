@@ -159,7 +159,7 @@ func (a *App) Warn(notice string) {
 func (p *Project) conversationToOpen(start Start) (string, error) {
 	if start.Resume != "" {
 		path, err := history.Find(p.ConversationsDir(), start.Resume)
-		return history.ID(path), usage(err)
+		return history.ID(path), Usage(err)
 	}
 	if !start.Continue {
 		return "", nil
@@ -169,7 +169,7 @@ func (p *Project) conversationToOpen(start Start) (string, error) {
 		return "", err
 	}
 	if len(saved) == 0 {
-		return "", usage(errors.New("this workspace has no conversation to continue: leave out --continue to start one"))
+		return "", Usage(errors.New("this workspace has no conversation to continue: leave out --continue to start one"))
 	}
 	return saved[0].ID, nil
 }

@@ -89,7 +89,7 @@ func (p *Project) newGate(store *checkpoint.Store, seal func() error) (*approval
 		options.Seal = seal
 	}
 	if err := errors.Join(failures...); err != nil {
-		return nil, usage(err)
+		return nil, Usage(err)
 	}
 	return approval.New(options), nil
 }

@@ -2,7 +2,7 @@ package app
 
 import "rein/tools/lsp"
 
-func (p *Project) checkLanguageServers() error { return usage(lsp.CheckSettings(p.Settings.LSP)) }
+func (p *Project) checkLanguageServers() error { return Usage(lsp.CheckSettings(p.Settings.LSP)) }
 
 func (a *App) newLanguageServers(offer bool) *lsp.Servers {
 	s := a.Settings

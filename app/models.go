@@ -27,10 +27,10 @@ func (p *Project) Endpoint() (*llm.Client, error) { return clientFor(p.Settings.
 
 func clientFor(options llm.Options, err error) (*llm.Client, error) {
 	if err != nil {
-		return nil, usage(err)
+		return nil, Usage(err)
 	}
 	client, err := llm.New(options)
-	return client, usage(err)
+	return client, Usage(err)
 }
 
 func (p *Project) subagent() (agent.Subagent, error) {
@@ -41,23 +41,27 @@ func (p *Project) subagent() (agent.Subagent, error) {
 	}
 	client, err := p.Connect(set.Provider, set.Model)
 	if err != nil {
-		return subagent, usage(fmt.Errorf("[subagent]: %w", err))
+		return subagent, Usage(fmt.Errorf("[subagent]: %w", err))
 	}
 	subagent.Model = client
 	return subagent, nil
 }
 
-// Model names the model in use, or nothing for a recorded one.
-func (a *App) Model() string {
+// inUse returns the options of the model in use, and none for a recorded one.
+func (a *App) inUse() llm.Options {
 	if current := a.current.Load(); current != nil {
-		return current.client.Options().Model
+		return current.client.Options()
 	}
-	return ""
+	return llm.Options{}
 }
+
+// Model names the model in use, or nothing for a recorded one.
+func (a *App) Model() string { return a.inUse().Model }
 
 // Providers names those that the settings know.
 func (a *App) Providers() []string { return a.Settings.Providers() }
 
+// dial connects to a model, without putting it to use. An empty provider or model is the one in use.
 func (a *App) dial(provider, model, effort string) (*connection, error) {
 	current := a.current.Load()
 	if current == nil {

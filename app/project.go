@@ -19,8 +19,8 @@ type UsageError struct{ error }
 
 func (e UsageError) Unwrap() error { return e.error }
 
-// usage marks an error, if there is one, as a [UsageError].
-func usage(cause error) error {
+// Usage marks an error, if there is one, as a [UsageError].
+func Usage(cause error) error {
 	if cause == nil {
 		return nil
 	}
@@ -55,11 +55,11 @@ func OpenRecords(options Options) (*Project, error) { return open(options, confi
 func open(options Options, load func(root string) (*config.Settings, error)) (*Project, error) {
 	workspace, err := tools.OpenWorkspace(options.Dir)
 	if err != nil {
-		return nil, usage(err)
+		return nil, Usage(err)
 	}
 	settings, err := load(workspace.Root)
 	if err != nil {
-		return nil, usage(err)
+		return nil, Usage(err)
 	}
 	return &Project{Workspace: workspace, Settings: settings, NoSandbox: options.NoSandbox}, nil
 }

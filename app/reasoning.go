@@ -10,12 +10,7 @@ import (
 )
 
 // Reasoning returns the effort that requests ask for, or "" if they leave it to the model.
-func (a *App) Reasoning() string {
-	if current := a.current.Load(); current != nil {
-		return current.client.Options().Reasoning
-	}
-	return ""
-}
+func (a *App) Reasoning() string { return a.inUse().Reasoning }
 
 // UseReasoning sets the effort from the next request on, whichever model answers. "default" goes back to the settings.
 func (a *App) UseReasoning(effort string) error {

@@ -36,7 +36,7 @@ func (a *App) startServers(ctx context.Context, disabled []string) {
 func (p *Project) SignIn(ctx context.Context, name string, show func(page string)) error {
 	server, err := p.Settings.Server(name)
 	if err != nil {
-		return usage(err)
+		return Usage(err)
 	}
 	return mcp.Login(ctx, name, server, p.serverOptions(nil), func(page string) {
 		show(page)
@@ -48,7 +48,7 @@ func (p *Project) SignIn(ctx context.Context, name string, show func(page string
 func (p *Project) SignOut(name string) error {
 	server, err := p.Settings.Server(name)
 	if err != nil {
-		return usage(err)
+		return Usage(err)
 	}
 	return p.Tokens().Forget(server.URL)
 }

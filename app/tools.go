@@ -38,7 +38,7 @@ func knownTools() tools.Registry {
 func (p *Project) disabledTools() (names []string, err error) {
 	for _, name := range p.Settings.Tools.Disabled {
 		if _, err := knownTools().Find(name.Text); err != nil && !strings.HasPrefix(name.Text, "mcp__") {
-			return nil, usage(fmt.Errorf("%s: tools.disabled: %w", name.Source, err))
+			return nil, Usage(fmt.Errorf("%s: tools.disabled: %w", name.Source, err))
 		}
 		names = append(names, name.Text)
 	}

@@ -3,10 +3,10 @@ package plan
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
+
+	"rein/internal/lazy"
 )
 
 // Step is one line of a plan.
@@ -57,7 +57,7 @@ func Format(steps []Step) string {
 	return list.String()
 }
 
-var listMarker = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(\d+[.)]\s+|\d+、\s*|[-*]\s+)`) })
+var listMarker = lazy.Regexp(`^(\d+[.)]\s+|\d+、\s*|[-*]\s+)`)
 
 // stepsHeading parts the design from the steps where a plan is one text, as in the user's editor.
 const stepsHeading = "## Steps"

@@ -49,7 +49,7 @@ func runTask(ctx context.Context, a *app.App, f *flags, prompt string) error {
 		message.Label = "" // it would not stand for all that was sent
 	}
 	if message.Text = strings.TrimSpace(message.Text + "\n\n" + piped); message.Text == "" {
-		return usageError(errors.New("-p needs a prompt: rein -p 'what to do', or pipe one in"))
+		return app.Usage(errors.New("-p needs a prompt: rein -p 'what to do', or pipe one in"))
 	}
 	if a.Agent.Planning() && !f.plan {
 		a.Warn("This conversation is still in plan mode, so nothing can change. To leave plan mode, add --plan=false.")

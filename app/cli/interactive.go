@@ -19,7 +19,7 @@ func needTerminal() error {
 	if isTerminal(os.Stdin) && isTerminal(os.Stdout) {
 		return nil
 	}
-	return usageError(errors.New("the screen needs a terminal; without one, use rein -p PROMPT"))
+	return app.Usage(errors.New("the screen needs a terminal; without one, use rein -p PROMPT"))
 }
 
 // runInteractive opens the screen on the workspace, once trust is settled and there is a model.

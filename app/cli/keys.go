@@ -13,7 +13,7 @@ func keyTable(p *app.Project) ([]keys.Binding, error) {
 	}
 	table, err := keys.Rebound(keys.Table, choices)
 	if err != nil {
-		return keys.Table, usageError(err)
+		return keys.Table, app.Usage(err)
 	}
 	return table, nil
 }

@@ -60,7 +60,7 @@ func readConversation(p *app.Project, idOrFile string) (id string, events []agen
 	path := idOrFile
 	if _, err := os.Stat(path); err != nil {
 		if path, err = history.Find(p.ConversationsDir(), idOrFile); err != nil {
-			return "", nil, usageError(err)
+			return "", nil, app.Usage(err)
 		}
 	}
 	events, err = agent.ReadConversation(path, p.Secrets())

@@ -55,7 +55,7 @@ func listServers(_ context.Context, p *app.Project, _ []string) error {
 func removeServer(ctx context.Context, p *app.Project, args []string) error {
 	name, settings := args[0], p.Settings
 	if err := settings.RemoveServer(name); err != nil {
-		return usageError(err)
+		return app.Usage(err)
 	}
 	fmt.Printf("Removed %s from %s.\n", safetext.Visible(name), safetext.Visible(settings.UserFile()))
 	address, own := settings.MCP[name].URL, settings.ServerFile(name) == settings.UserFile()

@@ -32,14 +32,14 @@ func addServerCommand(f *flags) *cobra.Command {
 		RunE: f.with(app.OpenRecords, func(_ context.Context, p *app.Project, args []string) error {
 			name := strings.TrimSpace(args[0])
 			if name == "" || strings.ContainsFunc(name, func(r rune) bool { return !unicode.In(r, unicode.L, unicode.N) && !strings.ContainsRune("_-.", r) }) {
-				return usageError(fmt.Errorf("%q cannot name a server: use letters, digits, _, - and dots", name))
+				return app.Usage(fmt.Errorf("%q cannot name a server: use letters, digits, _, - and dots", name))
 			}
 			server, err := given.at(args[1:])
 			if err == nil {
 				err = p.Settings.SaveServer(name, server)
 			}
 			if err != nil {
-				return usageError(err)
+				return app.Usage(err)
 			}
 			fmt.Printf("Added %s to %s.\n", name, safetext.Visible(p.Settings.UserFile()))
 			if server.URL != "" && len(server.Headers) == 0 {

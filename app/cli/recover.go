@@ -39,12 +39,12 @@ func recoverCommand(f *flags) *cobra.Command {
 		picks := command.Flags().Changed("number")
 		if len(args) == 0 {
 			if picks || r.forget {
-				return usageError(errors.New("name a path too: `rein recover` lists them"))
+				return app.Usage(errors.New("name a path too: `rein recover` lists them"))
 			}
 			args, r.list = []string{"."}, true
 		}
 		if r.path, err = insideWorkspace(p, args[0]); err != nil {
-			return usageError(err)
+			return app.Usage(err)
 		}
 		r.store = openCheckpoints(p)
 		defer r.store.Close()

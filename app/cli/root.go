@@ -37,14 +37,6 @@ type exitError struct {
 func (e exitError) Error() string { return fmt.Sprint(e.cause) }
 func (e exitError) Unwrap() error { return e.cause }
 
-// usageError marks an error, if there is one, as wrong usage or settings.
-func usageError(cause error) error {
-	if cause == nil {
-		return nil
-	}
-	return exitError{statusUsage, cause}
-}
-
 // flags are what the command line sets.
 type flags struct {
 	app.Options
@@ -125,15 +117,15 @@ func Command() *cobra.Command {
 			f.choose = command.Flags().Changed("resume") && f.start.Resume == ""
 			switch {
 			case f.start.MaxSteps < 1:
-				return usageError(errors.New("--max-steps must be 1 or more"))
+				return app.Usage(errors.New("--max-steps must be 1 or more"))
 			case f.start.Continue && command.Flags().Changed("resume"):
-				return usageError(errors.New("give either --continue or --resume, not both"))
+				return app.Usage(errors.New("give either --continue or --resume, not both"))
 			case f.print && f.choose:
-				return usageError(errors.New("with -p, --resume needs an id: `rein log` lists them, and --continue takes the last"))
+				return app.Usage(errors.New("with -p, --resume needs an id: `rein log` lists them, and --continue takes the last"))
 			case f.print:
 				return runHeadless(command.Context(), f, prompt)
 			case f.json:
-				return usageError(errors.New("--json goes with -p: rein -p --json PROMPT"))
+				return app.Usage(errors.New("--json goes with -p: rein -p --json PROMPT"))
 			}
 			return runInteractive(command.Context(), f, prompt)
 		},

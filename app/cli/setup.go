@@ -21,7 +21,7 @@ func setupCommand(f *flags) *cobra.Command {
 		RunE: f.with(app.Open, func(ctx context.Context, p *app.Project, _ []string) error {
 			if needTerminal() != nil {
 				const otherwise = "set REIN_BASE_URL, REIN_API_KEY and REIN_MODEL, or edit "
-				return usageError(errors.New("the set-up needs a terminal; without one, " + otherwise + p.Settings.UserFile()))
+				return app.Usage(errors.New("the set-up needs a terminal; without one, " + otherwise + p.Settings.UserFile()))
 			}
 			if ready, err := guide(ctx, p, true); !ready {
 				return err

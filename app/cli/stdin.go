@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"rein/agent"
+	"rein/app"
 	"rein/internal/safetext"
 	"rein/internal/textfile"
 )
@@ -38,11 +39,11 @@ func pipedInput(ctx context.Context, codec textfile.Codec) (string, error) {
 		}
 	}
 	if len(data) > agent.MaxPrompt {
-		return "", usageError(errors.New("the piped input is larger than 8 MiB: save it to a file, and name the file in the prompt"))
+		return "", app.Usage(errors.New("the piped input is larger than 8 MiB: save it to a file, and name the file in the prompt"))
 	}
 	doc, err := codec.Decode(data)
 	if err != nil {
-		return "", usageError(errors.New("the piped input is not text"))
+		return "", app.Usage(errors.New("the piped input is not text"))
 	}
 	if doc.Foreign {
 		warn("the piped input is " + textfile.ForeignAdvice)

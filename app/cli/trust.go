@@ -25,7 +25,7 @@ func trustCommand(f *flags) *cobra.Command {
 			}
 			fmt.Printf("Settings in %s:\n  %s\n", root, safetext.Visible(strings.Join(waiting, "\n  ")))
 			if err := p.Settings.Trust(); err != nil {
-				return usageError(err)
+				return app.Usage(err)
 			}
 			fmt.Printf("Trusted until they change. To withdraw this, delete %s\n", safetext.Visible(p.Settings.TrustFile()))
 			_, err := p.NewGate() // an allow rule is read only now

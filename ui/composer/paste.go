@@ -2,20 +2,18 @@ package composer
 
 import (
 	"net/url"
-	"regexp"
 	"strconv"
 	"strings"
-	"sync"
 	"unicode"
+
+	"rein/internal/lazy"
 )
 
 // A paste beyond either size is a listing, and no drop.
 const maxDropped, maxDropBytes = 20, 16 << 10
 
 // keyReport matches a key in the CSI u form, with its code first, or in xterm's modifyOtherKeys form, with its code last.
-var keyReport = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`\x1b\[(?:(\d+)[\d:]*(?:;(\d+)[\d:;]*)?u|27;(\d+);(\d+)~)`)
-})
+var keyReport = lazy.Regexp(`\x1b\[(?:(\d+)[\d:]*(?:;(\d+)[\d:;]*)?u|27;(\d+);(\d+)~)`)
 
 // Pasted returns the text of a paste. With extended keys on, tmux and some terminals send the
 // line breaks and tabs in it as keys: a line feed as Ctrl+J is "\x1b[106;5u" or "\x1b[27;5;106~".
