@@ -39,7 +39,7 @@ func (r *ruling) guardWrite(path tools.Path) {
 	r.guardRules(tools.Read, path) // a failed edit answers with lines of the file
 }
 
-// spread counts the files that change together, and those of them that lie in no folder.
+// spread counts the files that change together, and those of them at the top of the workspace.
 type spread struct{ files, atTop int }
 
 func spreadOf[File any](files []File, name func(File) string) spread {
@@ -57,15 +57,15 @@ func (r *ruling) permitWrite(path tools.Path, among spread) {
 	r.permit(tools.Write, path, ModeEdits, "edits need approval", r.writeRule(path, among))
 }
 
-// writeRule offers the path itself or, for one of many, its top folder or its type.
+// writeRule offers the path itself or, for one of many, its top folder or its type, as in write(src/**) and write(*.go).
 func (r *ruling) writeRule(path tools.Path, among spread) offer {
 	name := r.show(path.Real)
 	switch top, _, nested := strings.Cut(name, "/"); {
 	case among.files <= maxSuggestions:
 	case nested:
-		return folderRule(tools.Write, top)
+		return ruleAround(tools.Write, "", top, "/**")
 	case among.atTop > maxSuggestions/2 && filepath.Ext(name) != "" && name[0] != '.':
-		return extensionRule(tools.Write, filepath.Ext(name))
+		return ruleAround(tools.Write, "*", filepath.Ext(name), "")
 	}
 	return exactRule(tools.Write, name)
 }
@@ -98,6 +98,8 @@ func (r *ruling) guardRules(kind tools.Kind, path tools.Path) {
 	}
 }
 
+const controlsPrograms = " controls what git or rein runs"
+
 // guardSensitive asks about a secret, or a write to what controls git or rein, unless an allow rule names it.
 func (r *ruling) guardSensitive(kind tools.Kind, path tools.Path) {
 	for _, name := range spelling.Names(path) {
@@ -105,7 +107,7 @@ func (r *ruling) guardSensitive(kind tools.Kind, path tools.Path) {
 		if folded := spelling.Fold(name); r.policy.secret(kind, name, folded) {
 			reason = " may hold secrets"
 		} else if kind == tools.Write && r.policy.control(folded) {
-			reason = " controls what git or rein runs"
+			reason = controlsPrograms
 		}
 		if reason != "" && !r.allowRule(r.policy.allowNaming(kind, name)) {
 			r.ask(sensitive, argv.Brief(r.show(name))+reason, exactRule(kind, r.show(name)), noMode)

@@ -25,22 +25,29 @@ func (r *ruling) run(ctx context.Context, action *tools.Action, planning bool) V
 	verdict := r.verdict(planning)
 	switch {
 	case verdict.Effect == Allow:
-		verdict.ReadOnly = r.readsOnly()
-		if r.policy.confines() && verdict.ReadOnly {
-			verdict.Confine = shell.ReadOnly
-		} else if r.policy.confines() {
-			verdict.Confine = shell.InWorkspace
-		}
+		verdict.ReadOnly, verdict.Confine = r.readsOnly(), r.confinement()
 	case rehearse:
 		verdict.Rehearse = true
+	// In the other cases, the reason says why no rehearsal took the question's place.
 	case action.Rehearsed != nil && r.stage == askedByMode:
 		verdict.Reason = action.Rehearsed.Wall
 	case action.Rehearsed != nil && verdict.Effect == Ask:
 		verdict.Reason += "; " + action.Rehearsed.Wall
-	case r.outside != "" && r.policy.seal != nil && (r.stage == askedByMode || r.stage == planMode) && !r.readsOnly():
-		verdict.Reason += "; " + r.outside
+	case r.unsealable != "" && r.policy.seal != nil && (r.stage == askedByMode || r.stage == planMode) && !r.readsOnly():
+		verdict.Reason += "; " + r.unsealable
 	}
 	return verdict
+}
+
+// confinement is the sandbox for a command that runs unasked.
+func (r *ruling) confinement() shell.Confinement {
+	switch {
+	case !r.policy.confines():
+		return shell.Unconfined
+	case r.readsOnly():
+		return shell.ReadOnly
+	}
+	return shell.InWorkspace
 }
 
 func (r *ruling) command(ctx context.Context, action *tools.Action) {
@@ -94,7 +101,7 @@ func (c *commandRuling) Encounter(path string) {
 }
 
 func (c *commandRuling) Mention(w argv.Word) {
-	c.mention(w)
+	c.noteSecrets(w)
 	c.mayUseStart(w)
 }
 
@@ -107,9 +114,9 @@ func (c *commandRuling) Call(call *bash.Call) {
 	c.couldMatch(catching(true))
 	for _, operation := range program.Irreversible(call.Name, call.Args) {
 		c.cannotBeUndone(operation.What, call, operation.Words)
-		c.asksFirst = c.asksFirst || !operation.Local()
+		c.guarded = c.guarded || !operation.Local()
 	}
-	c.needsOutside(program.NeedsOutside(call.Name, call.Args))
+	c.cannotSeal(program.NeedsOutside(call.Name, call.Args))
 	for _, path := range call.Paths {
 		if !strings.HasPrefix(path.Given, "/usr/") && !strings.HasPrefix(path.Given, "/bin/") {
 			c.uses(path)
@@ -130,7 +137,7 @@ func (c *commandRuling) couldMatch(rule *Rule) {
 // Change is the last stage for what is not read-only.
 func (c *commandRuling) Change(change bash.Change) {
 	reason := string(change.Concern)
-	c.asksFirst = c.asksFirst || change.Concern == program.CutsMasks // the seal would let the secret through too
+	c.guarded = c.guarded || change.Concern == program.CutsMasks // the seal would let the secret through too
 	switch {
 	case change.Outside:
 		c.needs(ModeAll, "it runs outside the workspace", noRule)
@@ -158,7 +165,7 @@ func (c *commandRuling) Access(a bash.Access) {
 	}
 	switch a.Use {
 	case bash.Lists:
-		c.mention(a.Word)
+		c.noteSecrets(a.Word)
 		c.permitReads(a)
 	case bash.Reads:
 		c.guard(tools.Read, a)
@@ -192,10 +199,10 @@ func (c *commandRuling) guard(kind tools.Kind, a bash.Access) {
 		}
 	}
 	rule := c.covering[a.By]
-	spelt := rule != nil && a.Word.Pattern == "" && rule.holds(a.Word, c.policy.workspace.Home)
+	namedByRule := rule != nil && a.Word.Pattern == "" && rule.holds(a.Word, c.policy.workspace.Home) // as in run(cat .env)
 	for _, path := range a.Paths {
 		c.guardRules(kind, path)
-		if !spelt {
+		if !namedByRule {
 			c.guardSensitive(kind, path)
 		}
 	}
@@ -211,7 +218,8 @@ func (c *commandRuling) permitReads(a bash.Access) {
 	}
 }
 
-func (c *commandRuling) mention(w argv.Word) {
+// noteSecrets remembers the secret files that a word names.
+func (c *commandRuling) noteSecrets(w argv.Word) {
 	for _, name := range w.Values() {
 		if namesSecret(argv.Word{Text: name, Pattern: w.Pattern}) {
 			c.mentioned = append(c.mentioned, name)

@@ -9,5 +9,6 @@
 //	spelling  the many spellings of one path
 //
 // command.go applies the stages to those facts, with irreversible.go for what cannot be undone.
-// action.go applies them to every other kind of action.
+// rehearsal.go decides whether a command is rehearsed and judges what it changed, and sight.go says what it may see.
+// action.go applies the stages to every other kind of action.
 package approval

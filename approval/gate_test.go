@@ -171,8 +171,8 @@ func TestWithoutASandboxNothingIsConfinedOrLeft(t *testing.T) {
 func TestReasonsNameWhatDecided(t *testing.T) {
 	gate := newProject(t).gate(approval.ModeAsk)
 	for command, want := range map[string]string{
-		"ls; make; git push":    "deny rule run(git push *) in config.toml:7",
-		"ls && go test":         "allow rule run(go test *) in config.toml:7",
+		"ls; make; git push":    "it matches the deny rule run(git push *) in config.toml:7",
+		"ls && go test":         "it matches the allow rule run(go test *) in config.toml:7",
 		"make; cat .env":        ".env may hold secrets",
 		"npm install":           "npm install is not a known read-only command",
 		"sort -o app.go app.go": "sort -o is not known to be read-only",
@@ -234,8 +234,8 @@ func TestAPatchIsJudgedByAllItsPaths(t *testing.T) {
 	for names, want := range map[string]struct{ reason, rules string }{
 		"docs/a.md app.go src/lib.go": {"app.go: edits need approval", "write(app.go) write(src/lib.go)"},
 		"app.go .env":                 {".env may hold secrets", "write(app.go) write(.env)"},
-		"app.go migrations/1.sql":     {"migrations/1.sql: ask rule write(migrations/**) in config.toml:7", ""},
-		"app.go go.lock src/lib.go":   {"go.lock: deny rule write(*.lock) in config.toml:7", ""},
+		"app.go migrations/1.sql":     {"migrations/1.sql: it matches the ask rule write(migrations/**) in config.toml:7", ""},
+		"app.go go.lock src/lib.go":   {"go.lock: it matches the deny rule write(*.lock) in config.toml:7", ""},
 		many:                          {"src/1: edits need approval", "write(src/**) write(web/**) write(app.go)"},
 	} {
 		action, gate := &tools.Action{Kind: tools.Write}, p.gate(approval.ModeAsk)

@@ -43,18 +43,16 @@ func (c *commandRuling) Deletion(by *bash.Call, words []argv.Word, paths []strin
 // temporary reports whether a real path lies in a folder for temporary files. The workspace, its repository and
 // the home folder may lie there too; what is in or around them does not count.
 func (p *policy) temporary(name string) bool {
-	holds := func(dir, name string) bool {
-		_, inside := spelling.Under(spelling.Fold(dir), spelling.Fold(name))
-		return dir != "" && inside
-	}
 	w := p.workspace
-	if holds(w.Root, name) {
+	if spelling.Holds(w.Root, name) {
 		return false
 	}
 	for _, temp := range []string{os.TempDir(), "/tmp", "/var/tmp", "/dev/shm"} {
 		temp = w.Resolve(spelling.FromBash(temp)).Real
-		touches := func(own string) bool { return holds(temp, own) && (holds(own, name) || holds(name, own)) }
-		if holds(temp, name) && name != temp && !slices.ContainsFunc([]string{w.Root, p.repository, w.Home}, touches) {
+		touches := func(own string) bool {
+			return spelling.Holds(temp, own) && (spelling.Holds(own, name) || spelling.Holds(name, own))
+		}
+		if spelling.Holds(temp, name) && name != temp && !slices.ContainsFunc([]string{w.Root, p.repository, w.Home}, touches) {
 			return true
 		}
 	}

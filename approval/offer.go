@@ -36,7 +36,10 @@ func runRule(env, args []argv.Word) offer {
 }
 
 // exactRule returns the rule that matches just this name.
-func exactRule(kind tools.Kind, name string) offer {
+func exactRule(kind tools.Kind, name string) offer { return ruleAround(kind, "", name, "") }
+
+// ruleAround returns the rule for a name with wildcards before or after it. Any in the name itself are escaped.
+func ruleAround(kind tools.Kind, before, name, after string) offer {
 	unprintable := strings.ContainsFunc(name, func(r rune) bool { return !unicode.IsPrint(r) })
 	if name == "" || name != strings.TrimSpace(name) || len(name) > maxOffered || unprintable {
 		return noRule
@@ -47,19 +50,6 @@ func exactRule(kind tools.Kind, name string) offer {
 		}
 		name = strings.NewReplacer("*", `\*`, "?", `\?`, "[", `\[`, "]", `\]`, "{", `\{`, "}", `\}`).Replace(name)
 	}
-	rule, _ := ParseRule(string(kind)+"("+name+")", "")
+	rule, _ := ParseRule(string(kind)+"("+before+name+after+")", "") // an invalid one has no text
 	return offer(rule.Text)
-}
-
-// folderRule returns the rule for all that lies in a folder.
-func folderRule(kind tools.Kind, dir string) offer {
-	if rule, offered := strings.CutSuffix(string(exactRule(kind, dir)), ")"); offered {
-		return offer(rule + "/**)")
-	}
-	return noRule
-}
-
-// extensionRule returns the rule for the files of one type at the top of the workspace, such as write(*.go).
-func extensionRule(kind tools.Kind, extension string) offer {
-	return offer(strings.Replace(string(exactRule(kind, extension)), "(", "(*", 1))
 }

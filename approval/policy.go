@@ -21,17 +21,17 @@ const skillsFolder = "skills"
 
 // policy is what a gate judges by. Its slices are replaced and never written to, so a copy needs no lock.
 type policy struct {
-	workspace  tools.Workspace
-	repository string // the workspace itself, if it lies in none
-	mode       Mode
-	allow      ruleList
-	strict     ruleList // the deny rules, then the ask rules
-	sandbox    func() error
-	seal       func() error
-	private    []string // rein's own folders, and ~/.npmrc
-	folded     []string // the same, folded
-	skills     []string // the user's own, which are there for the model to read
-	scripts    []string // of hooks, folded
+	workspace     tools.Workspace
+	repository    string // the workspace itself, if it lies in none
+	mode          Mode
+	allow         ruleList
+	strict        ruleList // the deny rules, then the ask rules
+	sandbox       func() error
+	seal          func() error
+	private       []string // rein's own folders, and ~/.npmrc
+	privateFolded []string // the same, folded
+	skills        []string // the user's own, which are there for the model to read
+	scripts       []string // of hooks, folded
 
 	secrets   *secret.Keeper
 	history   *bash.History
@@ -49,12 +49,12 @@ func newPolicy(options Options) policy {
 	for _, script := range options.Scripts {
 		p.scripts = append(p.scripts, spelling.Fold(script))
 	}
-	p.skills = []string{filepath.ToSlash(w.Resolve("~/.agents/skills").Real)}
+	p.skills = []string{w.Resolve("~/.agents/skills").Real}
 	for _, dir := range append(slices.Clip(options.Private), "~/.npmrc") {
 		if path := w.Resolve(dir); dir != "" {
 			p.private = append(p.private, path.Real)
-			p.folded = append(p.folded, spelling.Fold(path.Given), spelling.Fold(path.Real))
-			p.skills = append(p.skills, filepath.ToSlash(w.Resolve(filepath.Join(dir, skillsFolder)).Real))
+			p.privateFolded = append(p.privateFolded, spelling.Fold(path.Given), spelling.Fold(path.Real))
+			p.skills = append(p.skills, w.Resolve(filepath.Join(dir, skillsFolder)).Real)
 		}
 	}
 	return p
@@ -74,7 +74,7 @@ func (p *policy) inRepository(name string) bool { return paths.Contains(p.reposi
 // secret reports whether a path is a secret file, or lies in one of rein's own folders.
 func (p *policy) secret(kind tools.Kind, name, folded string) bool {
 	respelt := len(folded) != len(name) || !strings.EqualFold(folded, name) // in more than letter case, which IsFile ignores
-	return secret.IsFile(name) || respelt && secret.IsFileName(folded) || slices.ContainsFunc(p.folded, func(dir string) bool {
+	return secret.IsFile(name) || respelt && secret.IsFileName(folded) || slices.ContainsFunc(p.privateFolded, func(dir string) bool {
 		rest, inside := spelling.Under(dir, folded)
 		_, skill := spelling.Under(skillsFolder, rest)
 		return inside && (!skill || kind != tools.Read)
@@ -84,10 +84,7 @@ func (p *policy) secret(kind tools.Kind, name, folded string) bool {
 // open reports whether a real path lies where reading needs no approval.
 func (p *policy) open(name string) bool {
 	_, inside := p.workspace.Rel(name)
-	return inside || slices.ContainsFunc(p.skills, func(dir string) bool {
-		_, inside := spelling.Under(dir, filepath.ToSlash(name))
-		return inside
-	})
+	return inside || slices.ContainsFunc(p.skills, func(dir string) bool { return paths.Contains(dir, name) })
 }
 
 // control reports whether writing a folded path could change what git or rein runs.

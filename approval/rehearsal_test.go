@@ -146,7 +146,7 @@ func TestWhatARehearsalChangedIsJudgedAsEditsAre(t *testing.T) {
 		{"make", wrote("new new/a.go", "", becomesFolder(file)), "ask allow", "new: ", "write(new) write(new/a.go)"},
 		{"make", wrote("new new/a.go", "", becomesFolder(change.Version{Mode: fs.ModeDir | 0o700})), "ask allow", "new: ", "write(new) write(new/a.go)"},
 		{"make", wrote("a.go b.go c.go d.go e.go f.go g.go h.go src/i.go Makefile", ""), "ask allow", "a.go", "write(*.go) write(src/**) write(Makefile)"},
-		{"make", wrote("app.go go.lock", ""), "deny deny", "go.lock: deny rule", ""},
+		{"make", wrote("app.go go.lock", ""), "deny deny", "go.lock: it matches the deny rule", ""},
 		{"make", wrote("", "dist/yarn.lock"), "deny deny", "dist/yarn.lock", ""},
 		{"make", wrote("vault/new", ""), "deny deny", "read(vault/**)", ""},
 		{"make", wrote("migrations/1.sql", ""), "ask ask", "ask rule", ""},

@@ -31,9 +31,10 @@ func routine(args []argv.Word) (words []argv.Word, found bool) {
 			return args[:start+length], true
 		}
 		length := startsWith(args[start:], launchers)
-		if start += length; length == 0 {
+		if length == 0 {
 			return args, false
 		}
+		start += length
 	}
 }
 

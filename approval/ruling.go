@@ -32,21 +32,21 @@ type ruling struct {
 	policy  *policy
 	stage   stage
 	reason  string
-	concern program.Concern
-	subject string // the path being judged, if the action has several
+	concern program.Concern // why the action is not read-only
+	subject string          // the path being judged, if the action has several
 
 	rules                    []string // together they would lift every ask
-	lifts                    Mode     // and so would this
+	mode                     Mode     // and so would this
 	beyondRules, beyondModes bool     // some ask is lifted by no rule, or by no mode
 
-	asksFirst bool   // more than the mode stands in a command's way, so it is not rehearsed
-	outside   string // why it is not rehearsed although only the mode does
+	guarded    bool   // a rule or something sensitive stands in the way, so a command is not rehearsed
+	unsealable string // why the seal would give the command a false answer; empty if it would not
 }
 
 func (r *ruling) readsOnly() bool { return r.concern == program.ReadOnly }
 
 func (r *ruling) note(s stage, reason string) {
-	r.asksFirst = r.asksFirst || s > askedByMode && s != irreversible
+	r.guarded = r.guarded || s > askedByMode && s != irreversible
 	if s <= r.stage {
 		return
 	}
@@ -62,8 +62,8 @@ func (r *ruling) ask(s stage, reason string, rule offer, mode Mode) {
 	if !slices.Contains(r.rules, string(rule)) && !r.beyondRules {
 		r.rules = append(r.rules, string(rule))
 	}
-	if mode.rank() > r.lifts.rank() {
-		r.lifts = mode
+	if mode.rank() > r.mode.rank() {
+		r.mode = mode
 	}
 	r.beyondRules = r.beyondRules || rule == noRule || len(r.rules) > maxSuggestions
 	r.beyondModes = r.beyondModes || mode == noMode
@@ -86,16 +86,16 @@ func (r *ruling) strictRule(rule *Rule) {
 	switch {
 	case rule == nil:
 	case rule.effect == Deny:
-		r.note(deniedByRule, rule.describe())
+		r.note(deniedByRule, "it matches the "+rule.describe())
 	default:
-		r.alwaysAsk(askedByRule, rule.describe())
+		r.alwaysAsk(askedByRule, "it matches the "+rule.describe())
 	}
 }
 
 // allowRule applies an allow rule that matched, and reports whether there was one.
 func (r *ruling) allowRule(rule *Rule) bool {
 	if rule != nil {
-		r.note(allowedByRule, rule.describe())
+		r.note(allowedByRule, "it matches the "+rule.describe())
 	}
 	return rule != nil
 }
@@ -114,7 +114,7 @@ func (r *ruling) verdict(planning bool) Verdict {
 			verdict.Rules = r.rules
 		}
 		if !r.beyondModes {
-			verdict.Mode = r.lifts
+			verdict.Mode = r.mode
 		}
 	}
 	return verdict

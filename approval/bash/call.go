@@ -36,17 +36,17 @@ func (r *interpreter) command(env, args []argv.Word) program.Stream {
 	if len(args) == 0 {
 		return program.Stream{}
 	}
-	var potent []argv.Word // those that can change what the program does
+	var relevant []argv.Word // the variables that can change what the program does
 	for _, w := range env {
 		name, value, _ := strings.Cut(w.Text, "=")
 		defer r.shell.save(name)()
 		r.remember(name, argv.Word{Text: value, Computed: w.Computed})
 		if !harmless(name) {
-			potent = append(potent, w)
+			relevant = append(relevant, w)
 			r.inspector().mayRead(argv.Word{Text: value}, false)
 		}
 	}
-	r.limit.nest(func() { output = r.start(potent, args) })
+	r.limit.nest(func() { output = r.start(relevant, args) })
 	r.call, r.inChange = outer.call, outer.inChange
 	return output
 }
@@ -95,15 +95,15 @@ func (r *interpreter) perform(e program.Effects, env, args []argv.Word) {
 		r.found.Unnamed(tools.Run)
 	}
 	r.wideGlobs = r.wideGlobs || e.WideGlobs
-	masked := r.found.masked
+	masked := r.found.maskedReads
 	concern := r.inspector().files(e)
 	concern = cmp.Or(r.impostor(env, args[0]), concern)
-	masks := r.masks || r.found.masked > masked && (e.Git == nil || e.Git.Reshapes)
-	if wraps := e.Commands != nil || e.Scripts != nil; masks && !wraps && !program.KeepsLines(r.call.Name, r.call.Args) {
+	getsMasked := r.inputMasked || r.found.maskedReads > masked && (e.Git == nil || e.Git.Reshapes)
+	if getsMasked && !e.RunsCode() && !program.KeepsLines(r.call.Name, r.call.Args) {
 		concern = program.CutsMasks // before any other, since no seal stops it
 	}
 	if e.Git != nil && e.Git.Unnamed {
-		r.found.masked++
+		r.found.maskedReads++
 	}
 	if concern != program.ReadOnly {
 		r.change(concern, env, args)
@@ -114,7 +114,7 @@ func (r *interpreter) perform(e program.Effects, env, args []argv.Word) {
 	}
 	if e.Scope == program.SameShell {
 		r.runInner(e)
-	} else if e.Commands != nil || e.Scripts != nil {
+	} else if e.RunsCode() {
 		r.shell.subshell(func() { r.runInner(e) })
 	}
 }
@@ -139,7 +139,7 @@ func (r *interpreter) runInner(e program.Effects) {
 	}
 }
 
-// impostor is the concern that the current call is not the program that the tables know, as ./ls and PATH=. ls are not.
+// impostor returns a concern if the current call may not be the program that the tables know, as with ./ls or PATH=. ls.
 func (r *interpreter) impostor(env []argv.Word, first argv.Word) program.Concern {
 	text := first.Values()[0]
 	dir, base := path.Split(text)

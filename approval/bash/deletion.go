@@ -95,12 +95,8 @@ func emptiedFolder(target argv.Word) string {
 
 // vital reports whether a path is the root, a system folder in it, the home folder or one that holds that.
 func (i inspector) vital(name string) bool {
-	name = spelling.Fold(name)
-	workspace := i.Workspace
-	return spelling.IsSystemFolder(name) || slices.ContainsFunc(spelling.Names(workspace.Resolve(workspace.Home)), func(home string) bool {
-		_, holds := spelling.Under(name, spelling.Fold(home))
-		return holds
-	})
+	homes := spelling.Names(i.Workspace.Resolve(i.Workspace.Home))
+	return spelling.IsSystemFolder(spelling.Fold(name)) || slices.ContainsFunc(homes, func(home string) bool { return spelling.Holds(name, home) })
 }
 
 const diskPrefixes = "sd hd vd xvd nvme mmcblk disk rdisk md dm- mapper/ block/ root mem" // in /dev

@@ -22,9 +22,9 @@ type disk struct {
 	found *findings
 
 	// What the command has done so far. A subshell's end does not undo it.
-	wideGlobs     bool     // shell options may have changed what globs match
-	closedFolders bool     // a folder that exists now may be gone
-	moved         []string // the paths that it has moved away
+	wideGlobs        bool     // shell options may have changed what globs match
+	foldersMayBeGone bool     // so a cd may fail though its folder exists now
+	moved            []string // the paths that it has moved away
 
 	// Answers that cost a system call or a process.
 	resolved    map[string]tools.Path
@@ -71,8 +71,10 @@ func (d *disk) paths(w argv.Word) (paths []tools.Path) {
 
 // vague reports whether a word may name a path that is not known.
 func (d *disk) vague(w argv.Word) bool {
-	return w.HasUnknown() || slices.Contains(d.shell.folders, argv.Unknown) && !filepath.IsAbs(spelling.FromBash(w.Text))
+	return w.HasUnknown() || d.folderUnknown() && !filepath.IsAbs(spelling.FromBash(w.Text))
 }
+
+func (d *disk) folderUnknown() bool { return slices.Contains(d.shell.folders, argv.Unknown) }
 
 func (d *disk) inWorkspace(p tools.Path) bool {
 	_, inside := d.Workspace.Rel(p.Real)

@@ -78,7 +78,7 @@ func (i inspector) shows(e program.Effects) (concern program.Concern) {
 
 // changes reports the files that a call writes and deletes.
 func (i inspector) changes(e program.Effects) {
-	i.closedFolders = i.closedFolders || e.Removes != nil || argv.In(i.call.Name, "rmdir chmod ln")
+	i.foldersMayBeGone = i.foldersMayBeGone || e.Removes != nil || argv.In(i.call.Name, "rmdir chmod ln")
 	for _, w := range e.Wipes {
 		i.wipes(w, true)
 	}
@@ -123,7 +123,7 @@ func (i inspector) enter(target argv.Word, physical bool) {
 	if i.vague(target) || len(folders) == 0 {
 		folders = append(folders, argv.Unknown)
 	}
-	i.shell.moveTo(folders, !i.closedFolders)
+	i.shell.moveTo(folders, !i.foldersMayBeGone)
 }
 
 // reads reports a word that a program is known to read or list.
@@ -137,7 +137,7 @@ func (i inspector) reads(use Use, w argv.Word) {
 		i.found.uncertain(program.NotKnown)
 	}
 	if use == Reads && slices.ContainsFunc(i.paths(w), func(p tools.Path) bool { return secret.IsMaskedFile(p.Real) }) {
-		i.found.masked++
+		i.found.maskedReads++
 	}
 	i.access(use, w)
 }

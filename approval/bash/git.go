@@ -27,7 +27,7 @@ const (
 // gitReads checks a reading call of git against its repository. The secrets that git stores need no check:
 // their values are masked in whatever it prints.
 func (i inspector) gitReads(g *program.Git) (concern program.Concern) {
-	if i.vague(argv.Word{}) {
+	if i.folderUnknown() {
 		return program.NotKnown
 	}
 	for _, dir := range i.resolve(".") {
@@ -37,7 +37,7 @@ func (i inspector) gitReads(g *program.Git) (concern program.Concern) {
 			i.access(MayRead, argv.Word{Text: filepath.ToSlash(cmp.Or(root, dir.Real)) + "/" + name})
 		}
 		if g.Settings && slices.ContainsFunc(i.gitSettingsFiles(root), secret.IsMaskedFile) {
-			i.found.masked++
+			i.found.maskedReads++
 		}
 		if key := i.gitProgram(dir.Real); key != "" {
 			return program.Concern("the repository's git config names a program in " + argv.Brief(key))
@@ -108,7 +108,7 @@ func (o Options) RuledInGit(ctx context.Context, root string, past bool) (path s
 // gitDiscards reports the files whose changes git throws away, as with reset --hard.
 func (i inspector) gitDiscards(g *program.Git) {
 	dirs := i.resolve(".")
-	if i.vague(argv.Word{}) {
+	if i.folderUnknown() {
 		dirs = append(dirs, i.Workspace.Resolve("."))
 	}
 	many := func(w argv.Word) bool { return w.Varies() || strings.ContainsAny(w.Text, ":*") || i.namesFolder(w) }

@@ -63,7 +63,9 @@ func Read(ctx context.Context, text string, options Options, judge Judge) progra
 type findings struct {
 	Judge
 	concern program.Concern
-	masked  int // how often so far something is read that only a mask protects: what git stores, or a token in .git/config
+	// maskedReads counts the reads of what only a mask protects: what git stores, or a token in .git/config.
+	// If it grows while some code is followed, the output of that code may hold such a secret.
+	maskedReads int
 }
 
 func (f *findings) notReadOnly(concern program.Concern) { f.concern = cmp.Or(f.concern, concern) }

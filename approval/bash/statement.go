@@ -21,20 +21,21 @@ type interpreter struct {
 
 // surroundings are what lies around the current statement. Its end restores them.
 type surroundings struct {
-	input     program.Stream
-	masks     bool           // the input may hold a secret that only a mask protects
-	call      *Call          // the innermost
-	inChange  bool           // a call that is a Change
-	calling   []*syntax.Stmt // the bodies of functions
-	forking   bool           // a pipe, or the background
-	condition bool           // a condition or a loop, which may end a recursion
+	input       program.Stream
+	inputMasked bool           // the input may hold a secret that only a mask protects
+	call        *Call          // the innermost
+	inChange    bool           // a wrapper around it is a Change
+	calling     []*syntax.Stmt // the bodies of functions
+	forking     bool           // a pipe, or the background
+	condition   bool           // a condition or a loop, which may end a recursion
 }
 
 func (r *interpreter) statements(stmts []*syntax.Stmt) (output program.Stream) {
-	r.input.Files = nil // one of them may read a part, and leave the next half a name
+	r.input.Files = nil // one statement may read half a name from find, and leave the rest to the next
 	for _, stmt := range stmts {
 		r.shell.afterFailure()
-		if output.Text += r.statement(stmt).Text; len(output.Text) > maxOutput {
+		output.Text += r.statement(stmt).Text
+		if len(output.Text) > maxOutput {
 			output = program.UnknownStream
 		}
 	}
@@ -43,13 +44,14 @@ func (r *interpreter) statements(stmts []*syntax.Stmt) (output program.Stream) {
 
 // substitution follows the code in $(…) or <(…), or with fed that in >(…).
 func (r *interpreter) substitution(stmts []*syntax.Stmt, fed bool) (output string) {
-	input, masked := r.input.Text, r.found.masked
+	input, masked := r.input.Text, r.found.maskedReads
 	if fed {
 		r.input = program.UnknownStream
 		r.found.uncertain("it writes to a process substitution")
 	}
 	r.shell.subshell(func() { output = r.statements(stmts).Text })
-	if r.input.Text = input; r.found.masked > masked {
+	r.input.Text = input
+	if r.found.maskedReads > masked {
 		r.found.uncertain(program.CutsMasks)
 	}
 	return output
@@ -59,11 +61,11 @@ func (r *interpreter) statement(stmt *syntax.Stmt) program.Stream {
 	outer, output := r.surroundings, program.UnknownStream
 	r.limit.nest(func() {
 		r.forking = r.forking || stmt.Background
-		masked := r.found.masked
+		masked := r.found.maskedReads
 		for _, redirect := range stmt.Redirs {
 			r.redirect(redirect)
 		}
-		r.masks = r.masks || r.found.masked > masked
+		r.inputMasked = r.inputMasked || r.found.maskedReads > masked
 		if stmt.Background {
 			r.shell.subshell(func() { r.compound(stmt.Cmd) })
 			r.shell.set("!", "0")
@@ -156,11 +158,11 @@ func (r *interpreter) chain(c *syntax.BinaryCmd) program.Stream {
 }
 
 func (r *interpreter) pipe(links []*syntax.BinaryCmd) (output program.Stream) {
-	input, masked := r.input, r.found.masked
+	input, masked := r.input, r.found.maskedReads
 	r.forking = true
 	r.shell.subshell(func() { output = r.statement(links[0].X) })
 	for _, link := range links {
-		r.input, r.masks = output, r.masks || r.found.masked > masked
+		r.input, r.inputMasked = output, r.inputMasked || r.found.maskedReads > masked
 		r.shell.subshell(func() { output = r.statement(link.Y) })
 	}
 	r.input = input

@@ -57,13 +57,13 @@ func (i inspector) secretsBelow(reach reach) (concern program.Concern, err error
 			i.reads(Reads, argv.Word{Text: file.Path})
 			concern = cmp.Or(concern, program.Concern("it follows the link "+show(file.Path)))
 		case file.Masked && takes:
-			i.found.masked++
+			i.found.maskedReads++
 		case !file.Link && takes:
 			check(file.Path)
 		}
 	}
 	for _, dir := range i.Private { // the list knows nothing of rein's own folders
-		if _, below := spelling.Under(spelling.Fold(reach.root), spelling.Fold(dir)); below && exists(i.Workspace.Resolve(dir)) {
+		if spelling.Holds(reach.root, dir) && exists(i.Workspace.Resolve(dir)) {
 			check(dir)
 		}
 	}

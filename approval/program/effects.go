@@ -56,10 +56,13 @@ type Effects struct {
 	Commands     [][]argv.Word // each with any assignments before it
 	Scripts      []Script
 	Scope        Scope // where those two run
-	TakesInput   bool  // so that they get none of it
+	TakesInput   bool  // the call itself reads the input, so they get none of it
 	HidesCommand bool  // one of its own arguments may split into a command, as in timeout $REST
 	WideGlobs    bool  // its options may change what globs match
 }
+
+// RunsCode reports whether the call runs any commands or scripts.
+func (e Effects) RunsCode() bool { return e.Commands != nil || e.Scripts != nil }
 
 // Describe looks a call up in the tables.
 func Describe(name string, args []argv.Word, input Stream) Effects {

@@ -104,7 +104,8 @@ func describeGit(args []argv.Word) Effects {
 		e.Unseen = "a git alias can run anything"
 	}
 	if len(global.Operands) == 0 {
-		if e.Git = nil; !asksVersion("git", args) {
+		e.Git = nil
+		if !asksVersion("git", args) {
 			e.Concern = unlistedUse("git", argv.Join(args))
 		}
 		return e
@@ -155,12 +156,14 @@ func (e *Effects) addGitOutput(subcommand string, prints gitPrints, parsed argv.
 		}
 	}
 	g.Operands = slices.DeleteFunc(slices.Clone(operands), func(w argv.Word) bool { return strings.Contains(w.Text, ":") })
-	// Given a file's hash, show prints it whatever the options say.
-	g.Prints, g.Compares = content || traced != nil || subcommand == "show" && len(operands) > 0 && !argv.AllIn(operands, "HEAD"), subcommand == "diff"
+	mayShowBlob := subcommand == "show" && !argv.AllIn(operands, "HEAD") // given a file's hash, show prints it whatever the options say
+	g.Prints, g.Compares = content || traced != nil || mayShowBlob, subcommand == "diff"
 	oneFile := argv.In(subcommand, "show cat-file") && len(operands) == 1 && storedPath().MatchString(operands[0].Text)
 	g.Unnamed = g.Prints && !oneFile
-	if e.Lists = g.Operands; content || subcommand == "blame" {
-		e.Reads, e.Lists = g.Operands, nil
+	if content || subcommand == "blame" {
+		e.Reads = g.Operands
+	} else {
+		e.Lists = g.Operands
 	}
 	g.Reshapes = parsed.Has("color-words word-diff") || subcommand == "grep" && parsed.Has("o color")
 	if g.Unnamed && g.Reshapes {

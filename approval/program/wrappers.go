@@ -128,7 +128,7 @@ func describeWrapper(name string, args []argv.Word, input Stream) (e Effects, wr
 			e = row.describe(e, name, args[1:], input)
 		}
 	}
-	return e, e.Commands != nil || e.Scripts != nil || e.HidesCommand
+	return e, e.RunsCode() || e.HidesCommand
 }
 
 func (row wrapper) describe(e Effects, name string, args []argv.Word, input Stream) Effects {

@@ -69,6 +69,12 @@ func Under(dir, name string) (string, bool) {
 	return strings.TrimPrefix(rest, "/"), true
 }
 
+// Holds reports whether name is dir or lies in it, in any spelling of either.
+func Holds(dir, name string) bool {
+	_, inside := Under(Fold(dir), Fold(name))
+	return inside
+}
+
 // FromBash returns a path in a command as the system spells it.
 func FromBash(name string) string { return fromBash(runtime.GOOS, name) }
 
