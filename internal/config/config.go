@@ -1,6 +1,6 @@
 // Package config reads rein's settings from flags, the environment and files, and decides which of them to believe.
 //
-// Each source becomes a layer of entries that remember where they were written (layer.go, and a file a format).
+// Each source becomes a layer of entries that remember where they were written (layer.go, with one file for each format).
 // The entries are checked against the schema (schema.go, validate.go). A workspace's layers count only once they
 // are trusted, and nothing untrusted is ever expanded (trust.go, expand.go). The layers in force then give the
 // settings (settings.go) and, on demand, a provider with its URL and key (provider.go, keys.go, connection.go).

@@ -51,10 +51,10 @@ func (s *Settings) options(c choice) (o llm.Options, err error) {
 		if c.rank != switched {
 			entries = append(entries, l.under("protocol", "tool_calls")...)
 		}
-		heldBack := func(e entry) bool {
+		goesElsewhere := func(e entry) bool {
 			return e.is(header) && !s.tableDestination(rank, c.provider, o.BaseURL).is(o.BaseURL)
 		}
-		if err := s.apply(target{options: &o}, slices.DeleteFunc(entries, heldBack)...); err != nil {
+		if err := s.apply(target{options: &o}, slices.DeleteFunc(entries, goesElsewhere)...); err != nil {
 			return o, err
 		}
 	}

@@ -38,8 +38,8 @@ func hookSchema() (settings []setting) {
 	for _, event := range []HookEvent{SessionStart, UserPromptSubmit, PreToolUse, PostToolUse, Stop, Notification} {
 		table := "hooks." + string(event) + ".*."
 		settings = append(settings,
-			setting{table + "command", code, func(t target, v string) error { t.hook.Command = v; return nil }},
-			setting{table + "matcher", code, func(t target, v string) error { return matcher(&t.hook.Matcher, v) }},
+			setting{table + "command", literal, func(t target, v string) error { t.hook.Command = v; return nil }},
+			setting{table + "matcher", literal, func(t target, v string) error { return matcher(&t.hook.Matcher, v) }},
 			setting{table + "timeout", single, func(t target, v string) error { return duration(&t.hook.Timeout, v) }},
 		)
 	}

@@ -42,14 +42,6 @@ func (o *jsonOAuth) UnmarshalJSON(data []byte) error {
 	return json.Unmarshal(data, (*plain)(o))
 }
 
-// laterFields are those that rein once passed over. A file that was trusted without them stays so, and they wait for trust.
-var laterFields = []string{"cwd", "client_id", "client_secret", "callback_port"}
-
-func (l layer) withoutLaterFields() layer {
-	l.entries = slices.DeleteFunc(slices.Clone(l.entries), func(e entry) bool { return slices.Contains(laterFields, e.path[2]) })
-	return l
-}
-
 // serversIn finds the servers under mcpServers, under servers as VS Code has them, or else at the top.
 func serversIn(text []byte) (servers map[string]jsonServer, err error) {
 	var top map[string]json.RawMessage
@@ -96,37 +88,44 @@ func parseMCP(file string, text []byte) (layer, error) {
 	}
 	var entries []entry
 	for _, name := range slices.Sorted(maps.Keys(servers)) {
-		server := servers[name]
-		if server.Disabled {
-			continue
-		}
-		add := func(texts []scalar, path ...string) {
-			e := entry{path: append([]string{"mcp", name}, path...), where: file, list: path[0] == "args"}
-			for _, text := range texts {
-				e.values = append(e.values, value{text: string(text), where: file})
-			}
-			entries = append(entries, e)
-		}
-		if server.Command != "" || server.URL == "" {
-			add([]scalar{scalar(server.Command)}, "command")
-		}
-		if server.URL != "" {
-			add([]scalar{scalar(server.URL)}, "url")
-		}
-		for i, text := range []scalar{scalar(server.Cwd), server.OAuth.ClientID, server.OAuth.ClientSecret, server.OAuth.CallbackPort} {
-			if text != "" {
-				add([]scalar{text}, laterFields[i])
-			}
-		}
-		if len(server.Args) > 0 {
-			add(server.Args, "args")
-		}
-		for _, key := range slices.Sorted(maps.Keys(server.Env)) {
-			add([]scalar{server.Env[key]}, "env", key)
-		}
-		for _, key := range slices.Sorted(maps.Keys(server.Headers)) {
-			add([]scalar{server.Headers[key]}, "headers", key)
+		if !servers[name].Disabled {
+			entries = append(entries, servers[name].entries(file, name)...)
 		}
 	}
 	return validate(entries)
+}
+
+// entries gives a server the form that it would have under [mcp.NAME] in a config.toml.
+func (server jsonServer) entries(file, name string) (entries []entry) {
+	add := func(texts []scalar, path ...string) {
+		e := entry{path: append([]string{"mcp", name}, path...), where: file, list: path[0] == "args"}
+		for _, text := range texts {
+			e.values = append(e.values, value{text: string(text), where: file})
+		}
+		entries = append(entries, e)
+	}
+	addIfSet := func(text scalar, setting string) {
+		if text != "" {
+			add([]scalar{text}, setting)
+		}
+	}
+	addTable := func(table map[string]scalar, setting string) {
+		for _, key := range slices.Sorted(maps.Keys(table)) {
+			add([]scalar{table[key]}, setting, key)
+		}
+	}
+	if server.Command != "" || server.URL == "" { // a server with neither must have an entry, to be reported
+		add([]scalar{scalar(server.Command)}, "command")
+	}
+	addIfSet(scalar(server.URL), "url")
+	addIfSet(scalar(server.Cwd), "cwd")
+	addIfSet(server.OAuth.ClientID, "client_id")
+	addIfSet(server.OAuth.ClientSecret, "client_secret")
+	addIfSet(server.OAuth.CallbackPort, "callback_port")
+	if len(server.Args) > 0 {
+		add(server.Args, "args")
+	}
+	addTable(server.Env, "env")
+	addTable(server.Headers, "headers")
+	return entries
 }

@@ -62,7 +62,7 @@ func sameURL(a, b string) bool {
 func splitURL(address string) (origin, path string) {
 	base, _, err := llm.ParseBaseURL(address, llm.Chat)
 	if err != nil {
-		return "invalid://URL", address
+		return "invalid://URL", address // no preset's origin, and the same only as the very same text
 	}
 	return base.Scheme + "://" + base.Host, strings.TrimSuffix(base.Path, "/v1") + "?" + base.RawQuery
 }

@@ -18,18 +18,18 @@ type setting struct {
 type form int
 
 const (
-	single form = iota
+	single form = iota // one value, without the spaces around it
 	baseURL
-	apiKey   // $NAME alone is ${NAME}
-	header   // sent to a model, so it may hold a key
-	verbatim // may be empty, or have spaces around it
-	list
-	arguments // must be written as a list
-	rules     // ${VAR} is plain text
-	code      // a single value in which ${VAR} is plain text, or left to the shell
+	apiKey      // $NAME alone is ${NAME}
+	header      // sent to a model, so it may hold a key
+	literal     // ${VAR} is plain text, or left to the shell
+	verbatim    // may be empty, or have spaces around it
+	list        // one value may stand for a list of one
+	literalList // a list in which ${VAR} is plain text
+	arguments   // must be written as a list
 )
 
-func (f form) takesList() bool { return f == list || f == arguments || f == rules }
+func (f form) takesList() bool { return f == list || f == arguments || f == literalList }
 
 // trimmed reports whether a value loses its spaces, and counts as unset when nothing is left.
 func (f form) trimmed() bool { return f != verbatim && !f.takesList() }
@@ -79,9 +79,9 @@ var schema = append([]setting{
 	{"providers.*.reasoning", single, func(t target, v string) error { t.options.Reasoning = strings.ToLower(v); return nil }},
 	{"providers.*.headers.*", header, func(t target, v string) error { return put(&t.options.Headers, t.name, v) }},
 
-	{"rules.allow", rules, func(t target, v string) error { return add(&t.settings.Rules.Allow, Written{v, t.where}) }},
-	{"rules.ask", rules, func(t target, v string) error { return add(&t.settings.Rules.Ask, Written{v, t.where}) }},
-	{"rules.deny", rules, func(t target, v string) error { return add(&t.settings.Rules.Deny, Written{v, t.where}) }},
+	{"rules.allow", literalList, func(t target, v string) error { return add(&t.settings.Rules.Allow, Written{v, t.where}) }},
+	{"rules.ask", literalList, func(t target, v string) error { return add(&t.settings.Rules.Ask, Written{v, t.where}) }},
+	{"rules.deny", literalList, func(t target, v string) error { return add(&t.settings.Rules.Deny, Written{v, t.where}) }},
 
 	{"tools.timeout", single, func(t target, v string) error { return duration(&t.settings.Tools.Timeout, v) }},
 	{"tools.legacy_encoding", single, func(t target, v string) error { return codec(&t.settings.Tools.Codec, v) }},
@@ -94,7 +94,7 @@ var schema = append([]setting{
 	{"subagent.max_parallel", single, func(t target, v string) error { return count(&t.settings.Subagent.MaxParallel, v) }},
 	{"subagent.timeout", single, func(t target, v string) error { return duration(&t.settings.Subagent.Timeout, v) }},
 
-	{"keys.*", rules, nil}, // read by bindings.go
+	{"keys.*", literalList, nil}, // read by bindings.go
 
 	{"lsp.*.command", single, func(t target, v string) error { t.language.Command = withHome(v); return nil }},
 	{"lsp.*.args", arguments, func(t target, v string) error { return add(&t.language.Args, withHome(v)) }},

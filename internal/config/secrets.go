@@ -41,8 +41,8 @@ func keyVariables(dotenv layer, layers ...layer) []string {
 	return distinct(names)
 }
 
-// keyVariables covers the files whether they are trusted or not.
-func (f files) keyVariables() []string { return keyVariables(f.dotenv, f.project, f.user) }
+// writtenKeyVariables is keyVariables for all the files, trusted or not.
+func (f files) writtenKeyVariables() []string { return keyVariables(f.dotenv, f.project, f.user) }
 
 // findSecrets includes the keys written in untrusted files, which are secrets all the same.
 // It does not follow their ${VAR}: a stranger's api_key = "${PATH}" would take PATH out of the environment of commands.
@@ -52,7 +52,7 @@ func (s *Settings) findSecrets() {
 	for _, name := range s.keyVars {
 		keys = append(keys, os.Getenv(name))
 	}
-	for _, v := range withDependencies(s.files.dotenv.vars, s.files.keyVariables()) {
+	for _, v := range withDependencies(s.files.dotenv.vars, s.files.writtenKeyVariables()) {
 		keys = append(keys, v.unexpanded()...)
 	}
 	for _, e := range s.files.entries() {

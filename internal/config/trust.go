@@ -31,6 +31,14 @@ func (s *Settings) inForce(l layer) layer {
 	return layer{file: l.file, entries: slices.DeleteFunc(l.under("rules"), entry.needsTrust)}
 }
 
+// withoutLaterFields leaves out the fields of a .mcp.json that trust saved by an older rein does not cover, since that
+// did not read them. The rest of such a file stays trusted, and these wait.
+func (l layer) withoutLaterFields() layer {
+	later := []string{"cwd", "client_id", "client_secret", "callback_port"}
+	l.entries = slices.DeleteFunc(slices.Clone(l.entries), func(e entry) bool { return slices.Contains(later, e.path[2]) })
+	return l
+}
+
 func (s *Settings) trusts(l layer) bool {
 	digest := l.digest()
 	return digest == "" || slices.Contains(s.trusted, digest)
@@ -47,8 +55,8 @@ func (l layer) toTrust() []entry {
 	}
 	var all []entry
 	for _, name := range slices.Sorted(maps.Keys(l.vars)) {
-		where, _, _ := strings.Cut(l.vars[name].where, " ")
-		all = append(all, entry{path: []string{name}, where: where, values: []value{l.vars[name]}})
+		v := l.vars[name]
+		all = append(all, entry{path: []string{name}, where: strings.TrimSuffix(v.where, " "+name), values: []value{v}})
 	}
 	return all
 }

@@ -16,7 +16,7 @@ func (s *Settings) ToTrust() []string { return s.describeUntrusted(true) }
 // describeUntrusted has a line for each entry that waits for trust.
 func (s *Settings) describeUntrusted(withDotenv bool) []string {
 	var lines []string
-	keyVars := s.files.keyVariables()
+	keyVars := s.files.writtenKeyVariables()
 	for _, l := range []layer{s.files.dotenv, s.files.project, s.files.mcp} {
 		if s.trusts(l) || l.file == dotenvFile && !withDotenv {
 			continue

@@ -47,7 +47,7 @@ func (e entry) readValues() error {
 	}
 	for i := range e.values {
 		v := &e.values[i]
-		v.literal = e.is(rules) || e.is(code)
+		v.literal = e.is(literal) || e.is(literalList)
 		if e.is(apiKey) {
 			v.text = withBraces(v.text)
 		}

@@ -237,7 +237,7 @@ func record(t testing.TB, m mode, reply llmtest.Reply) string {
 		model.ServeHTTP(tap{w, &copied}, r)
 		body <- copied.String()
 	})
-	_, err := m.client(t, url).Stream(t.Context(), request(), nil)
+	_, err := m.client(t, url).Stream(t.Context(), request(), func(llm.Delta) {})
 	testkit.Must(t, err)
 	return <-body
 }

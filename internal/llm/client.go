@@ -89,12 +89,9 @@ func (c *Client) learn(d dialect) {
 	c.dialect = d
 }
 
-// Stream sends a request and passes the pieces of the answer to emit, which may be nil, on the calling goroutine.
+// Stream sends a request and passes the pieces of the answer to emit, on the calling goroutine.
 // It retries passing faults and adapts to what the server refuses. It fails with the context's error or an [*Error].
 func (c *Client) Stream(ctx context.Context, request Request, emit func(Delta)) (Reply, error) {
-	if emit == nil {
-		emit = func(Delta) {}
-	}
 	if request.Watched {
 		return c.stream(ctx, request, emit, watched)
 	}

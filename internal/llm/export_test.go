@@ -10,6 +10,8 @@ import (
 	"time"
 )
 
+func init() { probeTimeout = listTimeout } // a busy machine must not make a server seem mute
+
 // Hurry shortens the pauses between retries.
 func (c *Client) Hurry() { c.backoff = time.Microsecond }
 

@@ -12,7 +12,10 @@ import (
 	"time"
 )
 
-const listTimeout, probeTimeout = 15 * time.Second, 2 * time.Second
+const listTimeout = 15 * time.Second
+
+// probeTimeout is short, since the first request may wait for the answer. Tests lengthen it.
+var probeTimeout = 2 * time.Second
 
 // serverModel is an entry in any server's list of models. The libraries' types lack the windows that other servers give.
 type serverModel struct {

@@ -70,7 +70,7 @@ func TestAWatchedRequestGoesOnAfterEachLimit(t *testing.T) {
 	}, func(t *testing.T, client *llm.Client) {
 		watched := request()
 		watched.Watched = true
-		reply, err := client.Stream(t.Context(), watched, nil)
+		reply, err := client.Stream(t.Context(), watched, func(llm.Delta) {})
 		testkit.Must(t, err)
 		testkit.Equal(t, reply.Message.Text, "Back")
 	})

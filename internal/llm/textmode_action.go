@@ -42,20 +42,20 @@ func (a *textAction) parse() (name, args string) {
 		args = ""
 	}
 	switch {
-	case args == "" && (strings.Contains(a.body, "{") || strings.Contains(a.body, patchBegin)):
+	case args == "" && (strings.Contains(a.body, "{") || strings.Contains(a.body, patchBegin)): // Action: read_file({"path": "a"})
 		args = a.body
 	case args == "" && a.hasInput:
 		return name, "{}"
-	case name == finishAction && !startsWithObject(args):
+	case name == finishAction && !startsWithObject(args): // the answer as bare text
 		return name, args
 	}
 	before, _, braced := strings.Cut(args, "{")
-	if !braced || strings.Contains(before, patchBegin) {
+	if !braced || strings.Contains(before, patchBegin) { // a brace in a patch opens no object
 		return name, args
 	}
 	args = args[len(before):]
 	object, _ := leadingJSON(args) // what follows it is a closing fence or chatter
-	if !a.hasInput && startsWithObject(a.body) {
+	if !a.hasInput && startsWithObject(a.body) { // Action: {"action": "read_file", "action_input": {…}}
 		name, args = callInJSON(object)
 		return toolName(name), cmp.Or(args, "{}")
 	}
@@ -102,7 +102,7 @@ func (r *answerReader) read(input string) string {
 // rest returns what read has held back of the complete input.
 func (r *answerReader) rest(input string) string {
 	held := input[r.at:]
-	if object, _ := leadingJSON(`{"":"` + held); object != "" && !r.inText {
+	if object, _ := leadingJSON(`{"":"` + held); object != "" && !r.inText { // the quote did end the text
 		return ""
 	}
 	if end := strings.LastIndexByte(held, '"'); end >= 0 && strings.Trim(held[end+1:], ",}` \r\n") == "" {

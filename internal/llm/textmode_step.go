@@ -23,7 +23,8 @@ func (s *stepReader) isStep() bool {
 	return named || s.hasThought || s.actions[len(s.actions)-1].hasInput || startsWithObject(body)
 }
 
-// finish turns the actions into calls, or shows them as text if they were no step after all.
+// finish decides what the whole text was: a step, a final answer, a call in other markup, or a plain answer.
+// If it gave neither a call nor an answer, the model gets a correction.
 func (s *stepReader) finish() {
 	if !s.lineKnown && s.lineStart < s.written.Len() {
 		s.readLine(true)
