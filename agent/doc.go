@@ -4,11 +4,12 @@
 //
 //	queue.go, turn.go     take prompts, and run one turn at a time
 //	loop.go               asks the model and performs its calls, until it answers
+//	model.go              gets the model's next reply; stream.go sends the request, and window.go knows how much fits
 //	calls.go              orders the calls of one reply; refusal.go stops those that follow a refusal
 //	step.go               the road of one call: prepare, judge, ask (review.go), checkpoint, run
 //	edits.go              makes one change of consecutive edits; rehearse.go does so of a command
 //	hooks.go              runs the user's hooks; hook_calls.go has those around a call, and hook_changes.go what they change
-//	compiler.go           brings in a language server's errors; editor.go attachments and unsaved buffers
+//	language_servers.go   brings in the errors that a change adds; editor.go attachments and unsaved buffers
 //	delegate.go           sub-agents
 //	event.go, emit.go     what readers are told; mask.go takes the secrets out, and outbox.go delivers it
 //	conversation.go       saves each event; open.go and rewind.go rebuild the state from saved ones

@@ -3,7 +3,6 @@ package agent
 import (
 	"context"
 	"encoding/json"
-	"path/filepath"
 	"slices"
 
 	"rein/internal/llm"
@@ -79,7 +78,7 @@ func (s *step) learn(ctx context.Context, action *tools.Action) error {
 		about.Paths = append(about.Paths, path.Given, path.Real)
 	}
 	for _, changed := range s.changes {
-		about.Paths = append(about.Paths, filepath.Join(s.agent.options.Folder, changed.Path))
+		about.Paths = append(about.Paths, s.abs(changed))
 	}
 	if s.ran && action.Kind == tools.Run { // its output has been masked already
 		s.agent.options.Secrets.LearnFiles(about.Paths)

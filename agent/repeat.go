@@ -1,10 +1,9 @@
 package agent
 
 import (
-	"regexp"
 	"slices"
-	"sync"
 
+	"rein/internal/lazy"
 	"rein/internal/llm"
 )
 
@@ -53,7 +52,7 @@ func (w *repeatWatch) count(calls []llm.Call, observations []Event) int {
 }
 
 // Test runners print how long they took, which is no new result.
-var duration = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\d+(\.\d+)? ?m?s\b`) })
+var duration = lazy.Regexp(`\d+(\.\d+)? ?m?s\b`)
 
 // equals compares the changed files too: a command that says the same but changes something else is progress.
 func (r round) equals(other round) bool {

@@ -59,16 +59,21 @@ func (a *Agent) Rewind(step int) (*Restore, error) {
 			return nil, fmt.Errorf("step %d left nothing to rewind", step)
 		}
 		step = cmp.Or(past[at].Parent, step)
-		files, err := a.options.Checkpoints.Rewind(c.file.ID, step)
-		if errors.Is(err, checkpoint.ErrNothing) {
-			return nil, nil
-		}
-		return files, err
+		return c.filesBefore(step)
 	})
 	if err == nil {
 		restore.Step = step
 	}
 	return restore, err
+}
+
+// filesBefore plans to take the files back to before step. The plan is nil if none has changed since.
+func (c *conversation) filesBefore(step int) (*checkpoint.Restore, error) {
+	files, err := c.agent.options.Checkpoints.Rewind(c.file.ID, step)
+	if errors.Is(err, checkpoint.ErrNothing) {
+		return nil, nil
+	}
+	return files, err
 }
 
 func (a *Agent) preview(files func() (*checkpoint.Restore, error)) (*Restore, error) {

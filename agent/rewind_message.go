@@ -52,11 +52,7 @@ func (a *Agent) RewindMessage(number int) (*Restore, error) {
 				step = max(step, event.Step+1)
 			}
 		}
-		files, err := a.options.Checkpoints.Rewind(c.file.ID, step)
-		if errors.Is(err, checkpoint.ErrNothing) {
-			return nil, nil
-		}
-		return files, err
+		return c.filesBefore(step)
 	})
 	if err == nil {
 		restore.Step, restore.Message = step, number

@@ -6,12 +6,11 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
+	"rein/internal/lazy"
 	"rein/tools"
 	"rein/tools/mcp"
 )
@@ -137,8 +136,8 @@ func (all Commands) Find(message string) (command Command, arguments string, ok 
 }
 
 var (
-	placeholder = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\$(?:ARGUMENTS(?:\[(\d)\])?|(\d+))`) })
-	argument    = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`"([^"]*)"|'([^']*)'|“([^”]*)”|([^\s\p{Zs}]+)`) })
+	placeholder = lazy.Regexp(`\$(?:ARGUMENTS(?:\[(\d)\])?|(\d+))`)
+	argument    = lazy.Regexp(`"([^"]*)"|'([^']*)'|“([^”]*)”|([^\s\p{Zs}]+)`)
 )
 
 // Expand reads the command as it is now, and fills in its arguments: all for $ARGUMENTS, and one each for $1, $2 and on.

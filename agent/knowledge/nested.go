@@ -57,6 +57,9 @@ func (n *Nested) folders(workedOn []string) (folders []string) {
 }
 
 func hasInstructions(folder string) bool {
+	if info, err := os.Stat(folder); err != nil || !info.IsDir() { // most paths end in a file
+		return false
+	}
 	return slices.ContainsFunc(append([]string{claudeFolder}, instructionNames...), func(name string) bool {
 		_, err := os.Lstat(filepath.Join(folder, name))
 		return err == nil
