@@ -54,7 +54,11 @@ func (w Workspace) Resolve(name string) Path {
 		name = w.Home + name[1:]
 	}
 	links := maxLinks
-	path := Path{Given: filepath.Join(w.Root, name), Real: follow(w.Root, name, &links)}
+	rest := name
+	if inside, ok := strings.CutPrefix(name, w.Root+string(filepath.Separator)); ok && w.Root != "" {
+		rest = "." + string(filepath.Separator) + inside // the root is real already
+	}
+	path := Path{Given: filepath.Join(w.Root, name), Real: follow(w.Root, rest, &links)}
 	if filepath.IsAbs(name) {
 		path.Given = filepath.Clean(name)
 	}
@@ -75,7 +79,11 @@ func follow(dir, name string, links *int) string {
 			part = strings.TrimRight(part, ". ")
 		}
 		next := filepath.Join(dir, part)
-		if info, err := os.Lstat(next); err == nil && part != "" && part != "." && part != ".." {
+		if part == "" || part == "." || part == ".." {
+			dir = next
+			continue
+		}
+		if info, err := os.Lstat(next); err == nil {
 			if target, ok := linkTarget(next, info); !ok {
 				next = filepath.Join(dir, spelling(dir, part, info))
 			} else if *links--; *links >= 0 {

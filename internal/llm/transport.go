@@ -41,6 +41,7 @@ func newHTTPClient(proxy func(*url.URL) (*url.URL, error)) *http.Client {
 			Proxy:               func(r *http.Request) (*url.URL, error) { return proxy(r.URL) },
 			DialContext:         (&net.Dialer{Timeout: connectTimeout}).DialContext,
 			TLSHandshakeTimeout: connectTimeout,
+			WriteBufferSize:     64 << 10, // so that most requests go out in one piece
 			ForceAttemptHTTP2:   true,
 			MaxIdleConnsPerHost: 8,
 			IdleConnTimeout:     90 * time.Second,

@@ -38,7 +38,8 @@ func (s stamp) settled() bool {
 
 // folder is what matters of a folder's entries, as whole paths.
 type folder struct {
-	stamp                 stamp // zero if the folder has to be listed again
+	stamp                 stamp
+	settled               bool // or else it has to be listed again
 	folders, files, links []string
 }
 
@@ -56,15 +57,12 @@ func (c *folderCache) list(dir string, room *int) (_ *folder, current bool) {
 	switch {
 	case err != nil:
 		return &folder{}, true
-	case now == old.stamp:
+	case now == old.stamp && old.settled:
 		return old, true
 	case *room <= 0:
 		return old, false
 	}
-	fresh := &folder{}
-	if now.settled() {
-		fresh.stamp = now
-	}
+	fresh := &folder{stamp: now, settled: now.settled()}
 	if !fresh.read(dir, room) {
 		return old, false
 	}

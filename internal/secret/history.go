@@ -73,18 +73,12 @@ func (h *history) update() *task {
 
 // currentStamps tells without asking git whether it may have gained anything: it makes a lock file beside whatever it changes.
 func (h *history) currentStamps() (stamps []stamp) {
-	add := func(dir string) {
+	for _, dir := range slices.Compact([]string{h.gitDir, h.commonDir, filepath.Join(h.commonDir, "reftable")}) {
 		s, _ := stampOf(dir) // a folder that is missing keeps one stamp too
 		stamps = append(stamps, s)
 	}
-	for _, dir := range []string{h.gitDir, h.commonDir, filepath.Join(h.commonDir, "reftable"), filepath.Join(h.commonDir, "refs")} {
-		add(dir)
-	}
 	h.keeper.folders.walk(h.keeper.life, []string{filepath.Join(h.commonDir, "refs")}, reach{folders: maxFolders, entries: math.MaxInt},
-		func(dir string) bool {
-			add(dir)
-			return true
-		}, func(*folder) {})
+		nil, func(f *folder) { stamps = append(stamps, f.stamp) })
 	return stamps
 }
 

@@ -35,7 +35,7 @@ func Clean(key string) string {
 		})
 	}
 	// A long key is often copied across lines.
-	words := strings.Fields(strings.NewReplacer("\r", "", "\n", "").Replace(trim(key)))
+	words := strings.Fields(strings.ReplaceAll(strings.ReplaceAll(trim(key), "\r", ""), "\n", ""))
 	if len(words) > 1 && strings.EqualFold(words[0], "Bearer") {
 		words = words[1:]
 	}

@@ -1,7 +1,6 @@
 package secret
 
 import (
-	"maps"
 	"os"
 	"path/filepath"
 )
@@ -35,14 +34,8 @@ func (k *Keeper) watchSecret(paths []string) (found bool) {
 
 // readChanged learns from the watched files that have changed, and reports whether none was larger than size.
 func (k *Keeper) readChanged(size int64) (whole bool) {
-	k.mu.Lock()
-	files := maps.Clone(k.files)
-	k.mu.Unlock()
 	whole, folders := true, folderStamps{}
-	for path, seen := range files {
-		if seen.missingFrom != "" && folders.of(seen.missingFrom) == seen.stamp {
-			continue
-		}
+	for path, seen := range k.mayExist(folders) {
 		now, err := stampOf(path)
 		switch {
 		case err != nil:
@@ -59,6 +52,19 @@ func (k *Keeper) readChanged(size int64) (whole bool) {
 		}
 	}
 	return whole
+}
+
+// mayExist returns the watched files, less those that are sure to be missing still.
+func (k *Keeper) mayExist(folders folderStamps) map[string]watched {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	files := map[string]watched{}
+	for path, seen := range k.files {
+		if seen.missingFrom == "" || folders.of(seen.missingFrom) != seen.stamp {
+			files[path] = seen
+		}
+	}
+	return files
 }
 
 func (k *Keeper) saw(path string, seen watched) {
