@@ -1,12 +1,12 @@
 package tools
 
 import (
-	"regexp"
 	"strings"
-	"sync"
+
+	"rein/internal/lazy"
 )
 
-var gitBashDrive = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(?:/cygdrive)?/([a-zA-Z])(?:/|$)`) })
+var gitBashDrive = lazy.Regexp(`^(?:/cygdrive)?/([a-zA-Z])(?:/|$)`)
 
 // FromGitBash returns the name that a system has for a path that a command printed.
 // On Windows, Git's bash writes C:/src as /c/src. Every other path stays as it is.

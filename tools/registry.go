@@ -31,7 +31,11 @@ func (r Registry) OfferedTo(model string) Registry {
 	patches := err == nil && llm.PrefersPatch(model)
 	offered := slices.Clone(r)
 	for i, tool := range offered {
-		offered[i].unlisted = patches && replacedByPatch(tool.Name) || !patches && tool.Name == applyPatchTool
+		if replacedByPatch(tool.Name) {
+			offered[i].Hidden = patches
+		} else if tool.Name == applyPatchTool {
+			offered[i].Hidden = !patches
+		}
 	}
 	return offered
 }
@@ -95,7 +99,7 @@ var errMaskPassedOn = errors.New(secret.Masked + " only stands for a key that yo
 func (r Registry) Definitions() []llm.Tool {
 	definitions := make([]llm.Tool, 0, len(r))
 	for _, tool := range r {
-		if !tool.unlisted && !tool.Hidden {
+		if !tool.Hidden {
 			definitions = append(definitions, tool.Tool)
 		}
 	}

@@ -42,11 +42,10 @@ type Tool struct {
 	Concurrent bool
 	Prepare    func(args string) (*Action, error)
 
-	Hidden bool // it works, but no model is told of it
+	Hidden bool // it works, but the model is not told of it
 	// Forward takes the place of Prepare in a tool that only names another. It returns the call that is meant.
 	Forward func(args string) (name, meant string, err error)
 
-	unlisted    bool                              // as Hidden, but for this model
 	fromCommand func(patch.Sent) (*Action, error) // of apply_patch alone
 	seen        *seenFiles                        // of the file tools
 }

@@ -3,13 +3,13 @@ package mention
 
 import (
 	"iter"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 	"unicode"
 	"unicode/utf8"
+
+	"rein/internal/lazy"
 )
 
 const longestPath = 1024
@@ -88,9 +88,7 @@ func All(text string, exists func(path string) bool) (all []Mention) {
 }
 
 // lineRange matches a.py:2, a.py:2-3, a.py:2- and a.py#L2-L3.
-var lineRange = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(.+)[:：#][Ll]?(\d{1,9})(?:([-–~])[Ll]?(\d{0,9}))?$`)
-})
+var lineRange = lazy.Regexp(`^(.+)[:：#][Ll]?(\d{1,9})(?:([-–~])[Ll]?(\d{0,9}))?$`)
 
 // read takes a name as a path, which may hold a colon itself, and otherwise as a path and its lines.
 func read(name string, exists func(path string) bool) (Mention, bool) {

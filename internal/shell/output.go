@@ -68,7 +68,7 @@ func (b *buffer) take(more bool) (out Output) {
 		start += tailStart
 	}
 	if more {
-		whole, _ := b.codec.CutHalfCharacter(string(text[start:]))
+		whole := b.codec.WholeCharacters(string(text[start:]))
 		end = max(start, min(start+len(whole), end-b.secrets.Unfinished(text)))
 	}
 	out.Head, out.Tail = b.codec.Mixed(out.Head), b.codec.Mixed(b.secrets.MaskPart(text, start, end))

@@ -24,13 +24,13 @@ func (c Codec) Mixed(text string) string {
 	return out.String()
 }
 
-// CutHalfCharacter splits off the start of a character that text ends with.
-func (c Codec) CutHalfCharacter(text string) (whole, half string) {
+// WholeCharacters returns text without a last character of which only the first bytes have arrived.
+func (c Codec) WholeCharacters(text string) string {
 	end := len(safetext.WholeCharacters(text))
 	if start := strings.LastIndexByte(text, '\n') + 1; c.legacy.Encoding != nil && !isUTF8([]byte(text[start:end])) {
 		line := []byte(text[start:])
 		_, read, _ := c.legacy.NewDecoder().Transform(make([]byte, utf8.UTFMax*len(line)), line, false)
 		end = start + read
 	}
-	return text[:end], text[end:]
+	return text[:end]
 }

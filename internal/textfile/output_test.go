@@ -19,8 +19,8 @@ func TestTextThatComesInTwoPiecesReadsTheSame(t *testing.T) {
 	codec, _ := NewCodec("gbk")
 	for _, raw := range []string{"a中文\n中文\n", "a\xD6\xD0\xCE\xC4\n\xD6\xD0\xCE\xC4\n"} {
 		for i := range len(raw) {
-			whole, half := codec.CutHalfCharacter(raw[:i])
-			if got := codec.Mixed(whole) + codec.Mixed(half+raw[i:]); got != "a中文\n中文\n" {
+			whole := codec.WholeCharacters(raw[:i])
+			if got := codec.Mixed(whole) + codec.Mixed(raw[len(whole):]); got != "a中文\n中文\n" {
 				t.Errorf("%q cut at %d: got %q", raw, i, got)
 			}
 		}

@@ -4,14 +4,13 @@ import (
 	"cmp"
 	"fmt"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"unicode/utf16"
 
 	"rein/internal/change"
 	"rein/internal/change/diff"
+	"rein/internal/lazy"
 	"rein/internal/safetext"
 	"rein/internal/textfile"
 	"rein/internal/words"
@@ -110,7 +109,7 @@ func lineAfter(edits []diff.Edit, line int) (to diff.Span, kept bool) {
 	return diff.Span{Start: line + shift, End: line + shift + 1}, true
 }
 
-var lineNumbers = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(:|\bline )\d+`) })
+var lineNumbers = lazy.Regexp(`(:|\bline )\d+`)
 
 // withoutLineNumbers makes "already declared at a.go:12:6" the same message after that line has moved.
 func withoutLineNumbers(message string) string { return lineNumbers().ReplaceAllString(message, "") }

@@ -3,7 +3,10 @@
 package mcp
 
 import (
+	"context"
+	"errors"
 	"fmt"
+	"math/rand/v2"
 	"net"
 	"os"
 	"os/exec"
@@ -76,11 +79,11 @@ func TestNPMEverythingServer(t *testing.T) {
 			testkit.Must(t, err)
 			testkit.Contains(t, resource.Text, "plaintext resource")
 
-			progress := make(chan string, 2)
-			grant := tools.Grant{Subject: tools.Subject{Arguments: `{"duration":1,"steps":2}`}, Progress: func(text string) { progress <- text }}
-			if _, err := c.prepare("mcp__s__trigger-long-running-operation", "{}").Run(t.Context(), grant); err != nil || len(progress) == 0 {
-				t.Errorf("%d reports of progress, %v", len(progress), err)
-			}
+			ctx, stop := context.WithCancelCause(t.Context())
+			grant := tools.Grant{Subject: tools.Subject{Arguments: `{"duration":120,"steps":600}`}, Progress: func(text string) { stop(errors.New(text)) }}
+			_, err = c.prepare("mcp__s__trigger-long-running-operation", "{}").Run(ctx, grant)
+			testkit.Fails(t, err, "canceled")
+			testkit.Contains(t, context.Cause(ctx).Error(), "/600")
 			if c.Close(); len(c.told()) > 0 {
 				t.Errorf("notices %q", c.told())
 			}
@@ -101,8 +104,12 @@ func TestNPMPlaywrightsDefaults(t *testing.T) {
 
 func everythingOverHTTP(t *testing.T) string {
 	server := mcptest.Everything(t, "streamableHttp")
-	free, err := net.Listen("tcp", "127.0.0.1:0")
-	testkit.Must(t, err)
+	// The server cannot pick its own port. One below those that the system hands out stays free until it has started.
+	var free net.Listener
+	testkit.Eventually(t, "a free port", func() bool {
+		free, _ = net.Listen("tcp", fmt.Sprint("127.0.0.1:", 20_000+rand.N(10_000)))
+		return free != nil
+	})
 	free.Close()
 	var output serverio.Tail
 	cmd := exec.Command(server.Command, server.Args...)

@@ -3,17 +3,15 @@ package notebook
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"strings"
-	"sync"
+
+	"rein/internal/lazy"
 )
 
 const outputHeading = "# %% [output]"
 
 // heading matches the line that starts a cell or its outputs. In a source, such a line gets one more backslash before it.
-var heading = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(\\*)# %% \[(?:output|(code|markdown|raw) cell ?([^\] ]*))\]\s*$`)
-})
+var heading = lazy.Regexp(`^(\\*)# %% \[(?:output|(code|markdown|raw) cell ?([^\] ]*))\]\s*$`)
 
 // A section is a cell as the text has it.
 type section struct{ kind, label, source, output string }
