@@ -90,25 +90,20 @@ func readVersion(root *os.Root, name string, byTime bool) (Version, error) {
 	} else if err != nil {
 		return Version{}, err
 	}
-	v := Version{Mode: info.Mode() & ModeBits}
-	switch v.Mode.Type() {
-	case fs.ModeSymlink:
+	v := ByTime(info)
+	if v.Mode.Type() == fs.ModeSymlink {
 		v.Link, err = root.Readlink(name)
-	case fs.ModeDir:
-	case 0:
-		v.Size = info.Size()
-		if byTime {
-			v.Uncovered, v.Hash = true, TimeHash(info)
-			break
-		}
-		var file *os.File
-		if file, err = root.OpenFile(name, os.O_RDONLY|syscall.O_NONBLOCK, 0); err == nil {
-			defer file.Close()
-			v.Hash, v.Size, err = CopyHashed(io.Discard, file)
-		}
-	default:
-		v.Uncovered = true
 	}
+	if !v.Mode.IsRegular() || byTime {
+		return v, err
+	}
+	file, err := root.OpenFile(name, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	if err != nil {
+		return v, err
+	}
+	defer file.Close()
+	v.Uncovered = false
+	v.Hash, v.Size, err = CopyHashed(io.Discard, file)
 	return v, err
 }
 
@@ -198,7 +193,7 @@ func isProgram(file *os.File) bool {
 // mayOverwrite reports whether writing into the file would reach only the names that the change is meant for.
 func (t *task) mayOverwrite(folder *os.Root, name string) bool {
 	info, err := folder.Lstat(name)
-	return err == nil && t.Before.isFile() && t.After.isFile() && !t.mustBeReplaced() && (t.InPlace || !hasOtherNames(info))
+	return err == nil && t.rewrites() && !t.mustBeReplaced() && (t.InPlace || !hasOtherNames(info))
 }
 
 // writeNew makes a file that holds the task's new version. Old is the file that it is to replace, if any.

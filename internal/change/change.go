@@ -35,6 +35,17 @@ type Version struct {
 	Moved string `json:"moved,omitempty"`
 }
 
+// ByTime returns the version of what Lstat found, without reading it. A file is then known by its size and its
+// [TimeHash], and a symlink lacks its target.
+func ByTime(info fs.FileInfo) Version {
+	v := Version{Mode: info.Mode() & ModeBits}
+	v.Uncovered = !v.Mode.IsDir() && v.Mode.Type() != fs.ModeSymlink
+	if v.Mode.IsRegular() {
+		v.Hash, v.Size = TimeHash(info), info.Size()
+	}
+	return v
+}
+
 // Exists reports whether anything was there.
 func (v Version) Exists() bool { return v != Version{} }
 

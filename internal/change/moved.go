@@ -98,8 +98,8 @@ func (r *run) stageSource(source string, folder *os.Root, name string, t *task) 
 	if t.After.Uncovered && t.After.isFile() {
 		t.After.Hash = TimeHash(info) // a file system may round the time
 	}
-	if !r.job.Restores && t.Before.isFile() && t.After.isFile() {
-		if err := takeOver(folder, name, t, info); err != nil {
+	if !r.job.Restores && t.rewrites() {
+		if err := readyToReplace(folder, name, t, info); err != nil {
 			return err
 		}
 	}
@@ -109,8 +109,8 @@ func (r *run) stageSource(source string, folder *os.Root, name string, t *task) 
 	return folder.Chmod(t.temp, t.After.Mode)
 }
 
-// takeOver readies a temporary file to replace another: it gets that one's owner, and outlasts a power cut.
-func takeOver(folder *os.Root, name string, t *task, info fs.FileInfo) error {
+// readyToReplace gives a temporary file the owner of the file that it replaces, and makes it outlast a power cut.
+func readyToReplace(folder *os.Root, name string, t *task, info fs.FileInfo) error {
 	old, err := folder.Lstat(name)
 	if err != nil {
 		return ErrChanged

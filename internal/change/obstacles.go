@@ -58,13 +58,13 @@ func (w Writer) obstacle(c Change, inFolder error) error {
 		return nil // in a read-only folder that the job unlocks
 	}
 	errNotOwn := errors.New("it belongs to another user")
-	switch rewrites := c.Before.isFile() && c.After.isFile() && !c.mustBeReplaced(); {
+	switch mayOverwrite := c.rewrites() && !c.mustBeReplaced(); {
 	case c.Before.Mode.IsDir() && c.After.Mode.IsDir():
 		if !isOwn(info) {
 			return errNotOwn
 		}
 		return nil
-	case rewrites && (inFolder != nil || c.Before.Attrs == c.After.Attrs):
+	case mayOverwrite && (inFolder != nil || c.Before.Attrs == c.After.Attrs):
 		if c.Before.Mode != c.After.Mode && !isOwn(info) {
 			return errNotOwn
 		}
@@ -76,7 +76,7 @@ func (w Writer) obstacle(c Change, inFolder error) error {
 		return inFolder
 	case !isOwn(info) && isOthersStickyFolder(filepath.Dir(name)):
 		return errNotOwn
-	case !rewrites && c.Before.isFile() && IsBeingWritten(name):
+	case !mayOverwrite && c.Before.isFile() && IsBeingWritten(name):
 		return ErrInUse
 	}
 	return nil

@@ -126,7 +126,7 @@ func (w Writer) isJobsDoing(root tree, job Job, c Change, now Version) bool {
 	case now.SameContent(c.Before):
 		return now.Mode.IsDir() || now.Mode == c.Before.Mode|0o200
 	}
-	return now.isFile() && (c.Before.isFile() && c.After.isFile() || job.skipsTemp(c)) && w.isHalfWritten(root, c)
+	return now.isFile() && (c.rewrites() || job.skipsTemp(c)) && w.isHalfWritten(root, c)
 }
 
 // isHalfWritten reports whether each byte of a file is the old content's or the new one's at that offset.

@@ -34,6 +34,7 @@ func (c Change) changesKind() bool {
 func (c Change) removes() bool     { return c.Before.Exists() && !c.After.Exists() || c.changesKind() }
 func (c Change) makesFolder() bool { return c.After.Mode.IsDir() && !c.Before.Mode.IsDir() }
 func (c Change) writes() bool      { return c.After.Exists() && !c.After.Mode.IsDir() }
+func (c Change) rewrites() bool    { return c.Before.isFile() && c.After.isFile() }
 func (c Change) growth() int64     { return c.After.Size - c.Before.Size }
 
 // NoSpace reports whether an error comes from a full disk or a quota.
@@ -114,25 +115,29 @@ type action func(folder *os.Root, name string, t *task) error
 
 // apply first does all that is slow or likely to fail, and only then changes what was there.
 func (r *run) apply() error {
-	early := func(t *task) bool { return t.state != postponed }
 	writable := func(t *task) bool { return t.After.Mode&0o200 != 0 }
 	for _, p := range []pass{
+		// Get the new versions ready, and see that the old ones are as expected.
 		{func(t *task) bool { return t.Before.IsReadOnlyFolder() }, r.downwards, unlockFolder},
-		{func(t *task) bool { return early(t) && t.makesFolder() }, r.downwards, r.makeFolder},
+		{func(t *task) bool { return t.state == pending && t.makesFolder() }, r.downwards, r.makeFolder},
 		{func(t *task) bool { return t.state == pending && !r.freesSpace && r.job.skipsTemp(t.Change) }, r.inParallel, r.create},
 		{func(t *task) bool { return t.state == pending && t.writes() }, r.inParallel, r.orPostpone(r.stage)},
 		{func(t *task) bool { return t.Before.Exists() || t.state == staged }, r.inParallel, verify},
+
+		// Put the new in place of the old.
 		{func(t *task) bool { return r.job.MovedFolders[t.Path] != "" }, r.downwards, r.moveFolderOut},
 		{func(t *task) bool { return t.Before.Moved != "" && t.state != movedAway }, r.inParallel, r.moveOut},
-		{func(t *task) bool { return t.state == staged && r.job.First[t.Path] && !t.changesKind() }, r.inParallel, r.moveIntoPlace},
+		{func(t *task) bool { return t.state == staged && t.goesFirst() && !t.changesKind() }, r.inParallel, r.moveIntoPlace},
 		{func(t *task) bool { return t.state == inPlace && writable(t) }, r.inParallel, r.orPostpone(r.overwrite)},
-		// Two names of one read-only file would lock each other out.
+		// One at a time, since two names of one read-only file would lock each other out.
 		{func(t *task) bool { return t.state == inPlace && !writable(t) }, r.downwards, r.orPostpone(r.overwrite)},
 		{func(t *task) bool { return t.removes() && t.state != movedAway }, r.upwards, remove},
 		{func(t *task) bool { return t.state == staged }, r.inParallel, r.moveIntoPlace},
-		{func(t *task) bool { return !early(t) && t.Before.isFile() && t.After.isFile() }, r.smallestFirst, r.writeNow},
-		{func(t *task) bool { return !early(t) && t.makesFolder() }, r.downwards, r.makeFolder},
-		{func(t *task) bool { return !early(t) && t.writes() }, r.inParallel, r.writeNow},
+
+		// Do what had to wait for the removals, and give the folders their modes.
+		{func(t *task) bool { return t.state == postponed && t.rewrites() }, r.smallestFirst, r.writeNow},
+		{func(t *task) bool { return t.state == postponed && t.makesFolder() }, r.downwards, r.makeFolder},
+		{func(t *task) bool { return t.state == postponed && t.writes() }, r.inParallel, r.writeNow},
 		{func(t *task) bool { return t.After.Mode.IsDir() }, r.upwards, r.finishFolder},
 	} {
 		if err := p.order(r.where(p.isFor), p.do); err != nil {

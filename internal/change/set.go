@@ -1,12 +1,6 @@
 package change
 
-import (
-	"errors"
-	"io/fs"
-)
-
-// ErrMissing says that a content is not where it was saved, or no longer matches its hash.
-var ErrMissing = errors.New("the saved content is damaged or has been pruned")
+import "io/fs"
 
 // Set is changes that are yet to be made, and the contents that they name. The zero value is an empty set.
 type Set struct {

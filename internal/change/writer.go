@@ -45,8 +45,8 @@ type Job struct {
 	// an edit's 0 is the default. A file that a program has open keeps its inode. New contents are not synced.
 	Restores bool `json:"restores,omitempty"`
 
-	Locks []string        `json:"locks,omitempty"` // git's lock files, which are held while the job runs
-	First map[string]bool `json:"-"`               // paths that are in place before any other changes, as git's objects must be
+	// Locks are git's lock files, which are held while the job runs. Write sets them.
+	Locks []string `json:"locks,omitempty"`
 
 	// Sources has, by path, the files that are the new versions already. Unless it is nil, every mode is exact.
 	Sources map[string]string `json:"-"`
@@ -69,6 +69,7 @@ func (w Writer) Write(job Job, commit func([]Change) error) error {
 		return err
 	}
 	defer root.Close()
+	job.Locks = gitLocks(job.Changes)
 	if err := w.saveNote(job); err != nil {
 		return errors.Join(err, w.Forget())
 	}

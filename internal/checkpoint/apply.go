@@ -1,6 +1,7 @@
 package checkpoint
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"io/fs"
@@ -21,10 +22,14 @@ func (r *Restore) Apply(skipConflicts bool) error {
 			return fmt.Errorf("the history has changed since this %s was planned: run it again", r.kind)
 		}
 		err := r.apply(skipConflicts)
-		if err != nil {
-			_ = s.dropUnlistedFiles() // or the next that fails does it
+		if err == nil {
+			return nil
 		}
-		return err
+		_ = s.dropUnlistedFiles() // if this fails, the next restore that fails tries again
+		if errors.Is(err, ErrConflict) {
+			return err
+		}
+		return fmt.Errorf("cannot %s: %w", r.kind, err)
 	})
 }
 
@@ -32,7 +37,8 @@ func (r *Restore) apply(skipConflicts bool) error {
 	s := r.store
 	r.unkept = map[string]error{}
 	saved := map[string]savedFile{}
-	for refused := -1; refused != len(r.unkept); { // a file that cannot be kept stays, and so may the folders above it
+	// A file that cannot be kept stays, and so may the folders above it. So check again until no more are refused.
+	for refused := -1; refused != len(r.unkept); {
 		refused = len(r.unkept)
 		if err := r.check(); err != nil {
 			return err
@@ -41,25 +47,25 @@ func (r *Restore) apply(skipConflicts bool) error {
 			return r.conflictError()
 		}
 		if err := r.saveOldVersions(saved); err != nil {
-			return fmt.Errorf("cannot %s: %w", r.kind, err)
+			return err
 		}
 	}
 	r.useSaved(saved)
 	for _, c := range r.todo {
 		if c.After.Stored() && !s.blobs.holds(c.After.Hash) {
-			return fmt.Errorf("cannot %s: %s: %w", r.kind, c.Path, change.ErrMissing)
+			return fmt.Errorf("%s: %w", c.Path, change.ErrMissing)
 		}
 	}
 	times, err := putList(s.blobs, r.touches)
 	if err != nil {
-		return fmt.Errorf("cannot %s: %w", r.kind, err)
+		return err
 	}
 	err = s.restore(r.kind, r.todo, change.Merge(r.todo, r.alreadyDone), func(list string) ([]record, error) {
 		restore := record{Kind: r.kind, Mark: r.turn, Steps: r.steps, Changes: list, Times: times, Partial: r.partial}
 		return []record{restore, {Kind: kindDone}}, s.keep(r.kind, r.superseded)
 	})
 	if err != nil {
-		return fmt.Errorf("cannot %s: %w", r.kind, err)
+		return err
 	}
 	r.Retimed = s.setTimes(r.touches)
 	return nil

@@ -43,7 +43,7 @@ func (s *Store) awaitScan(ctx context.Context) error {
 // scanIfDue returns when no full scan is due or running. It drops errors: the next command scans again and reports them.
 func (s *Store) scanIfDue() {
 	defer crash.Guard()
-	_ = s.holding(s.ctx, s.scanMu, func() error {
+	_ = s.withLock(s.ctx, s.scanMu, func() error {
 		if s.scanDue.Swap(false) && s.scanAll() != nil {
 			s.scanDue.Store(true)
 		}
@@ -55,7 +55,7 @@ func (s *Store) scanIfDue() {
 func (s *Store) scanAll() error {
 	defer s.background.Store(false)
 	var idle *recorder
-	err := s.use(s.ctx, func() error {
+	err := s.withStore(s.ctx, func() error {
 		if s.recorder.runningCommand() == nil { // otherwise that command has the snapshot
 			idle = s.recorder
 		}
@@ -71,7 +71,7 @@ func (s *Store) scanAll() error {
 	if err := idle.snapshot.compact(); err != nil {
 		return err
 	}
-	return s.holding(s.ctx, s.mu, func() error {
+	return s.withLock(s.ctx, s.mu, func() error {
 		if len(idle.steps) > 0 {
 			return nil
 		}

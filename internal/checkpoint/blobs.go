@@ -117,7 +117,7 @@ func (b *blobs) readNewKeys() error {
 		}
 		for packSize := sizeOf(p.data); len(keys) >= keyLength; keys = keys[keyLength:] {
 			hash := string(keys[:hashLength])
-			at := location{p, int64(order.Uint64(keys[hashLength:])), int64(order.Uint64(keys[hashLength+8:]))}
+			at := location{p, int64(byteOrder.Uint64(keys[hashLength:])), int64(byteOrder.Uint64(keys[hashLength+8:]))}
 			if at.offset+at.size > packSize { // the content did not reach the disk before a power cut
 				break
 			}
@@ -231,8 +231,8 @@ func (b *blobs) add(hash string, size int64, write func(io.Writer) (string, int6
 	defer b.mu.Unlock()
 	b.locations[hash] = location{b.own, b.end, size}
 	b.newKeys = append(b.newKeys, hash...)
-	b.newKeys = order.AppendUint64(b.newKeys, uint64(b.end))
-	b.newKeys = order.AppendUint64(b.newKeys, uint64(size))
+	b.newKeys = byteOrder.AppendUint64(b.newKeys, uint64(b.end))
+	b.newKeys = byteOrder.AppendUint64(b.newKeys, uint64(size))
 	b.end += size
 	return hash, size, nil
 }

@@ -27,7 +27,7 @@ type checker struct {
 	leftGroups map[string]string   // the note for each group that stays as it is
 }
 
-// check compares what is wanted with the files, and sets the exported fields.
+// check compares what is wanted with the files, and sets the Preview.
 func (r *Restore) check() error {
 	k := checker{
 		restore:    r,
@@ -65,7 +65,7 @@ func (r *Restore) check() error {
 		}
 	}
 	r.Changes = withGroupsAsFolders(r.todo)
-	r.Retimed = r.store.asLeft(r.touches, func(string, time.Time) bool { return true })
+	r.Retimed = r.store.eachStillAtBefore(r.touches, func(string, time.Time) bool { return true })
 	r.Conflicts, r.Notes = slices.Sorted(maps.Keys(k.conflicts)), slices.Clone(r.stepNotes)
 	for _, reason := range slices.Sorted(maps.Keys(k.notes)) {
 		r.Notes = append(r.Notes, reason+firstFew(k.notes[reason])+".")

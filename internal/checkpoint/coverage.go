@@ -111,8 +111,8 @@ func (s *Store) coversCommands(ctx context.Context) bool {
 		return false
 	}
 	covers := false
-	_ = s.holding(ctx, s.scanMu, func() error { // an error leaves the careful answer
-		return s.holding(ctx, s.mu, func() error {
+	_ = s.withLock(ctx, s.scanMu, func() error { // an error leaves the careful answer
+		return s.withLock(ctx, s.mu, func() error {
 			covers = s.recorder == nil || !s.recorder.writesOnly
 			return nil
 		})

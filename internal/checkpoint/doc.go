@@ -18,11 +18,11 @@
 // # Recording a step
 //
 // A file tool hands its changes to [Store.Land], which writes and records them, and a rehearsal hands its own to
-// [Store.Adopt]. A command that runs for real may change anything, so [Store.Begin] and [Step.End] compare the workspace
+// [Store.LandCopy]. A command that runs for real may change anything, so [Store.Begin] and [Step.End] compare the workspace
 // with a snapshot. What differs before is the user's doing, and what differs after is the command's.
 //
 //	land.go        Land
-//	adopt.go       Adopt; gitfiles.go has git's rules for changing its files
+//	land_copy.go   LandCopy
 //	times.go       Touch, for files that only get a new time
 //	step.go        Begin and End; job.go goes on recording for a command in the background
 //	recorder.go    decides which open step a change belongs to; each process has one recorder
@@ -32,7 +32,7 @@
 //	snapshot.go    the entries of all covered paths; tree.go holds them in memory, and index.go on disk
 //	scan.go        finds what differs from the snapshot: at the paths that package watch names, or else everywhere
 //	background.go  scans everything at the start of each turn
-//	uncovered.go   notices what a command does in ignored folders, and git.go in git, so that undo can say so
+//	uncovered.go   notices what a command does in ignored folders, and git_state.go in git, so that undo can say so
 //	warnings.go    tells the user what is not covered
 //
 // # Restoring
@@ -41,7 +41,7 @@
 //
 //	restore.go    chooses the steps to undo, redo, rewind or take back
 //	takeback.go   works out what reversing them calls for; only_copy.go spares what must not go
-//	check.go      compares that with the files, to find conflicts; conflicts.go words them
+//	check.go      compares that with the files, to find conflicts; preview.go has what it finds
 //	groups.go     restores a folder of build output, or git's, whole or not at all
 //	apply.go      keeps the old versions and writes the files
 //	sqlite.go     keeps a database and its log together

@@ -3,10 +3,16 @@ package checkpoint
 import (
 	"io/fs"
 	"maps"
+	"os"
 	"path"
+	"path/filepath"
 	"slices"
+	"strings"
+	"time"
 
 	"rein/internal/change"
+	"rein/internal/repo"
+	"rein/internal/textfile"
 )
 
 // A group is the changes to one folder of build output, or to one git folder. A restore makes all of them or none.
@@ -15,15 +21,15 @@ import (
 
 // decideInGroup is decide for a path in a group.
 func (k *checker) decideInGroup(want change.Change, now change.Version) {
-	s, between := k.restore.store, k.conflicts[want.Path]
+	s, editedBetween := k.restore.store, k.conflicts[want.Path]
 	delete(k.conflicts, want.Path)
 	if s.isRefreshedIndex(want, want.Before, now) {
 		want.Before = now
 	}
 	switch {
-	case isGitObject(want) && !k.goes(want.Git) && now.Exists(): // it never changes, and anything may refer to it by now
+	case want.IsGit(repo.Object) && !k.removesFolder(want.Git) && now.Exists(): // an object stays, since anything may refer to it by now
 		k.restore.alreadyDone = append(k.restore.alreadyDone, want)
-	case between:
+	case editedBetween:
 		k.leftGroups[want.Group()] = leftNote(want)
 	case now.Same(want.After):
 		k.restore.alreadyDone = append(k.restore.alreadyDone, want)
@@ -43,8 +49,7 @@ func leftNote(c change.Change) string {
 	return noteRebuilt
 }
 
-// goes reports whether the restore is to remove a folder.
-func (k *checker) goes(folder string) bool {
+func (k *checker) removesFolder(folder string) bool {
 	i, wanted := change.Index(k.restore.wanted, folder)
 	return wanted && !k.restore.wanted[i].After.Mode.IsDir()
 }
@@ -72,7 +77,7 @@ func (k *checker) leaveBrokenGroups() (left bool) {
 	}
 	r.alreadyDone = slices.DeleteFunc(r.alreadyDone, isLeft)
 	for group, note := range k.leftGroups {
-		k.notes[note] = append(k.notes[note], group)
+		k.note(note, group)
 	}
 	return len(k.leftGroups) > 0
 }
@@ -89,4 +94,36 @@ func withGroupsAsFolders(changes []change.Change) []change.Change {
 		}
 	}
 	return change.Merge(change.Ordinary(changes), slices.Collect(maps.Values(folders)))
+}
+
+// isPushed reports whether c would move a branch whose remote has, since a time, come to hold the branch's commit.
+func (s *Store) isPushed(c change.Change, since time.Time) bool {
+	folder, branch, isBranch := strings.Cut(c.Path, "/refs/heads/")
+	if !isBranch || since.IsZero() || !c.Before.Stored() {
+		return false
+	}
+	folder = s.workspace.abs(folder)
+	remotes, _ := os.ReadDir(filepath.Join(folder, "refs/remotes"))
+	return slices.ContainsFunc(remotes, func(remote os.DirEntry) bool {
+		ref := filepath.Join("refs/remotes", remote.Name(), branch)
+		info, err := os.Lstat(filepath.Join(folder, ref))
+		return err == nil && info.ModTime().After(since) && repo.Line(folder, ref) == repo.Line(folder, "refs/heads/"+branch)
+	})
+}
+
+// isRefreshedIndex reports whether c is to git's index, and two versions of it stage the same. `git status` rewrites
+// the index without staging anything. The later version is in the store, or else it is the file itself.
+func (s *Store) isRefreshedIndex(c change.Change, earlier, later change.Version) bool {
+	if !c.IsGit(repo.Index) || !earlier.Stored() || !later.Mode.IsRegular() || !later.Exists() || earlier.Same(later) {
+		return false
+	}
+	old, err := s.blobs.read(earlier.Hash)
+	if err != nil {
+		return false
+	}
+	now, err := s.blobs.read(later.Hash)
+	if err != nil {
+		now, err = textfile.ReadFile(s.workspace.abs(c.Path), maxGitList)
+	}
+	return err == nil && repo.StagesSame(s.workspace.abs(c.Git), old, now)
 }

@@ -43,7 +43,7 @@ const (
 	flagAttrs
 )
 
-var order = binary.LittleEndian
+var byteOrder = binary.LittleEndian
 
 // open gives visit each whole entry, oldest first, and drops whatever follows the last.
 func (x *index) open(ctx context.Context, visit func(rel string, e *entry)) (err error) {
@@ -106,7 +106,7 @@ func peekEntry(log *bufio.Reader) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	pathLength, textLength := int(order.Uint16(header[atPathLength:])), int(order.Uint16(header[atTextLength:]))
+	pathLength, textLength := int(byteOrder.Uint16(header[atPathLength:])), int(byteOrder.Uint16(header[atTextLength:]))
 	if pathLength == 0 {
 		return nil, io.EOF
 	}
@@ -114,19 +114,19 @@ func peekEntry(log *bufio.Reader) ([]byte, error) {
 }
 
 func decodeEntry(data []byte) (rel string, e *entry) {
-	pathEnd := headerSize + int(order.Uint16(data[atPathLength:]))
+	pathEnd := headerSize + int(byteOrder.Uint16(data[atPathLength:]))
 	rel, flags := string(data[headerSize:pathEnd]), data[atFlags]
 	if flags&flagExists == 0 {
 		return rel, nil
 	}
 	e = &entry{
 		Version: change.Version{
-			Mode:      fs.FileMode(order.Uint32(data[atMode:])),
-			Size:      int64(order.Uint64(data[atSize:])),
+			Mode:      fs.FileMode(byteOrder.Uint32(data[atMode:])),
+			Size:      int64(byteOrder.Uint64(data[atSize:])),
 			Uncovered: flags&flagUncovered != 0,
 		},
-		stamp:    order.Uint64(data[atStamp:]),
-		inode:    order.Uint64(data[atInode:]),
+		stamp:    byteOrder.Uint64(data[atStamp:]),
+		inode:    byteOrder.Uint64(data[atInode:]),
 		linked:   flags&flagLinked != 0,
 		excluded: flags&flagExcluded != 0,
 	}
@@ -144,17 +144,17 @@ func decodeEntry(data []byte) (rel string, e *entry) {
 
 func appendEntry(log []byte, rel string, e *entry) []byte {
 	var header [headerSize]byte
-	order.PutUint16(header[atPathLength:], uint16(len(rel)))
+	byteOrder.PutUint16(header[atPathLength:], uint16(len(rel)))
 	var text string
 	if e != nil {
 		text = e.Hash + e.Link + e.Attrs // at most one of the first two is set
-		order.PutUint16(header[atTextLength:], uint16(len(text)))
+		byteOrder.PutUint16(header[atTextLength:], uint16(len(text)))
 		header[atFlags] = flagExists | flagIf(e.Uncovered, flagUncovered) | flagIf(e.linked, flagLinked) | flagIf(e.excluded, flagExcluded) |
 			flagIf(e.Attrs != "", flagAttrs)
-		order.PutUint32(header[atMode:], uint32(e.Mode))
-		order.PutUint64(header[atSize:], uint64(e.Size))
-		order.PutUint64(header[atStamp:], e.stamp)
-		order.PutUint64(header[atInode:], e.inode)
+		byteOrder.PutUint32(header[atMode:], uint32(e.Mode))
+		byteOrder.PutUint64(header[atSize:], uint64(e.Size))
+		byteOrder.PutUint64(header[atStamp:], e.stamp)
+		byteOrder.PutUint64(header[atInode:], e.inode)
 	}
 	log = append(log, header[:]...)
 	log = append(log, rel...)

@@ -55,7 +55,7 @@ func (st *Step) Follow(wait func() bool) (*Job, error) {
 // Leave returns what was changed while the job ran. If it is still running, the user is warned.
 func (j *Job) Leave() ([]change.Change, error) {
 	s := j.step.store
-	err := s.use(s.ctx, func() error {
+	err := s.withStore(s.ctx, func() error {
 		r := s.recorder
 		if !slices.Contains(r.steps, j.step) || r.writesOnly {
 			return nil
@@ -81,8 +81,8 @@ const jobWarning = "The job from step %d is still running. Undo covers what it w
 // recordRest records what has changed since the job's turn ended, if nothing else has happened since.
 func (j *Job) recordRest() error {
 	s := j.step.store
-	return s.holding(s.ctx, s.scanMu, func() error {
-		return s.use(s.ctx, func() error {
+	return s.withLock(s.ctx, s.scanMu, func() error {
+		return s.withStore(s.ctx, func() error {
 			r := s.recorder
 			quiet := r.scannedAt.Equal(j.scannedAt) && s.journal.size() == j.journalSize && len(r.steps) == 0 && !s.scanDue.Load()
 			if !quiet || time.Since(j.leftAt) > jobGrace {

@@ -65,11 +65,11 @@ type journal struct {
 }
 
 // append writes a record with its changes.
-func (j journal) append(r *record, changes []change.Change) (err error) {
+func (j journal) append(r record, changes []change.Change) (err error) {
 	if r.Changes, err = putList(j.blobs, changes); err != nil {
 		return err
 	}
-	return j.write(*r)
+	return j.write(r)
 }
 
 // write gives records their time, and an ID if they have none, and adds all of them or none.

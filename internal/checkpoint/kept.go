@@ -10,8 +10,8 @@ import (
 	"rein/internal/change"
 )
 
-// KeptFor is how long a version stays after a restore has overwritten or removed it, whatever else is pruned.
-const KeptFor = 30 * 24 * time.Hour
+// keptFor is how long a version stays after a restore has overwritten or removed it, whatever else is pruned.
+const keptFor = 30 * 24 * time.Hour
 
 // Kept is a file or a symlink that a restore overwrote or removed.
 type Kept struct {
@@ -32,7 +32,7 @@ func (s *Store) keep(kind string, changes []change.Change) error {
 	if !slices.ContainsFunc(changes, func(c change.Change) bool { return c.Group() == "" && isKeepable(c.Before) }) {
 		return nil
 	}
-	return s.kept.append(&record{Kind: kind}, change.Ordinary(changes))
+	return s.kept.append(record{Kind: kind}, change.Ordinary(changes))
 }
 
 // Kept returns the kept versions at a path or below it, newest first. With "." that is all of them.
@@ -40,7 +40,7 @@ func (s *Store) Kept(rel string) (kept []Kept, err error) {
 	if s.unused() {
 		return nil, nil
 	}
-	err = s.use(s.ctx, func() (err error) {
+	err = s.withStore(s.ctx, func() (err error) {
 		kept, err = s.readKept()
 		return err
 	})
@@ -66,7 +66,7 @@ func (s *Store) readKept() ([]Kept, error) {
 		}
 		var batch []Kept
 		for _, c := range changes {
-			if isKeepable(c.Before) && (c.Before.Moved == "" || s.writer().HasMoved(c.Before)) { // or it has been moved back
+			if isKeepable(c.Before) && (c.Before.Moved == "" || s.writer().HasMoved(c.Before)) { // one that was moved back is gone
 				counts[c.Path]++
 				batch = append(batch, Kept{Path: c.Path, Version: c.Before, Time: r.Time, By: r.Kind, Number: counts[c.Path]})
 			}
@@ -77,7 +77,7 @@ func (s *Store) readKept() ([]Kept, error) {
 	return slices.Concat(batches...), nil
 }
 
-func isExpired(r record) bool { return time.Since(r.Time) > KeptFor }
+func isExpired(r record) bool { return time.Since(r.Time) > keptFor }
 
 // Latest picks from versions, given newest first, the latest of each path. It prefers those that an undo, a redo or a
 // rewind took away, or else recovering a file twice would take it away again.
@@ -134,7 +134,7 @@ func (s *Store) admitToKept(changes []change.Change) (refused map[string]error, 
 // Forget stops keeping the versions at a path or below it.
 func (s *Store) Forget(rel string) error {
 	return s.withHistory(func(history, bool) error {
-		if err := s.dropLooseFiles(func(k Kept) bool { return isAtOrBelow(k.Path, rel) }); err != nil { // the rest needs room
+		if err := s.dropLooseFiles(func(k Kept) bool { return isAtOrBelow(k.Path, rel) }); err != nil { // first, since a full disk has no room for the new lists
 			return err
 		}
 		records, err := s.kept.read()

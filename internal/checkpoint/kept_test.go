@@ -117,7 +117,7 @@ func TestKeptVersionsExpire(t *testing.T) {
 		w.undo()
 	}
 	records, err := w.store.kept.read()
-	records[0].Time, records[1].Time = time.Now().Add(-KeptFor-time.Hour), time.Now().Add(-KeptFor+time.Hour)
+	records[0].Time, records[1].Time = time.Now().Add(-keptFor-time.Hour), time.Now().Add(-keptFor+time.Hour)
 	testkit.Must(t, err, w.store.kept.replace(records))
 	w.store.StartScan()
 	<-w.store.ScanDone()

@@ -31,39 +31,32 @@ func (s *Store) Land(ctx context.Context, parts ...Part) (recorded [][]change.Ch
 	return recorded, err
 }
 
-// asStep runs write with the locks held, and with no earlier write left unfinished. It returns what it changed.
+// asStep runs write with the locks held, and with no earlier write left unfinished. A command that is running
+// meanwhile is not charged with the changes that write returns.
 func (s *Store) asStep(ctx context.Context, write func() ([]change.Change, error)) error {
-	return s.use(ctx, func() error {
-		return s.apartFromCommands(ctx, func() (written []change.Change, err error) {
-			err = s.withFileLock(func() (err error) {
-				if err = s.recoverWrite(); err == nil {
-					written, err = write()
-				}
+	return s.withStore(ctx, func() error {
+		r, command := s.recorder, s.recorder.runningCommand()
+		if command != nil {
+			if err := r.refresh(ctx, command); err != nil {
 				return err
-			})
-			return written, err
+			}
+		}
+		var written []change.Change
+		err := s.withFileLock(func() (err error) {
+			if err = s.recoverWrite(); err == nil {
+				written, err = write()
+			}
+			return err
 		})
+		if command != nil {
+			for _, c := range written {
+				r.justLanded[c.Path] = true
+			}
+			_ = r.refresh(ctx, command) // if it fails, the next one finds these changes in the journal
+			clear(r.justLanded)
+		}
+		return err
 	})
-}
-
-// apartFromCommands runs write so that a command that is running is not charged with its changes. The caller holds mu.
-func (s *Store) apartFromCommands(ctx context.Context, write func() ([]change.Change, error)) error {
-	r := s.recorder
-	command := r.runningCommand()
-	if command == nil {
-		_, err := write()
-		return err
-	}
-	if err := r.refresh(ctx, command); err != nil {
-		return err
-	}
-	written, err := write()
-	for _, c := range written {
-		r.targets[c.Path] = true
-	}
-	defer clear(r.targets)
-	_ = r.refresh(ctx, command) // if it fails, the next one finds these changes in the journal
-	return err
 }
 
 func (s *Store) land(ctx context.Context, parts []Part) ([][]change.Change, error) {

@@ -27,7 +27,7 @@ func (s *Store) recoverFormat1() error {
 		if err != nil && !errors.Is(err, change.ErrMissing) {
 			return err
 		}
-		if err := s.journal.append(&record{Kind: kindAborted}, nil); err != nil {
+		if err := s.journal.append(record{Kind: kindAborted}, nil); err != nil {
 			return err
 		}
 	}
@@ -49,11 +49,6 @@ func (s *Store) oldRestore() (last record, unfinished bool) {
 		last = records[len(records)-1]
 	}
 	return last, last.isRestore()
-}
-
-func (s *Store) hasOldRestore() bool {
-	_, unfinished := s.oldRestore()
-	return unfinished
 }
 
 // oldNotes lists the records of edits under way, which were in a folder beside the store.

@@ -14,8 +14,8 @@ import (
 	"rein/internal/change"
 )
 
-// MaxMoved is how many bytes of moved files undo keeps. Build output has as much again, so that it pushes out nothing else.
-const MaxMoved = 4 << 30
+// maxMoved is how many bytes of moved files undo keeps. Build output has as much again, so that it pushes out nothing else.
+const maxMoved = 4 << 30
 
 // The folders in moved/. Each holds a folder for each step, named by batchName, in which its files and folders are numbered.
 const (
@@ -50,7 +50,7 @@ func after(c change.Change) change.Version  { return c.After }
 // TooLarge reports whether the changes delete or overwrite more than undo can keep.
 func TooLarge(changes []change.Change) bool {
 	bytes := movedBytes(changes, before)
-	return max(bytes[movedBuild], bytes[movedOther]) > MaxMoved
+	return max(bytes[movedBuild], bytes[movedOther]) > maxMoved
 }
 
 // nameMovedFiles gives each version that is ToBeMoved its place in the store. A single file gets a number, as in BATCH/7.
@@ -67,7 +67,7 @@ func nameMovedFiles(changes []change.Change) (folders map[string]string) {
 	old, made, now := movedBytes(counted, before), movedBytes(counted, after), time.Now().UnixNano()
 	batches := map[string]string{}
 	for _, kind := range []string{movedBuild, movedOther} { // a batch holds the old files, or after an undo the new ones
-		batches[kind] = path.Join(kind, fmt.Sprintf(batchName, now, max(old[kind], min(made[kind], MaxMoved))))
+		batches[kind] = path.Join(kind, fmt.Sprintf(batchName, now, max(old[kind], min(made[kind], maxMoved))))
 	}
 	folders = map[string]string{}
 	for i := range changes {
@@ -119,7 +119,7 @@ func (s *Store) trimMovedFiles() error {
 		for _, batch := range slices.Backward(batches) {
 			var made, bytes int64
 			_, _ = fmt.Sscanf(batch.Name(), batchName, &made, &bytes) // a stray name is too old
-			if bytes <= room && time.Since(time.Unix(0, made)) <= KeptFor {
+			if bytes <= room && time.Since(time.Unix(0, made)) <= keptFor {
 				room -= bytes
 			} else {
 				unwanted = append(unwanted, path.Join(kind, batch.Name()))

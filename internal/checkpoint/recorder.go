@@ -24,11 +24,11 @@ type recorder struct {
 	lock      *flock.Flock
 	stepsFile *os.File
 
-	steps   []*Step         // those that are open, oldest first
-	targets map[string]bool // the paths that have just landed; commands are not charged with these
+	steps      []*Step         // those that are open, oldest first
+	justLanded map[string]bool // the paths that have just landed; commands are not charged with these
 
 	snapshot    *snapshot
-	lookout     lookout
+	uncovered   uncoveredWatch
 	lastTurn    Mark      // the last in which a command left a record
 	writesOnly  bool      // the workspace is too large for commands to be covered
 	scannedAt   time.Time // when the last scan began
@@ -38,7 +38,7 @@ type recorder struct {
 // claimRecorder returns a recorder, or nil if a living process owns it.
 func (s *Store) claimRecorder(id string) (*recorder, error) {
 	base := filepath.Join(s.dir, id)
-	r := &recorder{store: s, id: id, lock: flock.New(base + ".lock"), targets: map[string]bool{}}
+	r := &recorder{store: s, id: id, lock: flock.New(base + ".lock"), justLanded: map[string]bool{}}
 	free, err := r.lock.TryLock()
 	if !free {
 		return nil, err
@@ -49,17 +49,18 @@ func (s *Store) claimRecorder(id string) (*recorder, error) {
 	if err != nil {
 		return nil, errors.Join(err, r.lock.Close())
 	}
-	r.lookout = lookout{
+	r.uncovered = uncoveredWatch{
 		workspace: s.workspace, stateDir: r.snapshot.stateDir, listings: map[string]listing{}, repositories: map[string]*repository{},
 	}
 	if s.unwatched {
-		r.lookout.watcher.Close()
+		r.snapshot.watcher.Close()
+		r.uncovered.watcher.Close()
 	}
 	return r, nil
 }
 
 func (r *recorder) close() {
-	r.lookout.watcher.Close()
+	r.uncovered.watcher.Close()
 	r.snapshot.close()
 	r.stepsFile.Close()
 	r.lock.Close()
@@ -77,6 +78,7 @@ func (r *recorder) runningCommand() (job *Step) {
 	return job
 }
 
+// beginCommand makes a step open, for other processes too.
 func (r *recorder) beginCommand(ctx context.Context, step *Step) error {
 	r.snapshot.beforeRemoval = step.removal
 	defer func() { r.snapshot.beforeRemoval = false }()
@@ -85,11 +87,6 @@ func (r *recorder) beginCommand(ctx context.Context, step *Step) error {
 		return err
 	}
 	step.Command = !r.writesOnly
-	return r.add(step)
-}
-
-// add makes a step open, for other processes too.
-func (r *recorder) add(step *Step) error {
 	r.steps = append(r.steps, step)
 	if err := r.saveSteps(); err != nil {
 		r.steps = r.steps[:len(r.steps)-1]
@@ -132,13 +129,13 @@ func (r *recorder) refresh(ctx context.Context, command *Step) error {
 	} else if err != nil {
 		return err
 	}
-	r.lookout.look(found)
+	r.uncovered.look(found)
 	if command != nil {
 		if err := r.recordCommand(command, found); err != nil {
 			return err
 		}
 	}
-	r.lookout.pending = uncoveredChanges{}
+	r.uncovered.pending = uncoveredChanges{}
 	if err := r.snapshot.commit(found); err != nil {
 		return err
 	}
@@ -153,7 +150,7 @@ func (r *recorder) stopCoveringCommands(reason string) {
 	r.store.warnings.add("Undo covers only the file tools here, not commands: the workspace " + reason + ".")
 	r.writesOnly, r.lastTurn = true, Mark{}
 	r.snapshot.close()
-	r.lookout.watcher.Close()
+	r.uncovered.watcher.Close()
 }
 
 // movedIn stands for what was at a path before a file came there from a place that undo does not cover.
@@ -169,7 +166,7 @@ func (r *recorder) changesOf(updates []update) (changes []change.Change) {
 	}
 	for _, u := range updates {
 		c := changeOf(u.path, u.old, u.now)
-		if r.targets[u.path] || c.Before.Same(c.After) {
+		if r.justLanded[u.path] || c.Before.Same(c.After) {
 			continue
 		}
 		// A file that was moved in from an uncovered place is not new, and this may be its only copy.
@@ -189,11 +186,11 @@ func (r *recorder) clockSlack() time.Duration {
 	return r.store.slack
 }
 
-// recordCommand records what a scan and the lookout have found, less what file tools wrote meanwhile.
+// recordCommand records what a scan has found, and what is pending in uncovered places, less what file tools wrote meanwhile.
 func (r *recorder) recordCommand(command *Step, found *scan) error {
-	changes, uncovered := r.changesOf(found.updates), r.lookout.pending
+	changes, uncovered := r.changesOf(found.updates), r.uncovered.pending
 	changes, uncovered.ignored = r.separateFromOthers(command, changes, uncovered.ignored)
-	uncovered.ignored = slices.DeleteFunc(uncovered.ignored, func(c change.Change) bool { return r.targets[c.Path] })
+	uncovered.ignored = slices.DeleteFunc(uncovered.ignored, func(c change.Change) bool { return r.justLanded[c.Path] })
 	return r.record(command, changes, uncovered)
 }
 
@@ -238,7 +235,7 @@ func (r *recorder) write(rec record, covered, ignored []change.Change) (err erro
 	if rec.Ignored, err = putList(r.store.blobs, ignored); err != nil {
 		return err
 	}
-	if err := r.store.withFileLock(func() error { return r.store.journal.append(&rec, covered) }); err != nil {
+	if err := r.store.withFileLock(func() error { return r.store.journal.append(rec, covered) }); err != nil {
 		return err
 	}
 	if !rec.Write {

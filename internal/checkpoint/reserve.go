@@ -11,8 +11,8 @@ import (
 
 const (
 	reserveSize = 1 << 20
-	// tightBudget is how much content may be added between two scans while the reserve is given up.
-	tightBudget = 128 << 10
+	// releasedBudget is how much content may be added between two scans while the reserve is given up.
+	releasedBudget = 128 << 10
 )
 
 // reserve is a file that only takes up room. When the disk fills it is deleted, so that the step that filled it can
@@ -20,32 +20,32 @@ const (
 type reserve struct {
 	name string
 
-	mu    sync.Mutex
-	tight bool  // it is given up
-	spent int64 // bytes of content since the last renewal
+	mu       sync.Mutex
+	released bool  // the file is deleted, and the disk has no room for it
+	spent    int64 // bytes of content since the last renewal
 }
 
 // renew makes the file again if the disk has room for it twice over. With less, the next write would only give it up again.
 func (r *reserve) renew() {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.tight, r.spent = false, 0
+	r.released, r.spent = false, 0
 	if _, err := os.Lstat(r.name); err == nil {
 		return
 	}
 	err := os.WriteFile(r.name, make([]byte, 2*reserveSize), 0o600)
 	if err = errors.Join(err, os.Truncate(r.name, reserveSize)); err != nil {
 		_ = os.Remove(r.name)
-		r.tight = change.NoSpace(err)
+		r.released = change.NoSpace(err)
 	}
 }
 
 // recheck renews a reserve that was given up, since the user may have made room.
 func (r *reserve) recheck() {
 	r.mu.Lock()
-	tight := r.tight
+	released := r.released
 	r.mu.Unlock()
-	if tight {
+	if released {
 		r.renew()
 	}
 }
@@ -58,7 +58,7 @@ func (r *reserve) releaseIf(err error) bool {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	_ = os.Remove(r.name) // it may be gone already
-	r.tight = true
+	r.released = true
 	return true
 }
 
@@ -66,10 +66,10 @@ func (r *reserve) releaseIf(err error) bool {
 func (r *reserve) admit(size int64) error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if !r.tight {
+	if !r.released {
 		return nil
 	}
-	if r.spent+size > tightBudget {
+	if r.spent+size > releasedBudget {
 		return syscall.ENOSPC
 	}
 	r.spent += size

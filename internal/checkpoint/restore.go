@@ -20,13 +20,9 @@ var (
 	ErrRunning = errors.New("a rein is in the middle of a step in this workspace: wait for it to end, or interrupt it")
 )
 
-// Restore is a planned undo, redo or rewind. Apply brings its fields up to date.
+// Restore is a planned undo, redo, rewind or take back. Apply brings its Preview up to date.
 type Restore struct {
-	Changes   []change.Change  // Before is now, After is what it will be; the conflicts are not among them, and a group is one folder
-	Retimed   []string         // files that only get their times back
-	Conflicts []string         // paths that have changed since, which stay as they are
-	Obstacles map[string]error // the conflicts that have not changed but cannot be restored, and why
-	Notes     []string         // what else cannot be put back and why, a sentence each
+	Preview
 
 	store *Store
 	kind  string
@@ -145,7 +141,7 @@ func (s *Store) withHistory(do func(h history, stepRunning bool) error) error {
 		open, _ := s.readSteps(id)
 		return len(open.Steps) > 0
 	}
-	err := s.use(s.ctx, func() error {
+	err := s.withStore(s.ctx, func() error {
 		return s.withFileLock(func() error {
 			living, err := s.recoverKilled(s.ctx)
 			if err != nil {

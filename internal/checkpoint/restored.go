@@ -35,7 +35,7 @@ func (s *Store) Restored(since time.Time, conversation string) ([]Restoration, e
 	}
 	var all []change.Change
 	causes := map[string]Cause{}
-	err = s.use(s.ctx, func() error {
+	err = s.withStore(s.ctx, func() error {
 		for _, r := range restores {
 			changes, err := s.journal.changes(r)
 			if err != nil {

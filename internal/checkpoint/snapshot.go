@@ -38,9 +38,6 @@ func newSnapshot(store *Store, indexName string) (*snapshot, error) {
 	if rel, err := filepath.Rel(store.workspace.root, stateDir); err == nil {
 		s.stateDir = filepath.ToSlash(rel)
 	}
-	if store.unwatched {
-		s.watcher.Close()
-	}
 	s.startTurn(store.ctx)
 	return s, nil
 }

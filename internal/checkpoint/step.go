@@ -56,8 +56,8 @@ func (s *Store) beginCommand(ctx context.Context, step *Step) error {
 	if err := s.awaitScan(ctx); err != nil {
 		return err
 	}
-	return s.holding(ctx, s.scanMu, func() error {
-		return s.use(ctx, func() error { return s.recorder.beginCommand(ctx, step) })
+	return s.withLock(ctx, s.scanMu, func() error {
+		return s.withStore(ctx, func() error { return s.recorder.beginCommand(ctx, step) })
 	})
 }
 
@@ -68,7 +68,7 @@ func (st *Step) ExpectNoChange() { st.onlyReads = true }
 func (st *Step) End() ([]change.Change, error) {
 	defer st.stopHeartbeat()
 	s := st.store
-	err := s.holding(s.ctx, s.mu, func() error {
+	err := s.withLock(s.ctx, s.mu, func() error {
 		if !slices.Contains(s.recorder.steps, st) {
 			return nil
 		}

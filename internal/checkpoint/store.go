@@ -31,7 +31,7 @@ type limits struct {
 	past           int64 // bytes of contents that only past steps need
 	journal        int64 // bytes
 	kept           int64 // bytes of the contents that restores have overwritten or removed
-	moved          int64 // see MaxMoved
+	moved          int64 // see maxMoved
 }
 
 // Store is one workspace's undo data. It is safe for concurrent use, by several processes too.
@@ -72,7 +72,7 @@ func Open(stateDir, root string) *Store {
 		blobs:     contents,
 		journal:   journal{name: filepath.Join(dir, "journal.jsonl"), blobs: contents},
 		kept:      journal{name: filepath.Join(dir, "kept.jsonl"), blobs: contents},
-		limits:    limits{file: 32 << 20, entries: 250_000, bytes: 4 << 30, past: 1 << 30, journal: 2 << 20, kept: 8 << 30, moved: MaxMoved},
+		limits:    limits{file: 32 << 20, entries: 250_000, bytes: 4 << 30, past: 1 << 30, journal: 2 << 20, kept: 8 << 30, moved: maxMoved},
 		slack:     2 * heartbeat,
 		scanMu:    semaphore.NewWeighted(1),
 		mu:        semaphore.NewWeighted(1),
@@ -103,16 +103,16 @@ func (s *Store) Content(v change.Version) (content []byte, err error) {
 	case !v.Stored():
 		return []byte(v.Link), nil
 	}
-	err = s.use(s.ctx, func() (err error) {
+	err = s.withStore(s.ctx, func() (err error) {
 		content, err = s.blobs.read(v.Hash)
 		return err
 	})
 	return content, err
 }
 
-// holding runs do with a lock held, unless ctx ends first or the store is closed.
+// withLock runs do with a lock held, unless ctx ends first or the store is closed.
 // If the disk is full it gives up the reserve and runs do again, so a do that fails must leave nothing half done.
-func (s *Store) holding(ctx context.Context, lock *semaphore.Weighted, do func() error) error {
+func (s *Store) withLock(ctx context.Context, lock *semaphore.Weighted, do func() error) error {
 	if err := lock.Acquire(ctx, 1); err != nil {
 		return err
 	}
@@ -127,9 +127,9 @@ func (s *Store) holding(ctx context.Context, lock *semaphore.Weighted, do func()
 	return err
 }
 
-// use runs do with mu held, the store's files open, and no interrupted write or step left to clear up.
-func (s *Store) use(ctx context.Context, do func() error) error {
-	return s.holding(ctx, s.mu, func() error {
+// withStore runs do with mu held, the store's files open, and no interrupted write or step left to clear up.
+func (s *Store) withStore(ctx context.Context, do func() error) error {
+	return s.withLock(ctx, s.mu, func() error {
 		if s.recorder == nil {
 			if err := s.openFiles(ctx); err != nil {
 				s.closeFiles()

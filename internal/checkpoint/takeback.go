@@ -38,10 +38,10 @@ func (r *Restore) takeBack(records []record, chosen func(record) bool) error {
 	r.findEditsBetween(steps)
 
 	net := mergeCovered(steps)
-	rescue := findOnlyCopies(steps, net)
+	spared := findOnlyCopies(steps, net)
 	r.wanted = make([]change.Change, 0, len(net))
 	for _, c := range net {
-		if copied, stays := rescue.copies[c.Path]; stays {
+		if copied, stays := spared.copies[c.Path]; stays {
 			c.Before = copied
 		}
 		if !c.Before.Same(c.After) || r.editedBetween[c.Path] {
@@ -49,7 +49,7 @@ func (r *Restore) takeBack(records []record, chosen func(record) bool) error {
 		}
 	}
 	r.duringJob, r.superseded = changedDuringJobs(steps), supersededVersions(steps)
-	r.stepNotes = slices.Concat(rescue.notes(), ignoredNotes(steps, net), gitNotes(steps), jobNotes(steps))
+	r.stepNotes = slices.Concat(spared.notes(), ignoredNotes(steps, net), gitNotes(steps), jobNotes(steps))
 	if slices.ContainsFunc(steps, func(step stepChanges) bool { return step.Unscanned }) {
 		r.stepNotes = append(r.stepNotes, noteUnscanned)
 	}
@@ -96,7 +96,7 @@ func (r *Restore) findEditsBetween(steps []stepChanges) {
 			}
 			// Nothing of the user's is lost if the step found what the last one left, or what is to be put back.
 			follows := !seen || c.Before.Same(previous.After) || c.Before.Same(original[c.Path]) ||
-				isSameByOtherName(previous.After, c.Before) || r.store.isRefreshedIndex(c, previous.After, c.Before)
+				mayBeSameFile(previous.After, c.Before) || r.store.isRefreshedIndex(c, previous.After, c.Before)
 			// The same change is recorded twice if a kill falls between the journal and the index.
 			repeated := step.Late && c == previous
 			if step.Disputed || !follows && !repeated {
@@ -107,8 +107,8 @@ func (r *Restore) findEditsBetween(steps []stepChanges) {
 	}
 }
 
-// isSameByOtherName is the most that can be said where one step knew a file by its time and the next by its hash.
-func isSameByOtherName(a, b change.Version) bool {
+// mayBeSameFile compares two versions of which one step knew only the time, and another only the hash.
+func mayBeSameFile(a, b change.Version) bool {
 	return (a.Moved != "" && b.Stored() || a.Stored() && b.Moved != "") && a.Mode == b.Mode && a.Size == b.Size
 }
 
@@ -132,12 +132,12 @@ func supersededVersions(steps []stepChanges) (changes []change.Change) {
 
 // ignoredNotes names what the steps changed in ignored folders, but for what a file tool wrote there, which is covered.
 func ignoredNotes(steps []stepChanges, covered []change.Change) []string {
-	var all []change.Change
+	var lists [][]change.Change
 	for _, step := range steps {
-		all = append(all, step.ignored...)
+		lists = append(lists, step.ignored)
 	}
 	var paths []string
-	for _, c := range change.Merge(all) {
+	for _, c := range change.Merge(lists...) {
 		if _, isCovered := change.Index(covered, c.Path); !isCovered && c.Before != c.After {
 			paths = append(paths, c.Path)
 		}

@@ -33,18 +33,18 @@ func (s *Store) Touch(ctx context.Context, mark Mark, touches []Touch) error {
 
 // setTimes carries out the touches, and returns the paths whose time it has set.
 func (s *Store) setTimes(touches []Touch) []string {
-	return s.asLeft(touches, func(name string, after time.Time) bool { return os.Chtimes(name, time.Time{}, after) == nil }) // only its owner may
+	return s.eachStillAtBefore(touches, func(name string, after time.Time) bool { return os.Chtimes(name, time.Time{}, after) == nil }) // only its owner may
 }
 
-// asLeft calls take for each file that still has its touch's Before time, and returns the paths for which that is true.
-func (s *Store) asLeft(touches []Touch, take func(name string, after time.Time) bool) (paths []string) {
+// eachStillAtBefore calls do for each file that still has its touch's Before time, and returns the paths for which do succeeded.
+func (s *Store) eachStillAtBefore(touches []Touch, do func(name string, after time.Time) bool) (paths []string) {
 	isFolder := s.workspace.realFolders()
 	for _, touch := range touches {
 		rel := string(touch.Path)
 		name := s.workspace.abs(rel)
 		info, err := os.Lstat(name)
-		isAsLeft := err == nil && info.Mode().IsRegular() && info.ModTime().Equal(touch.Before) && isFolder(path.Dir(rel))
-		if isAsLeft && take(name, touch.After) {
+		isAtBefore := err == nil && info.Mode().IsRegular() && info.ModTime().Equal(touch.Before) && isFolder(path.Dir(rel))
+		if isAtBefore && do(name, touch.After) {
 			paths = append(paths, rel)
 		}
 	}

@@ -20,9 +20,9 @@ type uncoveredChanges struct {
 	git     []gitChange
 }
 
-// lookout notices what happens in ignored folders and in git. It saves no content, and forgets all when rein exits.
+// uncoveredWatch notices what happens in ignored folders and in git. It saves no content, and forgets all when rein exits.
 // It passes over build folders, which are large, change often and hold nothing that is lost for good.
-type lookout struct {
+type uncoveredWatch struct {
 	workspace workspace
 	stateDir  string
 	watcher   watch.Watcher
@@ -37,62 +37,62 @@ type lookout struct {
 type listing map[string]*entry
 
 // look adds to pending what has changed since the last look. The scan tells it which folders are not covered.
-func (l *lookout) look(found *scan) {
-	stale := l.staleListings()
-	for _, u := range found.updates {
-		if u.now == nil || !u.now.excluded {
-			delete(l.listings, u.path)
+func (u *uncoveredWatch) look(found *scan) {
+	stale := u.staleListings()
+	for _, updated := range found.updates {
+		if updated.now == nil || !updated.now.excluded {
+			delete(u.listings, updated.path)
 		}
 	}
 	for _, folder := range found.excluded {
 		if name := path.Base(folder); name == gitFolder {
-			l.addRepository(path.Dir(folder))
+			u.addRepository(path.Dir(folder))
 		} else if !IsBuildFolder(name) {
-			l.relist(folder)
+			u.relist(folder)
 			delete(stale, folder)
 		}
 	}
 	for folder := range stale {
-		if l.listings[folder] != nil {
-			l.relist(folder)
+		if u.listings[folder] != nil {
+			u.relist(folder)
 		}
 	}
-	l.lookAtGit()
+	u.lookAtGit()
 }
 
 // staleListings returns the ignored folders in which something may have changed.
-func (l *lookout) staleListings() map[string]bool {
+func (u *uncoveredWatch) staleListings() map[string]bool {
 	stale := map[string]bool{}
-	events, complete := l.watcher.Take()
+	events, complete := u.watcher.Take()
 	for event := range events { // an ignored folder, or that and one name
 		stale[event.Path], stale[path.Dir(event.Path)] = true, true
 	}
 	if !complete {
-		for folder := range l.listings {
+		for folder := range u.listings {
 			stale[folder] = true
 		}
 	}
 	return stale
 }
 
-func (l *lookout) relist(folder string) {
-	before, after := l.listings[folder], l.list(folder)
-	l.listings[folder] = after
+func (u *uncoveredWatch) relist(folder string) {
+	before, after := u.listings[folder], u.list(folder)
+	u.listings[folder] = after
 	if before != nil {
-		l.pending.ignored = append(l.pending.ignored, compareListings(folder, before, after)...)
+		u.pending.ignored = append(u.pending.ignored, compareListings(folder, before, after)...)
 	}
 }
 
 // list goes breadth first.
-func (l *lookout) list(top string) listing {
-	found := listing{top: l.stat(top)}
+func (u *uncoveredWatch) list(top string) listing {
+	found := listing{top: u.stat(top)}
 	for queue := []string{top}; len(queue) > 0; queue = queue[1:] {
 		folder, room := queue[0], maxListed-len(found)
 		if !found[folder].coversContent() {
 			continue
 		}
-		l.watcher.Add(l.workspace.abs(folder), top)
-		names, err := l.workspace.names(folder, room+1)
+		u.watcher.Add(u.workspace.abs(folder), top)
+		names, err := u.workspace.names(folder, room+1)
 		if err != nil || len(names) > room {
 			found[folder].excluded = true
 			continue
@@ -100,8 +100,8 @@ func (l *lookout) list(top string) listing {
 		slices.Sort(names)
 		for _, name := range names {
 			rel := folder + "/" + name
-			e := l.stat(rel)
-			if e == nil || rel == l.stateDir || change.IsTemporary(name) || e.Mode.IsDir() && IsBuildFolder(name) {
+			e := u.stat(rel)
+			if e == nil || rel == u.stateDir || change.IsTemporary(name) || e.Mode.IsDir() && IsBuildFolder(name) {
 				continue
 			}
 			found[rel], queue = e, append(queue, rel)
@@ -110,8 +110,8 @@ func (l *lookout) list(top string) listing {
 	return found
 }
 
-func (l *lookout) stat(rel string) *entry {
-	info, err := os.Lstat(l.workspace.abs(rel))
+func (u *uncoveredWatch) stat(rel string) *entry {
+	info, err := os.Lstat(u.workspace.abs(rel))
 	if err != nil {
 		return nil
 	}
@@ -135,26 +135,26 @@ func compareListings(top string, before, after listing) (changes []change.Change
 	return changes
 }
 
-func (l *lookout) addRepository(folder string) {
-	if l.repositories[folder] != nil {
+func (u *uncoveredWatch) addRepository(folder string) {
+	if u.repositories[folder] != nil {
 		return
 	}
-	l.repositories[folder] = &repository{}
-	if root := repo.Root(l.workspace.abs(folder)); root != "" {
-		l.repositories[folder].read(root)
+	u.repositories[folder] = &repository{}
+	if root := repo.Root(u.workspace.abs(folder)); root != "" {
+		u.repositories[folder].read(root)
 	}
 }
 
-func (l *lookout) lookAtGit() {
-	l.addRepository(".")
-	for folder, r := range l.repositories {
-		root := repo.Root(l.workspace.abs(folder))
-		if root == "" || folder != "." && root != l.workspace.abs(folder) {
+func (u *uncoveredWatch) lookAtGit() {
+	u.addRepository(".")
+	for folder, r := range u.repositories {
+		root := repo.Root(u.workspace.abs(folder))
+		if root == "" || folder != "." && root != u.workspace.abs(folder) {
 			continue
 		}
 		before := r.state
 		if r.read(root); r.state != before {
-			l.pending.git = append(l.pending.git, gitChange{folder, before, r.state})
+			u.pending.git = append(u.pending.git, gitChange{folder, before, r.state})
 		}
 	}
 }

@@ -12,7 +12,7 @@ func TestRunningOutOfWatchesMissesNothing(t *testing.T) {
 	for limit := 1; limit < 6; limit++ { // in the first snapshot, in a step, and never
 		t.Run(fmt.Sprint(limit), func(t *testing.T) {
 			w := newWorld(t, "a/f=1", "b/f=1")
-			testkit.Must(t, w.store.use(t.Context(), func() error { w.store.recorder.snapshot.watcher.Limit = limit; return nil }))
+			testkit.Must(t, w.store.withStore(t.Context(), func() error { w.store.recorder.snapshot.watcher.Limit = limit; return nil }))
 			before := w.picture()
 			w.equal("first", pathsOf(w.command(func() { w.put("a/f=2", "c/d/f=1") })), "a/f", "c", "c/d", "c/d/f")
 			w.equal("second", pathsOf(w.command(func() { w.put("b/f=2", "c/d/f=2") })), "b/f", "c/d/f")

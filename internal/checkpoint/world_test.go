@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"rein/internal/change"
 	"rein/internal/testkit"
@@ -42,7 +43,7 @@ func worldIn(t failer, dir string) *world {
 	dir, err := filepath.EvalSymlinks(dir)
 	w := &world{failer: t, root: filepath.Join(dir, "work"), state: filepath.Join(dir, "state"), mark: Mark{Conversation: "c", Turn: 1}}
 	testkit.Must(w, err, os.MkdirAll(w.root, 0o755))
-	w.store = Open(w.state, w.root)
+	w.open()
 	t.Cleanup(func() {
 		w.store.Close()
 		_ = filepath.WalkDir(dir, func(name string, entry fs.DirEntry, _ error) error {
@@ -58,7 +59,12 @@ func worldIn(t failer, dir string) *world {
 // restart closes the store and opens it as a new process would.
 func (w *world) restart() {
 	w.store.Close()
+	w.open()
+}
+
+func (w *world) open() {
 	w.store = Open(w.state, w.root)
+	w.store.slack = time.Minute // so that a stalled machine does not make a living process look dead
 	if w.setUp != nil {
 		w.setUp(w.store)
 	}

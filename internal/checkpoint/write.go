@@ -19,7 +19,6 @@ func (s *Store) writer() change.Writer {
 // describe returns for it, of which the last gets the job's ID. The caller holds mu and the file lock.
 func (s *Store) write(job change.Job, describe func(made []change.Change) ([]record, error)) error {
 	job.ID = rand.Text()[:12]
-	followGitRules(&job)
 	if err := s.blobs.flush(); err != nil {
 		return err
 	}
@@ -36,10 +35,10 @@ func (s *Store) write(job change.Job, describe func(made []change.Change) ([]rec
 // Recover clears up after a write or a restore that a kill cut short, and returns what the user should know.
 // Where there was none it creates nothing, and is quick enough for every start.
 func (s *Store) Recover() (notices []string) {
-	if !s.mayBeWriting() && len(s.oldNotes()) == 0 && !s.hasOldRestore() {
+	if _, unfinished := s.oldRestore(); !unfinished && !s.mayBeWriting() && len(s.oldNotes()) == 0 {
 		return nil
 	}
-	if err := s.use(s.ctx, func() error { return nil }); err != nil {
+	if err := s.withStore(s.ctx, func() error { return nil }); err != nil {
 		s.warnings.add(fmt.Sprintf("An interrupted write could not be cleared up: %v.", err))
 	}
 	return s.Warnings()
@@ -101,6 +100,8 @@ func describeRollback(job change.Job, back change.Rollback, failure error) (noti
 	undone := NamePaths(change.FilePaths(withGroupsAsFolders(back.Undone)))
 	left := NamePaths(change.FilePaths(withGroupsAsFolders(back.Left)))
 	switch {
+	case failure != nil:
+		return fmt.Sprintf("The last %s was interrupted, and could not be taken back (%v). `rein recover` has the old content of %s.", job.Name, failure, left)
 	case job.Restores:
 		notice = fmt.Sprintf("The last %s was interrupted and has been taken back: run it again if you still want it.", job.Name)
 	case undone != "":
@@ -108,11 +109,8 @@ func describeRollback(job change.Job, back change.Rollback, failure error) (noti
 	case left != "":
 		notice = "A write was interrupted."
 	}
-	switch {
-	case failure != nil:
-		return fmt.Sprintf("The last %s was interrupted, and could not be taken back (%v). `rein recover` has the old content of %s.", job.Name, failure, left)
-	case left != "":
-		return fmt.Sprintf("%s What has changed since stays as it is (%s), and `rein recover` has the old content.", notice, left)
+	if left != "" {
+		notice += fmt.Sprintf(" What has changed since stays as it is (%s), and `rein recover` has the old content.", left)
 	}
 	return notice
 }

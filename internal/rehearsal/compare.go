@@ -53,7 +53,7 @@ func (p *pair) compare(copied *seal.Copy) (err error) {
 		p.Build = "" // a program that lends the user's rights to others must be seen
 	}
 	p.InPlace = p.isWrittenThroughLink(copied)
-	unread := p.Build != "" || p.bulk || p.Git != "" && p.gitKind() == repo.Object || p.isCompiled()
+	unread := p.Build != "" || p.bulk || p.IsGit(repo.Object) || p.isCompiled()
 	if p.Before, err = versionOf(p.real, p.realInfo, unread, p.InPlace); err != nil {
 		return err
 	}
@@ -67,7 +67,7 @@ func (p *pair) compare(copied *seal.Copy) (err error) {
 		p.stale = changedSince(p.realInfo, copied.Started) && (!p.realInfo.IsDir() || p.After.Mode.IsDir())
 		p.busy = isFile(p.realInfo) && change.IsBeingWritten(p.real)
 	}
-	if p.Git != "" && p.gitKind() == repo.Index && isFile(p.realInfo) && isFile(p.upperInfo) {
+	if p.IsGit(repo.Index) && isFile(p.realInfo) && isFile(p.upperInfo) {
 		p.settleIndex(copied.Index)
 	}
 	return nil
@@ -89,27 +89,23 @@ func (p *pair) isCompiled() bool {
 	return string(start) == "\x7fELF" || string(start) == "!<ar"
 }
 
-// versionOf knows a file by its time if it is to be unread, is large or may not be read, but never if it is to be whole.
+// versionOf hashes a file, but knows it by its time if it is to be unread, is large or may not be read.
+// With whole it hashes any file that it may read.
 func versionOf(name string, info fs.FileInfo, unread, whole bool) (v change.Version, err error) {
 	if info == nil {
 		return v, nil
 	}
-	v.Mode = info.Mode() & change.ModeBits
+	v = change.ByTime(info)
+	if v.Mode.IsRegular() && (whole || !unread && v.Size <= textfile.MaxSize) {
+		if hash, size, err := hashOf(name); !os.IsPermission(err) {
+			return change.Version{Mode: v.Mode, Hash: hash, Size: size}, err
+		}
+	}
 	switch v.Mode.Type() {
-	case fs.ModeDir:
 	case fs.ModeSymlink:
 		v.Link, err = os.Readlink(name)
-	case fs.ModeNamedPipe:
-		v.Uncovered, v.Moved = true, checkpoint.ToBeMoved
-	case 0:
-		if whole || !unread && info.Size() <= textfile.MaxSize {
-			if v.Hash, v.Size, err = hashOf(name); !os.IsPermission(err) {
-				return v, err
-			}
-		}
-		return change.Version{Mode: v.Mode, Size: info.Size(), Hash: change.TimeHash(info), Uncovered: true, Moved: checkpoint.ToBeMoved}, nil
-	default:
-		v.Uncovered = true
+	case 0, fs.ModeNamedPipe:
+		v.Moved = checkpoint.ToBeMoved
 	}
 	return v, err
 }

@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"maps"
-	"os/exec"
 	"path"
 	"path/filepath"
 	"slices"
@@ -19,15 +18,12 @@ import (
 	"rein/internal/words"
 )
 
-// Bounds on what is said of git, and on the wait for it.
+// Bounds on what is said of git, and on the wait for all of its answers.
 const (
 	maxRefsNamed, maxCommitsNamed, maxFilesNamed, maxMessageLines = 10, 10, 20, 20
 
-	gitPatience = 5 * time.Second
+	gitPatience = 15 * time.Second
 )
-
-// The beginnings by which describeWork and others recognise a line of the description.
-const switchesStart, commitsStart, stagesStart = "Switches ", "Commits ", "Changes what is staged"
 
 // describeGit says what changed in each git folder, a line for each thing, and returns the files that go into git.
 func describeGit(ctx context.Context, workspace string, changed []*pair) (text string, files []change.File) {
@@ -41,22 +37,24 @@ func describeGit(ctx context.Context, workspace string, changed []*pair) (text s
 		}
 	}
 	var lines []string
+	committed := map[string]bool{} // by folder
 	for _, folder := range slices.Sorted(maps.Keys(byFolder)) {
 		first := byFolder[folder][0]
-		g := gitFolder{ctx: ctx, rel: folder, real: filepath.Join(workspace, folder), changed: byFolder[folder], own: find(changed, folder)}
+		g := &gitFolder{ctx: ctx, rel: folder, real: filepath.Join(workspace, folder), changed: byFolder[folder], own: find(changed, folder)}
 		g.upper = strings.TrimSuffix(first.upper, strings.TrimPrefix(first.Path, folder))
 		g.files = &files
 		if root := repo.Root(workspace); root != "" && repo.GitDir(root) == g.real {
 			g.root = root
 		}
-		own := g.describe(lines)
-		for _, line := range own {
+		// A worktree's commit moves a branch of its repository, whose folder has come before.
+		g.did.commit = g.isWorktree() && committed[path.Dir(path.Dir(folder))]
+		for _, line := range g.describe() {
 			if !isOutside(folder) && folder != ".git" && !g.isWorktree() || strings.Contains(folder, "/modules/") {
 				line = fmt.Sprintf("In %s: %s", folder, line)
 			}
 			lines = append(lines, line)
 		}
-		lines = append(lines, g.describeWork(own, changed)...)
+		lines, committed[folder] = append(lines, g.describeWork(changed)...), g.did.commit
 	}
 	if len(lines) == 0 && len(byFolder) > 0 {
 		return "Changes git's own files", nil
@@ -72,12 +70,16 @@ type gitFolder struct {
 	own              *pair          // the folder itself, if it changes
 	root             string         // of its working files, if the workspace is among them
 	files            *[]change.File // collects those that listFiles has named
+	did              gitActions     // what describe has found
 }
 
-func (g gitFolder) isWorktree() bool { return path.Base(path.Dir(g.rel)) == "worktrees" }
+// gitActions are the things that a command can do to uncommitted work.
+type gitActions struct{ switchBranch, commit, stage bool }
 
-// describe takes the lines so far, since a worktree's commit is told with the repository's branches.
-func (g gitFolder) describe(earlier []string) (lines []string) {
+func (g *gitFolder) isWorktree() bool { return path.Base(path.Dir(g.rel)) == "worktrees" }
+
+// describe returns a line for each thing that changed.
+func (g *gitFolder) describe() (lines []string) {
 	switch made, deleted := g.own != nil && !g.own.Before.Exists(), g.own != nil && !g.own.After.Exists(); {
 	case made && g.isWorktree():
 		return []string{"Adds the worktree " + path.Base(g.rel)}
@@ -91,16 +93,15 @@ func (g gitFolder) describe(earlier []string) (lines []string) {
 	lines = g.describeRefs()
 	refsMove := len(lines) > 0
 	var settings []string
-	said := map[string]bool{}
 	for _, p := range g.changed {
 		name, line := strings.TrimPrefix(p.Path, g.rel+"/"), ""
-		switch kind := p.gitKind(); {
+		switch {
 		case p.IsFolder() || p.isGitLeftover():
-		case kind == repo.Setting:
+		case p.IsGit(repo.Setting):
 			settings = append(settings, name)
-		case kind == repo.Index && !slices.ContainsFunc(slices.Concat(earlier, lines), isCommitLine):
+		case p.IsGit(repo.Index) && !g.did.commit:
 			line = g.describeIndex(p, refsMove)
-		case kind == repo.Object:
+		case p.IsGit(repo.Object):
 			line = "Packs or deletes stored objects"
 		case strings.HasPrefix(name, "reftable/"):
 			line = "Changes branches, tags or the stash"
@@ -108,15 +109,15 @@ func (g gitFolder) describe(earlier []string) (lines []string) {
 			line = "Drops from the stash"
 		case name == "logs/refs/stash":
 			line = "Adds to the stash"
-		case kind == repo.Scratch && strings.HasPrefix(name, "logs/") && len(lines) == 0:
+		case p.IsGit(repo.Scratch) && strings.HasPrefix(name, "logs/") && len(lines) == 0:
 			line = "Deletes from the reflog"
 		case !p.Before.Exists() && underWay[name] != "":
 			line = "Leaves " + underWay[name] + " under way"
 		case !p.After.Exists() && underWay[name] != "":
 			line = "Ends " + underWay[name]
 		}
-		if line != "" && !said[line] {
-			lines, said[line] = append(lines, line), true
+		if line != "" && !slices.Contains(lines, line) {
+			lines = append(lines, line)
 		}
 	}
 	if len(settings) > 0 {
@@ -131,10 +132,8 @@ var underWay = map[string]string{
 	"rebase-merge/head-name": "a rebase", "rebase-apply/next": "a rebase",
 }
 
-func isCommitLine(line string) bool { return strings.HasPrefix(line, commitsStart) }
-
 // read returns one of the folder's files as it is, and as it will be.
-func (g gitFolder) read(name string) (before, after string) {
+func (g *gitFolder) read(name string) (before, after string) {
 	text := func(folder string) string {
 		data, _ := textfile.ReadFile(filepath.Join(folder, name), maxIndexSize) // one that is missing says nothing
 		return strings.TrimSpace(string(data))
@@ -155,7 +154,7 @@ func packedRefs(text string) map[string]string {
 	return refs
 }
 
-func (g gitFolder) describeRefs() (lines []string) {
+func (g *gitFolder) describeRefs() (lines []string) {
 	textBefore, textAfter := g.read("packed-refs")
 	packedBefore, packedAfter, names := packedRefs(textBefore), packedRefs(textAfter), map[string]bool{}
 	for _, name := range slices.AppendSeq(slices.Collect(maps.Keys(packedBefore)), maps.Keys(packedAfter)) {
@@ -185,7 +184,7 @@ func (g gitFolder) describeRefs() (lines []string) {
 	return lines
 }
 
-func (g gitFolder) describeRef(name, before, after string) (lines []string) {
+func (g *gitFolder) describeRef(name, before, after string) (lines []string) {
 	short, called := name, name
 	if branch, is := strings.CutPrefix(name, "refs/heads/"); is {
 		short, called = branch, "the branch "+branch
@@ -200,7 +199,8 @@ func (g gitFolder) describeRef(name, before, after string) (lines []string) {
 		if !onBranch {
 			from = fmt.Sprintf("%.7s", before)
 		}
-		return []string{switchesStart + "from " + from + " to " + strings.TrimPrefix(target, "refs/heads/")}
+		g.did.switchBranch = true
+		return []string{"Switches from " + from + " to " + strings.TrimPrefix(target, "refs/heads/")}
 	case !isObjectName(after):
 		return []string{"Changes " + called}
 	}
@@ -212,7 +212,7 @@ func (g gitFolder) describeRef(name, before, after string) (lines []string) {
 		lines = []string{fmt.Sprintf("Detaches %s at %.7s", called, after)}
 	default:
 		moves := fmt.Sprintf("Moves %s from %.7s to %.7s", called, before, after)
-		if dropped, _ := strconv.Atoi(strings.TrimSpace(g.ask(nil, "rev-list", "--count", before, "^"+after))); dropped > 0 {
+		if dropped, _ := strconv.Atoi(strings.TrimSpace(g.ask("rev-list", "--count", before, "^"+after))); dropped > 0 {
 			lines = []string{moves + ", which takes " + words.Count(dropped, "commit") + " off it"}
 		} else if len(commits) == 0 {
 			lines = []string{moves}
@@ -222,19 +222,19 @@ func (g gitFolder) describeRef(name, before, after string) (lines []string) {
 }
 
 // describeStart says on which commit a new branch or tag builds, and which branches are there.
-func (g gitFolder) describeStart(tip string) string {
+func (g *gitFolder) describeStart(tip string) string {
 	start := tip
-	if made := g.ask(nil, "rev-list", "--boundary", tip, "--not", "--all"); made != "" {
+	if made := g.ask("rev-list", "--boundary", tip, "--not", "--all"); made != "" {
 		_, start, _ = strings.Cut(made, "-") // the first commit that is not new
 	}
 	if start, _, _ = strings.Cut(start, "\n"); !isObjectName(start) {
 		return ""
 	}
 	text := fmt.Sprintf(" at %.7s", start)
-	if names := nonEmptyLines(g.ask(nil, "for-each-ref", "--format=%(refname:short)", "--points-at="+start, "refs/heads", "refs/remotes")); len(names) > 0 {
+	if names := nonEmptyLines(g.ask("for-each-ref", "--format=%(refname:short)", "--points-at="+start, "refs/heads", "refs/remotes")); len(names) > 0 {
 		text += ", the tip of " + words.Some(names, 3)
 	}
-	return text + "\n  " + strings.TrimSpace(g.ask(nil, "log", "--no-show-signature", "-1", "--format=%s (%an, %ar)", start))
+	return text + "\n  " + strings.TrimSpace(g.ask("log", "--no-show-signature", "-1", "--format=%s (%an, %ar)", start))
 }
 
 // isObjectName also keeps what a command wrote in a ref from being taken for an option of git's.
@@ -243,8 +243,8 @@ func isObjectName(text string) bool {
 }
 
 // describeCommits gives the new commits up to one, oldest first, each with its message and its files.
-func (g gitFolder) describeCommits(last, branch string) (lines []string) {
-	log := g.ask(nil, "log", "--no-show-signature", "--no-renames", "--root", "--raw", "--no-abbrev", "--format=%x00%B%x00",
+func (g *gitFolder) describeCommits(last, branch string) (lines []string) {
+	log := g.ask("log", "--no-show-signature", "--no-renames", "--root", "--raw", "--no-abbrev", "--format=%x00%B%x00",
 		"--max-count="+strconv.Itoa(maxCommitsNamed+1), last, "--not", "--all")
 	for commit := range slices.Chunk(strings.Split(log, "\x00")[1:], 2) {
 		if len(lines) == maxCommitsNamed {
@@ -258,6 +258,7 @@ func (g gitFolder) describeCommits(last, branch string) (lines []string) {
 		if len(files) > 0 {
 			message = append(message, g.listFiles(files)...)
 		}
+		g.did.commit = true
 		lines = append(lines, fmt.Sprintf("Commits %s to %s: %s", words.Count(len(files), "file"), branch, strings.Join(message, "\n  ")))
 	}
 	slices.Reverse(lines)
@@ -269,10 +270,10 @@ func nonEmptyLines(text string) []string {
 }
 
 // describeIndex lists the files only if no ref moves. Otherwise most of them just follow it, as after a switch of branch.
-func (g gitFolder) describeIndex(p *pair, refsMove bool) string {
+func (g *gitFolder) describeIndex(p *pair, refsMove bool) string {
 	read := func(index string) map[string]change.Version {
 		versions := map[string]change.Version{}
-		for _, entry := range nonEmptyLines(g.ask([]string{"GIT_INDEX_FILE=" + index}, "ls-files", "--stage")) {
+		for _, entry := range nonEmptyLines(g.askWith(gitInput{index: index}, "ls-files", "--stage")) {
 			head, name, _ := strings.Cut(entry, "\t")
 			if f := strings.Fields(head); len(f) == 3 && (f[2] != "3" || !versions[name].Exists()) { // of a conflict, our side
 				versions[name] = storedVersion(f[0], f[1])
@@ -289,38 +290,38 @@ func (g gitFolder) describeIndex(p *pair, refsMove bool) string {
 			changes = append(changes, change.Change{Path: name, Before: before[name], After: after[name]})
 		}
 	}
+	const line = "Changes what is staged"
 	switch {
 	case len(changes) == 0:
-		return stagesStart
+		return line
 	case refsMove:
-		return stagesStart + " for " + words.Some(change.FilePaths(changes), maxFilesNamed)
+		return line + " for " + words.Some(change.FilePaths(changes), maxFilesNamed)
 	}
-	return stagesStart + " for " + words.Count(len(changes), "file") + "\n  " + strings.Join(g.listFiles(changes), "\n  ")
+	g.did.stage = true
+	return line + " for " + words.Count(len(changes), "file") + "\n  " + strings.Join(g.listFiles(changes), "\n  ")
 }
 
-// ask runs git on the real folder, so with the user's settings and never the command's, and lends it the new objects.
+// gitInput is what git reads besides its arguments.
+type gitInput struct {
+	index   string   // a file in place of the folder's own index
+	objects []string // names for its standard input
+}
+
+func (g *gitFolder) ask(args ...string) string { return g.askWith(gitInput{}, args...) }
+
+// askWith runs git on the real folder, so with the user's settings and never the command's, and lends it the new objects.
 // A git that fails says nothing.
-func (g gitFolder) ask(env []string, args ...string) string {
-	git := g.command(args)
-	git.Env = append(git.Env, env...)
-	out, _ := git.Output()
-	return string(out)
-}
-
-// askAbout is ask for a command that reads the names of objects.
-func (g gitFolder) askAbout(objects []string, args ...string) string {
-	git := g.command(args)
-	git.Stdin = strings.NewReader(strings.Join(objects, "\n"))
-	out, _ := git.Output()
-	return string(out)
-}
-
-func (g gitFolder) command(args []string) *exec.Cmd {
+func (g *gitFolder) askWith(input gitInput, args ...string) string {
 	objects := filepath.Join(g.upper, "objects")
 	if g.isWorktree() {
 		objects = filepath.Join(g.upper, "..", "..", "objects")
 	}
 	git := repo.Command(g.ctx, g.real, append([]string{"--git-dir=.", "-c", "core.quotePath=false"}, args...)...)
 	git.Env = append(git.Env, "GIT_ALTERNATE_OBJECT_DIRECTORIES="+strconv.Quote(objects))
-	return git
+	if input.index != "" {
+		git.Env = append(git.Env, "GIT_INDEX_FILE="+input.index)
+	}
+	git.Stdin = strings.NewReader(strings.Join(input.objects, "\n"))
+	out, _ := git.Output()
+	return string(out)
 }

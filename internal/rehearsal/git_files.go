@@ -58,20 +58,20 @@ func rawChanges(text string) (changes []change.Change) {
 }
 
 // load reads the texts of changes from git's objects, with two processes however many they are.
-func (g gitFolder) load(changes []change.Change) []change.File {
+func (g *gitFolder) load(changes []change.Change) []change.File {
 	var all, small []string
 	for _, c := range changes {
 		all = append(all, c.Before.Hash, c.After.Hash)
 	}
 	sizes, room := map[string]int64{}, int64(maxBlobsBytes)
-	for _, line := range nonEmptyLines(g.askAbout(all, "cat-file", "--batch-check=%(objectname) %(objectsize)")) {
+	for _, line := range nonEmptyLines(g.askWith(gitInput{objects: all}, "cat-file", "--batch-check=%(objectname) %(objectsize)")) {
 		object, number, _ := strings.Cut(line, " ")
 		size, err := strconv.ParseInt(number, 10, 64) // a submodule's commit is "missing"
 		if sizes[object] = size; err == nil && size <= min(room, maxBlobBytes) {
 			small, room = append(small, object), room-size
 		}
 	}
-	texts, rest := map[string]string{}, g.askAbout(small, "cat-file", "--batch=%(objectname)")
+	texts, rest := map[string]string{}, g.askWith(gitInput{objects: small}, "cat-file", "--batch=%(objectname)")
 	for _, object := range small {
 		if body, found := strings.CutPrefix(rest, object+"\n"); found && int64(len(body)) > sizes[object] {
 			texts[object], rest = body[:sizes[object]], body[sizes[object]+1:]
@@ -93,7 +93,7 @@ func (g gitFolder) load(changes []change.Change) []change.File {
 }
 
 // listFiles gives a row to each file, those that are new to git first, and keeps the files for their diff.
-func (g gitFolder) listFiles(changes []change.Change) (rows []string) {
+func (g *gitFolder) listFiles(changes []change.Change) (rows []string) {
 	files := g.load(changes)
 	*g.files = append(*g.files, files...)
 	isKnown := func(file change.File) bool { return file.Before.Exists() }
@@ -120,13 +120,9 @@ func (g gitFolder) listFiles(changes []change.Change) (rows []string) {
 	return rows
 }
 
-// describeWork says what becomes of the work that was uncommitted before the command, given the lines that say what it did.
-func (g gitFolder) describeWork(lines []string, changed []*pair) []string {
-	says := func(start string) bool {
-		return slices.ContainsFunc(lines, func(line string) bool { return strings.HasPrefix(line, start) })
-	}
-	switches, commits, stages := says(switchesStart), says(commitsStart), says(stagesStart) && len(*g.files) > 0
-	if g.root == "" || !switches && !commits && !stages {
+// describeWork says what becomes of the work that was uncommitted before the command. It comes after describe.
+func (g *gitFolder) describeWork(changed []*pair) []string {
+	if g.root == "" || g.did == (gitActions{}) {
 		return nil
 	}
 	status, err := repo.Status(g.ctx, g.root, g.root)
@@ -136,6 +132,9 @@ func (g gitFolder) describeWork(lines []string, changed []*pair) []string {
 	listed, written := map[string]bool{}, map[string]bool{}
 	for _, file := range *g.files {
 		for _, name := range []string{file.Path, file.From} {
+			if plain, err := strconv.Unquote(name); err == nil && name[0] == '"' { // git quotes a name with a tab or a quote in it
+				name = plain
+			}
 			for ; name != "" && name != "." && !listed[name]; name = path.Dir(name) { // git's status names a new folder as a whole
 				listed[name] = true
 			}
@@ -151,21 +150,21 @@ func (g gitFolder) describeWork(lines []string, changed []*pair) []string {
 		case listed[name]:
 		case written[work.Path]:
 			touched = append(touched, name)
-		case !stages || work.Code[1] != ' ':
+		case !g.did.stage || work.Code[1] != ' ':
 			left = append(left, name)
 		}
 	}
 	var told []string
-	if switches && len(touched) > 0 {
+	if g.did.switchBranch && len(touched) > 0 {
 		told = append(told, "Changes files with uncommitted work: "+words.Some(touched, maxFilesNamed))
 	}
 	switch names := words.Some(left, maxFilesNamed); {
-	case switches && len(status) == 0:
+	case g.did.switchBranch && len(status) == 0:
 		told = append(told, "  There is no uncommitted work to take along")
 	case names == "":
-	case commits:
+	case g.did.commit:
 		told = append(told, "  Left uncommitted: "+names)
-	case stages:
+	case g.did.stage:
 		told = append(told, "  Left unstaged: "+names)
 	default:
 		told = append(told, "  Uncommitted work comes along: "+names)

@@ -32,7 +32,7 @@ func TestGitInWordsAndItsUndo(t *testing.T) {
 		t.Run(script, func(t *testing.T) {
 			s := newSite(t, history)
 			r := s.rehearse(script)
-			testkit.Equal(t, regexp.MustCompile(`[0-9a-f]{7}|[^(]*, \d+ seconds? ago`).ReplaceAllString(r.Git, "#"), want)
+			testkit.Equal(t, regexp.MustCompile(`[0-9a-f]{7}|Li Lei, [^)]*`).ReplaceAllString(r.Git, "#"), want)
 			r.roundTrip()
 			s.undo()
 			s.prints("git fsck --no-dangling --no-progress; git status -s", "M src/a")
@@ -51,6 +51,23 @@ func TestWhatGoesIntoGitIsListedAndWhatStaysOut(t *testing.T) {
 
 	testkit.Contains(t, s.rehearse("git add notes; git commit -qm x").Git, "notes · new to git", "Left uncommitted: src/a, image, 新 file")
 	testkit.Contains(t, s.rehearse("git checkout -qf -b side old").Git, "the tip of old\n  first", "Changes files with uncommitted work: src/a")
+}
+
+func TestAFileWhoseNameGitQuotesIsNotCalledUncommitted(t *testing.T) {
+	s := newSite(t, history+`; echo 1 >'say "hi"'`)
+	testkit.Lacks(t, s.rehearse("git add -A; git commit -qm x").Git, "Left uncommitted")
+}
+
+func TestACommitInAWorktreeNamesWhatStaysOut(t *testing.T) {
+	s := newSite(t, history+"; git worktree add -q ../tree old; echo 1 >../tree/new; echo 2 >../tree/notes").at("tree")
+	git := s.rehearse("git add new; git commit -qm x").Git
+	testkit.Contains(t, git, "Commits 1 file to old", "Left uncommitted: notes")
+	testkit.Lacks(t, git, "staged")
+}
+
+func TestACommitDoesNotHideWhatIsStagedInAnotherRepository(t *testing.T) {
+	s := newSite(t, history+"; mkdir lib; cd lib; echo 1 >a"+committed+"; echo 2 >a")
+	testkit.Contains(t, s.rehearse("git commit -qam x; git -C lib add a").Git, "In lib/.git: Changes what is staged for 1 file")
 }
 
 func TestHooksAreShownAndJudged(t *testing.T) {

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"os"
 	"path"
 	"slices"
@@ -58,7 +57,7 @@ func (o *Outcome) Land(ctx context.Context, store *checkpoint.Store, mark checkp
 	o.closed.reopen()
 	defer o.closed.close()
 
-	l := &landing{Outcome: o, dropped: map[string]bool{}, revised: map[string]change.Version{}}
+	l := &landing{Outcome: o, dropped: map[string]bool{}, droppedTrees: map[string]bool{}, revised: map[string]change.Version{}}
 	if err := l.choose(kept); err != nil {
 		return Landed{}, err
 	}
@@ -76,13 +75,14 @@ func (o *Outcome) Land(ctx context.Context, store *checkpoint.Store, mark checkp
 	if err != nil {
 		return Landed{}, err
 	}
-	if l.landed.LeftOut = slices.Concat(o.BuildOutput, o.overtaken); whole {
-		l.landed.BuildOutput, l.landed.LeftOut = o.BuildOutput, o.overtaken
-		if err := o.passOnTimes(ctx, store, mark); err != nil && o.Empty() { // once other changes have landed, the step has not failed
-			return Landed{}, err
-		}
-	} else {
+	if !whole {
+		l.landed.LeftOut = slices.Concat(o.BuildOutput, o.rebuilt)
 		l.renewDropped()
+		return l.landed, nil
+	}
+	l.landed.BuildOutput, l.landed.LeftOut = o.BuildOutput, o.rebuilt
+	if err := o.passOnTimes(ctx, store, mark); err != nil && o.Empty() { // once other changes have landed, the step has not failed
+		return Landed{}, err
 	}
 	return l.landed, nil
 }
@@ -90,10 +90,11 @@ func (o *Outcome) Land(ctx context.Context, store *checkpoint.Store, mark checkp
 // landing is the user's choice among an outcome's changes.
 type landing struct {
 	*Outcome
-	dropped map[string]bool           // by path; true for a folder that stands for all that it holds
-	revised map[string]change.Version // by path
-	set     change.Set                // holds the revised contents
-	landed  Landed
+	dropped      map[string]bool           // paths
+	droppedTrees map[string]bool           // those of them that are folders shown as one entry, with all that they hold
+	revised      map[string]change.Version // by path
+	set          change.Set                // holds the revised contents
+	landed       Landed
 }
 
 func (l *landing) choose(kept []change.File) error {
@@ -120,8 +121,12 @@ func (l *landing) choose(kept []change.File) error {
 func (l *landing) drop(entry change.File) {
 	l.landed.Dropped = append(l.landed.Dropped, entry.Path)
 	for _, rel := range []string{entry.Path, entry.From} {
-		if rel != "" {
-			l.dropped[rel] = entry.IsFolder() && entry.NoText != ""
+		if rel == "" {
+			continue
+		}
+		l.dropped[rel] = true
+		if entry.IsFolder() && entry.NoText != "" {
+			l.droppedTrees[rel] = true
 		}
 	}
 }
@@ -167,7 +172,7 @@ func (l *landing) dropDependents() {
 		left := l.left(false)
 		again = false
 		for _, entry := range l.entries {
-			if _, dropped := l.dropped[entry.Path]; !dropped && (left[entry.Path] || left[entry.From]) {
+			if !l.dropped[entry.Path] && (left[entry.Path] || left[entry.From]) {
 				l.drop(entry)
 				again = true
 			}
@@ -178,8 +183,6 @@ func (l *landing) dropDependents() {
 
 // left tells, by path, which changes do not land.
 func (l *landing) left(withBuildOutput bool) map[string]bool {
-	folders := maps.Clone(l.dropped)
-	maps.DeleteFunc(folders, func(_ string, withContent bool) bool { return !withContent })
 	isEntry := map[string]bool{}
 	for _, entry := range l.entries {
 		isEntry[entry.Path] = true
@@ -187,9 +190,8 @@ func (l *landing) left(withBuildOutput bool) map[string]bool {
 	// A folder cannot go if something in it stays, and is not made just for things that do not land.
 	left, holdsLeft, holdsLanding := map[string]bool{}, map[string]bool{}, map[string]bool{}
 	for _, p := range slices.Backward(l.changed) {
-		_, dropped := l.dropped[p.Path]
 		_, revised := l.revised[p.Path]
-		left[p.Path] = dropped || topAmong(folders, p.Path) != "" ||
+		left[p.Path] = l.dropped[p.Path] || outermost(l.droppedTrees, p.Path) != "" ||
 			holdsLeft[p.Path] && p.Before.Mode.IsDir() && !p.After.Mode.IsDir() ||
 			holdsLeft[p.Path] && !holdsLanding[p.Path] && !p.Before.Exists() && !isEntry[p.Path]
 		if left[p.Path] || revised && !p.After.Exists() {
@@ -237,10 +239,10 @@ func (l *landing) write(ctx context.Context, store *checkpoint.Store, mark check
 	}
 	inPlaceOnce(pairs)
 	l.set.Changes = changesOf(pairs)
-	recorded, err := store.Adopt(ctx, mark, checkpoint.Made{Set: l.set, Sources: l.sources(pairs), Landed: func() {
+	recorded, err := store.LandCopy(ctx, mark, checkpoint.Copy{Set: l.set, Sources: l.sources(pairs), Landed: func() {
 		for _, p := range slices.Concat(pairs, l.same) {
 			if p.upperInfo != nil && !p.upperInfo.IsDir() {
-				_ = os.Remove(p.upper) // or it goes with the copy
+				_ = os.Remove(p.upper) // one that stays goes with the copy
 			}
 		}
 	}})
@@ -255,7 +257,7 @@ func (p *pair) ready() (err error) {
 		return change.ErrChanged
 	case p.Group() == "" && !p.bulk && isFile(p.realInfo) && change.IsBeingWritten(p.real):
 		return change.ErrInUse
-	case p.Git != "" && p.gitKind() == repo.Index && p.Before.Stored() && p.stagedIn(p.real) == p.staged:
+	case p.IsGit(repo.Index) && p.Before.Stored() && p.stagedIn(p.real) == p.staged:
 		// An editor's `git status` may have refreshed it during the review.
 		if p.Before.Hash, p.Before.Size, err = hashOf(p.real); err != nil {
 			return change.ErrChanged

@@ -25,7 +25,7 @@ func (o *Outcome) sources(pairs []*pair) map[string]string {
 	}
 	byInode, renamed := map[uint64]string{}, map[content]string{}
 	for _, p := range o.same { // `ln a b` brings an unchanged a into the copy
-		if inode := sharedInode(p.upperInfo); inode != 0 && o.isUntouched(p) {
+		if inode := sharedInode(p.upperInfo); inode != 0 && o.isRealUnchanged(p) {
 			byInode[inode] = p.real
 		}
 	}
@@ -57,8 +57,8 @@ func (o *Outcome) sources(pairs []*pair) map[string]string {
 	return sources
 }
 
-// isUntouched reports whether the real file is still the one that the command saw.
-func (o *Outcome) isUntouched(p *pair) bool {
+// isRealUnchanged reports whether the real file is still the one that the command saw.
+func (o *Outcome) isRealUnchanged(p *pair) bool {
 	info, err := os.Lstat(p.real)
 	return err == nil && isFile(info) && !changedSince(info, o.started)
 }

@@ -7,7 +7,7 @@
 //	walk.go     pairs each entry of an upper folder with the real one; overlay_*.go knows the overlay's marks
 //	place.go    tells git's files, build output and other ignored files from ordinary ones; caches.go tools' caches
 //	compare.go  finds which pairs differ
-//	git.go      says in words what changed in git
+//	git.go      says in words what changed in git; git_files.go which files went into it
 //	review.go   gives the changes as people read them
 //	land.go     lands what is kept of them; links.go keeps hard links, and times.go the next build right
 package rehearsal
@@ -36,16 +36,16 @@ type Outcome struct {
 	Git         string          // what changed in git's folder, in lines of words; "" if nothing
 	Paths       []string        // the absolute paths of Files and of the build output, which the gate judges as writes
 	Ignored     []string        // the ignored files among Files that are deleted or overwritten
-	TooLarge    bool            // it deletes or overwrites more than [checkpoint.MaxMoved]
+	TooLarge    bool            // it deletes or overwrites more than undo can keep
 	Walls       []seal.Wall     // the copy's, and those that reading it has found
 
-	started   time.Time
-	changed   []*pair       // sorted by path
-	same      []*pair       // the files in the copy that hold what the real ones do
-	touched   []*pair       // those of them that have another time
-	gitFiles  []change.File // as git stores them: neither decoded nor masked
-	closed    closedPaths
-	overtaken []string // folders of build output that another build has changed since, and which do not land
+	started  time.Time
+	changed  []*pair       // sorted by path
+	same     []*pair       // the files in the copy that hold what the real ones do
+	touched  []*pair       // those of them that have another time
+	gitFiles []change.File // as git stores them: neither decoded nor masked
+	closed   closedPaths
+	rebuilt  []string // folders of build output that another build has changed since, and which do not land
 
 	// Set by Review.
 	entries []change.File
@@ -81,16 +81,16 @@ func (o *Outcome) Empty() bool { return len(o.changed) == 0 }
 
 func (o *Outcome) sortOut(pairs []*pair) {
 	// A group counts if it holds more than leftovers, and build output only if no other build has been at it since.
-	counts, overtaken := map[string]bool{"": true}, map[string]bool{}
+	counts, rebuilt := map[string]bool{"": true}, map[string]bool{}
 	for _, p := range pairs {
 		if p.differs() {
 			counts[p.Group()] = counts[p.Group()] || !p.isGitLeftover()
 			if p.Build != "" && p.stale {
-				overtaken[p.Build] = true
+				rebuilt[p.Build] = true
 			}
 		}
 	}
-	o.overtaken = slices.Sorted(maps.Keys(overtaken))
+	o.rebuilt = slices.Sorted(maps.Keys(rebuilt))
 	for _, p := range pairs {
 		switch {
 		case !p.differs():
@@ -100,7 +100,7 @@ func (o *Outcome) sortOut(pairs []*pair) {
 		case p.busy:
 			o.addWall(seal.OpenElsewhere, p.Path)
 			o.add(p)
-		case counts[p.Group()] && !overtaken[p.Build]:
+		case counts[p.Group()] && !rebuilt[p.Build]:
 			o.add(p)
 		}
 	}
@@ -117,7 +117,7 @@ func (o *Outcome) sortOut(pairs []*pair) {
 func (o *Outcome) add(p *pair) {
 	o.changed = append(o.changed, p)
 	switch {
-	case p.Git != "" && p.gitKind() != repo.Setting:
+	case p.Git != "" && !p.IsGit(repo.Setting):
 		return
 	case p.Git == "" && isOutside(p.Path):
 		o.addWall(seal.WriteOutside, p.real)

@@ -97,18 +97,16 @@ func (w *walk) makeOrdinary(rel string) {
 	}
 }
 
-func (p *pair) gitKind() repo.FileKind { return repo.KindOf(strings.TrimPrefix(p.Path, p.Git)) }
-
 // isGitLeftover reports whether a change in git's folder is nothing by itself.
 // `git stash && make && git stash pop` leaves new objects and lines in a log, and git as it was.
 func (p *pair) isGitLeftover() bool {
 	if p.Git == "" || p.Git == p.Path {
 		return false
 	}
-	switch p.gitKind() {
-	case repo.Object:
+	switch {
+	case p.IsGit(repo.Object):
 		return p.After.Exists() || p.IsFolder()
-	case repo.Scratch:
+	case p.IsGit(repo.Scratch):
 		return p.IsFolder() || p.After.Exists() && (p.After.Size >= p.Before.Size || !strings.Contains(p.Path, "/logs/"))
 	}
 	return p.IsFolder() && p.Before.Exists() != p.After.Exists()

@@ -27,7 +27,7 @@ func (o *Outcome) Review(codec textfile.Codec, secrets *secret.Keeper) []change.
 	folded := o.foldedFolders()
 	var shown []change.Change
 	for _, c := range o.Files {
-		if top := topAmong(folded, c.Path); top == "" {
+		if top := outermost(folded, c.Path); top == "" {
 			shown = append(shown, c)
 		} else {
 			folded[top].add(c)
@@ -124,15 +124,15 @@ func (o *Outcome) foldedFolders() map[string]*fold {
 		}
 	}
 	for top := range folded {
-		if topAmong(folded, top) != top {
+		if outermost(folded, top) != top {
 			delete(folded, top)
 		}
 	}
 	return folded
 }
 
-// topAmong returns the outermost of some folders that a path is, or is in; or "".
-func topAmong[V any](folders map[string]V, rel string) (top string) {
+// outermost returns the outermost of some folders that a path is, or is in; or "".
+func outermost[V any](folders map[string]V, rel string) (top string) {
 	for ; rel != "." && len(folders) > 0; rel = path.Dir(rel) {
 		if _, found := folders[rel]; found {
 			top = rel

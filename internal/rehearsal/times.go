@@ -29,7 +29,7 @@ func (o *Outcome) LeaveTimes(guarded func(name string) bool) (left []string) {
 func (o *Outcome) passOnTimes(ctx context.Context, store *checkpoint.Store, mark checkpoint.Mark) error {
 	var touches []checkpoint.Touch
 	for _, p := range o.touched {
-		if o.isUntouched(p) {
+		if o.isRealUnchanged(p) {
 			touches = append(touches, checkpoint.Touch{Path: change.Name(p.Path), Before: p.realInfo.ModTime(), After: p.upperInfo.ModTime()})
 		}
 	}
@@ -47,7 +47,7 @@ func (l *landing) renewDropped() {
 		return
 	}
 	for _, p := range l.changed {
-		if _, revised := l.revised[p.Path]; p.ignored == "" && p.Group() == "" && isFile(p.realInfo) && (revised || left[p.Path] && l.isUntouched(p)) {
+		if _, revised := l.revised[p.Path]; p.ignored == "" && p.Group() == "" && isFile(p.realInfo) && (revised || left[p.Path] && l.isRealUnchanged(p)) {
 			_ = os.Chtimes(p.real, time.Time{}, time.Now()) // only its owner may
 		}
 	}

@@ -5,11 +5,22 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"rein/internal/change"
 )
 
+// Preview is what a restore would do to the files.
+type Preview struct {
+	Changes   []change.Change  // Before is now, After is what it will be; the conflicts are not among them, and a group is one folder
+	Retimed   []string         // files that only get their times back
+	Conflicts []string         // paths that have changed since, which stay as they are
+	Obstacles map[string]error // the conflicts that have not changed but cannot be restored, and why
+	Notes     []string         // what else cannot be put back and why, a sentence each
+}
+
 // ChangedSince returns the conflicts that are the user's own changes, which is all but the obstacles.
-func (r *Restore) ChangedSince() []string {
-	return slices.DeleteFunc(slices.Clone(r.Conflicts), func(rel string) bool { return r.Obstacles[rel] != nil })
+func (p Preview) ChangedSince() []string {
+	return slices.DeleteFunc(slices.Clone(p.Conflicts), func(rel string) bool { return p.Obstacles[rel] != nil })
 }
 
 // ObstacleNotes has a sentence for each reason. They are among the Notes.

@@ -3,6 +3,7 @@ package change
 import (
 	"crypto/sha256"
 	"encoding/base64"
+	"errors"
 	"io"
 	"sync"
 )
@@ -28,6 +29,9 @@ func CopyHashed(w io.Writer, r io.Reader) (hash string, size int64, err error) {
 }
 
 func hashText(sum []byte) string { return base64.RawURLEncoding.EncodeToString(sum[:HashLength*3/4]) }
+
+// ErrMissing says that a content is not where it was saved, or no longer matches its hash.
+var ErrMissing = errors.New("the saved content is damaged or has been pruned")
 
 // Contents holds the contents that versions name.
 type Contents interface {

@@ -10,11 +10,11 @@ import (
 	"rein/internal/parallel"
 )
 
-// ToBeMoved is the Moved of a version that [Store.Adopt] has yet to give a name.
+// ToBeMoved is the Moved of a version that [Store.LandCopy] has yet to give a name.
 const ToBeMoved = "?"
 
-// Made is what a command made on a copy of the workspace.
-type Made struct {
+// Copy is what a command changed in a copy of the workspace.
+type Copy struct {
 	// Set has every path that changes, folders too, sorted and with exact modes. It holds only the contents that have
 	// no source. A file that is known by its time, and not by its hash, is marked ToBeMoved.
 	Set     change.Set
@@ -23,17 +23,17 @@ type Made struct {
 	Landed func()
 }
 
-// Adopt makes a command's changes real, wholly or not at all, and records them as one step. It returns them as recorded.
+// LandCopy makes a command's changes real, wholly or not at all, and records them as one step. It returns them as recorded.
 // If a path no longer holds its Before, it fails with [change.ErrChanged].
-func (s *Store) Adopt(ctx context.Context, mark Mark, made Made) (recorded []change.Change, err error) {
+func (s *Store) LandCopy(ctx context.Context, mark Mark, made Copy) (recorded []change.Change, err error) {
 	err = s.asStep(ctx, func() (_ []change.Change, err error) {
-		recorded, err = s.adopt(ctx, mark, made)
+		recorded, err = s.landCopy(ctx, mark, made)
 		return recorded, err
 	})
 	return recorded, err
 }
 
-func (s *Store) adopt(ctx context.Context, mark Mark, made Made) (recorded []change.Change, err error) {
+func (s *Store) landCopy(ctx context.Context, mark Mark, made Copy) (recorded []change.Change, err error) {
 	s.blobs.reserve.recheck()
 	changes, isFolder := slices.Clone(made.Set.Changes), s.workspace.realFolders()
 	for _, c := range changes {
@@ -58,12 +58,12 @@ func (s *Store) adopt(ctx context.Context, mark Mark, made Made) (recorded []cha
 		return nil, err
 	}
 	made.Landed()
-	_ = s.trimMovedFiles() // or the next turn does it
+	_ = s.trimMovedFiles() // if this fails, the next turn tries again
 	return recorded, nil
 }
 
 // saveSides puts in the store what is there and what will be, but for the files that are moved.
-func (s *Store) saveSides(ctx context.Context, c *change.Change, made *Made) error {
+func (s *Store) saveSides(ctx context.Context, c *change.Change, made *Copy) error {
 	if c.Before.Exists() && !c.Before.Uncovered {
 		e, err := s.workspace.read(ctx, c.Path)
 		if err != nil {

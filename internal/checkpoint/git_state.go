@@ -81,7 +81,11 @@ func (c gitChange) note() string {
 		left = append(left, "the switch to "+cmp.Or(after.Branch, "a detached HEAD"))
 	}
 	if before.Commit != after.Commit && after.Commit != "" {
-		left = append(left, fmt.Sprintf("HEAD at commit %.7s", after.Commit)+ifAny(" (it was at %.7s)", before.Commit))
+		head := fmt.Sprintf("HEAD at commit %.7s", after.Commit)
+		if before.Commit != "" {
+			head += fmt.Sprintf(" (it was at %.7s)", before.Commit)
+		}
+		left = append(left, head)
 	}
 	if before.Stash != after.Stash {
 		left = append(left, "the change to the stash")
@@ -100,11 +104,4 @@ func (c gitChange) note() string {
 		where = " in " + c.Folder
 	}
 	return fmt.Sprintf("Undo does not cover what these commands did to git%s, so this is left as it is: %s.", where, strings.Join(left, ", "))
-}
-
-func ifAny(format, text string) string {
-	if text == "" {
-		return ""
-	}
-	return fmt.Sprintf(format, text)
 }
