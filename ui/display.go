@@ -21,31 +21,14 @@ const leastWidth = 30
 type display struct {
 	layout.Screen
 	timeline *timeline.Timeline
-	phrases  map[styled]string
-}
-
-type styled struct {
-	text  string
-	style theme.Style
-	theme *theme.Theme
 }
 
 // narrow reports whether there is room for only one pane. Each call then gets a line in the chat.
 func (d *display) narrow() bool { return d.Width < wideFrom }
 
-// phrase is oneLine for the model's Markdown. It remembers its results, since a frame asks for the last one's again.
+// phrase is oneLine for the model's Markdown.
 func (d *display) phrase(text string, style theme.Style) string {
-	const remembered = 256
-	key := styled{head(text), style, d.Theme}
-	line, ok := d.phrases[key]
-	if !ok {
-		if len(d.phrases) == remembered {
-			clear(d.phrases)
-		}
-		line = markdown.Line(d.Theme, oneLine(text), style)
-		d.phrases[key] = line
-	}
-	return line
+	return markdown.Line(d.Theme, oneLine(text), style)
 }
 
 // fitting joins as many of the parts as fit.

@@ -32,7 +32,7 @@ type model struct {
 }
 
 func newModel(ctx context.Context, options Options) *model {
-	d := &display{Screen: layout.NewScreen(), timeline: &timeline.Timeline{}, phrases: map[styled]string{}}
+	d := &display{Screen: layout.NewScreen(), timeline: &timeline.Timeline{}}
 	e := &env{Options: options, display: d, ctx: ctx, footer: &footer{display: d}}
 	e.chat = newChat(e)
 	m := &model{env: e, header: &header{env: e}, steps: newSteps(e), activity: &activity{env: e}}
