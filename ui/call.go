@@ -53,13 +53,13 @@ func (d *display) lastLines(output string, width, most int) (rows []string) {
 
 // standing says how a step stands or ended: as a sign, which needs no colour, and in words.
 func (d *display) standing(step *timeline.Step) (mark, text string) {
-	if mark, text = d.status(step); step.Action.Sealed {
+	if mark, text = d.signAndWords(step); step.Action.Sealed {
 		text = d.Dotted(text, d.Theme.Accent.Render("sealed"))
 	}
 	return mark, text
 }
 
-func (d *display) status(step *timeline.Step) (mark, text string) {
+func (d *display) signAndWords(step *timeline.Step) (mark, text string) {
 	th, outcome := d.Theme, step.Outcome
 	switch step.Phase {
 	case timeline.Streaming:

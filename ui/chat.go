@@ -298,7 +298,7 @@ func (c *chat) progress(step *timeline.Step) []string {
 		return nil
 	}
 	if latest := c.timeline.Latest(step); latest != nil && step.Phase != timeline.Ended {
-		doing := c.phrase(cmp.Or(latest.Said(), latest.Reasoning()), c.Theme.Muted)
+		doing := c.markdownLine(cmp.Or(latest.Said(), latest.Reasoning()), c.Theme.Muted)
 		if latest.IsCall() {
 			mark, _ := c.standing(latest)
 			doing = mark + " " + c.callTitle(latest)

@@ -28,7 +28,7 @@ func (d *display) checklist(width, most int) []string {
 	first, end := layout.Window(next, len(plan.Steps), most-1)
 	for i, step := range plan.Steps[first:end] {
 		mark, style := d.tick(step.Done, first+i == next)
-		lines = append(lines, theme.Cut(" "+mark+d.phrase(step.Text, style), width))
+		lines = append(lines, theme.Cut(" "+mark+d.markdownLine(step.Text, style), width))
 	}
 	return lines
 }

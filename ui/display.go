@@ -26,8 +26,8 @@ type display struct {
 // narrow reports whether there is room for only one pane. Each call then gets a line in the chat.
 func (d *display) narrow() bool { return d.Width < wideFrom }
 
-// phrase is oneLine for the model's Markdown.
-func (d *display) phrase(text string, style theme.Style) string {
+// markdownLine is oneLine for the model's Markdown.
+func (d *display) markdownLine(text string, style theme.Style) string {
 	return markdown.Line(d.Theme, oneLine(text), style)
 }
 

@@ -16,7 +16,7 @@ import (
 )
 
 // drops remembers the paths that the user dropped or pasted. An image among them goes with any message that
-// holds its path, such as one that is recalled. A path that was typed, or is part of a longer paste, is only text.
+// holds its path, also one recalled from the history. A path that was typed, or is part of a longer paste, is only text.
 type drops struct {
 	known []composer.Drop
 

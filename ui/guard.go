@@ -11,14 +11,14 @@ import (
 )
 
 const (
-	// No typist presses two keys within this many beats; those are a paste in a terminal that does not
-	// mark pastes. It takes several beats, so that a stall of a busy machine cannot pass for a pause.
+	// A key counts as pressed alone once this many beats pass with no other. Keys that come faster are a paste, in a terminal
+	// that does not mark pastes. The wait is several short ticks, so that one stall of a busy machine cannot pass for a pause.
 	beats, beat = 3, 6 * time.Millisecond
 	// Enter this soon after another key may be a line break of such a paste.
 	crowdedGap = 80 * time.Millisecond
 	// A key that is held down starts to repeat within repeatDelay, and then comes more often than every repeatBeats.
 	repeatDelay, repeatBeats = 800 * time.Millisecond, 20
-	// Many messages start with A, as "Also" does. So that key waits this long for the next letter.
+	// A accepts all edits, but also starts a message such as "Also fix…". So that key waits this long for the next letter.
 	typingBeats = 60
 	// A question ignores its keys for newDelay when it appears, and for returnDelay when the user turns to it.
 	newDelay    = 300 * time.Millisecond

@@ -47,7 +47,7 @@ func (m *model) anywhere(action keys.Action) tea.Cmd {
 	case keys.Copy:
 		return pickCopy(m.env, "")
 	case keys.OpenChange:
-		if review := m.review(); review != nil && review.feedsGit() {
+		if review := m.review(); review != nil && review.addsToGit() {
 			return review.openGitFiles()
 		}
 		return openChange(m.env, m.timeline.LastChanged)

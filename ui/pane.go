@@ -45,7 +45,7 @@ type (
 	}
 )
 
-// The root asks for these at run time, so a misspelt method would only go unheard.
+// The root looks for these methods at run time, and would ignore a misspelt one. These lines make that a compile error.
 var (
 	_ = []paster{(*composerPane)(nil), (*field)(nil), (*picker)(nil), (*questionPane)(nil)}
 	_ = []clicker{(*questionPane)(nil), (*composerPane)(nil), (*chat)(nil), (*steps)(nil), (*reviewPane)(nil)}

@@ -42,7 +42,7 @@ type picker struct {
 
 func newPicker(e *env, title string, choices []choice) *picker {
 	p := &picker{env: e, title: title, filter: composer.NewInput()}
-	p.offer(choices)
+	p.setChoices(choices)
 	return p
 }
 
@@ -62,13 +62,13 @@ func (p *picker) open() tea.Cmd {
 	return p.focus.open(p)
 }
 
-func (p *picker) offer(choices []choice) {
+func (p *picker) setChoices(choices []choice) {
 	p.choices, p.shown = choices, nil
-	p.sift()
+	p.narrowDown()
 }
 
-// sift keeps the choices that hold the typed text.
-func (p *picker) sift() {
+// narrowDown keeps the choices that hold the typed text.
+func (p *picker) narrowDown() {
 	query := strings.ToLower(strings.TrimSpace(p.filter.Text()))
 	if p.shown != nil && query == p.query {
 		return
@@ -146,14 +146,14 @@ func (p *picker) key(action keys.Action, key tea.KeyPressMsg) tea.Cmd {
 		}
 	default:
 		p.filter.Key(key)
-		p.sift()
+		p.narrowDown()
 	}
 	return nil
 }
 
 func (p *picker) paste(text string) tea.Cmd {
 	p.filter.Insert(oneLine(text))
-	p.sift()
+	p.narrowDown()
 	return nil
 }
 

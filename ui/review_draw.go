@@ -32,7 +32,7 @@ func (p *reviewPane) view(most int) (drawn drawnWaiting) {
 		drawn.lines, p.spareHints = p.tooSmall(most, hint), nil
 		return drawn
 	}
-	above = slices.Concat(above, p.errorRows(room, roomy), p.ending(room, min(max(most/7, 2), 6)), p.reasons(room, roomy))
+	above = slices.Concat(above, p.errorRows(room, roomy), p.rehearsalEnd(room, min(max(most/7, 2), 6)), p.reasons(room, roomy))
 	above = above[:max(min(len(above), free-least), 0)]
 	var proposed []string
 	if !drawn.tooSmall {
@@ -133,7 +133,7 @@ func (p *reviewPane) reasons(room int, roomy bool) (lines []string) {
 		lines = append(lines, labelled(style, label, text, room, rows)...)
 	}
 	add(th.Muted, "Sub-agent", oneLine(p.Asker), 1)
-	add(th.Thought, "Thought", p.phrase(p.step.Reason(), th.Text), rows)
+	add(th.Thought, "Thought", p.markdownLine(p.step.Reason(), th.Text), rows)
 	isWall := p.Rehearsed != nil && p.Verdict.Reason == p.Rehearsed.Wall // which has a row of its own
 	if p.Kind != tools.Proposal && !isWall {
 		add(th.Muted, "Asks", th.Muted.Render(oneLine(p.Verdict.Reason)), 2)
@@ -181,7 +181,7 @@ func (p *reviewPane) edgeHints() []string {
 	if len(p.Files) == 0 {
 		without = append(without, keys.SideBySide)
 	}
-	if p.whole() {
+	if p.allOrNothing() {
 		without = append(without, keys.Toggle, keys.ToggleFile, keys.Edit)
 	}
 	if p.proposal.Parts() < 2 && p.proposal.Kept() {
@@ -205,10 +205,10 @@ func (p *reviewPane) edgeHints() []string {
 	hints := p.Hints(keys.Review, without...)
 	if p.Rehearsed != nil && p.Rehearsed.Wall != "" {
 		hints[0] += p.Theme.Muted.Render(" and run it for real")
-	} else if p.whole() {
+	} else if p.allOrNothing() {
 		hints[0] += p.Theme.Muted.Render(" all of it")
 	}
-	if p.feedsGit() {
+	if p.addsToGit() {
 		hints = slices.Insert(hints, 2, p.Hint(keys.Anywhere.Key(keys.OpenChange), "diff"))
 	}
 	if len(p.rules) > 0 && !p.forConversation {

@@ -51,7 +51,7 @@ func (p *reviewPane) unsent() string {
 }
 
 func (p *reviewPane) key(action keys.Action, _ tea.KeyPressMsg) tea.Cmd {
-	if p.whole() && (action == keys.Toggle || action == keys.ToggleFile || action == keys.Edit) {
+	if p.allOrNothing() && (action == keys.Toggle || action == keys.ToggleFile || action == keys.Edit) {
 		return p.footer.flash("This lands whole or not at all")
 	}
 	switch action {

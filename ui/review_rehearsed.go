@@ -19,18 +19,18 @@ import (
 
 // This file is what a review says of a command that has already run in the seal.
 
-// lands reports whether a review asks to keep what a rehearsal made, rather than to run a command.
-func lands(subject tools.Subject) bool {
+// asksToKeep reports whether a review asks to keep what a rehearsal made, rather than to run a command.
+func asksToKeep(subject tools.Subject) bool {
 	return subject.Rehearsed != nil && subject.Rehearsed.Wall == ""
 }
 
 // onlyGit reports whether git's state is all that there is to review, as for a commit. What it says is then the proposal.
 func onlyGit(subject tools.Subject) bool {
-	return lands(subject) && subject.Rehearsed.Git != "" && len(subject.Files) == 0
+	return asksToKeep(subject) && subject.Rehearsed.Git != "" && len(subject.Files) == 0
 }
 
-// feedsGit reports whether the command puts files into git's index or a commit.
-func (p *reviewPane) feedsGit() bool { return lands(p.Subject) && len(p.Rehearsed.GitFiles) > 0 }
+// addsToGit reports whether the command puts files into git's index or a commit.
+func (p *reviewPane) addsToGit() bool { return asksToKeep(p.Subject) && len(p.Rehearsed.GitFiles) > 0 }
 
 // openGitFiles shows the diff of those files on a page.
 func (p *reviewPane) openGitFiles() tea.Cmd {
@@ -45,7 +45,7 @@ func (p *reviewPane) openGitFiles() tea.Cmd {
 // rehearsedFiles returns a command's changes. If git's are too many for the rows above, they come first, and scroll like a file.
 func rehearsedFiles(subject tools.Subject) []change.File {
 	const fewLines, fewBytes = 2, 120
-	if !lands(subject) {
+	if !asksToKeep(subject) {
 		return subject.Files
 	}
 	if git := subject.Rehearsed.Git; git == subject.Rehearsed.GitInShort() && strings.Count(git, "\n") < fewLines && len(git) <= fewBytes {
@@ -90,8 +90,8 @@ func (p *reviewPane) consequences(room int, roomy bool) []string {
 	)
 }
 
-// ending shows how the rehearsal ended, and its last lines.
-func (p *reviewPane) ending(room, rows int) []string {
+// rehearsalEnd shows how the rehearsal ended, and its last lines.
+func (p *reviewPane) rehearsalEnd(room, rows int) []string {
 	r, th := p.Rehearsed, p.Theme
 	if r == nil {
 		return nil
@@ -107,7 +107,7 @@ func (p *reviewPane) ending(room, rows int) []string {
 	return layout.Hang(theme.Fit(th.Muted.Render("Sealed"), labelCells), append([]string{status}, output...))
 }
 
-// whole reports whether nothing can be dropped or edited: git's new state is true only of all the files as they are.
-func (p *reviewPane) whole() bool {
-	return lands(p.Subject) && (p.Rehearsed.Git != "" || len(p.Files) == 0)
+// allOrNothing reports whether nothing can be dropped or edited: git's new state is true only of all the files as they are.
+func (p *reviewPane) allOrNothing() bool {
+	return asksToKeep(p.Subject) && (p.Rehearsed.Git != "" || len(p.Files) == 0)
 }

@@ -32,7 +32,7 @@ func proposalOf(th *theme.Theme, r *agent.Review) *review.View {
 func (p *reviewPane) approved() tools.Subject {
 	subject := p.Subject
 	switch {
-	case p.whole():
+	case p.allOrNothing():
 	case len(p.Files) > 0:
 		subject.Files = p.proposal.KeptFiles()
 	case p.Kind == tools.Run:
@@ -64,7 +64,7 @@ func (p *reviewPane) verb() (verb string, titled bool) {
 		switch {
 		case onlyGit(p.Subject):
 			return "Keep this change to git", false
-		case lands(p.Subject):
+		case asksToKeep(p.Subject):
 			return "Keep what this command changed", false
 		case p.Rehearsed != nil:
 			return "Run this command for real", false

@@ -150,6 +150,7 @@ func BenchmarkOpenReview(b *testing.B) {
 		}
 	})
 	b.Run("key", func(b *testing.B) {
+		m.happen(agent.Event{Kind: agent.Asking, Step: 1, Review: asked})
 		for round := 0; b.Loop(); round++ {
 			m.hit(letter([]rune("][")[round/499%2]))
 		}

@@ -30,7 +30,7 @@ func interpret(e *env, text string, input *composer.Input) (run func() tea.Cmd, 
 			return func() tea.Cmd { return command.Run(e, call.Argument) }, nil
 		}
 		_, _, isCustom := e.customCommands().Find(text)
-		switch way := reinsWay(call.Name); {
+		switch way := insteadOf(call.Name); {
 		case isCustom, knowledge.SkillCalls(e.Skills, text) != nil:
 		case way != "":
 			return nil, errors.New("there is no /" + call.Name + ": " + way)

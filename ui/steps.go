@@ -216,13 +216,13 @@ func (s *steps) draw(step *timeline.Step) (lines []string) {
 	switch {
 	case strings.TrimSpace(thought) == "":
 	case besideChat && step.Remarks:
-		add(th.Thought, "Thought", theme.Wrap(s.phrase(thought, th.Text), room)...)
+		add(th.Thought, "Thought", theme.Wrap(s.markdownLine(thought, th.Text), room)...)
 	case step.Reasoning() == "" && (besideChat || !step.IsCall()):
 	case step.Phase == timeline.Streaming: // the newest words show that the model is at work
 		rows := theme.Wrap(oneLine(tail(thought)), room)
 		add(th.Thought, "Thought", rows[max(len(rows)-liveRows, 0):]...)
 	default:
-		add(th.Thought, "Thought", layout.Clamp(s.phrase(thought, th.Muted), room, thoughtRows)...)
+		add(th.Thought, "Thought", layout.Clamp(s.markdownLine(thought, th.Muted), room, thoughtRows)...)
 	}
 	mark, result := s.standing(step)
 	switch {
@@ -241,7 +241,7 @@ func (s *steps) draw(step *timeline.Step) (lines []string) {
 		if besideChat {
 			first = "← in the chat"
 		}
-		add(th.Good, "Answer", theme.Cut(s.phrase(first, th.Muted), room))
+		add(th.Good, "Answer", theme.Cut(s.markdownLine(first, th.Muted), room))
 	}
 	number := th.Muted.Render(fmt.Sprintf("%*d ", s.digits, step.Number))
 	if lines = layout.Hang(number, layout.HangAll(nest, lines)); s.airy && step.Index > 0 && step.Parent == nil {

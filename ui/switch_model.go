@@ -36,7 +36,7 @@ func listModels(e *env, provider string) tea.Cmd {
 				}
 				choices = append(choices, c)
 			}
-			if p.offer(append(choices, providers...)); p.query == "" && provider == "" {
+			if p.setChoices(append(choices, providers...)); p.query == "" && provider == "" {
 				p.move(slices.Index(names, e.Model)) // so that Enter alone changes nothing
 			}
 			return nil

@@ -11,7 +11,7 @@ import (
 	"rein/ui/theme"
 )
 
-// glance is more bytes than a few rows of the widest screen can show.
+// glance is how many bytes of a long text are looked at: more than a few rows of the widest screen can show.
 const glance = 2000
 
 // head returns the start of a text and tail its end, so that drawing a part costs nothing for the rest.

@@ -23,8 +23,8 @@ const (
 
 type fingerprint [sha256.Size]byte
 
-// buffers tells an unsaved buffer from one that the editor has not yet reloaded. The protocol has no word for either,
-// but the second holds a text that was on disk.
+// buffers tells an unsaved buffer from one that the editor has not yet reloaded. Both differ from the disk, and the
+// protocol does not say which it is; but the second holds a text that was on disk earlier.
 type buffers struct {
 	mu    sync.Mutex
 	saved map[string][]fingerprint // by path: what was on disk since the editor last agreed with it

@@ -16,8 +16,8 @@ import (
 	"rein/internal/checkpoint"
 )
 
-// work starts a turn. It is nil after a command that has done all by itself.
-type work func()
+// turn starts a turn of the agent. It is nil after a command that has done all by itself.
+type turn func()
 
 // invocation is a built-in command as the user sent it.
 type invocation struct {
@@ -27,8 +27,8 @@ type invocation struct {
 }
 
 // builtIns is the table of rein's own commands in an editor.
-func builtIns() slash.Table[func(invocation, context.Context) (work, error)] {
-	return slash.Table[func(invocation, context.Context) (work, error)]{
+func builtIns() slash.Table[func(invocation, context.Context) (turn, error)] {
+	return slash.Table[func(invocation, context.Context) (turn, error)]{
 		slash.Shared(slash.Undo, invocation.undo),
 		slash.Shared(slash.Redo, invocation.redo),
 		slash.Shared(slash.Diff, invocation.diff),
@@ -84,7 +84,7 @@ func (s *session) listCommands(custom knowledge.Commands) {
 }
 
 // interpret decides what a message is: a command, a skill or words for the model.
-func (s *session) interpret(ctx context.Context, prompt agent.Prompt) (work, error) {
+func (s *session) interpret(ctx context.Context, prompt agent.Prompt) (turn, error) {
 	text := strings.TrimSpace(prompt.Text)
 	if call, slashed := slash.Read(text); slashed {
 		if builtIn, err := builtIns().Find(call); err != nil {
@@ -102,13 +102,13 @@ func (s *session) interpret(ctx context.Context, prompt agent.Prompt) (work, err
 	return s.sending(prompt), err
 }
 
-func (s *session) sending(prompt agent.Prompt) work { return func() { s.app.Agent.Send(prompt) } }
+func (s *session) sending(prompt agent.Prompt) turn { return func() { s.app.Agent.Send(prompt) } }
 
-func (c invocation) undo(ctx context.Context) (work, error) {
+func (c invocation) undo(ctx context.Context) (turn, error) {
 	return nil, c.restore(ctx, "undo", c.app.Agent.Undo)
 }
 
-func (c invocation) redo(ctx context.Context) (work, error) {
+func (c invocation) redo(ctx context.Context) (turn, error) {
 	return nil, c.restore(ctx, "redo", c.app.Agent.Redo)
 }
 
@@ -142,7 +142,7 @@ func (c invocation) restore(ctx context.Context, verb string, plan func() (*agen
 	return restore.Apply(partly)
 }
 
-func (c invocation) diff(context.Context) (work, error) {
+func (c invocation) diff(context.Context) (turn, error) {
 	changes, err := c.app.Agent.Changes()
 	if diffs, _ := c.diffs(c.load(changes)); len(diffs) > 0 {
 		c.showPage("All that this conversation changed", sdk.ToolCallStatusCompleted, diffs)
@@ -152,9 +152,9 @@ func (c invocation) diff(context.Context) (work, error) {
 	return nil, err
 }
 
-func (c invocation) compact(context.Context) (work, error) { return c.app.Agent.Compact, nil }
+func (c invocation) compact(context.Context) (turn, error) { return c.app.Agent.Compact, nil }
 
-func (c invocation) plan(context.Context) (work, error) {
+func (c invocation) plan(context.Context) (turn, error) {
 	if c.argument != "" {
 		c.app.Agent.SetPlanning(true)
 		c.prompt.Text = c.argument
@@ -165,13 +165,13 @@ func (c invocation) plan(context.Context) (work, error) {
 	return nil, nil
 }
 
-func (c invocation) reviewChanges(ctx context.Context) (work, error) {
+func (c invocation) reviewChanges(ctx context.Context) (turn, error) {
 	prompt, err := c.app.Review(ctx, c.argument)
 	prompt.Label = c.prompt.Label
 	return c.sending(prompt), err
 }
 
-func (c invocation) aside(ctx context.Context) (work, error) {
+func (c invocation) aside(ctx context.Context) (turn, error) {
 	if c.argument == "" {
 		return nil, errors.New("/btw needs a question")
 	}
@@ -182,12 +182,12 @@ func (c invocation) aside(ctx context.Context) (work, error) {
 	return nil, err
 }
 
-func (c invocation) draftInstructions(context.Context) (work, error) {
+func (c invocation) draftInstructions(context.Context) (turn, error) {
 	c.prompt.Text = knowledge.InitPrompt
 	return c.sending(c.prompt), nil
 }
 
-func (c invocation) model(ctx context.Context) (work, error) {
+func (c invocation) model(ctx context.Context) (turn, error) {
 	if c.argument != "" {
 		err := c.app.UseModel("", c.argument)
 		c.tell("The model is " + c.app.Model() + ".")
@@ -201,7 +201,7 @@ func (c invocation) model(ctx context.Context) (work, error) {
 	return nil, err
 }
 
-func (c invocation) reasoning(context.Context) (_ work, err error) {
+func (c invocation) reasoning(context.Context) (_ turn, err error) {
 	if c.argument != "" {
 		err = c.app.UseReasoning(c.argument)
 	}
@@ -209,7 +209,7 @@ func (c invocation) reasoning(context.Context) (_ work, err error) {
 	return nil, err
 }
 
-func (c invocation) servers(ctx context.Context) (_ work, err error) {
+func (c invocation) servers(ctx context.Context) (_ turn, err error) {
 	if c.argument != "" {
 		err = c.app.MCP().Reconnect(ctx, c.argument)
 	}

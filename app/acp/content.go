@@ -14,7 +14,7 @@ import (
 // maxDiffs is how many bytes of text the diffs of one call may have, since editors limit a message too.
 const maxDiffs = 4 << 20
 
-// Editors read all text as Markdown. These keep a file's name or a command's output from becoming a link or an image.
+// escaped keeps a file's name or a command's output from becoming a link or an image: editors read all text as Markdown.
 
 func escaped(text string) string {
 	escapes := strings.NewReplacer(`\`, `\\`, "<", `\<`, "[", `\[`, "*", `\*`, "__", `\_\_`, "```", "\\`\\`\\`", "~~", `\~\~`, "\n", "  \n")
@@ -23,7 +23,7 @@ func escaped(text string) string {
 
 func quoted(text string) string { return "> " + strings.ReplaceAll(escaped(text), "\n", "\n> ") }
 
-// markdown is the content for a text, or none if that is empty. So are prose and code.
+// markdown, prose and code return the content for a text, or none if the text is empty.
 func markdown(text string) []sdk.ToolCallContent {
 	if text == "" {
 		return nil

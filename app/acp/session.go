@@ -97,16 +97,16 @@ func (s *session) answer(ctx context.Context, blocks []sdk.ContentBlock) (sdk.St
 	if err = errors.Join(err, ctx.Err()); err != nil {
 		return "", err
 	}
-	work, err := s.interpret(ctx, prompt)
+	start, err := s.interpret(ctx, prompt)
 	if err = errors.Join(err, ctx.Err()); err != nil {
 		return "", err
 	}
-	if work == nil { // there is no turn, so an empty notice marks the end of the command's events
+	if start == nil { // there is no turn, so an empty notice marks the end of the command's events
 		s.app.Agent.Notify("", false)
 		s.follow(ctx, func(event agent.Event) bool { return event.Kind == agent.Noticed && event.Text == "" })
 		return sdk.StopReasonEndTurn, nil
 	}
-	work()
+	start()
 	end := s.follow(ctx, agent.Event.EndsTurn)
 	switch end.Reason {
 	case agent.Errored:

@@ -36,7 +36,7 @@ func runInteractive(ctx context.Context, f *flags, prompt string) error {
 		_, noModel := p.Connect("", "")
 		return cmp.Or(noModel, noTerminal)
 	}
-	if ready, err := guide(ctx, p, false); !ready {
+	if ready, err := makeReady(ctx, p, false); !ready {
 		return err
 	}
 	f.start.OfferServers = true

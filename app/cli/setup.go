@@ -23,7 +23,7 @@ func setupCommand(f *flags) *cobra.Command {
 				const otherwise = "set REIN_BASE_URL, REIN_API_KEY and REIN_MODEL, or edit "
 				return app.Usage(errors.New("the set-up needs a terminal; without one, " + otherwise + p.Settings.UserFile()))
 			}
-			if ready, err := guide(ctx, p, true); !ready {
+			if ready, err := makeReady(ctx, p, true); !ready {
 				return err
 			}
 			saved, err := p.Settings.Connection("", "")
@@ -34,9 +34,9 @@ func setupCommand(f *flags) *cobra.Command {
 	}
 }
 
-// guide asks about trust if need be. It then sets up a model if there is none, or if told to do it again.
-// The project is not ready if the user quit, or chose the demo, which guide has then run.
-func guide(ctx context.Context, p *app.Project, again bool) (ready bool, err error) {
+// makeReady asks about trust if need be. It then sets up a model if there is none, or if told to do it again.
+// The project is not ready if the user quit, or chose the demo, which makeReady has then run.
+func makeReady(ctx context.Context, p *app.Project, again bool) (ready bool, err error) {
 	if len(p.Settings.LeftOut) > 0 {
 		if err := setup.Trust(ctx, p.Settings); err != nil {
 			return false, err

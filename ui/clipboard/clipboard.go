@@ -114,7 +114,7 @@ func byType(command []string, text string) reader {
 	return reader{images: [][]string{asking("image/png"), asking("image/jpeg"), asking("image/webp")}, text: asking(text)}
 }
 
-// macOS fails to give an image while a file is copied, since that would be the file's icon. The text is then its path.
+// macOS reads a copied file as its path. Read as an image, it would give the file's icon.
 func macOS() reader {
 	const hasFile = `if (clipboard info for «class furl») is not {} then `
 	return reader{

@@ -53,7 +53,7 @@ func (v *View) findStops() {
 	}
 }
 
-// Files reviews a change set. One with no files serves only for Blocks.
+// Files reviews a change set. If the set is empty, only Blocks may be called.
 func Files(th *theme.Theme, files []change.File) *View {
 	sections := make([]*section, len(files))
 	for i, file := range files {

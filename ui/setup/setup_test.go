@@ -153,7 +153,7 @@ func TestOnlyALoneYTrusts(t *testing.T) {
 		"lines seen":          {long, []tea.Msg{rest{}, pageDown, y}, true},
 	} {
 		t.Run(name, func(t *testing.T) {
-			q := &question{frame: newFrame(), claims: c.claims}
+			q := &trustPage{frame: newFrame(), claims: c.claims}
 			q.Init()
 			q.Update(tea.WindowSizeMsg{Width: 80, Height: 24})
 			for _, msg := range append(c.input, rest{}) {

@@ -24,14 +24,15 @@ const (
 
 // Trust shows what the workspace's own settings would change and asks. If the user agrees, they are saved as trusted and put in force.
 func Trust(ctx context.Context, settings *config.Settings) error {
-	q := &question{frame: newFrame(), workspace: settings.Workspace, claims: settings.ToTrust()}
+	q := &trustPage{frame: newFrame(), workspace: settings.Workspace, claims: settings.ToTrust()}
 	if err := run(ctx, q); err != nil || !q.trusted {
 		return err
 	}
 	return settings.Trust()
 }
 
-type question struct {
+// trustPage asks whether to trust the workspace's settings.
+type trustPage struct {
 	frame
 	workspace string
 	claims    []string
@@ -48,18 +49,18 @@ type question struct {
 // quiet is sent a pause after an input, and carries that input's number. If none has come since, the input stood alone.
 type quiet int
 
-func (q *question) after(wait time.Duration, answer keys.Action) tea.Cmd {
+func (q *trustPage) after(wait time.Duration, answer keys.Action) tea.Cmd {
 	q.inputs++
 	q.ready, q.answer = false, answer
 	msg := quiet(q.inputs)
 	return tea.Tick(wait, func(time.Time) tea.Msg { return msg })
 }
 
-func (q *question) Init() tea.Cmd {
+func (q *trustPage) Init() tea.Cmd {
 	return tea.Batch(tea.RequestBackgroundColor, q.after(pause, keys.None))
 }
 
-func (q *question) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
+func (q *trustPage) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	if q.Track(msg) {
 		q.layOut()
 	}
@@ -83,7 +84,7 @@ func (q *question) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	return q, nil
 }
 
-func (q *question) press(key tea.KeyPressMsg) tea.Cmd {
+func (q *trustPage) press(key tea.KeyPressMsg) tea.Cmd {
 	answer := keys.Find(strings.ToLower(key.String()), keys.Confirm).Action
 	switch rows := move(action(key), q.room()); {
 	case action(key) == keys.Escape:
@@ -98,13 +99,13 @@ func (q *question) press(key tea.KeyPressMsg) tea.Cmd {
 	return q.after(pauseInText, keys.None)
 }
 
-func (q *question) scroll(by int) {
+func (q *trustPage) scroll(by int) {
 	last := max(0, len(q.lines)-q.room())
 	q.offset = max(0, min(q.offset+by, last))
 	q.seen = q.seen || q.offset == last
 }
 
-func (q *question) layOut() {
+func (q *trustPage) layOut() {
 	var claims []string
 	for _, claim := range q.claims {
 		claims = append(claims, layout.Hang(q.Theme.Warn.Render("• "), theme.Wrap(safetext.Visible(claim), q.inner()-2))...)
@@ -117,7 +118,7 @@ func (q *question) layOut() {
 	)
 }
 
-func (q *question) View() tea.View {
+func (q *trustPage) View() tea.View {
 	no := q.Hint(keys.Confirm.Key(keys.Close), "go on without them")
 	hints := []string{q.Theme.Muted.Render("one moment…")}
 	if !q.seen {

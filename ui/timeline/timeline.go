@@ -77,12 +77,12 @@ type Timeline struct {
 	// Inserted, if set, hears of each step that is put in before others.
 	Inserted func(index int)
 
-	numbered  map[int]*Step
-	open      []*Step         // not ended yet
-	billed    agent.Usage     // the counter when the last turn ended
-	changed   map[string]bool // the paths that this turn's steps changed
-	expanding bool            // a slash command's prompt has come, and the model has not yet replied
-	now       time.Time       // of the event in hand
+	numbered    map[int]*Step
+	open        []*Step         // not ended yet
+	usageBefore agent.Usage     // the counter when the last turn ended
+	changed     map[string]bool // the paths that this turn's steps changed
+	inCommand   bool            // a slash command's prompt has come, and the model has not yet replied
+	now         time.Time       // of the event in hand
 }
 
 // Apply folds in one event. It trusts that saved events have passed [agent.Event.Whole].
@@ -98,19 +98,19 @@ func (t *Timeline) Apply(event agent.Event) {
 		}
 		t.settle()
 	case agent.Started:
-		t.Busy, t.Since, t.billed = true, event.Time, t.Usage
+		t.Busy, t.Since, t.usageBefore = true, event.Time, t.Usage
 	case agent.Prompted:
 		if t.Since.IsZero() {
 			t.Since = event.Time
 		}
 		if event.Parent == 0 {
-			t.Begun, t.expanding = true, strings.HasPrefix(event.Typed, "/")
+			t.Begun, t.inCommand = true, strings.HasPrefix(event.Typed, "/")
 			t.add(Entry{Kind: Prompt, Text: cmp.Or(event.Typed, event.Text)})
 		}
 	case agent.Retrying:
 		t.retry(event)
 	case agent.Thinking, agent.Saying, agent.Calling, agent.Replied:
-		t.expanding = false
+		t.inCommand = false
 		t.reply(event)
 	case agent.Acted, agent.Asking, agent.Answered, agent.Printing, agent.Observed:
 		t.act(event)
@@ -133,7 +133,7 @@ func (t *Timeline) Apply(event agent.Event) {
 		t.add(notice(event.Text, event.Warning))
 	case agent.Finished:
 		if event.Parent == 0 {
-			t.expanding = false
+			t.inCommand = false
 			t.finish(event)
 		}
 	}
@@ -173,7 +173,7 @@ func (t *Timeline) Current() *Step {
 // Open returns the steps that have not ended, oldest first.
 func (t *Timeline) Open() []*Step { return t.open }
 
-// add puts an entry in the order of time. Events arrive in batches, so the screen may have told of something later already.
+// add puts an entry in the order of time. Events arrive late, in batches, so one may belong above a notice that Tell has added.
 func (t *Timeline) add(entry Entry) *Entry {
 	at := len(t.Entries)
 	for at > 0 && !t.now.IsZero() && t.Entries[at-1].told.After(t.now) {
@@ -223,10 +223,10 @@ func (t *Timeline) act(event agent.Event) {
 	switch event.Kind {
 	case agent.Acted:
 		if step.Parent == nil {
-			t.list(step)
+			t.listCall(step)
 		}
 		step.Phase, step.Action, step.Began = Running, *event.Action, event.Time
-		step.Attached = t.expanding
+		step.Attached = t.inCommand
 		step.Output = "" // of its rehearsal, if it now runs for real
 		t.Begun = true
 	case agent.Asking:
@@ -267,9 +267,9 @@ func withChoice(outcome agent.Outcome, action agent.Action) agent.Outcome {
 	return outcome
 }
 
-// list puts a call in the chat, after those that the model made before it: calls that run side by side
+// listCall puts a call in the chat, after those that the model made before it: calls that run side by side
 // start in any order.
-func (t *Timeline) list(step *Step) {
+func (t *Timeline) listCall(step *Step) {
 	for _, open := range t.open {
 		earlierInReply := open.Lead != nil && open.Lead == step.Lead && open.Number < step.Number
 		if !open.listed && (open == step || earlierInReply) {
@@ -330,15 +330,15 @@ func (t *Timeline) settle() {
 		step.Phase, step.Outcome = Ended, agent.Outcome{Status: agent.Cancelled}
 	}
 	t.changed = nil
-	t.open, t.Waiting, t.Busy, t.Since, t.billed = nil, nil, false, time.Time{}, t.Usage
+	t.open, t.Waiting, t.Busy, t.Since, t.usageBefore = nil, nil, false, time.Time{}, t.Usage
 }
 
 func (t *Timeline) finish(event agent.Event) {
 	t.landed(nil, slices.DeleteFunc(slices.Clone(event.Changes), func(c change.Change) bool { return t.changed[c.Path] }))
 	turn := &Turn{Reason: event.Reason, Changes: event.Changes, Usage: t.Usage}
-	turn.Usage.Input -= t.billed.Input
-	turn.Usage.Output -= t.billed.Output
-	turn.Usage.Cost -= t.billed.Cost
+	turn.Usage.Input -= t.usageBefore.Input
+	turn.Usage.Output -= t.usageBefore.Output
+	turn.Usage.Cost -= t.usageBefore.Cost
 	if !t.Since.IsZero() {
 		turn.Elapsed = event.Time.Sub(t.Since)
 	}

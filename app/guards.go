@@ -68,7 +68,7 @@ func (p *Project) newShell(gate *approval.Gate) *shell.Shell {
 // NewGate returns a gate with the settings' mode and rules.
 func (p *Project) NewGate() (*approval.Gate, error) { return p.newGate(p.Checkpoints(), p.Seal) }
 
-// newGate takes the store that records the steps, since that alone learns if the workspace is too large for undo.
+// newGate needs the same store that records the steps: only that one learns when the workspace is too large for undo.
 func (p *Project) newGate(store *checkpoint.Store, seal func() error) (*approval.Gate, error) {
 	mode, err := approval.ParseMode(p.Settings.Approve)
 	failures := []error{err}

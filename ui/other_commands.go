@@ -5,8 +5,8 @@ import (
 	"strings"
 )
 
-// reinsWay says what to do in place of a command that people know from other assistants, or "" if there is nothing.
-func reinsWay(name string) string {
+// insteadOf says what to do in place of a command that people know from other assistants, or "" if there is nothing.
+func insteadOf(name string) string {
 	for _, habit := range []struct{ names, way string }{
 		{"exit", "use /quit"},
 		{"reset", "use /new"},
