@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/bmatcuk/doublestar/v4"
 )
@@ -13,8 +14,9 @@ type LanguageServer struct {
 	Command string
 	Args    []string
 	Env     map[string]string
-	Files   []string // globs; one with no slash matches a name in any folder
-	Source  string   // the file:line of its settings
+	Files   []string      // globs; one with no slash matches a name in any folder
+	Wait    time.Duration // for its errors after a write; zero for the default
+	Source  string        // the file:line of its settings
 }
 
 func addGlob(globs *[]string, glob string) error {

@@ -4,6 +4,7 @@ import (
 	"os"
 	"path/filepath"
 	"testing"
+	"time"
 
 	"rein/internal/config"
 	"rein/internal/testkit"
@@ -11,11 +12,11 @@ import (
 
 func TestALanguageServerComesWholeFromItsStrongestTrustedFile(t *testing.T) {
 	given := sources{
-		user:    "[lsp.go]\ncommand = 'gopls'\nargs = ['serve']\nfiles = '*.go'",
+		user:    "[lsp.go]\ncommand = 'gopls'\nargs = ['serve']\nfiles = '*.go'\nwait = '9s'",
 		project: "[LSP.go]\nCommand = './mine'\nfiles = [' ./cmd/**/*.go ']\nenv = {A = 'b'}",
 	}
 	s := newWorld(t, given).load()
-	testkit.Equal(t, s.LSP["go"], config.LanguageServer{Command: "gopls", Args: []string{"serve"}, Files: []string{"*.go"}, Source: s.UserFile() + ":1"})
+	testkit.Equal(t, s.LSP["go"], config.LanguageServer{Command: "gopls", Args: []string{"serve"}, Files: []string{"*.go"}, Wait: 9 * time.Second, Source: s.UserFile() + ":1"})
 	testkit.Must(t, s.Trust())
 	want := config.LanguageServer{Command: "./mine", Env: map[string]string{"A": "b"}, Files: []string{"cmd/**/*.go"}, Source: ".rein/config.toml:1"}
 	testkit.Equal(t, s.LSP["go"], want)

@@ -100,6 +100,7 @@ var schema = append([]setting{
 	{"lsp.*.args", arguments, func(t target, v string) error { return add(&t.language.Args, withHome(v)) }},
 	{"lsp.*.env.*", verbatim, func(t target, v string) error { return put(&t.language.Env, t.name, withHome(v)) }},
 	{"lsp.*.files", list, func(t target, v string) error { return addGlob(&t.language.Files, v) }},
+	{"lsp.*.wait", single, func(t target, v string) error { return duration(&t.language.Wait, v) }},
 
 	{"mcp.*.command", single, func(t target, v string) error { t.server.Command = withHome(v); return nil }},
 	{"mcp.*.args", arguments, func(t target, v string) error { return add(&t.server.Args, withHome(v)) }},

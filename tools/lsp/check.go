@@ -1,6 +1,7 @@
 package lsp
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -15,10 +16,12 @@ import (
 // maxChecked is how many of one server's files a change may have. A part of it alone would give false errors.
 const maxChecked = 200
 
-// Check follows one change from its proposal to the disk. It must be closed. A nil Check finds nothing.
+// defaultWait is how long the model waits for the errors of a write.
+const defaultWait = 3 * time.Second
+
+// Check follows one change from its proposal to the disk. It must be closed. A nil Check finds nothing, and is not revised.
 type Check struct {
-	servers *Servers
-	parts   []*part
+	parts []*part
 
 	mu       sync.Mutex
 	proposed []change.File
@@ -49,7 +52,7 @@ func (s *Servers) Begin(files []change.File) *Check {
 	if s == nil {
 		return nil
 	}
-	c := &Check{servers: s, proposed: files}
+	c := &Check{proposed: files}
 	shares := map[*session][]change.File{}
 	for _, file := range files {
 		plain := file.NoText == "" && file.Before.Mode.IsRegular() && file.After.Mode.IsRegular() && max(len(file.Old), len(file.New)) <= maxText
@@ -110,13 +113,12 @@ func (c *Check) Written(ctx context.Context) (errors []Error) {
 	if c == nil {
 		return nil
 	}
-	wait, cancel := context.WithTimeout(ctx, c.servers.Wait)
-	defer cancel()
+	written := time.Now()
 	for _, p := range c.parts {
 		p.endReview()
 	}
 	for _, p := range c.parts {
-		p.await(wait)
+		p.await(ctx, written.Add(cmp.Or(p.Wait, defaultWait)))
 		c.mu.Lock()
 		onDisk := p.onDisk
 		c.mu.Unlock()
@@ -141,13 +143,14 @@ func (c *Check) Close() {
 }
 
 // await does not wait for a server that has been silent since it was last waited for in vain.
-func (p *part) await(ctx context.Context) {
+func (p *part) await(ctx context.Context, deadline time.Time) {
 	p.mu.Lock()
 	late := p.late
 	p.mu.Unlock()
 	if !late {
 		select {
 		case <-p.done:
+		case <-time.After(time.Until(deadline)):
 		case <-ctx.Done():
 		}
 	}

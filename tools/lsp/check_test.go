@@ -109,13 +109,15 @@ func TestAFaultyServerCostsOneNotice(t *testing.T) {
 		lsptest.Babbles: "not the Language Server Protocol", lsptest.Dies: "exit status 3: panic: out of cheese)",
 	} {
 		t.Run(string(manner), func(t *testing.T) {
-			p, _ := withFake(t, manner, map[string]string{"a.x": "0\n"})
+			t.Parallel()
+			fake := lsptest.New(t, manner)
 			if says == "is slow" {
-				p.Wait = 50 * time.Millisecond
+				fake.Wait = 50 * time.Millisecond
 			}
+			p := newProject(t, map[string]config.LanguageServer{"x": fake.LanguageServer}, map[string]string{"a.x": "0\n"})
 			for i := range 3 {
 				p.write(p.to("a.x", fmt.Sprintf("BAD(%d)\n", i)))
-				p.Wait = time.Hour // it is not waited for again
+				p.all[0].session.Wait = time.Hour // it is not waited for again
 			}
 			testkit.Eventually(t, "a notice", func() bool { return len(p.told()) > 0 })
 			p.Close()

@@ -36,7 +36,7 @@ func newProject(t *testing.T, settings map[string]config.LanguageServer, files m
 	t.Cleanup(secrets.Close)
 	p := &project{t: t, answers: map[string]config.Answer{}}
 	p.Servers = New(Options{
-		Workspace: workspace, Settings: settings, Answers: p, Offer: true, Env: os.Environ(), Secrets: secrets, Wait: time.Minute,
+		Workspace: workspace, Settings: settings, Answers: p, Offer: true, Env: os.Environ(), Secrets: secrets,
 		Hidden: func(name string) bool { return strings.HasPrefix(filepath.Base(name), "secret") },
 		Notice: func(text string, _ bool) {
 			p.mu.Lock()

@@ -7,6 +7,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"testing"
+	"time"
 
 	"rein/internal/change"
 	"rein/internal/config"
@@ -15,7 +16,7 @@ import (
 )
 
 func withReal(t *testing.T, command string, files map[string]string) *project {
-	return newProject(t, map[string]config.LanguageServer{"real": {Command: command, Source: "test"}}, files)
+	return newProject(t, map[string]config.LanguageServer{"real": {Command: command, Wait: time.Minute, Source: "test"}}, files)
 }
 
 func onPath(t *testing.T, command string) string {

@@ -7,13 +7,11 @@
 package lsp
 
 import (
-	"cmp"
 	"fmt"
 	"maps"
 	"path/filepath"
 	"slices"
 	"sync"
-	"time"
 
 	"rein/internal/config"
 	"rein/internal/secret"
@@ -38,11 +36,7 @@ type Options struct {
 	Secrets   *secret.Keeper
 	Hidden    func(absPath string) bool
 	Notice    func(text string, warning bool)
-	Wait      time.Duration // after a write; zero for the default
 }
-
-// defaultWait is how long the model waits for the errors of a write.
-const defaultWait = 3 * time.Second
 
 // Servers are the language servers of a workspace. A nil Servers has none.
 type Servers struct {
@@ -68,7 +62,6 @@ func (s *server) allowed() bool {
 
 // New starts nothing and reads nothing.
 func New(options Options) *Servers {
-	options.Wait = cmp.Or(options.Wait, defaultWait)
 	return &Servers{Options: options}
 }
 

@@ -17,6 +17,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 	"unicode/utf16"
 
 	"github.com/sourcegraph/jsonrpc2"
@@ -55,7 +56,7 @@ func New(t testing.TB, manner Manner) Server {
 	}
 	dir := t.TempDir()
 	env := map[string]string{mannerVar: string(manner), dirVar: dir}
-	return Server{config.LanguageServer{Command: self, Env: env, Files: []string{"*.x"}, Source: "test"}, dir}
+	return Server{config.LanguageServer{Command: self, Env: env, Files: []string{"*.x"}, Wait: time.Minute, Source: "test"}, dir}
 }
 
 // Script returns a shell script that runs the server.
