@@ -54,7 +54,7 @@ func (a *textAction) parse() (name, args string) {
 		return name, args
 	}
 	args = args[len(before):]
-	object, _ := leadingJSON(args) // what follows it is a closing fence or chatter
+	object, _ := leadingJSON(args)               // what follows it is a closing fence or chatter
 	if !a.hasInput && startsWithObject(a.body) { // Action: {"action": "read_file", "action_input": {…}}
 		name, args = callInJSON(object)
 		return toolName(name), cmp.Or(args, "{}")
