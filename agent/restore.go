@@ -11,17 +11,7 @@ import (
 )
 
 // Preview is what a restore or a take-back would do to the files.
-type Preview struct {
-	Changes   []change.Change  // Before is now, After is what it will be
-	Retimed   []string         // files that only get their times back
-	Conflicts []string         // files that have changed since, and the obstacles
-	Obstacles map[string]error // files that cannot be restored; Notes say why
-	Notes     []string         // what stays as it is, and why
-}
-
-func previewOf(files *checkpoint.Restore) Preview {
-	return Preview{files.Changes, files.Retimed, files.Conflicts, files.Obstacles, files.Notes}
-}
+type Preview = checkpoint.Preview
 
 // Restore is an undo, a redo or a rewind, planned so that the user can see it first.
 type Restore struct {
@@ -88,7 +78,7 @@ func (a *Agent) preview(files func() (*checkpoint.Restore, error)) (*Restore, er
 		return nil, err
 	}
 	if restore.files != nil {
-		restore.Preview = previewOf(restore.files)
+		restore.Preview = restore.files.Preview
 	}
 	return restore, nil
 }

@@ -45,7 +45,7 @@ func (a *Agent) TakeBack(steps []int, changes []change.Change, paths ...string) 
 	} else if err != nil {
 		return nil, err
 	}
-	t.Preview = previewOf(files)
+	t.Preview = files.Preview
 	return t, nil
 }
 

@@ -100,8 +100,7 @@ func preview(th *theme.Theme, lead string, restore agent.Preview) (parts []part)
 	if lead != "" {
 		parts = append(parts, prose(lead+"\n"))
 	}
-	changed := slices.DeleteFunc(slices.Clone(restore.Conflicts), func(path string) bool { return restore.Obstacles[path] != nil })
-	if len(changed) > 0 {
+	if changed := restore.ChangedSince(); len(changed) > 0 {
 		parts = append(parts, prose((th.Warn + th.Bold).Render("These have changed since, so they stay as they are:")))
 		for _, path := range changed {
 			parts = append(parts, prose(th.Warn.Render("! ")+review.Name(path)))

@@ -82,6 +82,11 @@ func (c Change) IsFolder() bool {
 	return (c.Before.Mode.IsDir() || !c.Before.Exists()) && (c.After.Mode.IsDir() || !c.After.Exists())
 }
 
+// MakesOrRemovesFolder reports whether a folder comes where nothing was, or goes and leaves nothing.
+func (c Change) MakesOrRemovesFolder() bool {
+	return c.IsFolder() && c.Before.Exists() != c.After.Exists()
+}
+
 // Ordinary returns the changes that are in no group.
 func Ordinary(changes []Change) []Change {
 	return slices.DeleteFunc(slices.Clone(changes), func(c Change) bool { return c.Group() != "" })

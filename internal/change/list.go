@@ -13,7 +13,7 @@ func Listed(changes []Change) []Change {
 		parents[path.Dir(c.Path)] = true
 	}
 	return slices.DeleteFunc(slices.Clone(changes), func(c Change) bool {
-		return c.IsFolder() && c.Before.Exists() != c.After.Exists() && parents[c.Path]
+		return c.MakesOrRemovesFolder() && parents[c.Path]
 	})
 }
 

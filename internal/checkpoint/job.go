@@ -1,7 +1,6 @@
 package checkpoint
 
 import (
-	"context"
 	"fmt"
 	"slices"
 	"time"
@@ -88,16 +87,14 @@ func (j *Job) recordRest() error {
 			if !quiet || time.Since(j.leftAt) > jobGrace {
 				return nil
 			}
-			return s.withFileLock(func() error { return j.finish(s.ctx, r) })
+			return s.withFileLock(func() error {
+				if err := r.refresh(s.ctx, &Step{Mark: j.step.Mark, Command: true, Job: jobRunning}); err != nil {
+					return err
+				}
+				return r.write(record{Mark: j.step.Mark, Job: jobFinished}, nil, nil)
+			})
 		})
 	})
-}
-
-func (j *Job) finish(ctx context.Context, r *recorder) error {
-	if err := r.refresh(ctx, &Step{Mark: j.step.Mark, Command: true, Job: jobRunning}); err != nil {
-		return err
-	}
-	return r.write(record{Mark: j.step.Mark, Job: jobFinished}, nil, nil)
 }
 
 // changedDuringJobs returns the paths whose changes may be the user's rather than a job's.

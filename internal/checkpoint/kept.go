@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"rein/internal/change"
+	"rein/internal/paths"
 )
 
 // keptFor is how long a version stays after a restore has overwritten or removed it, whatever else is pruned.
@@ -44,11 +44,7 @@ func (s *Store) Kept(rel string) (kept []Kept, err error) {
 		kept, err = s.readKept()
 		return err
 	})
-	return slices.DeleteFunc(kept, func(k Kept) bool { return !isAtOrBelow(k.Path, rel) }), err
-}
-
-func isAtOrBelow(rel, top string) bool {
-	return top == "." || rel == top || strings.HasPrefix(rel, top+"/")
+	return slices.DeleteFunc(kept, func(k Kept) bool { return !paths.Contains(rel, k.Path) }), err
 }
 
 // readKept returns the versions that have not expired, newest first.
@@ -134,7 +130,7 @@ func (s *Store) admitToKept(changes []change.Change) (refused map[string]error, 
 // Forget stops keeping the versions at a path or below it.
 func (s *Store) Forget(rel string) error {
 	return s.withHistory(func(history, bool) error {
-		if err := s.dropLooseFiles(func(k Kept) bool { return isAtOrBelow(k.Path, rel) }); err != nil { // first, since a full disk has no room for the new lists
+		if err := s.dropLooseFiles(func(k Kept) bool { return paths.Contains(rel, k.Path) }); err != nil { // first, since a full disk has no room for the new lists
 			return err
 		}
 		records, err := s.kept.read()
@@ -144,10 +140,11 @@ func (s *Store) Forget(rel string) error {
 		for i, r := range records {
 			changes, _ := s.kept.changes(r) // a list that is lost keeps nothing
 			changes = slices.DeleteFunc(changes, func(c change.Change) bool {
-				if isAtOrBelow(c.Path, rel) {
+				unwanted := paths.Contains(rel, c.Path)
+				if unwanted {
 					s.writer().DropMoved(c.Before)
 				}
-				return isAtOrBelow(c.Path, rel)
+				return unwanted
 			})
 			if records[i].Changes, err = putList(s.blobs, changes); err != nil {
 				return err

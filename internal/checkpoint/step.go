@@ -22,7 +22,7 @@ func (m Mark) turn() Mark { return Mark{Conversation: m.Conversation, Turn: m.Tu
 // Step is an open checkpoint. Its exported fields are stored, so that the next run can end it after a kill.
 type Step struct {
 	Mark
-	Command bool            `json:"command,omitempty"` // anything may change
+	Command bool            `json:"command,omitempty"` // scans find its changes; false where commands are not covered
 	Targets []change.Change `json:"held,omitempty"`    // only in format 1: a write's path and the folders that it lacked
 	Job     jobPhase        `json:"job,omitempty"`     // set if this step follows a background job
 

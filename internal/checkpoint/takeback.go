@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"rein/internal/change"
+	"rein/internal/paths"
 )
 
 // stepChanges is a step's record with its lists read.
@@ -60,10 +61,10 @@ func (r *Restore) takeBack(records []record, chosen func(record) bool) error {
 }
 
 // narrowTo keeps the wanted changes at or below some paths, and those to the folders above them that follow from these.
-func (r *Restore) narrowTo(paths []string) {
+func (r *Restore) narrowTo(tops []string) {
 	chosen, holdsChosen, holdsOther := map[string]bool{}, map[string]bool{}, map[string]bool{}
 	for _, c := range slices.Backward(r.wanted) {
-		named := slices.ContainsFunc(paths, func(top string) bool { return isAtOrBelow(c.Path, top) })
+		named := slices.ContainsFunc(tops, func(top string) bool { return paths.Contains(top, c.Path) })
 		needed := c.After.Mode.IsDir() && !c.Before.Mode.IsDir() || !c.After.Exists() && !holdsOther[c.Path]
 		if chosen[c.Path] = named || holdsChosen[c.Path] && needed; chosen[c.Path] {
 			holdsChosen[path.Dir(c.Path)] = true
@@ -136,16 +137,16 @@ func ignoredNotes(steps []stepChanges, covered []change.Change) []string {
 	for _, step := range steps {
 		lists = append(lists, step.ignored)
 	}
-	var paths []string
+	var left []string
 	for _, c := range change.Merge(lists...) {
 		if _, isCovered := change.Index(covered, c.Path); !isCovered && c.Before != c.After {
-			paths = append(paths, c.Path)
+			left = append(left, c.Path)
 		}
 	}
-	if len(paths) == 0 {
+	if len(left) == 0 {
 		return nil
 	}
-	return []string{noteIgnored + firstFew(paths) + "."}
+	return []string{noteIgnored + firstFew(left) + "."}
 }
 
 func gitNotes(steps []stepChanges) (notes []string) {

@@ -109,5 +109,5 @@ func (p *pair) isGitLeftover() bool {
 	case p.IsGit(repo.Scratch):
 		return p.IsFolder() || p.After.Exists() && (p.After.Size >= p.Before.Size || !strings.Contains(p.Path, "/logs/"))
 	}
-	return p.IsFolder() && p.Before.Exists() != p.After.Exists()
+	return p.MakesOrRemovesFolder()
 }

@@ -39,8 +39,12 @@ func (o *Outcome) Review(codec textfile.Codec, secrets *secret.Keeper) []change.
 	})
 	o.addUnchangedTexts()
 	o.entries = append(o.entries, entriesOf(folded)...)
-	// A folder that came or went with nothing but folded ones goes without saying too.
-	o.entries = slices.DeleteFunc(o.entries, func(file change.File) bool { return holdsAny(folded, file) })
+	// As in change.Listed, a folder that came or went with a folded one in it needs no entry of its own.
+	parents := map[string]bool{}
+	for top := range folded {
+		parents[path.Dir(top)] = true
+	}
+	o.entries = slices.DeleteFunc(o.entries, func(file change.File) bool { return parents[file.Path] && file.MakesOrRemovesFolder() })
 	slices.SortFunc(o.entries, func(a, b change.File) int { return change.ByPath(a.Change, b.Change) })
 	return slices.Clone(o.entries)
 }
@@ -106,7 +110,7 @@ func (f *fold) add(c change.Change) {
 func (o *Outcome) foldedFolders() map[string]*fold {
 	folded, files := map[string]*fold{}, map[string]int{}
 	for _, c := range slices.Backward(o.Files) {
-		top, whole := "", c.IsFolder() && c.Before.Exists() != c.After.Exists()
+		top, whole := "", c.MakesOrRemovesFolder()
 		switch p := find(o.changed, c.Path); {
 		case p.bulk:
 			top = p.ignored
@@ -139,18 +143,6 @@ func outermost[V any](folders map[string]V, rel string) (top string) {
 		}
 	}
 	return top
-}
-
-func holdsAny(folded map[string]*fold, file change.File) bool {
-	if !file.IsFolder() || file.Before.Exists() == file.After.Exists() {
-		return false
-	}
-	for top := range folded {
-		if path.Dir(top) == file.Path {
-			return true
-		}
-	}
-	return false
 }
 
 // entriesOf joins a deleted folder and a created one that hold the same into a rename.
