@@ -79,7 +79,7 @@ func start(options *Options, p program) *session {
 }
 
 func (s *session) run() error {
-	cmd := serverio.Command(s.Command, s.Args, s.Workspace.Root, s.Options.Env, s.program.Env)
+	cmd := serverio.Command(s.Command, s.Args, s.Workspace.Root, s.Env, s.program.Env)
 	cmd.Stderr = io.MultiWriter(&s.stderr, &s.traffic)
 	stdin, inErr := cmd.StdinPipe()
 	stdout, outErr := cmd.StdoutPipe()
@@ -97,7 +97,7 @@ func (s *session) run() error {
 	go s.initialize()
 
 	<-s.conn.DisconnectNotify()
-	// Only a server that printed something else is still running. It gets a moment to exit, as after a usage message.
+	// Either its output has ended, or it printed something else. Then it gets a moment to exit, as after a usage message.
 	if link.drained.Load() {
 		process.Stop() // one that is already ending keeps its own status
 	}

@@ -14,6 +14,7 @@ import (
 	"path"
 	"path/filepath"
 	"regexp"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -70,9 +71,6 @@ func (s Server) Knows(name string) string {
 	return string(data)
 }
 
-// neverWritten keeps the collector from closing the pipe that a deaf server reads.
-var neverWritten *os.File
-
 func init() {
 	manner := Manner(os.Getenv(mannerVar))
 	if manner == "" {
@@ -85,6 +83,7 @@ func init() {
 		fmt.Print("Welcome!\r\n\r\n")
 	}
 	input := os.Stdin
+	var neverWritten *os.File
 	if manner == Deaf || manner == Babbles {
 		input, neverWritten, _ = os.Pipe()
 	}
@@ -93,6 +92,7 @@ func init() {
 		io.WriteCloser
 	}{input, os.Stdout}, jsonrpc2.VSCodeObjectCodec{})
 	<-jsonrpc2.NewConn(context.Background(), stream, jsonrpc2.HandlerWithError(f.handle)).DisconnectNotify()
+	runtime.KeepAlive(neverWritten) // or the collector would close it, and the server would exit
 	os.Exit(0)
 }
 
