@@ -163,3 +163,9 @@ func TestAListWithANoteSaysWhenTheFilterMatchesNothing(t *testing.T) {
 	m.hit(letter('z'))
 	wantOnScreen(t, m, "Nothing found")
 }
+
+func TestInANarrowListTheAsideGivesWayToTheLabel(t *testing.T) {
+	m := newScreen(50, 14, Options{})
+	newPicker(m.env, "Rules", []choice{{tag: "deny   ", label: "run(git push *)", aside: "~/.config/rein/config.toml"}}).open()
+	wantOnScreen(t, m, "run(git push *)", "~/.config/rein")
+}

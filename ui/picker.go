@@ -177,7 +177,7 @@ func (p *picker) view(most int) ([]string, *tea.Cursor) {
 	first, end := layout.Window(p.selected, len(p.shown), height-len(rows))
 	for i, index := range p.shown[first:end] {
 		c := &p.choices[index]
-		aside := theme.Cut(oneLine(c.aside), room*2/3)
+		aside := theme.Cut(oneLine(c.aside), max(room-3-theme.Width(c.tag+oneLine(c.label)), room*2/5)) // it gives way to the label
 		label := marked(c.excerpt(p.query, room-3-theme.Width(c.tag+aside)), p.query, th.Warn+th.Bold)
 		row := layout.Spread(th.Muted.Render(c.tag)+label, th.Muted.Render(aside), room-2)
 		rows = append(rows, p.option(row, first+i == p.selected, room))
