@@ -90,13 +90,6 @@ func (c *composerPane) paste(text string) tea.Cmd {
 
 func (c *composerPane) click(int) tea.Cmd { return c.focus.turnTo(c) }
 
-func (c *composerPane) follow(events []agent.Event) tea.Cmd {
-	if slices.ContainsFunc(events, agent.Event.EndsTurn) {
-		c.completion.stale = true // the turn may have made or removed files
-	}
-	return nil
-}
-
 // write replaces the text. A completion of the old text goes with it.
 func (c *composerPane) write(text string) {
 	c.input.Set(text)

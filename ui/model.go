@@ -104,6 +104,7 @@ func (m *model) apply(events []agent.Event) tea.Cmd {
 		case event.Question != nil:
 			cmds = append(cmds, m.await(newQuestionPane(m.composer, event.Question, m.dismiss)), m.notify("rein has a question for you"))
 		case event.EndsTurn():
+			m.composer.completion.stale = true // the turn may have made or removed files
 			cmds = append(cmds, m.header.readBranch())
 			if event.Time.Sub(began) >= longTurn {
 				cmds = append(cmds, m.notify("rein has finished"))
@@ -113,7 +114,6 @@ func (m *model) apply(events []agent.Event) tea.Cmd {
 			m.dismiss()
 		}
 	}
-	cmds = append(cmds, m.composer.follow(events))
 	for _, open := range slices.Clone(m.focus.dialogs) { // one may close itself
 		if f, ok := open.(follower); ok {
 			cmds = append(cmds, f.follow(events))

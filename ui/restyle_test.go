@@ -4,7 +4,7 @@ import (
 	"image/color"
 	"strings"
 	"testing"
-	"testing/synctest"
+	"time"
 
 	tea "charm.land/bubbletea/v2"
 
@@ -12,6 +12,7 @@ import (
 	"rein/internal/change"
 	"rein/internal/testkit"
 	"rein/tools"
+	"rein/ui/highlight"
 )
 
 // changer is an agent whose conversation has changed one file.
@@ -26,6 +27,7 @@ func (changer) Rewind(step int) (*agent.Restore, error) {
 }
 
 func TestWhatIsOpenIsRecolouredWhenTheBackgroundArrivesLate(t *testing.T) {
+	highlight.Patience = time.Hour
 	middle := strings.Repeat("var same = 0\n", 30)
 	for shows, open := range map[string]func(m *model){
 		"hunk 2 of 3 · 1 dropped": func(m *model) {
@@ -42,7 +44,7 @@ func TestWhatIsOpenIsRecolouredWhenTheBackgroundArrivesLate(t *testing.T) {
 		"Changes in this conversation": func(m *model) { m.feed(showChanges(m.env, "")()) },
 		"! b.go":                       func(m *model) { m.feed(rewind(m.env, m.timeline.Steps[0])()) },
 	} {
-		synctest.Test(t, func(t *testing.T) { // a slow machine would stop the colouring
+		t.Run(shows, func(t *testing.T) {
 			start := func() *model {
 				m := newScreen(120, 24, Options{Content: func(string, change.Version) (string, error) { return "var a = 1\n", nil }})
 				m.Agent = changer{}
@@ -61,7 +63,7 @@ func TestWhatIsOpenIsRecolouredWhenTheBackgroundArrivesLate(t *testing.T) {
 			late.feed(white)
 			testkit.Equal(t, late.View().Content, early.View().Content)
 			if late.View().Content == dark {
-				t.Errorf("the colours of %q did not change", shows)
+				t.Error("the colours did not change")
 			}
 		})
 	}

@@ -9,7 +9,7 @@ import (
 func TestAMessageIsReadAsACall(t *testing.T) {
 	for message, want := range map[string]Call{
 		"/undo":                  {"undo", ""},
-		" /plan  add\na filter ": {"plan", "add\na filter"},
+		"/plan  add\na filter\n": {"plan", "add\na filter"},
 		"/plan\u3000写周报":         {"plan", "写周报"},
 		"/":                      {"", ""},
 	} {
