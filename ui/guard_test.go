@@ -140,8 +140,9 @@ func (r rig) pass(d time.Duration) {
 	}
 }
 
+// ask opens a review with no syntax colour: the lexers share one clock, which must not be started on a test's own time.
 func (r rig) ask(step int) {
-	review := &agent.Review{Kind: tools.Run, Subject: tools.Subject{Command: "make"}, Answer: r.answers}
+	review := &agent.Review{Kind: tools.Read, Title: "../notes.txt", Answer: r.answers}
 	r.run(r.apply([]agent.Event{{Kind: agent.Asking, Step: step, Review: review}}))
 }
 
