@@ -7,6 +7,7 @@ import (
 	"rein/approval/argv"
 	"rein/approval/bash"
 	"rein/approval/spelling"
+	"rein/internal/paths"
 	"rein/tools"
 )
 
@@ -47,7 +48,7 @@ func (p *policy) temporary(name string) bool {
 	if spelling.Holds(w.Root, name) {
 		return false
 	}
-	for _, temp := range []string{os.TempDir(), "/tmp", "/var/tmp", "/dev/shm"} {
+	for _, temp := range append(paths.Temporary(), os.TempDir()) {
 		temp = w.Resolve(spelling.FromBash(temp)).Real
 		touches := func(own string) bool {
 			return spelling.Holds(temp, own) && (spelling.Holds(own, name) || spelling.Holds(name, own))

@@ -3,6 +3,9 @@ package paths
 
 import "path/filepath"
 
+// Temporary lists the folders that a Unix system keeps for temporary files.
+func Temporary() []string { return []string{"/tmp", "/var/tmp", "/dev/shm"} }
+
 // Rel returns the way from dir to a path that is dir or lies in it, with slashes: /a and /a/b/c give "b/c".
 // A path outside, such as /ab, is returned whole.
 func Rel(dir, path string) (rel string, inside bool) {

@@ -61,7 +61,7 @@ func newSight(options Options, opened []string) (*sight, error) {
 	}
 	s := &sight{opened: opened, options: options, sources: map[string]fs.FileInfo{}, View: seal.View{
 		System: systemFolders, Shown: slices.Clone(opened), Private: options.Seal.Private, Home: home,
-		Temp: []string{"/tmp", "/var/tmp", "/dev/shm"}, Texts: map[string]string{},
+		Temp: paths.Temporary(), Texts: map[string]string{},
 	}}
 	if temp := lookup(options.Env, "TMPDIR"); filepath.IsAbs(temp) && !paths.Contains(temp, home) {
 		s.Temp = append(s.Temp, temp)

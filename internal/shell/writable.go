@@ -72,7 +72,7 @@ func wantedFolders(options Options) []folder {
 	if git := gitFolder(options.Dir); git != "" {
 		folders = append(folders, folder{path: git})
 	}
-	for _, path := range []string{"/tmp", "/var/tmp", "/dev/shm"} {
+	for _, path := range paths.Temporary() {
 		if path != temp && !paths.Contains(path, home) {
 			folders = append(folders, folder{path: path})
 		}
