@@ -86,6 +86,7 @@ func ReadConversation(path string, secrets *secret.Keeper) ([]Event, error) {
 // pastOf masks again, since more may be known to be secret than when the events were saved.
 func pastOf(contents history.Contents[Event], secrets *secret.Keeper) []Event {
 	past := withoutRewound(contents.Records)
+	fillInChoices(past)
 	_ = parallel.Each(context.Background(), len(past), func(i int) error { // masking cannot fail
 		past[i] = past[i].masked(secrets)
 		return nil
@@ -95,6 +96,19 @@ func pastOf(contents history.Contents[Event], secrets *secret.Keeper) []Event {
 		past = append(past, Event{Kind: Noticed, Text: text, Warning: true})
 	}
 	return past
+}
+
+// fillInChoices adds what a conversation saved by an older rein lacks: a step that had to ask, and then took time, was approved.
+func fillInChoices(past []Event) {
+	asked := map[int]bool{}
+	for _, event := range past {
+		switch {
+		case event.Kind == Acted:
+			asked[event.Step] = event.Action.Verdict == approval.Ask
+		case event.Kind == Observed && event.Outcome.Choice == "" && asked[event.Step] && event.Outcome.Elapsed > 0:
+			event.Outcome.Choice = Approved
+		}
+	}
 }
 
 // unfinished returns the events that close a turn which a crash left open.

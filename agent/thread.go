@@ -141,7 +141,7 @@ func (t *thread) observe(event Event) {
 	if at := t.result(event.Step); at >= 0 {
 		e := t.entries[at]
 		e.message.Text, e.message.Images, e.message.Failed = event.Text, outcome.Images, outcome.Status != Succeeded
-		answered := call != nil && call.Tool == tools.AskTool && strings.HasPrefix(event.Text, tools.AnswerStart)
+		answered := call != nil && tools.Answered(call.Tool, event.Text)
 		if answered {
 			t.answers = append(t.answers, call.Title+"\n"+event.Text)
 		}

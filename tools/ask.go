@@ -16,8 +16,12 @@ type Question struct {
 // ErrNobodyThere is the answer to a question in a run that nobody attends.
 var ErrNobodyThere = errors.New("nobody is there to answer")
 
-// AnswerStart begins the result of a question that the user has answered.
-const AnswerStart = "The user answered: "
+const answerStart = "The user answered: "
+
+// Answered reports whether a call was a question, and its result is the user's answer.
+func Answered(tool, result string) bool {
+	return tool == AskTool && strings.HasPrefix(result, answerStart)
+}
 
 // Ask returns the tool with which the model puts a question to the user.
 func Ask() Tool {
@@ -36,7 +40,7 @@ func Ask() Tool {
 			case answer == "":
 				return Result{Text: "The user gave no answer.", Summary: "no answer"}, nil
 			}
-			return Result{Text: AnswerStart + answer, Summary: answer}, nil
+			return Result{Text: answerStart + answer, Summary: answer}, nil
 		}
 		return &Action{Kind: Internal, Title: question.Text, Run: run}, nil
 	})

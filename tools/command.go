@@ -127,11 +127,11 @@ func observeCommand(job *shell.Job, report shell.Report) Result {
 	if job.ID != 0 {
 		result.Summary = fmt.Sprintf("job %d: %s", job.ID, result.Summary)
 	}
-	result.Text = cmp.Or(output, "[no output]")
+	result.Text = cmp.Or(output, NoOutput)
 	if report.Overwritten > 0 {
 		result.Text += fmt.Sprintf(overwrittenNote, report.Overwritten)
 	}
-	result.Text += "\n[" + result.Summary + "]"
+	result.Text += summaryLine(result.Summary)
 	if report.Leftovers {
 		result.Text += leftoversNote
 	}
@@ -143,6 +143,21 @@ func observeCommand(job *shell.Job, report shell.Report) Result {
 		result.Text += readOnlyNote
 	}
 	return result
+}
+
+// NoOutput stands in a result for output that was empty.
+const NoOutput = "[no output]"
+
+func summaryLine(summary string) string { return "\n[" + summary + "]" }
+
+// CutAtSummary takes a command's result apart again: "ok\n[exit 0]\n[A note.]" is the output "ok" and the notes "\n[A note.]".
+// Any other result is all output.
+func CutAtSummary(result, summary string) (output, notes string) {
+	line := summaryLine(summary)
+	if at := strings.LastIndex(result, line); at >= 0 && summary != "" {
+		return result[:at], result[at+len(line):]
+	}
+	return result, ""
 }
 
 const (

@@ -190,7 +190,7 @@ func (c *chat) hides(entry *timeline.Entry) bool {
 	if entry.Kind == timeline.Git {
 		return c.narrow()
 	}
-	return !c.narrow() && (entry.Kind == timeline.Call && !entry.Step.Action.ByUser && !answered(entry.Step) || entry.Kind == timeline.Answer && entry.Step.Remarks)
+	return !c.narrow() && (entry.Kind == timeline.Call && !entry.Step.Action.ByUser && !entry.Step.Answered || entry.Kind == timeline.Answer && entry.Step.Remarks)
 }
 
 // jumpTo scrolls to the first line of an entry that holds a query, and marks it.
@@ -260,17 +260,13 @@ func (c *chat) prompt(text string) []string {
 	return layout.HangAll(th.Accent.Render("┃ "), lines)
 }
 
-func answered(step *timeline.Step) bool {
-	return step.Action.Tool == tools.AskTool && strings.HasPrefix(step.Output, tools.AnswerStart)
-}
-
 func ownCommand(step *timeline.Step) bool {
 	return step.Action.ByUser && step.Action.Tool == tools.RunTool && !step.Attached
 }
 
 func (c *chat) call(step *timeline.Step) []string {
 	th := c.Theme
-	if answered(step) {
+	if step.Answered {
 		asked := layout.Hang(th.Warn.Render("? "), theme.Wrap(safetext.Clean(head(step.Action.Title)), c.width-2))
 		return append(asked, c.prompt(step.Outcome.Summary)...)
 	}

@@ -8,6 +8,7 @@ import (
 
 	"rein/agent"
 	"rein/internal/safetext"
+	"rein/tools"
 	"rein/ui/keys"
 	"rein/ui/layout"
 	"rein/ui/markdown"
@@ -89,7 +90,8 @@ func (d *display) details(step *timeline.Step) (parts []part) {
 	}
 	section(th.Action, "Action", d.Dotted(d.callTitle(step), why), d.arguments(step))
 	mark, result := d.standing(step)
-	output := strings.Join(printed(strings.Replace(step.Output, "\n["+step.Outcome.Summary+"]", "", 1)), "\n")
+	output, notes := tools.CutAtSummary(step.Output, step.Outcome.Summary) // the heading has the summary
+	output = strings.Join(printed(output+notes), "\n")
 	section(th.Observation, "Observation", d.Dotted(mark+" "+result, th.Warn.Render(oneLine(step.Outcome.Note))), paragraphs(output, theme.Break))
 	return parts
 }

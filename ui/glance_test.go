@@ -38,6 +38,16 @@ func TestMarkdownIsDrawnWhereverTheModelIsQuoted(t *testing.T) {
 	wantOnScreen(t, m, "│ All done", "│ • one")
 }
 
+func TestAStepsPageKeepsOutputThatLooksLikeItsSummary(t *testing.T) {
+	call := llm.Call{Name: "run_cmd", Args: `{"command":"cat log"}`}
+	m := newScreen(100, 40, Options{})
+	m.happen(proposed("", call), acted(1, call, tools.Run, "cat log"), agent.Event{Kind: agent.Printing, Step: 1, Text: "found\n[] of them\n"})
+	openStep(m.env, m.timeline.Steps[0], "")
+	wantOnScreen(t, m, "│ [] of them")
+	m.happen(agent.Event{Kind: agent.Observed, Step: 1, Text: "found\n[exit 0] at noon\n[exit 0]\n[A note.]", Outcome: &agent.Outcome{Status: agent.Succeeded, Summary: "exit 0"}})
+	wantOnScreen(t, m, "│ [exit 0] at noon", "│ [A note.]")
+}
+
 func TestOutputShowsWhileRunningAndAfterwards(t *testing.T) {
 	call := llm.Call{Name: "run_cmd", Args: `{"command":"make"}`}
 	for _, width := range []int{80, 140} {

@@ -47,7 +47,7 @@ func TestOneReviewAnswersForSeveralFiles(t *testing.T) {
 }
 
 func TestAStepSaysApprovedOnlyIfTheUserDidApproveIt(t *testing.T) {
-	for choice, approved := range map[agent.Choice]bool{agent.Approved: true, agent.NotAsked: false, "": true} { // the last is an older conversation's
+	for choice, approved := range map[agent.Choice]bool{agent.Approved: true, agent.NotAsked: false} {
 		m, events := newScreen(140, 40, Options{}), called(1, 0, "", "a.go", "")
 		events[1].Action.Verdict, events[2].Outcome.Choice = approval.Ask, choice
 		m.happen(agent.Event{Kind: agent.Loaded, Past: events})

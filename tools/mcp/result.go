@@ -27,7 +27,7 @@ func observe(answer *sdk.CallToolResult, mask func(string) string) tools.Result 
 		text = strings.TrimPrefix(text+"\n"+string(arguments.Encode(data)), "\n")
 	}
 	text = mask(text)
-	result := tools.Result{Text: cmp.Or(tools.Clip(text, tools.MaxResult-100), "[no output]"), Images: images, Failed: answer.IsError}
+	result := tools.Result{Text: cmp.Or(tools.Clip(text, tools.MaxResult-100), tools.NoOutput), Images: images, Failed: answer.IsError}
 	if left := len(text) - len(result.Text); left > 0 {
 		result.Text += fmt.Sprintf("\n[%d more bytes left out. Ask for less at a time.]", left)
 	}

@@ -9,6 +9,7 @@ import (
 	"rein/agent"
 	"rein/internal/change"
 	"rein/internal/safetext"
+	"rein/tools"
 )
 
 // liveOutput is how much of a running command's output is kept, from its end.
@@ -38,6 +39,7 @@ type Step struct {
 	Received int // bytes of the call so far
 	Action   agent.Action
 	Attached bool // a slash command, such as /review, ran it for the model to read
+	Answered bool // it was a question, and the outcome's summary is the user's answer
 	Output   string
 	Outcome  agent.Outcome
 	Changes  []change.Change
@@ -79,17 +81,10 @@ func (s *Step) Reason() string {
 
 // Printed returns a command's output, without how it ended and the notes for the model that follow that.
 func (s *Step) Printed() string {
-	if s.Phase != Ended {
-		return s.Output
+	if output, _ := tools.CutAtSummary(s.Output, s.Outcome.Summary); output != tools.NoOutput {
+		return output
 	}
-	output := s.Output
-	if end := strings.LastIndex(output, "\n["+s.Outcome.Summary+"]"); end >= 0 {
-		output = output[:end]
-	}
-	if output == "[no output]" {
-		return ""
-	}
-	return output
+	return ""
 }
 
 // Source returns the whole step as plain text.

@@ -9,9 +9,9 @@ import (
 	"time"
 
 	"rein/agent"
-	"rein/approval"
 	"rein/internal/change"
 	"rein/plan"
+	"rein/tools"
 )
 
 // Kind is the kind of a chat entry.
@@ -245,26 +245,18 @@ func (t *Timeline) act(event agent.Event) {
 	case agent.Printing:
 		step.print(event.Text)
 	case agent.Observed:
-		step.Output, step.Changes = event.Text, event.Changes
+		step.Output, step.Changes, step.Answered = event.Text, event.Changes, tools.Answered(step.Action.Tool, event.Text)
 		t.landed(step, event.Changes)
 		if moves := event.Outcome.Git; moves != "" && !step.Action.ByUser {
 			t.add(Entry{Kind: Git, Step: step, Text: moves})
 		}
-		t.end(step, withChoice(*event.Outcome, step.Action))
+		t.end(step, *event.Outcome)
 		for _, child := range slices.Clone(t.open) {
 			if child.Parent == step {
 				t.end(child, agent.Outcome{Status: agent.Cancelled})
 			}
 		}
 	}
-}
-
-// withChoice fills in what an older saved conversation lacks: a step that had to ask, and then took time, was approved.
-func withChoice(outcome agent.Outcome, action agent.Action) agent.Outcome {
-	if outcome.Choice == "" && action.Verdict == approval.Ask && outcome.Elapsed > 0 {
-		outcome.Choice = agent.Approved
-	}
-	return outcome
 }
 
 // listCall puts a call in the chat, after those that the model made before it: calls that run side by side
