@@ -200,7 +200,7 @@ func TestRewindingAcrossACompactionBringsTheHistoryBack(t *testing.T) {
 	h.ends(agent.Completed)
 	rewind, err := h.Rewind(2)
 	testkit.Must(t, err)
-	testkit.Must(t, rewind.Apply(false))
+	testkit.Must(t, rewind.Apply())
 	h.turn("again")
 	if last := h.model.Last(); !last.Contains("old output") || last.Contains("The summary.") {
 		t.Errorf("the model was sent %s", last.Body)

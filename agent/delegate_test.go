@@ -95,7 +95,7 @@ func TestTwoSubagentsEditOneFileAndOneUndoTakesBothBack(t *testing.T) {
 	}
 	undo, err := h.Undo()
 	testkit.Must(t, err)
-	testkit.Must(t, undo.Apply(false))
+	testkit.Must(t, undo.Apply())
 	h.expect("a", "one\ntwo\n")
 }
 

@@ -15,7 +15,8 @@
 //	conversation.go       saves each event; open.go and rewind.go rebuild the state from saved ones
 //	thread.go             the history that a model sees, as a fold over events; notes.go and servers.go add rein's own notes
 //	context.go            keeps that history within the window, by stubs and by summary.go
-//	restore.go            undo, redo and rewind; rewind_message.go goes back to a message
+//	counter.go            counts tokens and their cost; context_use.go splits the context into its parts
+//	restore.go            undo, redo and rewind; rewind_message.go goes back to a message, and takeback.go reverses one step
 //	question.go           puts a question to the user; aside.go answers one of theirs, and keeps nothing
 //
 // Locks are taken in this order: Agent.switching, Agent.mu, the plan board's, conversation.mu, the outbox's.

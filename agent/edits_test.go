@@ -53,7 +53,7 @@ func TestConsecutiveEditsAreOneReview(t *testing.T) {
 
 	rewind, err := h.Rewind(asking.Steps[2])
 	testkit.Must(t, err)
-	testkit.Must(t, rewind.Apply(false))
+	testkit.Must(t, rewind.Apply())
 	h.expect("a", strings.Replace(spaced, "one", "ONE", 1))
 	h.expect("b", "new\n")
 }
@@ -73,7 +73,7 @@ func TestEachEditIsToldWhatWasKeptOfIt(t *testing.T) {
 
 	undo, err := h.Undo()
 	testkit.Must(t, err)
-	testkit.Must(t, undo.Apply(false))
+	testkit.Must(t, undo.Apply())
 	h.expect("a", spaced)
 }
 
@@ -97,7 +97,7 @@ func TestAPatchIsOneReviewAndOneUndo(t *testing.T) {
 
 	undo, err := h.Undo()
 	testkit.Must(t, err)
-	testkit.Must(t, undo.Apply(false))
+	testkit.Must(t, undo.Apply())
 	for name, want := range map[string]string{"a": "1\n", "sub": absent, "c": "3\n"} {
 		h.expect(name, want)
 	}

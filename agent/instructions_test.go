@@ -109,7 +109,7 @@ func TestNestedInstructionsReachASubagentAndComeAgainAfterARewind(t *testing.T) 
 
 	restore, err := h.Rewind(1)
 	testkit.Must(t, err)
-	testkit.Must(t, restore.Apply(false))
+	testkit.Must(t, restore.Apply())
 	h.await(agent.Loaded)
 	h.turn("stop")
 	h.sent("RULE", 0)

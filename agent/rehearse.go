@@ -64,7 +64,7 @@ func (s *step) rehearse(ctx context.Context, action *tools.Action) (tools.Result
 	defer result.Sealed.Copy.Discard()
 	s.allowed(action)
 
-	r := &trial{step: s, action: action, result: result, planning: planning}
+	r := &sealedRun{step: s, action: action, result: result, planning: planning}
 	told, err := r.conclude(ctx)
 	result.Text += told + s.tellWithheld(result.Sealed.Withheld)
 	if errors.Is(err, errWall) {
@@ -105,8 +105,8 @@ func (s *step) askInstead(ctx context.Context, action *tools.Action) (tools.Resu
 	return s.runForReal(ctx, action, verdict)
 }
 
-// trial is a rehearsal whose command has ended.
-type trial struct {
+// sealedRun is a command that has ended in the seal, with the copy that it left.
+type sealedRun struct {
 	*step
 	action   *tools.Action
 	result   tools.Result
@@ -115,7 +115,7 @@ type trial struct {
 }
 
 // conclude decides what becomes of the copy, and returns what the model is told after the output.
-func (r *trial) conclude(ctx context.Context) (told string, err error) {
+func (r *sealedRun) conclude(ctx context.Context) (told string, err error) {
 	if err := r.read(ctx); err != nil {
 		return "", err
 	}
@@ -145,7 +145,7 @@ func (r *trial) conclude(ctx context.Context) (told string, err error) {
 	return "\n[It ran sealed, and " + r.wall() + ", so this output may be wrong. If that matters, run it again with unsandboxed, which asks the user.]", nil
 }
 
-func (r *trial) read(ctx context.Context) (err error) {
+func (r *sealedRun) read(ctx context.Context) (err error) {
 	defer r.timed()()
 	if r.outcome, err = rehearsal.Read(ctx, r.result.Sealed.Copy, r.agent.options.Folder); err != nil || ctx.Err() != nil {
 		return r.notLanded(errors.Join(err, ctx.Err()))
@@ -153,9 +153,9 @@ func (r *trial) read(ctx context.Context) (err error) {
 	return nil
 }
 
-func (r *trial) inPlanMode() bool { return r.planning || r.readOnly() }
+func (r *sealedRun) inPlanMode() bool { return r.planning || r.readOnly() }
 
-func (r *trial) couldLand() bool {
+func (r *sealedRun) couldLand() bool {
 	return len(r.outcome.Walls) == 0 && !r.result.Sealed.Stopped && !r.inPlanMode()
 }
 
@@ -163,7 +163,7 @@ func (r *trial) couldLand() bool {
 func (s *step) remark(text string) { s.note = strings.Trim(s.note+"; "+text, "; ") }
 
 // wall names the first walls. It may name a hidden file, as the command's own error did.
-func (r *trial) wall() string {
+func (r *sealedRun) wall() string {
 	var phrases []string
 	for _, wall := range r.outcome.Walls[:min(len(r.outcome.Walls), 2)] {
 		phrases = append(phrases, wall.String()+r.remedy(wall))
@@ -172,7 +172,7 @@ func (r *trial) wall() string {
 }
 
 // remedy names the rule that keeps a command sealed though it needs a secret file of the project's, as Vite does its .env.
-func (r *trial) remedy(wall seal.Wall) string {
+func (r *sealedRun) remedy(wall seal.Wall) string {
 	options, layers := r.agent.options, r.result.Sealed.Copy.Layers
 	if wall.Kind != seal.HiddenFile || !filepath.IsLocal(wall.Detail) || len(layers) == 0 {
 		return ""
@@ -185,7 +185,7 @@ func (r *trial) remedy(wall seal.Wall) string {
 	return " unless rules.allow has read(" + name + ")"
 }
 
-func (r *trial) describe() *tools.Rehearsed {
+func (r *sealedRun) describe() *tools.Rehearsed {
 	described := &tools.Rehearsed{Output: r.agent.options.Secrets.Mask(r.result.Sealed.End), Status: r.result.Sealed.Status, Wall: r.wall()}
 	if described.Wall == "" {
 		described.Git, described.BuildOutput = r.agent.options.Secrets.Mask(r.outcome.Git), r.outcome.BuildOutput
@@ -194,7 +194,7 @@ func (r *trial) describe() *tools.Rehearsed {
 }
 
 // throwAway is for plan mode, and for a command that ran out of time.
-func (r *trial) throwAway() (told string) {
+func (r *sealedRun) throwAway() (told string) {
 	if wall := r.wall(); wall != "" {
 		r.remark(wall)
 		told = "\n[It ran sealed, and " + wall + ", so this output may be wrong. For now it cannot run for real.]"
@@ -214,7 +214,7 @@ func (r *trial) throwAway() (told string) {
 }
 
 // listed names all that the command changed in its copy.
-func (r *trial) listed() string {
+func (r *sealedRun) listed() string {
 	var parts []string
 	if len(r.outcome.Files) > 0 {
 		parts = append(parts, r.names(r.outcome.Files))
@@ -231,7 +231,7 @@ func (r *trial) listed() string {
 func buildOutput(folders []string) string { return "build output in " + words.Some(folders, maxNamed) }
 
 // land has the changes judged and reviewed, and writes what is kept.
-func (r *trial) land(ctx context.Context) (told string, err error) {
+func (r *sealedRun) land(ctx context.Context) (told string, err error) {
 	kept, err := r.review(ctx)
 	if err != nil {
 		return "\n[Rehearsed only. Thrown away: " + r.listed() + "]", err
@@ -264,7 +264,7 @@ func (r *trial) land(ctx context.Context) (told string, err error) {
 	return strings.TrimSuffix(told+"\n"+landed.String(), "\n"), nil
 }
 
-func (r *trial) review(ctx context.Context) (kept []change.File, err error) {
+func (r *sealedRun) review(ctx context.Context) (kept []change.File, err error) {
 	if r.outcome.Empty() {
 		return nil, nil
 	}
@@ -286,7 +286,7 @@ func (r *trial) review(ctx context.Context) (kept []change.File, err error) {
 }
 
 // notLanded is a failure that stops the later calls of the reply, which count on the changes.
-func (r *trial) notLanded(cause error) error {
+func (r *sealedRun) notLanded(cause error) error {
 	r.ran = false
 	if errors.Is(cause, context.Canceled) {
 		r.remark("nothing landed")

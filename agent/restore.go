@@ -83,15 +83,16 @@ func (a *Agent) preview(files func() (*checkpoint.Restore, error)) (*Restore, er
 	return restore, nil
 }
 
-// Apply does it. With conflicts it changes nothing, unless told to skip them.
-func (r *Restore) Apply(skipConflicts bool) error {
+// Apply does it, and skips the conflicts, which the caller has shown to the user.
+// If the preview had none and one has arisen since, it changes nothing.
+func (r *Restore) Apply() error {
 	return r.agent.whileIdle(func() error {
 		if c := r.agent.current(); r.Step > 0 && (c != r.conversation || c.lastStep.Load() != r.lastStep) {
 			return errors.New("the conversation has moved on since this rewind was planned: choose again")
 		}
 		if r.files != nil {
 			defer r.agent.options.LanguageServers.Refresh()
-			if err := r.files.Apply(skipConflicts); err != nil {
+			if err := r.files.Apply(len(r.Conflicts) > 0); err != nil {
 				return err
 			}
 		}

@@ -24,7 +24,7 @@ func TestTheModelIsToldOfAnUndoOnce(t *testing.T) {
 	}
 	undo, err := h.Undo()
 	testkit.Must(t, err)
-	testkit.Must(t, undo.Apply(false))
+	testkit.Must(t, undo.Apply())
 	h.expect("a", "old\n")
 	h.expect("b", absent)
 
@@ -56,7 +56,7 @@ func TestRewind(t *testing.T) {
 			rewind, err := h.Rewind(c.step)
 			testkit.Must(t, err)
 			h.expect("c", "3")
-			testkit.Must(t, rewind.Apply(false))
+			testkit.Must(t, rewind.Apply())
 			h.await(agent.Loaded)
 			h.expect("a", c.a)
 			h.expect("b", c.b)
@@ -81,7 +81,7 @@ func TestNothingIsRestoredOrOpenedDuringATurn(t *testing.T) {
 	undo, err := h.Undo()
 	testkit.Must(t, err)
 	h.say("second")
-	if !errors.Is(undo.Apply(false), agent.ErrBusy) || !errors.Is(h.Open(""), agent.ErrBusy) {
+	if !errors.Is(undo.Apply(), agent.ErrBusy) || !errors.Is(h.Open(""), agent.ErrBusy) {
 		t.Error("it was not refused")
 	}
 	h.expect("a", "1")
@@ -94,7 +94,7 @@ func TestTheModelIsToldOfAnUndoOfAnotherConversation(t *testing.T) {
 	h.turn("look")
 	undo, err := h.Undo()
 	testkit.Must(t, err)
-	testkit.Must(t, undo.Apply(false))
+	testkit.Must(t, undo.Apply())
 	h.turn("next")
 	testkit.Contains(t, h.model.Last().LastUser(), "undo", "made")
 }
@@ -109,7 +109,7 @@ func TestARewindIsRefusedOnceTheConversationHasMovedOn(t *testing.T) {
 		rewind, err := h.Rewind(1)
 		testkit.Must(t, err)
 		moveOn(h)
-		if err := rewind.Apply(false); err == nil || !strings.Contains(err.Error(), "moved on") {
+		if err := rewind.Apply(); err == nil || !strings.Contains(err.Error(), "moved on") {
 			t.Errorf("%s: %v", name, err)
 		}
 	}
@@ -123,7 +123,7 @@ func TestWhatTheScreenDoesAtOnceLeavesAWholeConversation(t *testing.T) {
 		rewind, err := h.Rewind(1)
 		testkit.Must(t, err)
 		var all sync.WaitGroup
-		all.Go(func() { err = rewind.Apply(false) })
+		all.Go(func() { err = rewind.Apply() })
 		all.Go(func() { h.say("second") })
 		all.Go(func() { h.SetPlanning(true) })
 		all.Go(func() { testkit.Must(t, h.close()) })
@@ -178,6 +178,8 @@ func TestAConversationOfFormat1OpensWhole(t *testing.T) {
 	if got := strings.Join(kinds, " "); got != want {
 		t.Errorf("opened as %s", got)
 	}
+	observed := ofKind(past, agent.Observed) // none of them records the user's choice, and only the first had asked
+	testkit.Equal(t, []agent.Choice{observed[0].Outcome.Choice, observed[1].Outcome.Choice}, []agent.Choice{agent.Approved, ""})
 	if crashed := past[len(past)-2]; crashed.Step != 4 || crashed.Outcome.Status != agent.Cancelled {
 		t.Errorf("the running call became %+v", crashed)
 	}

@@ -26,7 +26,7 @@ func (h *harness) rewindTo(message int, keepFiles bool) {
 	if keepFiles {
 		restore.KeepFiles()
 	}
-	testkit.Must(h.t, restore.Apply(false))
+	testkit.Must(h.t, restore.Apply())
 	h.await(agent.Loaded)
 }
 

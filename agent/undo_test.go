@@ -15,7 +15,7 @@ import (
 func (h *harness) restore(plan func() (*agent.Restore, error)) *agent.Restore {
 	restore, err := plan()
 	testkit.Must(h.t, err)
-	testkit.Must(h.t, restore.Apply(false))
+	testkit.Must(h.t, restore.Apply())
 	return restore
 }
 

@@ -44,14 +44,14 @@ func TestSpendingGoesToTheModelThatAnswered(t *testing.T) {
 	check("at first")
 	rewind, err := h.Rewind(1)
 	testkit.Must(t, err)
-	testkit.Must(t, rewind.Apply(false))
+	testkit.Must(t, rewind.Apply())
 	h.await(agent.Loaded)
 	check("after a rewind")
 	h.reopen()
 	check("after a resume")
 }
 
-func TestFillingSplitsTheCounter(t *testing.T) {
+func TestContextUseSplitsTheCounter(t *testing.T) {
 	t.Parallel()
 	model := llmtest.Start(t, llmtest.Calling("", llmtest.Read("a")), llmtest.Reply{Text: "Done.", NoUsage: true},
 		llmtest.Reply{Text: "Again.", Usage: llm.Usage{Input: 50_000, Output: 1}})
@@ -65,14 +65,14 @@ func TestFillingSplitsTheCounter(t *testing.T) {
 	})
 	h.write("a", strings.Repeat(strings.Repeat("a word ", 100)+"\n", 20))
 	h.turn(tokens(2000))
-	f := h.Filling(t.Context())
+	f := h.ContextUse(t.Context())
 	for want, got := range map[int]int{500: f.System, 1000: f.Instructions, 300: f.ServerTools, 2000: f.Messages, 4000: f.Output} {
 		if got < want || got > want*11/10 {
 			t.Errorf("%d tokens are counted as %d in %+v", want, got, f)
 		}
 	}
 	h.reopen()
-	testkit.Equal(t, h.Filling(t.Context()), f)
+	testkit.Equal(t, h.ContextUse(t.Context()), f)
 	h.turn("again")
-	testkit.Equal(t, h.Filling(t.Context()).Total(), 50_001)
+	testkit.Equal(t, h.ContextUse(t.Context()).Total(), 50_001)
 }

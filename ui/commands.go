@@ -28,7 +28,7 @@ func commands() slash.Table[func(e *env, argument string) tea.Cmd] {
 		slash.Own("permissions", "", "List the rules with their sources, or remove one", pickRule),
 		slash.Own("status", "", "Show the model, the guards, the instructions and the cost", showStatus),
 		slash.Own("cost", "", "The same as /status", showStatus),
-		slash.Own("context", "", "Show what fills the model's context window", showFilling),
+		slash.Own("context", "", "Show what fills the model's context window", showContext),
 		slash.Shared(slash.Diff, showChanges),
 		slash.Shared(slash.Undo, undo),
 		slash.Shared(slash.Redo, redo),

@@ -18,14 +18,14 @@ type share struct {
 	cell   string
 }
 
-func showFilling(e *env, _ string) tea.Cmd {
+func showContext(e *env, _ string) tea.Cmd {
 	return e.inOrder(func() then {
-		filling := e.Agent.Filling(e.ctx)
-		return e.showSheet("Context", func() []part { return fillingPage(e.Theme, filling) })
+		use := e.Agent.ContextUse(e.ctx)
+		return e.showSheet("Context", func() []part { return contextPage(e.Theme, use) })
 	})
 }
 
-func fillingPage(th *theme.Theme, f agent.Filling) []part {
+func contextPage(th *theme.Theme, f agent.ContextUse) []part {
 	cell := func(style theme.Style, sign string) string {
 		if th.Colorless {
 			return sign

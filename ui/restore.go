@@ -38,14 +38,14 @@ func planRestore(e *env, verb string, plan func() (*agent.Restore, error)) tea.C
 		case err != nil:
 			return e.failed(verb, err)
 		case restore.Step == 0 && len(restore.Conflicts) == 0:
-			return e.failed(verb, restore.Apply(false))
+			return e.failed(verb, restore.Apply())
 		}
 		title, lead := fmt.Sprintf("Some files stand in the way: %s the rest?", verb), ""
 		if restore.Step > 0 {
 			title = fmt.Sprintf("Rewind to before step %d?", restore.Step)
 			lead = fmt.Sprintf("Step %d and all that follows leave the conversation.", restore.Step)
 		}
-		return confirmRestore(e, title, lead, restore.Preview, func() then { return e.failed(verb, restore.Apply(len(restore.Conflicts) > 0)) })
+		return confirmRestore(e, title, lead, restore.Preview, func() then { return e.failed(verb, restore.Apply()) })
 	})
 }
 

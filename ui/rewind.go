@@ -52,7 +52,7 @@ func rewindMessage(e *env, number int, text string) tea.Cmd {
 			return e.failed("rewind", err)
 		}
 		apply := func() then {
-			if err := restore.Apply(len(restore.Conflicts) > 0); err != nil {
+			if err := restore.Apply(); err != nil {
 				return e.failed("rewind", err)
 			}
 			return func() tea.Cmd { e.handBack([]agent.Prompt{{Label: text}}); return nil }

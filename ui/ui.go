@@ -54,7 +54,7 @@ type Agent interface {
 	Title() string
 	Rename(title string) error
 	Spending() []agent.Spending
-	Filling(context.Context) agent.Filling
+	ContextUse(context.Context) agent.ContextUse
 }
 
 // Host is the rest of the program. Only Mode, SetMode, Providers, Reasoning, MCP and ServerCommands are called from Update.

@@ -122,8 +122,7 @@ func (c invocation) restore(ctx context.Context, verb string, plan func() (*agen
 		return err
 	}
 	files := c.load(restore.Changes)
-	partly := len(restore.Conflicts) > 0
-	if partly {
+	if len(restore.Conflicts) > 0 {
 		left := append([]string{"These stay as they are: " + strings.Join(restore.Conflicts, ", ")}, restore.Notes...)
 		diffs, _ := c.diffs(files)
 		content := slices.Concat(prose(c.app.Secrets().Mask(strings.Join(left, "\n"))), diffs)
@@ -139,7 +138,7 @@ func (c invocation) restore(ctx context.Context, verb string, plan func() (*agen
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	return restore.Apply(partly)
+	return restore.Apply()
 }
 
 func (c invocation) diff(context.Context) (turn, error) {

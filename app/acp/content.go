@@ -15,7 +15,6 @@ import (
 const maxDiffs = 4 << 20
 
 // escaped keeps a file's name or a command's output from becoming a link or an image: editors read all text as Markdown.
-
 func escaped(text string) string {
 	escapes := strings.NewReplacer(`\`, `\\`, "<", `\<`, "[", `\[`, "*", `\*`, "__", `\_\_`, "```", "\\`\\`\\`", "~~", `\~\~`, "\n", "  \n")
 	return escapes.Replace(safetext.Clean(text))

@@ -3,6 +3,7 @@
 //	change.go      a Version is the state of one path, and a Change leads from one to another
 //	set.go         changes that are yet to be made, with their contents; contents.go names contents
 //	load.go        a File is a change as a person reads it, with its texts and its renames; list.go says which are listed
+//	describe.go    says in words what happens to a File
 //
 // A [Writer] makes all of a job's changes or none, for edits and for undo alike.
 //

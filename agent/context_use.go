@@ -6,8 +6,8 @@ import (
 	"rein/internal/llm"
 )
 
-// Filling is what the next request would hold, in tokens. The split is rein's estimate, scaled to the server's last count.
-type Filling struct {
+// ContextUse is what the next request would hold, in tokens. The split is rein's estimate, scaled to the server's last count.
+type ContextUse struct {
 	System       int
 	Instructions int // the instruction files and the skills
 	Tools        int
@@ -20,14 +20,14 @@ type Filling struct {
 }
 
 // Total adds up the parts.
-func (f Filling) Total() int {
+func (f ContextUse) Total() int {
 	return f.System + f.Instructions + f.Tools + f.ServerTools + f.Messages + f.Output
 }
 
-// Filling measures the context, during a turn too. It waits for MCP servers that are still starting.
-func (a *Agent) Filling(ctx context.Context) Filling {
+// ContextUse measures the context, during a turn too. It waits for MCP servers that are still starting.
+func (a *Agent) ContextUse(ctx context.Context) ContextUse {
 	l := a.current().mainLoop()
-	f := Filling{Tools: llm.Estimate(llm.Request{Tools: l.tools.Definitions()})}
+	f := ContextUse{Tools: llm.Estimate(llm.Request{Tools: l.tools.Definitions()})}
 	l.equip(ctx)
 	system := llm.Estimate(llm.Request{System: l.system})
 	f.Instructions = llm.Estimate(llm.Request{System: a.options.Instructions})
