@@ -21,6 +21,6 @@ func (g *Gate) Rules() []Rule {
 func (g *Gate) Remove(remove func(Rule) bool) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	g.policy.strict = slices.DeleteFunc(slices.Clone(g.policy.strict), remove)
+	g.policy.setStrict(slices.DeleteFunc(slices.Clone(g.policy.strict), remove))
 	g.policy.allow = slices.DeleteFunc(slices.Clone(g.policy.allow), remove)
 }

@@ -10,6 +10,7 @@ import (
 	"rein/approval/argv"
 	"rein/approval/bash"
 	"rein/approval/spelling"
+	"rein/internal/folders"
 	"rein/internal/paths"
 	"rein/internal/repo"
 	"rein/internal/secret"
@@ -35,6 +36,7 @@ type policy struct {
 
 	secrets   *secret.Keeper
 	history   *bash.History
+	ruled     *folders.Cache // finds the paths that strict closes to reading
 	wouldLose func(context.Context, ...string) (string, bool)
 }
 
@@ -43,9 +45,9 @@ func newPolicy(options Options) policy {
 	p := policy{
 		workspace: w, mode: options.Mode, sandbox: options.Sandbox, seal: options.Seal, repository: cmp.Or(repo.Root(w.Root), w.Root),
 		secrets: options.Secrets, history: &bash.History{}, wouldLose: options.WouldLose,
-		allow:  bind(options.Allow, Allow, w),
-		strict: slices.Concat(bind(options.Deny, Deny, w), bind(options.Ask, Ask, w)),
+		allow: bind(options.Allow, Allow, w),
 	}
+	p.setStrict(slices.Concat(bind(options.Deny, Deny, w), bind(options.Ask, Ask, w)))
 	for _, script := range options.Scripts {
 		p.scripts = append(p.scripts, spelling.Fold(script))
 	}

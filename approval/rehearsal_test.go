@@ -13,6 +13,7 @@ import (
 
 	"rein/approval"
 	"rein/internal/change"
+	"rein/internal/folders"
 	"rein/internal/rehearsal"
 	"rein/internal/testkit"
 	"rein/tools"
@@ -195,6 +196,22 @@ func TestWhatASealedCommandSees(t *testing.T) {
 	testkit.Must(t, err)
 	testkit.Equal(t, relative(gate.Opened()), []string{"../home/a.csv", "../other"})
 	testkit.Equal(t, relative(closed), []string{"../other/.env", ".env", "deep/er/users.DB", "plain.txt", "tidy/.env", "vault"})
+
+	// What an earlier search has seen hides no later change, to the files or to the rules.
+	testkit.Eventually(t, "the folder has settled", func() bool {
+		stamp, err := folders.StampOf(filepath.Join(p.Root, "deep/er"))
+		return err == nil && stamp.Settled()
+	})
+	closedBelow := func(dir string) []string {
+		closed, err := gate.Closed(t.Context())
+		testkit.Must(t, err)
+		return slices.DeleteFunc(relative(closed), func(name string) bool { return !strings.HasPrefix(name, dir) })
+	}
+	testkit.Equal(t, closedBelow("deep/"), []string{"deep/er/users.DB"})
+	testkit.Write(t, filepath.Join(p.Root, "deep/er/new.db/inner"), "x")
+	testkit.Equal(t, closedBelow("deep/"), []string{"deep/er/new.db", "deep/er/users.DB"})
+	gate.Remove(func(rule approval.Rule) bool { return rule.Text == "read(*.db)" })
+	testkit.Equal(t, len(closedBelow("deep/")), 0)
 }
 
 func TestAVirtualEnvironmentsPythonIsRehearsed(t *testing.T) {

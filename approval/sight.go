@@ -2,7 +2,6 @@ package approval
 
 import (
 	"context"
-	"errors"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -12,13 +11,12 @@ import (
 
 	"rein/approval/bash"
 	"rein/approval/spelling"
+	"rein/internal/folders"
+	"rein/internal/parallel"
 	"rein/internal/repo"
 	"rein/internal/secret"
 	"rein/tools"
 )
-
-// maxRuledEntries is the most files and folders that are held against the rules before a rehearsal.
-const maxRuledEntries = 300_000
 
 // Opened lists what read(…) allow rules let a sealed command see outside the repository.
 func (g *Gate) Opened() (paths []string) {
@@ -51,13 +49,16 @@ func (g *Gate) OpensByName(path string) bool {
 // It fails if it cannot be sure that the list is whole.
 func (g *Gate) Closed(ctx context.Context) ([]string, error) {
 	p := g.current()
-	inSight := append(g.Opened(), p.repository)
-	secrets, err := p.secretFiles(ctx, inSight)
-	if err != nil {
-		return nil, err
-	}
-	ruled, err := p.ruledPaths(ctx)
-	return slices.Compact(slices.Sorted(slices.Values(append(p.untracked(ctx, secrets), ruled...)))), err
+	searches := []func(context.Context) ([]string, error){p.ruledPaths, func(ctx context.Context) ([]string, error) {
+		secrets, err := p.secretFiles(ctx, append(g.Opened(), p.repository))
+		return p.untracked(ctx, secrets), err
+	}}
+	found := make([][]string, len(searches))
+	err := parallel.Each(ctx, len(searches), func(i int) (err error) {
+		found[i], err = searches[i](ctx)
+		return err
+	})
+	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(found...)))), err
 }
 
 func (p *policy) secretFiles(ctx context.Context, roots []string) (paths []string, err error) {
@@ -91,35 +92,33 @@ func (p *policy) untracked(ctx context.Context, paths []string) []string {
 	})
 }
 
+// setStrict sets the deny and ask rules, and forgets where the earlier ones matched.
+func (p *policy) setStrict(rules ruleList) {
+	p.strict = rules
+	byRules := policy{strict: rules}
+	p.ruled = &folders.Cache{Pick: func(path string, _ fs.DirEntry) bool {
+		return byRules.strictFor(tools.Read, spelling.Fold(path)) != nil
+	}}
+}
+
 // ruledPaths looks below the folder at which each rule starts. A closed folder stands for all that it holds.
 func (p *policy) ruledPaths(ctx context.Context) (paths []string, err error) {
 	var roots []string
 	for _, rule := range p.strict {
-		if rule.kind == tools.Read {
+		if _, err := os.Lstat(rule.root); rule.kind == tools.Read && err == nil {
 			roots = append(roots, rule.root)
 		}
 	}
 	slices.Sort(roots)
-	seen := 0
-	visit := func(name string, entry fs.DirEntry, err error) error {
-		if ctx.Err() != nil {
-			return ctx.Err()
-		}
-		if seen++; seen > maxRuledEntries {
-			return errors.New("there are too many files to find those that a rule closes")
-		}
-		if err != nil || p.strictFor(tools.Read, spelling.Fold(name)) == nil {
-			return nil
-		}
-		if paths = append(paths, p.workspace.Resolve(name).Real); entry.IsDir() {
-			return fs.SkipDir
-		}
-		return nil
-	}
 	for _, root := range slices.Compact(roots) {
-		if err := filepath.WalkDir(root, visit); err != nil {
+		if p.strictFor(tools.Read, spelling.Fold(root)) != nil {
+			paths = append(paths, root)
+		} else if err := p.ruled.WalkAll(ctx, root, nil, func(f *folders.Folder) { paths = append(paths, f.Picked...) }); err != nil {
 			return nil, err
 		}
+	}
+	for i, path := range paths {
+		paths[i] = p.workspace.Resolve(path).Real
 	}
 	return paths, nil
 }

@@ -55,7 +55,7 @@ func TestSettingsAreSecretOnlyWithACredential(t *testing.T) {
 }
 
 func TestFilesAreListedAsTheyAreNow(t *testing.T) {
-	root, keeper := t.TempDir(), &secret.Keeper{}
+	root, keeper := t.TempDir(), secret.NewKeeper(secret.Options{})
 	expect := func(want ...string) {
 		t.Helper()
 		files, err := keeper.Files(t.Context(), root, func(dir string) bool { return filepath.Base(dir) != "skipped" })

@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
-	"math"
 	"os"
 	"path/filepath"
 	"slices"
@@ -15,6 +14,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"rein/internal/folders"
 	"rein/internal/repo"
 	"rein/internal/stored"
 )
@@ -31,13 +31,13 @@ type history struct {
 
 	mu     sync.Mutex
 	last   *task
-	stamps []stamp // of git's folders when the last task began; nil if they had not settled
+	stamps []folders.Stamp // of git's folders when the last task began; nil if they had not settled
 
 	tips atomic.Pointer[[]string] // those of searched, for others than a task
 
 	// Only a task uses these, and one runs at a time.
 	searched searched
-	index    stamp
+	index    folders.Stamp
 	learnt   map[string]bool // blobs
 }
 
@@ -63,7 +63,7 @@ func (h *history) update() *task {
 	now := h.currentStamps()
 	if h.last == nil || h.stamps == nil || !slices.Equal(now, h.stamps) {
 		h.stamps = now
-		if slices.ContainsFunc(now, func(s stamp) bool { return !s.settled() }) {
+		if slices.ContainsFunc(now, func(s folders.Stamp) bool { return !s.Settled() }) {
 			h.stamps = nil
 		}
 		h.last = startTask(func() { h.learn(h.keeper.life) })
@@ -72,13 +72,13 @@ func (h *history) update() *task {
 }
 
 // currentStamps tells without asking git whether it may have gained anything: it makes a lock file beside whatever it changes.
-func (h *history) currentStamps() (stamps []stamp) {
+func (h *history) currentStamps() (stamps []folders.Stamp) {
 	for _, dir := range slices.Compact([]string{h.gitDir, h.commonDir, filepath.Join(h.commonDir, "reftable")}) {
-		s, _ := stampOf(dir) // a folder that is missing keeps one stamp too
+		s, _ := folders.StampOf(dir) // a folder that is missing keeps one stamp too
 		stamps = append(stamps, s)
 	}
-	h.keeper.folders.walk(h.keeper.life, []string{filepath.Join(h.commonDir, "refs")}, reach{folders: maxFolders, entries: math.MaxInt},
-		nil, func(f *folder) { stamps = append(stamps, f.stamp) })
+	note := func(f *folders.Folder) { stamps = append(stamps, f.Stamp) }
+	_ = h.keeper.folders.WalkAll(h.keeper.life, filepath.Join(h.commonDir, "refs"), nil, note) // it fails only as rein closes, or past its limit
 	return stamps
 }
 
@@ -119,7 +119,7 @@ func (h *history) learn(ctx context.Context) {
 	}
 	h.tips.Store(new(h.searched.Tips))
 	blobs := maps.Clone(h.searched.Blobs)
-	if now, _ := stampOf(filepath.Join(h.gitDir, "index")); now != h.index && g.staged(blobs) == nil {
+	if now, _ := folders.StampOf(filepath.Join(h.gitDir, "index")); now != h.index && g.staged(blobs) == nil {
 		h.index = now
 	}
 	maps.DeleteFunc(blobs, func(blob string, _ fileKind) bool { return h.learnt[blob] })

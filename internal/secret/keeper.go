@@ -9,14 +9,21 @@ import (
 	"time"
 
 	"rein/internal/crash"
+	"rein/internal/folders"
 	"rein/internal/repo"
 )
 
+// reach is how much a look may take in.
+type reach struct {
+	folders.Reach
+	fileSize int64
+}
+
 // How far a look at the workspace goes. Where one that somebody waits for falls short, a full one follows in the background.
 var (
-	glanceReach = reach{folders: 64, entries: 1024, fileSize: 256 << 10}
-	stepReach   = reach{folders: 512, entries: 4096, fileSize: maxFileSize}
-	fullReach   = reach{folders: 50_000, entries: 500_000, fileSize: maxFileSize}
+	glanceReach = reach{folders.Reach{Folders: 64, Entries: 1024}, 256 << 10}
+	stepReach   = reach{folders.Reach{Folders: 512, Entries: 4096}, maxFileSize}
+	fullReach   = reach{folders.Reach{Folders: 50_000, Entries: 500_000}, maxFileSize}
 )
 
 const (
@@ -55,7 +62,7 @@ type Keeper struct {
 	end     context.CancelFunc
 	begin   sync.Once
 	values  index
-	folders folderCache
+	folders *folders.Cache
 	search  *fileSearch
 
 	mu        sync.Mutex
@@ -67,7 +74,7 @@ type Keeper struct {
 
 // NewKeeper returns a keeper. It reads nothing until it is started or used.
 func NewKeeper(options Options) *Keeper {
-	k := &Keeper{options: options, created: time.Now(), files: map[string]watched{}, histories: map[string]*history{}}
+	k := &Keeper{options: options, created: time.Now(), folders: newFolderCache(), files: map[string]watched{}, histories: map[string]*history{}}
 	k.life, k.end = context.WithCancel(context.Background())
 	k.search = newFileSearch(k)
 	return k

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"rein/internal/folders"
 	"rein/internal/secret"
 	"rein/internal/testkit"
 )
@@ -155,7 +156,10 @@ func TestAFileThatWasMissingIsLearntOnceItIsThere(t *testing.T) {
 	w := newWorld(t, map[string]string{"../.config/other": "", "../vault/other": ""})
 	testkit.Must(t, os.Symlink("vault/netrc", w.path("../.netrc")))
 	for _, dir := range []string{"..", "../.config"} {
-		testkit.Eventually(t, "the folder has settled", func() bool { return secret.Settled(w.path(dir)) })
+		testkit.Eventually(t, "the folder has settled", func() bool {
+			stamp, err := folders.StampOf(w.path(dir))
+			return err == nil && stamp.Settled()
+		})
 	}
 	k := w.keeper()
 	for _, c := range []struct{ name, text, value string }{

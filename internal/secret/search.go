@@ -5,6 +5,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"rein/internal/folders"
 	"rein/internal/watch"
 )
 
@@ -49,10 +50,10 @@ func (s *fileSearch) followEvents() (gaps int64) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	events, complete := s.watcher.Take()
-	if now, _ := stampOf(s.keeper.options.Workspace); now.inode != s.root { // a missing one has none
-		s.root, complete = now.inode, false
+	if now, _ := folders.StampOf(s.keeper.options.Workspace); now.Inode != s.root { // a missing one has none
+		s.root, complete = now.Inode, false
 	}
-	var folders []string
+	var appeared []string
 	for event := range events {
 		switch {
 		case event.Path == s.keeper.options.Workspace: // it may have been replaced
@@ -60,18 +61,18 @@ func (s *fileSearch) followEvents() (gaps int64) {
 		case !event.Folder:
 			s.keeper.watchSecret([]string{event.Path})
 		case s.watchIfOwn(event.Path):
-			folders = append(folders, event.Path)
+			appeared = append(appeared, event.Path)
 		}
 	}
-	if !s.walk(folders, stepReach, s.watchIfOwn) || !complete {
+	if !s.walk(appeared, stepReach, s.watchIfOwn) || !complete {
 		s.gaps++
 	}
 	return s.gaps
 }
 
 func (s *fileSearch) walk(tops []string, limit reach, enter func(dir string) bool) (whole bool) {
-	return s.keeper.folders.walk(s.keeper.life, tops, limit, enter, func(found *folder) {
-		for _, path := range found.files {
+	return s.keeper.folders.Walk(s.keeper.life, tops, limit.Reach, enter, func(found *folders.Folder) {
+		for _, path := range found.Picked {
 			s.keeper.watch(path)
 		}
 	})

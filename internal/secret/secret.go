@@ -1,6 +1,6 @@
 // Package secret knows which files are secret, learns the values in them, and hides those values in text.
 //
-// filenames.go is the table of secret files, and search.go and folders.go find them on disk. A [Keeper] learns from them
+// filenames.go is the table of secret files, and search.go and list.go find them on disk. A [Keeper] learns from them
 // (keeper.go), from git (history.go) and from variables: settings.go reads any format, and values.go and judge.go
 // pick the secrets. mask.go hides what index.go and shapes.go find, and unmask.go puts it back after an edit.
 package secret

@@ -3,6 +3,8 @@ package secret
 import (
 	"os"
 	"path/filepath"
+
+	"rein/internal/folders"
 )
 
 // watched is what was last seen of a file that is learnt from. The zero value has it looked at again.
@@ -10,7 +12,7 @@ type watched struct {
 	// Most such files, ~/.aws/credentials say, do not exist. Then missingFrom is the nearest folder above that does,
 	// and the stamp is that folder's: one look at the home folder answers for dozens of them.
 	missingFrom string
-	stamp       stamp
+	stamp       folders.Stamp
 }
 
 func (k *Keeper) watch(path string) {
@@ -34,17 +36,17 @@ func (k *Keeper) watchSecret(paths []string) (found bool) {
 
 // readChanged learns from the watched files that have changed, and reports whether none was larger than size.
 func (k *Keeper) readChanged(size int64) (whole bool) {
-	whole, folders := true, folderStamps{}
-	for path, seen := range k.mayExist(folders) {
-		now, err := stampOf(path)
+	whole, above := true, folderStamps{}
+	for path, seen := range k.mayExist(above) {
+		now, err := folders.StampOf(path)
 		switch {
 		case err != nil:
-			k.saw(path, folders.missing(path))
-		case now == seen.stamp || now.size > maxFileSize:
-		case now.size > size:
+			k.saw(path, above.missing(path))
+		case now == seen.stamp || now.Size > maxFileSize:
+		case now.Size > size:
 			whole = false
 		default:
-			settled := now.settled()
+			settled := now.Settled()
 			k.values.add(valuesOfFile(path, kindOf(path), k.project()))
 			if settled { // only now, or a look beside this one would go ahead without the values
 				k.saw(path, watched{stamp: now})
@@ -55,12 +57,12 @@ func (k *Keeper) readChanged(size int64) (whole bool) {
 }
 
 // mayExist returns the watched files, less those that are sure to be missing still.
-func (k *Keeper) mayExist(folders folderStamps) map[string]watched {
+func (k *Keeper) mayExist(above folderStamps) map[string]watched {
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	files := map[string]watched{}
 	for path, seen := range k.files {
-		if seen.missingFrom == "" || folders.of(seen.missingFrom) != seen.stamp {
+		if seen.missingFrom == "" || above.of(seen.missingFrom) != seen.stamp {
 			files[path] = seen
 		}
 	}
@@ -74,16 +76,16 @@ func (k *Keeper) saw(path string, seen watched) {
 }
 
 // folderStamps looks at each folder once. A folder that is missing has the zero stamp.
-type folderStamps map[string]stamp
+type folderStamps map[string]folders.Stamp
 
-func (f folderStamps) of(dir string) stamp {
+func (f folderStamps) of(dir string) folders.Stamp {
 	s, known := f[dir]
 	if !known {
 		var err error
-		if s, err = stampOf(dir); err != nil {
-			s = stamp{}
-		} else if !s.settled() {
-			s.size = -1 // equal to none that is remembered
+		if s, err = folders.StampOf(dir); err != nil {
+			s = folders.Stamp{}
+		} else if !s.Settled() {
+			s.Size = -1 // equal to none that is remembered
 		}
 		f[dir] = s
 	}
@@ -93,10 +95,10 @@ func (f folderStamps) of(dir string) stamp {
 // missing finds the folder that has to change before path can exist. A dangling link has none.
 func (f folderStamps) missing(path string) watched {
 	dir := filepath.Dir(path)
-	for dir != path && f.of(dir) == (stamp{}) {
+	for dir != path && f.of(dir) == (folders.Stamp{}) {
 		path, dir = dir, filepath.Dir(dir)
 	}
-	if _, err := os.Lstat(path); !os.IsNotExist(err) || f.of(dir).size < 0 {
+	if _, err := os.Lstat(path); !os.IsNotExist(err) || f.of(dir).Size < 0 {
 		return watched{}
 	}
 	return watched{missingFrom: dir, stamp: f.of(dir)}

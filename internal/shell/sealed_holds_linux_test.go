@@ -12,6 +12,7 @@ import (
 	"testing"
 	"time"
 
+	"rein/internal/folders"
 	"rein/internal/secret"
 	"rein/internal/shell/seal"
 	"rein/internal/testkit"
@@ -265,7 +266,7 @@ func TestThereIsNoSealWhereItWouldMislead(t *testing.T) {
 		s.real("test ! -e ran")
 	}
 	s := newSite(t)
-	s.options.Seal.Hidden = func(context.Context) ([]string, error) { return nil, secret.ErrTooMany }
+	s.options.Seal.Hidden = func(context.Context) ([]string, error) { return nil, folders.ErrTooMany }
 	_, err := s.reopen().Run(t.Context(), Command{Text: ":", Confine: Sealed}, nil)
 	testkit.Equal(t, errors.Is(err, seal.ErrNoSeal), true)
 }
