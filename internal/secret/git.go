@@ -41,7 +41,7 @@ func (g git) committed(tips, known []string, blobs map[string]fileKind) error {
 		}
 		name, err := out.ReadString(0)
 		if fields := strings.Fields(change); len(fields) > 2 {
-			note(blobs, fields[len(fields)-2], name)
+			addIfSecret(blobs, fields[len(fields)-2], name)
 		}
 		return err
 	})
@@ -52,13 +52,14 @@ func (g git) staged(blobs map[string]fileKind) error {
 	return g.stream([]string{"ls-files", "--stage", "-z"}, "", func(out *bufio.Reader) error {
 		entry, err := out.ReadString(0) // "mode blob stage\tname"
 		if about, name, ok := strings.Cut(entry, "\t"); ok && len(about) > len("100644  0") {
-			note(blobs, about[len("100644 "):len(about)-len(" 0")], name)
+			addIfSecret(blobs, about[len("100644 "):len(about)-len(" 0")], name)
 		}
 		return err
 	})
 }
 
-func note(blobs map[string]fileKind, blob, name string) {
+// addIfSecret adds a blob whose name is a secret file's, unless it lies in a folder such as node_modules.
+func addIfSecret(blobs map[string]fileKind, blob, name string) {
 	name = "/" + strings.TrimSuffix(name, "\x00")
 	kind := kindOf(name)
 	if kind == ordinary || strings.Trim(blob, "0") == "" { // zeros stand for a deletion

@@ -74,11 +74,11 @@ var standInWords = strings.Fields(`
 	elastic elasticsearch neo j oracle mssql clickhouse keycloak grafana wordpress django rails laravel homestead docker vagrant
 	airflow android openai anthropic github gitlab oauth ci x`)
 
-// isStandIn reports whether a value is made only of stock words and of the words in own, with a count at most:
+// isStandIn reports whether a value is made only of stock words and of the words in own, with no digits but a count:
 // postgres, mysecretpassword, admin123. A longer phrase must say that it is one, as your-api-key-here does.
 func isStandIn(value, own string) bool {
-	says := containsAny(strings.ToLower(value), "your", "here", "change", "replace", "example", "placeholder", "dummy", "xxx", "not-", "dev")
-	if len(value) > 80 || len(value) > len("mysecretpassword") && !says && !strings.Contains(own, value) {
+	callsItselfOne := containsAny(strings.ToLower(value), "your", "here", "change", "replace", "example", "placeholder", "dummy", "xxx", "not-", "dev")
+	if len(value) > 80 || len(value) > len("mysecretpassword") && !callsItselfOne && !strings.Contains(own, value) {
 		return false
 	}
 	ownWords := letterRuns(strings.ToLower(own))
@@ -137,7 +137,7 @@ func isReference(value string) bool {
 	return hasStart(value, "${", "$(", "{{", "<%", "#{", "env(", "env.", "var.", "process.env", "os.environ", "getenv(", "arn:", "!secret ")
 }
 
-// isPath reports whether a value names a file. One key in 64 starts with a slash too, if it is in base64.
+// isPath reports whether a value names a file. A leading slash is not enough, since one base64 key in 64 has that too.
 func isPath(value string) bool {
 	switch path.Ext(value) {
 	case ".json", ".pem", ".key", ".p8", ".p12", ".jks", ".txt", ".yaml", ".yml", ".sock":

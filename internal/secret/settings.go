@@ -24,7 +24,7 @@ func settingsIn(line string) []setting {
 		if strings.HasPrefix(line, "{") || strings.HasPrefix(line, "[") {
 			return indexOrEnd(rest, ",}")
 		}
-		return uncommented(rest)
+		return lengthBeforeComment(rest)
 	})
 }
 
@@ -97,7 +97,7 @@ func assignments(text string, length func(rest string) int) (found []setting) {
 	}
 }
 
-// nextSign finds the next sign of an assignment, or returns -1. No colon is one in a URL, or in npm's //host:4873/:_authToken=….
+// nextSign finds the next sign of an assignment, or returns -1. A colon in a URL is none, nor in npm's //host:4873/:_authToken=….
 func nextSign(text string) int {
 	inURL := false
 	for i := range len(text) {
@@ -151,8 +151,8 @@ func lastName(text string) string {
 	return text[start:]
 }
 
-// uncommented returns the length of a value without the comment after it.
-func uncommented(text string) int {
+// lengthBeforeComment measures a value. A # starts a comment only after a space, so a#b is whole.
+func lengthBeforeComment(text string) int {
 	for i := 1; i < len(text); i++ {
 		if text[i] == '#' && (text[i-1] == ' ' || text[i-1] == '\t') {
 			return i

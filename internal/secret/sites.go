@@ -66,10 +66,11 @@ func sitesOf(original, edited string) (before, after []*site) {
 		}
 	}
 	isLandmark := func(l textLine) bool { return counts[l.id] == [2]int{1, 1} }
-	return describe(lines[0], isLandmark), describe(lines[1], isLandmark)
+	return sitesIn(lines[0], isLandmark), sitesIn(lines[1], isLandmark)
 }
 
-func describe(lines []textLine, isLandmark func(textLine) bool) (sites []*site) {
+// sitesIn describes the masks on the lines of one text.
+func sitesIn(lines []textLine, isLandmark func(textLine) bool) (sites []*site) {
 	idAt := func(i int) int {
 		if i < 0 || i >= len(lines) {
 			return 0

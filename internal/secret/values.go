@@ -87,6 +87,7 @@ func (f *finder) shapes(text string) {
 	}
 }
 
+// line reads one line of a file, which stands under the [section] of an INI or TOML file, if any.
 func (f *finder) line(section, line string) {
 	found := settingsIn(line)
 	if hasStart(line, "#", ";", "// ") {
@@ -161,7 +162,7 @@ func (f *finder) secret(name, value string) {
 	}
 }
 
-// unnamed looks through text whose name, if it has one, says nothing.
+// unnamed looks for URLs and random strings in text that has no name, or one that sounds neither secret nor public.
 func (f *finder) unnamed(text string) {
 	words := strings.FieldsFunc(text, func(r rune) bool { return strings.ContainsRune(" \t\n\"'`", r) })
 	for i, word := range words {

@@ -9,7 +9,7 @@ import (
 // MountTable lists the mounts that this process sees.
 const MountTable = "/proc/self/mountinfo"
 
-// Mounts tells when something is mounted or unmounted. It is no os.File, since Go's own poller would take the news first.
+// Mounts tells when something is mounted or unmounted. It is no os.File, since Go's own poller would consume the event.
 type Mounts struct{ fd int }
 
 // OpenMounts starts to watch. After an error, the result sees no change, and may still be closed.

@@ -33,7 +33,7 @@ type queue struct {
 }
 
 // Add watches a folder, whose events will carry the label, and reports whether it could. Call it before listing the folder.
-// If the folder is missing or closed, its parent reports what becomes of it. After any other failure the watcher closes.
+// If the folder is missing or may not be read, its parent reports what becomes of it. After any other failure the watcher closes.
 func (w *Watcher) Add(folder, label string) bool {
 	shared.mu.Lock()
 	defer shared.mu.Unlock()

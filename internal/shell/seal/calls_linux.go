@@ -24,8 +24,8 @@ const (
 	removes
 	renames
 	truncates
-	changes // a file's mode or times
-	givesAway
+	changesMetadata // a file's mode or times
+	changesOwner
 	executes
 	makesSocket
 	connects
@@ -47,7 +47,7 @@ type call struct {
 
 // calls lists the system calls that the observer is told of, and those that are refused.
 func calls() []call {
-	return slices.Concat(ownCalls(), []call{
+	return slices.Concat(archCalls(), []call{
 		{number: unix.SYS_OPENAT, action: opens, dir: 1, path: 2, detail: 3},
 		{number: unix.SYS_MKDIRAT, action: creates, dir: 1, path: 2},
 		{number: unix.SYS_MKNODAT, action: creates, dir: 1, path: 2},
@@ -55,12 +55,12 @@ func calls() []call {
 		{number: unix.SYS_LINKAT, action: creates, dir: 3, path: 4, dir2: 1, path2: 2},
 		{number: unix.SYS_UNLINKAT, action: removes, dir: 1, path: 2},
 		{number: unix.SYS_RENAMEAT2, action: renames, dir: 1, path: 2, dir2: 3, path2: 4},
-		{number: unix.SYS_FCHMODAT, action: changes, dir: 1, path: 2},
-		{number: unix.SYS_UTIMENSAT, action: changes, dir: 1, path: 2},
+		{number: unix.SYS_FCHMODAT, action: changesMetadata, dir: 1, path: 2},
+		{number: unix.SYS_UTIMENSAT, action: changesMetadata, dir: 1, path: 2},
 		{number: unix.SYS_TRUNCATE, action: truncates, path: 1},
-		{number: unix.SYS_SETXATTR, action: changes, path: 1},
-		{number: unix.SYS_FCHOWNAT, action: givesAway, detail: 3},
-		{number: unix.SYS_FCHOWN, action: givesAway, detail: 2},
+		{number: unix.SYS_SETXATTR, action: changesMetadata, path: 1},
+		{number: unix.SYS_FCHOWNAT, action: changesOwner, detail: 3},
+		{number: unix.SYS_FCHOWN, action: changesOwner, detail: 2},
 		{number: unix.SYS_EXECVE, action: executes, path: 1},
 		{number: unix.SYS_SOCKET, action: makesSocket},
 		{number: unix.SYS_CONNECT, action: connects, path: 2, detail: 3},
@@ -71,7 +71,7 @@ func calls() []call {
 		{number: unix.SYS_MOUNT, action: needsPrivilege},
 		{number: unix.SYS_CHROOT, action: needsPrivilege},
 		{number: unix.SYS_SETGROUPS, action: needsPrivilege},
-		// Programs take the answer for an older kernel's, and use the calls above.
+		// A refusal is ENOSYS, as on an older kernel, so programs fall back on the calls above.
 		{number: unix.SYS_OPENAT2, action: refused},
 		{number: unix.SYS_FCHMODAT2, action: refused},
 		{number: unix.SYS_IO_URING_SETUP, action: refused},

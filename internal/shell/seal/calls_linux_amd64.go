@@ -4,8 +4,8 @@ import "golang.org/x/sys/unix"
 
 const auditArch = unix.AUDIT_ARCH_X86_64
 
-// ownCalls are the older calls that only this processor has.
-func ownCalls() []call {
+// archCalls are the older calls that only this processor has.
+func archCalls() []call {
 	return []call{
 		{number: unix.SYS_OPEN, action: opens, path: 1, detail: 2},
 		{number: unix.SYS_CREAT, action: truncates, path: 1},
@@ -17,11 +17,11 @@ func ownCalls() []call {
 		{number: unix.SYS_RMDIR, action: removes, path: 1},
 		{number: unix.SYS_RENAME, action: renames, path: 1, path2: 2},
 		{number: unix.SYS_RENAMEAT, action: renames, dir: 1, path: 2, dir2: 3, path2: 4},
-		{number: unix.SYS_CHMOD, action: changes, path: 1},
-		{number: unix.SYS_UTIME, action: changes, path: 1},
-		{number: unix.SYS_UTIMES, action: changes, path: 1},
+		{number: unix.SYS_CHMOD, action: changesMetadata, path: 1},
+		{number: unix.SYS_UTIME, action: changesMetadata, path: 1},
+		{number: unix.SYS_UTIMES, action: changesMetadata, path: 1},
 		{number: unix.SYS_SHMGET, action: sharesMemory},
-		{number: unix.SYS_CHOWN, action: givesAway, detail: 2},
-		{number: unix.SYS_LCHOWN, action: givesAway, detail: 2},
+		{number: unix.SYS_CHOWN, action: changesOwner, detail: 2},
+		{number: unix.SYS_LCHOWN, action: changesOwner, detail: 2},
 	}
 }

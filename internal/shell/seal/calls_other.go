@@ -4,4 +4,4 @@ package seal
 
 const auditArch = 0
 
-func ownCalls() []call { return nil }
+func archCalls() []call { return nil }

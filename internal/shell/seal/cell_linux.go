@@ -26,9 +26,9 @@ import (
 type Cell struct {
 	store  *Store
 	layout *layout
-	mounts watch.Mounts // the machine's
-	folder string       // the copy's
-	slot   *os.File
+	mounts watch.Mounts  // the machine's
+	folder string        // the copy's
+	slot   *os.File      // the locked folder that holds the layers over its caches
 	late   []mount       // those inside the repository
 	layers []fs.FileInfo // the real folders, as they were mounted
 	copy   Copy
@@ -98,7 +98,7 @@ func (c *Cell) prepare(watchReads bool) (err error) {
 	}
 	var early []mount
 	for i, m := range c.layout.mounts {
-		if err := c.giveFolders(&m, c.folder+"/"+strconv.Itoa(i)); err != nil {
+		if err := c.makeUpper(&m, c.folder+"/"+strconv.Itoa(i)); err != nil {
 			return err
 		}
 		if m.Kind == textFile && withinAny(c.layout.Layers, m.Path) {
@@ -109,7 +109,7 @@ func (c *Cell) prepare(watchReads bool) (err error) {
 	}
 	for i, dir := range c.layout.Layers {
 		info, err := os.Stat(dir)
-		if err = errors.Join(err, mirror(dir, c.upper(i))); err != nil {
+		if err = errors.Join(err, copyAttributes(dir, c.upper(i))); err != nil {
 			return err
 		}
 		c.layers = append(c.layers, info)
@@ -124,16 +124,16 @@ func (c *Cell) prepare(watchReads bool) (err error) {
 	return nil
 }
 
-// giveFolders makes the folders where a mount's changes go: a layer's in the copy, a cache's in the slot.
-func (c *Cell) giveFolders(m *mount, name string) error {
-	if m.Kind != overlay && m.Kind != kept && m.Kind != watched {
+// makeUpper makes the folders where a mount's changes go: a layer's in the copy, a cache's in the slot.
+func (c *Cell) makeUpper(m *mount, name string) error {
+	if m.Kind != overlay && m.Kind != keptFolder && m.Kind != emptyOverlay {
 		return nil
 	}
 	m.Upper = c.slot.Name() + "/" + digest(m.Path)
 	if i := slices.Index(c.layout.Layers, m.Path); i >= 0 {
 		m.Upper = c.upper(i)
 	}
-	if m.Kind != kept {
+	if m.Kind != keptFolder {
 		m.Work = name
 		if err := os.Mkdir(m.Work, 0o700); err != nil {
 			return err
@@ -204,8 +204,8 @@ func withFix(err error) error {
 		"apparmor=unconfined and systempaths=unconfined; elsewhere, set the sysctl user.max_user_namespaces above 0", err)
 }
 
-// observe starts to watch the command's system calls. The file for that comes before the helper's first answer.
-// If the answer comes in its place, that says why.
+// observe starts to watch the command's system calls. The helper sends the file for that with a zero byte, before its
+// first answer. If it failed, the answer comes first, and is left for the caller to read.
 func (c *Cell) observe() error {
 	socket, rights := int(c.control.Fd()), make([]byte, unix.CmsgSpace(4))
 	first := []byte{1}
@@ -252,11 +252,11 @@ func (c *Cell) Start(command Command) (*os.File, error) {
 	var err error
 	for i, dir := range c.layout.Layers {
 		c.copy.Layers = append(c.copy.Layers, Layer{Real: dir, Upper: c.upper(i)})
-		err = errors.Join(err, mirror(dir, c.upper(i)))
+		err = errors.Join(err, copyAttributes(dir, c.upper(i)))
 	}
 	var hidden []string
 	for _, path := range command.Hidden {
-		hidden = append(hidden, follow("", path, nil))
+		hidden = append(hidden, resolveLinks("", path, nil))
 	}
 	slices.Sort(hidden)
 	hidden, command.Hidden = slices.Compact(hidden), nil
@@ -274,8 +274,8 @@ func (c *Cell) Start(command Command) (*os.File, error) {
 	return c.output, nil
 }
 
-// mirror gives an upper folder the mode, group and time of the real one, which it stands for.
-func mirror(dir, upper string) error {
+// copyAttributes gives an upper folder the mode, group and time of the real one, which it stands for.
+func copyAttributes(dir, upper string) error {
 	var stat unix.Stat_t
 	if err := unix.Stat(dir, &stat); err != nil {
 		return err

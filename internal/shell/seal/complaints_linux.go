@@ -29,14 +29,14 @@ func (c *Cell) ReadOutput(output string) {
 			continue
 		}
 		for _, path := range namedPaths(line, c.dir) {
-			if exists(path) && (missing && !c.layout.inSight(path) || deniedRoot && c.layout.isRootsOwn(path)) {
+			if exists(path) && (missing && !c.layout.inSight(path) || deniedRoot && c.layout.isRootOnly(path)) {
 				c.observer.meet(HiddenFile, path)
 			}
 		}
 	}
 	if denied {
 		for _, layer := range c.copy.Layers {
-			if path := cmp.Or(closedToRoot(layer.Upper), closedToRoot(layer.Real)); path != "" {
+			if path := cmp.Or(firstUnreadable(layer.Upper), firstUnreadable(layer.Real)); path != "" {
 				c.observer.meet(Unsupported, "use root's right to read "+path)
 			}
 		}
@@ -52,7 +52,7 @@ func namedPaths(line, dir string) (named []string) {
 			if !filepath.IsAbs(name) {
 				name = dir + "/" + name
 			}
-			named = append(named, follow("", name, nil))
+			named = append(named, resolveLinks("", name, nil))
 		}
 	}
 	return named
@@ -72,8 +72,8 @@ func (l *layout) inSight(path string) bool {
 	return withinAny(shown, path) || isAbove || replaced
 }
 
-// isRootsOwn reports whether path is a system file that not every user may read.
-func (l *layout) isRootsOwn(path string) bool {
+// isRootOnly reports whether path is a system file that not every user may read.
+func (l *layout) isRootOnly(path string) bool {
 	for ; withinAny(l.System, path); path = filepath.Dir(path) {
 		if info, err := os.Lstat(path); err == nil && info.Mode()&0o004 == 0 {
 			return true
@@ -82,8 +82,8 @@ func (l *layout) isRootsOwn(path string) bool {
 	return false
 }
 
-// closedToRoot returns a path below dir that root cannot read without its special rights, or "".
-func closedToRoot(dir string) (closed string) {
+// firstUnreadable returns a path below dir that root cannot read without its special rights, or "".
+func firstUnreadable(dir string) (closed string) {
 	diskUse(dir, func(path string, info fs.FileInfo) {
 		reads := fs.FileMode(0o004)
 		if isOwn(info) {

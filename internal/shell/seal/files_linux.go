@@ -29,14 +29,14 @@ func (o *observer) seePath(n *notice, c call) {
 	}
 	switch c.action {
 	case executes:
-		o.seeProgram(follow(o.root, named, nil))
+		o.seeProgram(resolveLinks(o.root, named, nil))
 		o.seeLister(n, named)
 		o.seeScript(n, named)
-	case changes:
-		path := follow(o.root, named, nil)
+	case changesMetadata:
+		path := resolveLinks(o.root, named, nil)
 		o.seeWrite(path, path, 0)
 	case opens, truncates:
-		path, flags := follow(o.root, named, nil), uint64(unix.O_WRONLY|unix.O_CREAT)
+		path, flags := resolveLinks(o.root, named, nil), uint64(unix.O_WRONLY|unix.O_CREAT)
 		if c.action == opens {
 			flags = n.arg(c.detail)
 		}
@@ -67,7 +67,7 @@ func (o *observer) seePath(n *notice, c call) {
 // entry resolves the links in a path but for the last.
 func (o *observer) entry(path string) string {
 	dir, name := filepath.Split(strings.TrimRight(path, "/"))
-	return filepath.Join(follow(o.root, dir, nil), name)
+	return filepath.Join(resolveLinks(o.root, dir, nil), name)
 }
 
 func (o *observer) seeProgram(path string) {
@@ -145,7 +145,8 @@ func (o *observer) seeEntry(path string, added bool) {
 	o.seeWrite(path, filepath.Dir(path), ownerWrites)
 }
 
-// seeWrite judges a change to path. What it changes is path itself or its folder, whose owner needs these bits in its mode.
+// seeWrite judges a change to path. Changed is what gets written: path itself, or its folder if the name comes or goes.
+// Needs are the mode bits that the owner must have on that.
 func (o *observer) seeWrite(path, changed string, needs fs.FileMode) {
 	_, replaced := o.Texts[path]
 	switch temp := o.tempTop(path); {
@@ -199,7 +200,7 @@ func (o *observer) seeLayerWrite(path string, needs fs.FileMode) {
 
 // isScratch reports whether nobody would miss a write to path.
 func (o *observer) isScratch(path string) bool {
-	return strings.Contains(path, "/__pycache__") || o.isToolsOwn(path) || slices.Contains(o.Temp, path) ||
+	return strings.Contains(path, "/__pycache__") || o.isToolScratch(path) || slices.Contains(o.Temp, path) ||
 		strings.HasPrefix(path, "/dev/") && !withinAny(o.Temp, path) && exists(o.root+path) ||
 		strings.HasPrefix(path, "/proc/") && !strings.HasPrefix(path, "/proc/sys/")
 }

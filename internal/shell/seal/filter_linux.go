@@ -15,23 +15,23 @@ const x32 = 0x40000000
 
 // notice is the kernel's struct seccomp_notif: a system call that waits for rein.
 type notice struct {
-	id      uint64
-	thread  uint32
-	_       uint32
-	number  uint32
-	arch    uint32
-	_       uint64
-	numbers [6]uint64
+	id     uint64
+	thread uint32
+	_      uint32
+	number uint32
+	arch   uint32
+	_      uint64
+	args   [6]uint64
 }
 
 // arg returns an argument, counted from 1.
-func (n *notice) arg(i int) uint64 { return n.numbers[i-1] }
+func (n *notice) arg(i int) uint64 { return n.args[i-1] }
 
 // foreign reports whether the call is a 32-bit program's, whose numbers mean other things.
 func (n *notice) foreign() bool { return n.arch != auditArch || n.number >= x32 }
 
-// verdict is the kernel's struct seccomp_notif_resp.
-type verdict struct {
+// noticeReply is the kernel's struct seccomp_notif_resp.
+type noticeReply struct {
 	id    uint64
 	_     int64
 	errno int32
@@ -89,7 +89,7 @@ func installFilter(watchReads bool) (int, error) {
 	return int(listener), nil
 }
 
-// listen shows see each call before it runs, until the cell's last process has gone.
+// listen passes each call to see before it runs, until the cell's last process has gone.
 func listen(listener int, see func(*notice)) {
 	defer unix.Close(listener)
 	// Linux 6.6 and later can hand over on the same processor, which is faster.
@@ -109,7 +109,7 @@ func listen(listener int, see func(*notice)) {
 			continue // a signal has reached the caller
 		}
 		see(&n)
-		v := verdict{id: n.id, flags: unix.SECCOMP_USER_NOTIF_FLAG_CONTINUE}
+		v := noticeReply{id: n.id, flags: unix.SECCOMP_USER_NOTIF_FLAG_CONTINUE}
 		if n.foreign() {
 			v.flags, v.errno = 0, -int32(unix.ENOSYS)
 		}

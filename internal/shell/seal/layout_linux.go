@@ -44,7 +44,7 @@ func newLayout(view View, mountTable string) (*layout, error) {
 		}
 	}
 	for _, path := range view.Private {
-		l.Private = append(l.Private, follow("", path, nil))
+		l.Private = append(l.Private, resolveLinks("", path, nil))
 	}
 	for path, text := range view.Texts {
 		l.Texts[l.resolve(path)[0]] = text
@@ -76,13 +76,14 @@ func newLayout(view View, mountTable string) (*layout, error) {
 // resolve returns the real paths, and notes the links on the way, which the command needs too.
 func (l *layout) resolve(paths ...string) (resolved []string) {
 	for _, path := range paths {
-		resolved = append(resolved, follow("", path, l.links))
+		resolved = append(resolved, resolveLinks("", path, l.links))
 	}
 	return resolved
 }
 
-// follow resolves the links in an absolute path as seen below root, as far as the path exists. It adds them to links, unless nil.
-func follow(root, path string, links map[string]string) string {
+// resolveLinks returns the real form of an absolute path as seen below root, as far as the path exists.
+// It adds the links on the way to links, unless that is nil.
+func resolveLinks(root, path string, links map[string]string) string {
 	resolved, target := "/", make([]byte, 1024)
 	for rest, hops := path, 0; rest != ""; {
 		var name string
@@ -219,9 +220,9 @@ func (l *layout) addCaches() {
 		case slices.Contains(l.Empty, dir) && withinAny(l.Shown, dir), !present && withinAny(slices.Concat(l.System, l.Shown), dir):
 			continue
 		case slices.Contains(l.Empty, dir) && present:
-			l.add(watched, dir)
+			l.add(emptyOverlay, dir)
 		case slices.Contains(l.Empty, dir) || !present && !withinAny(caches, dir):
-			l.add(kept, dir)
+			l.add(keptFolder, dir)
 		case present && !l.hasMounts(dir):
 			l.add(overlay, dir)
 		default:

@@ -20,10 +20,10 @@ const (
 	// tick is how often a running command is measured.
 	tick = 50 * time.Millisecond
 	// patience is how long a command may do nothing after a try at the network before it counts as stuck.
-	// With the second that npm or pip takes to start, the question then comes within two.
+	// npm and pip take a second to start, so the user is asked within two seconds.
 	patience = 600 * time.Millisecond
-	// aftermath is how long after such a try a pause is put down to it.
-	aftermath = 2400 * time.Millisecond
+	// retryWindow is how long after such a try a pause counts as waiting to try again.
+	retryWindow = 2400 * time.Millisecond
 	// reserve is the free disk space that a command may not eat into, whatever its limit.
 	reserve = 256 << 20
 )
@@ -36,10 +36,10 @@ type meter struct {
 
 	freeAtStart int64
 	free        int64       // on the disk, at the last walk
-	used        int64       // by the copy, then
-	unnamed     int64       // in open files with no name, then
+	used        int64       // by the copy, at the last walk
+	unnamed     int64       // in open files with no name, at the last walk
 	nextWalk    time.Time   // walks take at most a twentieth of the time
-	watched     time.Time   // since when it has been in the aftermath of a try at the network
+	retrySince  time.Time   // the first tick within retryWindow of a try at the network
 	worked      []time.Time // the ticks since then at which it was working
 	output      int64       // printed until the last tick
 	lastOutput  time.Time
@@ -74,7 +74,7 @@ func (m *meter) watch() (stop func()) {
 // measure reports whether the command must be stopped.
 func (m *meter) measure() bool {
 	tried := m.observer.poll()
-	use := census(m.observer.root+"/proc", time.Since(tried) < aftermath)
+	use := usageOf(m.observer.root+"/proc", time.Since(tried) < retryWindow)
 	// Others use the disk too, so a fall in its free space is only a reason to look.
 	if free := freeSpace(m.folder); time.Now().After(m.nextWalk) || m.free-free > min(m.limits.Disk-m.used, free-reserve) {
 		start := time.Now()
@@ -101,7 +101,7 @@ func (m *meter) layerBytes() (size int64) {
 	return size
 }
 
-// folderBytes takes all that the disk has lost for the size of a folder that the command has made unreadable.
+// folderBytes returns a folder's size. If the command has made it unreadable, all the space that the disk has lost counts.
 func (m *meter) folderBytes(dir string) int64 {
 	size, whole := diskUse(dir, nil)
 	if !whole {
@@ -137,17 +137,17 @@ func (m *meter) stuck(now, tried time.Time, working bool) bool {
 	if output := m.printed(); output != m.output {
 		m.output, m.lastOutput = output, now
 	}
-	if now.Sub(tried) > aftermath {
-		m.watched, m.worked = time.Time{}, nil
+	if now.Sub(tried) > retryWindow {
+		m.retrySince, m.worked = time.Time{}, nil
 		return false
 	}
-	m.watched = cmp.Or(m.watched, now)
+	m.retrySince = cmp.Or(m.retrySince, now)
 	m.worked = slices.DeleteFunc(m.worked, func(at time.Time) bool { return now.Sub(at) > patience })
 	if working {
 		m.worked = append(m.worked, now)
 	}
 	isIdle := !working && len(m.worked) <= int(patience/tick)/4
-	return now.Sub(m.watched) >= patience && isIdle && m.lastOutput.Sub(tried) < patience/2
+	return now.Sub(m.retrySince) >= patience && isIdle && m.lastOutput.Sub(tried) < patience/2
 }
 
 // usage is what a command's processes use at one moment.
@@ -157,7 +157,7 @@ type usage struct {
 	working bool // one of them runs, or waits only for a processor or the disk
 }
 
-func census(proc string, askWorking bool) (use usage) {
+func usageOf(proc string, askWorking bool) (use usage) {
 	for _, dir := range processes(proc) {
 		status, _ := os.ReadFile(dir + "/status")
 		number := func(name string) (n int) {

@@ -52,14 +52,14 @@ func (l *layout) findHollow() {
 	l.hollow = hollow
 }
 
-// visit is what a command has asked of a hollow folder, by the paths that the real one has.
+// visit is what a command has asked of a hollow folder. Its paths are all entries of the real folder, or were left by an earlier command.
 type visit struct {
-	missed, found []string
+	missed, found []string // looked up, and not there or there in the seal
 	listed        bool
 	passedOver    []string // if it was listed, the paths that were not looked up
 }
 
-// seeLookups is for when the command has ended.
+// seeLookups adds a wall for each real path that the command looked for and could not see. The command must have ended.
 func (o *observer) seeLookups() {
 	root, err := unix.Open(o.root, unix.O_PATH|unix.O_CLOEXEC, 0)
 	if err != nil {
@@ -93,7 +93,7 @@ func (o *observer) judgeVisit(dir string, v visit, searchedUpwards bool) {
 			o.add(Unsupported, "use "+path+", which was thrown away with an earlier one")
 		}
 	}
-	// It has started afresh where it would have found something. That is no harm in a cache, or for an empty folder.
+	// The command made its own ~/.toolrc, say, where a real one exists. That does no harm in a cache, or for an empty folder.
 	for _, path := range v.found {
 		if !slices.Contains(o.Empty, dir) && o.isOutOfSight(path) && exists(path) && (!isFolder(path) || len(namesIn(path)) > 0) {
 			o.add(HiddenFile, path)
@@ -111,7 +111,7 @@ func (o *observer) visitOf(root int, dir string) (v visit) {
 	}
 	defer unix.Close(sealed)
 	var stat unix.Stat_t
-	if unix.Fstat(sealed, &stat) != nil || withinAny(o.standIns, dir) || o.isToolsOwn(dir) || withinAny(o.Routine, dir) {
+	if unix.Fstat(sealed, &stat) != nil || withinAny(o.standIns, dir) || o.isToolScratch(dir) || withinAny(o.Routine, dir) {
 		return v
 	}
 	v.listed = stat.Atim.Sec != 0
@@ -145,10 +145,10 @@ func isConsoleOrDisk(name string) bool {
 func (l *layout) isOutOfSight(path string) bool { return !l.isRoutine(path) && !l.inSight(path) }
 
 func (l *layout) isRoutine(path string) bool {
-	return slices.Contains(routineNames, filepath.Base(path)) || slices.Contains(l.Routine, path) || l.isToolsOwn(path)
+	return slices.Contains(routineNames, filepath.Base(path)) || slices.Contains(l.Routine, path) || l.isToolScratch(path)
 }
 
-func (l *layout) isToolsOwn(path string) bool {
+func (l *layout) isToolScratch(path string) bool {
 	return slices.ContainsFunc(l.Scratch, func(start string) bool { return strings.HasPrefix(path, start) })
 }
 

@@ -16,14 +16,14 @@ type mountKind int
 const (
 	link         mountKind = iota // a symbolic link to Text
 	folder                        // an empty folder
-	watched                       // Upper, as an overlay of nothing: that forgets no name that was looked for in it
+	emptyOverlay                  // Upper over an empty folder, since an overlay remembers every name that is looked up in it
 	blank                         // an empty folder over whatever is there
 	publicFolder                  // the real folder, read-only, as a user with no rights of their own sees it
 	shownFolder                   // the real folder, read-only
 	kernelFolder                  // a real folder in /sys, read-only
 	shownFile                     // the real file, read-only
 	overlay                       // the real folder, with changes going to Upper
-	kept                          // Upper itself
+	keptFolder                    // Upper itself, for a cache that has no real folder
 	textFile                      // a read-only file that holds Text
 	standIn                       // a stand-in for a hidden file or folder, if that is in sight
 )
@@ -104,7 +104,7 @@ func (b *builder) mount(m mount) error {
 		})
 	case shownFile, kernelFolder:
 		return b.bind(m.Path, m.Path, m.Kind == kernelFolder, true)
-	case kept:
+	case keptFolder:
 		return b.bind(m.Upper, m.Path, true, false)
 	case textFile:
 		part := b.newPart()
@@ -114,7 +114,7 @@ func (b *builder) mount(m mount) error {
 		return b.bind(part, m.Path, false, true)
 	case standIn:
 		return b.hide(m.Path)
-	case publicFolder, shownFolder, overlay, watched:
+	case publicFolder, shownFolder, overlay, emptyOverlay:
 	}
 	return b.overlay(m)
 }
@@ -128,7 +128,7 @@ func (b *builder) overlay(m mount) error {
 		// Without volatile, unmounting would sync the whole disk.
 		folders, flags, options = []string{m.Path, m.Upper, m.Work}, unix.MS_NOATIME, "lowerdir=%s,upperdir=%s,workdir=%s,volatile,index=off,xino=off"
 	}
-	if m.Kind == watched {
+	if m.Kind == emptyOverlay {
 		folders[0], flags = b.memory+"/empty", unix.MS_RELATIME
 		if err := markUnlisted(m.Upper); err != nil {
 			return err
@@ -157,7 +157,7 @@ func (b *builder) overlay(m mount) error {
 
 // mountHollow mounts the root. Its folders are made beforehand, so that their names count as not yet looked up.
 func (b *builder) mountHollow(folders []string) error {
-	m := mount{Kind: watched, Path: "/", Upper: b.memory + "/root", Work: b.memory + "/work"}
+	m := mount{Kind: emptyOverlay, Path: "/", Upper: b.memory + "/root", Work: b.memory + "/work"}
 	err := errors.Join(os.Mkdir(b.memory+"/empty", 0o755), os.Mkdir(m.Work, 0o700))
 	for _, dir := range folders {
 		err = errors.Join(err, os.Mkdir(m.Upper+dir, 0o755), markUnlisted(m.Upper+dir))
@@ -181,7 +181,7 @@ func actAs(user, group int) error {
 	return nil
 }
 
-// hide puts a stand-in over path. A file's has never been read, so its access time tells whether the command did.
+// hide puts a stand-in over path. A file's stand-in starts with an access time of zero, so a later one shows that it was read.
 func (b *builder) hide(path string) error {
 	info, err := os.Lstat(b.root + path)
 	switch {

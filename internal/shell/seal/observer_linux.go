@@ -45,13 +45,13 @@ type observer struct {
 	listed     time.Time
 	hasSockets bool // without one, it cannot have tried the network
 	noRoutes   int
-	signaled   int // the highest number it has signaled that one of the machine's processes has
+	signaled   int // the highest process ID that it has signaled and that exists outside the seal
 	ranLister  bool
 
 	programs    map[string]bool // the names of those that the shell has run
 	scripts     map[string]bool
 	scriptBytes int
-	left        map[string][]string // the names it has written to at the top of a temporary folder; at its end, with their files
+	left        map[string][]string // what it has written to at the top of a temporary folder; once it has ended, with the files in each
 	leftEarlier map[string][]string // by temporary folder, the names that earlier commands left
 }
 
@@ -80,6 +80,7 @@ func (o *observer) begin(hidden []string, leftEarlier map[string][]string) (stan
 	return o.standIns
 }
 
+// meet is add for a caller that does not hold mu.
 func (o *observer) meet(kind WallKind, detail string) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
@@ -157,7 +158,7 @@ func (o *observer) see(n *notice) {
 		o.hasSockets = true
 	case connects, binds:
 		o.seeAddress(n, c)
-	case givesAway:
+	case changesOwner:
 		user, group := int(int32(n.arg(c.detail))), int(int32(n.arg(c.detail+1)))
 		// An ordinary user cannot give a file to another user for real either.
 		if user > 0 && os.Getuid() == 0 || group != -1 && group != os.Getgid() && (user == -1 || user == os.Getuid()) {

@@ -11,7 +11,8 @@ import (
 	"rein/internal/textfile"
 )
 
-// No system call tells that a program has read a variable, or what it meant a file for. The text of a script often does.
+// No system call shows that a program read a withheld variable, or that a file in /tmp was meant for later.
+// The text of a script often does, so the project's scripts are kept as they run.
 
 // interpreters run the file that their first operand names, or else that operand itself, as after -c.
 const interpreters = "sh bash dash zsh python pytest node tsx ts-node deno bun ruby perl php"
@@ -28,7 +29,7 @@ func (o *observer) seeScript(n *notice, program string) {
 	if text := o.projectFile(program); strings.HasPrefix(text, "#!") {
 		o.keepScript(text)
 	}
-	if !slices.Contains(strings.Fields(interpreters), strings.TrimRight(filepath.Base(program), "0123456789.")) || !exists(o.root+follow(o.root, program, nil)) {
+	if !slices.Contains(strings.Fields(interpreters), strings.TrimRight(filepath.Base(program), "0123456789.")) || !exists(o.root+resolveLinks(o.root, program, nil)) {
 		return
 	}
 	arguments := o.arguments(n)
@@ -47,7 +48,7 @@ func (o *observer) keepScript(text string) {
 
 // projectFile returns what a small file in the copy holds, and nothing for an installed package's.
 func (o *observer) projectFile(path string) string {
-	path = follow(o.root, path, nil)
+	path = resolveLinks(o.root, path, nil)
 	if !withinAny(o.Layers, path) || strings.Contains(path, "/node_modules/") {
 		return ""
 	}

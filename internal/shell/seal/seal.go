@@ -3,8 +3,16 @@
 //
 // A Cell is rein itself, started in new namespaces as a helper (helper_linux.go) that makes the mounts
 // (layout_linux.go, mount_linux.go) and starts the command. The namespaces and the mounts are what holds the command.
-// From outside, rein watches its system calls to learn which walls it met (filter_linux.go, observer_linux.go),
-// and measures what it uses (limits_linux.go). A Store keeps the copies and the layers over caches.
+// A Store (store_linux.go) keeps the copies and the layers over caches, and warm_linux.go the caches inside the repository.
+//
+// A [Wall] is a way in which the seal may have changed what the command did. rein watches from outside to learn of them:
+//
+//	observer_linux.go     is told of the system calls in calls_linux.go, through filter_linux.go
+//	files_linux.go        judges those that name a file, and network_linux.go those that name an address
+//	processes_linux.go    notices a command that looks for other programs
+//	lookups_linux.go      finds afterwards what it looked for in vain, and temp_linux.go what it left in /tmp
+//	scripts_linux.go      keeps the scripts that it ran, and complaints_linux.go reads its output
+//	limits_linux.go       measures what it uses, and stops it
 package seal
 
 import (
@@ -18,8 +26,8 @@ import (
 // ErrNoSeal is in the error for a command that did not start because it could not be sealed.
 var ErrNoSeal = errors.New("commands cannot be rehearsed")
 
-// Lull is how long work that can wait does so after a command, or after it is asked for.
-// Making namespaces and taking them down would slow the step that is just sending its request.
+// Lull is the delay before namespaces are made or taken down in the background.
+// Done at once, that work would slow the step that is just sending its request.
 const Lull = 10 * time.Millisecond
 
 // Limits say how much a sealed command may use. A field that is zero has its default.
@@ -74,7 +82,8 @@ type Result struct {
 	Copy      *Copy
 }
 
-// withinAny is for clean, absolute paths. A command waits for it many times in each write, so it only compares text.
+// withinAny reports whether a clean, absolute path is one of dirs or lies in one.
+// It runs many times while a command's write waits, so it only compares text.
 func withinAny(dirs []string, path string) bool {
 	return slices.ContainsFunc(dirs, func(dir string) bool {
 		rest, found := strings.CutPrefix(path, dir)

@@ -47,7 +47,7 @@ func NewStore(dir string, limits Limits) *Store {
 // open returns the store's folder, which it makes if need be.
 func (s *Store) open() (string, error) {
 	s.first.Do(func() {
-		s.dir = follow("", s.dir, nil)
+		s.dir = resolveLinks("", s.dir, nil)
 		s.background(s.sweep)
 	})
 	return s.dir, errors.Join(os.MkdirAll(s.dir+"/copies", 0o700), os.MkdirAll(s.dir+"/caches", 0o700))
@@ -108,7 +108,7 @@ func (s *Store) takeSlot(repository string) (*os.File, error) {
 			return nil, err
 		}
 		if slot, err := lock(dir); slot != nil || err != nil {
-			_ = os.Chtimes(dir, time.Unix(0, 0), time.Now()) // unlisted, and used last
+			_ = os.Chtimes(dir, time.Unix(0, 0), time.Now()) // marks it as not yet listed, and as the last one used
 			return slot, err
 		}
 	}
@@ -131,7 +131,7 @@ func (s *Store) takeDown(done chan struct{}, work func()) {
 	})
 }
 
-// hurry has the cells that have ended taken down now. Their slots are free once the channels are closed.
+// hurry takes down the cells that have ended, without their lull. Their slots are free once the channels are closed.
 func (s *Store) hurry() (closing []chan struct{}) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -193,7 +193,7 @@ func lock(dir string) (*os.File, error) {
 	return nil, err
 }
 
-// unlock does more than Close: a process that rein is starting at this moment shares the file.
+// unlock frees the lock outright. Close alone would not, while a process that rein is just starting shares the file.
 func unlock(file *os.File) {
 	_ = unix.Flock(int(file.Fd()), unix.LOCK_UN)
 	file.Close()

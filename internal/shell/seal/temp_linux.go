@@ -50,18 +50,18 @@ func (c *Cell) seeLeft(output string) {
 		}
 		c.store.noteLeft(top)
 		name := filepath.Base(top) // a script may join it to $TMPDIR
-		isNamed := strings.Contains(scripts, "/"+name+"/") || names(scripts, "/"+name) ||
+		isNamed := strings.Contains(scripts, "/"+name+"/") || mentions(scripts, "/"+name) ||
 			strings.Contains(scripts, `"`+name+`"`) || strings.Contains(scripts, "'"+name+"'")
 		if isNamed || strings.Contains(output, top) && slices.ContainsFunc(left[top], func(file string) bool {
-			return names(output, file) || file != top && names(output, filepath.Dir(file))
+			return mentions(output, file) || file != top && mentions(output, filepath.Dir(file))
 		}) {
 			o.meet(WriteOutside, top)
 		}
 	}
 }
 
-// names reports whether text has a path, and not only a longer one that begins with it.
-func names(text, path string) bool {
+// mentions reports whether text has a path, and not only a longer one that begins with it.
+func mentions(text, path string) bool {
 	return slices.ContainsFunc(strings.Split(text, path)[1:], func(rest string) bool {
 		rest = strings.TrimLeft(rest, "./-_")
 		return rest == "" || rest[0] > unicode.MaxASCII || !unicode.IsLetter(rune(rest[0])) && !unicode.IsDigit(rune(rest[0]))

@@ -39,7 +39,7 @@ func (c *Cell) takeWarm() {
 		}
 	}
 	for _, dir := range slices.Backward(slices.Sorted(maps.Keys(made))) {
-		_ = mirror(filepath.Join(repository, dir), filepath.Join(upper, dir))
+		_ = copyAttributes(filepath.Join(repository, dir), filepath.Join(upper, dir))
 	}
 }
 
@@ -52,7 +52,7 @@ func (c *Cell) keepWarm() {
 	_ = os.Mkdir(warm, 0o700)
 	for _, dir := range c.copy.warm {
 		// The command may have put a link on the way.
-		if path := filepath.Join(c.upper(0), dir); filepath.IsLocal(dir) && follow("", path, nil) == path && isFolder(path) {
+		if path := filepath.Join(c.upper(0), dir); filepath.IsLocal(dir) && resolveLinks("", path, nil) == path && isFolder(path) {
 			target := filepath.Join(warm, url.PathEscape(dir))
 			if removeAll(target); c.store.tidy(path) {
 				_ = os.Rename(path, target)
