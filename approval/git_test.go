@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"rein/approval"
+	"rein/internal/folders"
 	"rein/internal/testkit"
 )
 
@@ -66,6 +67,34 @@ func TestAClosedFileIsNoticedOnceItEntersHistory(t *testing.T) {
 	p.git("add", "vault")
 	p.git("stash", "-q")
 	testkit.Equal(t, gate.Judge(t.Context(), run("git stash show -p"), false).Effect, approval.Ask)
+}
+
+func TestAClosedFileIsNoticedInTheIndexAndInHead(t *testing.T) {
+	p := newProject(t)
+	p.commit()
+	p.git("branch", "with-vault")
+	p.git("rm", "-rq", "--cached", "vault")
+	p.commit()
+	gate := p.gate(approval.ModeAsk)
+	expect := func(want approval.Effect) {
+		t.Helper()
+		testkit.Eventually(t, "the index has settled", func() bool {
+			stamp, err := folders.StampOf(filepath.Join(p.Root, ".git/index"))
+			return err == nil && stamp.Settled()
+		})
+		for range 2 { // the second answer is a remembered one
+			testkit.Equal(t, gate.Judge(t.Context(), run("git diff --cached"), false).Effect, want)
+		}
+	}
+	expect(approval.Allow)
+	p.git("add", "vault")
+	expect(approval.Ask)
+	p.git("reset", "-q")
+	expect(approval.Allow)
+	p.git("symbolic-ref", "HEAD", "refs/heads/with-vault") // which changes neither the index nor any ref
+	expect(approval.Ask)
+	gate.Remove(func(rule approval.Rule) bool { return rule.Text == "read(vault/**)" })
+	expect(approval.Allow)
 }
 
 func TestWhatGitPrintsMayBeFilteredOnlyByWholeLines(t *testing.T) {

@@ -35,7 +35,7 @@ type policy struct {
 	scripts       []string // of hooks, folded
 
 	secrets   *secret.Keeper
-	history   *bash.History
+	tracked   *bash.Tracked
 	ruled     *folders.Cache // finds the paths that strict closes to reading
 	wouldLose func(context.Context, ...string) (string, bool)
 }
@@ -44,7 +44,7 @@ func newPolicy(options Options) policy {
 	w := options.Workspace
 	p := policy{
 		workspace: w, mode: options.Mode, sandbox: options.Sandbox, seal: options.Seal, repository: cmp.Or(repo.Root(w.Root), w.Root),
-		secrets: options.Secrets, history: &bash.History{}, wouldLose: options.WouldLose,
+		secrets: options.Secrets, wouldLose: options.WouldLose,
 		allow: bind(options.Allow, Allow, w),
 	}
 	p.setStrict(slices.Concat(bind(options.Deny, Deny, w), bind(options.Ask, Ask, w)))
@@ -65,7 +65,7 @@ func newPolicy(options Options) policy {
 func (p *policy) bashOptions(dir string) bash.Options {
 	return bash.Options{
 		Workspace: p.workspace, Dir: dir, Protection: p.protection, AnyRuled: p.anyStrict(tools.Read) != nil,
-		Private: p.private, Secrets: p.secrets, History: p.history,
+		Private: p.private, Secrets: p.secrets, Tracked: p.tracked,
 	}
 }
 

@@ -94,7 +94,7 @@ func (p *policy) untracked(ctx context.Context, paths []string) []string {
 
 // setStrict sets the deny and ask rules, and forgets where the earlier ones matched.
 func (p *policy) setStrict(rules ruleList) {
-	p.strict = rules
+	p.strict, p.tracked = rules, &bash.Tracked{}
 	byRules := policy{strict: rules}
 	p.ruled = &folders.Cache{Pick: func(path string, _ fs.DirEntry) bool {
 		return byRules.strictFor(tools.Read, spelling.Fold(path)) != nil

@@ -78,7 +78,11 @@ type timedRun struct {
 	peakMB float64
 }
 
-func (f *fixture) timeScript(script ...llmtest.Reply) (run timedRun) {
+func (f *fixture) timeScript(script ...llmtest.Reply) timedRun {
+	return f.timeScriptIn("all", script...)
+}
+
+func (f *fixture) timeScriptIn(mode string, script ...llmtest.Reply) (run timedRun) {
 	var pid atomic.Int64
 	peak := make(chan float64, 1)
 	f.talkTo(llmtest.Serve(f.t, func(r llmtest.Request) llmtest.Reply {
@@ -89,7 +93,7 @@ func (f *fixture) timeScript(script ...llmtest.Reply) (run timedRun) {
 		return llmtest.Say("Done.")
 	}))
 	f.model.SetWindow(100_000_000, true)
-	cmd := f.command("-p", "--approve", "all", "--max-steps", "10000", "go")
+	cmd := f.command("-p", "--approve", mode, "--max-steps", "10000", "go")
 	testkit.Must(f.t, cmd.Start())
 	pid.Store(int64(cmd.Process.Pid))
 	testkit.Must(f.t, cmd.Wait())
@@ -158,6 +162,32 @@ func BenchmarkStep(b *testing.B) {
 					}
 					b.ReportMetric(median(run.gaps[1:]), "step-ms")
 					b.ReportMetric(run.peakMB, "peak-MB")
+				})
+			}
+		})
+	}
+}
+
+// BenchmarkRehearsedStep gives the median rehearsal of a short script in a repository, after 200 ms of a model's thinking.
+func BenchmarkRehearsedStep(b *testing.B) {
+	for _, files := range []int{20, 11_500, 100_000} {
+		b.Run(fmt.Sprint(files, " files"), func(b *testing.B) {
+			f := bareFixture(b)
+			f.plant(files)
+			f.write("sum.sh", "echo $(($1 + 7))")
+			f.bash("git init -q && git add . && git -c gc.auto=0 -c user.name=t -c user.email=t@example.com commit -qm start")
+			for _, rules := range []string{"[]", "['read(*.pem)']"} {
+				b.Run("deny "+rules, func(b *testing.B) {
+					f.configure("[rules]\ndeny = " + rules)
+					script := each(31, func(n int) llmtest.Call { return llmtest.Run(fmt.Sprint("sh sum.sh ", n)) })
+					for i := range script {
+						script[i].Pace = 100 * time.Millisecond
+					}
+					var run timedRun
+					for b.Loop() {
+						run = f.timeScriptIn("ask", script...)
+					}
+					b.ReportMetric(median(run.gaps[20:]), "step-ms") // the first snapshot is taken by then
 				})
 			}
 		})

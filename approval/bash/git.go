@@ -6,7 +6,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync/atomic"
 	"time"
 
 	"rein/approval/argv"
@@ -64,45 +63,6 @@ func (i inspector) gitReads(g *program.Git) (concern program.Concern) {
 func (i inspector) gitSettingsFiles(root string) []string {
 	home := i.Workspace.Home
 	return []string{filepath.Join(repo.CommonDir(root), "config"), filepath.Join(home, ".gitconfig"), filepath.Join(home, ".config/git/config")}
-}
-
-// History remembers the Ruled file that a repository once held, since finding one takes a walk through all commits.
-type History struct{ last atomic.Pointer[historyAnswer] }
-
-type historyAnswer struct {
-	key  string // the repository, and the commits that its refs named
-	path string // empty if there is no such file
-}
-
-// RuledInGit returns a Ruled file that a repository tracks or, with past, once did. Its content is not masked.
-// It fails if git takes too long.
-func (o Options) RuledInGit(ctx context.Context, root string, past bool) (path string, err error) {
-	if root == "" || !o.AnyRuled {
-		return "", nil
-	}
-	ctx, cancel := context.WithTimeout(ctx, gitPatience)
-	defer cancel()
-	find := func(query string) string {
-		names, _ := repo.Query(ctx, root, strings.Fields(query)...) // a repository with no commit fails, and holds nothing
-		for _, name := range names {
-			if path := filepath.Join(root, name); o.Protection(path) == Ruled {
-				return path
-			}
-		}
-		return ""
-	}
-	if path = cmp.Or(find("ls-files -z"), find("ls-tree -rz --name-only HEAD")); path != "" || !past {
-		return path, ctx.Err()
-	}
-	tips, _ := repo.Query(ctx, root, "rev-list", "--no-walk", "--all", "--reflog")
-	key := root + strings.Join(tips, "")
-	if last := o.History.last.Load(); last != nil && last.key == key {
-		return last.path, ctx.Err()
-	}
-	if path = find("log -z --all --reflog --no-show-signature --format= --name-only --root --no-renames"); ctx.Err() == nil {
-		o.History.last.Store(&historyAnswer{key, path})
-	}
-	return path, ctx.Err()
 }
 
 // gitDiscards reports the files whose changes git throws away, as with reset --hard.

@@ -38,7 +38,7 @@ type Options struct {
 	AnyRuled   bool     // some path is Ruled
 	Private    []string // rein's own folders, which are Secret
 	Secrets    *secret.Keeper
-	History    *History
+	Tracked    *Tracked
 }
 
 // Read tells a judge the facts of a command, and returns the first concern.
