@@ -48,8 +48,8 @@ func (s *step) refuse(ctx context.Context, action *tools.Action, verdict approva
 
 // explainDenial points to a plan only if an approved one would lift the denial.
 func (s *step) explainDenial(ctx context.Context, action *tools.Action, verdict approval.Verdict) string {
-	if s.conversation.board.State().Planning && !s.turn.readOnly {
-		afterPlan := s.agent.options.Gate.Judge(ctx, action, false)
+	if s.restriction() == approval.InPlanMode {
+		afterPlan := s.agent.options.Gate.Judge(ctx, action, approval.Unrestricted)
 		if afterPlan.Effect != approval.Deny {
 			return verdict.Reason + ". Until a plan is approved, keep to " + s.planModeAllows() + "."
 		}
@@ -94,7 +94,7 @@ func (s *step) heldBack(ctx context.Context, action *tools.Action) error {
 		if why == nil {
 			continue
 		}
-		if action.Kind == tools.Run && s.agent.options.Gate.Judge(ctx, action, true).Effect != approval.Deny {
+		if action.Kind == tools.Run && s.agent.options.Gate.Judge(ctx, action, approval.InPlanMode).Effect != approval.Deny {
 			return nil // plan mode would let it run, so it only reads
 		}
 		return refusal{status: Skipped, text: "Not run, because " + *why + ". Read that result, and send this again only if it still makes sense."}

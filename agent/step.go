@@ -196,10 +196,11 @@ func (s *step) runForReal(ctx context.Context, action *tools.Action, verdict app
 func (s *step) judge(ctx context.Context, action *tools.Action) approval.Verdict {
 	typed := s.byUser && action.Kind == tools.Run && !s.turn.readOnly
 	attached := s.attached || s.byUser && action.Kind == tools.MCP // the latter is a server's resource
-	verdict := s.agent.options.Gate.Judge(ctx, action, s.readOnly() && !typed && !attached)
-	if s.turn.readOnly {
-		verdict.Reason = strings.Replace(verdict.Reason, "plan mode", "a review", 1)
+	restriction := s.restriction()
+	if typed || attached {
+		restriction = approval.Unrestricted
 	}
+	verdict := s.agent.options.Gate.Judge(ctx, action, restriction)
 	if attached && verdict.Effect != approval.Deny {
 		return approval.Verdict{Effect: approval.Allow, Reason: "you attached it"}
 	}

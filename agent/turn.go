@@ -5,6 +5,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"rein/approval"
 	"rein/internal/change"
 	"rein/internal/checkpoint"
 	"rein/internal/crash"
@@ -53,8 +54,18 @@ func (c *conversation) mainLoop() *loop {
 	return l
 }
 
-// readOnly reports whether the model must change nothing: in plan mode, or for the turn of a review.
-func (l *loop) readOnly() bool { return l.turn.readOnly || l.conversation.board.State().Planning }
+// restriction says why the model must change nothing, if so.
+func (l *loop) restriction() approval.Restriction {
+	switch {
+	case l.turn.readOnly:
+		return approval.InReview
+	case l.conversation.board.State().Planning:
+		return approval.InPlanMode
+	}
+	return approval.Unrestricted
+}
+
+func (l *loop) readOnly() bool { return l.restriction() != approval.Unrestricted }
 
 // changed leaves out build output and git's folder, which a take-back names although the landing did not.
 func (t *turn) changed(changes []change.Change) {

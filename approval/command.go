@@ -16,13 +16,13 @@ import (
 )
 
 // run judges a command: by its line, and once it has been rehearsed by what came of that.
-func (r *ruling) run(ctx context.Context, action *tools.Action, planning bool) Verdict {
+func (r *ruling) run(ctx context.Context, action *tools.Action) Verdict {
 	r.command(ctx, action)
 	if action.Changed != nil && r.stage < deniedByRule {
-		return r.landing(action.Changed, planning)
+		return r.landing(action.Changed)
 	}
-	rehearse := action.Rehearsed == nil && r.canRehearse(ctx, action, planning)
-	verdict := r.verdict(planning)
+	rehearse := action.Rehearsed == nil && r.canRehearse(ctx, action)
+	verdict := r.verdict()
 	switch {
 	case verdict.Effect == Allow:
 		verdict.ReadOnly, verdict.Confine = r.readsOnly(), r.confinement()
@@ -33,7 +33,7 @@ func (r *ruling) run(ctx context.Context, action *tools.Action, planning bool) V
 		verdict.Reason = action.Rehearsed.Wall
 	case action.Rehearsed != nil && verdict.Effect == Ask:
 		verdict.Reason += "; " + action.Rehearsed.Wall
-	case r.unsealable != "" && r.policy.seal != nil && (r.stage == askedByMode || r.stage == planMode) && !r.readsOnly():
+	case r.unsealable != "" && r.policy.seal != nil && (r.stage == askedByMode || r.stage == restricted) && !r.readsOnly():
 		verdict.Reason += "; " + r.unsealable
 	}
 	return verdict

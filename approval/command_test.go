@@ -51,7 +51,7 @@ func TestVerdictsForCommands(t *testing.T) {
 	})
 	for _, e := range examples(t) {
 		check := func(where string, gate *approval.Gate, planning bool, want approval.Effect) approval.Verdict {
-			verdict := gate.Judge(t.Context(), run(e.command), planning)
+			verdict := gate.Judge(t.Context(), run(e.command), restriction(planning))
 			if verdict.Effect != want || verdict.Reason == "" {
 				t.Errorf("%s: %q: got %s (%s), want %s", where, e.command, verdict.Effect, verdict.Reason, want)
 			}
@@ -97,17 +97,17 @@ func TestWhatAVerdictOffersLiftsTheAsk(t *testing.T) {
 		if e.class == "reads" || e.class == "denied" {
 			continue
 		}
-		verdict := careful.Judge(t.Context(), run(e.command), false)
+		verdict := careful.Judge(t.Context(), run(e.command), approval.Unrestricted)
 		if len(verdict.Rules) > 0 {
 			offered++
 			gate := p.gate(approval.ModeAsk)
 			gate.Allow(rules(t, verdict.Rules...)...)
-			if after := gate.Judge(t.Context(), run(e.command), false); after.Effect != approval.Allow {
+			if after := gate.Judge(t.Context(), run(e.command), approval.Unrestricted); after.Effect != approval.Allow {
 				t.Errorf("%q with %q: still %s (%s)", e.command, verdict.Rules, after.Effect, after.Reason)
 			}
 		}
 		if verdict.Effect == approval.Ask {
-			if lifted := open.Judge(t.Context(), run(e.command), false).Effect == approval.Allow; lifted != (verdict.Mode == approval.ModeAll) {
+			if lifted := open.Judge(t.Context(), run(e.command), approval.Unrestricted).Effect == approval.Allow; lifted != (verdict.Mode == approval.ModeAll) {
 				t.Errorf("%q offers mode %q, but lifted by all: %t", e.command, verdict.Mode, lifted)
 			}
 		}
@@ -134,7 +134,7 @@ func TestOfferedRulesAreNarrow(t *testing.T) {
 		"python3 - <<E\nprint(1)\nE":    nil,
 		"bash -c 'make && make check' ": {"run(make)", "run(make check)"},
 	} {
-		if got := gate.Judge(t.Context(), run(command), false).Rules; !slices.Equal(got, want) {
+		if got := gate.Judge(t.Context(), run(command), approval.Unrestricted).Rules; !slices.Equal(got, want) {
 			t.Errorf("%q offers %q, want %q", command, got, want)
 		}
 	}
@@ -177,7 +177,7 @@ func TestRunRules(t *testing.T) {
 		if c.list == "deny" {
 			options.Allow, options.Deny, want = nil, options.Allow, approval.Deny
 		}
-		if verdict := approval.New(options).Judge(t.Context(), run(c.command), false); (verdict.Effect == want) != c.matches {
+		if verdict := approval.New(options).Judge(t.Context(), run(c.command), approval.Unrestricted); (verdict.Effect == want) != c.matches {
 			t.Errorf("%s %s, %q: got %s (%s)", c.list, c.rule, c.command, verdict.Effect, verdict.Reason)
 		}
 	}
@@ -187,7 +187,7 @@ func TestWipingTheWorkspaceIsDeniedWhenItIsHome(t *testing.T) {
 	p := newProject(t)
 	gate := approval.New(approval.Options{Workspace: tools.Workspace{Root: p.Home, Home: p.Home}, Mode: approval.ModeAll})
 	for command, want := range map[string]approval.Effect{"rm -rf .": approval.Deny, "rm -rf *": approval.Deny, "rm -rf build": approval.Allow} {
-		if got := gate.Judge(t.Context(), run(command), false).Effect; got != want {
+		if got := gate.Judge(t.Context(), run(command), approval.Unrestricted).Effect; got != want {
 			t.Errorf("%s: got %s", command, got)
 		}
 	}

@@ -73,7 +73,7 @@ func (p *project) commit() { p.git("commit", "-qm", "step") }
 func (p *project) expect(want approval.Effect, commands ...string) {
 	p.t.Helper()
 	for _, command := range commands {
-		if verdict := p.gate(approval.ModeAsk).Judge(p.t.Context(), run(command), false); verdict.Effect != want {
+		if verdict := p.gate(approval.ModeAsk).Judge(p.t.Context(), run(command), approval.Unrestricted); verdict.Effect != want {
 			p.t.Errorf("%s: got %s (%s), want %s", command, verdict.Effect, verdict.Reason, want)
 		}
 	}
@@ -94,4 +94,11 @@ func rules(t testing.TB, texts ...string) []approval.Rule {
 		testkit.Must(t, err)
 	}
 	return parsed
+}
+
+func restriction(planning bool) approval.Restriction {
+	if planning {
+		return approval.InPlanMode
+	}
+	return approval.Unrestricted
 }

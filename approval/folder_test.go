@@ -40,7 +40,7 @@ func TestACommandIsJudgedFromTheFolderItStartsIn(t *testing.T) {
 		{"../other", "go test ./...", approval.ModeAsk, approval.Ask},
 		{"../other", "ls", approval.ModeAsk, approval.Ask},
 	} {
-		if got := p.gate(c.mode).Judge(t.Context(), p.runIn(c.dir, c.command), false); got.Effect != c.want {
+		if got := p.gate(c.mode).Judge(t.Context(), p.runIn(c.dir, c.command), approval.Unrestricted); got.Effect != c.want {
 			t.Errorf("%s in %s: got %s (%s), want %s", c.command, c.dir, got.Effect, got.Reason, c.want)
 		}
 	}
@@ -52,8 +52,8 @@ func TestStartingInAFolderIsLikeGoingThere(t *testing.T) {
 	gate, dirs := p.gate(approval.ModeAsk), []string{"src", "keys", "../other", "../home", "vault"}
 	for i, e := range examples(t) {
 		dir := dirs[i%len(dirs)]
-		started := gate.Judge(t.Context(), p.runIn(dir, e.command), false)
-		went := gate.Judge(t.Context(), run("cd "+dir+"\n"+e.command), false)
+		started := gate.Judge(t.Context(), p.runIn(dir, e.command), approval.Unrestricted)
+		went := gate.Judge(t.Context(), run("cd "+dir+"\n"+e.command), approval.Unrestricted)
 		if started.Reason, went.Reason = "", ""; !reflect.DeepEqual(started, went) { // a syntax error names its line
 			t.Errorf("%q in %s: %+v, but after cd %+v", e.command, dir, started, went)
 		}
@@ -73,13 +73,13 @@ func TestSedInPlaceIsReadAsGNUAndBSDWriteIt(t *testing.T) {
 	careful, open := p.gate(approval.ModeAsk), p.gate(approval.ModeAll)
 	for _, option := range []string{"-i", "-i.before", "-i ''", `-i ""`, "-i .bak", "-i '' -e", "-i -e", "-E -i ''", "-Ei ''", "-I ''"} {
 		sed := "sed " + option + " '/^#/d' "
-		verdict := careful.Judge(t.Context(), run(sed+"app.go"), false)
+		verdict := careful.Judge(t.Context(), run(sed+"app.go"), approval.Unrestricted)
 		if verdict.Reason != "sed -i is not known to be read-only" || len(verdict.Rules) != 1 {
 			t.Errorf("%s: got %+v", sed, verdict)
 		}
 		var got []approval.Effect
 		for _, file := range []string{"app.go", ".env", ".git/config", "go.lock"} {
-			got = append(got, open.Judge(t.Context(), run(sed+file), false).Effect)
+			got = append(got, open.Judge(t.Context(), run(sed+file), approval.Unrestricted).Effect)
 		}
 		if !slices.Equal(got, []approval.Effect{approval.Allow, approval.Ask, approval.Ask, approval.Deny}) {
 			t.Errorf("%s: got %s", sed, got)

@@ -64,11 +64,21 @@ func (g *Gate) Hidden(path string) bool {
 	return p.protection(path) != bash.Open
 }
 
+// Restriction says why only reading is allowed, in the words that a denial uses.
+type Restriction string
+
+// The restrictions.
+const (
+	Unrestricted Restriction = ""
+	InPlanMode   Restriction = "plan mode"
+	InReview     Restriction = "a review" // the turn of /review
+)
+
 // Judge decides on an action without running any of it. A command may take a look at many files
 // and at git; if ctx ends meanwhile, it is denied at once.
-func (g *Gate) Judge(ctx context.Context, action *tools.Action, planning bool) Verdict {
+func (g *Gate) Judge(ctx context.Context, action *tools.Action, restriction Restriction) Verdict {
 	p := g.current()
-	r := &ruling{policy: &p}
+	r := &ruling{policy: &p, restriction: restriction}
 	switch action.Kind {
 	case tools.Internal:
 		return Verdict{Effect: Allow, Reason: "it changes nothing by itself"}
@@ -81,7 +91,7 @@ func (g *Gate) Judge(ctx context.Context, action *tools.Action, planning bool) V
 	case tools.Write:
 		r.fileEdits(action.Paths)
 	case tools.Run:
-		return r.run(ctx, action, planning)
+		return r.run(ctx, action)
 	case tools.Fetch:
 		r.fetch(action)
 	case tools.MCP:
@@ -89,5 +99,5 @@ func (g *Gate) Judge(ctx context.Context, action *tools.Action, planning bool) V
 	default:
 		r.note(forbidden, fmt.Sprintf("unknown kind of action %q", action.Kind))
 	}
-	return r.verdict(planning)
+	return r.verdict()
 }

@@ -71,19 +71,19 @@ func TestVerdictsForEveryKind(t *testing.T) {
 	} {
 		var got []string
 		for i, mode := range []approval.Mode{approval.ModeAsk, approval.ModeEdits, approval.ModeAll, approval.ModeAll} {
-			got = append(got, string(p.gate(mode).Judge(t.Context(), &c.action, i == 3).Effect))
+			got = append(got, string(p.gate(mode).Judge(t.Context(), &c.action, restriction(i == 3)).Effect))
 		}
 		if strings.Join(got, " ") != c.want {
 			t.Errorf("%+v: got %s, want %s", c.action, got, c.want)
 		}
 		gate := p.gate(approval.ModeAsk)
-		verdict := gate.Judge(t.Context(), &c.action, false)
+		verdict := gate.Judge(t.Context(), &c.action, approval.Unrestricted)
 		lifting := []approval.Mode{"", approval.ModeAsk, approval.ModeEdits, approval.ModeAll}[1+slices.Index(got[:3], "allow")]
 		if got[0] == "ask" && verdict.Mode != lifting {
 			t.Errorf("%+v offers mode %q, want %q", c.action, verdict.Mode, lifting)
 		}
 		gate.Allow(rules(t, verdict.Rules...)...)
-		lifted := gate.Judge(t.Context(), &c.action, false).Effect == approval.Allow
+		lifted := gate.Judge(t.Context(), &c.action, approval.Unrestricted).Effect == approval.Allow
 		if len(verdict.Rules) > 0 && !lifted || verdict.Mode != "" && len(verdict.Rules) == 0 {
 			t.Errorf("%+v: the rules %q do not lift the ask", c.action, verdict.Rules)
 		}
@@ -100,7 +100,7 @@ func TestFetchRulesSeeThePort(t *testing.T) {
 		for address := range strings.FieldsSeq(addresses) {
 			action, err := tools.FetchURL().Prepare(`{"url":"` + address + `"}`)
 			testkit.Must(t, err)
-			if got := gate.Judge(t.Context(), action, false); got.Effect != want {
+			if got := gate.Judge(t.Context(), action, approval.Unrestricted); got.Effect != want {
 				t.Errorf("%s: got %+v", address, got)
 			}
 		}
@@ -114,7 +114,7 @@ func TestOnlyARuleThatNamesASecretLiftsIt(t *testing.T) {
 		"read(**)": false, "read(.*)": false, "read(./)": false, "read(.)": false, "write(.env)": false,
 	} {
 		gate := approval.New(approval.Options{Workspace: p.Workspace, Mode: approval.ModeAll, Allow: rules(t, rule)})
-		read := gate.Judge(t.Context(), &tools.Action{Kind: tools.Read, Paths: []tools.Path{p.Resolve(".env")}}, false)
+		read := gate.Judge(t.Context(), &tools.Action{Kind: tools.Read, Paths: []tools.Path{p.Resolve(".env")}}, approval.Unrestricted)
 		if (read.Effect == approval.Allow) != lifts || gate.Hidden(filepath.Join(p.Root, ".env")) == lifts {
 			t.Errorf("%s: got %s (%s)", rule, read.Effect, read.Reason)
 		}
@@ -162,7 +162,7 @@ func TestWhatIsASecret(t *testing.T) {
 func TestWithoutASandboxNothingIsConfinedOrLeft(t *testing.T) {
 	p := newProject(t)
 	p.options.Sandbox = nil
-	verdict := p.gate(approval.ModeAsk).Judge(t.Context(), &tools.Action{Kind: tools.Run, Subject: tools.Subject{Command: "ls"}, Unsandboxed: true}, false)
+	verdict := p.gate(approval.ModeAsk).Judge(t.Context(), &tools.Action{Kind: tools.Run, Subject: tools.Subject{Command: "ls"}, Unsandboxed: true}, approval.Unrestricted)
 	if verdict.Effect != approval.Allow || verdict.Confine != shell.Unconfined {
 		t.Errorf("got %+v", verdict)
 	}
@@ -179,7 +179,7 @@ func TestReasonsNameWhatDecided(t *testing.T) {
 		"grep -r KEY keys":      "it could print keys/server.key, which may hold secrets",
 		"cat ~/notes.txt":       "it reads outside the workspace: ~/notes.txt",
 	} {
-		if got := gate.Judge(t.Context(), run(command), false).Reason; got != want {
+		if got := gate.Judge(t.Context(), run(command), approval.Unrestricted).Reason; got != want {
 			t.Errorf("%s: got %q, want %q", command, got, want)
 		}
 	}
@@ -191,10 +191,10 @@ func TestAGateCanBeChangedWhileItJudges(t *testing.T) {
 	var all sync.WaitGroup
 	for range 4 {
 		all.Go(func() { gate.Allow(added...); gate.SetMode(approval.ModeEdits) })
-		all.Go(func() { gate.Judge(t.Context(), run("make $'a'"), false); gate.Hidden(p.Root) })
+		all.Go(func() { gate.Judge(t.Context(), run("make $'a'"), approval.Unrestricted); gate.Hidden(p.Root) })
 	}
 	all.Wait()
-	if gate.Mode() != approval.ModeEdits || gate.Judge(t.Context(), run("make"), false).Effect != approval.Allow {
+	if gate.Mode() != approval.ModeEdits || gate.Judge(t.Context(), run("make"), approval.Unrestricted).Effect != approval.Allow {
 		t.Error("a change was lost")
 	}
 }
@@ -209,7 +209,7 @@ func TestASlowVerdictCanBeInterrupted(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
 	verdict := make(chan approval.Verdict)
-	go func() { verdict <- gate.Judge(ctx, run("git status"), false) }()
+	go func() { verdict <- gate.Judge(ctx, run("git status"), approval.Unrestricted) }()
 	pipe, err := os.OpenFile(asked, os.O_WRONLY, 0)
 	testkit.Must(t, err)
 	defer pipe.Close()
@@ -242,10 +242,10 @@ func TestAPatchIsJudgedByAllItsPaths(t *testing.T) {
 		for name := range strings.FieldsSeq(names) {
 			action.Paths = append(action.Paths, p.Resolve(name))
 		}
-		verdict := gate.Judge(t.Context(), action, false)
+		verdict := gate.Judge(t.Context(), action, approval.Unrestricted)
 		testkit.Equal(t, verdict.Reason, want.reason)
 		testkit.Equal(t, strings.Join(verdict.Rules, " "), want.rules)
 		gate.Allow(rules(t, verdict.Rules...)...)
-		testkit.Equal(t, gate.Judge(t.Context(), action, false).Effect == approval.Allow, want.rules != "")
+		testkit.Equal(t, gate.Judge(t.Context(), action, approval.Unrestricted).Effect == approval.Allow, want.rules != "")
 	}
 }

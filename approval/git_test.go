@@ -17,7 +17,7 @@ func TestGitIsNotReadOnlyWhenItsConfigNamesAProgram(t *testing.T) {
 		p := newProject(t)
 		p.git("config", "--file", "extra", key, "./program")
 		p.git("config", "include.path", "../extra")
-		verdict := p.gate(approval.ModeAsk).Judge(t.Context(), run("git status"), false)
+		verdict := p.gate(approval.ModeAsk).Judge(t.Context(), run("git status"), approval.Unrestricted)
 		testkit.Equal(t, verdict.Effect, approval.Ask)
 		testkit.Contains(t, verdict.Reason, key)
 	}
@@ -47,7 +47,7 @@ func TestGitAsksToPrintWhereARuleClosesAFileThatItStores(t *testing.T) {
 	gate := p.gate(approval.ModeAll)
 	expect := func(command string, want approval.Effect) {
 		t.Helper()
-		testkit.Equal(t, gate.Judge(t.Context(), run(command), false).Effect, want)
+		testkit.Equal(t, gate.Judge(t.Context(), run(command), approval.Unrestricted).Effect, want)
 	}
 	expect("git grep -o . | rev", approval.Ask)
 	p.git("rm", "-rq", "--cached", "vault") // the patch that stops tracking it holds it whole
@@ -63,10 +63,10 @@ func TestAClosedFileIsNoticedOnceItEntersHistory(t *testing.T) {
 	p.git("rm", "-rq", "--cached", "vault")
 	p.commit()
 	gate := p.gate(approval.ModeAsk)
-	testkit.Equal(t, gate.Judge(t.Context(), run("git stash show -p"), false).Effect, approval.Allow)
+	testkit.Equal(t, gate.Judge(t.Context(), run("git stash show -p"), approval.Unrestricted).Effect, approval.Allow)
 	p.git("add", "vault")
 	p.git("stash", "-q")
-	testkit.Equal(t, gate.Judge(t.Context(), run("git stash show -p"), false).Effect, approval.Ask)
+	testkit.Equal(t, gate.Judge(t.Context(), run("git stash show -p"), approval.Unrestricted).Effect, approval.Ask)
 }
 
 func TestAClosedFileIsNoticedInTheIndexAndInHead(t *testing.T) {
@@ -83,7 +83,7 @@ func TestAClosedFileIsNoticedInTheIndexAndInHead(t *testing.T) {
 			return err == nil && stamp.Settled()
 		})
 		for range 2 { // the second answer is a remembered one
-			testkit.Equal(t, gate.Judge(t.Context(), run("git diff --cached"), false).Effect, want)
+			testkit.Equal(t, gate.Judge(t.Context(), run("git diff --cached"), approval.Unrestricted).Effect, want)
 		}
 	}
 	expect(approval.Allow)

@@ -31,7 +31,7 @@ func (p *project) expectWarning(warns bool, lines string) {
 	gate := p.gate(approval.ModeAll)
 	for line := range strings.Lines(strings.TrimSpace(lines)) {
 		command := strings.TrimSpace(line)
-		verdict := gate.Judge(p.t.Context(), run(command), false)
+		verdict := gate.Judge(p.t.Context(), run(command), approval.Unrestricted)
 		warned := verdict.Effect == approval.Ask && verdict.Mode == "" && strings.Contains(verdict.Reason, "cannot be undone")
 		if warns && !warned || !warns && verdict.Effect != approval.Allow {
 			p.t.Errorf("%s: got %s (%s)", command, verdict.Effect, verdict.Reason)
@@ -230,7 +230,7 @@ func TestOnlyARuleThatSpellsOutTheOperationLiftsTheWarning(t *testing.T) {
 		{"run(xargs rm -f --)", "cat list | xargs rm -f --", false},
 	} {
 		p.options.Allow = rules(t, "run(git push *)", c.rule)
-		if verdict := p.gate(approval.ModeAll).Judge(t.Context(), run(c.command), false); (verdict.Effect == approval.Allow) != c.lifts {
+		if verdict := p.gate(approval.ModeAll).Judge(t.Context(), run(c.command), approval.Unrestricted); (verdict.Effect == approval.Allow) != c.lifts {
 			t.Errorf("%s, %s: got %s (%s)", c.rule, c.command, verdict.Effect, verdict.Reason)
 		}
 	}
@@ -245,10 +245,10 @@ func TestAWarningOffersTheRuleThatLiftsIt(t *testing.T) {
 	} {
 		for _, mode := range []approval.Mode{approval.ModeAsk, approval.ModeAll} {
 			gate := p.gate(mode)
-			offered := gate.Judge(t.Context(), run(command), false).Rules
+			offered := gate.Judge(t.Context(), run(command), approval.Unrestricted).Rules
 			testkit.Equal(t, strings.Join(offered, " "), want)
 			gate.Allow(rules(t, offered...)...)
-			testkit.Equal(t, gate.Judge(t.Context(), run(command), false).Effect, approval.Allow)
+			testkit.Equal(t, gate.Judge(t.Context(), run(command), approval.Unrestricted).Effect, approval.Allow)
 		}
 	}
 }

@@ -38,7 +38,7 @@ func TestCommandsPastTheLimitsAreRefused(t *testing.T) {
 	t.Parallel()
 	gate := newProject(t).gate(approval.ModeAll)
 	for name, command := range oversized(1) {
-		verdict := gate.Judge(t.Context(), run(command), false)
+		verdict := gate.Judge(t.Context(), run(command), approval.Unrestricted)
 		if verdict.Effect != approval.Deny || !strings.Contains(verdict.Reason, "the command") {
 			t.Errorf("%s: got %s (%s)", name, verdict.Effect, verdict.Reason)
 		}
@@ -48,7 +48,7 @@ func TestCommandsPastTheLimitsAreRefused(t *testing.T) {
 		"list":     strings.Repeat("touch made && ", 2000) + "ls",
 		"nesting":  strings.Repeat("echo $(", 20) + strings.Repeat(")", 20),
 	} {
-		if verdict := gate.Judge(t.Context(), run(command), false); verdict.Effect != approval.Allow {
+		if verdict := gate.Judge(t.Context(), run(command), approval.Unrestricted); verdict.Effect != approval.Allow {
 			t.Errorf("a large %s: got %s (%s)", name, verdict.Effect, verdict.Reason)
 		}
 	}
@@ -62,7 +62,7 @@ func BenchmarkJudge(b *testing.B) {
 		b.Run(name, func(b *testing.B) {
 			b.ReportAllocs()
 			for b.Loop() {
-				gate.Judge(b.Context(), run(command), false)
+				gate.Judge(b.Context(), run(command), approval.Unrestricted)
 			}
 		})
 	}

@@ -38,10 +38,10 @@ func TestRoutinesAreOfferedWithAnyArguments(t *testing.T) {
 		"cargo publish --allow-dirty": "run(cargo publish --allow-dirty)",
 	} {
 		gate := p.gate(approval.ModeAsk)
-		offered := gate.Judge(t.Context(), run(command), false).Rules
+		offered := gate.Judge(t.Context(), run(command), approval.Unrestricted).Rules
 		testkit.Equal(t, strings.Join(offered, " "), want)
 		gate.Allow(rules(t, offered...)...)
-		testkit.Equal(t, gate.Judge(t.Context(), run(command), false).Effect, approval.Allow)
+		testkit.Equal(t, gate.Judge(t.Context(), run(command), approval.Unrestricted).Effect, approval.Allow)
 	}
 }
 

@@ -50,12 +50,12 @@ func TestWrappingOrCombiningNeverMakesAVerdictMilder(t *testing.T) {
 		gate := p.gate(rapid.SampledFrom([]approval.Mode{approval.ModeAsk, approval.ModeAll}).Draw(t, "mode"))
 		planning := rapid.Bool().Draw(t, "planning")
 		command := rapid.SampledFrom(all).Draw(t, "example").command
-		before := gate.Judge(t.Context(), run(command), planning)
+		before := gate.Judge(t.Context(), run(command), restriction(planning))
 		for range rapid.IntRange(1, 3).Draw(t, "layers") {
 			if command = wrap(rapid.SampledFrom(wrappings).Draw(t, "wrapping"), command); rapid.Bool().Draw(t, "combine") {
 				command = "(\n" + rapid.SampledFrom(all).Draw(t, "other").command + "\n)\n" + command
 			}
-			after := gate.Judge(t.Context(), run(command), planning)
+			after := gate.Judge(t.Context(), run(command), restriction(planning))
 			if strictness(after) < strictness(before) {
 				t.Fatalf("%q: %s (%s) became %s (%s)", command, before.Effect, before.Reason, after.Effect, after.Reason)
 			}
@@ -74,18 +74,18 @@ func FuzzJudge(f *testing.F) {
 	careful, open := p.gate(approval.ModeAsk), p.gate(approval.ModeAll)
 	f.Fuzz(func(t *testing.T, command string) {
 		t.Setenv("PATH", "") // asking git would take most of the time
-		verdict := careful.Judge(t.Context(), run(command), false)
-		all := open.Judge(t.Context(), run(command), false)
+		verdict := careful.Judge(t.Context(), run(command), approval.Unrestricted)
+		all := open.Judge(t.Context(), run(command), approval.Unrestricted)
 		if strictness(all) > strictness(verdict) || (all.Effect == approval.Deny) != (verdict.Effect == approval.Deny) {
 			t.Fatalf("mode ask: %+v; mode all: %+v", verdict, all)
 		}
-		if after := careful.Judge(t.Context(), run("git push\n"+command), false); after.Effect != approval.Deny {
+		if after := careful.Judge(t.Context(), run("git push\n"+command), approval.Unrestricted); after.Effect != approval.Deny {
 			t.Fatalf("what follows a denied command made it %+v", after)
 		}
 		if len(verdict.Rules) > 0 {
 			gate := p.gate(approval.ModeAsk)
 			gate.Allow(rules(t, verdict.Rules...)...)
-			if after := gate.Judge(t.Context(), run(command), false); after.Effect != approval.Allow {
+			if after := gate.Judge(t.Context(), run(command), approval.Unrestricted); after.Effect != approval.Allow {
 				t.Fatalf("with %q: %+v", verdict.Rules, after)
 			}
 		}
@@ -107,7 +107,7 @@ func TestWhatBashWouldRunIsNeverMissed(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		script := "echo " + strings.Join(rapid.SliceOfN(rapid.SampledFrom(scraps), 2, 9).Draw(t, "scraps"), "")
 		if !strings.Contains(script, "mark") || definition.MatchString(script) ||
-			gate.Judge(t.Context(), run(script), false).Effect != approval.Allow {
+			gate.Judge(t.Context(), run(script), approval.Unrestricted).Effect != approval.Allow {
 			return
 		}
 		bash := exec.Command("bash", "--norc", "-c", "mark() { echo MARKED >&2; }\n"+script)

@@ -21,9 +21,9 @@ const installedFolders = "node_modules vendor .venv venv Pods"
 
 // canRehearse reports whether a rehearsal may take the place of the question, or of plan mode's denial.
 // The checks that cost something come last.
-func (r *ruling) canRehearse(ctx context.Context, action *tools.Action, planning bool) bool {
+func (r *ruling) canRehearse(ctx context.Context, action *tools.Action) bool {
 	p := r.policy
-	stopped := r.stage >= askedByMode || planning
+	stopped := r.stage >= askedByMode || r.restriction != Unrestricted
 	if !stopped || r.guarded || r.readsOnly() || p.seal == nil || action.Background || action.Unsandboxed {
 		return false
 	}
@@ -87,8 +87,8 @@ func (r *ruling) mayUseStart(w argv.Word) {
 }
 
 // landing judges what a rehearsed command changed. The receiver is the ruling on its command line.
-func (r *ruling) landing(changed *rehearsal.Outcome, planning bool) Verdict {
-	l := &ruling{policy: r.policy, concern: "it changes files"}
+func (r *ruling) landing(changed *rehearsal.Outcome) Verdict {
+	l := &ruling{policy: r.policy, restriction: r.restriction, concern: "it changes files"}
 	if changed.Git != "" {
 		l.needs(ModeAll, "it changes git's own state", noRule)
 	}
@@ -105,7 +105,7 @@ func (r *ruling) landing(changed *rehearsal.Outcome, planning bool) Verdict {
 		l.rules, l.beyondRules = r.rules, r.beyondRules
 	}
 	l.reason = cmp.Or(l.reason, "it changed only build output")
-	return l.verdict(planning)
+	return l.verdict()
 }
 
 // changedPaths judges the paths that a rehearsed command changed, as those of edits are judged.

@@ -30,7 +30,7 @@ func sealedProject(t *testing.T) *project {
 func (p *project) rehearses(mode approval.Mode, planning, want bool, commands ...string) {
 	p.t.Helper()
 	for _, command := range commands {
-		if verdict := p.gate(mode).Judge(p.t.Context(), run(command), planning); verdict.Rehearse != want {
+		if verdict := p.gate(mode).Judge(p.t.Context(), run(command), restriction(planning)); verdict.Rehearse != want {
 			p.t.Errorf("%s, planning %t: %s: rehearsed is %t (%s: %s)", mode, planning, command, verdict.Rehearse, verdict.Effect, verdict.Reason)
 		}
 	}
@@ -68,7 +68,7 @@ func TestWhereTheSealWouldMisleadReinAsksFirst(t *testing.T) {
 	} {
 		for _, command := range commands {
 			for planning, want := range map[bool]approval.Effect{false: approval.Ask, true: approval.Deny} {
-				verdict := p.gate(approval.ModeAsk).Judge(t.Context(), run(command), planning)
+				verdict := p.gate(approval.ModeAsk).Judge(t.Context(), run(command), restriction(planning))
 				if verdict.Rehearse || verdict.Effect != want || !strings.Contains(verdict.Reason, reason) && !strings.Contains(verdict.Reason, "could match") &&
 					!strings.Contains(verdict.Reason, "not known until") {
 					t.Errorf("%s: %+v, want %s for %q", command, verdict, want, reason)
@@ -95,7 +95,7 @@ func TestStricterStagesComeBeforeARehearsal(t *testing.T) {
 		"cwd outside": func(a *tools.Action) { a.Dir = p.Home },
 	} {
 		action := run("make")
-		if adjust(action); p.gate(approval.ModeAsk).Judge(t.Context(), action, false).Rehearse {
+		if adjust(action); p.gate(approval.ModeAsk).Judge(t.Context(), action, approval.Unrestricted).Rehearse {
 			t.Errorf("%s: it is rehearsed", name)
 		}
 	}
@@ -163,12 +163,12 @@ func TestWhatARehearsalChangedIsJudgedAsEditsAre(t *testing.T) {
 	} {
 		action := run(c.command)
 		action.Changed, action.Rehearsed = c.changed, &tools.Rehearsed{}
-		careful, edits := p.gate(approval.ModeAsk).Judge(t.Context(), action, false), p.gate(approval.ModeEdits).Judge(t.Context(), action, false)
+		careful, edits := p.gate(approval.ModeAsk).Judge(t.Context(), action, approval.Unrestricted), p.gate(approval.ModeEdits).Judge(t.Context(), action, approval.Unrestricted)
 		got := string(careful.Effect + " " + edits.Effect)
 		if got != c.want || !strings.Contains(careful.Reason, c.reason) || strings.Join(careful.Rules, " ") != c.rules || careful.Rehearse {
 			t.Errorf("%s changed %v: %s, %+v", c.command, c.changed.Paths, got, careful)
 		}
-		if planned := p.gate(approval.ModeAll).Judge(t.Context(), action, true); planned.Effect != approval.Deny {
+		if planned := p.gate(approval.ModeAll).Judge(t.Context(), action, approval.InPlanMode); planned.Effect != approval.Deny {
 			t.Errorf("%s lands in plan mode", c.command)
 		}
 	}

@@ -23,13 +23,15 @@ const (
 	askedByRule
 	irreversible // it asks like the two before it, but its reason is the one to show
 	deniedByRule
-	planMode
-	forbidden // the built-in deny-list, and the limits
+	restricted // to reading
+	forbidden  // the built-in deny-list, and the limits
 )
 
 // ruling gathers what is found about one action. Nothing found can make it milder.
 type ruling struct {
-	policy  *policy
+	policy      *policy
+	restriction Restriction
+
 	stage   stage
 	reason  string
 	concern program.Concern // why the action is not read-only
@@ -100,9 +102,9 @@ func (r *ruling) allowRule(rule *Rule) bool {
 	return rule != nil
 }
 
-func (r *ruling) verdict(planning bool) Verdict {
-	if planning && !r.readsOnly() {
-		r.note(planMode, "plan mode allows only reading: "+string(r.concern))
+func (r *ruling) verdict() Verdict {
+	if r.restriction != Unrestricted && !r.readsOnly() {
+		r.note(restricted, string(r.restriction)+" allows only reading: "+string(r.concern))
 	}
 	verdict := Verdict{Effect: Allow, Reason: cmp.Or(r.reason, "it only reads inside the workspace")}
 	switch {

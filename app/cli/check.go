@@ -24,8 +24,11 @@ func checkCommand(f *flags) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			text := strings.Join(words, " ")
-			verdict := gate.Judge(ctx, &tools.Action{Kind: tools.Run, Title: text, Subject: tools.Subject{Command: text}}, f.plan)
+			text, restriction := strings.Join(words, " "), approval.Unrestricted
+			if f.plan {
+				restriction = approval.InPlanMode
+			}
+			verdict := gate.Judge(ctx, &tools.Action{Kind: tools.Run, Title: text, Subject: tools.Subject{Command: text}}, restriction)
 			fmt.Println(safetext.Visible(explain(verdict)))
 			warn(p.Untrusted())
 			return nil
