@@ -63,6 +63,9 @@ func (f fileTools) target(name string, itself bool) (fileTarget, error) {
 	}
 	target := fileTarget{Path: f.resolve(name, itself), name: name, itself: itself, tools: f}
 	target.title = f.shown(target.Given)
+	if target.Real == nowhere {
+		return target, fmt.Errorf("cannot open %s: its links lead in a circle, or there are over %d of them", target.title, maxLinks)
+	}
 	if target.Real != target.Given {
 		target.title += " → " + f.shown(target.Real)
 	}

@@ -55,6 +55,14 @@ func TestWritesKeepLinksAndStayInside(t *testing.T) {
 	d.refuses("edit_file", `{"path":"b","old_text":"t","new_text":"x"}`, "read-only")
 }
 
+func TestALoopOfLinksIsNamedAndCanBeDeleted(t *testing.T) {
+	d := newDesk(t, nil)
+	d.link("loop", "loop")
+	d.refuses("read_file", `{"path":"loop"}`, "loop: its links lead in a circle")
+	d.refuses("write_file", `{"path":"loop/a","content":"x"}`, "loop/a: its links lead in a circle")
+	d.says("apply_patch", `{"input":"*** Begin Patch\n*** Delete File: loop\n*** End Patch"}`, "Deleted loop")
+}
+
 func TestAFileInAReadOnlyFolderIsWritten(t *testing.T) {
 	d := newDesk(t, map[string]string{"dir/a": "one"})
 	testkit.Must(d, os.Chmod(d.path("dir"), 0o555))
