@@ -1,9 +1,14 @@
 package approval
 
 import (
+	"slices"
 	"strings"
 
+	"github.com/bmatcuk/doublestar/v4"
+
+	"rein/internal/change"
 	"rein/internal/shell"
+	"rein/tools"
 )
 
 // Effect is what the gate decided.
@@ -30,6 +35,17 @@ type Verdict struct {
 	Rules []string
 	// Mode is the most careful mode that would lift an Ask; empty if no mode can.
 	Mode Mode
+}
+
+// RulesFor returns Rules without those that are only for proposed files which the user has not kept.
+func (v Verdict) RulesFor(proposed, kept []change.File) []string {
+	return slices.DeleteFunc(slices.Clone(v.Rules), func(text string) bool {
+		rule, _ := ParseRule(text, "") // the gate offers only valid ones
+		covers := func(file change.File) bool {
+			return doublestar.MatchUnvalidated(rule.pattern, file.Path) || doublestar.MatchUnvalidated(rule.pattern, file.From)
+		}
+		return rule.kind == tools.Write && slices.ContainsFunc(proposed, covers) && !slices.ContainsFunc(kept, covers)
+	})
 }
 
 // Remedy names the flag or rule that would lift an Ask.

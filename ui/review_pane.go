@@ -105,7 +105,7 @@ func (p *reviewPane) editRules() tea.Cmd {
 	}
 	rules := p.rules
 	if rules == nil {
-		rules = p.Verdict.Rules
+		rules = p.Verdict.RulesFor(p.Files, p.approved().Files)
 	}
 	return openField(p, true, strings.Join(rules, "\n"))
 }

@@ -3,10 +3,13 @@
 package e2e
 
 import (
+	"fmt"
+	"strings"
 	"testing"
 
 	"rein/internal/testkit"
 	"rein/internal/testkit/llmtest"
+	"rein/internal/words"
 )
 
 func writing(name string) llmtest.Reply { return llmtest.Calling("", llmtest.Write(name, "new\n")) }
@@ -97,6 +100,33 @@ func allowForTheConversation(t *testing.T, hit func(desk)) {
 	d.say("/clear", "See every step")
 	d.enter("again")
 	d.WaitFor("mkdir c", "y accept")
+}
+
+func TestNoRuleIsOfferedForADroppedFile(t *testing.T) {
+	t.Parallel()
+	for name, dropped := range map[string][]string{"by name": {"[id].txt"}, "by folder": strings.Fields("v/1 v/2 v/3 v/4 v/5 v/6 v/7 v/8")} {
+		t.Run(name, func(t *testing.T) {
+			reply := writing("kept.txt")
+			for _, path := range dropped {
+				reply.Calls = append(reply.Calls, llmtest.Write(path, "new\n"))
+			}
+			f := newFixture(t, reply, llmtest.Say("All done."))
+			d := f.reviewing(160, 45)
+			for i := range dropped {
+				d.Press("]")
+				d.WaitFor(fmt.Sprintf("file %d of", i+2))
+				d.Press("x")
+				d.WaitFor(words.Count(i+1, "file") + " dropped")
+			}
+			d.Press("a")
+			d.WaitFor("› write(kept.txt)")
+			d.Press("enter")
+			d.answer("y", "Always allow write(kept.txt)")
+			d.waitIdle("All done.")
+			d.enter("/permissions")
+			testkit.Equal(t, strings.Count(d.WaitFor("Choose a rule", "allow  write(kept.txt)"), "allow  write("), 1)
+		})
+	}
 }
 
 // removeRule goes through /permissions to remove the first rule that holds a text.
