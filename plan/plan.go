@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"rein/internal/lazy"
+	"rein/internal/safetext"
 )
 
 // Step is one line of a plan.
@@ -75,7 +76,7 @@ func WithDesign(design, list string) string {
 
 // Parse reads a [State.Text] as a person may have edited it: one step a line, numbered or not.
 func Parse(text string) (s State) {
-	lines := strings.Split(strings.ReplaceAll(strings.TrimPrefix(text, "\ufeff"), "\r\n", "\n"), "\n")
+	lines := strings.Split(safetext.Newlines(strings.TrimPrefix(text, "\ufeff")), "\n")
 	for at, line := range slices.Backward(lines) { // the design may have such a heading of its own
 		if strings.EqualFold(strings.Join(strings.Fields(line), " "), stepsHeading) {
 			s.Summary, lines = strings.TrimSpace(strings.Join(lines[:at], "\n")), lines[at+1:]

@@ -76,6 +76,12 @@ type Rehearsed struct {
 	Wall        string        // what stood in its way; then there are no Files, and the question is whether to run it for real
 }
 
+// AsksToKeep reports whether the question is to keep what a rehearsal made, and not to run a command.
+func (s Subject) AsksToKeep() bool { return s.Rehearsed != nil && s.Rehearsed.Wall == "" }
+
+// MetWall reports whether the question is to run for real a command whose rehearsal gave no answer.
+func (s Subject) MetWall() bool { return s.Rehearsed != nil && s.Rehearsed.Wall != "" }
+
 // GitInShort is Git without its indented lines, which hold the body of a commit's message and its files.
 func (r *Rehearsed) GitInShort() string {
 	lines := slices.DeleteFunc(strings.Split(r.Git, "\n"), func(line string) bool { return strings.HasPrefix(line, " ") })

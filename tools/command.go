@@ -185,7 +185,7 @@ func looksBlocked(output string) bool {
 func commandOutput(raw shell.Output) string {
 	const headRoom, tailRoom = 8 << 10, MaxResult - 9<<10
 	clean := func(text string) string {
-		return safetext.Clean(shell.ReturnsAsNewlines(strings.ToValidUTF8(text, "\uFFFD")))
+		return safetext.Clean(safetext.ReturnsAsNewlines(strings.ToValidUTF8(text, "\uFFFD")))
 	}
 	head, tail := clean(raw.Head), strings.TrimRight(clean(raw.Tail), "\n")
 	omitted := raw.Omitted + int64(len(head)+len(tail))

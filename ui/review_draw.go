@@ -134,7 +134,7 @@ func (p *reviewPane) reasons(room int, roomy bool) (lines []string) {
 	}
 	add(th.Muted, "Sub-agent", oneLine(p.Asker), 1)
 	add(th.Thought, "Thought", p.markdownLine(p.step.Reason(), th.Text), rows)
-	isWall := p.Rehearsed != nil && p.Verdict.Reason == p.Rehearsed.Wall // which has a row of its own
+	isWall := p.MetWall() && p.Verdict.Reason == p.Rehearsed.Wall // which has a row of its own
 	if p.Kind != tools.Proposal && !isWall {
 		add(th.Muted, "Asks", th.Muted.Render(oneLine(p.Verdict.Reason)), 2)
 	}
@@ -203,7 +203,7 @@ func (p *reviewPane) edgeHints() []string {
 		without = append(without, keys.AcceptEdits)
 	}
 	hints := p.Hints(keys.Review, without...)
-	if p.Rehearsed != nil && p.Rehearsed.Wall != "" {
+	if p.MetWall() {
 		hints[0] += p.Theme.Muted.Render(" and run it for real")
 	} else if p.allOrNothing() {
 		hints[0] += p.Theme.Muted.Render(" all of it")

@@ -19,18 +19,13 @@ import (
 
 // This file is what a review says of a command that has already run in the seal.
 
-// asksToKeep reports whether a review asks to keep what a rehearsal made, rather than to run a command.
-func asksToKeep(subject tools.Subject) bool {
-	return subject.Rehearsed != nil && subject.Rehearsed.Wall == ""
-}
-
 // onlyGit reports whether git's state is all that there is to review, as for a commit. What it says is then the proposal.
 func onlyGit(subject tools.Subject) bool {
-	return asksToKeep(subject) && subject.Rehearsed.Git != "" && len(subject.Files) == 0
+	return subject.AsksToKeep() && subject.Rehearsed.Git != "" && len(subject.Files) == 0
 }
 
 // addsToGit reports whether the command puts files into git's index or a commit.
-func (p *reviewPane) addsToGit() bool { return asksToKeep(p.Subject) && len(p.Rehearsed.GitFiles) > 0 }
+func (p *reviewPane) addsToGit() bool { return p.AsksToKeep() && len(p.Rehearsed.GitFiles) > 0 }
 
 // openGitFiles shows the diff of those files on a page.
 func (p *reviewPane) openGitFiles() tea.Cmd {
@@ -45,7 +40,7 @@ func (p *reviewPane) openGitFiles() tea.Cmd {
 // rehearsedFiles returns a command's changes. If git's are too many for the rows above, they come first, and scroll like a file.
 func rehearsedFiles(subject tools.Subject) []change.File {
 	const fewLines, fewBytes = 2, 120
-	if !asksToKeep(subject) {
+	if !subject.AsksToKeep() {
 		return subject.Files
 	}
 	if git := subject.Rehearsed.Git; git == subject.Rehearsed.GitInShort() && strings.Count(git, "\n") < fewLines && len(git) <= fewBytes {
@@ -109,5 +104,5 @@ func (p *reviewPane) rehearsalEnd(room, rows int) []string {
 
 // allOrNothing reports whether nothing can be dropped or edited: git's new state is true only of all the files as they are.
 func (p *reviewPane) allOrNothing() bool {
-	return asksToKeep(p.Subject) && (p.Rehearsed.Git != "" || len(p.Files) == 0)
+	return p.AsksToKeep() && (p.Rehearsed.Git != "" || len(p.Files) == 0)
 }

@@ -64,7 +64,7 @@ func (p *reviewPane) verb() (verb string, titled bool) {
 		switch {
 		case onlyGit(p.Subject):
 			return "Keep this change to git", false
-		case asksToKeep(p.Subject):
+		case p.AsksToKeep():
 			return "Keep what this command changed", false
 		case p.Rehearsed != nil:
 			return "Run this command for real", false

@@ -6,7 +6,6 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"rein/internal/safetext"
-	"rein/internal/shell"
 	"rein/ui/list"
 	"rein/ui/theme"
 )
@@ -23,7 +22,7 @@ func oneLine(text string) string { return safetext.OneLine(head(text)) }
 
 // printed returns a command's output as a terminal would leave it: a progress bar shows its last state.
 func printed(output string) []string {
-	lines := shell.LastStates(output)
+	lines := safetext.LastStates(output)
 	for i, line := range lines {
 		lines[i] = safetext.Clean(line)
 	}

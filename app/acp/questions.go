@@ -100,12 +100,12 @@ func (s *session) decide(ctx context.Context, review *agent.Review, about sdk.To
 
 func (s *session) options(review *agent.Review) []sdk.PermissionOption {
 	yes := "Allow"
-	switch rehearsed := review.Rehearsed; {
+	switch {
 	case review.Kind == tools.Proposal:
 		yes = "Accept the plan"
-	case rehearsed != nil && rehearsed.Wall == "":
+	case review.AsksToKeep():
 		yes = "Keep the changes"
-	case rehearsed != nil:
+	case review.MetWall():
 		yes = "Run it for real"
 	}
 	options := []sdk.PermissionOption{{OptionId: allow, Kind: sdk.PermissionOptionKindAllowOnce, Name: yes}}

@@ -41,17 +41,6 @@ func Clean(text string) string {
 	return clean.String() + text[kept:]
 }
 
-// Newlines ends every line in \n, whether it ended in CRLF or in CR alone. Clean would join the lines of the second kind.
-func Newlines(text string) string {
-	return strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\r", "\n")
-}
-
-// LastState returns what a terminal would leave of a line that a progress bar redraws: "10%\r20%\r\n" gives "20%".
-func LastState(line string) string {
-	line = strings.TrimRight(line, "\r\n")
-	return line[strings.LastIndexByte(line, '\r')+1:]
-}
-
 // OneLine is [Clean] for a single row: each run of white space becomes one space.
 func OneLine(text string) string { return strings.Join(strings.Fields(Clean(text)), " ") }
 

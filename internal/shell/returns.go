@@ -3,16 +3,11 @@ package shell
 import (
 	"bytes"
 	"cmp"
-	"strings"
-
-	"rein/internal/safetext"
 )
 
-// This file holds all that rein does with carriage returns in a command's output.
-//
-// A progress bar redraws its line with them, and would crowd all else out of what is kept. So the buffer, like a terminal,
-// keeps only a line's last state: "10%\r20%\n" leaves "\r20%\n". But if a command ends without printing any newline,
-// its lines end in carriage returns, and "one\rtwo\r" is kept whole.
+// A progress bar redraws its line with carriage returns, and would crowd all else out of what is kept. So the buffer,
+// like a terminal, keeps only a line's last state: "10%\r20%\n" leaves "\r20%\n". But if a command ends
+// without printing any newline, its lines end in carriage returns, and "one\rtwo\r" is kept whole.
 
 func (b *buffer) add(data []byte) {
 	b.mu.Lock()
@@ -44,22 +39,4 @@ func (b *buffer) redraw() {
 	b.last.drop(b.line)
 	b.last.add([]byte{'\r'})
 	b.line = 1
-}
-
-// ReturnsAsNewlines gives the text of a report plain line endings. A carriage return with text on both sides ends a line.
-func ReturnsAsNewlines(text string) string {
-	lines := strings.Split(strings.ReplaceAll(text, "\x00", ""), "\n") // UTF-16 has a NUL within its CRLF
-	for i, line := range lines {
-		lines[i] = strings.ReplaceAll(strings.Trim(line, "\r"), "\r", "\n")
-	}
-	return strings.Join(lines, "\n")
-}
-
-// LastStates returns the lines of live output, put together from its pieces, as a terminal would leave them.
-func LastStates(output string) []string {
-	lines := strings.Split(strings.TrimRight(output, "\r\n"), "\n")
-	for i, line := range lines {
-		lines[i] = safetext.LastState(line)
-	}
-	return lines
 }
