@@ -21,6 +21,8 @@ func (g *Gate) Rules() []Rule {
 func (g *Gate) Remove(remove func(Rule) bool) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	g.policy.setStrict(slices.DeleteFunc(slices.Clone(g.policy.strict), remove))
+	if slices.ContainsFunc(g.policy.strict, remove) { // otherwise what is known of their paths still holds
+		g.policy.setStrict(slices.DeleteFunc(slices.Clone(g.policy.strict), remove))
+	}
 	g.policy.allow = slices.DeleteFunc(slices.Clone(g.policy.allow), remove)
 }

@@ -105,12 +105,15 @@ func (p *policy) setStrict(rules ruleList) {
 func (p *policy) ruledPaths(ctx context.Context) (paths []string, err error) {
 	var roots []string
 	for _, rule := range p.strict {
-		if _, err := os.Lstat(rule.root); rule.kind == tools.Read && err == nil {
+		if rule.kind == tools.Read {
 			roots = append(roots, rule.root)
 		}
 	}
 	slices.Sort(roots)
 	for _, root := range slices.Compact(roots) {
+		if _, err := os.Lstat(root); err != nil {
+			continue
+		}
 		if p.strictFor(tools.Read, spelling.Fold(root)) != nil {
 			paths = append(paths, root)
 		} else if err := p.ruled.WalkAll(ctx, root, nil, func(f *folders.Folder) { paths = append(paths, f.Picked...) }); err != nil {
